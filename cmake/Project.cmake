@@ -1,0 +1,50 @@
+# How this project builds its own targets. The build folder is laid out like an installed one.
+
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(WARPSWEEP_LIBRARY_DIR lib/warpsweep)
+# Never installed. The C++ runtime stays the system's too: a copy of ours could be too old for a user's plugin.
+set(WARPSWEEP_SYSTEM_LIBRARIES "^ld-linux" "^lib(c|m|dl|rt|pthread|gcc_s|stdc\\+\\+)\\.so")
+
+# A designated initializer may leave fields to their defaults.
+set(warnings -Wall -Wextra -Wno-missing-field-initializers)
+if(WARPSWEEP_WERROR)
+  list(APPEND warnings -Werror)
+  add_compile_options($<$<COMPILE_LANGUAGE:CUDA>:--Werror=all-warnings>)
+endif()
+list(JOIN warnings "," nvcc_warnings)
+add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${warnings};-Wpedantic;-Wconversion>"
+                    "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=${nvcc_warnings}>")
+
+# One folder of core/, as the target warpsweep_NAME.
+function(warpsweep_add_part name)
+  cmake_parse_arguments(PARSE_ARGV 1 part "" "" "SOURCES;PUBLIC;PRIVATE")
+  list(TRANSFORM part_SOURCES PREPEND ${name}/)
+  add_library(warpsweep_${name} STATIC ${part_SOURCES})
+  target_include_directories(warpsweep_${name} PUBLIC ${PROJECT_SOURCE_DIR}/core)
+  target_link_libraries(warpsweep_${name} PUBLIC ${part_PUBLIC} PRIVATE fmt::fmt ${part_PRIVATE})
+endfunction()
+
+# A plugin that is built into, and installed to, lib/warpsweep/FOLDER.
+function(warpsweep_add_own_plugin name folder component)
+  warpsweep_add_plugin(${name} ${ARGN})
+  # The toolkit's own folder is the last place where a plugin's dlopen looks for cuBLAS.
+  set_target_properties(${name} PROPERTIES
+    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${WARPSWEEP_LIBRARY_DIR}/${folder}
+    BUILD_WITH_INSTALL_RPATH ON
+    INSTALL_RPATH "${CUDAToolkit_LIBRARY_DIR}")
+  if(component STREQUAL "tests")
+    set(only_on_request EXCLUDE_FROM_ALL)
+  endif()
+  install(TARGETS ${name} DESTINATION ${WARPSWEEP_LIBRARY_DIR}/${folder} COMPONENT ${component} ${only_on_request})
+endfunction()
+
+# A program that finds the libraries installed with it, wherever the folder is moved. The old kind of search path is
+# used since it holds for those libraries' own needs too.
+function(warpsweep_make_relocatable target)
+  set_target_properties(${target} PROPERTIES INSTALL_RPATH "$ORIGIN/../${WARPSWEEP_LIBRARY_DIR}")
+  target_link_options(${target} PRIVATE LINKER:--disable-new-dtags)
+endfunction()
+
+if(WARPSWEEP_HAS_CUDA)
+  find_package(CUDAToolkit 12.8 REQUIRED)
+endif()

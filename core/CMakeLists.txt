@@ -1,0 +1,55 @@
+# Each part may use only those above it.
+
+add_library(warpsweep_sdk INTERFACE)
+add_library(warpsweep::sdk ALIAS warpsweep_sdk)
+target_include_directories(warpsweep_sdk INTERFACE sdk/include)
+set_target_properties(warpsweep_sdk PROPERTIES WARPSWEEP_SDK_DIR ${CMAKE_CURRENT_SOURCE_DIR}/sdk)
+
+warpsweep_add_part(model
+  SOURCES benchmark.cpp case.cpp json.cpp statistics.cpp text.cpp
+  PRIVATE nlohmann_json::nlohmann_json)
+
+warpsweep_add_part(system
+  SOURCES child.cpp files.cpp host.cpp signals.cpp
+  PUBLIC warpsweep_model
+  PRIVATE Threads::Threads)
+
+# yaml-cpp's target gained its namespace in 0.8.
+warpsweep_add_part(spec
+  SOURCES evaluate.cpp measure.cpp number.cpp parse.cpp simplify.cpp spec.cpp yaml.cpp
+  PUBLIC warpsweep_system
+  PRIVATE $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp>)
+
+warpsweep_add_part(plan
+  SOURCES axis.cpp names.cpp plan.cpp product.cpp
+  PUBLIC warpsweep_spec)
+
+warpsweep_add_part(registry
+  SOURCES abi_support.cpp describe.cpp library.cpp search.cpp
+  PUBLIC warpsweep_sdk warpsweep_system
+  PRIVATE Boost::headers ${CMAKE_DL_LIBS})
+target_compile_definitions(warpsweep_registry PRIVATE BOOST_DLL_USE_STD_FS)
+
+warpsweep_add_part(store
+  SOURCES records.cpp run.cpp
+  PUBLIC warpsweep_system)
+
+warpsweep_add_part(device
+  SOURCES device.cpp memory.cpp
+  PUBLIC warpsweep_system)
+if(WARPSWEEP_HAS_CUDA)
+  target_sources(warpsweep_device PRIVATE
+    device/cuda/cuda_device.cpp device/cuda/event_timer.cpp device/cuda/handles.cpp device/cuda/kernels.cu
+    device/cuda/properties.cpp device/cuda/streams.cpp)
+  target_compile_definitions(warpsweep_device PRIVATE WARPSWEEP_HAS_CUDA)
+  target_link_libraries(warpsweep_device PRIVATE CUDA::cudart_static)
+endif()
+
+warpsweep_add_part(runner
+  SOURCES bench.cpp buffer.cpp launcher.cpp metrics.cpp sampling.cpp scope.cpp shape.cpp supervisor.cpp verify.cpp
+          worker.cpp
+  PUBLIC warpsweep_device warpsweep_plan warpsweep_registry warpsweep_store)
+
+warpsweep_add_part(report
+  SOURCES catalog.cpp columns.cpp csv.cpp layout.cpp progress.cpp ranking.cpp table.cpp
+  PUBLIC warpsweep_system)

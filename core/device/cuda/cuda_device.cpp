@@ -1,0 +1,128 @@
+#include "device/cuda/cuda_device.hpp"
+
+#include <cuda_profiler_api.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "device/cuda/event_timer.hpp"
+#include "device/cuda/properties.hpp"
+#include "system/host.hpp"
+
+namespace warpsweep::cuda {
+namespace {
+
+// Beyond this, the link is the limit, and pinning more memory only delays the start.
+constexpr unsigned most_upload_threads = 16;
+
+class CudaDevice final : public Device {
+ public:
+  explicit CudaDevice(int ordinal) : ordinal_(ordinal), properties_(start_gpu(ordinal)) {}
+
+  [[nodiscard]] const DeviceInfo& info() const override { return properties_.info; }
+  [[nodiscard]] const DeviceLimits& limits() const override { return properties_.limits; }
+  [[nodiscard]] int ordinal() const override { return ordinal_; }
+
+  Allocation allocate(Space space, uint64_t bytes) override { return cuda::allocate(space, bytes); }
+
+  // Each thread makes a piece in pinned memory and uploads it, so the whole never exists on the host.
+  void generate(const Region& region, uint64_t element_bytes, const Generator& generator) override {
+    if (is_on_host(region)) return generate_on_host(region, element_bytes, generator);
+    if (element_bytes > generated_piece_bytes) throw CaseEnded(Status::failed, "an element may be at most 1 MiB");
+    for_each_piece(region.size / element_bytes, element_bytes, upload_threads_,
+                   [&](unsigned thread, uint64_t first, uint64_t count) {
+                     std::byte* piece = staging_.get() + thread * generated_piece_bytes;
+                     generator(first, count, piece);
+                     check(cudaSetDevice(ordinal_));
+                     check(cudaMemcpyAsync(region.data + first * element_bytes, piece, count * element_bytes,
+                                           cudaMemcpyHostToDevice, main_stream()));
+                     wait();
+                   });
+  }
+
+  void fill(const Region& region, uint8_t byte) override {
+    if (is_on_host(region)) {
+      std::memset(region.data, byte, region.size);
+    } else {
+      check(cudaMemsetAsync(region.data, byte, region.size, main_stream()));
+    }
+  }
+
+  void copy(const Region& to, const std::byte* from) override {
+    if (is_on_host(to)) {
+      std::memcpy(to.data, from, to.size);
+    } else {
+      check(cudaMemcpyAsync(to.data, from, to.size, cudaMemcpyDeviceToDevice, main_stream()));
+    }
+  }
+
+  void read(void* to, const Region& from) override {
+    check(cudaMemcpyAsync(to, from.data, from.size, cudaMemcpyDefault, main_stream()));
+    wait();
+  }
+
+  std::vector<Difference> compare(const std::vector<Comparison>& comparisons) override {
+    std::vector<unsigned long long> firsts(comparisons.size());
+    const uint64_t bytes = firsts.size() * sizeof firsts.front();
+    if (bytes > slot_bytes_) slots_ = allocate(Space::device, slot_bytes_ = bytes);
+    const Region slots{slots_.get(), bytes};
+    fill(slots, 0xff);
+    for (size_t i = 0; i < comparisons.size(); ++i) {
+      if (comparisons[i].actual.space != Space::device) continue;
+      check(queue_comparison(main_stream(), comparisons[i], reinterpret_cast<unsigned long long*>(slots.data) + i,
+                             info().sms));
+    }
+    read(firsts.data(), slots);
+    std::vector<Difference> differences(comparisons.size());
+    for (size_t i = 0; i < comparisons.size(); ++i) {
+      if (firsts[i] != ~0ULL) differences[i] = firsts[i];
+      if (comparisons[i].actual.space != Space::device) differences[i] = compare_on_host(comparisons[i]);
+    }
+    return differences;
+  }
+
+  void run(const Task& task) override {
+    wait();  // The task may use a stream that knows nothing of ours.
+    streams_.enclose(start_.get(), task);
+    check(cudaDeviceSynchronize());
+  }
+  [[nodiscard]] Stream main_stream() const override { return streams_.main(); }
+  Stream side_stream(uint32_t index) override { return streams_.side(index); }
+  void order(Stream earlier, Stream later) override { streams_.order(earlier, later); }
+
+  void set_profiling(bool on) override { check(on ? cudaProfilerStart() : cudaProfilerStop()); }
+  Timer& timer() override {
+    if (!timer_) timer_.emplace(streams_, info());
+    return *timer_;
+  }
+
+ private:
+  void wait() const { check(cudaStreamSynchronize(main_stream())); }
+
+  // If so, it returns once the main stream has finished with the region.
+  [[nodiscard]] bool is_on_host(const Region& region) const {
+    if (region.space != Space::device) wait();
+    return region.space != Space::device;
+  }
+
+  int ordinal_;
+  Properties properties_;
+  Streams streams_;
+  OwnedEvent start_ = make_event(cudaEventDisableTiming);
+  unsigned upload_threads_ = std::min(usable_cores(), most_upload_threads);
+  Allocation staging_ = cuda::allocate(Space::pinned, generated_piece_bytes* upload_threads_);
+  Allocation slots_;
+  uint64_t slot_bytes_ = 0;
+  std::optional<EventTimer> timer_;
+};
+
+}  // namespace
+}  // namespace warpsweep::cuda
+
+std::unique_ptr<warpsweep::Device> warpsweep::open_cuda_device(int ordinal) {
+  try {
+    return std::make_unique<cuda::CudaDevice>(ordinal);
+  } catch (const CaseEnded& error) {
+    throw NoDevice("GPU " + std::to_string(ordinal) + " cannot be used: " + error.what());
+  }
+}

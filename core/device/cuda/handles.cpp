@@ -1,0 +1,38 @@
+#include "device/cuda/handles.hpp"
+
+#include <string>
+
+#include "model/record.hpp"
+
+namespace warpsweep::cuda {
+
+void check(cudaError_t error) {
+  if (error != cudaSuccess) throw CaseEnded(Status::failed, std::string("CUDA error: ") + cudaGetErrorString(error));
+}
+
+OwnedStream make_stream() {
+  cudaStream_t stream = nullptr;
+  check(cudaStreamCreate(&stream));
+  return OwnedStream(stream);
+}
+
+OwnedEvent make_event(unsigned flags) {
+  cudaEvent_t event = nullptr;
+  check(cudaEventCreateWithFlags(&event, flags));
+  return OwnedEvent(event);
+}
+
+Allocation allocate(Space space, uint64_t bytes) {
+  if (space == Space::pageable) return allocate_on_host(bytes);
+  const bool pinned = space == Space::pinned;
+  void* data = nullptr;
+  const cudaError_t error = pinned ? cudaHostAlloc(&data, bytes, cudaHostAllocMapped) : cudaMalloc(&data, bytes);
+  if (error == cudaErrorMemoryAllocation) {
+    cudaGetLastError();
+    skip_for_memory(space, bytes);
+  }
+  check(error);
+  return {static_cast<std::byte*>(data), pinned ? cudaFreeHost : cudaFree};
+}
+
+}  // namespace warpsweep::cuda

@@ -1,0 +1,27 @@
+// The runner's own kernels. Each function queues one, and returns the launch's error.
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include <cstdint>
+
+#include "device/memory.hpp"
+
+namespace warpsweep::cuda {
+
+// Lives in pinned memory, where the host and the GPU both see it.
+struct Signals {
+  uint32_t released = 0;  // The last ticket that the host has let through.
+  uint32_t gave_up = 0;   // A gate stopped waiting.
+  double sm_clock = 0;
+};
+
+// Holds the stream until the host releases `ticket`, or `patience_ns` have passed.
+cudaError_t queue_gate(cudaStream_t stream, volatile Signals* signals, uint32_t ticket, uint64_t patience_ns);
+// Counts a multiprocessor's cycles against the wall clock, and sets `sm_clock`.
+cudaError_t queue_clock_reading(cudaStream_t stream, volatile Signals* signals);
+// Lowers *first to the offset of the first difference.
+cudaError_t queue_comparison(cudaStream_t stream, const Comparison& comparison, unsigned long long* first,
+                             unsigned sms);
+
+}  // namespace warpsweep::cuda

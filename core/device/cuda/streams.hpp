@@ -1,0 +1,29 @@
+// The main stream, and side streams that fork from it and join it again.
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "device/cuda/handles.hpp"
+#include "device/device.hpp"
+
+namespace warpsweep::cuda {
+
+class Streams {
+ public:
+  [[nodiscard]] Stream main() const { return main_.get(); }
+  Stream side(uint32_t index);
+  void order(Stream earlier, Stream later);
+
+  // Records `start`, runs the task, and joins the side streams that it took.
+  void enclose(cudaEvent_t start, const Task& task);
+
+ private:
+  OwnedStream main_ = make_stream();
+  OwnedEvent ordering_ = make_event(cudaEventDisableTiming);
+  std::map<uint32_t, OwnedStream> sides_;
+  std::vector<Stream> forked_;
+  cudaEvent_t start_ = nullptr;
+};
+
+}  // namespace warpsweep::cuda

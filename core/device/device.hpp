@@ -1,0 +1,92 @@
+// What the runner needs of a device. A failure throws CaseEnded.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "device/memory.hpp"
+#include "model/error.hpp"
+#include "model/manifest.hpp"
+#include "model/record.hpp"
+
+struct CUstream_st;
+
+namespace warpsweep {
+
+using Stream = CUstream_st*;
+using Task = std::function<void()>;
+
+struct DeviceLimits {
+  Dim3 block, grid;
+  uint64_t threads_per_block = 0;
+  uint64_t shared_bytes_per_block = 0;
+  uint64_t threads_per_sm = 0;
+  uint64_t blocks_per_sm = 0;
+  uint64_t registers_per_sm = 0;
+};
+
+struct RoundRequest {
+  size_t samples = 1;
+  Cache cache = Cache::cold;
+  bool gated = true;  // Hold the GPU until each launch is wholly queued, so that the host's delay is not timed.
+  Task restore;       // Untimed, before each launch.
+  Task launch;
+};
+
+// In seconds and hertz.
+struct Round {
+  std::vector<double> samples;  // None, if the gate gave up: the launch waited on the host or filled its queue.
+  double overrun = 0;           // How long the device stayed busy after the last sample had ended.
+  double sm_clock = 0;
+};
+
+class Timer {
+ public:
+  virtual ~Timer() = default;
+  virtual Round sample(const RoundRequest& request) = 0;
+};
+
+class Device {
+ public:
+  virtual ~Device() = default;
+
+  [[nodiscard]] virtual const DeviceInfo& info() const = 0;
+  [[nodiscard]] virtual const DeviceLimits& limits() const = 0;
+  [[nodiscard]] virtual int ordinal() const = 0;
+
+  // These take effect in order with the work of the main stream.
+  virtual Allocation allocate(Space space, uint64_t bytes) = 0;
+  virtual void generate(const Region& region, uint64_t element_bytes, const Generator& generator) = 0;
+  virtual void fill(const Region& region, uint8_t byte) = 0;
+  virtual void copy(const Region& to, const std::byte* from) = 0;
+  virtual void read(void* to, const Region& from) = 0;
+  virtual std::vector<Difference> compare(const std::vector<Comparison>& comparisons) = 0;
+
+  // Runs a task that queues work, and waits until the device is idle.
+  virtual void run(const Task& task) = 0;
+  [[nodiscard]] virtual Stream main_stream() const = 0;
+  // Only within a task. The stream starts where the task started, and is joined when it ends.
+  virtual Stream side_stream(uint32_t index) = 0;
+  virtual void order(Stream earlier, Stream later) = 0;
+
+  // Marks the work that an attached profiler should look at.
+  virtual void set_profiling(bool on) = 0;
+  virtual Timer& timer() = 0;
+};
+
+// There is no such device, or it cannot start.
+class NoDevice : public UserError {
+ public:
+  using UserError::UserError;
+};
+
+struct DeviceChoice {
+  std::string kind = "cuda";
+  int ordinal = 0;
+};
+
+std::unique_ptr<Device> open_device(const DeviceChoice& choice);
+
+}  // namespace warpsweep

@@ -1,0 +1,69 @@
+#include "device/memory.hpp"
+
+#include <fmt/format.h>
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <array>
+
+#include "device/tolerance.hpp"
+#include "model/record.hpp"
+#include "system/host.hpp"
+
+namespace warpsweep {
+namespace {
+
+template <class Real>
+Difference compare_reals(const Comparison& comparison) {
+  const auto* actual = reinterpret_cast<const Real*>(comparison.actual.data);
+  const auto* expected = reinterpret_cast<const Real*>(comparison.expected);
+  for (uint64_t i = 0; i < comparison.actual.size / sizeof(Real); ++i) {
+    if (!within_tolerance(actual[i], expected[i], Real(comparison.absolute), Real(comparison.relative)))
+      return i * sizeof(Real);
+  }
+  return {};
+}
+
+}  // namespace
+
+void skip_for_memory(Space space, uint64_t bytes) {
+  constexpr std::array names{"device", "pinned", "host"};
+  throw CaseEnded(Status::skipped,
+                  fmt::format("not enough {} memory for another {:.3g} GiB", names.at(static_cast<size_t>(space)),
+                              static_cast<double>(bytes) / (1 << 30)));
+}
+
+Allocation allocate_on_host(uint64_t bytes) {
+  void* data = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (data == MAP_FAILED) skip_for_memory(Space::pageable, bytes);  // NOLINT(performance-no-int-to-ptr)
+  return {static_cast<std::byte*>(data), [bytes](std::byte* mapped) { munmap(mapped, bytes); }};
+}
+
+void for_each_piece(uint64_t count, uint64_t element_bytes, unsigned threads,
+                    const std::function<void(unsigned, uint64_t, uint64_t)>& make) {
+  const uint64_t per_piece = std::max<uint64_t>(1, generated_piece_bytes / element_bytes);
+  parallel_for((count + per_piece - 1) / per_piece, threads, [&](unsigned thread, uint64_t piece) {
+    make(thread, piece * per_piece, std::min(per_piece, count - piece * per_piece));
+  });
+}
+
+void generate_on_host(const Region& region, uint64_t element_bytes, const Generator& generator) {
+  for_each_piece(region.size / element_bytes, element_bytes, usable_cores(),
+                 [&](unsigned /*thread*/, uint64_t first, uint64_t count) {
+                   generator(first, count, region.data + first * element_bytes);
+                 });
+}
+
+Difference compare_on_host(const Comparison& comparison) {
+  if (comparison.type == CompareAs::f32) return compare_reals<float>(comparison);
+  if (comparison.type == CompareAs::f64) return compare_reals<double>(comparison);
+  const std::byte* begin = comparison.actual.data;
+  const std::byte* end = begin + comparison.actual.size;
+  const std::byte* found =
+      comparison.expected != nullptr
+          ? std::mismatch(begin, end, comparison.expected).first
+          : std::find_if(begin, end, [&](std::byte one) { return one != std::byte{comparison.pattern}; });
+  return found == end ? Difference{} : static_cast<uint64_t>(found - begin);
+}
+
+}  // namespace warpsweep

@@ -1,0 +1,52 @@
+// Memory as the runner sees it, and what it does to memory that the host can reach.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+
+namespace warpsweep {
+
+enum class Space { device, pinned, pageable };
+
+struct Region {
+  std::byte* data = nullptr;
+  uint64_t size = 0;
+  Space space = Space::device;
+
+  [[nodiscard]] Region part(uint64_t offset, uint64_t bytes) const { return {data + offset, bytes, space}; }
+};
+
+using Allocation = std::unique_ptr<std::byte, std::function<void(std::byte*)>>;
+
+// Writes elements [first, first + count) to host memory. It is called from several threads at once.
+using Generator = std::function<void(uint64_t first, uint64_t count, void* out)>;
+
+enum class CompareAs { bytes, f32, f64 };
+
+struct Comparison {
+  Region actual;
+  const std::byte* expected = nullptr;  // In the same space. Null: every byte should be `pattern`.
+  uint8_t pattern = 0;
+  CompareAs type = CompareAs::bytes;
+  double absolute = 0, relative = 0;
+};
+
+// The offset of a byte within the first element that differs, if one does.
+using Difference = std::optional<uint64_t>;
+
+// Throws CaseEnded, as skipped, when there is not enough.
+Allocation allocate_on_host(uint64_t bytes);
+[[noreturn]] void skip_for_memory(Space space, uint64_t bytes);
+
+// Cuts `count` elements into pieces of about `generated_piece_bytes`, and calls make(thread, first, count) on each.
+constexpr uint64_t generated_piece_bytes = 1 << 20;
+void for_each_piece(uint64_t count, uint64_t element_bytes, unsigned threads,
+                    const std::function<void(unsigned thread, uint64_t first, uint64_t count)>& make);
+
+void generate_on_host(const Region& region, uint64_t element_bytes, const Generator& generator);
+Difference compare_on_host(const Comparison& comparison);
+
+}  // namespace warpsweep

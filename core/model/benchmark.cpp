@@ -1,0 +1,29 @@
+#include "model/benchmark.hpp"
+
+#include "model/text.hpp"
+
+namespace warpsweep {
+
+std::vector<std::string> choice_texts(const Parameter& parameter) {
+  std::vector<std::string> texts;
+  texts.reserve(parameter.choices.size());
+  for (const Value& choice : parameter.choices) texts.push_back(to_text(choice));
+  return texts;
+}
+
+Offer find_benchmark(const std::vector<Plugin>& plugins, std::string_view name) {
+  for (const Plugin& plugin : plugins) {
+    if (const Benchmark* benchmark = find_named(plugin.benchmarks, name)) return {&plugin, benchmark};
+  }
+  return {};
+}
+
+std::vector<std::string> benchmark_names(const std::vector<Plugin>& plugins) {
+  std::vector<std::string> names;
+  for (const Plugin& plugin : plugins) {
+    for (const Benchmark& benchmark : plugin.benchmarks) names.push_back(benchmark.name);
+  }
+  return names;
+}
+
+}  // namespace warpsweep

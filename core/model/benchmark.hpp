@@ -1,0 +1,73 @@
+// What a plugin says about itself, as plain data.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/case.hpp"
+
+namespace warpsweep {
+
+// A parameter or a knob. Its type is that of `preset`.
+struct Parameter {
+  std::string name;
+  std::string help;
+  Value preset;
+  std::optional<Value> min, max;
+  std::vector<Value> choices;
+  bool operator==(const Parameter&) const = default;
+};
+
+inline bool takes_words(const Parameter& parameter) { return std::holds_alternative<std::string>(parameter.preset); }
+std::vector<std::string> choice_texts(const Parameter& parameter);
+
+enum class LaunchKind { any, covers, own };
+enum class Role { contender, yardstick };
+
+struct Variant {
+  std::string name;
+  std::string help;
+  LaunchKind launch_kind = LaunchKind::any;
+  Dim3 block;
+  Role role = Role::contender;
+  bool gpu_only = false;
+  bool waits_on_host = false;
+  std::vector<Parameter> knobs;
+  bool operator==(const Variant&) const = default;
+};
+
+struct MetricDescription {
+  std::string name;
+  std::string help;
+  bool operator==(const MetricDescription&) const = default;
+};
+
+struct Benchmark {
+  std::string name;
+  std::string help;
+  std::string task;
+  std::vector<Parameter> params;
+  std::vector<Variant> variants;
+  std::vector<MetricDescription> metrics;
+  bool operator==(const Benchmark&) const = default;
+};
+
+struct Plugin {
+  std::string name;
+  std::string file;  // Absolute; in a run's plan, relative to the run.
+  std::string hash;  // Set once it is copied into a run.
+  std::vector<Benchmark> benchmarks;
+};
+
+// A benchmark, and the plugin that offers it.
+struct Offer {
+  const Plugin* plugin = nullptr;
+  const Benchmark* benchmark = nullptr;
+};
+
+// The first of `plugins` to offer the benchmark. Both pointers are null if none does.
+Offer find_benchmark(const std::vector<Plugin>& plugins, std::string_view name);
+std::vector<std::string> benchmark_names(const std::vector<Plugin>& plugins);
+
+}  // namespace warpsweep

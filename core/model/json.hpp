@@ -1,0 +1,24 @@
+// The model as JSON, for run folders and for the pipes between processes.
+#pragma once
+
+#include <stdexcept>
+#include <string>
+#include <string_view>
+
+namespace warpsweep {
+
+// The text is not what a writer of ours would have written.
+class MalformedJson : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+// Both exist for Case, Outcome, DeviceInfo, Record, Plugin and Manifest. All but a Manifest take one line.
+template <class T>
+std::string to_json_text(const T& value);
+
+// Unknown fields are ignored. Throws MalformedJson, or UserError for a later format.
+template <class T>
+T from_json_text(std::string_view text);
+
+}  // namespace warpsweep

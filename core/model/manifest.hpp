@@ -1,0 +1,37 @@
+// A run's plan.json: all that it was planned with, but for the cases.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "model/benchmark.hpp"
+
+namespace warpsweep {
+
+enum class Cache { cold, warm };
+
+// Times are in seconds.
+struct Measure {
+  Cache cache = Cache::cold;
+  double precision = 0.01;
+  double budget = 1;
+  double timeout = 60;
+  uint64_t seed = 1;
+};
+
+struct Manifest {
+  std::string name;
+  std::string description;
+  std::string created;
+  std::string version;  // Of the program that planned it.
+  std::string spec_file;
+  std::string spec_text;
+  std::vector<std::string> overrides;
+  std::string device_kind;
+  Measure measure;
+  uint64_t case_count = 0;
+  std::vector<Plugin> plugins;
+};
+
+}  // namespace warpsweep

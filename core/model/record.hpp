@@ -1,0 +1,108 @@
+// The result of one case on one device.
+#pragma once
+
+#include <array>
+#include <map>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/benchmark.hpp"
+#include "model/case.hpp"
+
+namespace warpsweep {
+
+// The version of records and plans. It rises only for a change that an older reader would misread.
+constexpr int run_format = 1;
+
+// From best to worst: of two records of one attempt, the worse wins.
+enum class Status { ok, skipped, timeout, failed, wrong };
+constexpr std::array<std::string_view, 5> status_names{"ok", "skipped", "timeout", "failed", "wrong"};
+
+inline std::string_view to_text(Status status) { return status_names.at(static_cast<size_t>(status)); }
+inline bool is_fault(Status status) { return status > Status::skipped; }
+
+// Ends the case in hand with a status other than `ok`.
+class CaseEnded : public std::runtime_error {
+ public:
+  CaseEnded(Status status, const std::string& message) : std::runtime_error(message), status_(status) {}
+  [[nodiscard]] Status status() const { return status_; }
+
+ private:
+  Status status_;
+};
+
+// The metrics that the runner supplies. A plugin's own may not take these names.
+constexpr std::array<std::string_view, 27> runner_metrics{"time",
+                                                          "time_low",
+                                                          "time_high",
+                                                          "bandwidth",
+                                                          "peak_fraction",
+                                                          "item_rate",
+                                                          "flop_rate",
+                                                          "sm_clock",
+                                                          "occupancy",
+                                                          "waves",
+                                                          "registers",
+                                                          "shared_bytes",
+                                                          "local_bytes",
+                                                          "load_requests",
+                                                          "load_sectors",
+                                                          "load_efficiency",
+                                                          "shared_load_requests",
+                                                          "shared_load_wavefronts",
+                                                          "load_bank_conflicts",
+                                                          "store_requests",
+                                                          "store_sectors",
+                                                          "store_efficiency",
+                                                          "shared_store_requests",
+                                                          "shared_store_wavefronts",
+                                                          "store_bank_conflicts",
+                                                          "bank_conflicts",
+                                                          "active_lanes"};
+
+using Metrics = std::map<std::string, double, std::less<>>;
+
+struct DeviceInfo {
+  std::string kind;
+  std::string name;
+  std::string uuid;
+  std::string driver;
+  uint32_t compute_capability = 0;  // 90 for sm_90.
+  uint32_t sms = 0;
+  uint64_t l2_bytes = 0;
+  double peak_bandwidth = 0;  // Of device memory, in bytes a second.
+  double peak_sm_clock = 0;   // In hertz.
+};
+
+// What the worker found.
+struct Outcome {
+  Status status = Status::ok;
+  bool verified = false;
+  std::string message;
+  std::vector<std::string> warnings;
+  std::optional<Dim3> grid, block;  // As launched; the main kernel's, when the variant picks its own.
+  std::string occupancy_limit;      // "threads", "blocks", "registers" or "shared memory".
+  Metrics metrics;
+  std::vector<double> samples;
+
+  [[nodiscard]] std::optional<double> metric(std::string_view name) const {
+    const auto found = metrics.find(name);
+    return found == metrics.end() ? std::nullopt : std::optional(found->second);
+  }
+};
+
+struct Record {
+  Case which;
+  std::string task;
+  Role role = Role::contender;
+  int64_t attempt = 1;
+  Outcome outcome;
+  DeviceInfo device;
+  std::string plugin_name, plugin_hash;
+  std::string host, job, at;
+};
+
+}  // namespace warpsweep

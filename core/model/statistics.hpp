@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+namespace warpsweep {
+
+// A median and its 95% interval.
+struct Estimate {
+  double median = 0, low = 0, high = 0;
+
+  // The farther end of the interval, as a fraction of the median.
+  [[nodiscard]] double precision() const;
+  [[nodiscard]] bool overlaps(const Estimate& other) const { return low <= other.high && other.low <= high; }
+};
+
+// With fewer samples, even their whole range holds the median less than 95% of the time.
+constexpr size_t fewest_samples_for_interval = 6;
+
+// The interval runs between two of the samples, chosen by the binomial law, so it assumes no distribution.
+// `samples` must not be empty.
+Estimate estimate_median(std::vector<double> samples);
+
+}  // namespace warpsweep

@@ -1,0 +1,49 @@
+// Names as people type them.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace warpsweep {
+
+std::string lower(std::string_view text);
+bool same_name(std::string_view a, std::string_view b);
+std::string_view trimmed(std::string_view text);
+std::string join(const std::vector<std::string>& parts, std::string_view separator);
+
+// "1 case", "2 cases".
+std::string counted(uint64_t count, std::string_view noun);
+
+// The end of a message about an unknown name: the nearest known one, or else all of them.
+std::string suggest(std::string_view name, const std::vector<std::string>& known);
+
+template <class Items, class Item>
+bool contains(const Items& items, const Item& item) {
+  return std::find(items.begin(), items.end(), item) != items.end();
+}
+
+// The element of `items` with this name, whatever its letter case, or null.
+template <class Items>
+const typename Items::value_type* find_named(const Items& items, std::string_view name) {
+  for (const auto& item : items) {
+    if (same_name(item.name, name)) return &item;
+  }
+  return nullptr;
+}
+
+template <class Items>
+std::vector<std::string> names_of(const Items& items) {
+  std::vector<std::string> names;
+  names.reserve(items.size());
+  for (const auto& item : items) names.push_back(item.name);
+  return names;
+}
+
+// 64-bit FNV-1a, which case ids and plugin hashes use.
+uint64_t hash_of(std::string_view bytes);
+std::string to_hex(uint64_t hash);
+
+}  // namespace warpsweep

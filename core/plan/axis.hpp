@@ -1,0 +1,57 @@
+// An axis of the spec, read as the type that the benchmark declares for it.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "model/benchmark.hpp"
+#include "spec/expression.hpp"
+#include "spec/spec.hpp"
+
+namespace warpsweep {
+
+constexpr uint64_t most_combinations = 10'000'000;
+
+// The name of the multiprocessor count, which only a device knows.
+constexpr std::string_view sms_name = "sms";
+
+enum class AxisType { number, word, block, grid };
+
+// A value is one expression, or one for each side of a shape. A word, `auto` included, is a constant.
+using Sides = std::vector<Expression>;
+
+class AxisValues {
+ public:
+  // `words` are the choices of a word axis.
+  AxisValues(const Axis& axis, AxisType type, const std::vector<std::string>& words);
+
+  [[nodiscard]] uint64_t size() const { return items_.back().end; }
+  // Good until the next call.
+  const Sides& at(uint64_t index);
+  [[nodiscard]] std::vector<const Expression*> names() const;
+
+ private:
+  // A range, which is never written out in full.
+  struct Progression {
+    Value from, by;
+    bool geometric = false;
+    bool per_sm = false;  // Each value is a multiple of `sms`.
+  };
+  struct Item {
+    Sides sides;
+    std::optional<Progression> progression;
+    uint64_t begin = 0, end = 0;
+  };
+
+  void add(Sides sides, std::optional<Progression> progression, uint64_t count);
+  void add_range(const Range& range, AxisType type);
+  static Value term(const Progression& progression, uint64_t index);
+
+  std::vector<Item> items_;
+  Sides term_;
+};
+
+// `value` as `parameter` takes it, or an error that says what it takes.
+Value checked_value(const Parameter& parameter, const Value& value, const Location& where);
+
+}  // namespace warpsweep

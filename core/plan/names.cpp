@@ -1,0 +1,73 @@
+#include "plan/names.hpp"
+
+#include <fmt/format.h>
+
+#include "model/text.hpp"
+#include "plan/axis.hpp"
+
+namespace warpsweep {
+namespace {
+
+struct Vocabulary {
+  std::vector<std::string> names, words;
+};
+
+void add_once(std::vector<std::string>& items, const std::string& item) {
+  if (!contains(items, lower(item))) items.push_back(lower(item));
+}
+
+void learn(Vocabulary& vocabulary, const Benchmark& benchmark) {
+  for (const std::string& name : axis_names(benchmark)) add_once(vocabulary.names, name);
+  for (const std::string shape : {"block", "grid"}) {
+    for (const char* suffix : side_suffixes) add_once(vocabulary.names, shape + suffix);
+  }
+  for (const Variant& variant : benchmark.variants) add_once(vocabulary.words, variant.name);
+  for (const Parameter* declared : declarations(benchmark)) {
+    if (!takes_words(*declared)) continue;
+    for (const std::string& word : choice_texts(*declared)) add_once(vocabulary.words, word);
+  }
+}
+
+void resolve(Expression& expression, const Vocabulary& vocabulary) {
+  for (Expression& operand : expression.operands) resolve(operand, vocabulary);
+  const auto* text = std::get_if<std::string>(&expression.value);
+  if (text == nullptr) return;
+  const bool is_name = expression.kind == Expression::Kind::name;
+  if (is_name && contains(vocabulary.names, *text)) return;
+  if (is_name && *text == sms_name) expression.where.fail("`sms` may stand in `grid` only");
+  if (!contains(vocabulary.words, lower(*text))) {
+    std::vector<std::string> known = vocabulary.words;
+    if (is_name) known.insert(known.begin(), vocabulary.names.begin(), vocabulary.names.end());
+    expression.where.fail(fmt::format("unknown {} `{}`; {}", is_name ? "name" : "word", *text, suggest(*text, known)));
+  }
+  expression.kind = Expression::Kind::constant;
+}
+
+}  // namespace
+
+std::vector<const Parameter*> declarations(const Benchmark& benchmark) {
+  std::vector<const Parameter*> all;
+  for (const Parameter& param : benchmark.params) all.push_back(&param);
+  for (const Variant& variant : benchmark.variants) {
+    for (const Parameter& knob : variant.knobs) all.push_back(&knob);
+  }
+  return all;
+}
+
+std::vector<std::string> axis_names(const Benchmark& benchmark) {
+  std::vector<std::string> names{"variant"};
+  for (const Parameter* declared : declarations(benchmark)) add_once(names, declared->name);
+  names.insert(names.end(), {"block", "grid"});
+  return names;
+}
+
+Expression read_condition(const Text& text, const std::vector<const Benchmark*>& benchmarks) {
+  Vocabulary vocabulary;
+  for (const Benchmark* benchmark : benchmarks) learn(vocabulary, *benchmark);
+  Expression condition = parse_expression(text);
+  resolve(condition, vocabulary);
+  if (!condition.is_condition()) text.where.fail("a condition must compare something, as `block.x <= 256` does");
+  return condition;
+}
+
+}  // namespace warpsweep

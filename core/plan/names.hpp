@@ -1,0 +1,25 @@
+// The names that a benchmark gives a spec to use, in lower case.
+#pragma once
+
+#include <array>
+#include <string>
+#include <vector>
+
+#include "model/benchmark.hpp"
+#include "spec/expression.hpp"
+
+namespace warpsweep {
+
+constexpr std::array<const char*, 3> side_suffixes{".x", ".y", ".z"};
+
+// The parameters, then the knobs of every variant.
+std::vector<const Parameter*> declarations(const Benchmark& benchmark);
+
+// variant, the parameters and knobs, block and grid.
+std::vector<std::string> axis_names(const Benchmark& benchmark);
+
+// Parses a `where` that applies to these benchmarks. Each name must be an axis of one of them, and each word, quoted
+// or not, one of their variants or choices.
+Expression read_condition(const Text& text, const std::vector<const Benchmark*>& benchmarks);
+
+}  // namespace warpsweep

@@ -1,0 +1,147 @@
+#include "plan/plan.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <unordered_map>
+#include <unordered_set>
+
+#include "model/text.hpp"
+#include "plan/names.hpp"
+#include "plan/product.hpp"
+
+namespace warpsweep {
+namespace {
+
+constexpr size_t most_cases = 2'000'000;
+
+const Benchmark* benchmark_of(const Sweep& sweep, const std::vector<Plugin>& plugins) {
+  const Text& name = sweep.benchmark;
+  const Benchmark* benchmark = find_benchmark(plugins, name.text).benchmark;
+  if (benchmark == nullptr) {
+    name.where.fail(fmt::format("no plugin offers the benchmark `{}`; {}", name.text,
+                                suggest(name.text, benchmark_names(plugins))));
+  }
+  return benchmark;
+}
+
+void require_axes(const std::vector<Axis>& axes, const std::vector<const Benchmark*>& benchmarks) {
+  std::vector<std::string> known;
+  for (const Benchmark* benchmark : benchmarks) {
+    for (const std::string& name : axis_names(*benchmark)) {
+      if (!contains(known, name)) known.push_back(name);
+    }
+  }
+  for (const Axis& axis : axes) {
+    if (!contains(known, axis.name))
+      axis.where.fail(fmt::format("unknown axis `{}`; {}", axis.name, suggest(axis.name, known)));
+  }
+}
+
+// Each replacement goes to every sweep whose benchmark has such an axis.
+void replace_axes(Sweep& sweep, const Benchmark& benchmark, const std::vector<Axis>& replacements) {
+  for (const Axis& replacement : replacements) {
+    if (!contains(axis_names(benchmark), replacement.name)) continue;
+    const auto given = std::ranges::find(sweep.axes, replacement.name, &Axis::name);
+    (given == sweep.axes.end() ? sweep.axes.emplace_back() : *given) = replacement;
+  }
+}
+
+// Drops cases that it has seen, and gathers the rest by problem, in the order that the problems first came.
+class Collector {
+ public:
+  void add(Case which, const Location& origin) {
+    which.id = hash_of(canonical_text(which));
+    if (!seen_.insert(which.id).second) return;
+    if (seen_.size() > most_cases)
+      origin.fail("the sweep has more than 2 million cases; split it, or narrow it with `where`");
+    const uint64_t key = hash_of(which.problem->benchmark + "|" + canonical_text(which.problem->params));
+    const auto [found, is_new] = positions_.try_emplace(key, problems_.size());
+    std::vector<Case>& cases = is_new ? problems_.emplace_back() : problems_[found->second];
+    if (!is_new) which.problem = cases.front().problem;
+    cases.push_back(std::move(which));
+  }
+
+  Plan finish() {
+    Plan plan;
+    plan.problem_count = problems_.size();
+    for (; !problems_.empty(); problems_.pop_front())
+      std::ranges::move(problems_.front(), std::back_inserter(plan.cases));
+    return plan;
+  }
+
+ private:
+  std::unordered_set<uint64_t> seen_;
+  std::unordered_map<uint64_t, size_t> positions_;
+  std::deque<std::vector<Case>> problems_;
+};
+
+std::vector<Plugin> plugins_offering(const std::vector<const Benchmark*>& used, const std::vector<Plugin>& plugins) {
+  std::vector<Plugin> offering;
+  for (const Plugin& plugin : plugins) {
+    Plugin kept{plugin.name, plugin.file, plugin.hash, {}};
+    for (const Benchmark& benchmark : plugin.benchmarks) {
+      if (contains(used, &benchmark)) kept.benchmarks.push_back(benchmark);
+    }
+    if (!kept.benchmarks.empty()) offering.push_back(std::move(kept));
+  }
+  return offering;
+}
+
+}  // namespace
+
+Plan make_plan(const Spec& spec, const std::vector<Plugin>& plugins) {
+  std::vector<const Benchmark*> benchmarks;
+  for (const Sweep& sweep : spec.sweeps) benchmarks.push_back(benchmark_of(sweep, plugins));
+  require_axes(spec.overrides, benchmarks);
+  std::vector<Expression> shared_conditions;
+  for (const Text& text : spec.conditions) shared_conditions.push_back(read_condition(text, benchmarks));
+
+  const auto for_each_product = [&](const auto& visit) {
+    for (size_t i = 0; i < spec.sweeps.size(); ++i) {
+      const Benchmark& benchmark = *benchmarks[i];
+      Sweep sweep = spec.sweeps[i];
+      require_axes(sweep.axes, {&benchmark});
+      replace_axes(sweep, benchmark, spec.overrides);
+      std::vector<Expression> conditions = shared_conditions;
+      for (const Text& text : sweep.conditions) conditions.push_back(read_condition(text, {&benchmark}));
+      const size_t variants = swept_variants(sweep, benchmark).size();
+      for (size_t position = 0; position < variants; ++position) {
+        Product product(sweep, benchmark, position, conditions);
+        visit(product, sweep.axes.empty() ? sweep.benchmark.where : sweep.axes.front().where);
+      }
+    }
+  };
+
+  // Counting comes first, so that a mistake in the last sweep, or one far too large, is refused at once.
+  double combinations = 0;
+  for_each_product([&](const Product& product, const Location& origin) {
+    combinations += product.combinations();
+    if (combinations > most_combinations)
+      origin.fail("the sweep has more than 10 million combinations; split it, or use `zip`");
+  });
+  Collector collector;
+  for_each_product([&](Product& product, const Location& origin) {
+    product.for_each_case([&](Case which) { collector.add(std::move(which), origin); });
+  });
+
+  Plan plan = collector.finish();
+  plan.plugins = plugins_offering(benchmarks, plugins);
+  return plan;
+}
+
+Shard parse_shard(const std::string& text) {
+  const Location where{"--shard " + text};
+  const size_t slash = text.find('/');
+  if (slash == std::string::npos) where.fail("write I/N, such as 0/4");
+  const auto number = [&](const std::string& part) {
+    return to_integer(evaluate_constant(parse_expression({part, where})), where, "each part");
+  };
+  const int64_t index = number(text.substr(0, slash));
+  const int64_t count = number(text.substr(slash + 1));
+  if (count < 1 || count > static_cast<int64_t>(most_cases)) where.fail("N must be from 1 to 2 million");
+  if (index < 0 || index >= count) where.fail(fmt::format("shards count from 0, so I must be from 0 to {}", count - 1));
+  return {static_cast<uint64_t>(index), static_cast<uint64_t>(count)};
+}
+
+}  // namespace warpsweep

@@ -1,0 +1,33 @@
+// From a spec and the benchmarks' descriptions to the cases to run.
+#pragma once
+
+#include <deque>
+#include <string_view>
+#include <vector>
+
+#include "model/benchmark.hpp"
+#include "spec/spec.hpp"
+
+namespace warpsweep {
+
+struct Plan {
+  std::deque<Case> cases;  // Each once, grouped by problem.
+  size_t problem_count = 0;
+  std::vector<Plugin> plugins;  // Those that the cases use, with only the benchmarks that they use.
+};
+
+Plan make_plan(const Spec& spec, const std::vector<Plugin>& plugins);
+
+// One of `count` runs of consecutive cases, which together are the plan.
+struct Shard {
+  uint64_t index = 0, count = 1;
+
+  [[nodiscard]] bool holds(uint64_t position, uint64_t case_count) const {
+    return position * count / case_count == index;
+  }
+};
+
+// "2/8".
+Shard parse_shard(const std::string& text);
+
+}  // namespace warpsweep

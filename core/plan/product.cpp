@@ -1,0 +1,239 @@
+#include "plan/product.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "model/text.hpp"
+#include "plan/names.hpp"
+
+namespace warpsweep {
+namespace {
+
+// The axis as the sweep gives it, or else its default as if the sweep did.
+Axis axis_or(const Sweep& sweep, const std::string& name, const std::vector<std::string>& presets) {
+  if (const Axis* given = find_named(sweep.axes, name)) return *given;
+  Axis axis{name, sweep.benchmark.where, {}};
+  for (const std::string& preset : presets) axis.items.emplace_back(Text{preset, axis.where});
+  return axis;
+}
+
+AxisValues variant_axis(const Sweep& sweep, const Benchmark& benchmark) {
+  const auto names = names_of(benchmark.variants);
+  return {axis_or(sweep, "variant", names), AxisType::word, names};
+}
+
+bool is_text(const std::vector<Value>& sides) { return std::holds_alternative<std::string>(sides.front()); }
+
+}  // namespace
+
+std::vector<const Variant*> swept_variants(const Sweep& sweep, const Benchmark& benchmark) {
+  AxisValues values = variant_axis(sweep, benchmark);
+  std::vector<const Variant*> variants;
+  for (uint64_t i = 0; i < values.size(); ++i)
+    variants.push_back(find_named(benchmark.variants, to_text(values.at(i)[0].value)));
+  return variants;
+}
+
+Product::Product(const Sweep& sweep, const Benchmark& benchmark, size_t position,
+                 const std::vector<Expression>& conditions)
+    : benchmark_(&benchmark), variant_(swept_variants(sweep, benchmark).at(position)) {
+  // The sweep's own order comes first, so that its last axis turns fastest.
+  std::vector<std::string> names = names_of(sweep.axes);
+  for (const std::string& name : axis_names(benchmark)) {
+    if (find_named(sweep.axes, name) == nullptr) names.push_back(name);
+  }
+  for (const std::string& name : names) add_dimension(sweep, name);
+
+  std::vector<size_t> path;
+  for (size_t i = 0; i < dimensions_.size(); ++i) {
+    if (dimensions_[i].in_case) order_from(i, path);
+  }
+  make_wheels(sweep, position);
+  for (const Expression& condition : conditions) keep_if_it_applies(condition);
+}
+
+void Product::add_dimension(const Sweep& sweep, const std::string& name) {
+  const auto add = [&](AxisType type, const Parameter* parameter, AxisValues values, bool in_case) {
+    references_[name] = {dimensions_.size(), {}};
+    dimensions_.push_back({name, type, parameter, std::move(values), in_case});
+  };
+  if (name == "variant") return add(AxisType::word, nullptr, variant_axis(sweep, *benchmark_), true);
+  if (name == "block" || name == "grid") {
+    for (size_t side = 0; side < side_suffixes.size(); ++side)
+      references_[name + side_suffixes[side]] = {dimensions_.size(), side};
+    const AxisType type = name == "block" ? AxisType::block : AxisType::grid;
+    const Axis axis = axis_or(sweep, name, {name == "block" ? to_text(variant_->block) : "auto"});
+    return add(type, nullptr, {axis, type, {}}, variant_->launch_kind != LaunchKind::own);
+  }
+  const Parameter* own = find_named(benchmark_->params, name);
+  if (own == nullptr) own = find_named(variant_->knobs, name);
+  const auto all = declarations(*benchmark_);
+  const Parameter* parameter =
+      own != nullptr ? own
+                     : *std::ranges::find_if(all, [&](const Parameter* one) { return same_name(one->name, name); });
+  const AxisType type = takes_words(*parameter) ? AxisType::word : AxisType::number;
+  add(type, parameter, {axis_or(sweep, name, {to_text(parameter->preset)}), type, choice_texts(*parameter)},
+      own != nullptr);
+}
+
+void Product::order_from(size_t index, std::vector<size_t>& path) {
+  if (contains(order_, index)) return;
+  const Dimension& dimension = dimensions_[index];
+  path.push_back(index);
+  for (const Expression* name : dimension.values.names()) {
+    if (name->name() == sms_name) {
+      if (dimension.type != AxisType::grid) name->where.fail("`sms` may stand in `grid` only");
+      continue;
+    }
+    const auto found = references_.find(name->name());
+    if (found == references_.end()) {
+      name->where.fail(
+          fmt::format("unknown name `{}`; {}", name->name(), suggest(name->name(), names_of(dimensions_))));
+    }
+    if (contains(path, found->second.dimension)) {
+      name->where.fail(fmt::format("`{}` depends on itself; give one axis of the circle a number", name->name()));
+    }
+    order_from(found->second.dimension, path);
+  }
+  path.pop_back();
+  order_.push_back(index);
+}
+
+void Product::make_wheels(const Sweep& sweep, size_t position) {
+  // Each dimension starts with a wheel of its own; the later ones of a zip then take the first one's.
+  std::vector<uint64_t> lengths;
+  for (size_t i = 0; i < dimensions_.size(); ++i) {
+    dimensions_[i].wheel = i;
+    lengths.push_back(dimensions_[i].values.size());
+  }
+  std::vector<std::string> zipped;
+  for (const std::vector<Text>& zip : sweep.zips) {
+    for (const Text& member : zip) {
+      const std::string name = lower(member.text);
+      if (find_named(sweep.axes, name) == nullptr) {
+        member.where.fail(fmt::format("`{}` is no axis of this sweep; {}", name, suggest(name, names_of(sweep.axes))));
+      }
+      if (contains(zipped, name)) member.where.fail(fmt::format("`{}` is zipped twice", name));
+      zipped.push_back(name);
+      const size_t wheel = dimension(lower(zip.front().text)).wheel;
+      const uint64_t length = dimension(name).values.size();
+      if (length != 1 && lengths[wheel] != 1 && length != lengths[wheel]) {
+        member.where.fail(fmt::format("zipped axes must be equally long, but `{}` has {} and those before it {}", name,
+                                      counted(length, "value"), lengths[wheel]));
+      }
+      lengths[wheel] = std::max(lengths[wheel], length);
+      dimension(name).wheel = wheel;
+    }
+  }
+  // A wheel that moves nothing of this variant's stays still.
+  wheels_.assign(dimensions_.size(), {0, 1, 0});
+  for (const size_t index : order_) wheels_[dimensions_[index].wheel].end = lengths[dimensions_[index].wheel];
+  if (const Dimension& variant = dimension("variant"); variant.values.size() > 1) {
+    wheels_[variant.wheel] = {position, position + 1, position};
+  }
+}
+
+void Product::keep_if_it_applies(const Expression& condition) {
+  Condition kept{&condition, false};
+  for (const Expression* name : names_in(condition)) {
+    const auto found = references_.find(name->name());
+    if (found == references_.end() || !dimensions_[found->second.dimension].in_case) return;
+    kept.names_grid |= dimensions_[found->second.dimension].type == AxisType::grid;
+  }
+  conditions_.push_back(kept);
+}
+
+Product::Dimension& Product::dimension(std::string_view name) {
+  return dimensions_[references_.find(name)->second.dimension];
+}
+
+double Product::combinations() const {
+  double count = 1;
+  for (const Wheel& wheel : wheels_) count *= static_cast<double>(wheel.end - wheel.begin);
+  return count;
+}
+
+Value Product::look_up(const Expression& name) const {
+  const auto& [index, side] = references_.at(name.name());
+  const Dimension& dimension = dimensions_[index];
+  const std::vector<Value>& sides = dimension.current;
+  if (dimension.type != AxisType::block && dimension.type != AxisType::grid) return sides.front();
+  if (is_text(sides)) {
+    name.where.fail(fmt::format("the size of the grid `{}` is known only on the device", to_text(sides.front())));
+  }
+  if (side) return *side < sides.size() ? sides[*side] : Value(int64_t{1});
+  Expression volume{Expression::Kind::multiply, {}, {}, name.where};
+  for (const Value& one : sides) volume.operands.push_back({Expression::Kind::constant, one, {}, {}});
+  return evaluate_constant(volume);
+}
+
+void Product::evaluate_dimension(Dimension& dimension, const Lookup& lookup) {
+  const Sides& sides = dimension.values.at(dimension.values.size() == 1 ? 0 : wheels_[dimension.wheel].at);
+  dimension.origin = sides.front().where;
+  dimension.current.clear();
+  if (dimension.type != AxisType::grid) {
+    for (const Expression& side : sides) dimension.current.push_back(evaluate(side, lookup));
+    return;
+  }
+  std::vector<std::string> texts;
+  bool needs_device = false;
+  for (const Expression& side : sides) {
+    const Expression simple = simplify(side, lookup, sms_name);
+    needs_device |= simple.kind != Expression::Kind::constant;
+    dimension.current.push_back(simple.value);
+    texts.push_back(to_text(simple));
+  }
+  if (!needs_device) return;
+  while (texts.back() == "1") texts.pop_back();
+  dimension.current = {join(texts, " x ")};
+}
+
+bool Product::passes(const Lookup& lookup) {
+  const bool grid_is_auto = dimension("grid").current == std::vector<Value>{"auto"};
+  return std::ranges::all_of(conditions_, [&](const Condition& condition) {
+    return (condition.names_grid && grid_is_auto) || evaluate(*condition.expression, lookup) != Value(int64_t{0});
+  });
+}
+
+Case Product::make_case() {
+  const auto settings = [&](const std::vector<Parameter>& parameters) {
+    Settings all;
+    all.reserve(parameters.size());
+    for (const Parameter& parameter : parameters) {
+      const Dimension& held = dimension(lower(parameter.name));
+      all.push_back({parameter.name, checked_value(parameter, held.current.front(), held.origin)});
+    }
+    return all;
+  };
+  const auto shape = [&](const std::string& name) {
+    const Dimension& held = dimension(name);
+    if (held.type == AxisType::grid && is_text(held.current)) return to_text(held.current.front());
+    return to_text(to_shape(held.current, held.origin, "`" + name + "`"));
+  };
+  Case made{0,
+            std::make_shared<Problem>(Problem{benchmark_->name, settings(benchmark_->params)}),
+            variant_->name,
+            settings(variant_->knobs),
+            {}};
+  if (variant_->launch_kind != LaunchKind::own) made.launch = Launch{shape("grid"), shape("block")};
+  return made;
+}
+
+bool Product::advance() {
+  for (size_t i = wheels_.size(); i-- > 0;) {
+    if (++wheels_[i].at < wheels_[i].end) return true;
+    wheels_[i].at = wheels_[i].begin;
+  }
+  return false;
+}
+
+void Product::for_each_case(const std::function<void(Case)>& take) {
+  const Lookup lookup = [this](const Expression& name) { return look_up(name); };
+  do {
+    for (const size_t index : order_) evaluate_dimension(dimensions_[index], lookup);
+    if (passes(lookup)) take(make_case());
+  } while (advance());
+}
+
+}  // namespace warpsweep

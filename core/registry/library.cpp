@@ -1,0 +1,109 @@
+#include "registry/library.hpp"
+
+#include <fmt/format.h>
+
+#include <boost/dll/shared_library.hpp>
+
+#include "model/text.hpp"
+#include "registry/abi_support.hpp"
+#include "registry/describe.hpp"
+
+namespace warpsweep {
+namespace {
+
+constexpr const char* entry_point = "warpsweep_plugin_v1";
+
+boost::dll::shared_library& load_for_good(const std::filesystem::path& file) {
+  static auto& loaded = *new std::deque<boost::dll::shared_library>;
+  try {
+    return loaded.emplace_back(absolute(file), boost::dll::load_mode::rtld_now | boost::dll::load_mode::rtld_local);
+  } catch (const std::exception& error) {
+    // Boost wraps the loader's words in its own, and ends with an error code that means nothing.
+    const std::string_view text = error.what();
+    constexpr std::string_view opening = "message: ";
+    const size_t start = text.find(opening);
+    if (start == std::string_view::npos) throw;
+    throw std::runtime_error(std::string(text.substr(0, text.rfind(')')).substr(start + opening.size())));
+  }
+}
+
+ws_plugin read_plugin(const std::filesystem::path& file, const std::string& device_kind) {
+  const boost::dll::shared_library& library = load_for_good(file);
+  if (!library.has(entry_point)) {
+    throw std::runtime_error(
+        fmt::format("it does not export {}; a plugin ends with WARPSWEEP_PLUGIN(...)", entry_point));
+  }
+  ws_reason reason{sizeof(ws_reason), {}};
+  const ws_plugin* table = library.get<decltype(warpsweep_plugin_v1)>(entry_point)(&reason);
+  if (table == nullptr) throw std::runtime_error("it could not describe itself: " + text_of(reason));
+  const ws_plugin plugin = read_sized(table);
+  for (uint64_t i = 0; i < plugin.feature_count; ++i) {
+    const std::string feature = text_of(plugin.features[i]);
+    if (feature != device_kind) {
+      throw std::runtime_error(
+          fmt::format("it requires `{}`, which this warpsweep does not offer on a {} device; "
+                      "upgrade warpsweep, or rebuild the plugin with this sdk",
+                      feature, device_kind));
+    }
+  }
+  return plugin;
+}
+
+const Value& setting_of(const Settings& settings, const std::string& name) {
+  const Setting* setting = find_named(settings, name);
+  if (setting == nullptr) throw UserError(fmt::format("the plan gives no value for the plugin's `{}`", name));
+  return setting->value;
+}
+
+}  // namespace
+
+BoundCase::BoundCase(const ws_benchmark& table, const Benchmark& benchmark, const Case& which)
+    : table_(&table), benchmark_(&benchmark), which_(which) {
+  const Variant* variant = find_named(benchmark.variants, which.variant);
+  if (variant == nullptr) throw UserError(fmt::format("the plugin has no variant `{}`", which.variant));
+  params_ = bind(benchmark.params, which_.problem->params);
+  knobs_ = bind(variant->knobs, which_.knobs);
+  abi_ = {sizeof(ws_case), static_cast<uint32_t>(variant - benchmark.variants.data()), params_.data(), knobs_.data()};
+}
+
+std::vector<const ws_value*> BoundCase::bind(const std::vector<Parameter>& parameters, const Settings& settings) {
+  std::vector<const ws_value*> bound;
+  for (const Parameter& parameter : parameters) {
+    if (parameter.name == "dtype") continue;  // It chose the table.
+    const Value& value = setting_of(settings, parameter.name);
+    ws_value& abi = values_.emplace_back(ws_value{sizeof(ws_value), WS_WORD, 0, 0, nullptr});
+    if (const auto* integer = std::get_if<int64_t>(&value)) {
+      abi = {sizeof(ws_value), WS_INTEGER, *integer, 0, nullptr};
+    } else if (const auto* real = std::get_if<double>(&value)) {
+      abi = {sizeof(ws_value), WS_REAL, 0, *real, nullptr};
+    } else {
+      abi.word = std::get<std::string>(value).c_str();
+    }
+    bound.push_back(&abi);
+  }
+  return bound;
+}
+
+Library::Library(const std::filesystem::path& file, const std::string& device_kind) {
+  try {
+    const ws_plugin plugin = read_plugin(file, device_kind);
+    built_for_ = text_of(plugin.built_for);
+    for (uint32_t i = 0; i < plugin.benchmark_count; ++i) tables_.push_back(read_sized(plugin.benchmarks[i]));
+    benchmarks_ = describe_benchmarks(tables_);
+  } catch (const std::runtime_error& error) {
+    throw UserError(fmt::format("cannot use the plugin {}: {}", file.string(), error.what()));
+  }
+}
+
+BoundCase Library::bind(const Case& which) const {
+  const Setting* dtype = find_named(which.problem->params, "dtype");
+  for (const ws_benchmark& table : tables_) {
+    if (table.name == which.problem->benchmark &&
+        text_of(table.dtype) == (dtype != nullptr ? to_text(dtype->value) : "")) {
+      return {table, *find_named(benchmarks_, table.name), which};
+    }
+  }
+  throw UserError(fmt::format("the plugin does not offer {}", problem_label(*which.problem)));
+}
+
+}  // namespace warpsweep

@@ -1,0 +1,110 @@
+#include "registry/search.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <optional>
+#include <sstream>
+
+#include "model/error.hpp"
+#include "model/json.hpp"
+#include "model/text.hpp"
+#include "registry/library.hpp"
+#include "system/child.hpp"
+#include "system/host.hpp"
+
+namespace warpsweep {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::chrono::seconds longest_description{30};
+constexpr char described = 'd';
+constexpr char refused = 'r';
+
+std::vector<fs::path> files_of(const Place& place) {
+  std::vector<fs::path> files;
+  for (const fs::path& entry : place) {
+    if (!is_directory(entry)) {
+      files.push_back(entry);
+      continue;
+    }
+    const auto first = static_cast<std::ptrdiff_t>(files.size());
+    for (const fs::directory_entry& file : fs::directory_iterator(entry)) {
+      if (file.path().extension() == ".so" && file.is_regular_file()) files.push_back(file.path());
+    }
+    std::sort(files.begin() + first, files.end());
+  }
+  return files;
+}
+
+// A truncated file raises SIGBUS, and a static constructor may do anything, so a child does the loading.
+std::optional<Plugin> describe(const fs::path& file, const std::string& device_kind) {
+  Child child([&](Channel& parent) {
+    try {
+      const Library library(file, device_kind);
+      parent.send({described, to_json_text(Plugin{file.stem().string(), "", "", library.benchmarks()})});
+    } catch (const std::exception& error) {
+      parent.send({refused, error.what()});
+    }
+  });
+  const bool answered = child.channel().ready(longest_description);
+  const std::optional<Message> answer = answered ? child.channel().receive() : std::nullopt;
+  if (answer && answer->tag == described) {
+    auto plugin = from_json_text<Plugin>(answer->body);
+    plugin.file = file.string();
+    return plugin;
+  }
+  notice(answer ? answer->body
+                : fmt::format("cannot use the plugin {}: loading it {}; the file may be cut short or damaged",
+                              file.string(), answered ? child.stop() : "did not finish"));
+  return {};
+}
+
+}  // namespace
+
+std::vector<Place> plugin_places(const Place& from_command_line, const Place& from_spec) {
+  for (const fs::path& entry : from_command_line) {
+    if (!exists(entry)) throw UserError(fmt::format("--plugins {}: there is no such folder or file", entry.string()));
+  }
+  Place from_environment;
+  std::istringstream path(environment("WARPSWEEP_PLUGIN_PATH"));
+  for (std::string entry; std::getline(path, entry, ':');) {
+    if (entry.empty()) continue;  // It does not stand for the current directory, as it would in PATH.
+    if (fs::exists(entry)) {
+      from_environment.emplace_back(entry);
+    } else {
+      notice(fmt::format("WARPSWEEP_PLUGIN_PATH names {}, which does not exist", entry));
+    }
+  }
+  const fs::path built_in = program_folder().parent_path() / "lib/warpsweep/plugins";
+  return {from_command_line, from_spec, from_environment, exists(built_in) ? Place{built_in} : Place{}};
+}
+
+std::vector<Plugin> find_plugins(const std::vector<Place>& places, const std::string& device_kind) {
+  std::vector<Plugin> plugins;
+  std::vector<fs::path> seen;
+  for (const Place& place : places) {
+    const size_t from_earlier_places = plugins.size();
+    for (const fs::path& file : files_of(place)) {
+      if (contains(seen, weakly_canonical(file))) continue;
+      seen.push_back(weakly_canonical(file));
+      std::optional<Plugin> plugin = describe(absolute(file).lexically_normal(), device_kind);
+      if (!plugin) continue;
+      std::erase_if(plugin->benchmarks, [&](const Benchmark& benchmark) {
+        const Plugin* earlier = find_benchmark(plugins, benchmark.name).plugin;
+        if (earlier == nullptr) return false;
+        if (earlier >= plugins.data() + from_earlier_places) {
+          throw UserError(fmt::format("both {} and {} offer the benchmark `{}`; remove or rename one", earlier->file,
+                                      plugin->file, benchmark.name));
+        }
+        notice(fmt::format("`{}` from {} replaces the one in {}", benchmark.name, earlier->file, plugin->file));
+        return true;
+      });
+      plugins.push_back(*std::move(plugin));
+    }
+  }
+  return plugins;
+}
+
+}  // namespace warpsweep

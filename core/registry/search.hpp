@@ -1,0 +1,21 @@
+// Finds plugins and learns what they offer, without loading one into this process.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "model/benchmark.hpp"
+
+namespace warpsweep {
+
+// Files, and folders of them.
+using Place = std::vector<std::filesystem::path>;
+
+// In order: --plugins, the spec's, WARPSWEEP_PLUGIN_PATH, and the folder beside the program.
+std::vector<Place> plugin_places(const Place& from_command_line, const Place& from_spec);
+
+// Each benchmark comes from the first place to offer it. A file that cannot be used gets a notice, and is left out.
+std::vector<Plugin> find_plugins(const std::vector<Place>& places, const std::string& device_kind);
+
+}  // namespace warpsweep

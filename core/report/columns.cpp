@@ -1,0 +1,118 @@
+#include "report/columns.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <set>
+
+#include "model/statistics.hpp"
+#include "model/text.hpp"
+
+namespace warpsweep {
+namespace {
+
+std::string percent(double fraction) { return fmt::format("{:.0f}%", 100 * fraction); }
+std::string whole(double value) { return fmt::format("{:.0f}", value); }
+std::string giga(double value) { return fmt::format("{:.{}f}", value / 1e9, value < 1e10 ? 2 : value < 1e11 ? 1 : 0); }
+
+std::string bar(double fraction) {
+  constexpr long length = 10;
+  const long filled = std::lround(std::clamp(fraction, 0.0, 1.0) * length);
+  std::string text = fmt::format("{:>4} ", percent(fraction));
+  for (long i = 0; i < length; ++i) text += i < filled ? "█" : "·";
+  return text;
+}
+
+std::string spread(const Outcome& outcome) {
+  const std::optional<double> time = outcome.metric("time");
+  if (!time) return "";
+  const Estimate estimate{*time, outcome.metric("time_low").value_or(*time),
+                          outcome.metric("time_high").value_or(*time)};
+  return fmt::format("{:.1f}%", 100 * estimate.precision());
+}
+
+// What holds the kernel back from filling the GPU: a resource, or a grid of less than one wave.
+std::string occupancy(const Outcome& outcome) {
+  const std::optional<double> fraction = outcome.metric("occupancy");
+  if (!fraction) return "";
+  const double waves = outcome.metric("waves").value_or(1);
+  if (waves < 1) return fmt::format("{:>4} (grid)", percent(*fraction * waves));
+  return fmt::format("{:>4}{}", percent(*fraction), *fraction < 1 ? " (" + outcome.occupancy_limit + ")" : "");
+}
+
+std::string note_numbers(const Outcome& outcome, std::vector<std::string>& warnings) {
+  std::string numbers;
+  for (const std::string& warning : outcome.warnings) {
+    if (!contains(warnings, warning)) warnings.push_back(warning);
+    numbers += fmt::format("[{}]", std::ranges::find(warnings, warning) - warnings.begin() + 1);
+  }
+  return numbers;
+}
+
+}  // namespace
+
+std::string contender_name(const Record& record) {
+  const Case& which = record.which;
+  std::string name =
+      same_name(which.problem->benchmark, record.task) ? which.variant : which.problem->benchmark + " " + which.variant;
+  return which.knobs.empty() ? name : name + " " + to_text(which.knobs);
+}
+
+std::vector<Column> race_columns(const Race& race, const std::vector<Entry>& shown,
+                                 std::vector<std::string>& warnings) {
+  std::vector<Column> columns;
+  const auto add = [&](const std::string& heading, Align align, const std::function<std::string(const Entry&)>& cell) {
+    Column& column = columns.emplace_back(Column{heading, align, {}});
+    for (const Entry& entry : shown) column.cells.push_back(cell(entry));
+  };
+  const auto add_outcome = [&](const std::string& heading, Align align,
+                               const std::function<std::string(const Outcome&)>& cell) {
+    add(heading, align, [&](const Entry& entry) { return cell(entry.record->outcome); });
+  };
+  const auto add_metric = [&](const std::string& heading, const std::string& name,
+                              const std::function<std::string(double)>& cell) {
+    add_outcome(heading, Align::right,
+                [&](const Outcome& outcome) { return outcome.metric(name) ? cell(*outcome.metric(name)) : ""; });
+  };
+  const auto any_has = [&](std::string_view name) {
+    return std::ranges::any_of(shown, [&](const Entry& entry) { return entry.record->outcome.metric(name) > 0.0; });
+  };
+
+  add("rank", Align::right, [](const Entry& entry) {
+    return entry.record->role == Role::yardstick ? "-" : entry.rank > 0 ? std::to_string(entry.rank) : "";
+  });
+  add("variant", Align::left, [](const Entry& entry) { return contender_name(*entry.record); });
+  add_outcome("block", Align::right,
+              [](const Outcome& outcome) { return outcome.block ? to_text(*outcome.block) : ""; });
+  add_outcome("grid", Align::right, [](const Outcome& outcome) { return outcome.grid ? to_text(*outcome.grid) : ""; });
+  add_metric("time", "time", time_text);
+  add_outcome("±", Align::right, spread);
+  if (const Record* best = race.best()) {
+    add_metric("vs best", "time",
+               [&](double time) { return fmt::format("{:.2f}x", time / *best->outcome.metric("time")); });
+  }
+  add_metric("GB/s", "bandwidth", giga);
+  add_metric("of peak        ", "peak_fraction", bar);
+  if (!any_has("bandwidth")) {
+    add_metric("GFLOP/s", "flop_rate", giga);
+    add_metric("Gitems/s", "item_rate", giga);
+  }
+  std::set<std::string> own_metrics;
+  for (const Entry& entry : shown) {
+    for (const auto& [name, value] : entry.record->outcome.metrics) {
+      if (!contains(runner_metrics, name)) own_metrics.insert(name);
+    }
+  }
+  for (const std::string& name : own_metrics)
+    add_metric(name, name, [](double value) { return fmt::format("{:.5g}", value); });
+  add_outcome("occupancy", Align::left, occupancy);
+  add_metric("regs", "registers", whole);
+  if (any_has("local_bytes")) add_metric("local B", "local_bytes", whole);
+  add("case", Align::left, [](const Entry& entry) { return short_id(entry.record->which); });
+  add_outcome("notes", Align::left, [&](const Outcome& outcome) { return note_numbers(outcome, warnings); });
+  return columns;
+}
+
+}  // namespace warpsweep

@@ -1,0 +1,15 @@
+// The columns of a race's table.
+#pragma once
+
+#include "report/layout.hpp"
+#include "report/ranking.hpp"
+
+namespace warpsweep {
+
+// The variant and its knobs, after its benchmark if that races another.
+std::string contender_name(const Record& record);
+
+// A warning's number in the `notes` column is its place in `warnings`, which gains those that are new.
+std::vector<Column> race_columns(const Race& race, const std::vector<Entry>& shown, std::vector<std::string>& warnings);
+
+}  // namespace warpsweep

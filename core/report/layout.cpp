@@ -1,0 +1,61 @@
+#include "report/layout.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "model/text.hpp"
+
+namespace warpsweep {
+
+std::string time_text(double seconds) {
+  const auto [scale, unit] = seconds < 0.99995e-3 ? std::pair{1e6, "µs"}
+                             : seconds < 0.99995  ? std::pair{1e3, "ms"}
+                                                  : std::pair{1.0, "s"};
+  const double value = seconds * scale;
+  return fmt::format("{:.{}f} {}", value, value < 9.9995 ? 3 : value < 99.995 ? 2 : 1, unit);
+}
+
+std::string short_id(const Case& which) { return to_hex(which.id).substr(0, 8); }
+
+std::string printable(std::string_view text) {
+  std::string plain(text);
+  std::ranges::replace_if(
+      plain, [](unsigned char c) { return c < ' ' || c == 0x7f; }, ' ');
+  return plain;
+}
+
+size_t width_of(std::string_view text) {
+  return static_cast<size_t>(std::ranges::count_if(text, [](unsigned char c) { return (c & 0xc0) != 0x80; }));
+}
+
+std::string lay_out(const std::vector<Column>& columns) {
+  std::vector<std::string> lines(columns.empty() ? 0 : columns.front().cells.size() + 1);
+  for (const Column& column : columns) {
+    size_t width = 0;
+    for (const std::string& cell : column.cells) width = std::max(width, width_of(cell));
+    if (width == 0) continue;
+    width = std::max(width, width_of(column.heading));
+    for (size_t row = 0; row < lines.size(); ++row) {
+      const std::string cell = printable(row == 0 ? column.heading : column.cells[row - 1]);
+      const std::string padding(width - width_of(cell), ' ');
+      lines[row].append("  ").append(column.align == Align::left ? cell + padding : padding + cell);
+    }
+  }
+  std::string text;
+  for (const std::string& line : lines) {
+    if (const size_t last = line.find_last_not_of(' '); last != std::string::npos)
+      text.append(line, 0, last + 1).push_back('\n');
+  }
+  return text;
+}
+
+std::string outcome_line(const Record& record, const std::string& label) {
+  const Outcome& outcome = record.outcome;
+  const std::optional<double> time = outcome.metric("time");
+  const std::string detail = time ? time_text(*time) : outcome.message;
+  return printable(fmt::format("{:<7}  {}  {}{}{}", to_text(outcome.status), short_id(record.which), label,
+                               detail.empty() ? "" : ": ", detail));
+}
+
+}  // namespace warpsweep

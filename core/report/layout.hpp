@@ -1,0 +1,34 @@
+// Numbers and columns, for a terminal.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "model/record.hpp"
+
+namespace warpsweep {
+
+// Four figures and a unit: "291.8 µs".
+std::string time_text(double seconds);
+// Enough of a case's id to name it to `replay`.
+std::string short_id(const Case& which);
+// A plugin's or a spec's text on one line, with nothing in it that a terminal would obey.
+std::string printable(std::string_view text);
+// In characters, not bytes.
+size_t width_of(std::string_view text);
+
+enum class Align { left, right };
+
+struct Column {
+  std::string heading;
+  Align align = Align::right;
+  std::vector<std::string> cells;
+};
+
+// Lines, each indented by two spaces. A column with no text in any cell is left out, and so is a row of empty headings.
+std::string lay_out(const std::vector<Column>& columns);
+
+// "wrong    3fa9c2e1  tiled block=32x8: output `out` has..."
+std::string outcome_line(const Record& record, const std::string& label);
+
+}  // namespace warpsweep

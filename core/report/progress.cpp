@@ -1,0 +1,56 @@
+#include "report/progress.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "report/layout.hpp"
+
+namespace warpsweep {
+namespace {
+
+constexpr uint64_t bar_length = 20;
+constexpr double redraw_seconds = 0.05;
+constexpr const char* erase_line = "\r\033[K";
+
+std::string duration_text(double seconds) {
+  const long whole = std::lround(std::ceil(seconds));
+  if (whole < 60) return fmt::format("{} s", whole);
+  return whole < 3600 ? fmt::format("{} min {} s", whole / 60, whole % 60)
+                      : fmt::format("{} h {} min", whole / 3600, whole / 60 % 60);
+}
+
+}  // namespace
+
+void Progress::running(const Case& which) {
+  if (width_ == 0 || (bar_is_up_ && since_drawn_.seconds() < redraw_seconds)) return;
+  std::string text = fmt::format(" {}/{}", done_, total_);
+  if (done_ > 0) {
+    const double each = since_start_.seconds() / static_cast<double>(done_);
+    text += fmt::format(", about {} left", duration_text(each * static_cast<double>(total_ - done_)));
+  }
+  text += "  " + printable(full_label(which));
+  // A line that wraps cannot be erased.
+  const uint64_t length = std::min<uint64_t>(bar_length, width_ / 3);
+  std::string bar;
+  for (uint64_t i = 0; i < length; ++i) bar += i < done_ * length / total_ ? "█" : "·";
+  *out_ << erase_line + bar + text.substr(0, width_ - length - 1) << std::flush;
+  bar_is_up_ = true;
+  since_drawn_ = {};
+}
+
+void Progress::finished(const Record& record) {
+  ++done_;
+  if (width_ > 0 && !is_fault(record.outcome.status)) return;
+  erase_bar();
+  const std::string total = std::to_string(total_);
+  *out_ << fmt::format("[{:>{}}/{}] {}\n", done_, total.size(), total, outcome_line(record, full_label(record.which)))
+        << std::flush;
+}
+
+void Progress::erase_bar() {
+  if (bar_is_up_) *out_ << erase_line << std::flush;
+  bar_is_up_ = false;
+}
+
+}  // namespace warpsweep

@@ -1,0 +1,77 @@
+#include "report/ranking.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <limits>
+#include <unordered_map>
+
+#include "model/statistics.hpp"
+#include "model/text.hpp"
+
+namespace warpsweep {
+namespace {
+
+Estimate time_of(const Record& record) {
+  const Outcome& outcome = record.outcome;
+  const double time = outcome.metric("time").value_or(std::numeric_limits<double>::infinity());
+  return {time, outcome.metric("time_low").value_or(time), outcome.metric("time_high").value_or(time)};
+}
+
+void order(std::vector<Entry>& entries) {
+  std::ranges::stable_sort(entries, {}, [](const Entry& entry) { return time_of(*entry.record).median; });
+  const Record* best = nullptr;
+  size_t place = 0;
+  for (Entry& entry : entries) {
+    if (entry.record->role == Role::yardstick || !entry.record->outcome.metric("time")) continue;
+    if (++place == 1) best = entry.record;
+    entry.rank = time_of(*entry.record).overlaps(time_of(*best)) ? 1 : place;
+  }
+}
+
+}  // namespace
+
+const Record* Race::best() const {
+  const auto first = std::ranges::find(entries, 1, &Entry::rank);
+  return first == entries.end() ? nullptr : first->record;
+}
+
+std::vector<Race> rank(const std::vector<Record>& records) {
+  std::vector<Race> races;
+  std::unordered_map<std::string, size_t> positions;
+  for (const Record& record : records) {
+    const Settings& params = record.which.problem->params;
+    const std::string key =
+        fmt::format("{}|{}|{}", lower(record.task), lower(canonical_text(params)), record.device.name);
+    const auto [found, is_new] = positions.try_emplace(key, races.size());
+    if (is_new) races.push_back({{record.task, params}, record.device.name, {}, {}});
+    Race& race = races[found->second];
+    if (record.outcome.status == Status::ok) {
+      race.entries.push_back({&record, 0});
+    } else {
+      race.others.push_back(&record);
+    }
+  }
+  for (Race& race : races) order(race.entries);
+  return races;
+}
+
+Tally tally_of(const std::vector<Record>& records, uint64_t planned) {
+  Tally tally;
+  for (const Record& record : records) tally.add(record.outcome.status);
+  tally.missing = planned - records.size();
+  return tally;
+}
+
+std::string to_text(const Tally& tally) {
+  std::vector<std::string> parts;
+  uint64_t total = tally.missing;
+  for (size_t i = 0; i < tally.counts.size(); ++i) {
+    total += tally.counts[i];
+    if (tally.counts[i] > 0) parts.push_back(fmt::format("{} {}", tally.counts[i], status_names[i]));
+  }
+  if (tally.missing > 0) parts.push_back(fmt::format("{} missing", tally.missing));
+  return counted(total, "case") + (parts.empty() ? "" : ": " + join(parts, ", "));
+}
+
+}  // namespace warpsweep

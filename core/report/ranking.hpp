@@ -1,0 +1,49 @@
+// Which cases compete, and who wins.
+#pragma once
+
+#include <array>
+#include <string>
+#include <vector>
+
+#include "model/record.hpp"
+
+namespace warpsweep {
+
+struct Entry {
+  const Record* record = nullptr;
+  size_t rank = 0;  // 1 for the best and all whose intervals overlap its own. 0 for a yardstick, or with no time.
+};
+
+// The cases of one task, one problem and one device model.
+struct Race {
+  Problem problem;  // Its `benchmark` is the task.
+  std::string device;
+  std::vector<Entry> entries;         // The `ok` cases, fastest first.
+  std::vector<const Record*> others;  // The rest, in the plan's order.
+
+  // The fastest case that is no yardstick, or null.
+  [[nodiscard]] const Record* best() const;
+};
+
+// The races point into `records`.
+std::vector<Race> rank(const std::vector<Record>& records);
+
+// How a set of cases stands.
+struct Tally {
+  std::array<uint64_t, status_names.size()> counts{};
+  uint64_t missing = 0;
+
+  void add(Status status) { ++counts.at(static_cast<size_t>(status)); }
+  [[nodiscard]] uint64_t count(Status status) const { return counts.at(static_cast<size_t>(status)); }
+  [[nodiscard]] uint64_t faults() const {
+    return count(Status::wrong) + count(Status::failed) + count(Status::timeout);
+  }
+  // Nothing went wrong, and something went right.
+  [[nodiscard]] bool is_well() const { return faults() == 0 && count(Status::ok) > 0; }
+};
+
+Tally tally_of(const std::vector<Record>& records, uint64_t planned);
+// "48 cases: 46 ok, 1 skipped, 1 missing".
+std::string to_text(const Tally& tally);
+
+}  // namespace warpsweep

@@ -1,0 +1,120 @@
+#include "report/table.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "model/text.hpp"
+#include "report/columns.hpp"
+
+namespace warpsweep {
+namespace {
+
+constexpr size_t most_races = 20;
+constexpr size_t most_rows = 30;
+constexpr size_t leaders = 8;  // Shown when there are more than `most_rows`.
+constexpr size_t most_others = 12;
+constexpr size_t most_map_columns = 12;
+
+std::string label_of(const Record& record) {
+  const std::string& benchmark = record.which.problem->benchmark;
+  return (same_name(benchmark, record.task) ? "" : benchmark + " ") + variant_label(record.which);
+}
+
+// The leaders, and the best case of every variant.
+std::vector<Entry> entries_to_show(const Race& race, Detail detail) {
+  if (detail == Detail::all || race.entries.size() <= most_rows) return race.entries;
+  std::vector<Entry> shown;
+  std::set<std::string> variants;
+  for (const Entry& entry : race.entries) {
+    const bool first_of_variant =
+        variants.insert(entry.record->which.problem->benchmark + " " + entry.record->which.variant).second;
+    if (first_of_variant || shown.size() < leaders) shown.push_back(entry);
+  }
+  return shown;
+}
+
+void write_winner(std::ostream& out, const Race& race) {
+  const Record* best = race.best();
+  if (best == nullptr) return;
+  const auto ties = static_cast<size_t>(std::ranges::count(race.entries, 1, &Entry::rank) - 1);
+  out << fmt::format("  best: {}, {}{}\n", printable(label_of(*best)), time_text(*best->outcome.metric("time")),
+                     ties > 0 ? fmt::format(", tied with {}", counted(ties, "other")) : "");
+}
+
+// For each variant swept over both grid and block: its times, with a row for each grid.
+void write_shape_maps(std::ostream& out, const Race& race) {
+  struct ShapeMap {
+    std::map<std::pair<Dim3, std::string>, std::map<Dim3, std::string>> rows;
+    std::set<Dim3> blocks;
+  };
+  std::map<std::string, ShapeMap> maps;
+  for (const auto& [record, rank] : race.entries) {
+    const Outcome& outcome = record->outcome;
+    if (!record->which.launch || !outcome.metric("time") || !outcome.grid || !outcome.block) continue;
+    const std::string& grid = record->which.launch->grid;
+    ShapeMap& map = maps[contender_name(*record)];
+    map.rows[{grid == "auto" ? Dim3{UINT64_MAX} : *outcome.grid, grid}][*outcome.block] =
+        (rank == 1 ? "*" : "") + time_text(*outcome.metric("time"));
+    map.blocks.insert(*outcome.block);
+  }
+  for (auto& [name, map] : maps) {
+    if (map.rows.size() < 3 || map.rows.size() > most_rows || map.blocks.size() < 3 ||
+        map.blocks.size() > most_map_columns)
+      continue;
+    std::vector<Column> columns{{"grid \\ block", Align::right, {}}};
+    for (const auto& row : map.rows) columns.front().cells.push_back(row.first.second);
+    for (const Dim3& block : map.blocks) {
+      columns.push_back({to_text(block), Align::right, {}});
+      for (auto& row : map.rows) columns.back().cells.push_back(row.second[block]);
+    }
+    out << "\n  " << printable(name) << ", by launch shape (* ranks first):\n" << lay_out(columns);
+  }
+}
+
+void write_others(std::ostream& out, const Race& race, Detail detail) {
+  std::vector<const Record*> others = race.others;
+  std::ranges::stable_sort(others, std::greater{}, [](const Record* record) { return record->outcome.status; });
+  const size_t shown = detail == Detail::all ? others.size() : std::min(others.size(), most_others);
+  if (shown > 0) out << '\n';
+  for (size_t i = 0; i < shown; ++i) out << "  " << outcome_line(*others[i], label_of(*others[i])) << '\n';
+  if (shown < others.size()) out << fmt::format("  and {} more that are not ok\n", others.size() - shown);
+}
+
+// Returns whether it left anything out.
+bool write_race(std::ostream& out, const Race& race, Detail detail, std::vector<std::string>& warnings) {
+  out << '\n' << printable(problem_label(race.problem) + ", on " + race.device) << '\n';
+  write_winner(out, race);
+  const std::vector<Entry> shown = entries_to_show(race, detail);
+  if (!shown.empty()) out << '\n' << lay_out(race_columns(race, shown, warnings));
+  if (shown.size() < race.entries.size()) out << fmt::format("  and {} more\n", race.entries.size() - shown.size());
+  write_shape_maps(out, race);
+  write_others(out, race, detail);
+  return shown.size() < race.entries.size() || (detail == Detail::summary && race.others.size() > most_others);
+}
+
+}  // namespace
+
+void write_table(std::ostream& out, const Manifest& manifest, const std::vector<Record>& records, Detail detail) {
+  out << printable(manifest.name + (manifest.description.empty() ? "" : ": " + manifest.description)) << '\n';
+  const std::vector<Race> races = rank(records);
+  const size_t shown = detail == Detail::all ? races.size() : std::min(races.size(), most_races);
+  std::vector<std::string> warnings;
+  bool abridged = shown < races.size();
+  for (size_t i = 0; i < shown; ++i) abridged |= write_race(out, races[i], detail, warnings);
+
+  out << '\n';
+  if (shown < races.size()) out << fmt::format("and {}\n", counted(races.size() - shown, "more problem"));
+  for (size_t i = 0; i < warnings.size(); ++i) out << fmt::format("[{}] {}\n", i + 1, printable(warnings[i]));
+  if (std::ranges::any_of(records, [](const Record& record) {
+        return record.role == Role::yardstick && record.outcome.status == Status::ok;
+      })) {
+    out << "A rank of - marks a yardstick: it computes another answer, and is shown for scale.\n";
+  }
+  if (abridged) out << "`warpsweep report RUN --all` shows every case.\n";
+  out << to_text(tally_of(records, manifest.case_count)) << '\n';
+}
+
+}  // namespace warpsweep

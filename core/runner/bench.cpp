@@ -1,0 +1,152 @@
+#include "runner/bench.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "registry/abi_support.hpp"
+#include "runner/metrics.hpp"
+#include "runner/verify.hpp"
+#include "system/host.hpp"
+
+namespace warpsweep {
+namespace {
+
+// Asks the variant, which may skip the case before anything is allocated for it.
+ws_shape wanted_shape(const BoundCase& bound, const Dim3& block) {
+  ws_shape wanted{sizeof(ws_shape), {uint32_t(block.x), uint32_t(block.y), uint32_t(block.z)}, {}, 0};
+  call_plugin(bound.table().shape, bound.table().self, bound.abi(), &wanted);
+  return wanted;
+}
+
+}  // namespace
+
+Bench::Bench(Device& device, Run run, SetupListener listener)
+    : device_(&device), run_(std::move(run)), listener_(std::move(listener)), launcher_(device) {}
+
+const Library& Bench::library_for(const Problem& problem) {
+  const Plugin& plugin = *run_.offer_for(problem).plugin;
+  return libraries_.try_emplace(plugin.file, run_.folder() / plugin.file, device_->info().kind).first->second;
+}
+
+Outcome Bench::run(const Case& which, Purpose purpose) {
+  const Library& library = library_for(*which.problem);
+  const BoundCase bound = library.bind(which);
+  Outcome outcome;
+  try {
+    attempt(bound, purpose, outcome);
+  } catch (const CaseEnded& ended) {
+    outcome = {.status = ended.status(), .message = ended.what(), .grid = outcome.grid, .block = outcome.block};
+    // A stray write may have reached the reference, so the next case gets a new one.
+    if (ended.status() == Status::wrong) open_.reset();
+  } catch (const PluginUnusable& error) {
+    const DeviceInfo& gpu = device_->info();
+    throw UserError(
+        fmt::format("the plugin `{0}` cannot run here ({1}): it was built for {2}, and this is sm_{3} with the "
+                    "driver {4}; rebuild it with -DCMAKE_CUDA_ARCHITECTURES={3} (nvcc -arch=sm_{3}) and a "
+                    "toolkit that the driver supports, then start a new run",
+                    run_.offer_for(*which.problem).plugin->name, error.what(), library.built_for(),
+                    gpu.compute_capability, gpu.driver));
+  }
+  return outcome;
+}
+
+void Bench::open_problem(const BoundCase& bound) {
+  if (open_ && open_->problem == *bound.which().problem) return;
+  listener_(true);
+  open_.reset();
+  std::unique_ptr<OpenProblem> opened(new OpenProblem{
+      *bound.which().problem, {*device_, bound.benchmark(), nullptr}, {nullptr, bound.table().destroy}});
+  const ws_launch launch = launcher_.announced({});
+  const ws_setup setup = opened->scope.services(run_.manifest().measure.seed, &launch);
+  device_->run([&] {
+    void* instance = nullptr;
+    call_plugin(bound.table().create, bound.table().self, bound.abi(), &setup, &instance);
+    opened->instance.reset(instance);
+  });
+  open_ = std::move(opened);
+  listener_(false);
+}
+
+void Bench::attempt(const BoundCase& bound, Purpose purpose, Outcome& outcome) {
+  Shape shape;
+  if (const std::optional<Launch>& asked = bound.which().launch) {
+    outcome.block = shape.block = read_shape(asked->block, device_->info().sms);
+    require_block_fits(shape.block, device_->limits());
+    const ws_shape wanted = wanted_shape(bound, shape.block);
+    const Dim3 wanted_grid{wanted.grid[0], wanted.grid[1], wanted.grid[2]};
+    open_problem(bound);
+    outcome.grid = shape.grid = choose_grid(*asked, bound.variant().launch_kind,
+                                            wanted_grid.volume() > 0 ? std::optional(wanted_grid) : std::nullopt,
+                                            open_->scope.work().items, *device_);
+    shape.shared_bytes = wanted.shared_bytes;
+  } else {
+    open_problem(bound);
+  }
+
+  Scope scope(*device_, bound.benchmark(), &open_->scope);
+  const ws_launch launch = launcher_.announced(shape);
+  const ws_setup setup = scope.services(run_.manifest().measure.seed, &launch);
+  const auto release = [&] { device_->run([&] { call_plugin(bound.table().release, open_->instance.get()); }); };
+  try {
+    // Poison comes first, so that `prepare` may put things in scratch.
+    poison(*device_, open_->scope, BufferRole::scratch, first_poison);
+    device_->run([&] { call_plugin(bound.table().prepare, open_->instance.get(), bound.abi(), &setup); });
+    exercise(bound, scope, shape, purpose, outcome);
+  } catch (const CaseEnded& ended) {
+    if (ended.status() != Status::failed) release();
+    throw;
+  }
+  release();
+}
+
+void Bench::exercise(const BoundCase& bound, const Scope& scope, const Shape& shape, Purpose purpose,
+                     Outcome& outcome) {
+  require_judges(scope);
+  const std::vector<const Buffer*> buffers = scope.buffers();
+  const ws_launch announced = launcher_.announced(shape);
+  const ws_launch quiet = launcher_.quiet(shape);
+  const auto launch = [&](const ws_launch& with) { call_plugin(bound.table().run, open_->instance.get(), &with); };
+  const auto restore = [&] {
+    for (const Buffer* buffer : buffers) buffer->restore();
+  };
+  const auto launch_afresh = [&](uint8_t poison_byte) {
+    poison(*device_, scope, BufferRole::output, poison_byte);
+    restore();
+    launcher_.take_main_kernel();
+    const Stopwatch launching;
+    if (purpose == Purpose::replay) device_->set_profiling(true);
+    device_->run([&] { launch(announced); });
+    if (purpose == Purpose::replay) device_->set_profiling(false);
+    return launching.seconds();
+  };
+
+  const double first_launch_seconds = launch_afresh(first_poison);
+  if (const std::optional<ws_kernel> kernel = launcher_.take_main_kernel()) {
+    add_kernel_metrics(outcome, *kernel, device_->info(), device_->limits());
+    outcome.grid = outcome.grid.value_or(to_dim3(kernel->grid));
+    outcome.block = outcome.block.value_or(to_dim3(kernel->block));
+  }
+  verify(*device_, scope, announced, first_poison);
+
+  if (purpose == Purpose::measure) {
+    const Measure& measure = run_.manifest().measure;
+    const RoundRequest request{1, measure.cache, !bound.variant().waits_on_host, restore, [&] { launch(quiet); }};
+    add_time_metrics(outcome, take_samples(device_->timer(), request, measure, first_launch_seconds), scope.work(),
+                     measure.cache, device_->info());
+    launch_afresh(second_poison);
+    try {
+      verify(*device_, scope, announced, second_poison);
+    } catch (const CaseEnded& ended) {
+      throw CaseEnded(ended.status(), std::string("right at first, but on a later launch ") + ended.what());
+    }
+  }
+
+  for (const auto& [name, probe] : scope.metrics()) {
+    if (const double value = run_probe(*device_, probe, announced); std::isfinite(value)) outcome.metrics[name] = value;
+  }
+  outcome.verified = !scope.unverified();
+  if (!outcome.verified) outcome.warnings.push_back("not verified: " + *scope.unverified());
+}
+
+}  // namespace warpsweep

@@ -1,0 +1,14 @@
+// From what was seen to a record's metrics and warnings.
+#pragma once
+
+#include <warpsweep/abi.h>
+
+#include "runner/sampling.hpp"
+
+namespace warpsweep {
+
+void add_time_metrics(Outcome& outcome, Timing timing, const ws_work& work, Cache cache, const DeviceInfo& device);
+void add_kernel_metrics(Outcome& outcome, const ws_kernel& kernel, const DeviceInfo& device,
+                        const DeviceLimits& limits);
+
+}  // namespace warpsweep

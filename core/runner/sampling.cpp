@@ -1,0 +1,90 @@
+#include "runner/sampling.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <limits>
+
+#include "model/statistics.hpp"
+#include "system/host.hpp"
+
+namespace warpsweep {
+namespace {
+
+constexpr size_t fewest_samples = 3;
+constexpr size_t most_samples = 2048;
+constexpr size_t largest_round = 128;
+
+// A short kernel's first round is longer than the interval needs: samples are cheap, and its noise is not.
+constexpr size_t usual_first_round = 16;
+constexpr double first_round_seconds = 0.02;
+
+// An overrun this long may be the host's own hiccup, so it must show in several rounds running.
+constexpr double suspect_overrun = 200e-6;
+constexpr size_t rounds_to_prove_overrun = 4;
+
+size_t samples_within(double seconds, double each, size_t least, size_t most) {
+  return static_cast<size_t>(std::clamp(seconds / each, static_cast<double>(least), static_cast<double>(most)));
+}
+
+// A gate that gives up once may have met a stall of the host's. Twice, it is the variant's doing.
+Round sample_round(Timer& timer, RoundRequest& request, Timing& timing) {
+  for (int tries = 0; tries < 2; ++tries) {
+    if (Round round = timer.sample(request); !round.samples.empty()) return round;
+  }
+  request.gated = false;
+  timing.samples.clear();
+  timing.warnings.emplace_back(
+      "timed with no gate, so launch delays count: it waits on the host or fills the launch "
+      "queue (declare waits_on_host() to save the time spent finding that out)");
+  return timer.sample(request);
+}
+
+}  // namespace
+
+Timing take_samples(Timer& timer, RoundRequest request, const Measure& measure, double first_launch_seconds) {
+  Timing timing{{}, std::numeric_limits<double>::infinity(), {}};
+  if (!request.gated) timing.warnings.emplace_back("timed with no gate, so launch delays count: it waits on the host");
+  const double budget = std::min(measure.budget, measure.timeout / 4);
+  const size_t affordable =
+      samples_within(measure.timeout / 4, first_launch_seconds, fewest_samples, usual_first_round);
+  request.samples = std::min(affordable, samples_within(first_round_seconds, first_launch_seconds,
+                                                        fewest_samples_for_interval, usual_first_round));
+
+  const Stopwatch spent;
+  size_t rounds = 0;
+  bool overruns = true;
+  Estimate estimate;
+  for (bool more = true; more;) {
+    const Stopwatch this_round;
+    const Round round = sample_round(timer, request, timing);
+    timing.samples.insert(timing.samples.end(), round.samples.begin(), round.samples.end());
+    timing.sm_clock = std::min(timing.sm_clock, round.sm_clock);
+    overruns = overruns && round.overrun > suspect_overrun;
+    if (overruns && ++rounds == rounds_to_prove_overrun) {
+      throw CaseEnded(Status::failed,
+                      "it leaves work running on a stream of its own, which cannot be timed; use launch.side(i)");
+    }
+    estimate = estimate_median(timing.samples);
+    const size_t taken = timing.samples.size();
+    const double left = budget - spent.seconds();
+    const bool precise = taken >= fewest_samples_for_interval && estimate.precision() <= measure.precision;
+    more = overruns || (!precise && left > 0 && taken < most_samples);
+    const double each = this_round.seconds() / static_cast<double>(request.samples);
+    request.samples = overruns
+                          ? 1
+                          : samples_within(left, each, 1,
+                                           std::clamp<size_t>(std::min(taken, most_samples - taken), 1, largest_round));
+  }
+
+  if (timing.samples.size() < fewest_samples_for_interval) {
+    timing.warnings.emplace_back(
+        "too slow for enough samples: the interval is only their range; raise measure.budget and measure.timeout");
+  } else if (estimate.precision() > measure.precision) {
+    timing.warnings.push_back(fmt::format("too noisy to reach a precision of {:g}% within {}", 100 * measure.precision,
+                                          timing.samples.size() < most_samples ? "measure.budget" : "2048 samples"));
+  }
+  return timing;
+}
+
+}  // namespace warpsweep

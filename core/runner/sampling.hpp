@@ -1,0 +1,21 @@
+// How many samples to take, and when to stop.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "device/device.hpp"
+
+namespace warpsweep {
+
+struct Timing {
+  std::vector<double> samples;
+  double sm_clock = 0;  // The lowest seen.
+  std::vector<std::string> warnings;
+};
+
+// Samples in rounds until the median is as precise as `measure` asks, or its budget is spent.
+// `first_launch_seconds` is a bound on one launch's time, which sizes the first round.
+Timing take_samples(Timer& timer, RoundRequest request, const Measure& measure, double first_launch_seconds);
+
+}  // namespace warpsweep

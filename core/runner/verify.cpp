@@ -1,0 +1,69 @@
+#include "runner/verify.hpp"
+
+#include <fmt/format.h>
+
+#include "registry/abi_support.hpp"
+
+namespace warpsweep {
+namespace {
+
+std::string explain_mismatch(Device& device, const Expectation& expectation, uint64_t offset, uint8_t poison_byte) {
+  const Buffer& buffer = *expectation.buffer;
+  const BufferSpec& spec = buffer.spec();
+  const uint64_t start = offset - offset % spec.element_bytes;
+  const Region element = expectation.comparison.actual.part(start, spec.element_bytes);
+  const auto index = static_cast<uint64_t>(element.data - buffer.region().data) / spec.element_bytes;
+  const std::string expected = buffer.element_text(expectation.values.get() + start);
+  if (expected.empty()) return fmt::format("{} differs from the reference at index {}", spec.label, index);
+  const bool untouched = spec.role == BufferRole::output && !device.compare({{element, nullptr, poison_byte}}).front();
+  return fmt::format("{} {} at index {}, where {} is expected", spec.label,
+                     untouched ? "was not written" : "has " + buffer.element_text(element.data), index, expected);
+}
+
+}  // namespace
+
+void require_judges(const Scope& scope) {
+  if (scope.unverified()) return;
+  const auto refuse = [](const std::string& problem) {
+    throw CaseEnded(Status::failed, problem + "; call expect() or check() in setup, or opt out with unverified()");
+  };
+  bool has_result = false;
+  for (const Buffer* buffer : scope.buffers()) {
+    has_result |= buffer->is_result();
+    if (buffer->is_result() && !scope.judges(*buffer)) refuse("nothing checks " + buffer->spec().label);
+  }
+  if (!has_result) refuse("the benchmark has no output to check");
+}
+
+void poison(Device& device, const Scope& scope, BufferRole role, uint8_t byte) {
+  for (const Buffer* buffer : scope.buffers()) {
+    if (buffer->spec().role == role) device.fill(buffer->region(), byte);
+  }
+}
+
+void verify(Device& device, const Scope& scope, const ws_launch& launch, uint8_t poison_byte) {
+  // Damage is looked for first: it may be the cause of a wrong output.
+  std::vector<Inspection> inspections;
+  for (const Buffer* buffer : scope.buffers()) buffer->add_inspections(inspections);
+  for (const Expectation* expectation : scope.expectations()) {
+    inspections.push_back({expectation->comparison, [&, expectation](uint64_t offset) {
+                             return explain_mismatch(device, *expectation, offset, poison_byte);
+                           }});
+  }
+  std::vector<Comparison> comparisons;
+  comparisons.reserve(inspections.size());
+  for (const Inspection& inspection : inspections) comparisons.push_back(inspection.comparison);
+  const std::vector<Difference> differences = device.compare(comparisons);
+  for (size_t i = 0; i < differences.size(); ++i) {
+    if (differences[i]) throw CaseEnded(Status::wrong, inspections[i].explain(*differences[i]));
+  }
+  for (const OwnCheck* check : scope.checks()) run_probe(device, check->probe, launch);
+}
+
+double run_probe(Device& device, const Probe& probe, const ws_launch& launch) {
+  double value = 0;
+  device.run([&] { call_plugin(probe.function, probe.closure, &launch, &value); });
+  return value;
+}
+
+}  // namespace warpsweep

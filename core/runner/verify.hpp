@@ -1,0 +1,18 @@
+// Making sure that a launch gave the right answer, and did no harm.
+#pragma once
+
+#include "runner/scope.hpp"
+
+namespace warpsweep {
+
+// Throws unless every result is judged, or the benchmark has opted out.
+void require_judges(const Scope& scope);
+
+void poison(Device& device, const Scope& scope, BufferRole role, uint8_t byte);
+
+// Throws CaseEnded, as wrong, naming the buffer and the index. `poison_byte` is what the outputs held before.
+void verify(Device& device, const Scope& scope, const ws_launch& launch, uint8_t poison_byte);
+
+double run_probe(Device& device, const Probe& probe, const ws_launch& launch);
+
+}  // namespace warpsweep

@@ -1,0 +1,24 @@
+// The one header that a plugin includes. docs/plugins.md is its guide.
+#pragma once
+
+#include "sdk/export.cuh"
+#include "sdk/threads.cuh"
+
+// Wraps a function that only nvcc can compile (<<<>>>, CUB, cuBLAS, PTX), where a variant or its hooks name it.
+// Any other compiler never sees the code, and still describes the variant.
+#ifdef __CUDACC__
+#define WARPSWEEP_GPU_ONLY(...) ::ws::detail::gpu_only(__VA_ARGS__)
+#else
+#define WARPSWEEP_GPU_ONLY(...) ::ws::detail::gpu_only(nullptr)
+#endif
+
+// Exports the benchmark types that it lists. Use it once in a plugin.
+#define WARPSWEEP_PLUGIN(...)                                          \
+  extern "C" const ws_plugin* warpsweep_plugin_v1(ws_reason* reason) { \
+    const ws_plugin* table = nullptr;                                  \
+    ::ws::detail::guarded(reason, [&] {                                \
+      static const ::ws::detail::ExportedPlugin<__VA_ARGS__> plugin;   \
+      table = plugin.table();                                          \
+    });                                                                \
+    return table;                                                      \
+  }

@@ -1,0 +1,81 @@
+// How a plugin ends a case, and how that crosses the C ABI.
+#pragma once
+
+#include <cuda_runtime.h>
+
+#include <cstdio>
+#include <new>
+#include <stdexcept>
+#include <string>
+
+#include "../abi.h"
+
+namespace ws {
+
+// Any other exception makes the case `failed`.
+class Error : public std::runtime_error {
+ public:
+  Error(ws_status status, const std::string& why) : std::runtime_error(why), status_(status) {}
+  [[nodiscard]] ws_status status() const { return status_; }
+
+ private:
+  ws_status status_;
+};
+
+struct Skip : Error {
+  explicit Skip(const std::string& why) : Error(WS_SKIPPED, why) {}
+};
+
+struct Wrong : Error {
+  explicit Wrong(const std::string& why) : Error(WS_WRONG, why) {}
+};
+
+inline void skip_unless(bool applies, const std::string& why) {
+  if (!applies) throw Skip(why);
+}
+
+// Checks the result of a CUDA runtime call.
+inline void cuda(cudaError_t error) {
+  if (error == cudaSuccess) return;
+  cudaGetLastError();  // Or the next case would be blamed for it.
+  const std::string text = cudaGetErrorString(error);
+  if (error == cudaErrorMemoryAllocation) throw Skip(text);
+  if (error == cudaErrorNoKernelImageForDevice || error == cudaErrorUnsupportedPtxVersion ||
+      error == cudaErrorInsufficientDriver) {
+    throw Error(WS_UNUSABLE, text);
+  }
+  throw Error(WS_FAILED, "CUDA error: " + text);
+}
+
+namespace detail {
+
+// Runs plugin code for the runner: exceptions become a status.
+template <class Body>
+ws_status guarded(ws_reason* reason, const Body& body) noexcept {
+  const auto end = [&](ws_status status, const char* why) {
+    std::snprintf(reason->text, sizeof reason->text, "%s", why);
+    return status;
+  };
+  try {
+    body();
+    return WS_OK;
+  } catch (const Error& error) {
+    return end(error.status(), error.what());
+  } catch (const std::bad_alloc&) {
+    return end(WS_SKIPPED, "not enough host memory");
+  } catch (const std::exception& error) {
+    return end(WS_FAILED, error.what());
+  } catch (...) {
+    return end(WS_FAILED, "an exception of unknown type");
+  }
+}
+
+// Calls the runner for plugin code: a status becomes an exception.
+template <class Function, class... Arguments>
+void call(Function function, Arguments... arguments) {
+  ws_reason reason{sizeof(ws_reason), {}};
+  if (const ws_status status = function(arguments..., &reason); status != WS_OK) throw Error(status, reason.text);
+}
+
+}  // namespace detail
+}  // namespace ws

@@ -1,0 +1,142 @@
+// What a variant launches its kernels and copies with.
+#pragma once
+
+#include <cuda_runtime.h>
+
+#include <algorithm>
+#include <limits>
+#include <string>
+#include <type_traits>
+#include <vector>
+
+#include "buffer.cuh"
+#include "errors.cuh"
+#include "threads.cuh"
+
+namespace ws {
+
+// A shape and a stream. Good only during the call that it is passed to.
+class Launch {
+ public:
+  explicit Launch(const ws_launch& runner)
+      : grid(runner.grid[0], runner.grid[1], runner.grid[2]),
+        block(runner.block[0], runner.block[1], runner.block[2]),
+        shared_bytes(runner.shared_bytes),
+        stream(runner.stream),
+        runner_(&runner) {}
+
+  dim3 grid, block;
+  size_t shared_bytes;
+  cudaStream_t stream;
+
+  [[nodiscard]] const ws_device& device() const { return *runner_->device; }
+
+  template <class... Parameters>
+  void operator()(void (*kernel)(Parameters...), std::type_identity_t<Parameters>... arguments) const {
+    announce(kernel);
+    cudaLaunchConfig_t config{};
+    config.gridDim = grid;
+    config.blockDim = block;
+    config.dynamicSmemBytes = shared_bytes;
+    config.stream = stream;
+    cuda(cudaLaunchKernelEx(&config, kernel, arguments...));
+  }
+
+  // The same stream with a shape of the variant's own.
+  [[nodiscard]] Launch with(Grid new_grid, dim3 new_block, size_t new_shared_bytes = 0) const {
+    const uint64_t longest = std::max({new_grid.x, new_grid.y, new_grid.z});
+    if (longest > std::numeric_limits<int>::max()) {
+      throw Skip("a grid of " + std::to_string(longest) + " blocks is above the limit of 2147483647");
+    }
+    Launch other = *this;
+    other.grid = dim3(unsigned(new_grid.x), unsigned(new_grid.y), unsigned(new_grid.z));
+    other.block = new_block;
+    other.shared_bytes = new_shared_bytes;
+    other.claim_ = WS_HELPER_KERNEL;
+    return other;
+  }
+
+  // Names the kernel that occupancy and registers describe. Without it, that is the first one launched with the
+  // swept shape, or else the first of all.
+  [[nodiscard]] Launch as_main() const {
+    Launch other = *this;
+    other.claim_ = WS_MAIN_KERNEL;
+    return other;
+  }
+
+  // The same shape on side stream `index`. Side streams run beside the main one, and their work is timed too.
+  [[nodiscard]] Launch side(unsigned index) const {
+    Launch other = *this;
+    detail::call(runner_->side_stream, runner_->self, index, &other.stream);
+    return other;
+  }
+
+  // Holds this stream's later work until what is now queued on `earlier` has finished.
+  void after(const Launch& earlier) const { detail::call(runner_->order, runner_->self, earlier.stream, stream); }
+
+  template <class T>
+  void copy(const Span<T>& to, const Span<T>& from) const {
+    if (to.size() != from.size()) throw std::invalid_argument("a copy between spans of different sizes");
+    cuda(cudaMemcpyAsync(to.data(), from.data(), from.size_bytes(), cudaMemcpyDefault, stream));
+  }
+
+  template <class T>
+  void zero(const Span<T>& span) const {
+    cuda(cudaMemsetAsync(span.data(), 0, span.size_bytes(), stream));
+  }
+
+  // A variant that calls `wait` or `read` should be declared with waits_on_host().
+  void wait() const { cuda(cudaStreamSynchronize(stream)); }
+
+  template <class T>
+  [[nodiscard]] std::vector<T> read(const Span<T>& span) const {
+    std::vector<T> values(span.size());
+    copy(Span<T>(values.data(), values.size()), span);
+    wait();
+    return values;
+  }
+
+  // Checks this shape against the kernel's limits, and gives the runner the kernel's facts.
+  // Calling the Launch does this; call it yourself only before a raw <<<>>>.
+  template <class... Parameters>
+  void announce(void (*kernel)(Parameters...)) const {
+    if (runner_->announce == nullptr) return;
+    cudaFuncAttributes attributes{};
+    cuda(cudaFuncGetAttributes(&attributes, kernel));
+    const size_t all_shared_bytes = attributes.sharedSizeBytes + shared_bytes;
+    const size_t threads = threads_in(block);
+    int blocks_per_sm = 0;
+    if (all_shared_bytes <= device().shared_bytes_per_block && threads > 0 &&
+        threads <= size_t(attributes.maxThreadsPerBlock)) {
+      if (shared_bytes > size_t(attributes.maxDynamicSharedSizeBytes)) {
+        cuda(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, int(shared_bytes)));
+      }
+      cuda(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks_per_sm, kernel, int(threads), shared_bytes));
+    }
+    const ws_kernel facts{sizeof(ws_kernel),
+                          claim_,
+                          {grid.x, grid.y, grid.z},
+                          {block.x, block.y, block.z},
+                          uint32_t(attributes.maxThreadsPerBlock),
+                          uint32_t(attributes.numRegs),
+                          all_shared_bytes,
+                          attributes.localSizeBytes,
+                          uint64_t(blocks_per_sm)};
+    detail::call(runner_->announce, runner_->self, &facts);
+  }
+
+ private:
+  const ws_launch* runner_;
+  uint32_t claim_ = WS_SWEPT_KERNEL;
+};
+
+// Turns a knob's value into a template argument:
+//   ws::pick<16, 32>(tile, [&](auto size) { launch(kernel<size()>, ...); });
+template <auto... Compiled, class Value, class Body>
+void pick(Value value, const Body& body) {
+  const bool found =
+      ((value == Value(Compiled) && (body(std::integral_constant<decltype(Compiled), Compiled>{}), true)) || ...);
+  if (!found) throw Skip("no instance was compiled for the value " + std::to_string(static_cast<long long>(value)));
+}
+
+}  // namespace ws

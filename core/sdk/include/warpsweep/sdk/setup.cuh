@@ -1,0 +1,231 @@
+// What a benchmark makes its buffers, reference and byte count with.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <deque>
+#include <functional>
+#include <limits>
+#include <optional>
+#include <string>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include "buffer.cuh"
+#include "launch.cuh"
+
+namespace ws {
+
+enum Space : uint32_t { device = WS_DEVICE_MEMORY, pinned = WS_PINNED_MEMORY, pageable = WS_PAGEABLE_MEMORY };
+enum Path : uint32_t { through_memory = WS_THROUGH_MEMORY, through_link = WS_THROUGH_LINK };
+
+// What one launch must do: the runner divides these by the time.
+struct Work {
+  size_t items = 0, bytes = 0, flops = 0;
+  Path path = through_memory;
+};
+
+// An element passes when |actual - expected| <= absolute + relative * |expected|.
+struct Tolerance {
+  double absolute = 0, relative = 0;
+};
+constexpr Tolerance exactly{};
+
+namespace detail {
+
+// SplitMix64 at position `index`: any element can be made without those before it.
+constexpr uint64_t random_bits(uint64_t stream, uint64_t index) {
+  uint64_t bits = stream + (index + 1) * 0x9e3779b97f4a7c15;
+  bits = (bits ^ (bits >> 30)) * 0xbf58476d1ce4e5b9;
+  bits = (bits ^ (bits >> 27)) * 0x94d049bb133111eb;
+  return bits ^ (bits >> 31);
+}
+
+template <class T, class Element>
+ws_status fill(const void* source, uint64_t first, uint64_t count, void* out, ws_reason* reason) {
+  return guarded(reason, [&] {
+    const Element& element = *static_cast<const Element*>(source);
+    for (uint64_t i = 0; i < count; ++i) static_cast<T*>(out)[i] = static_cast<T>(element(first + i));
+  });
+}
+
+// Eight roundings, of the element or of a typical one: a difference of near values keeps its operands' error.
+template <class T, class Element>
+Tolerance usual_tolerance(size_t count, const Element& element) {
+  if constexpr (std::is_floating_point_v<T>) {
+    const size_t samples = std::min<size_t>(count, 64);
+    std::vector<double> sizes;
+    for (size_t i = 0; i < samples; ++i) {
+      const double size = std::abs(double(element(i * (count / samples))));
+      if (std::isfinite(size)) sizes.push_back(size);
+    }
+    std::sort(sizes.begin(), sizes.end());
+    const double roundings = 8.0 * std::numeric_limits<T>::epsilon();
+    return {sizes.empty() ? 0 : roundings * sizes[sizes.size() / 2], roundings};
+  } else {
+    return exactly;
+  }
+}
+
+using Probe = std::function<double(Launch&)>;
+
+inline ws_status run_probe(void* closure, const ws_launch* runner, double* value, ws_reason* reason) {
+  return guarded(reason, [&] {
+    Launch launch(*runner);
+    *value = (*static_cast<Probe*>(closure))(launch);
+    cuda(cudaGetLastError());
+  });
+}
+
+}  // namespace detail
+
+// Passed to `setup`, once a problem, and to a variant's `prepare`, once a case. What `prepare` makes lasts for its
+// case, and its work, expectations and checks stand in for the problem's.
+class Setup {
+ public:
+  Setup(const ws_setup& runner, std::deque<detail::Probe>& probes, uint64_t first_stream)
+      : runner_(&runner), probes_(&probes), next_stream_(first_stream) {}
+
+  // For untimed work on the device. In `prepare` it has the case's shape.
+  [[nodiscard]] Launch launch() const { return Launch(*runner_->launch); }
+  [[nodiscard]] uint64_t seed() const { return runner_->seed; }
+
+  // Seeded and uniform: reals in [0, 1), integers over their whole range. Each call gives other values.
+  template <class T>
+  Values<T> random(size_t count) {
+    if constexpr (std::is_floating_point_v<T>) {
+      return random<T>(count, 0, 1);
+    } else {
+      return random<T>(count, std::numeric_limits<T>::min(), std::numeric_limits<T>::max());
+    }
+  }
+
+  // Integers from `low` to `high`, both included, or reals between them.
+  template <class T>
+  Values<T> random(size_t count, T low, T high) {
+    if (high < low) throw std::invalid_argument("random values were asked for with `high` below `low`");
+    const uint64_t stream = detail::random_bits(seed(), next_stream_++);
+    return Values<T>(count, [=](size_t i) {
+      const uint64_t bits = detail::random_bits(stream, i);
+      if constexpr (std::is_floating_point_v<T>) {
+        constexpr int digits = std::numeric_limits<T>::digits;
+        return low + (high - low) * (T(int64_t(bits >> (64 - digits))) / T(int64_t{1} << digits));
+      } else {
+        const uint64_t span = uint64_t(high) - uint64_t(low) + 1;
+        return T(uint64_t(low) + (span == 0 ? bits : bits % span));
+      }
+    });
+  }
+
+  // An input must come out unchanged. An inout is restored, untimed, before every launch. Both take Values or a vector.
+  template <class Source>
+  auto input(const std::string& name, Source values, Space space = device) {
+    return filled(name, WS_INPUT, Values(std::move(values)), space);
+  }
+  template <class Source>
+  auto inout(const std::string& name, Source values, Space space = device) {
+    return filled(name, WS_INOUT, Values(std::move(values)), space);
+  }
+  // An output is poisoned before each checked launch. Scratch is poisoned once a case, and never checked.
+  template <class T>
+  Buffer<T> output(const std::string& name, size_t count, Space space = device) {
+    return {allocate<T>(name, WS_OUTPUT, count, space, nullptr, nullptr), {}};
+  }
+  template <class T>
+  Buffer<T> scratch(const std::string& name, size_t count, Space space = device) {
+    return {allocate<T>(name, WS_SCRATCH, count, space, nullptr, nullptr), {}};
+  }
+
+  // The same with no name: messages then say "output 1".
+  template <class Source>
+  auto input(Source values, Space space = device) {
+    return input("", std::move(values), space);
+  }
+  template <class Source>
+  auto inout(Source values, Space space = device) {
+    return inout("", std::move(values), space);
+  }
+  template <class T>
+  Buffer<T> output(size_t count, Space space = device) {
+    return output<T>("", count, space);
+  }
+  template <class T>
+  Buffer<T> scratch(size_t count, Space space = device) {
+    return scratch<T>("", count, space);
+  }
+
+  void work(const Work& work) {
+    const ws_work counts{sizeof(ws_work), work.path, work.items, work.bytes, work.flops};
+    detail::call(runner_->work, runner_->self, &counts);
+  }
+
+  // `reference(i)` is element i of the right answer. It is called before this returns, from several threads at
+  // once and in any order: give a vector instead when one element depends on the one before.
+  template <class T, class Reference>
+  requires std::is_invocable_v<const Reference&, size_t>
+  void expect(const Span<T>& span, const Reference& reference, std::optional<Tolerance> tolerance = {}) {
+    const Tolerance allowed = tolerance ? *tolerance : detail::usual_tolerance<T>(span.size(), reference);
+    const ws_expectation expectation{
+        sizeof(ws_expectation),     span.data(), span.size(), allowed.absolute, allowed.relative,
+        detail::fill<T, Reference>, &reference};
+    detail::call(runner_->expect, runner_->self, &expectation);
+  }
+  template <class T>
+  void expect(const Span<T>& span, const Values<T>& values, std::optional<Tolerance> tolerance = {}) {
+    if (values.size() != span.size()) {
+      throw std::invalid_argument("expected " + std::to_string(values.size()) + " values in a buffer of " +
+                                  std::to_string(span.size()) + "; use first() to compare a part");
+    }
+    const auto reference = [&](size_t i) { return values[i]; };
+    expect(span, reference, tolerance);
+  }
+  template <class T>
+  void expect(const Span<T>& span, std::vector<T> values, std::optional<Tolerance> tolerance = {}) {
+    expect(span, Values<T>(std::move(values)), tolerance);
+  }
+
+  // A check of the benchmark's own for `span`, which throws ws::Wrong. It runs later: capture `this`, not locals.
+  template <class T>
+  void check(const Span<T>& span, std::function<void(Launch&)> judge) {
+    auto& probe = probes_->emplace_back([judge = std::move(judge)](Launch& launch) {
+      judge(launch);
+      return 0.0;
+    });
+    detail::call(runner_->check, runner_->self, span.data(), detail::run_probe, &probe);
+  }
+
+  // How to read a metric that `describe` declared, after the last launch. It runs later, as a check does.
+  void metric(const std::string& name, std::function<double(Launch&)> read) {
+    auto& probe = probes_->emplace_back(std::move(read));
+    detail::call(runner_->metric, runner_->self, name.c_str(), detail::run_probe, &probe);
+  }
+
+  // Opts out of having every output checked. Records and reports say so.
+  void unverified(const std::string& why) { detail::call(runner_->unverified, runner_->self, why.c_str()); }
+
+ private:
+  template <class T>
+  Span<T> allocate(const std::string& name, uint32_t role, size_t count, Space space, ws_fill fill,
+                   const void* source) {
+    static_assert(std::is_trivially_copyable_v<T>, "a buffer's elements must be trivially copyable");
+    const std::string type = type_name<T>();
+    const ws_buffer buffer{sizeof(ws_buffer), role, space, sizeof(T), type.c_str(), name.c_str(), count, fill, source};
+    void* data = nullptr;
+    detail::call(runner_->buffer, runner_->self, &buffer, &data);
+    return {static_cast<T*>(data), count};
+  }
+
+  template <class T>
+  Buffer<T> filled(const std::string& name, uint32_t role, const Values<T>& values, Space space) {
+    const auto element = [&](size_t i) { return values[i]; };
+    return {allocate<T>(name, role, values.size(), space, detail::fill<T, decltype(element)>, &element), values};
+  }
+
+  const ws_setup* runner_;
+  std::deque<detail::Probe>* probes_;
+  uint64_t next_stream_;
+};
+
+}  // namespace ws

@@ -1,0 +1,35 @@
+// Index arithmetic that nearly every kernel and launch needs, in 64 bits.
+#pragma once
+
+#include <cuda_runtime.h>
+
+#include <cstddef>
+#include <cstdint>
+
+namespace ws {
+
+// A grid as computed, before it is checked against the device's limits.
+struct Grid {
+  constexpr Grid(uint64_t along_x = 0, uint64_t along_y = 1, uint64_t along_z = 1)
+      : x(along_x), y(along_y), z(along_z) {}
+  uint64_t x, y, z;
+};
+
+// How many groups of `per_block` it takes to hold `count`.
+__host__ __device__ constexpr size_t blocks_for(size_t count, size_t per_block) {
+  return count / per_block + (count % per_block != 0 ? 1 : 0);
+}
+
+inline size_t threads_in(dim3 block) { return size_t{block.x} * block.y * block.z; }
+
+// These number threads and blocks with x fastest, whatever the launch's shape.
+__device__ inline unsigned thread_in_block() {
+  return (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
+}
+__device__ inline unsigned block_size() { return blockDim.x * blockDim.y * blockDim.z; }
+__device__ inline size_t block_index() { return size_t{blockIdx.z * gridDim.y + blockIdx.y} * gridDim.x + blockIdx.x; }
+__device__ inline size_t block_count() { return size_t{gridDim.z * gridDim.y} * gridDim.x; }
+__device__ inline size_t thread_index() { return block_index() * block_size() + thread_in_block(); }
+__device__ inline size_t thread_count() { return block_count() * block_size(); }
+
+}  // namespace ws

@@ -1,0 +1,87 @@
+// The expressions of a spec: exact 64-bit integers, reals and words.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/case.hpp"
+#include "spec/text.hpp"
+
+namespace warpsweep {
+
+struct Expression {
+  enum class Kind {
+    constant,
+    name,
+    negate,
+    add,
+    subtract,
+    multiply,
+    divide,
+    remainder,
+    power,
+    shift_left,
+    shift_right,
+    min,
+    max,
+    ceil,
+    floor,
+    abs,
+    // From here on, conditions: they give 0 or 1.
+    equal,
+    not_equal,
+    less,
+    less_equal,
+    greater,
+    greater_equal,
+    logical_and,
+    logical_or,
+    logical_not
+  };
+
+  Kind kind = Kind::constant;
+  Value value;  // A constant, or a name in lower case.
+  std::vector<Expression> operands;
+  Location where;
+
+  [[nodiscard]] bool is_condition() const { return kind >= Kind::equal; }
+  [[nodiscard]] const std::string& name() const { return std::get<std::string>(value); }
+};
+
+// How a binary operator or a function is written. A higher precedence binds tighter; a function has none.
+struct Spelling {
+  Expression::Kind kind;
+  std::string_view text;
+  int precedence;
+};
+const std::vector<Spelling>& spellings();
+
+// All of these throw a UserError that points into the text.
+
+Expression parse_expression(const Text& source);
+// One to three expressions with an x between them: "256", "32x8", "4*sms".
+std::vector<Expression> parse_shape(const Text& source);
+
+// Gives the value of a `name` expression.
+using Lookup = std::function<Value(const Expression& name)>;
+Value evaluate(const Expression& expression, const Lookup& lookup);
+// For an expression that may use no name.
+Value evaluate_constant(const Expression& expression);
+
+// Works out all that does not depend on the name `kept`.
+Expression simplify(const Expression& expression, const Lookup& lookup, std::string_view kept);
+// Canonical text, which parses to the same expression.
+std::string to_text(const Expression& expression);
+
+// Every `name` expression within it.
+std::vector<const Expression*> names_in(const Expression& expression);
+
+// `what` names the value in the error.
+int64_t to_integer(const Value& value, const Location& where, std::string_view what);
+double to_real(const Value& value, const Location& where, std::string_view what);
+// One to three counts as a grid or block.
+Dim3 to_shape(const std::vector<Value>& sides, const Location& where, std::string_view what);
+
+}  // namespace warpsweep

@@ -1,0 +1,65 @@
+#include "spec/measure.hpp"
+
+#include <fmt/format.h>
+
+#include <map>
+
+#include "model/text.hpp"
+#include "spec/expression.hpp"
+
+namespace warpsweep {
+namespace {
+
+// "60s" is 60 and "s"; "1 %" is 1 and "%".
+std::pair<double, std::string> read_quantity(const Text& value, const Text& key) {
+  const size_t end = value.text.find_last_of("0123456789") + 1;
+  if (end == 0) value.where.fail(fmt::format("`{}` needs a number, and `{}` has none", key.text, value.text));
+  const Value number = evaluate_constant(parse_expression({value.text.substr(0, end), value.where}));
+  const double amount = to_real(number, value.where, key.text);
+  if (amount <= 0) value.where.fail(fmt::format("`{}` must be above zero", key.text));
+  return {amount, lower(trimmed(value.text.substr(end)))};
+}
+
+double read_seconds(const Text& value, const Text& key) {
+  static const std::map<std::string, double> units{{"", 1},   {"ms", 1e-3}, {"s", 1},   {"sec", 1},
+                                                   {"m", 60}, {"min", 60},  {"h", 3600}};
+  const auto [amount, unit] = read_quantity(value, key);
+  const auto found = units.find(unit);
+  if (found == units.end()) value.where.fail(fmt::format("unknown unit `{}`; choose from ms, s, min, h", unit));
+  return amount * found->second;
+}
+
+double read_precision(const Text& value, const Text& key) {
+  const auto [amount, unit] = read_quantity(value, key);
+  // Bare 0.01 can only be a fraction, but 0.5 and 1 are as likely to be percentages.
+  if (unit.empty() && amount < 0.1) return amount;
+  if (unit != "%" || amount >= 100) value.where.fail("write `precision` as a percentage below 100, such as 0.5%");
+  return amount / 100;
+}
+
+Cache read_cache(const Text& value) {
+  if (same_name(value.text, "cold")) return Cache::cold;
+  if (same_name(value.text, "warm")) return Cache::warm;
+  value.where.fail(fmt::format("unknown cache state `{}`; {}", value.text, suggest(value.text, {"cold", "warm"})));
+}
+
+}  // namespace
+
+void set_measure(Measure& measure, const Text& key, const Text& value) {
+  if (key.text == "cache") {
+    measure.cache = read_cache(value);
+  } else if (key.text == "precision") {
+    measure.precision = read_precision(value, key);
+  } else if (key.text == "budget") {
+    measure.budget = read_seconds(value, key);
+  } else if (key.text == "timeout") {
+    measure.timeout = read_seconds(value, key);
+  } else if (key.text == "seed") {
+    measure.seed = static_cast<uint64_t>(to_integer(evaluate_constant(parse_expression(value)), value.where, "`seed`"));
+  } else {
+    key.where.fail(fmt::format("unknown key `{}` in `measure`; {}", key.text,
+                               suggest(key.text, {"cache", "precision", "budget", "timeout", "seed"})));
+  }
+}
+
+}  // namespace warpsweep

@@ -1,0 +1,209 @@
+// Text to Expression, by precedence climbing.
+#include <fmt/format.h>
+
+#include <cctype>
+
+#include "model/text.hpp"
+#include "spec/expression.hpp"
+#include "spec/number.hpp"
+
+namespace warpsweep {
+namespace {
+
+using Kind = Expression::Kind;
+
+constexpr size_t longest_expression = 1000;
+constexpr int not_precedence = 3;
+constexpr int negate_precedence = 8;
+
+bool is_name_character(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_' || c == '.'; }
+
+class Parser {
+ public:
+  explicit Parser(const Text& source) : source_(&source), text_(lower(source.text)) {
+    if (text_.size() > longest_expression) {
+      source.where.fail(fmt::format("an expression may have at most {} characters", longest_expression));
+    }
+  }
+
+  Expression expression(int least_precedence = 1) {
+    Expression left = operand();
+    while (const Spelling* spelling = take_operator(least_precedence)) {
+      const Location where = source_->at(at_ - spelling->text.size());
+      // A power groups from the right, and its exponent may be negative.
+      Expression right = expression(spelling->kind == Kind::power ? negate_precedence : spelling->precedence + 1);
+      Expression both{spelling->kind, {}, {}, where};
+      both.operands.push_back(std::move(left));
+      both.operands.push_back(std::move(right));
+      left = checked(std::move(both));
+    }
+    return left;
+  }
+
+  // Moves past `token` if it comes next. A word must be whole.
+  bool take(std::string_view token) {
+    const std::string_view next = rest();
+    if (!next.starts_with(token)) return false;
+    if (is_name_character(token.back()) && token != "x" && next.size() > token.size() &&
+        is_name_character(next[token.size()])) {
+      return false;
+    }
+    at_ += token.size();
+    return true;
+  }
+
+  void finish() {
+    const std::string_view next = rest();
+    if (next.empty()) return;
+    if (next.front() == ',') {
+      here().fail(
+          "a comma is ambiguous here; write [32, 64] for several values, 32x64 for a shape, 1_024 for "
+          "thousands, or 0.5 for a fraction");
+    }
+    if (next.front() == '=') here().fail("`=` does not compare; write `==`");
+    here().fail(fmt::format("unexpected `{}` in `{}`; an operator or the end belongs here", source_->text.substr(at_),
+                            source_->text));
+  }
+
+ private:
+  std::string_view rest() {
+    while (at_ < text_.size() && std::isspace(static_cast<unsigned char>(text_[at_])) != 0) ++at_;
+    return std::string_view(text_).substr(at_);
+  }
+  Location here() {
+    rest();
+    return source_->at(at_);
+  }
+
+  const Spelling* take_operator(int least_precedence) {
+    const size_t start = at_;
+    for (const Spelling& spelling : spellings()) {
+      if (spelling.precedence == 0 || !take(spelling.text)) continue;
+      if (spelling.precedence >= least_precedence) return &spelling;
+      break;
+    }
+    at_ = start;
+    return nullptr;
+  }
+
+  static Expression checked(Expression expression) {
+    const bool logical = expression.kind >= Kind::logical_and;
+    for (const Expression& operand : expression.operands) {
+      if (logical && !operand.is_condition()) {
+        operand.where.fail("`and`, `or` and `not` take comparisons, such as `n > 0`");
+      }
+      if (!logical && expression.is_condition() && operand.is_condition()) {
+        expression.where.fail("comparisons do not chain; join them with `and`");
+      }
+    }
+    return expression;
+  }
+
+  Expression unary(Kind kind, const Location& where, int precedence) {
+    Expression applied{kind, {}, {}, where};
+    applied.operands.push_back(expression(precedence));
+    return checked(std::move(applied));
+  }
+
+  Expression operand() {
+    const Location where = here();
+    if (take("not")) return unary(Kind::logical_not, where, not_precedence);
+    if (take("-")) return unary(Kind::negate, where, negate_precedence);
+    if (take("+")) return expression(negate_precedence);
+    if (take("(")) {
+      Expression inner = expression();
+      close();
+      return inner;
+    }
+    const char next = rest().empty() ? '\0' : rest().front();
+    if (next == '"' || next == '\'') return quoted(where);
+    if (std::isdigit(static_cast<unsigned char>(next)) != 0 || next == '.') {
+      return {Kind::constant, read_number(*source_, at_), {}, where};
+    }
+    if (is_name_character(next)) return name_or_call(where);
+    if (next == '!') where.fail("write `not` for `!`");
+    where.fail(next == '\0' ? fmt::format("`{}` ends where a number or a name belongs", source_->text)
+                            : fmt::format("unexpected `{}` in `{}`; a number or a name belongs here",
+                                          source_->text.substr(at_), source_->text));
+  }
+
+  void close() {
+    if (!take(")")) here().fail("a `)` is missing; in a [list], put quotes round an expression that holds a comma");
+  }
+
+  Expression quoted(const Location& where) {
+    const size_t end = text_.find(text_[at_], at_ + 1);
+    if (end == std::string::npos) where.fail("this quote is never closed");
+    std::string word = source_->text.substr(at_ + 1, end - at_ - 1);
+    at_ = end + 1;
+    return {Kind::constant, std::move(word), {}, where};
+  }
+
+  Expression name_or_call(const Location& where) {
+    const size_t start = at_;
+    while (at_ < text_.size() && is_name_character(text_[at_])) ++at_;
+    std::string name = text_.substr(start, at_ - start);
+    if (!take("(")) return {Kind::name, std::move(name), {}, where};
+
+    std::vector<std::string> functions;
+    for (const Spelling& spelling : spellings()) {
+      if (spelling.precedence != 0) continue;
+      if (spelling.text == name) return call(spelling, where);
+      functions.emplace_back(spelling.text);
+    }
+    where.fail(fmt::format("unknown function `{}`; {}", name, suggest(name, functions)));
+  }
+
+  Expression call(const Spelling& function, const Location& where) {
+    Expression applied{function.kind, {}, {}, where};
+    do {
+      applied.operands.push_back(expression());
+    } while (take(","));
+    close();
+    const bool takes_several = function.kind == Kind::min || function.kind == Kind::max;
+    if (takes_several != (applied.operands.size() > 1)) {
+      where.fail(fmt::format("`{}` takes {}", function.text, takes_several ? "two or more values" : "one value"));
+    }
+    return applied;
+  }
+
+  const Text* source_;
+  std::string text_;
+  size_t at_ = 0;
+};
+
+}  // namespace
+
+const std::vector<Spelling>& spellings() {
+  // An operator stands before any other that it starts with.
+  static const std::vector<Spelling> all{
+      {Kind::logical_or, "or", 1},  {Kind::logical_or, "||", 1},    {Kind::logical_and, "and", 2},
+      {Kind::logical_and, "&&", 2}, {Kind::shift_left, "<<", 5},    {Kind::shift_right, ">>", 5},
+      {Kind::equal, "==", 4},       {Kind::not_equal, "!=", 4},     {Kind::less_equal, "<=", 4},
+      {Kind::less, "<", 4},         {Kind::greater_equal, ">=", 4}, {Kind::greater, ">", 4},
+      {Kind::add, "+", 6},          {Kind::subtract, "-", 6},       {Kind::power, "^", 9},
+      {Kind::power, "**", 9},       {Kind::multiply, "*", 7},       {Kind::divide, "/", 7},
+      {Kind::remainder, "%", 7},    {Kind::min, "min", 0},          {Kind::max, "max", 0},
+      {Kind::ceil, "ceil", 0},      {Kind::floor, "floor", 0},      {Kind::abs, "abs", 0}};
+  return all;
+}
+
+Expression parse_expression(const Text& source) {
+  Parser parser(source);
+  Expression expression = parser.expression();
+  parser.finish();
+  return expression;
+}
+
+std::vector<Expression> parse_shape(const Text& source) {
+  Parser parser(source);
+  std::vector<Expression> sides;
+  do {
+    sides.push_back(parser.expression());
+  } while (parser.take("x") || parser.take("×"));
+  parser.finish();
+  if (sides.size() > 3) source.where.fail("a shape has at most three sides, as 8x8x4 has");
+  return sides;
+}
+
+}  // namespace warpsweep

@@ -1,0 +1,236 @@
+#include "spec/yaml.hpp"
+
+#include <fmt/format.h>
+#include <yaml-cpp/eventhandler.h>
+#include <yaml-cpp/exceptions.h>
+#include <yaml-cpp/parser.h>
+
+#include <algorithm>
+#include <map>
+#include <optional>
+#include <set>
+#include <sstream>
+#include <utility>
+
+#include "model/text.hpp"
+
+namespace warpsweep {
+namespace {
+
+constexpr size_t deepest = 32;
+constexpr size_t most_nodes = 100'000;
+constexpr size_t most_text_bytes = 16 * largest_spec_bytes;
+
+// Places in the text, and what stands there.
+class Source {
+ public:
+  Source(const std::string& text, Location file) : file_(std::move(file)) {
+    std::istringstream stream(text);
+    for (std::string line; std::getline(stream, line);) lines_.push_back(line);
+  }
+
+  [[nodiscard]] Location place(const YAML::Mark& mark) const {
+    return file_.line == 0 ? file_ : Location{file_.file, mark.line + 1, mark.column + 1};
+  }
+  [[nodiscard]] std::string_view line(int index) const {
+    return index >= 0 && static_cast<size_t>(index) < lines_.size() ? lines_[static_cast<size_t>(index)]
+                                                                    : std::string_view();
+  }
+
+  // The parser's own words seldom name the cause.
+  [[noreturn]] void explain(const YAML::Mark& mark, const std::string& problem) const {
+    const std::string_view text = line(mark.line);
+    if (text.substr(0, text.find_first_not_of(" \t")).find('\t') != std::string_view::npos) {
+      place(mark).fail("this line is indented with a tab; YAML needs spaces");
+    }
+    if (problem == YAML::ErrorMsg::EOF_IN_SCALAR) {
+      const auto unclosed = std::ranges::find_if(lines_, [](const std::string& one) {
+        const std::string code = one.substr(0, one.find('#'));
+        return std::ranges::count(code, '"') % 2 == 1 || std::ranges::count(code, '\'') % 2 == 1;
+      });
+      YAML::Mark opened = mark;
+      if (unclosed != lines_.end()) {
+        opened.line = static_cast<int>(unclosed - lines_.begin());
+        opened.column = static_cast<int>(unclosed->find_first_of("\"'"));
+      }
+      place(opened).fail("a quote is never closed");
+    }
+    const bool quoted = text.find_first_of("\"'") != std::string_view::npos;
+    place(mark).fail(fmt::format("this is not valid YAML ({}); {}", problem,
+                                 quoted ? "a value that starts with a quote must be quoted as a whole"
+                                        : "check the indentation, the brackets, and the space after each colon"));
+  }
+
+ private:
+  Location file_;
+  std::vector<std::string> lines_;
+};
+
+// Builds the tree from the parser's events, so that the limits hold before any memory is spent.
+class TreeBuilder : public YAML::EventHandler {
+ public:
+  explicit TreeBuilder(const Source& source) : source_(&source) {}
+
+  Node take() { return std::move(root_); }
+
+  void OnDocumentStart(const YAML::Mark& /*mark*/) override {}
+  void OnDocumentEnd() override {}
+  void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override {
+    add(begin(Node::Kind::empty, mark, ""), anchor);
+  }
+  void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
+                const std::string& text) override {
+    Node node = begin(Node::Kind::scalar, mark, tag);
+    node.value.text = text;
+    const bool quoted = tag == "!";
+    if (quoted) ++node.value.where.column;
+    if (!quoted && !open_.empty() && open_.back().node.kind == Node::Kind::list) check_list_item(node.value, mark);
+    add(std::move(node), anchor);
+  }
+  void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
+    const auto found = anchors_.find(anchor);
+    if (found == anchors_.end()) source_->place(mark).fail("this alias is inside the value that it names");
+    count(found->second, open_.size(), source_->place(mark));
+    add(found->second, YAML::NullAnchor);
+  }
+  void OnSequenceStart(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
+                       YAML::EmitterStyle::value /*style*/) override {
+    open_.push_back({begin(Node::Kind::list, mark, tag), anchor, {}, {}});
+  }
+  void OnMapStart(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
+                  YAML::EmitterStyle::value /*style*/) override {
+    open_.push_back({begin(Node::Kind::mapping, mark, tag), anchor, {}, {}});
+  }
+  void OnSequenceEnd() override { close(); }
+  void OnMapEnd() override { close(); }
+
+ private:
+  struct Open {
+    Node node;
+    YAML::anchor_t anchor;
+    std::optional<Text> key;  // Read, and waiting for its value.
+    std::set<std::string> keys;
+  };
+
+  Node begin(Node::Kind kind, const YAML::Mark& mark, const std::string& tag) {
+    Node node{kind, {"", source_->place(mark)}, {}, {}};
+    if (tag.size() > 1 && tag.front() == '!') {
+      node.value.where.fail("YAML takes a leading `!` for a tag; in a condition, write `not`");
+    }
+    count(node, open_.size(), node.value.where);
+    return node;
+  }
+
+  void count(const Node& node, size_t depth, const Location& where) {
+    if (depth >= deepest) where.fail(fmt::format("a spec may nest at most {} levels deep", deepest));
+    if (++nodes_ > most_nodes)
+      where.fail(fmt::format("a spec may have at most {} nodes, aliases expanded", most_nodes));
+    text_bytes_ += node.key.text.size() + node.value.text.size();
+    if (text_bytes_ > most_text_bytes) where.fail("the aliases expand to more than 16 MiB of text");
+    for (const Node& child : node.children) count(child, depth + 1, where);
+  }
+
+  // Two slips that are valid YAML, with another meaning.
+  void check_list_item(const Text& item, const YAML::Mark& mark) const {
+    const std::string_view line = source_->line(mark.line);
+    const auto column = static_cast<size_t>(mark.column);
+    const std::string& text = item.text;
+    if (text.size() == 3 && text[0] == '0' && text.find_first_not_of("0123456789") == std::string::npos && column > 0 &&
+        column <= line.size() && line[column - 1] == ',') {
+      item.where.fail("in a list, a comma starts the next value; write thousands as 1_024 or 1024");
+    }
+    if (text.find(" - ") != std::string::npos && line.find(text) == std::string_view::npos &&
+        trimmed(source_->line(mark.line + 1)).starts_with("- ")) {
+      item.where.fail("the next item is indented too far, and has run into this one; line their dashes up");
+    }
+  }
+
+  void close() {
+    Open closed = std::move(open_.back());
+    open_.pop_back();
+    if (closed.keys.contains("<<")) merge(closed);
+    add(std::move(closed.node), closed.anchor);
+  }
+
+  // A mapping's own keys win over merged ones, and an earlier merged mapping over a later.
+  static void merge(Open& mapping) {
+    std::vector<Node> children;
+    for (Node& child : mapping.node.children) {
+      if (child.key.text != "<<") {
+        children.push_back(std::move(child));
+        continue;
+      }
+      std::vector<Node> bases = child.kind == Node::Kind::list ? child.children : std::vector<Node>{child};
+      for (Node& base : bases) {
+        if (base.kind != Node::Kind::mapping) child.key.where.fail("`<<` takes a mapping, or a list of them");
+        for (Node& entry : base.children) {
+          if (mapping.keys.insert(entry.key.text).second) children.push_back(std::move(entry));
+        }
+      }
+    }
+    mapping.node.children = std::move(children);
+  }
+
+  void add(Node node, YAML::anchor_t anchor) {
+    if (anchor != YAML::NullAnchor) anchors_[anchor] = node;
+    if (open_.empty()) {
+      root_ = std::move(node);
+      return;
+    }
+    Open& parent = open_.back();
+    if (parent.node.kind == Node::Kind::mapping && !parent.key) return take_key(parent, node);
+    if (parent.key) {
+      node.key = *std::exchange(parent.key, std::nullopt);
+      if (node.kind == Node::Kind::empty) node.value.where = node.key.where;  // The parser marks the next token.
+    }
+    parent.node.children.push_back(std::move(node));
+  }
+
+  static void take_key(Open& mapping, const Node& node) {
+    const Location& where = node.value.where;
+    if (node.kind != Node::Kind::scalar) where.fail("a key must be a name");
+    const std::string key = lower(node.value.text);
+    if (key.find("\u00a0") != std::string::npos) where.fail("this line has a no-break space; retype it as a plain one");
+    if (key.find(':') != std::string::npos)
+      where.fail(fmt::format("`{}` needs a space after its colon", node.value.text));
+    if (!mapping.keys.insert(key).second) where.fail(fmt::format("`{}` is given twice; keep one", node.value.text));
+    mapping.key = Text{key, where};
+  }
+
+  const Source* source_;
+  std::vector<Open> open_;
+  std::map<YAML::anchor_t, Node> anchors_;
+  Node root_;
+  size_t nodes_ = 0;
+  size_t text_bytes_ = 0;
+};
+
+}  // namespace
+
+const Node* Node::find(std::string_view name) const {
+  const auto found = std::ranges::find_if(children, [&](const Node& child) { return child.key.text == name; });
+  return found == children.end() ? nullptr : &*found;
+}
+
+Node parse_yaml(const std::string& text, const Location& file) {
+  if (text.size() > largest_spec_bytes) file.fail("a spec may be at most 1 MiB long");
+  const Source source(text, file);
+  // The parser notices an unclosed quote only when no line end follows it.
+  std::istringstream stream(text.substr(0, text.find_last_not_of(" \t\r\n") + 1));
+  TreeBuilder first(source);
+  TreeBuilder second(source);
+  try {
+    YAML::Parser parser(stream);
+    // A closing `---` makes an empty second document. Text left after that is a third, or a stray comma.
+    const bool left = parser.HandleNextDocument(first) && parser.HandleNextDocument(second) && bool(parser);
+    const Node rest = second.take();
+    if (left || rest.kind != Node::Kind::empty) {
+      rest.value.where.fail("this lies outside the spec; a spec is one YAML document, with its keys lined up");
+    }
+  } catch (const YAML::Exception& error) {
+    source.explain(error.mark, error.msg);
+  }
+  return first.take();
+}
+
+}  // namespace warpsweep

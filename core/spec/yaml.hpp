@@ -1,0 +1,27 @@
+// YAML as a plain tree: aliases and merges resolved, keys unique, every node with its place, and scalars still text.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "spec/text.hpp"
+
+namespace warpsweep {
+
+constexpr size_t largest_spec_bytes = 1 << 20;
+
+struct Node {
+  enum class Kind { empty, scalar, list, mapping };
+
+  Kind kind = Kind::empty;
+  Text value;                  // Only a scalar has text, but every node has a place.
+  Text key;                    // In lower case, for the child of a mapping.
+  std::vector<Node> children;  // Of a list or mapping.
+
+  [[nodiscard]] const Node* find(std::string_view name) const;
+};
+
+// Reads one document. With a `file` of no line, as for the command line, no place has one.
+Node parse_yaml(const std::string& text, const Location& file);
+
+}  // namespace warpsweep

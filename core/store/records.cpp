@@ -1,0 +1,89 @@
+#include "store/records.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <random>
+
+#include "model/json.hpp"
+#include "model/text.hpp"
+
+namespace warpsweep {
+namespace {
+
+namespace fs = std::filesystem;
+
+Standing standing_of(const Record& record) { return {record.attempt, record.outcome.status}; }
+
+std::vector<fs::path> record_files(const Run& run) {
+  std::vector<fs::path> files;
+  if (!exists(run.records_folder())) return files;  // git and some archivers drop an empty folder.
+  for (const fs::directory_entry& entry : fs::directory_iterator(run.records_folder())) {
+    if (entry.path().extension() == ".jsonl") files.push_back(entry.path());
+  }
+  std::sort(files.begin(), files.end());
+  return files;
+}
+
+void for_each_record(const Run& run, const std::function<void(Record)>& visit) {
+  for (const fs::path& file : record_files(run)) {
+    std::ifstream stream = open_to_read(file);
+    uint64_t number = 1;
+    for (std::string line; std::getline(stream, line); ++number) {
+      try {
+        if (!trimmed(line).empty()) visit(from_json_text<Record>(line));
+      } catch (const MalformedJson&) {
+        notice(fmt::format("{}:{}: this line is not a whole record, and is left out", file.string(), number));
+      }
+    }
+    if (stream.bad()) fail_to("read", file);
+  }
+}
+
+}  // namespace
+
+void RecordWriter::append(const Record& record) {
+  if (!file_) {
+    // Containers repeat host names and process numbers, so a random part tells writers apart.
+    create_directory(folder_);
+    file_.emplace(folder_ /
+                  fmt::format("{}-{}-{:08x}.jsonl", utc_now("%Y%m%d-%H%M%S"), getpid(), std::random_device{}()));
+  }
+  file_->write(to_json_text(record) + "\n");
+  if (since_sync_.seconds() > 1) finish();
+}
+
+void RecordWriter::finish() {
+  if (file_) file_->sync();
+  since_sync_ = {};
+}
+
+std::vector<Record> merged_records(const Run& run) {
+  std::unordered_map<uint64_t, Record> winners;
+  for_each_record(run, [&](Record record) {
+    const auto [winner, is_first] = winners.try_emplace(record.which.id);
+    if (is_first || standing_of(record) > standing_of(winner->second)) winner->second = std::move(record);
+  });
+  std::vector<Record> merged;
+  merged.reserve(winners.size());
+  run.for_each_case([&](const Case& which, uint64_t /*position*/) {
+    if (auto winner = winners.extract(which.id)) merged.push_back(std::move(winner.mapped()));
+  });
+  if (!winners.empty()) {
+    notice(fmt::format("{} holds records of {} outside its plan, which are left out", run.folder().string(),
+                       counted(winners.size(), "case")));
+  }
+  return merged;
+}
+
+Standings read_standings(const Run& run) {
+  Standings standings;
+  for_each_record(run, [&](const Record& record) {
+    Standing& standing = standings[record.which.id];
+    standing = std::max(standing, standing_of(record));
+  });
+  return standings;
+}
+
+}  // namespace warpsweep

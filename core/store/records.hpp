@@ -1,0 +1,44 @@
+// A run's records. Each writer has a file of its own, so none needs a lock.
+#pragma once
+
+#include <optional>
+#include <unordered_map>
+#include <vector>
+
+#include "model/record.hpp"
+#include "store/run.hpp"
+#include "system/files.hpp"
+#include "system/host.hpp"
+
+namespace warpsweep {
+
+class RecordWriter {
+ public:
+  explicit RecordWriter(const Run& run) : folder_(run.records_folder()) {}
+
+  // The record outlives this process once this returns, and the machine after the next second's record, or `finish`.
+  void append(const Record& record);
+  void finish();
+
+ private:
+  std::filesystem::path folder_;
+  std::optional<NewFile> file_;  // Made with the first record.
+  Stopwatch since_sync_;
+};
+
+// Of a case's records the highest attempt wins, then the worst status, then the first by file name and line.
+// A line that is not a whole record gets a notice and is left out.
+
+// The winning record of each case that has one, in the plan's order.
+std::vector<Record> merged_records(const Run& run);
+
+// Just enough of a winning record to decide what is left to do.
+struct Standing {
+  int64_t attempt = 0;
+  Status status = Status::ok;
+  auto operator<=>(const Standing&) const = default;
+};
+using Standings = std::unordered_map<uint64_t, Standing>;
+Standings read_standings(const Run& run);
+
+}  // namespace warpsweep

@@ -1,0 +1,144 @@
+#include "store/run.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cctype>
+
+#include "model/error.hpp"
+#include "model/json.hpp"
+#include "model/text.hpp"
+#include "system/files.hpp"
+#include "system/host.hpp"
+
+namespace warpsweep {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* manifest_file = "plan.json";
+constexpr const char* unfinished_manifest_file = "plan.json.part";
+constexpr const char* cases_file = "cases.jsonl";
+
+void write_whole(const fs::path& path, std::string_view bytes) {
+  NewFile file(path);
+  file.write(bytes);
+  file.sync();
+}
+
+// The hash is in the name, since two places may each have a plugin of one name.
+void copy_in(Plugin& plugin, const fs::path& folder) {
+  const std::string bytes = read_file(plugin.file);
+  plugin.hash = to_hex(hash_of(bytes));
+  plugin.file = fmt::format("plugins/{}-{}.so", plugin.name, plugin.hash);
+  write_whole(folder / plugin.file, bytes);
+}
+
+void write_cases(NewFile& file, const std::deque<Case>& cases) {
+  constexpr size_t batch_bytes = 1 << 20;
+  std::string batch;
+  for (const Case& which : cases) {
+    batch.append(to_json_text(which)).push_back('\n');
+    if (batch.size() >= batch_bytes) file.write(std::exchange(batch, {}));
+  }
+  file.write(batch);
+  file.sync();
+}
+
+}  // namespace
+
+void Run::require_vacant(const fs::path& folder) {
+  if (exists(folder / manifest_file)) {
+    throw UserError(fmt::format(
+        "{} already holds a run; choose another --out, or pass it in place of the spec to finish it", folder.string()));
+  }
+  if (exists(folder) && !(is_directory(folder) && is_empty(folder))) {
+    throw UserError(fmt::format("{} is in the way; --out takes a new or empty folder", folder.string()));
+  }
+}
+
+bool Run::owns(const fs::path& file) {
+  const fs::path parent = file.parent_path();
+  if (parent.filename() == "records" || parent.filename() == "plugins")
+    return exists(parent.parent_path() / manifest_file);
+  return (file.filename() == manifest_file || file.filename() == cases_file) && exists(parent / manifest_file);
+}
+
+fs::path Run::claim_default_folder(const std::string& name) {
+  std::string plain = name.substr(0, 100);
+  std::ranges::replace_if(
+      plain, [](char c) { return std::isalnum(static_cast<unsigned char>(c)) == 0 && c != '-'; }, '_');
+  const std::string stem = fmt::format("results/{}-{}", plain, utc_now("%Y%m%d-%H%M%S"));
+  fs::create_directories("results");
+  for (int number = 1;; ++number) {
+    fs::path folder = number == 1 ? stem : fmt::format("{}-{}", stem, number);
+    if (create_directory(folder)) return folder;
+  }
+}
+
+Run Run::create(const fs::path& folder, Manifest manifest, const std::deque<Case>& cases) {
+  require_vacant(folder);
+  const bool made_folder = create_directories(folder);
+  NewFile cases_out(folder / cases_file);  // Of two processes that both found the folder vacant, only one gets here.
+  try {
+    write_cases(cases_out, cases);
+    create_directory(folder / "records");
+    create_directory(folder / "plugins");
+    for (Plugin& plugin : manifest.plugins) copy_in(plugin, folder);
+    manifest.case_count = cases.size();
+    // The folder is a run only once it is whole.
+    write_whole(folder / unfinished_manifest_file, to_json_text(manifest) + "\n");
+    rename(folder / unfinished_manifest_file, folder / manifest_file);
+  } catch (...) {
+    std::error_code ignored;
+    for (const char* made : {cases_file, "records", "plugins", unfinished_manifest_file})
+      remove_all(folder / made, ignored);
+    if (made_folder) remove(folder, ignored);
+    throw;
+  }
+  return {folder, std::move(manifest)};
+}
+
+Run Run::open(const fs::path& folder) {
+  const fs::path file = folder / manifest_file;
+  if (!is_directory(folder) || !exists(file)) {
+    throw UserError(fmt::format("{} is not a run: {}", folder.string(),
+                                exists(folder) ? "a run is a folder with a plan.json, which `warpsweep run SPEC` makes"
+                                               : "there is no such folder"));
+  }
+  try {
+    return {folder, from_json_text<Manifest>(read_file(file))};
+  } catch (const MalformedJson& error) {
+    throw UserError(fmt::format("{} is damaged: {}", file.string(), error.what()));
+  }
+}
+
+Offer Run::offer_for(const Problem& problem) const {
+  const Offer offer = find_benchmark(manifest_.plugins, problem.benchmark);
+  if (offer.plugin == nullptr) {
+    throw UserError(fmt::format("{} is damaged: its plan has no plugin for `{}`", folder_.string(), problem.benchmark));
+  }
+  return offer;
+}
+
+void Run::for_each_case(const std::function<void(const Case&, uint64_t)>& visit) const {
+  const fs::path file = folder_ / cases_file;
+  const auto read = [&](const std::string& line, uint64_t position) {
+    try {
+      return from_json_text<Case>(line);
+    } catch (const MalformedJson& error) {
+      throw UserError(fmt::format("{}:{}: the plan is damaged: {}", file.string(), position + 1, error.what()));
+    }
+  };
+  std::ifstream stream = open_to_read(file);
+  uint64_t position = 0;
+  for (std::string line; position < manifest_.case_count && std::getline(stream, line); ++position) {
+    visit(read(line, position), position);
+  }
+  if (position < manifest_.case_count) {
+    throw UserError(fmt::format("{} is cut short: it has {} of the plan's {}", file.string(), position,
+                                counted(manifest_.case_count, "case")));
+  }
+}
+
+}  // namespace warpsweep

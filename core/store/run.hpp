@@ -1,0 +1,41 @@
+// A run folder: plan.json, cases.jsonl, plugins/ and records/.
+#pragma once
+
+#include <deque>
+#include <filesystem>
+#include <functional>
+
+#include "model/manifest.hpp"
+
+namespace warpsweep {
+
+class Run {
+ public:
+  // Refuses a folder that holds anything. Copies the manifest's plugins in. On failure it leaves nothing behind.
+  static Run create(const std::filesystem::path& folder, Manifest manifest, const std::deque<Case>& cases);
+  static Run open(const std::filesystem::path& folder);
+
+  // Throws unless `create` could use the folder.
+  static void require_vacant(const std::filesystem::path& folder);
+  // Whether a file at this canonical path is, or would be read as, a part of some run.
+  static bool owns(const std::filesystem::path& file);
+  // Makes and returns results/<name>-<time>, with a number added if another run has just taken that.
+  static std::filesystem::path claim_default_folder(const std::string& name);
+
+  [[nodiscard]] const std::filesystem::path& folder() const { return folder_; }
+  [[nodiscard]] std::filesystem::path records_folder() const { return folder_ / "records"; }
+  [[nodiscard]] const Manifest& manifest() const { return manifest_; }
+
+  [[nodiscard]] Offer offer_for(const Problem& problem) const;
+
+  // Streams the plan, in order.
+  void for_each_case(const std::function<void(const Case&, uint64_t position)>& visit) const;
+
+ private:
+  Run(std::filesystem::path folder, Manifest manifest) : folder_(std::move(folder)), manifest_(std::move(manifest)) {}
+
+  std::filesystem::path folder_;
+  Manifest manifest_;
+};
+
+}  // namespace warpsweep

@@ -1,0 +1,97 @@
+#include "system/child.hpp"
+
+#include <fmt/format.h>
+#include <poll.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <csignal>
+#include <cstdio>
+#include <cstring>
+
+#include "system/signals.hpp"
+
+namespace warpsweep {
+namespace {
+
+bool receive_exactly(int socket, void* out, size_t count) {
+  for (size_t done = 0; done < count;) {
+    const ssize_t got = recv(socket, static_cast<char*>(out) + done, count - done, 0);
+    if (got == 0 || (got < 0 && errno != EINTR)) return false;
+    if (got > 0) done += static_cast<size_t>(got);
+  }
+  return true;
+}
+
+// An exception must end the child here, not unwind into its copy of the parent's frames.
+// NOLINTNEXTLINE(bugprone-exception-escape)
+[[noreturn]] void live_as_child(pid_t parent, Channel channel, const std::function<void(Channel&)>& body) noexcept {
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  if (getppid() != parent) _exit(1);
+  for (const int signal : stop_signals) std::signal(signal, SIG_IGN);
+  dup2(STDERR_FILENO, STDOUT_FILENO);
+  body(channel);
+  std::fflush(nullptr);
+  _exit(0);
+}
+
+}  // namespace
+
+void Channel::send(const Message& message) {
+  const uint64_t size = message.body.size();
+  std::string frame(1, message.tag);
+  frame.append(reinterpret_cast<const char*>(&size), sizeof size).append(message.body);
+  for (std::string_view rest = frame; !rest.empty();) {
+    const ssize_t sent = ::send(socket_.get(), rest.data(), rest.size(), MSG_NOSIGNAL);
+    if (sent < 0 && errno != EINTR) return;
+    if (sent > 0) rest.remove_prefix(static_cast<size_t>(sent));
+  }
+}
+
+std::optional<Message> Channel::receive() {
+  Message message;
+  uint64_t size = 0;
+  if (!receive_exactly(socket_.get(), &message.tag, 1) || !receive_exactly(socket_.get(), &size, sizeof size))
+    return {};
+  message.body.resize(size);
+  if (!receive_exactly(socket_.get(), message.body.data(), size)) return {};
+  return message;
+}
+
+bool Channel::ready(std::chrono::milliseconds wait) {
+  pollfd watched{socket_.get(), POLLIN, 0};
+  return poll(&watched, 1, static_cast<int>(wait.count())) > 0;
+}
+
+Child::Child(const std::function<void(Channel&)>& body) {
+  std::array<int, 2> ends{};
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) fail_to("connect to", "a child process");
+  channel_.emplace(Descriptor(ends[0]));
+  Descriptor theirs(ends[1]);
+  std::fflush(nullptr);  // Or the child would print it again.
+  const pid_t parent = getpid();
+  process_ = fork();
+  if (process_ < 0) fail_to("start", "a child process");
+  if (process_ == 0) {
+    channel_.reset();
+    live_as_child(parent, Channel(std::move(theirs)), body);
+  }
+}
+
+std::string Child::stop() {
+  if (process_ < 0) return "was stopped";
+  kill(process_, SIGKILL);  // A process that is already on its way out keeps its own exit status.
+  int status = 0;
+  while (waitpid(process_, &status, 0) < 0 && errno == EINTR) {
+  }
+  process_ = -1;
+  if (WIFEXITED(status)) return fmt::format("exited with status {}", WEXITSTATUS(status));
+  if (WTERMSIG(status) == SIGKILL) return "was killed, perhaps for want of host memory";
+  return fmt::format("crashed ({})", strsignal(WTERMSIG(status)));
+}
+
+}  // namespace warpsweep

@@ -1,0 +1,54 @@
+// Child processes, which is where plugins and CUDA live: no plugin can take the parent down.
+#pragma once
+
+#include <sys/types.h>
+
+#include <chrono>
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "system/files.hpp"
+
+namespace warpsweep {
+
+struct Message {
+  char tag = 0;
+  std::string body;
+};
+
+// One end of a connection that carries whole messages.
+class Channel {
+ public:
+  explicit Channel(Descriptor socket) : socket_(std::move(socket)) {}
+
+  // A closed peer is no error here: the next `receive` reports it.
+  void send(const Message& message);
+  // Empty once the peer has gone.
+  std::optional<Message> receive();
+  // Whether `receive` has something to report. A signal ends the wait early.
+  bool ready(std::chrono::milliseconds wait);
+
+ private:
+  Descriptor socket_;
+};
+
+// A fork of this process, which must have one thread and no CUDA context. The child dies with its parent, leaves
+// SIGINT, SIGTERM and SIGHUP to the parent, and has its stdout sent to stderr.
+class Child {
+ public:
+  explicit Child(const std::function<void(Channel&)>& body);
+  Child(const Child&) = delete;
+  Child& operator=(const Child&) = delete;
+  ~Child() { stop(); }
+
+  Channel& channel() { return *channel_; }
+  // Kills it if it still runs, and says how it ended: "crashed (Segmentation fault)", "exited with status 0".
+  std::string stop();
+
+ private:
+  pid_t process_ = -1;
+  std::optional<Channel> channel_;
+};
+
+}  // namespace warpsweep

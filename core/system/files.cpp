@@ -1,0 +1,58 @@
+#include "system/files.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <cstring>
+
+#include "model/error.hpp"
+
+namespace warpsweep {
+
+void fail_to(std::string_view verb, const std::filesystem::path& path) {
+  throw UserError(fmt::format("cannot {} {}: {}", verb, path.string(), std::strerror(errno)));
+}
+
+Descriptor::~Descriptor() {
+  if (number_ >= 0) close(number_);
+}
+
+NewFile::NewFile(std::filesystem::path path)
+    : path_(std::move(path)), descriptor_(open(path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666)) {
+  if (descriptor_.get() < 0) fail_to("create", path_);
+}
+
+void NewFile::write(std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t written = ::write(descriptor_.get(), bytes.data(), bytes.size());
+    if (written < 0 && errno != EINTR) fail_to("write", path_);
+    if (written > 0) bytes.remove_prefix(static_cast<size_t>(written));
+  }
+}
+
+void NewFile::sync() {
+  if (fdatasync(descriptor_.get()) != 0) fail_to("write", path_);
+}
+
+std::ifstream open_to_read(const std::filesystem::path& path) {
+  std::ifstream stream(path, std::ios::binary);
+  if (!stream) fail_to("read", path);
+  return stream;
+}
+
+std::string read_file(const std::filesystem::path& path, size_t limit) {
+  std::ifstream stream = open_to_read(path);
+  std::string bytes;
+  std::array<char, 1 << 16> piece{};
+  while (stream && bytes.size() <= limit) {
+    stream.read(piece.data(), piece.size());
+    bytes.append(piece.data(), static_cast<size_t>(stream.gcount()));
+  }
+  if (stream.bad()) fail_to("read", path);
+  return bytes;
+}
+
+}  // namespace warpsweep

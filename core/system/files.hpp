@@ -1,0 +1,49 @@
+// Files, with errors that name the path and the cause.
+#pragma once
+
+#include <filesystem>
+#include <fstream>
+#include <string>
+#include <string_view>
+#include <utility>
+
+namespace warpsweep {
+
+// Throws a UserError such as "cannot write x: No space left on device", from errno.
+[[noreturn]] void fail_to(std::string_view verb, const std::filesystem::path& path);
+
+class Descriptor {
+ public:
+  explicit Descriptor(int number = -1) : number_(number) {}
+  Descriptor(Descriptor&& other) noexcept : number_(std::exchange(other.number_, -1)) {}
+  Descriptor& operator=(Descriptor&& other) noexcept {
+    std::swap(number_, other.number_);
+    return *this;
+  }
+  ~Descriptor();
+
+  [[nodiscard]] int get() const { return number_; }
+
+ private:
+  int number_;
+};
+
+// A file that did not exist before. Each `write` goes straight to the system.
+class NewFile {
+ public:
+  explicit NewFile(std::filesystem::path path);
+  void write(std::string_view bytes);
+  // Returns once what was written would survive the machine's loss.
+  void sync();
+
+ private:
+  std::filesystem::path path_;
+  Descriptor descriptor_;
+};
+
+std::ifstream open_to_read(const std::filesystem::path& path);
+
+// Stops reading soon after `limit` bytes, so that the caller can refuse an endless file.
+std::string read_file(const std::filesystem::path& path, size_t limit = SIZE_MAX);
+
+}  // namespace warpsweep

@@ -1,0 +1,32 @@
+// Stopping cleanly when asked to.
+#pragma once
+
+#include <array>
+#include <csignal>
+#include <exception>
+
+namespace warpsweep {
+
+constexpr std::array<int, 3> stop_signals{SIGINT, SIGTERM, SIGHUP};
+
+struct Interrupted : std::exception {
+  explicit Interrupted(int number) : signal(number) {}
+  int signal;
+};
+
+// While one lives, a stop signal is only noted. One that was ignored, as under nohup, stays ignored.
+class DeferredStop {
+ public:
+  DeferredStop();
+  DeferredStop(const DeferredStop&) = delete;
+  DeferredStop& operator=(const DeferredStop&) = delete;
+  ~DeferredStop();
+
+ private:
+  std::array<struct sigaction, stop_signals.size()> previous_{};
+};
+
+// Throws Interrupted if a stop signal was noted.
+void stop_if_asked();
+
+}  // namespace warpsweep

@@ -1,0 +1,56 @@
+// Work of a known length, placed where a careless timer would miss it.
+#include <warpsweep/plugin.cuh>
+
+namespace {
+
+#ifdef __CUDACC__
+__global__ void finish_after(int milliseconds, int* done) {
+  const auto now = [] {
+    uint64_t nanoseconds = 0;
+    asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(nanoseconds));
+    return nanoseconds;
+  };
+  const uint64_t end = now() + uint64_t{1'000'000} * milliseconds;
+  while (now() < end) {
+  }
+  *done = 1;
+}
+#endif
+
+struct Clocked {
+  int milliseconds = 10;
+  ws::Buffer<int> done;
+  cudaStream_t own = nullptr;
+
+  static void describe(ws::Schema<Clocked>& s) {
+    s.name("clocked");
+    s.param("milliseconds", &Clocked::milliseconds);
+    s.variant("side_stream", WARPSWEEP_GPU_ONLY([](Clocked& c, ws::Launch& l) { c.run(l.side(3).stream); }))
+        .own_shape();
+    s.variant("default_stream", WARPSWEEP_GPU_ONLY([](Clocked& c, ws::Launch&) { c.run(nullptr); })).own_shape();
+    s.variant("fills_the_queue", WARPSWEEP_GPU_ONLY([](Clocked& c, ws::Launch& l) {
+                c.run(l.stream);
+                for (int i = 0; i < 5000; ++i) l.with(1, 1)(finish_after, 0, c.done.data());
+              }))
+        .own_shape();
+    s.variant("bad_raw_launch", WARPSWEEP_GPU_ONLY([](Clocked& c, ws::Launch& l) {
+                finish_after<<<1, 2048, 0, l.stream>>>(0, c.done.data());
+              }))
+        .own_shape();
+    s.variant("own_stream", WARPSWEEP_GPU_ONLY([](Clocked& c, ws::Launch&) { c.run(c.own); }))
+        .own_shape()
+        .prepare(WARPSWEEP_GPU_ONLY(
+            [](Clocked& c, ws::Setup&) { ws::cuda(cudaStreamCreateWithFlags(&c.own, cudaStreamNonBlocking)); }));
+  }
+  void setup(ws::Setup& s) {
+    done = s.output<int>(1);
+    s.expect(done, std::vector{1});
+  }
+#ifdef __CUDACC__
+  void run(cudaStream_t stream) const { finish_after<<<1, 1, 0, stream>>>(milliseconds, done.data()); }
+#endif
+};
+
+}  // namespace
+
+WARPSWEEP_PLUGIN(Clocked)

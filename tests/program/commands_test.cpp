@@ -1,0 +1,178 @@
+// The commands, as far as they go without a device.
+#include "model/json.hpp"
+#include "support/program.hpp"
+#include "system/files.hpp"
+
+namespace warpsweep::test {
+namespace {
+
+class Commands : public ProgramTest {
+ protected:
+  void expect_refusal(const Words& arguments, const std::string& message) {
+    const Result result = warpsweep(arguments);
+    EXPECT_EQ(result.status, 2) << result.err;
+    EXPECT_THAT(result.err, HasSubstr(message));
+    EXPECT_EQ(result.out, "");
+  }
+
+  // Plans three cases, and stores records for the first two as a finished worker would.
+  void make_run(Status second) {
+    const Result planned = warpsweep({"check", spec("benchmark: transpose\nsweep: {variant: [tiled, padded, tuned]}"),
+                                      "--out", "run", "--format", "jsonl"});
+    Record slow = timed_record("", 2e-3);
+    Record fast = timed_record("", 1e-3);
+    slow.which = from_json_text<Case>(lines_of(planned.out).at(0));
+    fast.which = from_json_text<Case>(lines_of(planned.out).at(1));
+    if (second != Status::ok) fast.outcome = {.status = second, .message = "it broke"};
+    scratch.write("run/records/a.jsonl", to_json_text(slow) + "\n" + to_json_text(fast) + "\n");
+  }
+
+  Result list_bare(const std::string& mode) {
+    variables["BARE_MODE"] = mode;
+    return warpsweep({"list", "--plugins", test_plugin("odd-plugins/bare.so")});
+  }
+};
+
+TEST_F(Commands, ListShowsBenchmarksAndThenTheirDetails) {
+  EXPECT_THAT(warpsweep({"list"}).out,
+              AllOf(HasSubstr("memory.access"), HasSubstr("offset(offset)"), HasSubstr("swizzled")));
+  const Result details = warpsweep({"list", "Transpose"});
+  EXPECT_EQ(details.status, 0);
+  EXPECT_THAT(details.out, AllOf(HasSubstr("f32, f64"), HasSubstr("covering grid, block 32x8"), HasSubstr("GPU only")));
+  expect_refusal({"list", "transpos"}, "did you mean `transpose`?");
+}
+
+TEST_F(Commands, EveryShippedExperimentPlans) {
+  size_t count = 0;
+  for (const auto& file : std::filesystem::directory_iterator(installed("share/warpsweep/experiments"))) {
+    const Result result = warpsweep({"check", file.path()});
+    EXPECT_EQ(result.status, 0) << result.err;
+    ++count;
+  }
+  EXPECT_GE(count, 3U);
+  EXPECT_THAT(warpsweep({"check", installed("share/warpsweep/experiments/launch_shapes.yaml")}).out,
+              HasSubstr("48 cases"));
+}
+
+TEST_F(Commands, CheckPrintsEachCaseAsTheStartOfARecord) {
+  const Result result = warpsweep({"check", spec("benchmark: transpose\nsweep: {variant: padded}"), "--set", "rows=1e4",
+                                   "--set", "cols=rows", "--format", "jsonl"});
+  EXPECT_EQ(result.out,
+            R"({"format":1,"case":"20262a261fc82328","benchmark":"transpose","variant":"padded",)"
+            R"("params":{"dtype":"f32","rows":10000,"cols":10000},"knobs":{},"launch":{"grid":"auto","block":"32x8"}})"
+            "\n");
+}
+
+TEST_F(Commands, ASpecErrorStartsWithItsPlace) {
+  EXPECT_THAT(warpsweep({"check", spec("benchmark: transpose\nsweep:\n  row: 5")}).err,
+              StartsWith("spec.yaml:3:3: unknown axis `row`; did you mean `rows`?"));
+  expect_refusal({"check", "missing.yaml"}, "cannot read missing.yaml: No such file");
+  expect_refusal({"check", "."}, "Is a directory");
+  expect_refusal({"check", "/dev/zero"}, "at most 1 MiB");
+}
+
+TEST_F(Commands, ASpecThatFiltersEveryCaseAwayExitsWithOne) {
+  const Result result = warpsweep({"check", spec("benchmark: transpose\nwhere: rows < 0")});
+  EXPECT_EQ(result.status, 1);
+  EXPECT_THAT(result.err, HasSubstr("no case passes"));
+}
+
+TEST_F(Commands, TheCommandLineIsStrict) {
+  const std::string file = spec("benchmark: transpose");
+  expect_refusal({"chek", file}, "did you mean `check`?");
+  expect_refusal({"check"}, "too few arguments");
+  expect_refusal({"check", file, "extra"}, "unexpected `extra`");
+  expect_refusal({"check", file, "--form", "jsonl"}, "did you mean `--format`?");
+  expect_refusal({"check", file, "--format", "xml"}, "choose from table, jsonl");
+  expect_refusal({"check", file, "--out", "--force"}, "--out needs a value");
+  expect_refusal({"check", file, "--out", "a", "--out", "b"}, "given twice");
+  expect_refusal({"check", file, "--plugins", "nowhere"}, "no such folder");
+  expect_refusal({"run", file, "--device=-1"}, "--device does not take `-1`");
+  expect_refusal({"run", file, "--shard", "4/4"}, "from 0 to 3");
+  expect_refusal({"run", file, "--retry", "faild"}, "did you mean `failed`?");
+  expect_refusal({"run", file, "--retry", "failed"}, "goes with a run's folder");
+  expect_refusal({"status", file}, "is not a run");
+  EXPECT_THAT(warpsweep({"run", "--help"}).out, HasSubstr("--retry"));
+}
+
+TEST_F(Commands, AnOutFolderThatHoldsAnythingIsLeftAlone) {
+  scratch.write("mine/notes.txt", "keep");
+  expect_refusal({"run", spec("benchmark: transpose"), "--out", "mine"}, "new or empty folder");
+  EXPECT_EQ(read_file(scratch.path() / "mine/notes.txt"), "keep");
+  make_run(Status::ok);
+  expect_refusal({"check", "spec.yaml", "--out", "run"}, "already holds a run");
+  expect_refusal({"run", "run", "--set", "rows=5"}, "frozen");
+  expect_refusal({"report", "run", "-o", "run/records/a.jsonl"}, "part of a run");
+  EXPECT_EQ(record_lines().size(), 2U);
+}
+
+TEST_F(Commands, AGpuThatIsNotThereMakesNoFolder) {
+  expect_refusal({"run", spec("benchmark: transpose"), "--device", "99"}, "GPU");
+  EXPECT_FALSE(exists(scratch.path() / "results"));
+}
+
+TEST_F(Commands, ReportRanksAndExportsAStoredRun) {
+  make_run(Status::ok);
+  const Result table = warpsweep({"report", "run"});
+  EXPECT_EQ(table.status, 0);
+  EXPECT_THAT(table.out, AllOf(HasSubstr("best: padded block=32x8, 1.000 ms"), HasSubstr("2.00x"),
+                               HasSubstr("3 cases: 2 ok, 1 missing")));
+  EXPECT_EQ(lines_of(warpsweep({"report", "run", "--format", "jsonl"}).out), record_lines());
+  EXPECT_EQ(warpsweep({"report", "run", "run", "--format", "csv", "-o", "both.csv"}).out, "");
+  EXPECT_THAT(lines_of(read_file(scratch.path() / "both.csv")),
+              AllOf(::testing::SizeIs(5), Contains(HasSubstr(",padded,f32,4096,4096,auto,32x8,"))));
+  expect_refusal({"report", "run", "-o", "/dev/full"}, "No space left");
+}
+
+TEST_F(Commands, StatusNamesTheFaultsAndWhatToDoNext) {
+  make_run(Status::timeout);
+  const Result result = warpsweep({"status", "run"});
+  EXPECT_EQ(result.status, 1);
+  EXPECT_THAT(result.out, AllOf(HasSubstr("3 cases: 1 ok, 1 timeout, 1 missing"), HasSubstr("it broke"),
+                                HasSubstr("warpsweep run run --retry timeout")));
+}
+
+TEST_F(Commands, APluginFromAnEarlierOrLaterSdkLoads) {
+  const Result result = list_bare("");
+  EXPECT_THAT(result.out, HasSubstr("bare\n    parameters: size\n    variants: only\n"));
+}
+
+TEST_F(Commands, AnUnusablePluginGetsOneMessageAndTheOthersStillWork) {
+  for (const auto& [mode, cause] : {std::pair{"crashes", "crashed (Aborted)"},
+                                    {"needs_more", "requires `time_travel`"},
+                                    {"reserved_name", "`device` cannot name"}}) {
+    const Result result = list_bare(mode);
+    EXPECT_THAT(lines_of(result.err), Contains(AllOf(HasSubstr("bare.so"), HasSubstr(cause))).Times(1));
+    EXPECT_THAT(result.out, AllOf(HasSubstr("swizzled"), Not(HasSubstr("bare"))));
+  }
+  scratch.write("bad/text.so", std::string(100, 't'));
+  scratch.write("bad/cut.so", read_file(test_plugin("odd-plugins/bare.so")).substr(0, 2000));
+  const Result result = warpsweep({"list", "--plugins", "bad"});
+  EXPECT_EQ(result.status, 0);
+  EXPECT_THAT(result.err,
+              AllOf(HasSubstr("invalid ELF header"), HasSubstr("cut.so"), Not(HasSubstr("Bad file descriptor"))));
+}
+
+TEST_F(Commands, TheFirstPlaceToOfferABenchmarkWinsWithANotice) {
+  const Result result = list_bare("is_transpose");
+  EXPECT_THAT(result.err, HasSubstr("bare.so replaces the one in"));
+  EXPECT_THAT(result.out, Not(HasSubstr("swizzled")));
+}
+
+TEST_F(Commands, OneNameTwiceInOnePlaceIsAnErrorThatNamesBothFiles) {
+  const std::string bytes = read_file(test_plugin("odd-plugins/bare.so"));
+  scratch.write("two/a.so", bytes);
+  scratch.write("two/b.so", bytes);
+  const Result result = warpsweep({"list", "--plugins", "two"});
+  EXPECT_EQ(result.status, 2);
+  EXPECT_THAT(result.err, AllOf(HasSubstr("two/a.so"), HasSubstr("two/b.so")));
+}
+
+TEST_F(Commands, ThePluginPathIsSearchedButNeverTheCurrentDirectory) {
+  scratch.write("here.so", read_file(test_plugin("odd-plugins/bare.so")));
+  variables["WARPSWEEP_PLUGIN_PATH"] = ":" + test_plugin("test-plugins") + ":";
+  EXPECT_THAT(warpsweep({"list"}).out, AllOf(HasSubstr("saxpy"), Not(HasSubstr("bare"))));
+}
+
+}  // namespace
+}  // namespace warpsweep::test

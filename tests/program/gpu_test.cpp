@@ -1,0 +1,77 @@
+// What only a GPU shows: times, occupancy, and the limits of real kernels.
+#include "support/program.hpp"
+
+namespace warpsweep::test {
+namespace {
+
+using Gpu = DeviceTest;
+
+TEST_P(Gpu, ARecordHasTimesKernelFactsAndTheDevice) {
+  ASSERT_EQ(run("benchmark: transpose\nsweep: {variant: padded, rows: 2000, cols: 1000}").status, 0);
+  const Record record = records().at(0);
+  const Metrics& metrics = record.outcome.metrics;
+  EXPECT_LE(metrics.at("time_low"), metrics.at("time"));
+  EXPECT_GE(metrics.at("time_high"), metrics.at("time"));
+  EXPECT_DOUBLE_EQ(metrics.at("bandwidth"), 2000 * 1000 * 8 / metrics.at("time"));
+  EXPECT_DOUBLE_EQ(metrics.at("peak_fraction"), metrics.at("bandwidth") / record.device.peak_bandwidth);
+  EXPECT_EQ(metrics.at("shared_bytes"), 32 * 33 * 4);
+  EXPECT_GT(metrics.at("registers"), 0);
+  EXPECT_GT(metrics.at("occupancy"), 0);
+  EXPECT_NEAR(metrics.at("sm_clock") / record.device.peak_sm_clock, 1, 0.7);
+  EXPECT_FALSE(metrics.contains("flop_rate"));
+  EXPECT_GE(record.outcome.samples.size(), 6U);
+  EXPECT_EQ(record.outcome.grid, (Dim3{32, 63, 1}));
+  EXPECT_THAT(record.device.uuid, StartsWith("GPU-"));
+}
+
+TEST_P(Gpu, WorkOnASideOrTheDefaultStreamIsTimed) {
+  run("benchmark: clocked\nsweep: {variant: [side_stream, default_stream], milliseconds: 10}");
+  EXPECT_THAT(statuses(), ElementsAre("side_stream ok", "default_stream ok"));
+  for (const Record& record : records()) EXPECT_GE(record.outcome.metric("time"), 0.010);
+}
+
+TEST_P(Gpu, WorkThatEscapesTheTimerOrNeverStartsFails) {
+  run("benchmark: clocked\nsweep: {variant: [own_stream, bad_raw_launch]}");
+  EXPECT_THAT(statuses(), ElementsAre("own_stream failed", "bad_raw_launch failed"));
+  EXPECT_THAT(records().at(0).outcome.message, HasSubstr("launch.side(i)"));
+  EXPECT_THAT(records().at(1).outcome.message, HasSubstr("CUDA error: invalid"));
+}
+
+TEST_P(Gpu, AVariantThatWouldBlockBehindTheGateIsTimedWithoutItAndSaysSo) {
+  run("sweep: [{benchmark: sort, variant: [odd_even, undeclared_wait]}, {benchmark: clocked, variant: fills_the_queue, "
+      "milliseconds: 1}]");
+  EXPECT_THAT(statuses(), ElementsAre("odd_even ok", "undeclared_wait ok", "fills_the_queue ok"));
+  for (const Record& record : records()) EXPECT_THAT(record.outcome.warnings, Contains(HasSubstr("no gate")));
+}
+
+TEST_P(Gpu, ABlockAboveTheKernelsOwnLimitIsSkipped) {
+  run("benchmark: faults\nsweep: {variant: small_blocks, block: [256, 128]}");
+  EXPECT_THAT(statuses(), ElementsAre("small_blocks skipped", "small_blocks ok"));
+  EXPECT_THAT(records().at(0).outcome.message, HasSubstr("this kernel's limit of 128"));
+}
+
+TEST_P(Gpu, AProblemLargerThanMemoryIsSkippedAndTheNextRuns) {
+  run("benchmark: faults\nsweep: {variant: good, n: [2^40, 100]}");
+  EXPECT_THAT(statuses(), ElementsAre("good skipped", "good ok"));
+  EXPECT_THAT(records().at(0).outcome.message, HasSubstr("not enough device memory"));
+}
+
+TEST_P(Gpu, AWarmRunThatFitsInL2SaysSo) {
+  run("benchmark: memory.access\nsweep: {variant: sequential, n: 2^16}\nmeasure: {cache: warm}");
+  EXPECT_THAT(records().at(0).outcome.warnings, Contains(HasSubstr("fits in L2")));
+}
+
+TEST_P(Gpu, APluginBuiltForAnotherGpuStopsTheRunAndSaysHowToRebuild) {
+  scratch.write("other.yaml", "benchmark: other_gpu");
+  const Result result =
+      warpsweep({"run", "other.yaml", "--out", "run", "--plugins", test_plugin("odd-plugins/other_gpu.so")});
+  if (result.status == 0 && records().at(0).device.compute_capability == 75) GTEST_SKIP() << "this is the other GPU";
+  EXPECT_EQ(result.status, 2);
+  EXPECT_THAT(result.err, AllOf(HasSubstr("architectures 750"), HasSubstr("-DCMAKE_CUDA_ARCHITECTURES=")));
+  EXPECT_THAT(record_lines(), IsEmpty());
+}
+
+WARPSWEEP_ON_A_GPU(Gpu);
+
+}  // namespace
+}  // namespace warpsweep::test

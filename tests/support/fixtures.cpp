@@ -1,0 +1,58 @@
+#include "support/fixtures.hpp"
+
+#include <cstdlib>
+#include <fstream>
+#include <sstream>
+
+#include "model/text.hpp"
+#include "system/files.hpp"
+
+namespace warpsweep::test {
+
+Scratch::Scratch() {
+  std::string name = std::filesystem::temp_directory_path() / "warpsweep-test-XXXXXX";
+  if (mkdtemp(name.data()) == nullptr) fail_to("create", name);
+  path_ = name;
+}
+
+Scratch::~Scratch() {
+  std::error_code ignored;
+  remove_all(path_, ignored);
+}
+
+std::filesystem::path Scratch::write(const std::string& name, const std::string& text) {
+  std::filesystem::path file = path_ / name;
+  create_directories(file.parent_path());
+  std::ofstream(file, std::ios::binary) << text;
+  return file;
+}
+
+std::string error_of(const std::function<void()>& action) {
+  try {
+    action();
+  } catch (const std::exception& error) {
+    return error.what();
+  }
+  return "no error";
+}
+
+std::vector<std::string> lines_of(const std::string& text) {
+  std::vector<std::string> lines;
+  std::istringstream stream(text);
+  for (std::string line; std::getline(stream, line);) lines.push_back(line);
+  return lines;
+}
+
+Record timed_record(const std::string& variant, double time, double spread) {
+  Record record;
+  record.which = {
+      0, std::make_shared<Problem>(Problem{"transpose", {{"rows", int64_t{64}}}}), variant, {}, Launch{"auto", "32x8"}};
+  record.which.id = hash_of(canonical_text(record.which));
+  record.task = "transpose";
+  record.outcome.verified = true;
+  record.outcome.metrics = {{"time", time}, {"time_low", time - spread}, {"time_high", time + spread}};
+  record.device = {.kind = "cuda", .name = "Test GPU"};
+  return record;
+}
+
+}  // namespace warpsweep::test

@@ -1,0 +1,48 @@
+// What tests of every kind share.
+#pragma once
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <filesystem>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "model/record.hpp"
+
+namespace warpsweep::test {
+
+using ::testing::AllOf;
+using ::testing::Contains;
+using ::testing::Each;
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+using ::testing::IsEmpty;
+using ::testing::Not;
+using ::testing::StartsWith;
+
+// A new folder, removed with all it holds.
+class Scratch {
+ public:
+  Scratch();
+  Scratch(const Scratch&) = delete;
+  Scratch& operator=(const Scratch&) = delete;
+  ~Scratch();
+
+  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+  // Makes any folders that it needs.
+  std::filesystem::path write(const std::string& name, const std::string& text);
+
+ private:
+  std::filesystem::path path_;
+};
+
+// The message of the exception that `action` throws, or "no error".
+std::string error_of(const std::function<void()>& action);
+std::vector<std::string> lines_of(const std::string& text);
+
+// An `ok` record of transpose at rows=64, whose interval is `spread` either side of `time`.
+Record timed_record(const std::string& variant, double time, double spread = 0);
+
+}  // namespace warpsweep::test

@@ -1,0 +1,99 @@
+#include "support/program.hpp"
+
+#include <fcntl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <csignal>
+
+#include "model/json.hpp"
+#include "system/files.hpp"
+#include "system/host.hpp"
+
+namespace warpsweep::test {
+namespace {
+
+std::string output_file(pid_t process, const char* stream) { return "." + std::to_string(process) + stream; }
+
+}  // namespace
+
+std::filesystem::path ProgramTest::installed(const std::string& path) { return program_folder().parent_path() / path; }
+
+std::string ProgramTest::test_plugin(const std::string& name) { return installed("lib/warpsweep/" + name); }
+
+pid_t ProgramTest::start(const Words& arguments) {
+  std::string program = installed("bin/warpsweep");
+  Words words = arguments;
+  std::vector<char*> argv{program.data()};
+  for (std::string& word : words) argv.push_back(word.data());
+  argv.push_back(nullptr);
+  const pid_t process = fork();
+  if (process != 0) return process;
+
+  current_path(scratch.path());
+  setpgid(0, 0);
+  std::signal(SIGINT, SIG_DFL);
+  unsetenv("WARPSWEEP_PLUGIN_PATH");
+  unsetenv("SLURM_JOB_ID");
+  for (const auto& [name, value] : variables) setenv(name.c_str(), value.c_str(), 1);
+  dup2(creat(output_file(getpid(), ".out").c_str(), 0600), STDOUT_FILENO);
+  dup2(creat(output_file(getpid(), ".err").c_str(), 0600), STDERR_FILENO);
+  execv(program.c_str(), argv.data());
+  _exit(127);
+}
+
+Result ProgramTest::finish(pid_t process) {
+  int status = 0;
+  waitpid(process, &status, 0);
+  return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status),
+          read_file(scratch.path() / output_file(process, ".out")),
+          read_file(scratch.path() / output_file(process, ".err"))};
+}
+
+std::string ProgramTest::spec(const std::string& text) {
+  scratch.write("spec.yaml", text + "\nplugins: '" + test_plugin("test-plugins") + "'\n");
+  return "spec.yaml";
+}
+
+std::vector<Record> ProgramTest::records(const std::string& run) {
+  std::vector<Record> all;
+  for (const std::string& line : lines_of(warpsweep({"report", run, "--format", "jsonl"}).out))
+    all.push_back(from_json_text<Record>(line));
+  return all;
+}
+
+std::vector<std::string> ProgramTest::record_lines(const std::string& run) {
+  std::string text;
+  std::error_code not_there_yet;
+  for (const auto& file : std::filesystem::directory_iterator(scratch.path() / run / "records", not_there_yet))
+    text += read_file(file);
+  return lines_of(text);
+}
+
+void DeviceTest::SetUp() {
+  if (GetParam() != "0") return;
+  static const Result probe = warpsweep(
+      {"run", spec("benchmark: transpose\nsweep: {variant: memcpy, rows: 1}"), "--device", "0", "--out", "probe"});
+  if (probe.err.find("no GPU can be used") == std::string::npos) return;
+  if (!environment("WARPSWEEP_REQUIRE_GPU").empty()) FAIL() << probe.err;
+  GTEST_SKIP() << "this test needs a GPU";
+}
+
+Result DeviceTest::run(const std::string& spec_text, const Words& more) {
+  Words arguments{"run", spec(spec_text), "--out", "run", "--device", GetParam()};
+  arguments.insert(arguments.end(), more.begin(), more.end());
+  return warpsweep(arguments);
+}
+
+std::vector<std::string> DeviceTest::statuses() {
+  std::vector<std::string> all;
+  for (const Record& record : records())
+    all.push_back(record.which.variant + " " + std::string(to_text(record.outcome.status)));
+  return all;
+}
+
+std::string device_name(const ::testing::TestParamInfo<std::string>& info) {
+  return info.param == "0" ? "Gpu" : info.param;
+}
+
+}  // namespace warpsweep::test

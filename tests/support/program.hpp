@@ -1,0 +1,54 @@
+// Drives the real program, in a folder of the test's own.
+#pragma once
+
+#include <sys/types.h>
+
+#include <map>
+
+#include "support/fixtures.hpp"
+
+namespace warpsweep::test {
+
+struct Result {
+  int status = -1;  // As a shell reports it.
+  std::string out, err;
+};
+
+using Words = std::vector<std::string>;
+
+class ProgramTest : public ::testing::Test {
+ protected:
+  // The tests run from the build folder or from an installed one, which are laid out alike.
+  static std::filesystem::path installed(const std::string& path);
+  static std::string test_plugin(const std::string& name);
+
+  pid_t start(const Words& arguments);
+  Result finish(pid_t process);
+  Result warpsweep(const Words& arguments) { return finish(start(arguments)); }
+
+  // Writes spec.yaml, which finds the test plugins, and returns its name.
+  std::string spec(const std::string& text);
+  std::vector<Record> records(const std::string& run = "run");
+  // Every line of the run's record files.
+  std::vector<std::string> record_lines(const std::string& run = "run");
+
+  Scratch scratch;
+  std::map<std::string, std::string> variables;  // For the program's environment.
+};
+
+// Its parameter is the value of --device. A test of a GPU is skipped where there is none.
+class DeviceTest : public ProgramTest, public ::testing::WithParamInterface<std::string> {
+ protected:
+  void SetUp() override;
+  // Runs a spec into the folder `run`.
+  Result run(const std::string& spec_text, const Words& more = {});
+  // "good ok", for each record.
+  std::vector<std::string> statuses();
+};
+
+std::string device_name(const ::testing::TestParamInfo<std::string>& info);
+
+}  // namespace warpsweep::test
+
+#define WARPSWEEP_ON_EVERY_DEVICE(suite) INSTANTIATE_TEST_SUITE_P(On, suite, ::testing::Values("0"), device_name)
+#define WARPSWEEP_ON_A_GPU(suite) INSTANTIATE_TEST_SUITE_P(On, suite, ::testing::Values("0"), device_name)

@@ -1,0 +1,116 @@
+// The measuring loop's decisions, against a timer whose readings the test chooses.
+#include <numeric>
+#include <random>
+
+#include "model/statistics.hpp"
+#include "runner/metrics.hpp"
+#include "runner/sampling.hpp"
+#include "support/fixtures.hpp"
+
+namespace warpsweep::test {
+namespace {
+
+struct ScriptedTimer : Timer {
+  Round sample(const RoundRequest& request) override {
+    Round round{{}, overrunning_rounds-- > 0 ? 0.01 : 0, 1e9};
+    if (request.gated && gate_failures-- > 0) return round;
+    for (size_t i = 0; i < request.samples; ++i)
+      round.samples.push_back(1e-3 * (1 + noise * std::normal_distribution<>()(random)));
+    return round;
+  }
+  Timing take(double precision = 0.01) {
+    return take_samples(*this, {}, {.precision = precision, .budget = 100, .timeout = 1000}, 1e-3);
+  }
+
+  double noise = 0;
+  int gate_failures = 0;
+  int overrunning_rounds = 0;
+  std::mt19937 random{1};
+};
+
+TEST(Statistics, TheIntervalMatchesTheBinomialTables) {
+  for (const auto& [count, low, high] : {std::tuple{6, 1, 6}, {10, 2, 9}, {16, 4, 13}, {100, 40, 61}}) {
+    std::vector<double> samples(static_cast<size_t>(count));
+    std::iota(samples.rbegin(), samples.rend(), 1);
+    const Estimate estimate = estimate_median(samples);
+    EXPECT_EQ(estimate.median, (count + 1) / 2.0);
+    EXPECT_EQ(estimate.low, low);
+    EXPECT_EQ(estimate.high, high);
+  }
+}
+
+TEST(Sampling, AQuietKernelTakesOneRoundAndANoisyOneGoesOnUntilItIsPrecise) {
+  ScriptedTimer timer;
+  EXPECT_EQ(timer.take().samples.size(), 16U);
+  timer.noise = 0.05;
+  const Timing timing = timer.take();
+  EXPECT_GT(timing.samples.size(), 64U);
+  EXPECT_LE(estimate_median(timing.samples).precision(), 0.01);
+  EXPECT_THAT(timing.warnings, IsEmpty());
+}
+
+TEST(Sampling, APrecisionOutOfReachEndsWithAWarning) {
+  ScriptedTimer timer;
+  timer.noise = 0.05;
+  const Timing timing = timer.take(1e-6);
+  EXPECT_EQ(timing.samples.size(), 2048U);
+  EXPECT_THAT(timing.warnings, ElementsAre(HasSubstr("too noisy")));
+  EXPECT_THAT(take_samples(timer, {}, {.precision = 1e-6, .budget = 1e-9}, 1e-3).warnings,
+              ElementsAre(HasSubstr("measure.budget")));
+}
+
+TEST(Sampling, AVerySlowKernelStaysWithinTheTimeout) {
+  ScriptedTimer timer;
+  const Timing timing = take_samples(timer, {}, {.budget = 1e-9, .timeout = 60}, 10);
+  EXPECT_EQ(timing.samples.size(), 3U);
+  EXPECT_THAT(timing.warnings, ElementsAre(HasSubstr("too slow")));
+}
+
+TEST(Sampling, OnlyAGateThatGivesUpTwiceIsDropped) {
+  ScriptedTimer timer;
+  timer.gate_failures = 1;
+  EXPECT_THAT(timer.take().warnings, IsEmpty());
+  timer.gate_failures = 99;
+  EXPECT_THAT(timer.take().warnings, ElementsAre(HasSubstr("no gate")));
+}
+
+TEST(Sampling, OnlyAnOverrunInEveryRoundFailsTheCase) {
+  ScriptedTimer timer;
+  timer.overrunning_rounds = 2;
+  EXPECT_THAT(timer.take().warnings, IsEmpty());
+  timer.overrunning_rounds = 99;
+  EXPECT_THAT(error_of([&] { timer.take(); }), HasSubstr("stream of its own"));
+}
+
+TEST(Metrics, ATimeThatShouldNotBeTrustedGetsAWarning) {
+  const auto warnings = [](double time, uint64_t bytes, Cache cache, double clock) {
+    Outcome outcome;
+    add_time_metrics(outcome, {{time}, clock, {}}, {.bytes = bytes}, cache,
+                     {.l2_bytes = 50'000'000, .peak_bandwidth = 3e12, .peak_sm_clock = 2e9});
+    return outcome.warnings;
+  };
+  EXPECT_THAT(warnings(1e-3, 1'000'000, Cache::cold, 2e9), IsEmpty());
+  EXPECT_THAT(warnings(4e-6, 1'000'000, Cache::cold, 2e9), ElementsAre(HasSubstr("cost of a launch")));
+  EXPECT_THAT(warnings(1e-3, 1'000'000, Cache::warm, 2e9), ElementsAre(HasSubstr("fits in L2")));
+  EXPECT_THAT(warnings(1e-3, 4'000'000'000, Cache::cold, 2e9), ElementsAre(HasSubstr("above the device's peak")));
+  EXPECT_THAT(warnings(1e-3, 1'000'000, Cache::cold, 1e9), ElementsAre(HasSubstr("below its top clock")));
+}
+
+TEST(Metrics, OccupancyNamesWhatLimitsIt) {
+  const auto occupancy = [](uint32_t threads, uint32_t registers, uint64_t blocks_per_sm) {
+    Outcome outcome;
+    add_kernel_metrics(
+        outcome,
+        {.grid = {264, 1, 1}, .block = {threads, 1, 1}, .registers = registers, .blocks_per_sm = blocks_per_sm},
+        {.sms = 132}, {.threads_per_sm = 2048, .blocks_per_sm = 32, .registers_per_sm = 65536});
+    EXPECT_EQ(outcome.metric("waves"), 2.0 / static_cast<double>(blocks_per_sm));
+    return to_text(Value(*outcome.metric("occupancy"))) + " " + outcome.occupancy_limit;
+  };
+  EXPECT_EQ(occupancy(256, 32, 8), "1 threads");
+  EXPECT_EQ(occupancy(32, 32, 32), "0.5 blocks");
+  EXPECT_EQ(occupancy(256, 64, 4), "0.5 registers");
+  EXPECT_EQ(occupancy(256, 32, 2), "0.25 shared memory");
+}
+
+}  // namespace
+}  // namespace warpsweep::test

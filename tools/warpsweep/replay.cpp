@@ -1,0 +1,50 @@
+#include <fmt/format.h>
+
+#include <iostream>
+
+#include "model/text.hpp"
+#include "report/layout.hpp"
+#include "runner/bench.hpp"
+#include "shared.hpp"
+
+namespace warpsweep::cli {
+namespace {
+
+Case find_case(const Run& run, const std::string& prefix) {
+  std::optional<Case> found;
+  run.for_each_case([&](const Case& which, uint64_t /*position*/) {
+    if (!to_hex(which.id).starts_with(lower(prefix))) return;
+    if (found)
+      throw UserError(
+          fmt::format("`{}` starts both {} and {}; give more of the id", prefix, to_hex(found->id), to_hex(which.id)));
+    found = which;
+  });
+  if (!found)
+    throw UserError(fmt::format("the run has no case `{}`; `{}` shows the ids", prefix,
+                                command_text("report", run.folder(), "--all")));
+  return *found;
+}
+
+int replay(const Arguments& arguments) {
+  const Run run = Run::open(arguments.operands[0]);
+  Record record{.which = find_case(run, arguments.operands[1])};
+  const std::unique_ptr<Device> device = open_device(chosen_device(arguments));
+  Bench bench(*device, run, [](bool /*setting_up*/) {});
+  record.outcome = bench.run(record.which, Purpose::replay);
+  std::cout << outcome_line(record, full_label(record.which)) << '\n';
+  return record.outcome.status == Status::ok ? exit_well : exit_bad_result;
+}
+
+}  // namespace
+
+Command replay_command() {
+  return {"replay",
+          "RUN CASE",
+          2,
+          2,
+          "Launch and check one case in this process, for ncu, compute-sanitizer or cuda-gdb.",
+          {device_option()},
+          replay};
+}
+
+}  // namespace warpsweep::cli

@@ -1,0 +1,77 @@
+#include "shared.hpp"
+
+#include <fmt/format.h>
+
+#include <cctype>
+#include <charconv>
+
+#include "model/text.hpp"
+#include "registry/search.hpp"
+#include "system/host.hpp"
+
+namespace warpsweep::cli {
+namespace {
+
+std::string shell_word(const std::string& text) {
+  const auto is_plain = [](char c) {
+    return std::isalnum(static_cast<unsigned char>(c)) != 0 || contains(std::string_view("/._-+"), c);
+  };
+  if (std::ranges::all_of(text, is_plain)) return text;
+  std::string quoted = "'";
+  for (const char c : text) quoted += c == '\'' ? std::string("'\\''") : std::string(1, c);
+  return quoted + "'";
+}
+
+}  // namespace
+
+Option plugins_option() { return {"plugins", "DIR", "look here first for plugins", true}; }
+Option set_option() {
+  return {"set", "AXIS=VALUES", "replace an axis: n=2^20, 'block=[64,128]'; or measure.cache=warm", true};
+}
+Option device_option() { return {"device", "auto|N", "the GPU to use, numbered from 0; auto takes the first"}; }
+
+std::vector<std::filesystem::path> plugin_paths(const Arguments& arguments) {
+  const std::vector<std::string> given = arguments.all("plugins");
+  return {given.begin(), given.end()};
+}
+
+DeviceChoice chosen_device(const Arguments& arguments) {
+  const std::string given = arguments.one("device", "auto");
+  DeviceChoice choice;
+  if (same_name(given, "auto")) return choice;
+  const auto [end, error] = std::from_chars(given.data(), given.data() + given.size(), choice.ordinal);
+  if (error != std::errc{} || end != given.data() + given.size() || choice.ordinal < 0) {
+    throw UserError(fmt::format("--device does not take `{}`; write auto, or a GPU's number", given));
+  }
+  return choice;
+}
+
+bool has_cases(const Plan& plan) {
+  if (plan.cases.empty()) notice("no case passes the spec's `where`");
+  return !plan.cases.empty();
+}
+
+Plan plan_for(const Spec& spec, const Arguments& arguments, const std::string& device_kind) {
+  return make_plan(spec, find_plugins(plugin_places(plugin_paths(arguments), spec.plugins), device_kind));
+}
+
+Run create_run(const std::filesystem::path& folder, const Spec& spec, const Plan& plan, const Arguments& arguments,
+               const std::string& device_kind) {
+  const Manifest manifest{.name = spec.name,
+                          .description = spec.description,
+                          .created = utc_now(),
+                          .version = WARPSWEEP_VERSION,
+                          .spec_file = spec.file,
+                          .spec_text = spec.text,
+                          .overrides = arguments.all("set"),
+                          .device_kind = device_kind,
+                          .measure = spec.measure,
+                          .plugins = plan.plugins};
+  return Run::create(folder, manifest, plan.cases);
+}
+
+std::string command_text(const std::string& command, const std::filesystem::path& folder, const std::string& rest) {
+  return fmt::format("warpsweep {} {}{}{}", command, shell_word(folder.string()), rest.empty() ? "" : " ", rest);
+}
+
+}  // namespace warpsweep::cli
