@@ -1,4 +1,5 @@
-# warpsweep_add_plugin(NAME source.cu...) builds NAME.so, as the target NAME.
+# warpsweep_add_plugin(NAME source.cu...) builds NAME.so with nvcc, if there is one, and NAME.emu.so with the host
+# compiler. Definitions and include folders given to the target NAME hold for both.
 
 # Plugins are loaded side by side, so each exports its entry point and nothing else.
 function(warpsweep_make_module target file_name)
@@ -12,11 +13,75 @@ function(warpsweep_make_module target file_name)
   target_link_options(${target} PRIVATE "$<HOST_LINK:LINKER:--version-script=${sdk}/exports.map>")
 endfunction()
 
-function(warpsweep_add_plugin name)
-  if(NOT WARPSWEEP_HAS_CUDA)
-    message(FATAL_ERROR "The plugin ${name} needs nvcc: put it on the PATH, or set CMAKE_CUDA_COMPILER.")
+# Compiles CUDA sources as C++ that reports every basic block and memory access.
+function(warpsweep_add_traced_objects target)
+  get_target_property(sdk warpsweep::sdk WARPSWEEP_SDK_DIR)
+  # A source file has one language in a folder, so each gets a C++ file that includes it.
+  set(wrappers "")
+  foreach(source ${ARGN})
+    get_filename_component(path ${source} ABSOLUTE)
+    list(LENGTH wrappers number)
+    set(wrapper ${CMAKE_CURRENT_BINARY_DIR}/${target}.${number}.cpp)
+    file(CONFIGURE OUTPUT ${wrapper} CONTENT "#include <cuda_runtime.h>\n#include \"${path}\"\n" @ONLY)
+    list(APPEND wrappers ${wrapper})
+  endforeach()
+  add_library(${target} OBJECT ${wrappers})
+  set_target_properties(${target} PROPERTIES
+    CXX_STANDARD 20 CXX_VISIBILITY_PRESET hidden POSITION_INDEPENDENT_CODE ON INTERPROCEDURAL_OPTIMIZATION OFF)
+  target_include_directories(${target} BEFORE PRIVATE ${sdk}/emulator/include)
+  target_link_libraries(${target} PRIVATE warpsweep::sdk)
+
+  # Any optimisation would merge accesses, and move basic blocks out of source order.
+  target_compile_options(${target} PRIVATE -O0 -U_FORTIFY_SOURCE -fno-strict-aliasing -fsanitize=thread -Wno-unknown-pragmas)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+    target_compile_options(${target} PRIVATE
+      -g1 -fsanitize-coverage=trace-pc --param=tsan-instrument-func-entry-exit=0 --param=tsan-distinguish-volatile=1
+      -fno-extern-tls-init -fno-gnu-unique -fno-builtin-memcpy -fno-builtin-memset -Wno-attributes -Wno-tsan)
+  else()
+    target_compile_options(${target} PRIVATE
+      -gdwarf-4 -gdwarf-aranges -fsanitize-coverage=bb,no-prune,trace-pc -Wno-c++11-narrowing -Wno-undefined-internal
+      "SHELL:-mllvm -tsan-instrument-func-entry-exit=0" "SHELL:-mllvm -tsan-distinguish-volatile"
+      "SHELL:-mllvm -tsan-instrument-read-before-write" "SHELL:-mllvm -tsan-instrument-atomics=0")
   endif()
-  add_library(${name} MODULE ${ARGN})
-  warpsweep_make_module(${name} ${name})
-  set_target_properties(${name} PROPERTIES CUDA_STANDARD 20 CUDA_RUNTIME_LIBRARY Static)
+endfunction()
+
+# Links traced objects into NAME.emu.so, as the target NAME_emu.
+function(warpsweep_add_emulator_module name objects)
+  get_target_property(sdk warpsweep::sdk WARPSWEEP_SDK_DIR)
+  if(NOT TARGET warpsweep_hooks)
+    add_library(warpsweep_hooks OBJECT ${sdk}/emulator/hooks.cpp)
+    set_target_properties(warpsweep_hooks PROPERTIES CXX_VISIBILITY_PRESET hidden POSITION_INDEPENDENT_CODE ON)
+    target_compile_options(warpsweep_hooks PRIVATE -O2)
+    target_link_libraries(warpsweep_hooks PRIVATE warpsweep::sdk)
+  endif()
+  set(dynamic_shared ${CMAKE_CURRENT_BINARY_DIR}/${name}_dynamic_shared.cpp)
+  add_custom_command(OUTPUT ${dynamic_shared}
+    COMMAND ${CMAKE_COMMAND} -DREADELF=${CMAKE_READELF} "-DOBJECTS=$<TARGET_OBJECTS:${objects}>"
+            -DOUTPUT=${dynamic_shared} -P ${sdk}/emulator/DynamicShared.cmake
+    DEPENDS ${objects} $<TARGET_OBJECTS:${objects}> ${sdk}/emulator/DynamicShared.cmake
+    VERBATIM)
+  add_library(${name}_emu MODULE $<TARGET_OBJECTS:${objects}> $<TARGET_OBJECTS:warpsweep_hooks> ${dynamic_shared})
+  warpsweep_make_module(${name}_emu ${name}.emu)
+  target_link_options(${name}_emu PRIVATE LINKER:--wrap=memcpy,--wrap=memset,-z,defs)
+  set_target_properties(${name}_emu PROPERTIES
+    LIBRARY_OUTPUT_DIRECTORY "$<TARGET_GENEX_EVAL:${name},$<TARGET_PROPERTY:${name},LIBRARY_OUTPUT_DIRECTORY>>")
+endfunction()
+
+function(warpsweep_add_plugin name)
+  set(objects ${name})
+  if(WARPSWEEP_HAS_CUDA)
+    set(objects ${name}_traced)
+    add_library(${name} MODULE ${ARGN})
+    warpsweep_make_module(${name} ${name})
+    set_target_properties(${name} PROPERTIES CUDA_STANDARD 20 CUDA_RUNTIME_LIBRARY Static)
+  endif()
+  warpsweep_add_traced_objects(${objects} ${ARGN})
+  if(WARPSWEEP_HAS_CUDA)
+    target_compile_definitions(${objects} PRIVATE $<TARGET_PROPERTY:${name},COMPILE_DEFINITIONS>)
+    target_include_directories(${objects} PRIVATE $<TARGET_PROPERTY:${name},INCLUDE_DIRECTORIES>)
+  endif()
+  if(NOT CMAKE_LIBRARY_OUTPUT_DIRECTORY)
+    set_target_properties(${name} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  endif()
+  warpsweep_add_emulator_module(${name} ${objects})
 endfunction()

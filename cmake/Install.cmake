@@ -6,5 +6,6 @@ install(RUNTIME_DEPENDENCY_SET libraries DESTINATION ${WARPSWEEP_LIBRARY_DIR} CO
 
 install(DIRECTORY experiments docs DESTINATION share/warpsweep COMPONENT runtime)
 install(DIRECTORY core/sdk/include/ DESTINATION include COMPONENT sdk)
+install(DIRECTORY core/sdk/emulator DESTINATION lib/cmake/warpsweep COMPONENT sdk)
 install(FILES core/sdk/exports.map cmake/AddPlugin.cmake cmake/EnableCuda.cmake cmake/warpsweepConfig.cmake
   DESTINATION lib/cmake/warpsweep COMPONENT sdk)

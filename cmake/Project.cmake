@@ -27,15 +27,18 @@ endfunction()
 # A plugin that is built into, and installed to, lib/warpsweep/FOLDER.
 function(warpsweep_add_own_plugin name folder component)
   warpsweep_add_plugin(${name} ${ARGN})
-  # The toolkit's own folder is the last place where a plugin's dlopen looks for cuBLAS.
   set_target_properties(${name} PROPERTIES
-    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${WARPSWEEP_LIBRARY_DIR}/${folder}
-    BUILD_WITH_INSTALL_RPATH ON
-    INSTALL_RPATH "${CUDAToolkit_LIBRARY_DIR}")
+    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${WARPSWEEP_LIBRARY_DIR}/${folder})
+  set(builds ${name}_emu)
+  if(WARPSWEEP_HAS_CUDA)
+    list(APPEND builds ${name})
+    # The toolkit's own folder is the last place where a plugin's dlopen looks for cuBLAS.
+    set_target_properties(${name} PROPERTIES BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH ${CUDAToolkit_LIBRARY_DIR})
+  endif()
   if(component STREQUAL "tests")
     set(only_on_request EXCLUDE_FROM_ALL)
   endif()
-  install(TARGETS ${name} DESTINATION ${WARPSWEEP_LIBRARY_DIR}/${folder} COMPONENT ${component} ${only_on_request})
+  install(TARGETS ${builds} DESTINATION ${WARPSWEEP_LIBRARY_DIR}/${folder} COMPONENT ${component} ${only_on_request})
 endfunction()
 
 # A program that finds the libraries installed with it, wherever the folder is moved. The old kind of search path is
@@ -46,5 +49,5 @@ function(warpsweep_make_relocatable target)
 endfunction()
 
 if(WARPSWEEP_HAS_CUDA)
-  find_package(CUDAToolkit 12.8 REQUIRED)
+  find_package(CUDAToolkit 12.9 REQUIRED)
 endif()

@@ -36,7 +36,11 @@ warpsweep_add_part(store
 
 warpsweep_add_part(device
   SOURCES device.cpp memory.cpp
-  PUBLIC warpsweep_system)
+          emulator/block_runner.cpp emulator/counting.cpp emulator/emulator_device.cpp emulator/engine.cpp
+          emulator/fiber.cpp emulator/global_memory.cpp emulator/module.cpp emulator/shared_memory.cpp emulator/warp.cpp
+  PUBLIC warpsweep_system
+  PRIVATE warpsweep_sdk Boost::context ${LIBDW_LIBRARY} ${CMAKE_DL_LIBS})
+target_include_directories(warpsweep_device SYSTEM PRIVATE ${LIBDW_INCLUDE_DIR})
 if(WARPSWEEP_HAS_CUDA)
   target_sources(warpsweep_device PRIVATE
     device/cuda/cuda_device.cpp device/cuda/event_timer.cpp device/cuda/handles.cpp device/cuda/kernels.cu
@@ -51,5 +55,5 @@ warpsweep_add_part(runner
   PUBLIC warpsweep_device warpsweep_plan warpsweep_registry warpsweep_store)
 
 warpsweep_add_part(report
-  SOURCES catalog.cpp columns.cpp csv.cpp layout.cpp progress.cpp ranking.cpp table.cpp
+  SOURCES catalog.cpp columns.cpp csv.cpp explain.cpp layout.cpp progress.cpp ranking.cpp table.cpp
   PUBLIC warpsweep_system)

@@ -5,3 +5,4 @@ sweep:
   n: 2^28
   block: 256
   offset: [1, 8, 32]
+emulator: {n: 4096}

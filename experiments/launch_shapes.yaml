@@ -6,3 +6,4 @@ sweep:
   n: 2^24
   block: {from: 32, to: 1024, times: 2}
   grid: {from: sms, to: 128*sms, times: 2}
+emulator: {n: 2^14, grid: [sms, 4*sms, 16*sms]}

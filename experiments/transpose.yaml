@@ -11,3 +11,4 @@ sweep:
     cols: rows
     block: [32x4, 32x8]
 measure: {precision: 0.2%}
+emulator: {rows: 256}

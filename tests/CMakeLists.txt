@@ -2,7 +2,7 @@ enable_language(C)
 find_package(GTest 1.11 REQUIRED CONFIG)
 include(GoogleTest)
 
-foreach(name clocked faults features saxpy)
+foreach(name bugs clocked counted emulator_speed faults features idioms saxpy)
   warpsweep_add_own_plugin(${name} test-plugins tests plugins/${name}.cu)
 endforeach()
 
@@ -22,7 +22,8 @@ set_target_properties(bare PROPERTIES
   C_STANDARD 11 LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${WARPSWEEP_LIBRARY_DIR}/odd-plugins)
 
 add_executable(warpsweep_tests
-  program/commands_test.cpp program/faults_test.cpp program/gpu_test.cpp program/plugins_test.cpp
+  program/commands_test.cpp program/emulator_test.cpp program/faults_test.cpp program/gpu_test.cpp
+  program/plugins_test.cpp
   support/fixtures.cpp support/program.cpp
   unit/expression_test.cpp unit/measuring_test.cpp unit/plan_test.cpp unit/results_test.cpp)
 target_include_directories(warpsweep_tests PRIVATE .)
@@ -33,9 +34,11 @@ gtest_discover_tests(warpsweep_tests NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST PR
 
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/warpsweep)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/experiments ${PROJECT_BINARY_DIR}/share/warpsweep/experiments SYMBOLIC)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/tests ${PROJECT_BINARY_DIR}/share/warpsweep/tests SYMBOLIC)
 
 # `cmake --install build --component tests` adds these to an installed folder, to be carried to a GPU.
 install(TARGETS warpsweep_tests RUNTIME_DEPENDENCY_SET test_libraries DESTINATION bin COMPONENT tests EXCLUDE_FROM_ALL)
 install(RUNTIME_DEPENDENCY_SET test_libraries DESTINATION ${WARPSWEEP_LIBRARY_DIR} COMPONENT tests EXCLUDE_FROM_ALL
   PRE_EXCLUDE_REGEXES ${WARPSWEEP_SYSTEM_LIBRARIES})
 install(TARGETS bare DESTINATION ${WARPSWEEP_LIBRARY_DIR}/odd-plugins COMPONENT tests EXCLUDE_FROM_ALL)
+install(DIRECTORY data plugins DESTINATION share/warpsweep/tests COMPONENT tests EXCLUDE_FROM_ALL)

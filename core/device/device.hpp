@@ -12,6 +12,7 @@
 #include "model/record.hpp"
 
 struct CUstream_st;
+struct ws_emulator;
 
 namespace warpsweep {
 
@@ -48,6 +49,17 @@ class Timer {
   virtual Round sample(const RoundRequest& request) = 0;
 };
 
+// Sees each access of a kernel, as a GPU cannot.
+class Tracer {
+ public:
+  virtual ~Tracer() = default;
+  [[nodiscard]] virtual const ws_emulator* services() const = 0;
+  // Kernels may touch this part of an allocation, until it is freed. Findings call it `label`.
+  virtual void expose(const Region& region, const std::string& label, uint64_t element_bytes) = 0;
+  // Of the launches since the last call.
+  virtual Trace take_trace() = 0;
+};
+
 class Device {
  public:
   virtual ~Device() = default;
@@ -73,7 +85,9 @@ class Device {
 
   // Marks the work that an attached profiler should look at.
   virtual void set_profiling(bool on) = 0;
-  virtual Timer& timer() = 0;
+  // A GPU has the first, and the emulator the second. The other is null.
+  virtual Timer* timer() = 0;
+  virtual Tracer* tracer() = 0;
 };
 
 // There is no such device, or it cannot start.
@@ -83,7 +97,7 @@ class NoDevice : public UserError {
 };
 
 struct DeviceChoice {
-  std::string kind = "cuda";
+  DeviceKind kind = DeviceKind::cuda;
   int ordinal = 0;
 };
 

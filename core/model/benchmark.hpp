@@ -1,6 +1,7 @@
 // What a plugin says about itself, as plain data.
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string>
 #include <vector>
@@ -52,6 +53,13 @@ struct Benchmark {
   std::vector<MetricDescription> metrics;
   bool operator==(const Benchmark&) const = default;
 };
+
+enum class DeviceKind { cuda, emulator };
+constexpr std::array<std::string_view, 2> device_kind_names{"cuda", "emulator"};
+
+// A plugin is built once for each kind of device, into NAME.so and NAME.emu.so.
+std::string_view plugin_suffix(DeviceKind kind);
+DeviceKind kind_of_plugin(std::string_view file);
 
 struct Plugin {
   std::string name;

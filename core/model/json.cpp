@@ -115,6 +115,20 @@ void fields(auto& io, Case& which) {
   if (!launch.block.empty()) which.launch = std::move(launch);
 }
 
+void fields(auto& io, Access& access) {
+  io.field("file", access.file);
+  io.field("line", access.line);
+  io.field("column", access.column);
+  io.field("kind", access.kind);
+  io.field("space", access.space);
+  io.field("requests", access.counts.requests);
+  io.field("lanes", access.counts.lanes);
+  io.extra("sectors", access.counts.sectors);
+  io.extra("bytes", access.counts.bytes);
+  io.extra("wavefronts", access.counts.wavefronts);
+  io.extra("least_wavefronts", access.counts.least_wavefronts);
+}
+
 void fields(auto& io, Outcome& outcome) {
   io.extra("grid", outcome.grid);
   io.extra("block", outcome.block);
@@ -125,6 +139,7 @@ void fields(auto& io, Outcome& outcome) {
   io.field("metrics", outcome.metrics);
   io.extra("occupancy_limit", outcome.occupancy_limit);
   io.field("samples", outcome.samples);
+  io.extra("accesses", outcome.accesses);
 }
 
 void fields(auto& io, Record& record) {
@@ -144,6 +159,9 @@ void fields(auto& io, Record& record) {
 }
 
 auto words_for(Status /*any*/) { return status_names; }
+auto words_for(DeviceKind /*any*/) { return device_kind_names; }
+auto words_for(AccessKind /*any*/) { return access_kind_names; }
+auto words_for(MemorySpace /*any*/) { return std::array<std::string_view, 2>{"global", "shared"}; }
 auto words_for(Role /*any*/) { return std::array<std::string_view, 2>{"contender", "yardstick"}; }
 auto words_for(Cache /*any*/) { return std::array<std::string_view, 2>{"cold", "warm"}; }
 auto words_for(LaunchKind /*any*/) { return std::array<std::string_view, 3>{"any", "covers", "own"}; }

@@ -28,7 +28,7 @@ struct Manifest {
   std::string spec_file;
   std::string spec_text;
   std::vector<std::string> overrides;
-  std::string device_kind;
+  DeviceKind device_kind = DeviceKind::cuda;
   Measure measure;
   uint64_t case_count = 0;
   std::vector<Plugin> plugins;

@@ -11,6 +11,7 @@
 
 #include "model/benchmark.hpp"
 #include "model/case.hpp"
+#include "model/trace.hpp"
 
 namespace warpsweep {
 
@@ -66,7 +67,7 @@ constexpr std::array<std::string_view, 27> runner_metrics{"time",
 using Metrics = std::map<std::string, double, std::less<>>;
 
 struct DeviceInfo {
-  std::string kind;
+  DeviceKind kind = DeviceKind::cuda;
   std::string name;
   std::string uuid;
   std::string driver;
@@ -87,6 +88,7 @@ struct Outcome {
   std::string occupancy_limit;      // "threads", "blocks", "registers" or "shared memory".
   Metrics metrics;
   std::vector<double> samples;
+  std::vector<Access> accesses;  // From the emulator.
 
   [[nodiscard]] std::optional<double> metric(std::string_view name) const {
     const auto found = metrics.find(name);

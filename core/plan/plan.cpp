@@ -90,9 +90,10 @@ std::vector<Plugin> plugins_offering(const std::vector<const Benchmark*>& used, 
 
 }  // namespace
 
-Plan make_plan(const Spec& spec, const std::vector<Plugin>& plugins) {
+Plan make_plan(const Spec& spec, const std::vector<Plugin>& plugins, DeviceKind kind) {
   std::vector<const Benchmark*> benchmarks;
   for (const Sweep& sweep : spec.sweeps) benchmarks.push_back(benchmark_of(sweep, plugins));
+  require_axes(spec.emulator, benchmarks);
   require_axes(spec.overrides, benchmarks);
   std::vector<Expression> shared_conditions;
   for (const Text& text : spec.conditions) shared_conditions.push_back(read_condition(text, benchmarks));
@@ -102,6 +103,7 @@ Plan make_plan(const Spec& spec, const std::vector<Plugin>& plugins) {
       const Benchmark& benchmark = *benchmarks[i];
       Sweep sweep = spec.sweeps[i];
       require_axes(sweep.axes, {&benchmark});
+      if (kind == DeviceKind::emulator) replace_axes(sweep, benchmark, spec.emulator);
       replace_axes(sweep, benchmark, spec.overrides);
       std::vector<Expression> conditions = shared_conditions;
       for (const Text& text : sweep.conditions) conditions.push_back(read_condition(text, {&benchmark}));

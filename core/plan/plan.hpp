@@ -16,7 +16,7 @@ struct Plan {
   std::vector<Plugin> plugins;  // Those that the cases use, with only the benchmarks that they use.
 };
 
-Plan make_plan(const Spec& spec, const std::vector<Plugin>& plugins);
+Plan make_plan(const Spec& spec, const std::vector<Plugin>& plugins, DeviceKind kind);
 
 // One of `count` runs of consecutive cases, which together are the plan.
 struct Shard {

@@ -27,7 +27,7 @@ boost::dll::shared_library& load_for_good(const std::filesystem::path& file) {
   }
 }
 
-ws_plugin read_plugin(const std::filesystem::path& file, const std::string& device_kind) {
+ws_plugin read_plugin(const std::filesystem::path& file) {
   const boost::dll::shared_library& library = load_for_good(file);
   if (!library.has(entry_point)) {
     throw std::runtime_error(
@@ -39,12 +39,12 @@ ws_plugin read_plugin(const std::filesystem::path& file, const std::string& devi
   const ws_plugin plugin = read_sized(table);
   for (uint64_t i = 0; i < plugin.feature_count; ++i) {
     const std::string feature = text_of(plugin.features[i]);
-    if (feature != device_kind) {
-      throw std::runtime_error(
-          fmt::format("it requires `{}`, which this warpsweep does not offer on a {} device; "
-                      "upgrade warpsweep, or rebuild the plugin with this sdk",
-                      feature, device_kind));
-    }
+    if (feature == device_kind_names.at(static_cast<size_t>(kind_of_plugin(file.string())))) continue;
+    if (contains(device_kind_names, feature))
+      throw std::runtime_error("a build for the emulator, and no other, must be named NAME.emu.so");
+    throw std::runtime_error(fmt::format(
+        "it requires `{}`, which this warpsweep lacks; upgrade warpsweep, or rebuild the plugin with its sdk",
+        feature));
   }
   return plugin;
 }
@@ -84,9 +84,9 @@ std::vector<const ws_value*> BoundCase::bind(const std::vector<Parameter>& param
   return bound;
 }
 
-Library::Library(const std::filesystem::path& file, const std::string& device_kind) {
+Library::Library(const std::filesystem::path& file) {
   try {
-    const ws_plugin plugin = read_plugin(file, device_kind);
+    const ws_plugin plugin = read_plugin(file);
     built_for_ = text_of(plugin.built_for);
     for (uint32_t i = 0; i < plugin.benchmark_count; ++i) tables_.push_back(read_sized(plugin.benchmarks[i]));
     benchmarks_ = describe_benchmarks(tables_);

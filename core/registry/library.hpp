@@ -39,8 +39,8 @@ class BoundCase {
 // The file stays loaded until the process ends: a CUDA runtime does not survive being unloaded.
 class Library {
  public:
-  // Throws a UserError with the cause, if the file is no plugin for this kind of device.
-  Library(const std::filesystem::path& file, const std::string& device_kind);
+  // Throws a UserError with the cause, if the file is no plugin for the kind of device that its name says.
+  explicit Library(const std::filesystem::path& file);
 
   [[nodiscard]] const std::vector<Benchmark>& benchmarks() const { return benchmarks_; }
   [[nodiscard]] const std::string& built_for() const { return built_for_; }

@@ -22,6 +22,17 @@ constexpr std::chrono::seconds longest_description{30};
 constexpr char described = 'd';
 constexpr char refused = 'r';
 
+std::string without_suffix(const fs::path& file) {
+  const std::string text = file.string();
+  const std::string_view suffix = plugin_suffix(kind_of_plugin(text));
+  return text.ends_with(suffix) ? text.substr(0, text.size() - suffix.size()) : text;
+}
+
+fs::path build_for(DeviceKind kind, const fs::path& file) {
+  const fs::path wanted = without_suffix(file).append(plugin_suffix(kind));
+  return exists(wanted) ? wanted : file;
+}
+
 std::vector<fs::path> files_of(const Place& place) {
   std::vector<fs::path> files;
   for (const fs::path& entry : place) {
@@ -39,11 +50,11 @@ std::vector<fs::path> files_of(const Place& place) {
 }
 
 // A truncated file raises SIGBUS, and a static constructor may do anything, so a child does the loading.
-std::optional<Plugin> describe(const fs::path& file, const std::string& device_kind) {
+std::optional<Plugin> describe(const fs::path& file) {
   Child child([&](Channel& parent) {
     try {
-      const Library library(file, device_kind);
-      parent.send({described, to_json_text(Plugin{file.stem().string(), "", "", library.benchmarks()})});
+      const Library library(file);
+      parent.send({described, to_json_text(Plugin{without_suffix(file.filename()), "", "", library.benchmarks()})});
     } catch (const std::exception& error) {
       parent.send({refused, error.what()});
     }
@@ -81,15 +92,16 @@ std::vector<Place> plugin_places(const Place& from_command_line, const Place& fr
   return {from_command_line, from_spec, from_environment, exists(built_in) ? Place{built_in} : Place{}};
 }
 
-std::vector<Plugin> find_plugins(const std::vector<Place>& places, const std::string& device_kind) {
+std::vector<Plugin> find_plugins(const std::vector<Place>& places, DeviceKind kind) {
   std::vector<Plugin> plugins;
   std::vector<fs::path> seen;
   for (const Place& place : places) {
     const size_t from_earlier_places = plugins.size();
-    for (const fs::path& file : files_of(place)) {
+    for (const fs::path& found : files_of(place)) {
+      const fs::path file = build_for(kind, found);
       if (contains(seen, weakly_canonical(file))) continue;
       seen.push_back(weakly_canonical(file));
-      std::optional<Plugin> plugin = describe(absolute(file).lexically_normal(), device_kind);
+      std::optional<Plugin> plugin = describe(absolute(file).lexically_normal());
       if (!plugin) continue;
       std::erase_if(plugin->benchmarks, [&](const Benchmark& benchmark) {
         const Plugin* earlier = find_benchmark(plugins, benchmark.name).plugin;

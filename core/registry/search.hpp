@@ -16,6 +16,7 @@ using Place = std::vector<std::filesystem::path>;
 std::vector<Place> plugin_places(const Place& from_command_line, const Place& from_spec);
 
 // Each benchmark comes from the first place to offer it. A file that cannot be used gets a notice, and is left out.
-std::vector<Plugin> find_plugins(const std::vector<Place>& places, const std::string& device_kind);
+// A plugin with no build for this kind of device is described from its other build.
+std::vector<Plugin> find_plugins(const std::vector<Place>& places, DeviceKind kind);
 
 }  // namespace warpsweep

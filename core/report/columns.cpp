@@ -9,11 +9,13 @@
 
 #include "model/statistics.hpp"
 #include "model/text.hpp"
+#include "report/explain.hpp"
 
 namespace warpsweep {
 namespace {
 
 std::string percent(double fraction) { return fmt::format("{:.0f}%", 100 * fraction); }
+std::string fine_percent(double fraction) { return fmt::format("{:.1f}%", 100 * fraction); }
 std::string whole(double value) { return fmt::format("{:.0f}", value); }
 std::string giga(double value) { return fmt::format("{:.{}f}", value / 1e9, value < 1e10 ? 2 : value < 1e11 ? 1 : 0); }
 
@@ -30,7 +32,7 @@ std::string spread(const Outcome& outcome) {
   if (!time) return "";
   const Estimate estimate{*time, outcome.metric("time_low").value_or(*time),
                           outcome.metric("time_high").value_or(*time)};
-  return fmt::format("{:.1f}%", 100 * estimate.precision());
+  return fine_percent(estimate.precision());
 }
 
 // What holds the kernel back from filling the GPU: a resource, or a grid of less than one wave.
@@ -80,7 +82,7 @@ std::vector<Column> race_columns(const Race& race, const std::vector<Entry>& sho
     return std::ranges::any_of(shown, [&](const Entry& entry) { return entry.record->outcome.metric(name) > 0.0; });
   };
 
-  add("rank", Align::right, [](const Entry& entry) {
+  add(race.best() != nullptr ? "rank" : "", Align::right, [](const Entry& entry) {
     return entry.record->role == Role::yardstick ? "-" : entry.rank > 0 ? std::to_string(entry.rank) : "";
   });
   add("variant", Align::left, [](const Entry& entry) { return contender_name(*entry.record); });
@@ -99,6 +101,10 @@ std::vector<Column> race_columns(const Race& race, const std::vector<Entry>& sho
     add_metric("GFLOP/s", "flop_rate", giga);
     add_metric("Gitems/s", "item_rate", giga);
   }
+  add_metric("load eff.", "load_efficiency", fine_percent);
+  add_metric("store eff.", "store_efficiency", fine_percent);
+  add_metric("conflicts", "bank_conflicts", whole);
+  add_metric("lanes", "active_lanes", [](double lanes) { return fmt::format("{:.1f}", lanes); });
   std::set<std::string> own_metrics;
   for (const Entry& entry : shown) {
     for (const auto& [name, value] : entry.record->outcome.metrics) {
@@ -112,6 +118,10 @@ std::vector<Column> race_columns(const Race& race, const std::vector<Entry>& sho
   if (any_has("local_bytes")) add_metric("local B", "local_bytes", whole);
   add("case", Align::left, [](const Entry& entry) { return short_id(entry.record->which); });
   add_outcome("notes", Align::left, [&](const Outcome& outcome) { return note_numbers(outcome, warnings); });
+  add_outcome("most waste", Align::left, [](const Outcome& outcome) {
+    const Access* worst = worst_access(outcome);
+    return worst != nullptr ? waste_text(*worst) : "";
+  });
   return columns;
 }
 

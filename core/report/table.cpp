@@ -111,7 +111,13 @@ void write_table(std::ostream& out, const Manifest& manifest, const std::vector<
   if (std::ranges::any_of(records, [](const Record& record) {
         return record.role == Role::yardstick && record.outcome.status == Status::ok;
       })) {
-    out << "A rank of - marks a yardstick: it computes another answer, and is shown for scale.\n";
+    out << "A - marks a yardstick: it computes another answer, and is shown for scale.\n";
+  }
+  if (manifest.device_kind == DeviceKind::emulator) {
+    out << "The emulator verifies and counts, but gives no times. Efficiency is the share of the bytes moved that a "
+           "warp\n"
+           "asked for; conflicts are in shared memory's banks; lanes are those active in a warp, of 32.\n"
+           "`warpsweep explain SPEC` shows them for each source line.\n";
   }
   if (abridged) out << "`warpsweep report RUN --all` shows every case.\n";
   out << to_text(tally_of(records, manifest.case_count)) << '\n';

@@ -26,7 +26,7 @@ Bench::Bench(Device& device, Run run, SetupListener listener)
 
 const Library& Bench::library_for(const Problem& problem) {
   const Plugin& plugin = *run_.offer_for(problem).plugin;
-  return libraries_.try_emplace(plugin.file, run_.folder() / plugin.file, device_->info().kind).first->second;
+  return libraries_.try_emplace(plugin.file, run_.folder() / plugin.file).first->second;
 }
 
 Outcome Bench::run(const Case& which, Purpose purpose) {
@@ -69,6 +69,8 @@ void Bench::open_problem(const BoundCase& bound) {
 }
 
 void Bench::attempt(const BoundCase& bound, Purpose purpose, Outcome& outcome) {
+  if (bound.variant().gpu_only && device_->info().kind != DeviceKind::cuda)
+    throw CaseEnded(Status::skipped, "GPU only");
   Shape shape;
   if (const std::optional<Launch>& asked = bound.which().launch) {
     outcome.block = shape.block = read_shape(asked->block, device_->info().sms);
@@ -103,6 +105,7 @@ void Bench::attempt(const BoundCase& bound, Purpose purpose, Outcome& outcome) {
 void Bench::exercise(const BoundCase& bound, const Scope& scope, const Shape& shape, Purpose purpose,
                      Outcome& outcome) {
   require_judges(scope);
+  Tracer* tracer = device_->tracer();
   const std::vector<const Buffer*> buffers = scope.buffers();
   const ws_launch announced = launcher_.announced(shape);
   const ws_launch quiet = launcher_.quiet(shape);
@@ -113,7 +116,9 @@ void Bench::exercise(const BoundCase& bound, const Scope& scope, const Shape& sh
   const auto launch_afresh = [&](uint8_t poison_byte) {
     poison(*device_, scope, BufferRole::output, poison_byte);
     restore();
+    // What set-up and checks launched is no part of the variant.
     launcher_.take_main_kernel();
+    if (tracer != nullptr) tracer->take_trace();
     const Stopwatch launching;
     if (purpose == Purpose::replay) device_->set_profiling(true);
     device_->run([&] { launch(announced); });
@@ -122,18 +127,21 @@ void Bench::exercise(const BoundCase& bound, const Scope& scope, const Shape& sh
   };
 
   const double first_launch_seconds = launch_afresh(first_poison);
+  if (tracer != nullptr) add_trace_metrics(outcome, tracer->take_trace());
   if (const std::optional<ws_kernel> kernel = launcher_.take_main_kernel()) {
-    add_kernel_metrics(outcome, *kernel, device_->info(), device_->limits());
+    if (tracer == nullptr) add_kernel_metrics(outcome, *kernel, device_->info(), device_->limits());
     outcome.grid = outcome.grid.value_or(to_dim3(kernel->grid));
     outcome.block = outcome.block.value_or(to_dim3(kernel->block));
   }
   verify(*device_, scope, announced, first_poison);
 
   if (purpose == Purpose::measure) {
-    const Measure& measure = run_.manifest().measure;
-    const RoundRequest request{1, measure.cache, !bound.variant().waits_on_host, restore, [&] { launch(quiet); }};
-    add_time_metrics(outcome, take_samples(device_->timer(), request, measure, first_launch_seconds), scope.work(),
-                     measure.cache, device_->info());
+    if (Timer* timer = device_->timer()) {
+      const Measure& measure = run_.manifest().measure;
+      const RoundRequest request{1, measure.cache, !bound.variant().waits_on_host, restore, [&] { launch(quiet); }};
+      add_time_metrics(outcome, take_samples(*timer, request, measure, first_launch_seconds), scope.work(),
+                       measure.cache, device_->info());
+    }
     launch_afresh(second_poison);
     try {
       verify(*device_, scope, announced, second_poison);

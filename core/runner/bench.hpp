@@ -12,7 +12,7 @@
 namespace warpsweep {
 
 enum class Purpose {
-  measure,  // Launch and check, take samples, then launch and check again.
+  measure,  // Launch and check, take samples if the device has times, then launch and check again.
   replay    // Launch and check once, marked for a profiler.
 };
 

@@ -10,8 +10,14 @@ Launcher& launcher_at(void* self) { return *static_cast<Launcher*>(self); }
 }  // namespace
 
 Launcher::Launcher(Device& device)
-    : device_(&device), facts_{sizeof(ws_device), device.ordinal(),       device.info().compute_capability,
-                               device.info().sms, device.info().l2_bytes, device.limits().shared_bytes_per_block} {}
+    : device_(&device),
+      facts_{sizeof(ws_device),
+             device.ordinal(),
+             device.info().compute_capability,
+             device.info().sms,
+             device.info().l2_bytes,
+             device.limits().shared_bytes_per_block,
+             device.tracer() != nullptr ? device.tracer()->services() : nullptr} {}
 
 ws_launch Launcher::quiet(const Shape& shape) {
   const auto narrow = [](uint64_t side) { return static_cast<uint32_t>(side); };

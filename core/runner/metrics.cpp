@@ -58,6 +58,31 @@ void add_time_metrics(Outcome& outcome, Timing timing, const ws_work& work, Cach
   outcome.samples = std::move(timing.samples);
 }
 
+void add_trace_metrics(Outcome& outcome, Trace trace) {
+  if (trace.basic_blocks == 0) return;
+  const auto set = [&](const std::string& name, uint64_t count) { outcome.metrics[name] = static_cast<double>(count); };
+  uint64_t bank_conflicts = 0;
+  for (const AccessKind kind : {AccessKind::load, AccessKind::store}) {
+    AccessCounts global;
+    AccessCounts shared;
+    for (const Access& access : trace.accesses) {
+      if (access.kind == kind) (access.space == MemorySpace::global ? global : shared) += access.counts;
+    }
+    const std::string name(access_kind_names.at(static_cast<size_t>(kind)));
+    set(name + "_requests", global.requests);
+    set(name + "_sectors", global.sectors);
+    if (global.sectors > 0) outcome.metrics[name + "_efficiency"] = global.efficiency();
+    set("shared_" + name + "_requests", shared.requests);
+    set("shared_" + name + "_wavefronts", shared.wavefronts);
+    set(name + "_bank_conflicts", shared.bank_conflicts());
+    bank_conflicts += shared.bank_conflicts();
+  }
+  set("bank_conflicts", bank_conflicts);
+  outcome.metrics["active_lanes"] =
+      static_cast<double>(trace.basic_block_lanes) / static_cast<double>(trace.basic_blocks);
+  outcome.accesses = std::move(trace.accesses);
+}
+
 void add_kernel_metrics(Outcome& outcome, const ws_kernel& kernel, const DeviceInfo& device,
                         const DeviceLimits& limits) {
   const uint64_t warps = rounded_up(static_cast<uint64_t>(to_dim3(kernel.block).volume()), warp_size) / warp_size;

@@ -8,6 +8,8 @@
 namespace warpsweep {
 
 void add_time_metrics(Outcome& outcome, Timing timing, const ws_work& work, Cache cache, const DeviceInfo& device);
+// Adds nothing if no kernel ran.
+void add_trace_metrics(Outcome& outcome, Trace trace);
 void add_kernel_metrics(Outcome& outcome, const ws_kernel& kernel, const DeviceInfo& device,
                         const DeviceLimits& limits);
 

@@ -8,11 +8,6 @@
 namespace warpsweep {
 namespace {
 
-std::string slurm_job() {
-  const std::string array = environment("SLURM_ARRAY_JOB_ID");
-  return array.empty() ? environment("SLURM_JOB_ID") : array + "_" + environment("SLURM_ARRAY_TASK_ID");
-}
-
 Record blank_record(const Run& run, const Case& which, int64_t attempt) {
   const auto [plugin, benchmark] = run.offer_for(*which.problem);
   const Variant* variant = find_named(benchmark->variants, which.variant);

@@ -16,8 +16,9 @@ struct Selection {
 };
 
 struct Observer {
-  std::function<void(uint64_t cases_to_run)> began;
-  std::function<void(const Case&)> running;  // As it starts, and then a few times a second.
+  std::function<void(uint64_t)> began = [](uint64_t /*cases_to_run*/) {};
+  // As a case starts, and then a few times a second.
+  std::function<void(const Case&)> running = [](const Case& /*which*/) {};
   std::function<void(const Record&)> finished;
 };
 

@@ -138,7 +138,7 @@ Spec parse_spec(const std::string& text, const std::filesystem::path& file, cons
   const Node root = parse_yaml(text, start);
   if (entries(root, "a spec", "benchmark: transpose").empty())
     start.fail("the spec is empty; `benchmark: transpose` is a whole one");
-  allow_keys(root, {"name", "description", "plugins", "benchmark", "sweep", "where", "measure"},
+  allow_keys(root, {"name", "description", "plugins", "benchmark", "sweep", "where", "measure", "emulator"},
              " (axes go under `sweep`)");
 
   Spec spec;
@@ -152,6 +152,10 @@ Spec parse_spec(const std::string& text, const std::filesystem::path& file, cons
   spec.description = text_of("description", "");
   for (const Text& place : scalars(root.find("plugins"), "a plugin path")) {
     spec.plugins.push_back(file.parent_path() / place.text);
+    // Without nvcc, NAME.so exists only as NAME.emu.so.
+    const auto emulated =
+        std::filesystem::path(spec.plugins.back()).replace_extension(plugin_suffix(DeviceKind::emulator));
+    if (!exists(spec.plugins.back()) && exists(emulated)) spec.plugins.back() = emulated;
     if (!exists(spec.plugins.back())) {
       place.where.fail(fmt::format("there is no {}; plugin paths are relative to the spec, and must be built first",
                                    spec.plugins.back().string()));
@@ -164,6 +168,10 @@ Spec parse_spec(const std::string& text, const std::filesystem::path& file, cons
   if (const Node* measure = root.find("measure")) {
     for (const Node& child : entries(*measure, "`measure`", "cache: cold"))
       set_measure(spec.measure, child.key, scalar(child));
+  }
+  if (const Node* emulator = root.find("emulator")) {
+    for (const Node& child : entries(*emulator, "`emulator`", "n: 4096"))
+      spec.emulator.push_back(read_axis(child.key, child));
   }
   for (const std::string& assignment : overrides) apply_override(spec, assignment);
   return spec;

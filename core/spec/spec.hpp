@@ -41,6 +41,7 @@ struct Spec {
   std::vector<std::filesystem::path> plugins;
   std::vector<Sweep> sweeps;
   std::vector<Text> conditions;  // For every sweep.
+  std::vector<Axis> emulator;    // They replace axes on the emulator.
   std::vector<Axis> overrides;   // From --set.
   Measure measure;
 };

@@ -30,7 +30,7 @@ void write_whole(const fs::path& path, std::string_view bytes) {
 void copy_in(Plugin& plugin, const fs::path& folder) {
   const std::string bytes = read_file(plugin.file);
   plugin.hash = to_hex(hash_of(bytes));
-  plugin.file = fmt::format("plugins/{}-{}.so", plugin.name, plugin.hash);
+  plugin.file = fmt::format("plugins/{}-{}{}", plugin.name, plugin.hash, plugin_suffix(kind_of_plugin(plugin.file)));
   write_whole(folder / plugin.file, bytes);
 }
 

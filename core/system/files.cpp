@@ -37,6 +37,17 @@ void NewFile::sync() {
   if (fdatasync(descriptor_.get()) != 0) fail_to("write", path_);
 }
 
+TemporaryFolder::TemporaryFolder() {
+  std::string name = std::filesystem::temp_directory_path() / "warpsweep-XXXXXX";
+  if (mkdtemp(name.data()) == nullptr) fail_to("create", name);
+  path_ = name;
+}
+
+TemporaryFolder::~TemporaryFolder() {
+  std::error_code ignored;
+  remove_all(path_, ignored);
+}
+
 std::ifstream open_to_read(const std::filesystem::path& path) {
   std::ifstream stream(path, std::ios::binary);
   if (!stream) fail_to("read", path);

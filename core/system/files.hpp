@@ -41,6 +41,20 @@ class NewFile {
   Descriptor descriptor_;
 };
 
+// A new folder, removed with all that it holds.
+class TemporaryFolder {
+ public:
+  TemporaryFolder();
+  TemporaryFolder(const TemporaryFolder&) = delete;
+  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+  ~TemporaryFolder();
+
+  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+
+ private:
+  std::filesystem::path path_;
+};
+
 std::ifstream open_to_read(const std::filesystem::path& path);
 
 // Stops reading soon after `limit` bytes, so that the caller can refuse an endless file.

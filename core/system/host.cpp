@@ -25,6 +25,11 @@ std::string environment(const char* name) {
   return value == nullptr ? "" : value;
 }
 
+std::string slurm_job() {
+  const std::string array = environment("SLURM_ARRAY_JOB_ID");
+  return array.empty() ? environment("SLURM_JOB_ID") : array + "_" + environment("SLURM_ARRAY_TASK_ID");
+}
+
 std::filesystem::path program_folder() { return std::filesystem::read_symlink("/proc/self/exe").parent_path(); }
 
 std::string utc_now(const char* format) {

@@ -12,6 +12,8 @@ namespace warpsweep {
 std::string host_name();
 // Empty when it is not set.
 std::string environment(const char* name);
+// "1234", or "1234_5" for a task of an array. Empty outside Slurm.
+std::string slurm_job();
 std::filesystem::path program_folder();
 // The time now, through strftime.
 std::string utc_now(const char* format = "%Y-%m-%dT%H:%M:%SZ");

@@ -18,7 +18,7 @@ class Commands : public ProgramTest {
   // Plans three cases, and stores records for the first two as a finished worker would.
   void make_run(Status second) {
     const Result planned = warpsweep({"check", spec("benchmark: transpose\nsweep: {variant: [tiled, padded, tuned]}"),
-                                      "--out", "run", "--format", "jsonl"});
+                                      "--out", "run", "--format", "jsonl", "--device", "emulator"});
     Record slow = timed_record("", 2e-3);
     Record fast = timed_record("", 1e-3);
     slow.which = from_json_text<Case>(lines_of(planned.out).at(0));
@@ -100,7 +100,7 @@ TEST_F(Commands, AnOutFolderThatHoldsAnythingIsLeftAlone) {
   expect_refusal({"run", spec("benchmark: transpose"), "--out", "mine"}, "new or empty folder");
   EXPECT_EQ(read_file(scratch.path() / "mine/notes.txt"), "keep");
   make_run(Status::ok);
-  expect_refusal({"check", "spec.yaml", "--out", "run"}, "already holds a run");
+  expect_refusal({"run", "spec.yaml", "--out", "run"}, "already holds a run");
   expect_refusal({"run", "run", "--set", "rows=5"}, "frozen");
   expect_refusal({"report", "run", "-o", "run/records/a.jsonl"}, "part of a run");
   EXPECT_EQ(record_lines().size(), 2U);

@@ -80,7 +80,10 @@ TEST_P(Faults, AChangedInputIsWrong) {
   expect_fault("changes_input", Status::wrong, "input `in` was changed at index 3");
 }
 TEST_P(Faults, RightOnTheFirstCallOnlyIsWrong) { expect_fault("first_call_only", Status::wrong, "on a later launch"); }
-TEST_P(Faults, AnIllegalAddressFails) { expect_fault("illegal_address", Status::failed, "illegal memory access"); }
+TEST_P(Faults, AnIllegalAddressFailsOnAGpuAndIsAFindingOnTheEmulator) {
+  if (GetParam() == "emulator") return expect_fault("illegal_address", Status::wrong, "through a null pointer");
+  expect_fault("illegal_address", Status::failed, "illegal memory access");
+}
 TEST_P(Faults, AHungKernelTimesOut) { expect_fault("hangs", Status::timeout, "after 2 s", "measure: {timeout: 2s}"); }
 TEST_P(Faults, ASegfaultFails) { expect_fault("segfault", Status::failed, "Segmentation fault"); }
 TEST_P(Faults, AnExitFailsEvenWithStatusZero) { expect_fault("exits", Status::failed, "exited with status 0"); }

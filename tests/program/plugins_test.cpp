@@ -8,7 +8,8 @@ namespace {
 class Plugins : public DeviceTest {
  protected:
   // Every case must be verified, or skipped for one of these reasons.
-  void expect_right(const std::string& spec_text, const std::vector<std::string>& reasons = {}) {
+  void expect_right(const std::string& spec_text, std::vector<std::string> reasons = {}) {
+    if (GetParam() == "emulator") reasons.emplace_back("GPU only");
     const Result result = run(spec_text + "\nmeasure: {precision: 50%}");
     EXPECT_EQ(result.status, 0) << result.out;
     for (const Record& record : records()) {
@@ -43,6 +44,10 @@ sweep:
 
 TEST_P(Plugins, ALargerGridThanNeededIsStillRight) {
   expect_right("benchmark: memory.access\nsweep: {n: 1000, grid: [7, 5x3, 2*sms]}");
+}
+
+TEST_P(Plugins, IntrinsicsFlagsAndLocksWorkAsCudaDefinesThem) {
+  expect_right("sweep: [{benchmark: idioms}, {benchmark: relay}]", {"sm_75"});
 }
 
 TEST_P(Plugins, AnInoutIsRestoredBeforeEveryLaunch) {

@@ -1,27 +1,14 @@
 #include "support/fixtures.hpp"
 
-#include <cstdlib>
 #include <fstream>
 #include <sstream>
 
 #include "model/text.hpp"
-#include "system/files.hpp"
 
 namespace warpsweep::test {
 
-Scratch::Scratch() {
-  std::string name = std::filesystem::temp_directory_path() / "warpsweep-test-XXXXXX";
-  if (mkdtemp(name.data()) == nullptr) fail_to("create", name);
-  path_ = name;
-}
-
-Scratch::~Scratch() {
-  std::error_code ignored;
-  remove_all(path_, ignored);
-}
-
 std::filesystem::path Scratch::write(const std::string& name, const std::string& text) {
-  std::filesystem::path file = path_ / name;
+  std::filesystem::path file = path() / name;
   create_directories(file.parent_path());
   std::ofstream(file, std::ios::binary) << text;
   return file;
@@ -51,7 +38,7 @@ Record timed_record(const std::string& variant, double time, double spread) {
   record.task = "transpose";
   record.outcome.verified = true;
   record.outcome.metrics = {{"time", time}, {"time_low", time - spread}, {"time_high", time + spread}};
-  record.device = {.kind = "cuda", .name = "Test GPU"};
+  record.device = {.name = "Test GPU"};
   return record;
 }
 

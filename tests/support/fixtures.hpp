@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "model/record.hpp"
+#include "system/files.hpp"
 
 namespace warpsweep::test {
 
@@ -22,20 +23,9 @@ using ::testing::IsEmpty;
 using ::testing::Not;
 using ::testing::StartsWith;
 
-// A new folder, removed with all it holds.
-class Scratch {
- public:
-  Scratch();
-  Scratch(const Scratch&) = delete;
-  Scratch& operator=(const Scratch&) = delete;
-  ~Scratch();
-
-  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+struct Scratch : TemporaryFolder {
   // Makes any folders that it needs.
   std::filesystem::path write(const std::string& name, const std::string& text);
-
- private:
-  std::filesystem::path path_;
 };
 
 // The message of the exception that `action` throws, or "no error".

@@ -93,7 +93,7 @@ std::vector<std::string> DeviceTest::statuses() {
 }
 
 std::string device_name(const ::testing::TestParamInfo<std::string>& info) {
-  return info.param == "0" ? "Gpu" : info.param;
+  return info.param == "0" ? "Gpu" : "Emulator";
 }
 
 }  // namespace warpsweep::test

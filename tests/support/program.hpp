@@ -50,5 +50,7 @@ std::string device_name(const ::testing::TestParamInfo<std::string>& info);
 
 }  // namespace warpsweep::test
 
-#define WARPSWEEP_ON_EVERY_DEVICE(suite) INSTANTIATE_TEST_SUITE_P(On, suite, ::testing::Values("0"), device_name)
+#define WARPSWEEP_ON_EVERY_DEVICE(suite) \
+  INSTANTIATE_TEST_SUITE_P(On, suite, ::testing::Values("0", "emulator"), device_name)
+#define WARPSWEEP_ON_THE_EMULATOR(suite) INSTANTIATE_TEST_SUITE_P(On, suite, ::testing::Values("emulator"), device_name)
 #define WARPSWEEP_ON_A_GPU(suite) INSTANTIATE_TEST_SUITE_P(On, suite, ::testing::Values("0"), device_name)

@@ -27,7 +27,7 @@ std::vector<Plugin> plugins() {
 }
 
 Plan plan_of(const std::string& text, const Texts& overrides = {}) {
-  return make_plan(parse_spec(text, "s.yaml", overrides), plugins());
+  return make_plan(parse_spec(text, "s.yaml", overrides), plugins(), DeviceKind::cuda);
 }
 
 Texts each_case(const std::string& text, const std::function<std::string(const Case&)>& describe,

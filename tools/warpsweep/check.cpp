@@ -28,7 +28,7 @@ void print_counts(const Spec& spec, const Plan& plan) {
 
 int check(const Arguments& arguments) {
   const std::string format = arguments.choice("format", {"table", "jsonl"});
-  const std::string device_kind = chosen_device(arguments).kind;
+  const DeviceKind device_kind = chosen_device(arguments).value_or(DeviceChoice{}).kind;
   const Spec spec = load_spec(arguments.operands.front(), arguments.all("set"));
   const Plan plan = plan_for(spec, arguments, device_kind);
   if (!has_cases(plan)) return exit_bad_result;

@@ -49,6 +49,7 @@ std::optional<Arguments> parse_arguments(const Command& command, const std::vect
 Command list_command();
 Command check_command();
 Command run_command();
+Command explain_command();
 Command replay_command();
 Command status_command();
 Command report_command();

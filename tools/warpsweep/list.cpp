@@ -13,7 +13,7 @@ namespace warpsweep::cli {
 namespace {
 
 int list(const Arguments& arguments) {
-  const std::vector<Plugin> plugins = find_plugins(plugin_places(plugin_paths(arguments), {}), "cuda");
+  const std::vector<Plugin> plugins = find_plugins(plugin_places(plugin_paths(arguments), {}), DeviceKind::cuda);
   if (arguments.operands.empty()) {
     for (const Plugin& plugin : plugins) {
       if (!plugin.benchmarks.empty()) write_overview(std::cout, plugin);

@@ -28,7 +28,7 @@ Case find_case(const Run& run, const std::string& prefix) {
 int replay(const Arguments& arguments) {
   const Run run = Run::open(arguments.operands[0]);
   Record record{.which = find_case(run, arguments.operands[1])};
-  const std::unique_ptr<Device> device = open_device(chosen_device(arguments));
+  const std::unique_ptr<Device> device = open_device(device_for(run, arguments));
   Bench bench(*device, run, [](bool /*setting_up*/) {});
   record.outcome = bench.run(record.which, Purpose::replay);
   std::cout << outcome_line(record, full_label(record.which)) << '\n';

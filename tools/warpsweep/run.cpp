@@ -46,18 +46,30 @@ Run reopen(const Arguments& arguments) {
   return run;
 }
 
-// The worker starts first, so that the GPU comes up while the plan is made. No folder is made unless it does.
-std::optional<Run> plan_anew(const Arguments& arguments, const DeviceChoice& choice, std::optional<Worker>& worker) {
+// A job that was given no working GPU should fail, not fill a run with emulated cases.
+DeviceKind start_any_device(std::optional<Worker>& worker) {
+  try {
+    return worker.emplace(DeviceChoice{}).device().kind;
+  } catch (const NoDevice& error) {
+    if (!slurm_job().empty())
+      throw NoDevice(std::string(error.what()) + "; ask Slurm for a GPU, or pass --device emulator");
+    notice(std::string(error.what()) + "; using the emulator, which verifies and counts but gives no times");
+    return worker.emplace(DeviceChoice{DeviceKind::emulator}).device().kind;
+  }
+}
+
+// No folder is made unless the device starts.
+std::optional<Run> plan_anew(const Arguments& arguments, std::optional<Worker>& worker) {
   if (arguments.has("retry")) throw UserError("--retry goes with a run's folder, and a spec starts a new run");
+  const std::optional<DeviceChoice> choice = chosen_device(arguments);
   const Spec spec = load_spec(arguments.operands.front(), arguments.all("set"));
   if (arguments.has("out")) Run::require_vacant(arguments.one("out"));
-  worker.emplace(choice);
-  const Plan plan = plan_for(spec, arguments, choice.kind);
+  if (choice) worker.emplace(*choice);
+  const DeviceKind kind = choice ? choice->kind : start_any_device(worker);
+  const Plan plan = plan_for(spec, arguments, kind);
   if (!has_cases(plan)) return {};
   worker->device();
-  return create_run(
-      arguments.has("out") ? std::filesystem::path(arguments.one("out")) : Run::claim_default_folder(spec.name), spec,
-      plan, arguments, choice.kind);
+  return create_run(arguments.one("out"), spec, plan, arguments, kind);
 }
 
 void work_through(const Run& run, const Selection& selection, const DeviceChoice& choice,
@@ -92,15 +104,13 @@ int finish_shard(const Run& run, const Shard& shard) {
 }
 
 int run(const Arguments& arguments) {
-  const DeviceChoice choice = chosen_device(arguments);
   const Selection selection{arguments.has("shard") ? parse_shard(arguments.one("shard")) : Shard{},
                             statuses_to_retry(arguments)};
   std::optional<Worker> worker;
-  const std::optional<Run> run = std::filesystem::is_directory(arguments.operands.front())
-                                     ? reopen(arguments)
-                                     : plan_anew(arguments, choice, worker);
+  const std::optional<Run> run =
+      std::filesystem::is_directory(arguments.operands.front()) ? reopen(arguments) : plan_anew(arguments, worker);
   if (!run) return exit_bad_result;
-  work_through(*run, selection, choice, worker);
+  work_through(*run, selection, device_for(*run, arguments), worker);
   if (selection.shard.count > 1) return finish_shard(*run, selection.shard);
 
   const std::vector<Record> records = merged_records(*run);

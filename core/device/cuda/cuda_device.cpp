@@ -91,10 +91,8 @@ class CudaDevice final : public Device {
   void order(Stream earlier, Stream later) override { streams_.order(earlier, later); }
 
   void set_profiling(bool on) override { check(on ? cudaProfilerStart() : cudaProfilerStop()); }
-  Timer& timer() override {
-    if (!timer_) timer_.emplace(streams_, info());
-    return *timer_;
-  }
+  Timer* timer() override { return timer_ ? &*timer_ : &timer_.emplace(streams_, info()); }
+  Tracer* tracer() override { return nullptr; }
 
  private:
   void wait() const { check(cudaStreamSynchronize(main_stream())); }

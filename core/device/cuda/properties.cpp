@@ -63,7 +63,7 @@ Properties start_gpu(int ordinal) {
     require(cudaDeviceGetAttribute(&kilohertz, attribute, ordinal));
     return 1e3 * kilohertz;
   };
-  return {{.kind = "cuda",
+  return {{.kind = DeviceKind::cuda,
            .name = gpu.name,
            .uuid = uuid_text(gpu.uuid),
            .driver = driver_text(driver),

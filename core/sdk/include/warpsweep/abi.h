@@ -19,6 +19,7 @@ extern "C" {
 #endif
 
 struct CUstream_st;
+struct ws_emulator;
 
 /* ---- Outcomes ---- */
 
@@ -92,7 +93,8 @@ typedef struct ws_device {
   uint32_t compute_capability; /* 90 for sm_90. */
   uint32_t sms;
   uint64_t l2_bytes;
-  uint64_t shared_bytes_per_block; /* The most that a kernel can ask for. */
+  uint64_t shared_bytes_per_block;    /* The most that a kernel can ask for. */
+  const struct ws_emulator* emulator; /* Null on a GPU. See emulator_abi.h. */
 } ws_device;
 
 /* How strongly a kernel claims to be the variant's main one. The first of the strongest is taken. */
@@ -232,7 +234,7 @@ typedef struct ws_plugin {
   uint32_t benchmark_count;
   const ws_benchmark* const* benchmarks;
   const char* built_for; /* For messages: "CUDA 13.0, architectures 750,900". */
-  /* A runner that lacks one of these refuses the plugin. "cuda" is the device kind that it was built for. */
+  /* A runner that lacks one of these refuses the plugin. It lists its device kind: "cuda" or "emulator". */
   const char* const* features;
   uint64_t feature_count;
 } ws_plugin;

@@ -5,7 +5,7 @@
 #include "sdk/threads.cuh"
 
 // Wraps a function that only nvcc can compile (<<<>>>, CUB, cuBLAS, PTX), where a variant or its hooks name it.
-// Any other compiler never sees the code, and still describes the variant.
+// The emulator's build never sees the code, and skips the variant as GPU only.
 #ifdef __CUDACC__
 #define WARPSWEEP_GPU_ONLY(...) ::ws::detail::gpu_only(__VA_ARGS__)
 #else

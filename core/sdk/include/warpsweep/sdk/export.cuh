@@ -15,9 +15,16 @@
 
 namespace ws::detail {
 
+#ifdef WARPSWEEP_EMULATOR
+constexpr const char* device_kind = "emulator";
+constexpr const char* built_for = "the emulator";
+inline void use_device(const ws_device& device) { ws_emulator_table = device.emulator; }
+#else
 constexpr const char* device_kind = "cuda";
 constexpr const char* built_for = "CUDA " WARPSWEEP_DETAIL_TEXT(__CUDACC_VER_MAJOR__) "." WARPSWEEP_DETAIL_TEXT(
     __CUDACC_VER_MINOR__) ", architectures " WARPSWEEP_DETAIL_TEXT(__CUDA_ARCH_LIST__);
+inline void use_device(const ws_device& device) { cuda(cudaSetDevice(device.ordinal)); }
+#endif
 
 template <class Benchmark>
 class ExportedBenchmark {
@@ -108,7 +115,7 @@ class ExportedBenchmark {
   static ws_status create(const void* self, const ws_case* which, const ws_setup* runner, void** made,
                           ws_reason* reason) {
     return guarded(reason, [&] {
-      cuda(cudaSetDevice(runner->launch->device->ordinal));
+      use_device(*runner->launch->device);
       auto problem = std::make_unique<Problem>();
       problem->schema = static_cast<const Schema<Benchmark>*>(self);
       set_params(*problem->schema, *which, problem->benchmark);

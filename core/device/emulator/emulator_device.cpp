@@ -1,0 +1,62 @@
+#include "device/emulator/emulator_device.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "device/emulator/engine.hpp"
+
+namespace warpsweep::emulator {
+namespace {
+
+// All its memory is the host's, and all work is done by the time that it has been issued.
+class EmulatorDevice final : public Device {
+ public:
+  [[nodiscard]] const DeviceInfo& info() const override { return info_; }
+  [[nodiscard]] const DeviceLimits& limits() const override { return limits_; }
+  [[nodiscard]] int ordinal() const override { return 0; }
+
+  Allocation allocate(Space /*space*/, uint64_t bytes) override { return engine_.allocate(bytes); }
+  void generate(const Region& region, uint64_t element_bytes, const Generator& generator) override {
+    generate_on_host(region, element_bytes, generator);
+  }
+  void fill(const Region& region, uint8_t byte) override { std::memset(region.data, byte, region.size); }
+  void copy(const Region& to, const std::byte* from) override { std::memcpy(to.data, from, to.size); }
+  void read(void* to, const Region& from) override { std::memcpy(to, from.data, from.size); }
+  std::vector<Difference> compare(const std::vector<Comparison>& comparisons) override {
+    std::vector<Difference> differences(comparisons.size());
+    std::ranges::transform(comparisons, differences.begin(), compare_on_host);
+    return differences;
+  }
+
+  // The plugin learns only that a launch failed. The reason is the engine's, whatever the plugin made of it.
+  void run(const Task& task) override {
+    try {
+      task();
+    } catch (const CaseEnded&) {
+      engine_.rethrow_failure();
+      throw;
+    }
+    engine_.rethrow_failure();
+  }
+  [[nodiscard]] Stream main_stream() const override { return nullptr; }
+  Stream side_stream(uint32_t /*index*/) override { return nullptr; }
+  void order(Stream /*earlier*/, Stream /*later*/) override {}
+
+  void set_profiling(bool /*on*/) override {}
+  Timer* timer() override { return nullptr; }
+  Tracer* tracer() override { return &engine_; }
+
+ private:
+  // Few multiprocessors, so that a grid given in `sms` stays small. The limits are an H100's.
+  DeviceInfo info_{.kind = DeviceKind::emulator, .name = "the emulator", .sms = 4};
+  DeviceLimits limits_{.block = {most_block_threads, most_block_threads, 64},
+                       .grid = {2147483647, 65535, 65535},
+                       .threads_per_block = most_block_threads,
+                       .shared_bytes_per_block = most_shared_bytes};
+  Engine engine_;
+};
+
+}  // namespace
+}  // namespace warpsweep::emulator
+
+std::unique_ptr<warpsweep::Device> warpsweep::open_emulator() { return std::make_unique<emulator::EmulatorDevice>(); }

@@ -1,0 +1,48 @@
+// The emulator as a plugin sees it: launches, spread over the host's cores, and the memory that they may touch.
+#pragma once
+
+#include <warpsweep/emulator_abi.h>
+
+#include <deque>
+#include <exception>
+#include <map>
+#include <utility>
+
+#include "device/device.hpp"
+#include "device/emulator/block_runner.hpp"
+
+namespace warpsweep::emulator {
+
+class Engine final : public Tracer {
+ public:
+  Engine();
+  Engine(const Engine&) = delete;
+  Engine& operator=(const Engine&) = delete;
+
+  [[nodiscard]] const ws_emulator* services() const override { return &services_; }
+  void expose(const Region& region, const std::string& label, uint64_t element_bytes) override {
+    memory_.add(region, label, element_bytes);
+  }
+  Trace take_trace() override { return std::exchange(trace_, {}); }
+
+  // Throws CaseEnded, as skipped, if it is too large to emulate.
+  Allocation allocate(uint64_t bytes);
+  // Throws what ended a launch since the last call, if anything did.
+  void rethrow_failure();
+
+ private:
+  void launch(const ws_emulated_launch& launch);
+  const Module& module_of(const void* function);
+  template <class Body>
+  bool keeping_failure(const Body& body) noexcept;
+
+  ws_emulator services_{};
+  GlobalMemory memory_;
+  std::map<void*, Allocation> plugin_allocations_;
+  std::deque<Module> modules_;
+  std::deque<BlockRunner> runners_;
+  Trace trace_;
+  std::exception_ptr failure_;
+};
+
+}  // namespace warpsweep::emulator

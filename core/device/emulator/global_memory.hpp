@@ -1,0 +1,41 @@
+// The memory that a kernel may touch.
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "device/memory.hpp"
+
+namespace warpsweep::emulator {
+
+class GlobalMemory {
+ public:
+  struct Extent {
+    uintptr_t start = 0;
+    uint64_t bytes = 0;
+
+    [[nodiscard]] bool holds(uintptr_t address, uint64_t size) const {
+      return size <= bytes && address - start <= bytes - size;
+    }
+  };
+
+  void add(const Region& region, std::string label, uint64_t element_bytes);
+  // Forgets whatever starts within the region.
+  void remove_within(const Region& region);
+
+  // The buffer that holds the whole access, or null.
+  [[nodiscard]] const Extent* find(uintptr_t address, uint64_t bytes) const;
+  // For an access that `find` refused: "past the end of output `out`, at index 1000; it has 1000 elements".
+  [[nodiscard]] std::string describe_stray(uintptr_t address, uint64_t bytes) const;
+
+ private:
+  struct Named {
+    Extent extent;
+    std::string label;
+    uint64_t element_bytes = 1;
+    Space space = Space::device;
+  };
+  std::map<uintptr_t, Named> buffers_;
+};
+
+}  // namespace warpsweep::emulator

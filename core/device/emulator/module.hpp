@@ -1,0 +1,57 @@
+// What the emulator needs to know about a loaded plugin's file: its shared variables and its source lines.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+struct Dwfl;
+struct Dwfl_Module;
+
+namespace warpsweep::emulator {
+
+struct SourceLine {
+  std::string file;
+  int line = 0, column = 0;
+};
+
+// One slot of the plugin's thread-local storage, or several for the dynamic array.
+struct SharedVariable {
+  uint64_t offset = 0;
+  uint64_t bytes = 0;
+  bool is_dynamic = false;
+};
+
+// An address in a module, counted from its start.
+using CodeOffset = uint32_t;
+
+class Module {
+ public:
+  // The module that holds this function. Throws CaseEnded if its file was stripped.
+  explicit Module(const void* function);
+
+  [[nodiscard]] bool holds(uintptr_t address) const { return address - start_ < bytes_; }
+  [[nodiscard]] CodeOffset offset_of(const void* pc) const {
+    return static_cast<CodeOffset>(reinterpret_cast<uintptr_t>(pc) - start_);
+  }
+  // Of the call that returns to `pc`. For one thread at a time.
+  [[nodiscard]] SourceLine line_of(CodeOffset pc) const;
+
+  // In order of offset.
+  [[nodiscard]] const std::vector<SharedVariable>& shared_variables() const { return shared_variables_; }
+  // The calling thread's copy of the thread-local storage, once it has touched it.
+  [[nodiscard]] std::byte* thread_storage() const;
+
+ private:
+  void read_shared_variables();
+
+  std::unique_ptr<Dwfl, void (*)(Dwfl*)> session_;
+  Dwfl_Module* file_ = nullptr;
+  void* handle_ = nullptr;
+  uintptr_t start_ = 0, bytes_ = 0;
+  std::vector<SharedVariable> shared_variables_;
+};
+
+}  // namespace warpsweep::emulator

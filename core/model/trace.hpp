@@ -1,0 +1,58 @@
+// What the emulator saw a variant's kernels do.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <tuple>
+#include <vector>
+
+namespace warpsweep {
+
+constexpr uint64_t sector_bytes = 32;
+
+enum class AccessKind : uint8_t { load, store, atomic };
+constexpr std::array<std::string_view, 3> access_kind_names{"load", "store", "atomic"};
+enum class MemorySpace : uint8_t { global, shared };
+
+// Sums over warp-wide requests.
+struct AccessCounts {
+  uint64_t requests = 0;
+  uint64_t lanes = 0;
+  uint64_t sectors = 0, bytes = 0;                // Global: those moved, and the distinct bytes asked for.
+  uint64_t wavefronts = 0, least_wavefronts = 0;  // Shared: those taken, and those needed with no bank conflict.
+
+  AccessCounts& operator+=(const AccessCounts& more) {
+    requests += more.requests;
+    lanes += more.lanes;
+    sectors += more.sectors;
+    bytes += more.bytes;
+    wavefronts += more.wavefronts;
+    least_wavefronts += more.least_wavefronts;
+    return *this;
+  }
+  [[nodiscard]] double efficiency() const {
+    return static_cast<double>(bytes) / static_cast<double>(sectors * sector_bytes);
+  }
+  [[nodiscard]] uint64_t bank_conflicts() const { return wavefronts - least_wavefronts; }
+  bool operator==(const AccessCounts&) const = default;
+};
+
+// One access in the source.
+struct Access {
+  std::string file;
+  int line = 0, column = 0;
+  AccessKind kind = AccessKind::load;
+  MemorySpace space = MemorySpace::global;
+  AccessCounts counts;
+
+  [[nodiscard]] auto site() const { return std::tie(file, line, kind, column, space); }
+  bool operator==(const Access&) const = default;
+};
+
+struct Trace {
+  std::vector<Access> accesses;  // In order of site.
+  uint64_t basic_blocks = 0, basic_block_lanes = 0;
+};
+
+}  // namespace warpsweep

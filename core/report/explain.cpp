@@ -1,0 +1,124 @@
+#include "report/explain.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+#include <filesystem>
+#include <fstream>
+
+#include "model/text.hpp"
+#include "report/layout.hpp"
+
+namespace warpsweep {
+namespace {
+
+// Less than this share of a case's sectors or wavefronts is an edge effect, not the reason that it is slow.
+constexpr double least_telling_waste = 0.02;
+
+bool is_global(const Access& access) { return access.space == MemorySpace::global; }
+double cost(const Access& access) {
+  return static_cast<double>(is_global(access) ? access.counts.sectors : access.counts.wavefronts);
+}
+
+// A request cannot move less than one sector.
+double least_cost(const Access& access) {
+  const AccessCounts& counts = access.counts;
+  if (!is_global(access)) return static_cast<double>(counts.least_wavefronts);
+  return std::max(static_cast<double>(counts.bytes) / sector_bytes, static_cast<double>(counts.requests));
+}
+
+// "4", "4.7".
+std::string figure(double value) { return fmt::format("{:g}", std::round(10 * value) / 10); }
+std::string per_request(double total, const Access& access) {
+  return figure(total / static_cast<double>(access.counts.requests));
+}
+std::string bank_ways(const Access& access) { return figure(cost(access) / least_cost(access)); }
+
+std::string source_text(const Access& access) {
+  std::error_code ignored;
+  if (!std::filesystem::is_regular_file(access.file, ignored)) return "";
+  std::ifstream file(access.file);
+  std::string line;
+  for (int number = 0; number < access.line; ++number) {
+    if (!std::getline(file, line)) return "";
+  }
+  return std::string(trimmed(line));
+}
+
+std::vector<Column> access_columns(const Outcome& outcome) {
+  std::vector<Column> columns{{"line", Align::left, {}},
+                              {"access", Align::left, {}},
+                              {"requests"},
+                              {"sectors/request"},
+                              {"efficiency"},
+                              {"bank ways"},
+                              {"active lanes"},
+                              {"source", Align::left, {}}};
+  std::string last_place;
+  for (const Access& access : outcome.accesses) {
+    const bool global = is_global(access);
+    const std::string place = place_text(access);
+    const std::vector<std::string> cells{
+        place,
+        fmt::format("{} {}", global ? "global" : "shared", access_kind_names.at(static_cast<size_t>(access.kind))),
+        std::to_string(access.counts.requests),
+        global ? per_request(cost(access), access) : "",
+        global ? figure(100 * access.counts.efficiency()) + "%" : "",
+        global ? "" : bank_ways(access),
+        per_request(static_cast<double>(access.counts.lanes), access),
+        place == last_place ? "" : source_text(access)};
+    for (size_t i = 0; i < cells.size(); ++i) columns[i].cells.push_back(cells[i]);
+    last_place = place;
+  }
+  return columns;
+}
+
+}  // namespace
+
+const Access* worst_access(const Outcome& outcome) {
+  double total = 0;
+  for (const Access& access : outcome.accesses) total += cost(access);
+  const Access* worst = nullptr;
+  double most_waste = least_telling_waste * total;
+  for (const Access& access : outcome.accesses) {
+    if (const double waste = cost(access) - least_cost(access); waste > most_waste) {
+      most_waste = waste;
+      worst = &access;
+    }
+  }
+  return worst;
+}
+
+std::string waste_text(const Access& access) {
+  const char* verb = std::array{"reads", "writes", "updates"}.at(static_cast<size_t>(access.kind));
+  if (!is_global(access))
+    return fmt::format("each warp {} shared memory with a {}-way bank conflict", verb, bank_ways(access));
+  return fmt::format("each warp {} {} sectors where {} would do", verb, per_request(cost(access), access),
+                     per_request(least_cost(access), access));
+}
+
+std::string place_text(const Access& access) {
+  return fmt::format("{}:{}", std::filesystem::path(access.file).filename().string(), access.line);
+}
+
+void write_explanation(std::ostream& out, const Record& record) {
+  const Outcome& outcome = record.outcome;
+  out << printable(full_label(record.which)) << '\n';
+  if (outcome.status != Status::ok) {
+    out << "  " << to_text(outcome.status) << ": " << printable(outcome.message) << '\n';
+    return;
+  }
+  const std::optional<double> lanes = outcome.metric("active_lanes");
+  if (!lanes) {
+    out << "  It launches no kernel.\n";
+    return;
+  }
+  out << lay_out(access_columns(outcome));
+  const Access* worst = worst_access(outcome);
+  out << (worst == nullptr ? "  No access wastes much."
+                           : printable(fmt::format("  At {}, {}.", place_text(*worst), waste_text(*worst))))
+      << fmt::format(" On average {} of a warp's 32 lanes are active.\n", figure(*lanes));
+  for (const std::string& warning : outcome.warnings) out << "  " << printable(warning) << '\n';
+}
+
+}  // namespace warpsweep
