@@ -50,8 +50,8 @@ if(WARPSWEEP_HAS_CUDA)
 endif()
 
 warpsweep_add_part(runner
-  SOURCES bench.cpp buffer.cpp launcher.cpp metrics.cpp sampling.cpp scope.cpp shape.cpp supervisor.cpp verify.cpp
-          worker.cpp
+  SOURCES bench.cpp buffer.cpp exercise.cpp launcher.cpp metrics.cpp sampling.cpp scope.cpp shape.cpp supervisor.cpp
+          verify.cpp worker.cpp
   PUBLIC warpsweep_device warpsweep_plan warpsweep_registry warpsweep_store)
 
 warpsweep_add_part(report

@@ -47,6 +47,8 @@ class Timer {
  public:
   virtual ~Timer() = default;
   virtual Round sample(const RoundRequest& request) = 0;
+  // Queues a pause on the main stream.
+  virtual void stall(double seconds) = 0;
 };
 
 // Sees each access of a kernel, as a GPU cannot.

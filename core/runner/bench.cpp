@@ -2,12 +2,8 @@
 
 #include <fmt/format.h>
 
-#include <cmath>
-
 #include "registry/abi_support.hpp"
-#include "runner/metrics.hpp"
 #include "runner/verify.hpp"
-#include "system/host.hpp"
 
 namespace warpsweep {
 namespace {
@@ -94,67 +90,13 @@ void Bench::attempt(const BoundCase& bound, Purpose purpose, Outcome& outcome) {
     // Poison comes first, so that `prepare` may put things in scratch.
     poison(*device_, open_->scope, BufferRole::scratch, first_poison);
     device_->run([&] { call_plugin(bound.table().prepare, open_->instance.get(), bound.abi(), &setup); });
-    exercise(bound, scope, shape, purpose, outcome);
+    exercise({*device_, launcher_, bound, open_->instance.get(), scope, shape}, purpose, run_.manifest().measure,
+             outcome);
   } catch (const CaseEnded& ended) {
     if (ended.status() != Status::failed) release();
     throw;
   }
   release();
-}
-
-void Bench::exercise(const BoundCase& bound, const Scope& scope, const Shape& shape, Purpose purpose,
-                     Outcome& outcome) {
-  require_judges(scope);
-  Tracer* tracer = device_->tracer();
-  const std::vector<const Buffer*> buffers = scope.buffers();
-  const ws_launch announced = launcher_.announced(shape);
-  const ws_launch quiet = launcher_.quiet(shape);
-  const auto launch = [&](const ws_launch& with) { call_plugin(bound.table().run, open_->instance.get(), &with); };
-  const auto restore = [&] {
-    for (const Buffer* buffer : buffers) buffer->restore();
-  };
-  const auto launch_afresh = [&](uint8_t poison_byte) {
-    poison(*device_, scope, BufferRole::output, poison_byte);
-    restore();
-    // What set-up and checks launched is no part of the variant.
-    launcher_.take_main_kernel();
-    if (tracer != nullptr) tracer->take_trace();
-    const Stopwatch launching;
-    if (purpose == Purpose::replay) device_->set_profiling(true);
-    device_->run([&] { launch(announced); });
-    if (purpose == Purpose::replay) device_->set_profiling(false);
-    return launching.seconds();
-  };
-
-  const double first_launch_seconds = launch_afresh(first_poison);
-  if (tracer != nullptr) add_trace_metrics(outcome, tracer->take_trace());
-  if (const std::optional<ws_kernel> kernel = launcher_.take_main_kernel()) {
-    if (tracer == nullptr) add_kernel_metrics(outcome, *kernel, device_->info(), device_->limits());
-    outcome.grid = outcome.grid.value_or(to_dim3(kernel->grid));
-    outcome.block = outcome.block.value_or(to_dim3(kernel->block));
-  }
-  verify(*device_, scope, announced, first_poison);
-
-  if (purpose == Purpose::measure) {
-    if (Timer* timer = device_->timer()) {
-      const Measure& measure = run_.manifest().measure;
-      const RoundRequest request{1, measure.cache, !bound.variant().waits_on_host, restore, [&] { launch(quiet); }};
-      add_time_metrics(outcome, take_samples(*timer, request, measure, first_launch_seconds), scope.work(),
-                       measure.cache, device_->info());
-    }
-    launch_afresh(second_poison);
-    try {
-      verify(*device_, scope, announced, second_poison);
-    } catch (const CaseEnded& ended) {
-      throw CaseEnded(ended.status(), std::string("right at first, but on a later launch ") + ended.what());
-    }
-  }
-
-  for (const auto& [name, probe] : scope.metrics()) {
-    if (const double value = run_probe(*device_, probe, announced); std::isfinite(value)) outcome.metrics[name] = value;
-  }
-  outcome.verified = !scope.unverified();
-  if (!outcome.verified) outcome.warnings.push_back("not verified: " + *scope.unverified());
 }
 
 }  // namespace warpsweep

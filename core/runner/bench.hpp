@@ -4,17 +4,10 @@
 #include <map>
 #include <memory>
 
-#include "registry/library.hpp"
-#include "runner/launcher.hpp"
-#include "runner/scope.hpp"
+#include "runner/exercise.hpp"
 #include "store/run.hpp"
 
 namespace warpsweep {
-
-enum class Purpose {
-  measure,  // Launch and check, take samples if the device has times, then launch and check again.
-  replay    // Launch and check once, marked for a profiler.
-};
 
 // Told when a problem's set-up starts (true), and when it has ended well (false).
 using SetupListener = std::function<void(bool setting_up)>;
@@ -36,7 +29,6 @@ class Bench {
   const Library& library_for(const Problem& problem);
   void attempt(const BoundCase& bound, Purpose purpose, Outcome& outcome);
   void open_problem(const BoundCase& bound);
-  void exercise(const BoundCase& bound, const Scope& scope, const Shape& shape, Purpose purpose, Outcome& outcome);
 
   Device* device_;
   Run run_;

@@ -7,9 +7,8 @@
 
 namespace warpsweep {
 
-// As floats the first is NaN. The second differs, for an output whose right value has the first one's bits.
+// As floats it is NaN.
 constexpr uint8_t first_poison = 0xff;
-constexpr uint8_t second_poison = 0xfe;
 
 enum class BufferRole { input, output, inout, scratch };
 

@@ -19,8 +19,7 @@ constexpr size_t largest_round = 128;
 constexpr size_t usual_first_round = 16;
 constexpr double first_round_seconds = 0.02;
 
-// An overrun this long may be the host's own hiccup, so it must show in several rounds running.
-constexpr double suspect_overrun = 200e-6;
+// An overrun may be the host's own hiccup, so it must show in several rounds running.
 constexpr size_t rounds_to_prove_overrun = 4;
 
 size_t samples_within(double seconds, double each, size_t least, size_t most) {

@@ -8,6 +8,9 @@
 
 namespace warpsweep {
 
+// Work left on a stream that the runner does not know cannot be timed. Sampling notices it if it lasts this long.
+constexpr double suspect_overrun = 200e-6;
+
 struct Timing {
   std::vector<double> samples;
   double sm_clock = 0;  // The lowest seen.

@@ -45,6 +45,8 @@ void require_grid_fits(const Dim3& grid, const DeviceLimits& limits) { require_s
 
 void require_kernel_fits(const ws_kernel& kernel, const DeviceLimits& limits) {
   const Dim3 block = to_dim3(kernel.block);
+  if (block == Shape{}.block)
+    throw CaseEnded(Status::failed, "there is no swept shape here; launch through launch.with(grid, block)");
   require_block_fits(block, limits);
   require_grid_fits(to_dim3(kernel.grid), limits);
   skip_unless(
@@ -62,9 +64,8 @@ Dim3 choose_grid(const Launch& launch, LaunchKind kind, std::optional<Dim3> want
   const bool is_auto = launch.grid == "auto";
   if (!wanted && (is_auto || kind == LaunchKind::covers)) {
     if (items == 0) {
-      throw CaseEnded(
-          Status::failed,
-          "the size of the grid is unknown; count the items in work(), or give the variant a shape function");
+      throw CaseEnded(Status::failed,
+                      "the `auto` grid is empty: neither work() nor a shape function of the variant counts anything");
     }
     wanted = Dim3{(items - 1) / static_cast<uint64_t>(read_shape(launch.block, 0).volume()) + 1};
   }

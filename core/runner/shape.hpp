@@ -7,8 +7,9 @@
 
 namespace warpsweep {
 
+// Empty where nothing is swept: in set-up, and for a variant that picks its own.
 struct Shape {
-  Dim3 grid, block;
+  Dim3 grid{0, 0, 0}, block{0, 0, 0};
   uint64_t shared_bytes = 0;
 };
 

@@ -16,8 +16,17 @@ std::string explain_mismatch(Device& device, const Expectation& expectation, uin
   const std::string expected = buffer.element_text(expectation.values.get() + start);
   if (expected.empty()) return fmt::format("{} differs from the reference at index {}", spec.label, index);
   const bool untouched = spec.role == BufferRole::output && !device.compare({{element, nullptr, poison_byte}}).front();
-  return fmt::format("{} {} at index {}, where {} is expected", spec.label,
-                     untouched ? "was not written" : "has " + buffer.element_text(element.data), index, expected);
+  if (untouched) {
+    return fmt::format("{} was not written at index {}, where {} is expected; or it was built on, and never reset",
+                       spec.label, index, expected);
+  }
+  const Comparison& allowed = expectation.comparison;
+  const std::string tolerance =
+      allowed.absolute == 0 && allowed.relative == 0
+          ? ""
+          : fmt::format(", within ws::Tolerance{{{:.2g}, {:.2g}}}", allowed.absolute, allowed.relative);
+  return fmt::format("{} has {} at index {}, where {} is expected{}", spec.label, buffer.element_text(element.data),
+                     index, expected, tolerance);
 }
 
 }  // namespace
@@ -33,6 +42,17 @@ void require_judges(const Scope& scope) {
     if (buffer->is_result() && !scope.judges(*buffer)) refuse("nothing checks " + buffer->spec().label);
   }
   if (!has_result) refuse("the benchmark has no output to check");
+}
+
+std::vector<uint8_t> later_poisons(const Scope& scope) {
+  constexpr uint8_t very_large = 0x7e;
+  constexpr uint8_t very_negative = 0xfe;
+  // Only an output this small is likely to be a reduction's, which is worth two more launches.
+  constexpr uint64_t few_elements = 256;
+  const bool has_small_output = std::ranges::any_of(scope.buffers(), [](const Buffer* buffer) {
+    return buffer->spec().role == BufferRole::output && buffer->spec().count <= few_elements;
+  });
+  return has_small_output ? std::vector<uint8_t>{very_large, very_negative, 0} : std::vector{very_large};
 }
 
 void poison(Device& device, const Scope& scope, BufferRole role, uint8_t byte) {

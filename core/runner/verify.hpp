@@ -8,6 +8,10 @@ namespace warpsweep {
 // Throws unless every result is judged, or the benchmark has opted out.
 void require_judges(const Scope& scope);
 
+// What the outputs hold before each launch that follows the first. No one poison catches everything: it may have the
+// right answer's bits, or be what a minimum or maximum that is never reset would start from.
+std::vector<uint8_t> later_poisons(const Scope& scope);
+
 void poison(Device& device, const Scope& scope, BufferRole role, uint8_t byte);
 
 // Throws CaseEnded, as wrong, naming the buffer and the index. `poison_byte` is what the outputs held before.

@@ -50,7 +50,7 @@ void serve_cases(Channel& supervisor, const DeviceChoice& choice) {
 
 }  // namespace
 
-Worker::Worker(DeviceChoice choice) : choice_(std::move(choice)) { start(); }
+Worker::Worker(DeviceChoice choice) : choice_(choice) { start(); }
 
 void Worker::start() {
   device_.reset();

@@ -12,32 +12,32 @@
 namespace warpsweep {
 namespace {
 
-using Kind = Node::Kind;
+using Kind = YamlNode::Kind;
 
-Text scalar(const Node& node, std::string_view what) {
+Text scalar(const YamlNode& node, std::string_view what) {
   if (node.kind == Kind::empty) node.value.where.fail(fmt::format("{} needs a value", what));
   if (node.kind != Kind::scalar) node.value.where.fail(fmt::format("{} must be a single value", what));
   return {std::string(trimmed(node.value.text)), node.value.where};
 }
 
-Text scalar(const Node& node) { return scalar(node, "`" + node.key.text + "`"); }
+Text scalar(const YamlNode& node) { return scalar(node, "`" + node.key.text + "`"); }
 
 // Wherever a list is taken, one value will do, and so will none.
-std::vector<const Node*> items_of(const Node* node) {
+std::vector<const YamlNode*> items_of(const YamlNode* node) {
   if (node == nullptr || node->kind == Kind::empty) return {};
   if (node->kind != Kind::list) return {node};
-  std::vector<const Node*> items;
-  for (const Node& child : node->children) items.push_back(&child);
+  std::vector<const YamlNode*> items;
+  for (const YamlNode& child : node->children) items.push_back(&child);
   return items;
 }
 
-std::vector<Text> scalars(const Node* node, std::string_view what) {
+std::vector<Text> scalars(const YamlNode* node, std::string_view what) {
   std::vector<Text> texts;
-  for (const Node* item : items_of(node)) texts.push_back(scalar(*item, what));
+  for (const YamlNode* item : items_of(node)) texts.push_back(scalar(*item, what));
   return texts;
 }
 
-const std::vector<Node>& entries(const Node& node, std::string_view what, std::string_view example) {
+const std::vector<YamlNode>& entries(const YamlNode& node, std::string_view what, std::string_view example) {
   if (node.kind != Kind::mapping && node.kind != Kind::empty) {
     node.value.where.fail(
         fmt::format("{} must be a mapping such as `{}`, with a space after each colon", what, example));
@@ -45,8 +45,8 @@ const std::vector<Node>& entries(const Node& node, std::string_view what, std::s
   return node.children;
 }
 
-void allow_keys(const Node& mapping, const std::vector<std::string>& known, std::string_view advice = "") {
-  for (const Node& child : mapping.children) {
+void allow_keys(const YamlNode& mapping, const std::vector<std::string>& known, std::string_view advice = "") {
+  for (const YamlNode& child : mapping.children) {
     if (!contains(known, child.key.text)) {
       child.key.where.fail(
           fmt::format("unknown key `{}`{}; {}", child.key.text, advice, suggest(child.key.text, known)));
@@ -54,21 +54,21 @@ void allow_keys(const Node& mapping, const std::vector<std::string>& known, std:
   }
 }
 
-Range read_range(const Node& node) {
+Range read_range(const YamlNode& node) {
   allow_keys(node, {"from", "to", "step", "times"}, " in a range");
-  const Node* from = node.find("from");
-  const Node* to = node.find("to");
-  const Node* step = node.find("step");
-  const Node* times = node.find("times");
+  const YamlNode* from = node.find("from");
+  const YamlNode* to = node.find("to");
+  const YamlNode* step = node.find("step");
+  const YamlNode* times = node.find("times");
   if (from == nullptr || to == nullptr) node.value.where.fail("a range needs both `from` and `to`");
   if (step != nullptr && times != nullptr) times->key.where.fail("a range takes `step` or `times`, not both");
   if (times != nullptr) return {scalar(*from), scalar(*to), scalar(*times), true};
   return {scalar(*from), scalar(*to), step != nullptr ? scalar(*step) : Text{"1", node.value.where}, false};
 }
 
-Axis read_axis(const Text& name, const Node& node) {
+Axis read_axis(const Text& name, const YamlNode& node) {
   Axis axis{name.text, name.where, {}};
-  for (const Node* item : items_of(&node)) {
+  for (const YamlNode* item : items_of(&node)) {
     if (item->kind == Kind::list) {
       item->value.where.fail("an axis takes no list within a list; write a shape as 32x8, and use `zip` to pair axes");
     }
@@ -84,20 +84,20 @@ Axis read_axis(const Text& name, const Node& node) {
 }
 
 // [rows, cols] is one group; [[a, b], [c, d]] is two.
-std::vector<std::vector<Text>> read_zips(const Node& node) {
+std::vector<std::vector<Text>> read_zips(const YamlNode& node) {
   const bool several = node.kind == Kind::list && !node.children.empty() && node.children.front().kind == Kind::list;
   std::vector<std::vector<Text>> zips;
-  for (const Node* group : several ? items_of(&node) : std::vector{&node}) {
+  for (const YamlNode* group : several ? items_of(&node) : std::vector{&node}) {
     zips.push_back(scalars(group, "an axis in `zip`"));
     if (zips.back().size() < 2) group->value.where.fail("`zip` takes a list of two or more axes, such as [rows, cols]");
   }
   return zips;
 }
 
-Sweep read_sweep(const Node& node, const Node* shared_benchmark) {
+Sweep read_sweep(const YamlNode& node, const YamlNode* shared_benchmark) {
   Sweep sweep;
-  const Node* benchmark = shared_benchmark;
-  for (const Node& child : entries(node, "a sweep", "n: [1024, 2048]")) {
+  const YamlNode* benchmark = shared_benchmark;
+  for (const YamlNode& child : entries(node, "a sweep", "n: [1024, 2048]")) {
     if (child.key.text == "benchmark") {
       benchmark = &child;
     } else if (child.key.text == "where") {
@@ -128,14 +128,14 @@ void apply_override(Spec& spec, const std::string& assignment) {
   }
   const bool is_plain = !value.empty() && value.find_first_of("[{\"'") != 0;
   spec.overrides.push_back(
-      read_axis({name, where}, is_plain ? Node{Kind::scalar, {value, where}, {}, {}} : parse_yaml(value, where)));
+      read_axis({name, where}, is_plain ? YamlNode{Kind::scalar, {value, where}, {}, {}} : parse_yaml(value, where)));
 }
 
 }  // namespace
 
 Spec parse_spec(const std::string& text, const std::filesystem::path& file, const std::vector<std::string>& overrides) {
   const Location start{file.string(), 1, 1};
-  const Node root = parse_yaml(text, start);
+  const YamlNode root = parse_yaml(text, start);
   if (entries(root, "a spec", "benchmark: transpose").empty())
     start.fail("the spec is empty; `benchmark: transpose` is a whole one");
   allow_keys(root, {"name", "description", "plugins", "benchmark", "sweep", "where", "measure", "emulator"},
@@ -145,7 +145,7 @@ Spec parse_spec(const std::string& text, const std::filesystem::path& file, cons
   spec.file = file.string();
   spec.text = text;
   const auto text_of = [&](std::string_view key, const std::string& otherwise) {
-    const Node* node = root.find(key);
+    const YamlNode* node = root.find(key);
     return node == nullptr || node->kind == Kind::empty ? otherwise : scalar(*node).text;
   };
   spec.name = text_of("name", file.stem().string());
@@ -161,16 +161,16 @@ Spec parse_spec(const std::string& text, const std::filesystem::path& file, cons
                                    spec.plugins.back().string()));
     }
   }
-  const Node* benchmark = root.find("benchmark");
-  for (const Node* sweep : items_of(root.find("sweep"))) spec.sweeps.push_back(read_sweep(*sweep, benchmark));
+  const YamlNode* benchmark = root.find("benchmark");
+  for (const YamlNode* sweep : items_of(root.find("sweep"))) spec.sweeps.push_back(read_sweep(*sweep, benchmark));
   if (spec.sweeps.empty()) spec.sweeps.push_back(read_sweep({Kind::empty, {"", start}, {}, {}}, benchmark));
   spec.conditions = scalars(root.find("where"), "a condition");
-  if (const Node* measure = root.find("measure")) {
-    for (const Node& child : entries(*measure, "`measure`", "cache: cold"))
+  if (const YamlNode* measure = root.find("measure")) {
+    for (const YamlNode& child : entries(*measure, "`measure`", "cache: cold"))
       set_measure(spec.measure, child.key, scalar(child));
   }
-  if (const Node* emulator = root.find("emulator")) {
-    for (const Node& child : entries(*emulator, "`emulator`", "n: 4096"))
+  if (const YamlNode* emulator = root.find("emulator")) {
+    for (const YamlNode& child : entries(*emulator, "`emulator`", "n: 4096"))
       spec.emulator.push_back(read_axis(child.key, child));
   }
   for (const std::string& assignment : overrides) apply_override(spec, assignment);

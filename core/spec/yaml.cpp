@@ -21,6 +21,9 @@ constexpr size_t deepest = 32;
 constexpr size_t most_nodes = 100'000;
 constexpr size_t most_text_bytes = 16 * largest_spec_bytes;
 
+constexpr const char* no_break_space = "\u00a0";
+constexpr const char* no_break_advice = "this line has a no-break space; retype it as a plain one";
+
 // Places in the text, and what stands there.
 class Source {
  public:
@@ -43,6 +46,15 @@ class Source {
     if (text.substr(0, text.find_first_not_of(" \t")).find('\t') != std::string_view::npos) {
       place(mark).fail("this line is indented with a tab; YAML needs spaces");
     }
+    // After a colon it joins two lines, so the parser stumbles only on the second.
+    for (YAML::Mark at = mark; at.line >= mark.line - 1; --at.line) {
+      const size_t column = line(at.line).find(no_break_space);
+      at.column = static_cast<int>(column);
+      if (column != std::string_view::npos) place(at).fail(no_break_advice);
+    }
+    if (text.starts_with("```")) place(mark).fail("this is a Markdown fence; remove the lines of backticks");
+    if (trimmed(text).find('\r') != std::string_view::npos)
+      place(mark).fail("the lines end in CR alone; save the file with LF or CRLF");
     if (problem == YAML::ErrorMsg::EOF_IN_SCALAR) {
       const auto unclosed = std::ranges::find_if(lines_, [](const std::string& one) {
         const std::string code = one.substr(0, one.find('#'));
@@ -71,20 +83,20 @@ class TreeBuilder : public YAML::EventHandler {
  public:
   explicit TreeBuilder(const Source& source) : source_(&source) {}
 
-  Node take() { return std::move(root_); }
+  YamlNode take() { return std::move(root_); }
 
   void OnDocumentStart(const YAML::Mark& /*mark*/) override {}
   void OnDocumentEnd() override {}
   void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override {
-    add(begin(Node::Kind::empty, mark, ""), anchor);
+    add(begin(YamlNode::Kind::empty, mark, ""), anchor);
   }
   void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                 const std::string& text) override {
-    Node node = begin(Node::Kind::scalar, mark, tag);
+    YamlNode node = begin(YamlNode::Kind::scalar, mark, tag);
     node.value.text = text;
     const bool quoted = tag == "!";
     if (quoted) ++node.value.where.column;
-    if (!quoted && !open_.empty() && open_.back().node.kind == Node::Kind::list) check_list_item(node.value, mark);
+    if (!quoted && !open_.empty() && open_.back().node.kind == YamlNode::Kind::list) check_list_item(node.value, mark);
     add(std::move(node), anchor);
   }
   void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
@@ -95,25 +107,25 @@ class TreeBuilder : public YAML::EventHandler {
   }
   void OnSequenceStart(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                        YAML::EmitterStyle::value /*style*/) override {
-    open_.push_back({begin(Node::Kind::list, mark, tag), anchor, {}, {}});
+    open_.push_back({begin(YamlNode::Kind::list, mark, tag), anchor, {}, {}});
   }
   void OnMapStart(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                   YAML::EmitterStyle::value /*style*/) override {
-    open_.push_back({begin(Node::Kind::mapping, mark, tag), anchor, {}, {}});
+    open_.push_back({begin(YamlNode::Kind::mapping, mark, tag), anchor, {}, {}});
   }
   void OnSequenceEnd() override { close(); }
   void OnMapEnd() override { close(); }
 
  private:
   struct Open {
-    Node node;
+    YamlNode node;
     YAML::anchor_t anchor;
     std::optional<Text> key;  // Read, and waiting for its value.
     std::set<std::string> keys;
   };
 
-  Node begin(Node::Kind kind, const YAML::Mark& mark, const std::string& tag) {
-    Node node{kind, {"", source_->place(mark)}, {}, {}};
+  YamlNode begin(YamlNode::Kind kind, const YAML::Mark& mark, const std::string& tag) {
+    YamlNode node{kind, {"", source_->place(mark)}, {}, {}};
     if (tag.size() > 1 && tag.front() == '!') {
       node.value.where.fail("YAML takes a leading `!` for a tag; in a condition, write `not`");
     }
@@ -121,13 +133,13 @@ class TreeBuilder : public YAML::EventHandler {
     return node;
   }
 
-  void count(const Node& node, size_t depth, const Location& where) {
+  void count(const YamlNode& node, size_t depth, const Location& where) {
     if (depth >= deepest) where.fail(fmt::format("a spec may nest at most {} levels deep", deepest));
     if (++nodes_ > most_nodes)
       where.fail(fmt::format("a spec may have at most {} nodes, aliases expanded", most_nodes));
     text_bytes_ += node.key.text.size() + node.value.text.size();
     if (text_bytes_ > most_text_bytes) where.fail("the aliases expand to more than 16 MiB of text");
-    for (const Node& child : node.children) count(child, depth + 1, where);
+    for (const YamlNode& child : node.children) count(child, depth + 1, where);
   }
 
   // Two slips that are valid YAML, with another meaning.
@@ -154,16 +166,16 @@ class TreeBuilder : public YAML::EventHandler {
 
   // A mapping's own keys win over merged ones, and an earlier merged mapping over a later.
   static void merge(Open& mapping) {
-    std::vector<Node> children;
-    for (Node& child : mapping.node.children) {
+    std::vector<YamlNode> children;
+    for (YamlNode& child : mapping.node.children) {
       if (child.key.text != "<<") {
         children.push_back(std::move(child));
         continue;
       }
-      std::vector<Node> bases = child.kind == Node::Kind::list ? child.children : std::vector<Node>{child};
-      for (Node& base : bases) {
-        if (base.kind != Node::Kind::mapping) child.key.where.fail("`<<` takes a mapping, or a list of them");
-        for (Node& entry : base.children) {
+      std::vector<YamlNode> bases = child.kind == YamlNode::Kind::list ? child.children : std::vector<YamlNode>{child};
+      for (YamlNode& base : bases) {
+        if (base.kind != YamlNode::Kind::mapping) child.key.where.fail("`<<` takes a mapping, or a list of them");
+        for (YamlNode& entry : base.children) {
           if (mapping.keys.insert(entry.key.text).second) children.push_back(std::move(entry));
         }
       }
@@ -171,26 +183,26 @@ class TreeBuilder : public YAML::EventHandler {
     mapping.node.children = std::move(children);
   }
 
-  void add(Node node, YAML::anchor_t anchor) {
+  void add(YamlNode node, YAML::anchor_t anchor) {
     if (anchor != YAML::NullAnchor) anchors_[anchor] = node;
     if (open_.empty()) {
       root_ = std::move(node);
       return;
     }
     Open& parent = open_.back();
-    if (parent.node.kind == Node::Kind::mapping && !parent.key) return take_key(parent, node);
+    if (parent.node.kind == YamlNode::Kind::mapping && !parent.key) return take_key(parent, node);
     if (parent.key) {
       node.key = *std::exchange(parent.key, std::nullopt);
-      if (node.kind == Node::Kind::empty) node.value.where = node.key.where;  // The parser marks the next token.
+      if (node.kind == YamlNode::Kind::empty) node.value.where = node.key.where;  // The parser marks the next token.
     }
     parent.node.children.push_back(std::move(node));
   }
 
-  static void take_key(Open& mapping, const Node& node) {
+  static void take_key(Open& mapping, const YamlNode& node) {
     const Location& where = node.value.where;
-    if (node.kind != Node::Kind::scalar) where.fail("a key must be a name");
+    if (node.kind != YamlNode::Kind::scalar) where.fail("a key must be a name");
     const std::string key = lower(node.value.text);
-    if (key.find("\u00a0") != std::string::npos) where.fail("this line has a no-break space; retype it as a plain one");
+    if (key.find(no_break_space) != std::string::npos) where.fail(no_break_advice);
     if (key.find(':') != std::string::npos)
       where.fail(fmt::format("`{}` needs a space after its colon", node.value.text));
     if (!mapping.keys.insert(key).second) where.fail(fmt::format("`{}` is given twice; keep one", node.value.text));
@@ -199,20 +211,20 @@ class TreeBuilder : public YAML::EventHandler {
 
   const Source* source_;
   std::vector<Open> open_;
-  std::map<YAML::anchor_t, Node> anchors_;
-  Node root_;
+  std::map<YAML::anchor_t, YamlNode> anchors_;
+  YamlNode root_;
   size_t nodes_ = 0;
   size_t text_bytes_ = 0;
 };
 
 }  // namespace
 
-const Node* Node::find(std::string_view name) const {
-  const auto found = std::ranges::find_if(children, [&](const Node& child) { return child.key.text == name; });
+const YamlNode* YamlNode::find(std::string_view name) const {
+  const auto found = std::ranges::find_if(children, [&](const YamlNode& child) { return child.key.text == name; });
   return found == children.end() ? nullptr : &*found;
 }
 
-Node parse_yaml(const std::string& text, const Location& file) {
+YamlNode parse_yaml(const std::string& text, const Location& file) {
   if (text.size() > largest_spec_bytes) file.fail("a spec may be at most 1 MiB long");
   const Source source(text, file);
   // The parser notices an unclosed quote only when no line end follows it.
@@ -223,8 +235,8 @@ Node parse_yaml(const std::string& text, const Location& file) {
     YAML::Parser parser(stream);
     // A closing `---` makes an empty second document. Text left after that is a third, or a stray comma.
     const bool left = parser.HandleNextDocument(first) && parser.HandleNextDocument(second) && bool(parser);
-    const Node rest = second.take();
-    if (left || rest.kind != Node::Kind::empty) {
+    const YamlNode rest = second.take();
+    if (left || rest.kind != YamlNode::Kind::empty) {
       rest.value.where.fail("this lies outside the spec; a spec is one YAML document, with its keys lined up");
     }
   } catch (const YAML::Exception& error) {

@@ -10,18 +10,18 @@ namespace warpsweep {
 
 constexpr size_t largest_spec_bytes = 1 << 20;
 
-struct Node {
+struct YamlNode {
   enum class Kind { empty, scalar, list, mapping };
 
   Kind kind = Kind::empty;
-  Text value;                  // Only a scalar has text, but every node has a place.
-  Text key;                    // In lower case, for the child of a mapping.
-  std::vector<Node> children;  // Of a list or mapping.
+  Text value;                      // Only a scalar has text, but every node has a place.
+  Text key;                        // In lower case, for the child of a mapping.
+  std::vector<YamlNode> children;  // Of a list or mapping.
 
-  [[nodiscard]] const Node* find(std::string_view name) const;
+  [[nodiscard]] const YamlNode* find(std::string_view name) const;
 };
 
 // Reads one document. With a `file` of no line, as for the command line, no place has one.
-Node parse_yaml(const std::string& text, const Location& file);
+YamlNode parse_yaml(const std::string& text, const Location& file);
 
 }  // namespace warpsweep

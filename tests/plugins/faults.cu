@@ -31,7 +31,7 @@ struct Faults {
   int launches = 0;
   ws::Buffer<float> in, out;
 
-  void good(ws::Launch& launch) const { launch(twice, in.data(), out.data(), n); }
+  void good(const ws::Launch& launch) const { launch(twice, in.data(), out.data(), n); }
   void good_then_store(ws::Launch& launch, float* address, float value) const {
     good(launch);
     launch.with(1, 1)(store, address, value);
@@ -51,6 +51,12 @@ struct Faults {
       std::this_thread::sleep_for(std::chrono::milliseconds(f.pause_ms));
     });
     s.variant("prints", &Faults::good).prepare([](Faults&, ws::Setup&) { std::printf("{ the plugin speaks"); });
+
+    s.variant("ignores_shape", [](Faults& f, Launch& l) { f.good(l.with(dim3(2), 64)); });
+    s.variant("lacks_shape", &Faults::good).own_shape();
+    s.variant("never_prepared", &Faults::good)
+        .prepare([](Faults&, ws::Setup&) { throw ws::Skip("not today"); })
+        .release([](Faults&) { std::abort(); });
 
     s.variant("nothing", [](Faults&, Launch&) {});
     s.variant("half", [](Faults& f, Launch& l) { l(twice, f.in.data(), f.out.data(), f.n / 2); });
@@ -85,6 +91,36 @@ struct Faults {
   }
 };
 
+__global__ void find_extremes(int* highest, unsigned* lowest) {
+  atomicMax(highest, int(threadIdx.x));
+  atomicMin(lowest, threadIdx.x + 1);
+}
+
+// Each variant but the last forgets to reset one of its results.
+struct Extremes {
+  ws::Buffer<int> highest;
+  ws::Buffer<unsigned> lowest;
+
+  static void describe(ws::Schema<Extremes>& s) {
+    s.name("extremes");
+    s.variant("stale_maximum", &Extremes::run<false, true>).own_shape();
+    s.variant("stale_minimum", &Extremes::run<true, false>).own_shape();
+    s.variant("reset", &Extremes::run<true, true>).own_shape();
+  }
+  void setup(ws::Setup& s) {
+    highest = s.output<int>(1);
+    lowest = s.output<unsigned>(1);
+    s.expect(highest, std::vector{31});
+    s.expect(lowest, std::vector{1U});
+  }
+  template <bool ResetsMaximum, bool ResetsMinimum>
+  void run(ws::Launch& launch) const {
+    if (ResetsMaximum) launch.zero(highest);
+    if (ResetsMinimum) ws::cuda(cudaMemsetAsync(lowest.data(), 0xff, lowest.size_bytes(), launch.stream));
+    launch.with(1, 32)(find_extremes, highest.data(), lowest.data());
+  }
+};
+
 }  // namespace
 
-WARPSWEEP_PLUGIN(Faults)
+WARPSWEEP_PLUGIN(Faults, Extremes)

@@ -135,6 +135,36 @@ struct Rival {
   }
 };
 
+__global__ void second_difference(const float* in, float* out, size_t side) {
+  const size_t i = ws::thread_index();
+  if (i < side * side) out[i] = i % side == 0 || i % side == side - 1 ? 0 : in[i - 1] + in[i + 1] - 2 * in[i];
+}
+
+// Its results are small differences of larger values, inside a border of zeros.
+struct Stencil {
+  size_t side = 128;
+  ws::Buffer<float> in, out;
+
+  static void describe(ws::Schema<Stencil>& s) {
+    s.name("stencil")
+        .variant("direct",
+                 [](Stencil& self, ws::Launch& launch) {
+                   launch(second_difference, self.in.data(), self.out.data(), self.side);
+                 })
+        .covers();
+  }
+  void setup(ws::Setup& s) {
+    in = s.input(s.random<float>(side * side));
+    out = s.output<float>(side * side);
+    s.work({.items = side * side});
+    s.expect(out, [&](size_t i) {
+      return i % side == 0 || i % side == side - 1
+                 ? 0
+                 : double(in.initial[i - 1]) + in.initial[i + 1] - 2.0 * in.initial[i];
+    });
+  }
+};
+
 }  // namespace
 
-WARPSWEEP_PLUGIN(Sort, Pipeline, Rival)
+WARPSWEEP_PLUGIN(Sort, Pipeline, Rival, Stencil)

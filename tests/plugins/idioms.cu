@@ -55,7 +55,7 @@ __global__ void atomics(int* out) {
   __shared__ float sum;
   const auto t = unsigned(me());
   if (t < 8) cells[t] = 100;
-  if (t == 0) sum = 0;
+  if (t == 0) atomicExch(&sum, 0.0F);
   __syncthreads();
   atomicSub(&cells[0], 1U);
   atomicMin(&cells[1], t + 7);
@@ -93,6 +93,24 @@ __global__ void vectors_and_constants(int* out) {
   if (t < 16) quads[t] = make_int4(4 * t, 4 * t + 1, 4 * t + 2, 4 * t + 3);
   __syncthreads();
   out[t] = singles[63 - t] + table[t % 4];
+}
+
+struct Scored {
+  __device__ Scored() {}  // NOLINT(modernize-use-equals-default): it makes the compiler add a guard variable.
+  double score;
+  int index;
+};
+
+__global__ void shared_structs(int* out) {
+  __shared__ Scored held[threads];
+  held[me()].score = 1e10;
+  held[me()].index = me();
+  __syncthreads();
+  const Scored other = held[63 - me()];
+  const double score = __hiloint2double(__double2hiint(other.score), __double2loint(other.score));
+  int alike = 0;
+  __match_all_sync(all, other.index / 32, &alike);
+  out[me()] = __float2int_rn(float(score)) - other.index - alike + int(__float2uint_rn(-float(score)));
 }
 
 __global__ void warp_sum(int* out) {
@@ -173,6 +191,7 @@ struct Idioms {
     add("atomics", atomics, after_atomics);
     add("intrinsics", intrinsics, [](int) { return 0xfff; });
     add("vectors_and_constants", vectors_and_constants, [](int t) { return 63 - t + 100 * (t % 4 + 1); });
+    add("shared_structs", shared_structs, [](int t) { return 2147483647 - (63 - t) - 1; });
     add("warp_sum", warp_sum, [](int) { return 2016; });
     add("atomic_flag", waits_for_another_warp<false>, [](int) { return 42; });
     add("volatile_flag", waits_for_another_warp<true>, [](int) { return 42; });

@@ -118,7 +118,7 @@ TEST_F(Commands, ReportRanksAndExportsAStoredRun) {
   EXPECT_THAT(table.out, AllOf(HasSubstr("best: padded block=32x8, 1.000 ms"), HasSubstr("2.00x"),
                                HasSubstr("3 cases: 2 ok, 1 missing")));
   EXPECT_EQ(lines_of(warpsweep({"report", "run", "--format", "jsonl"}).out), record_lines());
-  EXPECT_EQ(warpsweep({"report", "run", "run", "--format", "csv", "-o", "both.csv"}).out, "");
+  EXPECT_EQ(warpsweep({"report", "run", "run", "-o", "both.csv"}).out, "");
   EXPECT_THAT(lines_of(read_file(scratch.path() / "both.csv")),
               AllOf(::testing::SizeIs(5), Contains(HasSubstr(",padded,f32,4096,4096,auto,32x8,"))));
   expect_refusal({"report", "run", "-o", "/dev/full"}, "No space left");

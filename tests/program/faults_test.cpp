@@ -89,6 +89,24 @@ TEST_P(Faults, ASegfaultFails) { expect_fault("segfault", Status::failed, "Segme
 TEST_P(Faults, AnExitFailsEvenWithStatusZero) { expect_fault("exits", Status::failed, "exited with status 0"); }
 TEST_P(Faults, AnExceptionFailsWithItsText) { expect_fault("throws", Status::failed, "\"said\" the\nplugin"); }
 
+TEST_P(Faults, AMinimumOrMaximumThatIsNeverResetIsWrong) {
+  run("benchmark: extremes");
+  EXPECT_THAT(statuses(), ElementsAre("stale_maximum wrong", "stale_minimum wrong", "reset ok"));
+}
+
+TEST_P(Faults, AVariantThatMistakesItsLaunchKindIsToldSo) {
+  run("benchmark: faults\nsweep: {variant: [ignores_shape, lacks_shape]}");
+  const std::vector<Record> all = records();
+  EXPECT_EQ(all.at(0).outcome.block, Dim3{64});
+  EXPECT_THAT(all.at(0).outcome.warnings, Contains(HasSubstr("own_shape()")));
+  EXPECT_THAT(all.at(1).outcome.message, HasSubstr("launch.with(grid, block)"));
+}
+
+TEST_P(Faults, APrepareThatSkipsGetsNoRelease) {
+  run("benchmark: faults\nsweep: {variant: never_prepared}");
+  EXPECT_THAT(statuses(), ElementsAre("never_prepared skipped"));
+}
+
 TEST_P(Faults, AShapeBeyondALimitIsSkippedAndNamesIt) {
   const Result result = run(R"(benchmark: faults
 sweep:

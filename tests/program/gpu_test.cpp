@@ -37,6 +37,11 @@ TEST_P(Gpu, WorkThatEscapesTheTimerOrNeverStartsFails) {
   EXPECT_THAT(records().at(1).outcome.message, HasSubstr("CUDA error: invalid"));
 }
 
+TEST_P(Gpu, EvenBriefWorkThatEscapesTheTimerIsNotOk) {
+  run("benchmark: clocked\nsweep: {variant: [own_stream, side_stream], milliseconds: 0}");
+  EXPECT_THAT(statuses(), ElementsAre("own_stream wrong", "side_stream ok"));
+}
+
 TEST_P(Gpu, AVariantThatWouldBlockBehindTheGateIsTimedWithoutItAndSaysSo) {
   run("sweep: [{benchmark: sort, variant: [odd_even, undeclared_wait]}, {benchmark: clocked, variant: fills_the_queue, "
       "milliseconds: 1}]");

@@ -50,6 +50,8 @@ TEST_P(Plugins, IntrinsicsFlagsAndLocksWorkAsCudaDefinesThem) {
   expect_right("sweep: [{benchmark: idioms}, {benchmark: relay}]", {"sm_75"});
 }
 
+TEST_P(Plugins, TheUsualToleranceAllowsForCancellation) { expect_right("benchmark: stencil"); }
+
 TEST_P(Plugins, AnInoutIsRestoredBeforeEveryLaunch) {
   expect_right("benchmark: saxpy\nsweep: {n: 5000, dtype: [f32, f64], a: [2, -0.7], grid: [auto, 3]}");
 }

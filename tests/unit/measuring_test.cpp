@@ -18,6 +18,7 @@ struct ScriptedTimer : Timer {
       round.samples.push_back(1e-3 * (1 + noise * std::normal_distribution<>()(random)));
     return round;
   }
+  void stall(double /*seconds*/) override {}
   Timing take(double precision = 0.01) {
     return take_samples(*this, {}, {.precision = precision, .budget = 100, .timeout = 1000}, 1e-3);
   }

@@ -4,6 +4,7 @@
 #include <iostream>
 
 #include "model/json.hpp"
+#include "model/text.hpp"
 #include "report/csv.hpp"
 #include "report/ranking.hpp"
 #include "report/table.hpp"
@@ -21,7 +22,11 @@ void refuse_run_file(const std::filesystem::path& output) {
 }
 
 int report(const Arguments& arguments) {
-  const std::string format = arguments.choice("format", {"table", "csv", "jsonl"});
+  const std::vector<std::string> formats{"table", "csv", "jsonl"};
+  const std::string output = arguments.one("output");
+  const std::string extension = lower(output.substr(output.rfind('.') + 1));
+  const std::string format =
+      !arguments.has("format") && contains(formats, extension) ? extension : arguments.choice("format", formats);
   std::vector<Manifest> manifests;
   std::vector<RunRecords> runs;
   bool all_well = true;
@@ -32,7 +37,6 @@ int report(const Arguments& arguments) {
     all_well &= tally_of(runs.back().records, run.manifest().case_count).is_well();
   }
 
-  const std::string output = arguments.one("output");
   std::ofstream file;
   if (!output.empty()) {
     refuse_run_file(output);
@@ -61,7 +65,7 @@ Command report_command() {
           1,
           SIZE_MAX,
           "Rank a run's cases, or export its records.",
-          {{"format", "table|csv|jsonl", "by default, table"},
+          {{"format", "table|csv|jsonl", "by default, the extension of FILE, or else table"},
            {"output,o", "FILE", "write here, not to stdout"},
            {"all", "", "leave no case out of a large table"}},
           report};

@@ -82,7 +82,6 @@ class CudaDevice final : public Device {
   }
 
   void run(const Task& task) override {
-    wait();  // The task may use a stream that knows nothing of ours.
     streams_.enclose(start_.get(), task);
     check(cudaDeviceSynchronize());
   }

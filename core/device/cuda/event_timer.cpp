@@ -32,6 +32,11 @@ EventTimer::EventTimer(Streams& streams, const DeviceInfo& info)
   }
 }
 
+void EventTimer::stall(double seconds) {
+  constexpr uint32_t never_released = UINT32_MAX;
+  check(queue_gate(streams_->main(), signals_, never_released, static_cast<uint64_t>(1e9 * seconds)));
+}
+
 void EventTimer::flush_cache() { check(cudaMemsetAsync(l2_filler_.get(), 0, l2_bytes_, streams_->main())); }
 
 double EventTimer::read_clock() {
@@ -55,6 +60,7 @@ void EventTimer::queue_sample(const RoundRequest& request, const Interval& inter
 
 Round EventTimer::sample(const RoundRequest& request) {
   if (intervals_.size() < request.samples) intervals_.resize(request.samples);
+  check(cudaStreamSynchronize(streams_->main()));  // A stall ends by giving up.
   signals_->gave_up = 0;
   for (size_t i = 0; i < request.samples && signals_->gave_up == 0; ++i) queue_sample(request, intervals_[i]);
 

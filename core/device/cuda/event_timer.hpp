@@ -13,6 +13,7 @@ class EventTimer final : public Timer {
   // Returns with the GPU warmed up.
   EventTimer(Streams& streams, const DeviceInfo& info);
   Round sample(const RoundRequest& request) override;
+  void stall(double seconds) override;
 
  private:
   struct Interval {

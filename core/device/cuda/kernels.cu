@@ -16,6 +16,12 @@ __device__ uint64_t nanoseconds() {
   return now;
 }
 
+__device__ uint64_t cycles() {
+  uint64_t now = 0;
+  asm volatile("mov.u64 %0, %%clock64;" : "=l"(now));
+  return now;
+}
+
 __global__ void gate(volatile Signals* signals, uint32_t ticket, uint64_t patience_ns) {
   const uint64_t start = nanoseconds();
   while (signals->released < ticket) {
@@ -32,11 +38,11 @@ __global__ void read_clock(volatile Signals* signals) {
   const uint64_t before = nanoseconds();
   uint64_t start = before;
   while (start == before) start = nanoseconds();
-  const long long first_cycle = clock64();
+  const uint64_t first_cycle = cycles();
   uint64_t end = start;
   while (end - start < window_ns) end = nanoseconds();
-  const long long cycles = clock64() - first_cycle;
-  signals->sm_clock = 1e9 * double(cycles) / double(end - start);
+  const uint64_t elapsed = cycles() - first_cycle;
+  signals->sm_clock = 1e9 * double(elapsed) / double(end - start);
 }
 
 // Each of these says where element i differs: the offset of a byte within it, or -1.

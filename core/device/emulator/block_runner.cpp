@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "model/text.hpp"
+
 namespace warpsweep::emulator {
 namespace {
 
@@ -75,6 +77,7 @@ void BlockRunner::begin_launch(const ws_emulated_launch& launch, const Module& m
   launch.find_builtins(&builtins_);
   std::copy_n(launch.grid, 3, builtins_.grid_shape);
   std::copy_n(launch.block, 3, builtins_.block_shape);
+  thread_storage_ = address_of(module.thread_storage());
   shared_.begin_launch(module, launch.shared_bytes);
 
   const unsigned threads = launch.block[0] * launch.block[1] * launch.block[2];
@@ -197,10 +200,11 @@ void BlockRunner::check_global(uintptr_t address, uint64_t bytes, const ThreadAc
 }
 
 void BlockRunner::access(const void* pc, const void* frame, uintptr_t address, uint64_t bytes, uint32_t flags) {
-  if (is_private(address)) return;
+  if (is_private(address) || (bytes == 1 && contains(module_->guard_offsets(), address - thread_storage_))) return;
   make_room();  // First, so that no other lane runs between the checks and the access.
   const auto kind = static_cast<AccessKind>((flags & WS_ATOMIC) - WS_LOAD);
-  const ThreadAccess access{lane_->thread, kind, (flags & WS_VOLATILE) != 0, module_->offset_of(pc)};
+  const ThreadAccess access{lane_->thread, kind, (flags & WS_VOLATILE) != 0,
+                            kind != AccessKind::store && (flags & WS_REPLACES) == 0, module_->offset_of(pc)};
   if (access.is_volatile || kind == AccessKind::atomic) shared_.touch_flag(address, access);
   if (module_->holds(address))
     return;  // __constant__ and __device__ variables cannot be told apart, so neither counts.

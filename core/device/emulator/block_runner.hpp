@@ -53,6 +53,7 @@ class BlockRunner {
   ws_builtins builtins_{};
   const Module* module_ = nullptr;
   const GlobalMemory* memory_ = nullptr;
+  uintptr_t thread_storage_ = 0;
   SharedMemory shared_;
   uint32_t barrier_votes_ = 0;
   Counts counts_;

@@ -48,6 +48,8 @@ void Module::read_shared_variables() {
     const std::string_view name = found;
     if (name == "threadIdx" || name == "blockIdx" || name == "blockDim" || name == "gridDim") {
       has_symbols = true;
+    } else if (name.starts_with("_ZGV")) {
+      guard_offsets_.push_back(symbol.st_value);
     } else if (symbol.st_size > 0 && symbol.st_value % WS_SHARED_SLOT_BYTES == 0) {
       shared_variables_.push_back({symbol.st_value, symbol.st_size, name == WS_DYNAMIC_SHARED_SYMBOL});
     }

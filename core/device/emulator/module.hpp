@@ -41,6 +41,8 @@ class Module {
 
   // In order of offset.
   [[nodiscard]] const std::vector<SharedVariable>& shared_variables() const { return shared_variables_; }
+  // Of the bytes that say whether a shared variable's constructor has run. They lie between the variables.
+  [[nodiscard]] const std::vector<uint64_t>& guard_offsets() const { return guard_offsets_; }
   // The calling thread's copy of the thread-local storage, once it has touched it.
   [[nodiscard]] std::byte* thread_storage() const;
 
@@ -52,6 +54,7 @@ class Module {
   void* handle_ = nullptr;
   uintptr_t start_ = 0, bytes_ = 0;
   std::vector<SharedVariable> shared_variables_;
+  std::vector<uint64_t> guard_offsets_;
 };
 
 }  // namespace warpsweep::emulator

@@ -127,8 +127,7 @@ std::optional<Finding> SharedMemory::check(uintptr_t address, uint64_t bytes, co
   variable.history.resize(variable.bytes);
   // Only the first byte counts, since a struct's padding is never written. The poison rules out a store that was not
   // reported.
-  if (access.kind != AccessKind::store && variable.history[offset].write.time < block_began_ &&
-      variable.data[offset] == poison) {
+  if (access.uses_value && variable.history[offset].write.time < block_began_ && variable.data[offset] == poison) {
     return Finding{
         fmt::format(
             "{} by thread {} finds shared memory that nothing has written yet; a store or a __syncthreads() is missing",
@@ -139,6 +138,13 @@ std::optional<Finding> SharedMemory::check(uintptr_t address, uint64_t bytes, co
   for (uint64_t byte = offset; byte < offset + bytes; ++byte) {
     if (const Touch* earlier = rival(variable.history[byte], access)) {
       const ThreadAccess& other = earlier->access;
+      if (other.pc == access.pc && other.kind == AccessKind::store && access.kind == AccessKind::store) {
+        return Finding{fmt::format("a race in shared memory: threads {} and {} both write one element; let one thread "
+                                   "do it, use an atomic, or put a barrier between",
+                                   other.thread, access.thread),
+                       access.pc,
+                       {}};
+      }
       return Finding{
           fmt::format("a race in shared memory: no {} stands between {} by thread {} here and {} by thread {} at",
                       warp_of(other) == warp_of(access) ? "__syncwarp()" : "__syncthreads()", access_text(access.kind),

@@ -22,6 +22,7 @@ struct ThreadAccess {
   uint16_t thread = 0;
   AccessKind kind = AccessKind::load;
   bool is_volatile = false;
+  bool uses_value = false;
   CodeOffset pc = 0;
 };
 

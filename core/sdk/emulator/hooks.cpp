@@ -11,7 +11,9 @@
 struct Index {
   uint32_t sides[3];
 };
-__thread Index threadIdx, blockIdx, blockDim, gridDim;
+// The alignment starts them on a slot of their own, out of reach of a shared array's overrun.
+alignas(WS_SHARED_SLOT_BYTES) __thread Index threadIdx;
+__thread Index blockIdx, blockDim, gridDim;
 
 extern "C" {
 

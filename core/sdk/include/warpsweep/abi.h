@@ -222,7 +222,8 @@ typedef struct ws_benchmark {
   ws_status (*shape)(const void* self, const ws_case* which, ws_shape* shape, ws_reason* reason);
   /* Sets up the problem of `which`, ignoring its variant and knobs. */
   ws_status (*create)(const void* self, const ws_case* which, const ws_setup* setup, void** problem, ws_reason* reason);
-  /* One `prepare`, any number of `run`s and one `release`, which follows even a failed `prepare`, make a case. */
+  /* One `prepare`, any number of `run`s and one `release` make a case. `release` follows a `prepare` that gave any
+   * status; only when the process is about to end, after a failure, is it left out. */
   ws_status (*prepare)(void* problem, const ws_case* which, const ws_setup* setup, ws_reason* reason);
   ws_status (*run)(void* problem, const ws_launch* launch, ws_reason* reason);
   ws_status (*release)(void* problem, ws_reason* reason);

@@ -39,7 +39,8 @@ enum {
   WS_STORE = 2,
   WS_ATOMIC = 3,
   WS_VOLATILE = 4,
-  WS_ALIGNED = 8 /* The address must be a multiple of the size. */
+  WS_ALIGNED = 8,  /* The address must be a multiple of the size. */
+  WS_REPLACES = 16 /* An atomic whose new value does not depend on the old. */
 };
 
 /* It lives as long as the process. `pc` is a return address in the kernel's code, and `frame` the stack pointer of

@@ -8,10 +8,17 @@
 #define __global__
 #define __host__
 #define __constant__
+#define __managed__
 #define __grid_constant__
+#define __noinline__
 #define __launch_bounds__(...)
 #define __forceinline__ inline
 #define __align__(bytes) __attribute__((aligned(bytes)))
+#define __builtin_align__(bytes) __align__(bytes)
+#ifndef __clang__
+#define __builtin_assume(...) static_cast<void>(0)
+#endif
+#define __trap() __builtin_trap()
 // A host thread runs one block at a time. Each variable starts a slot, and the rest of the slot is out of bounds.
 #define __shared__ __attribute__((aligned(WS_SHARED_SLOT_BYTES))) thread_local
 
@@ -36,6 +43,7 @@
 #define __ldca(...) (*(__VA_ARGS__))
 #define __ldcg(...) (*(__VA_ARGS__))
 #define __ldcs(...) (*(__VA_ARGS__))
+#define __ldlu(...) (*(__VA_ARGS__))
 #define __stcg(address, ...) static_cast<void>(*(address) = (__VA_ARGS__))
 #define __stcs(address, ...) static_cast<void>(*(address) = (__VA_ARGS__))
 #define __stwt(address, ...) static_cast<void>(*(address) = (__VA_ARGS__))
@@ -48,6 +56,7 @@ struct dim3 {
   constexpr dim3(unsigned along_x = 1, unsigned along_y = 1, unsigned along_z = 1)
       : x(along_x), y(along_y), z(along_z) {}
   constexpr dim3(uint3 sides) : x(sides.x), y(sides.y), z(sides.z) {}
+  constexpr operator uint3() const { return {x, y, z}; }
   unsigned x, y, z;
 };
 

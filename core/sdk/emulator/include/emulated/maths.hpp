@@ -46,10 +46,19 @@ WARPSWEEP_INTRINSIC float __fmaf_rn(float a, float b, float c) { return fmaf(a, 
 WARPSWEEP_INTRINSIC double __dadd_rn(double a, double b) { return a + b; }
 WARPSWEEP_INTRINSIC double __dmul_rn(double a, double b) { return a * b; }
 WARPSWEEP_INTRINSIC double __fma_rn(double a, double b, double c) { return fma(a, b, c); }
-WARPSWEEP_INTRINSIC int __float2int_rn(float x) { return int(nearbyintf(x)); }
-WARPSWEEP_INTRINSIC int __float2int_rz(float x) { return int(x); }
-WARPSWEEP_INTRINSIC int __float2int_rd(float x) { return int(floorf(x)); }
-WARPSWEEP_INTRINSIC int __float2int_ru(float x) { return int(ceilf(x)); }
+WARPSWEEP_INTRINSIC float __frsqrt_rn(float x) { return rsqrtf(x); }
+WARPSWEEP_INTRINSIC unsigned umin(unsigned a, unsigned b) { return min(a, b); }
+WARPSWEEP_INTRINSIC unsigned umax(unsigned a, unsigned b) { return max(a, b); }
+
+// These saturate, and NaN gives 0.
+WARPSWEEP_INTRINSIC int __float2int_rz(float x) {
+  return __builtin_isnan(x) != 0 ? 0 : int(min(max(double(x), -0x1p31), 0x1p31 - 1));
+}
+WARPSWEEP_INTRINSIC int __float2int_rn(float x) { return __float2int_rz(nearbyintf(x)); }
+WARPSWEEP_INTRINSIC int __float2int_rd(float x) { return __float2int_rz(floorf(x)); }
+WARPSWEEP_INTRINSIC int __float2int_ru(float x) { return __float2int_rz(ceilf(x)); }
+WARPSWEEP_INTRINSIC unsigned __float2uint_rz(float x) { return unsigned(min(max(double(x), 0.0), 0x1p32 - 1)); }
+WARPSWEEP_INTRINSIC unsigned __float2uint_rn(float x) { return __float2uint_rz(nearbyintf(x)); }
 WARPSWEEP_INTRINSIC float __int2float_rn(int x) { return float(x); }
 WARPSWEEP_INTRINSIC float __uint2float_rn(unsigned x) { return float(x); }
 
@@ -59,6 +68,12 @@ WARPSWEEP_INTRINSIC float __int_as_float(int x) { return __builtin_bit_cast(floa
 WARPSWEEP_INTRINSIC float __uint_as_float(unsigned x) { return __builtin_bit_cast(float, x); }
 WARPSWEEP_INTRINSIC long long __double_as_longlong(double x) { return __builtin_bit_cast(long long, x); }
 WARPSWEEP_INTRINSIC double __longlong_as_double(long long x) { return __builtin_bit_cast(double, x); }
+
+WARPSWEEP_INTRINSIC int __double2hiint(double x) { return int(__double_as_longlong(x) >> 32); }
+WARPSWEEP_INTRINSIC int __double2loint(double x) { return int(__double_as_longlong(x)); }
+WARPSWEEP_INTRINSIC double __hiloint2double(int high, int low) {
+  return __longlong_as_double(int64_t{high} << 32 | unsigned(low));
+}
 
 WARPSWEEP_INTRINSIC int __popc(unsigned x) { return __builtin_popcount(x); }
 WARPSWEEP_INTRINSIC int __popcll(unsigned long long x) { return __builtin_popcountll(x); }

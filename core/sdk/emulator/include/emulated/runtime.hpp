@@ -112,6 +112,11 @@ inline cudaError_t cudaMemsetAsync(void* to, int byte, size_t bytes, cudaStream_
 }
 
 template <class Symbol>
+cudaError_t cudaGetSymbolAddress(void** address, Symbol& symbol) {
+  *address = &symbol;
+  return cudaSuccess;
+}
+template <class Symbol>
 cudaError_t cudaMemcpyToSymbol(Symbol& symbol, const void* from, size_t bytes, size_t offset = 0,
                                cudaMemcpyKind kind = cudaMemcpyDefault) {
   return cudaMemcpy(reinterpret_cast<char*>(&symbol) + offset, from, bytes, kind);

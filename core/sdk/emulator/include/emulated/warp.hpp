@@ -27,8 +27,9 @@ struct Exchange {
     values = ws_emulator_table->exchange(pc, &mask, mine.bits);
   }
   [[nodiscard]] WARPSWEEP_UNTRACED bool has(unsigned lane) const { return (mask >> lane & 1) != 0; }
+  // A lane outside the mask gives an undefined value on a GPU, and poison here.
   [[nodiscard]] WARPSWEEP_UNTRACED T from(unsigned other) const {
-    return Bits<T>{values[has(other) ? other : lane()]}.value;
+    return Bits<T>{has(other) ? values[other] : ~uint64_t{0}}.value;
   }
   [[nodiscard]] WARPSWEEP_UNTRACED unsigned lanes_like(unsigned model) const {
     unsigned alike = 0;
@@ -77,6 +78,13 @@ WARPSWEEP_UNTRACED inline int __all_sync(unsigned mask, int predicate) {
 template <class T>
 WARPSWEEP_UNTRACED unsigned __match_any_sync(unsigned mask, T value) {
   return ws::emulated::Exchange<T>(WARPSWEEP_PC, mask, value).lanes_like(ws::emulated::lane());
+}
+
+template <class T>
+WARPSWEEP_UNTRACED unsigned __match_all_sync(unsigned mask, T value, int* all_alike) {
+  const ws::emulated::Exchange<T> all(WARPSWEEP_PC, mask, value);
+  *all_alike = int(all.lanes_like(ws::emulated::lane()) == all.mask);
+  return *all_alike != 0 ? mask : 0;
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names.

@@ -6,6 +6,7 @@
 #include <memory>
 #include <string>
 #include <tuple>
+#include <utility>
 #include <vector>
 
 #include "schema.cuh"
@@ -67,7 +68,7 @@ class ExportedBenchmark {
  private:
   struct Problem {
     const Schema<Benchmark>* schema = nullptr;
-    const Variant<Benchmark>* variant = nullptr;
+    const Variant<Benchmark>* variant = nullptr;  // Set between a `prepare` that ended well and its `release`.
     Benchmark benchmark{};
     std::deque<Probe> problem_probes, case_probes;
   };
@@ -129,9 +130,10 @@ class ExportedBenchmark {
   static ws_status prepare(void* self, const ws_case* which, const ws_setup* runner, ws_reason* reason) {
     return guarded(reason, [&] {
       auto& problem = *static_cast<Problem*>(self);
-      problem.variant = &set_knobs(*problem.schema, *which, problem.benchmark);
+      const Variant<Benchmark>& variant = set_knobs(*problem.schema, *which, problem.benchmark);
       Setup setup(*runner, problem.case_probes, first_case_stream);
-      if (problem.variant->prepare_) problem.variant->prepare_(problem.benchmark, setup);
+      if (variant.prepare_) variant.prepare_(problem.benchmark, setup);
+      problem.variant = &variant;
       cuda(cudaGetLastError());
     });
   }
@@ -149,7 +151,8 @@ class ExportedBenchmark {
     return guarded(reason, [&] {
       auto& problem = *static_cast<Problem*>(self);
       problem.case_probes.clear();
-      if (problem.variant != nullptr && problem.variant->release_) problem.variant->release_(problem.benchmark);
+      const Variant<Benchmark>* variant = std::exchange(problem.variant, nullptr);
+      if (variant != nullptr && variant->release_) variant->release_(problem.benchmark);
     });
   }
 

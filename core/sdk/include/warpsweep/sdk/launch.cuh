@@ -52,12 +52,13 @@ class Launch {
     other.grid = dim3(unsigned(new_grid.x), unsigned(new_grid.y), unsigned(new_grid.z));
     other.block = new_block;
     other.shared_bytes = new_shared_bytes;
-    other.claim_ = WS_HELPER_KERNEL;
+    const bool keeps_block = new_block.x == block.x && new_block.y == block.y && new_block.z == block.z;
+    if (!keeps_block && claim_ == WS_SWEPT_KERNEL) other.claim_ = WS_HELPER_KERNEL;
     return other;
   }
 
   // Names the kernel that occupancy and registers describe. Without it, that is the first one launched with the
-  // swept shape, or else the first of all.
+  // swept block, or else the first of all.
   [[nodiscard]] Launch as_main() const {
     Launch other = *this;
     other.claim_ = WS_MAIN_KERNEL;

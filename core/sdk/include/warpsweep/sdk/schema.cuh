@@ -76,7 +76,7 @@ class Variant {
   // It synchronises with the host, or works on it, and that is part of its time.
   Variant& waits_on_host() { return flagged(WS_WAITS_ON_HOST); }
 
-  // Untimed, before and after each case.
+  // Untimed, before and after each case. A `prepare` that throws gets no `release`.
   Variant& prepare(detail::Hook<void(Benchmark&, Setup&)> hook) {
     prepare_ = std::move(hook);
     return flagged(prepare_.flags);

@@ -58,8 +58,9 @@ Tolerance usual_tolerance(size_t count, const Element& element) {
     const size_t samples = std::min<size_t>(count, 64);
     std::vector<double> sizes;
     for (size_t i = 0; i < samples; ++i) {
-      const double size = std::abs(double(element(i * (count / samples))));
-      if (std::isfinite(size)) sizes.push_back(size);
+      // Scattered, and with no zeros: an even stride could see nothing but a matrix's border.
+      const double size = std::abs(double(element(samples == count ? i : random_bits(0, i) % count)));
+      if (std::isfinite(size) && size > 0) sizes.push_back(size);
     }
     std::sort(sizes.begin(), sizes.end());
     const double roundings = 8.0 * std::numeric_limits<T>::epsilon();

@@ -12,6 +12,7 @@ namespace ws {
 struct Grid {
   constexpr Grid(uint64_t along_x = 0, uint64_t along_y = 1, uint64_t along_z = 1)
       : x(along_x), y(along_y), z(along_z) {}
+  constexpr Grid(dim3 sides) : x(sides.x), y(sides.y), z(sides.z) {}
   uint64_t x, y, z;
 };
 

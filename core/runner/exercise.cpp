@@ -1,0 +1,99 @@
+#include "runner/exercise.hpp"
+
+#include <cmath>
+
+#include "registry/abi_support.hpp"
+#include "runner/metrics.hpp"
+#include "runner/verify.hpp"
+#include "system/host.hpp"
+
+namespace warpsweep {
+namespace {
+
+void launch_variant(const ReadyCase& ready, const ws_launch& launch) {
+  call_plugin(ready.bound.table().run, ready.instance, &launch);
+}
+
+void restore_inouts(const Scope& scope) {
+  for (const Buffer* buffer : scope.buffers()) buffer->restore();
+}
+
+// Returns once the launch has finished.
+void launch_afresh(const ReadyCase& ready, uint8_t poison_byte, bool profiled = false) {
+  poison(ready.device, ready.scope, BufferRole::output, poison_byte);
+  restore_inouts(ready.scope);
+  if (profiled) ready.device.set_profiling(true);
+  ready.device.run([&] { launch_variant(ready, ready.launcher.announced(ready.shape)); });
+  if (profiled) ready.device.set_profiling(false);
+}
+
+void note_main_kernel(const ReadyCase& ready, const ws_kernel& kernel, Outcome& outcome) {
+  if (ready.device.info().kind == DeviceKind::cuda)
+    add_kernel_metrics(outcome, kernel, ready.device.info(), ready.device.limits());
+  outcome.grid = to_dim3(kernel.grid);
+  outcome.block = to_dim3(kernel.block);
+  const std::optional<Launch>& asked = ready.bound.which().launch;
+  if (asked && (outcome.block != ready.shape.block || (asked->grid != "auto" && outcome.grid != ready.shape.grid))) {
+    outcome.warnings.emplace_back(
+        "its main kernel does not take the swept shape; declare the variant with own_shape()");
+  }
+}
+
+// Returns a bound on the launch's time.
+double launch_first(const ReadyCase& ready, Purpose purpose, Outcome& outcome) {
+  // What set-up launched is no part of the variant.
+  Tracer* tracer = ready.device.tracer();
+  if (tracer != nullptr) tracer->take_trace();
+  ready.launcher.take_main_kernel();
+
+  const Stopwatch launching;
+  launch_afresh(ready, first_poison, purpose == Purpose::replay);
+  const double seconds = launching.seconds();
+  if (tracer != nullptr) add_trace_metrics(outcome, tracer->take_trace());
+  if (const std::optional<ws_kernel> kernel = ready.launcher.take_main_kernel())
+    note_main_kernel(ready, *kernel, outcome);
+  verify(ready.device, ready.scope, ready.launcher.announced(ready.shape), first_poison);
+  return seconds;
+}
+
+void add_times(const ReadyCase& ready, Timer& timer, const Measure& measure, double first_launch_seconds,
+               Outcome& outcome) {
+  const ws_launch quiet = ready.launcher.quiet(ready.shape);
+  const RoundRequest request{.cache = measure.cache,
+                             .gated = !ready.bound.variant().waits_on_host,
+                             .restore = [&] { restore_inouts(ready.scope); },
+                             .launch = [&] { launch_variant(ready, quiet); }};
+  add_time_metrics(outcome, take_samples(timer, request, measure, first_launch_seconds), ready.scope.work(),
+                   measure.cache, ready.device.info());
+}
+
+void check_again(const ReadyCase& ready, uint8_t poison_byte) {
+  // Work on an unknown stream, too short for sampling to notice, finishes during the stall. The poison then undoes it.
+  if (Timer* timer = ready.device.timer()) timer->stall(2 * suspect_overrun);
+  launch_afresh(ready, poison_byte);
+  try {
+    verify(ready.device, ready.scope, ready.launcher.announced(ready.shape), poison_byte);
+  } catch (const CaseEnded& ended) {
+    throw CaseEnded(ended.status(), std::string("right at first, but on a later launch ") + ended.what());
+  }
+}
+
+}  // namespace
+
+void exercise(const ReadyCase& ready, Purpose purpose, const Measure& measure, Outcome& outcome) {
+  require_judges(ready.scope);
+  const double first_launch_seconds = launch_first(ready, purpose, outcome);
+  if (purpose == Purpose::measure) {
+    if (Timer* timer = ready.device.timer()) add_times(ready, *timer, measure, first_launch_seconds, outcome);
+    for (const uint8_t poison_byte : later_poisons(ready.scope)) check_again(ready, poison_byte);
+  }
+  for (const auto& [name, probe] : ready.scope.metrics()) {
+    const double value = run_probe(ready.device, probe, ready.launcher.announced(ready.shape));
+    if (std::isfinite(value)) outcome.metrics[name] = value;
+  }
+  const std::optional<std::string> excuse = ready.scope.unverified();
+  outcome.verified = !excuse;
+  if (excuse) outcome.warnings.push_back("not verified: " + *excuse);
+}
+
+}  // namespace warpsweep
