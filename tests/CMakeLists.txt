@@ -31,6 +31,8 @@ target_compile_options(warpsweep_tests PRIVATE -O0)  # The tests' own code takes
 target_link_libraries(warpsweep_tests PRIVATE warpsweep_report warpsweep_runner GTest::gmock_main)
 warpsweep_make_relocatable(warpsweep_tests)
 gtest_discover_tests(warpsweep_tests NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)
+add_test(NAME Installed.AMovedFolderRunsAndBuildsAPluginWithOnlyACompiler
+  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/installed_test.sh ${PROJECT_BINARY_DIR})
 
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/warpsweep)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/experiments ${PROJECT_BINARY_DIR}/share/warpsweep/experiments SYMBOLIC)
