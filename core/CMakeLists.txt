@@ -21,7 +21,7 @@ warpsweep_add_part(spec
   PRIVATE $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp>)
 
 warpsweep_add_part(plan
-  SOURCES axis.cpp names.cpp plan.cpp product.cpp
+  SOURCES axis.cpp claim.cpp names.cpp plan.cpp product.cpp
   PUBLIC warpsweep_spec)
 
 warpsweep_add_part(registry
@@ -44,16 +44,18 @@ target_include_directories(warpsweep_device SYSTEM PRIVATE ${LIBDW_INCLUDE_DIR})
 if(WARPSWEEP_HAS_CUDA)
   target_sources(warpsweep_device PRIVATE
     device/cuda/cuda_device.cpp device/cuda/event_timer.cpp device/cuda/handles.cpp device/cuda/kernels.cu
-    device/cuda/properties.cpp device/cuda/streams.cpp)
+    device/cuda/link.cpp device/cuda/properties.cpp device/cuda/streams.cpp)
   target_compile_definitions(warpsweep_device PRIVATE WARPSWEEP_HAS_CUDA)
   target_link_libraries(warpsweep_device PRIVATE CUDA::cudart_static)
 endif()
 
 warpsweep_add_part(runner
   SOURCES bench.cpp buffer.cpp exercise.cpp launcher.cpp metrics.cpp sampling.cpp scope.cpp shape.cpp supervisor.cpp
-          verify.cpp worker.cpp
-  PUBLIC warpsweep_device warpsweep_plan warpsweep_registry warpsweep_store)
+          timeline.cpp verify.cpp worker.cpp
+  PUBLIC warpsweep_device warpsweep_plan warpsweep_registry warpsweep_store
+  PRIVATE Boost::headers)
 
 warpsweep_add_part(report
-  SOURCES catalog.cpp columns.cpp csv.cpp explain.cpp layout.cpp progress.cpp ranking.cpp table.cpp
-  PUBLIC warpsweep_system)
+  SOURCES catalog.cpp claim_lines.cpp claims.cpp columns.cpp csv.cpp explain.cpp layout.cpp progress.cpp ranking.cpp
+          table.cpp verdict.cpp
+  PUBLIC warpsweep_plan)

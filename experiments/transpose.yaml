@@ -10,5 +10,14 @@ sweep:
     rows: 10000
     cols: rows
     block: [32x4, 32x8]
+baseline: cublas
 measure: {precision: 0.2%}
+expect:
+  - store_efficiency(read_coalesced) == 0.125 and load_efficiency(write_coalesced) == 0.125
+  - shared_load_wavefronts(tiled) == 32 * shared_load_requests(tiled)
+  - bank_conflicts(padded) == 0 and bank_conflicts(swizzled) == 0
+  - time(write_coalesced) < time(read_coalesced) / 2
+  - abs(time(ldg) / time(write_coalesced) - 1) < 0.02
+  - time(padded) < time(tiled)
+  - time(tuned) < time(padded)
 emulator: {rows: 256}

@@ -41,12 +41,15 @@ struct Round {
   std::vector<double> samples;  // None, if the gate gave up: the launch waited on the host or filled its queue.
   double overrun = 0;           // How long the device stayed busy after the last sample had ended.
   double sm_clock = 0;
+  Timeline timeline;  // What the launch marked, in a round of one sample.
 };
 
 class Timer {
  public:
   virtual ~Timer() = default;
   virtual Round sample(const RoundRequest& request) = 0;
+  // Within a sample's launch: an operation begins on this stream, or with a null label the last one ends.
+  virtual void mark(Stream stream, const char* label) = 0;
   // Queues a pause on the main stream.
   virtual void stall(double seconds) = 0;
 };
@@ -69,6 +72,8 @@ class Device {
   [[nodiscard]] virtual const DeviceInfo& info() const = 0;
   [[nodiscard]] virtual const DeviceLimits& limits() const = 0;
   [[nodiscard]] virtual int ordinal() const = 0;
+  // Of the link to the host, in bytes a second each way. 0 if it is not known.
+  virtual double peak_link_bandwidth() = 0;
 
   // These take effect in order with the work of the main stream.
   virtual Allocation allocate(Space space, uint64_t bytes) = 0;

@@ -5,6 +5,8 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
+#include <vector>
 
 #include "device/tolerance.hpp"
 #include "model/record.hpp"
@@ -22,6 +24,19 @@ Difference compare_reals(const Comparison& comparison) {
       return i * sizeof(Real);
   }
   return {};
+}
+
+Difference compare_piece(const Comparison& comparison) {
+  if (comparison.type == CompareAs::f32) return compare_reals<float>(comparison);
+  if (comparison.type == CompareAs::f64) return compare_reals<double>(comparison);
+  const std::byte* begin = comparison.actual.data;
+  const std::byte* end = begin + comparison.actual.size;
+  if (comparison.expected != nullptr && std::memcmp(begin, comparison.expected, comparison.actual.size) == 0) return {};
+  const std::byte* found =
+      comparison.expected != nullptr
+          ? std::mismatch(begin, end, comparison.expected).first
+          : std::find_if(begin, end, [&](std::byte one) { return one != std::byte{comparison.pattern}; });
+  return found == end ? Difference{} : static_cast<uint64_t>(found - begin);
 }
 
 }  // namespace
@@ -55,15 +70,16 @@ void generate_on_host(const Region& region, uint64_t element_bytes, const Genera
 }
 
 Difference compare_on_host(const Comparison& comparison) {
-  if (comparison.type == CompareAs::f32) return compare_reals<float>(comparison);
-  if (comparison.type == CompareAs::f64) return compare_reals<double>(comparison);
-  const std::byte* begin = comparison.actual.data;
-  const std::byte* end = begin + comparison.actual.size;
-  const std::byte* found =
-      comparison.expected != nullptr
-          ? std::mismatch(begin, end, comparison.expected).first
-          : std::find_if(begin, end, [&](std::byte one) { return one != std::byte{comparison.pattern}; });
-  return found == end ? Difference{} : static_cast<uint64_t>(found - begin);
+  const uint64_t size = comparison.actual.size;
+  std::vector<Difference> differences(size / generated_piece_bytes + 1);
+  for_each_piece(size, 1, usable_cores(), [&](unsigned /*thread*/, uint64_t first, uint64_t count) {
+    Comparison piece = comparison;
+    piece.actual = comparison.actual.part(first, count);
+    if (piece.expected != nullptr) piece.expected += first;
+    if (const Difference found = compare_piece(piece)) differences[first / generated_piece_bytes] = first + *found;
+  });
+  const auto first = std::ranges::find_if(differences, [](const Difference& one) { return one.has_value(); });
+  return first == differences.end() ? Difference{} : *first;
 }
 
 }  // namespace warpsweep

@@ -34,6 +34,7 @@ struct Variant {
   Role role = Role::contender;
   bool gpu_only = false;
   bool waits_on_host = false;
+  bool timeline = false;
   std::vector<Parameter> knobs;
   bool operator==(const Variant&) const = default;
 };

@@ -39,6 +39,7 @@ void fields(auto& io, Variant& variant) {
   io.field("role", variant.role);
   io.extra("gpu_only", variant.gpu_only);
   io.extra("waits_on_host", variant.waits_on_host);
+  io.extra("timeline", variant.timeline);
   io.extra("knobs", variant.knobs);
 }
 
@@ -82,6 +83,8 @@ void fields(auto& io, Manifest& manifest) {
   io.field("overrides", manifest.overrides);
   io.field("device", manifest.device_kind);
   io.field("measure", manifest.measure);
+  io.extra("baseline", manifest.baselines);
+  io.extra("expect", manifest.claims);
   io.field("cases", manifest.case_count);
   io.field("plugins", manifest.plugins);
 }
@@ -129,6 +132,13 @@ void fields(auto& io, Access& access) {
   io.extra("least_wavefronts", access.counts.least_wavefronts);
 }
 
+void fields(auto& io, Operation& operation) {
+  io.field("label", operation.label);
+  io.field("stream", operation.stream);
+  io.field("start", operation.start);
+  io.field("end", operation.end);
+}
+
 void fields(auto& io, Outcome& outcome) {
   io.extra("grid", outcome.grid);
   io.extra("block", outcome.block);
@@ -139,6 +149,7 @@ void fields(auto& io, Outcome& outcome) {
   io.field("metrics", outcome.metrics);
   io.extra("occupancy_limit", outcome.occupancy_limit);
   io.field("samples", outcome.samples);
+  io.extra("timeline", outcome.timeline);
   io.extra("accesses", outcome.accesses);
 }
 

@@ -30,6 +30,8 @@ struct Manifest {
   std::vector<std::string> overrides;
   DeviceKind device_kind = DeviceKind::cuda;
   Measure measure;
+  std::vector<std::string> baselines;  // A race takes the first of these variants that it has.
+  std::vector<std::string> claims;
   uint64_t case_count = 0;
   std::vector<Plugin> plugins;
 };

@@ -25,6 +25,9 @@ constexpr std::array<std::string_view, 5> status_names{"ok", "skipped", "timeout
 inline std::string_view to_text(Status status) { return status_names.at(static_cast<size_t>(status)); }
 inline bool is_fault(Status status) { return status > Status::skipped; }
 
+// Why the emulator skips a variant that it cannot run.
+constexpr const char* gpu_only_message = "GPU only";
+
 // Ends the case in hand with a status other than `ok`.
 class CaseEnded : public std::runtime_error {
  public:
@@ -78,6 +81,15 @@ struct DeviceInfo {
   double peak_sm_clock = 0;   // In hertz.
 };
 
+// A kernel or copy, from when its stream reached it until it ended. Times are in seconds from the launch's start.
+struct Operation {
+  std::string label;
+  uint32_t stream = 0;  // 0 is the main stream, and i + 1 is side stream i.
+  double start = 0, end = 0;
+  bool operator==(const Operation&) const = default;
+};
+using Timeline = std::vector<Operation>;
+
 // What the worker found.
 struct Outcome {
   Status status = Status::ok;
@@ -88,6 +100,7 @@ struct Outcome {
   std::string occupancy_limit;      // "threads", "blocks", "registers" or "shared memory".
   Metrics metrics;
   std::vector<double> samples;
+  Timeline timeline;
   std::vector<Access> accesses;  // From the emulator.
 
   [[nodiscard]] std::optional<double> metric(std::string_view name) const {

@@ -135,6 +135,26 @@ std::vector<const Expression*> AxisValues::names() const {
   return names;
 }
 
+std::vector<Value> evaluate_grid(const Sides& sides, const Lookup& lookup) {
+  std::vector<Value> values;
+  std::vector<std::string> texts;
+  bool needs_device = false;
+  for (const Expression& side : sides) {
+    const Expression simple = simplify(side, lookup, sms_name);
+    needs_device |= simple.kind != Kind::constant;
+    values.push_back(simple.value);
+    texts.push_back(to_text(simple));
+  }
+  if (!needs_device) return values;
+  while (texts.back() == "1") texts.pop_back();
+  return {join(texts, " x ")};
+}
+
+std::string shape_text(const std::vector<Value>& sides, AxisType type, const Location& where) {
+  if (type == AxisType::grid && std::holds_alternative<std::string>(sides.front())) return to_text(sides.front());
+  return to_text(to_shape(sides, where, type == AxisType::grid ? "`grid`" : "`block`"));
+}
+
 Value checked_value(const Parameter& parameter, const Value& value, const Location& where) {
   if (takes_words(parameter)) return value;
   const std::string what = "`" + parameter.name + "`";

@@ -51,6 +51,11 @@ class AxisValues {
   Sides term_;
 };
 
+// A grid's sides; or one word, which is `auto` or the canonical text of a grid that needs `sms`.
+std::vector<Value> evaluate_grid(const Sides& sides, const Lookup& lookup);
+// The canonical text of a block's or grid's evaluated sides.
+std::string shape_text(const std::vector<Value>& sides, AxisType type, const Location& where);
+
 // `value` as `parameter` takes it, or an error that says what it takes.
 Value checked_value(const Parameter& parameter, const Value& value, const Location& where);
 

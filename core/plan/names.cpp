@@ -29,6 +29,7 @@ void learn(Vocabulary& vocabulary, const Benchmark& benchmark) {
 }
 
 void resolve(Expression& expression, const Vocabulary& vocabulary) {
+  if (expression.kind == Expression::Kind::metric) return;
   for (Expression& operand : expression.operands) resolve(operand, vocabulary);
   const auto* text = std::get_if<std::string>(&expression.value);
   if (text == nullptr) return;
@@ -61,11 +62,23 @@ std::vector<std::string> axis_names(const Benchmark& benchmark) {
   return names;
 }
 
-Expression read_condition(const Text& text, const std::vector<const Benchmark*>& benchmarks) {
+std::vector<std::string> variant_names(const std::vector<const Benchmark*>& benchmarks) {
+  std::vector<std::string> names;
+  for (const Benchmark* benchmark : benchmarks) {
+    for (const Variant& variant : benchmark->variants) add_once(names, variant.name);
+  }
+  return names;
+}
+
+void resolve_words(Expression& expression, const std::vector<const Benchmark*>& benchmarks) {
   Vocabulary vocabulary;
   for (const Benchmark* benchmark : benchmarks) learn(vocabulary, *benchmark);
+  resolve(expression, vocabulary);
+}
+
+Expression read_condition(const Text& text, const std::vector<const Benchmark*>& benchmarks) {
   Expression condition = parse_expression(text);
-  resolve(condition, vocabulary);
+  resolve_words(condition, benchmarks);
   if (!condition.is_condition()) text.where.fail("a condition must compare something, as `block.x <= 256` does");
   return condition;
 }

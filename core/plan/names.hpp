@@ -18,6 +18,12 @@ std::vector<const Parameter*> declarations(const Benchmark& benchmark);
 // variant, the parameters and knobs, block and grid.
 std::vector<std::string> axis_names(const Benchmark& benchmark);
 
+// The names of these benchmarks' variants, each once.
+std::vector<std::string> variant_names(const std::vector<const Benchmark*>& benchmarks);
+
+// Makes each name that is no axis of these benchmarks a word, which must be one of their variants or choices.
+void resolve_words(Expression& expression, const std::vector<const Benchmark*>& benchmarks);
+
 // Parses a `where` that applies to these benchmarks. Each name must be an axis of one of them, and each word, quoted
 // or not, one of their variants or choices.
 Expression read_condition(const Text& text, const std::vector<const Benchmark*>& benchmarks);

@@ -7,6 +7,7 @@
 #include <unordered_set>
 
 #include "model/text.hpp"
+#include "plan/claim.hpp"
 #include "plan/names.hpp"
 #include "plan/product.hpp"
 
@@ -35,6 +36,14 @@ void require_axes(const std::vector<Axis>& axes, const std::vector<const Benchma
   for (const Axis& axis : axes) {
     if (!contains(known, axis.name))
       axis.where.fail(fmt::format("unknown axis `{}`; {}", axis.name, suggest(axis.name, known)));
+  }
+}
+
+void require_variants(const std::vector<Text>& names, const std::vector<const Benchmark*>& benchmarks) {
+  const std::vector<std::string> known = variant_names(benchmarks);
+  for (const Text& name : names) {
+    if (!contains(known, lower(name.text)))
+      name.where.fail(fmt::format("unknown variant `{}`; {}", name.text, suggest(name.text, known)));
   }
 }
 
@@ -95,6 +104,8 @@ Plan make_plan(const Spec& spec, const std::vector<Plugin>& plugins, DeviceKind 
   for (const Sweep& sweep : spec.sweeps) benchmarks.push_back(benchmark_of(sweep, plugins));
   require_axes(spec.emulator, benchmarks);
   require_axes(spec.overrides, benchmarks);
+  require_variants(spec.baselines, benchmarks);
+  for (const Text& claim : spec.claims) read_claim(claim, benchmarks);
   std::vector<Expression> shared_conditions;
   for (const Text& text : spec.conditions) shared_conditions.push_back(read_condition(text, benchmarks));
 

@@ -172,21 +172,11 @@ void Product::evaluate_dimension(Dimension& dimension, const Lookup& lookup) {
   const Sides& sides = dimension.values.at(dimension.values.size() == 1 ? 0 : wheels_[dimension.wheel].at);
   dimension.origin = sides.front().where;
   dimension.current.clear();
-  if (dimension.type != AxisType::grid) {
+  if (dimension.type == AxisType::grid) {
+    dimension.current = evaluate_grid(sides, lookup);
+  } else {
     for (const Expression& side : sides) dimension.current.push_back(evaluate(side, lookup));
-    return;
   }
-  std::vector<std::string> texts;
-  bool needs_device = false;
-  for (const Expression& side : sides) {
-    const Expression simple = simplify(side, lookup, sms_name);
-    needs_device |= simple.kind != Expression::Kind::constant;
-    dimension.current.push_back(simple.value);
-    texts.push_back(to_text(simple));
-  }
-  if (!needs_device) return;
-  while (texts.back() == "1") texts.pop_back();
-  dimension.current = {join(texts, " x ")};
 }
 
 bool Product::passes(const Lookup& lookup) {
@@ -208,8 +198,7 @@ Case Product::make_case() {
   };
   const auto shape = [&](const std::string& name) {
     const Dimension& held = dimension(name);
-    if (held.type == AxisType::grid && is_text(held.current)) return to_text(held.current.front());
-    return to_text(to_shape(held.current, held.origin, "`" + name + "`"));
+    return shape_text(held.current, held.type, held.origin);
   };
   Case made{0,
             std::make_shared<Problem>(Problem{benchmark_->name, settings(benchmark_->params)}),

@@ -85,6 +85,7 @@ Variant read_variant(const ws_variant* given, const std::vector<Parameter>& para
   variant.role = (table.flags & WS_YARDSTICK) != 0 ? Role::yardstick : Role::contender;
   variant.gpu_only = (table.flags & WS_GPU_ONLY) != 0;
   variant.waits_on_host = (table.flags & WS_WAITS_ON_HOST) != 0;
+  variant.timeline = (table.flags & WS_TIMELINE) != 0;
   std::vector<std::string> axes = names_of(params);
   for (uint64_t i = 0; i < table.knob_count; ++i)
     axes.push_back(variant.knobs.emplace_back(read_parameter(table.knobs[i])).name);

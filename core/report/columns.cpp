@@ -91,7 +91,10 @@ std::vector<Column> race_columns(const Race& race, const std::vector<Entry>& sho
   add_outcome("grid", Align::right, [](const Outcome& outcome) { return outcome.grid ? to_text(*outcome.grid) : ""; });
   add_metric("time", "time", time_text);
   add_outcome("±", Align::right, spread);
-  if (const Record* best = race.best()) {
+  if (race.baseline != nullptr) {
+    add_metric("speedup", "time",
+               [&](double time) { return fmt::format("{:.2f}x", *race.baseline->outcome.metric("time") / time); });
+  } else if (const Record* best = race.best()) {
     add_metric("vs best", "time",
                [&](double time) { return fmt::format("{:.2f}x", time / *best->outcome.metric("time")); });
   }

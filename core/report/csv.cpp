@@ -55,9 +55,9 @@ struct FoundFields {
   }
 };
 
-std::vector<Field> fields_for(const std::vector<RunRecords>& runs) {
+std::vector<Field> fields_for(const std::vector<Results>& runs) {
   FoundFields found;
-  for (const RunRecords& run : runs) {
+  for (const Results& run : runs) {
     for (const Record& record : run.records) found.learn(record);
   }
   std::ranges::stable_sort(found.metrics, {},
@@ -96,11 +96,11 @@ std::vector<Field> fields_for(const std::vector<RunRecords>& runs) {
 
 }  // namespace
 
-void write_csv(std::ostream& out, const std::vector<RunRecords>& runs) {
+void write_csv(std::ostream& out, const std::vector<Results>& runs) {
   const std::vector<Field> fields = fields_for(runs);
   for (const Field& field : fields) out << text_cell(field.name) << ',';
   out << "run\n";
-  for (const RunRecords& run : runs) {
+  for (const Results& run : runs) {
     for (const Record& record : run.records) {
       for (const Field& field : fields) out << field.cell(record) << ',';
       out << text_cell(run.run) << '\n';

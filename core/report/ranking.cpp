@@ -29,6 +29,15 @@ void order(std::vector<Entry>& entries) {
   }
 }
 
+const Record* find_baseline(const std::vector<Entry>& entries, const std::vector<std::string>& baselines) {
+  for (const std::string& name : baselines) {
+    for (const Entry& entry : entries) {
+      if (same_name(entry.record->which.variant, name) && entry.record->outcome.metric("time")) return entry.record;
+    }
+  }
+  return nullptr;
+}
+
 }  // namespace
 
 const Record* Race::best() const {
@@ -36,7 +45,7 @@ const Record* Race::best() const {
   return first == entries.end() ? nullptr : first->record;
 }
 
-std::vector<Race> rank(const std::vector<Record>& records) {
+std::vector<Race> rank(const std::vector<Record>& records, const std::vector<std::string>& baselines) {
   std::vector<Race> races;
   std::unordered_map<std::string, size_t> positions;
   for (const Record& record : records) {
@@ -52,7 +61,10 @@ std::vector<Race> rank(const std::vector<Record>& records) {
       race.others.push_back(&record);
     }
   }
-  for (Race& race : races) order(race.entries);
+  for (Race& race : races) {
+    order(race.entries);
+    race.baseline = find_baseline(race.entries, baselines);
+  }
   return races;
 }
 

@@ -20,13 +20,14 @@ struct Race {
   std::string device;
   std::vector<Entry> entries;         // The `ok` cases, fastest first.
   std::vector<const Record*> others;  // The rest, in the plan's order.
+  const Record* baseline = nullptr;   // The fastest case of the first baseline that has a time here.
 
   // The fastest case that is no yardstick, or null.
   [[nodiscard]] const Record* best() const;
 };
 
 // The races point into `records`.
-std::vector<Race> rank(const std::vector<Record>& records);
+std::vector<Race> rank(const std::vector<Record>& records, const std::vector<std::string>& baselines = {});
 
 // How a set of cases stands.
 struct Tally {

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "model/text.hpp"
+#include "report/claim_lines.hpp"
 #include "report/columns.hpp"
 
 namespace warpsweep {
@@ -16,6 +17,7 @@ constexpr size_t most_races = 20;
 constexpr size_t most_rows = 30;
 constexpr size_t leaders = 8;  // Shown when there are more than `most_rows`.
 constexpr size_t most_others = 12;
+constexpr size_t most_judgements = 4;
 constexpr size_t most_map_columns = 12;
 
 std::string label_of(const Record& record) {
@@ -40,7 +42,13 @@ void write_winner(std::ostream& out, const Race& race) {
   const Record* best = race.best();
   if (best == nullptr) return;
   const auto ties = static_cast<size_t>(std::ranges::count(race.entries, 1, &Entry::rank) - 1);
-  out << fmt::format("  best: {}, {}{}\n", printable(label_of(*best)), time_text(*best->outcome.metric("time")),
+  const double time = *best->outcome.metric("time");
+  const std::string speedup =
+      race.baseline == nullptr || race.baseline == best
+          ? ""
+          : fmt::format(", {:.2f}x the speed of {}", *race.baseline->outcome.metric("time") / time,
+                        race.baseline->which.variant);
+  out << fmt::format("  best: {}, {}{}{}\n", printable(label_of(*best)), time_text(time), speedup,
                      ties > 0 ? fmt::format(", tied with {}", counted(ties, "other")) : "");
 }
 
@@ -97,16 +105,20 @@ bool write_race(std::ostream& out, const Race& race, Detail detail, std::vector<
 
 }  // namespace
 
-void write_table(std::ostream& out, const Manifest& manifest, const std::vector<Record>& records, Detail detail) {
+void write_table(std::ostream& out, const Results& results, Detail detail) {
+  const auto& [folder, manifest, records, claims] = results;
   out << printable(manifest.name + (manifest.description.empty() ? "" : ": " + manifest.description)) << '\n';
-  const std::vector<Race> races = rank(records);
+  const std::vector<Race> races = rank(records, manifest.baselines);
   const size_t shown = detail == Detail::all ? races.size() : std::min(races.size(), most_races);
   std::vector<std::string> warnings;
   bool abridged = shown < races.size();
   for (size_t i = 0; i < shown; ++i) abridged |= write_race(out, races[i], detail, warnings);
 
+  if (shown < races.size()) out << fmt::format("\nand {}\n", counted(races.size() - shown, "more problem"));
+  if (!claims.empty()) out << "\nClaims\n";
+  for (const JudgedClaim& claim : claims) out << claim_lines(claim, detail == Detail::all ? SIZE_MAX : most_judgements);
+
   out << '\n';
-  if (shown < races.size()) out << fmt::format("and {}\n", counted(races.size() - shown, "more problem"));
   for (size_t i = 0; i < warnings.size(); ++i) out << fmt::format("[{}] {}\n", i + 1, printable(warnings[i]));
   if (std::ranges::any_of(records, [](const Record& record) {
         return record.role == Role::yardstick && record.outcome.status == Status::ok;
@@ -120,7 +132,8 @@ void write_table(std::ostream& out, const Manifest& manifest, const std::vector<
            "`warpsweep explain SPEC` shows them for each source line.\n";
   }
   if (abridged) out << "`warpsweep report RUN --all` shows every case.\n";
-  out << to_text(tally_of(records, manifest.case_count)) << '\n';
+  out << to_text(results.tally()) << '\n';
+  if (!claims.empty()) out << claims_text(claims) << '\n';
 }
 
 }  // namespace warpsweep

@@ -1,17 +1,15 @@
-// A run as ranked tables, one for each race.
+// A run as ranked tables, one for each race, and then its claims.
 #pragma once
 
 #include <ostream>
-#include <vector>
 
-#include "model/manifest.hpp"
-#include "model/record.hpp"
+#include "report/results.hpp"
 
 namespace warpsweep {
 
 // A summary keeps a large run to the leaders of its first races.
 enum class Detail { summary, all };
 
-void write_table(std::ostream& out, const Manifest& manifest, const std::vector<Record>& records, Detail detail);
+void write_table(std::ostream& out, const Results& results, Detail detail);
 
 }  // namespace warpsweep

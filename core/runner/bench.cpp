@@ -66,7 +66,7 @@ void Bench::open_problem(const BoundCase& bound) {
 
 void Bench::attempt(const BoundCase& bound, Purpose purpose, Outcome& outcome) {
   if (bound.variant().gpu_only && device_->info().kind != DeviceKind::cuda)
-    throw CaseEnded(Status::skipped, "GPU only");
+    throw CaseEnded(Status::skipped, gpu_only_message);
   Shape shape;
   if (const std::optional<Launch>& asked = bound.which().launch) {
     outcome.block = shape.block = read_shape(asked->block, device_->info().sms);

@@ -4,6 +4,7 @@
 
 #include "registry/abi_support.hpp"
 #include "runner/metrics.hpp"
+#include "runner/timeline.hpp"
 #include "runner/verify.hpp"
 #include "system/host.hpp"
 
@@ -56,15 +57,22 @@ double launch_first(const ReadyCase& ready, Purpose purpose, Outcome& outcome) {
   return seconds;
 }
 
+RoundRequest request_for(const ReadyCase& ready, const ws_launch& launch, Cache cache) {
+  return {.cache = cache,
+          .gated = !ready.bound.variant().waits_on_host,
+          .restore = [&] { restore_inouts(ready.scope); },
+          .launch = [&ready, launch] { launch_variant(ready, launch); }};
+}
+
 void add_times(const ReadyCase& ready, Timer& timer, const Measure& measure, double first_launch_seconds,
                Outcome& outcome) {
-  const ws_launch quiet = ready.launcher.quiet(ready.shape);
-  const RoundRequest request{.cache = measure.cache,
-                             .gated = !ready.bound.variant().waits_on_host,
-                             .restore = [&] { restore_inouts(ready.scope); },
-                             .launch = [&] { launch_variant(ready, quiet); }};
-  add_time_metrics(outcome, take_samples(timer, request, measure, first_launch_seconds), ready.scope.work(),
-                   measure.cache, ready.device.info());
+  const RoundRequest request = request_for(ready, ready.launcher.quiet(ready.shape), measure.cache);
+  const ws_work work = ready.scope.work();
+  add_time_metrics(outcome, take_samples(timer, request, measure, first_launch_seconds), work, measure.cache,
+                   ready.device.info(), work.path == WS_THROUGH_MEMORY ? 0 : ready.device.peak_link_bandwidth());
+  if (ready.bound.variant().timeline) {
+    outcome.timeline = take_timeline(timer, request_for(ready, ready.launcher.marked(ready.shape), measure.cache));
+  }
 }
 
 void check_again(const ReadyCase& ready, uint8_t poison_byte) {

@@ -36,7 +36,16 @@ ws_launch Launcher::quiet(const Shape& shape) {
               [](void* self, Stream earlier, Stream later, ws_reason* reason) {
                 return serve(reason, [&] { launcher_at(self).device_->order(earlier, later); });
               },
-          .announce = nullptr};
+          .announce = nullptr,
+          .mark = nullptr};
+}
+
+ws_launch Launcher::marked(const Shape& shape) {
+  ws_launch launch = quiet(shape);
+  launch.mark = [](void* self, Stream stream, const char* label, ws_reason* reason) {
+    return serve(reason, [&] { launcher_at(self).device_->timer()->mark(stream, label); });
+  };
+  return launch;
 }
 
 ws_launch Launcher::announced(const Shape& shape) {

@@ -20,6 +20,8 @@ class Launcher {
   ws_launch announced(const Shape& shape);
   // For timing: it asks nothing of the plugin but the launches themselves.
   ws_launch quiet(const Shape& shape);
+  // For a timeline: it passes each kernel and copy to the device's timer.
+  ws_launch marked(const Shape& shape);
 
   // Of the kernels announced since the last call.
   std::optional<ws_kernel> take_main_kernel() { return std::exchange(main_kernel_, std::nullopt); }

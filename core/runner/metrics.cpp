@@ -28,7 +28,8 @@ const char* occupancy_limit(const ws_kernel& kernel, uint64_t warps, const Devic
 
 }  // namespace
 
-void add_time_metrics(Outcome& outcome, Timing timing, const ws_work& work, Cache cache, const DeviceInfo& device) {
+void add_time_metrics(Outcome& outcome, Timing timing, const ws_work& work, Cache cache, const DeviceInfo& device,
+                      double peak_link_bandwidth) {
   const Estimate time = estimate_median(timing.samples);
   Metrics& metrics = outcome.metrics;
   metrics["time"] = time.median;
@@ -39,9 +40,9 @@ void add_time_metrics(Outcome& outcome, Timing timing, const ws_work& work, Cach
        {std::pair{"bandwidth", work.bytes}, {"item_rate", work.items}, {"flop_rate", work.flops}}) {
     if (amount > 0 && time.median > 0) metrics[name] = static_cast<double>(amount) / time.median;
   }
-  if (metrics.contains("bandwidth") && work.path == WS_THROUGH_MEMORY && device.peak_bandwidth > 0) {
-    metrics["peak_fraction"] = metrics["bandwidth"] / device.peak_bandwidth;
-  }
+  const double ways = work.path == WS_THROUGH_LINK_BOTH_WAYS ? 2 : 1;
+  const double peak = work.path == WS_THROUGH_MEMORY ? device.peak_bandwidth : ways * peak_link_bandwidth;
+  if (metrics.contains("bandwidth") && peak > 0) metrics["peak_fraction"] = metrics["bandwidth"] / peak;
 
   const auto warn_if = [&](bool holds, const char* warning) {
     if (holds) timing.warnings.emplace_back(warning);

@@ -6,6 +6,7 @@
 
 #include "model/text.hpp"
 #include "registry/abi_support.hpp"
+#include "system/host.hpp"
 
 namespace warpsweep {
 namespace {
@@ -53,6 +54,14 @@ ws_setup Scope::services(uint64_t seed, const ws_launch* launch) {
   };
   table.unverified = [](void* self, const char* why, ws_reason* reason) {
     return serve(reason, [&] { scope_at(self).unverified_ = text_of(why); });
+  };
+  table.tabulate = [](void* /*self*/, ws_fill fill, const void* source, uint64_t count, uint32_t element_bytes,
+                      void* out, ws_reason* reason) {
+    return serve(reason, [&] {
+      parallel_for(count, usable_cores(), [&](unsigned /*thread*/, uint64_t i) {
+        call_plugin(fill, source, i, uint64_t{1}, static_cast<std::byte*>(out) + i * element_bytes);
+      });
+    });
   };
   return table;
 }

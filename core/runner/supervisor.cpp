@@ -52,9 +52,9 @@ void supervise(const Run& run, const Selection& selection, const std::function<W
       record.outcome = {.status = failed_setup->outcome.status, .message = failed_setup->outcome.message};
     } else {
       record.device = worker().device();
-      Verdict verdict = worker().run(run, which, tick);
-      record.outcome = std::move(verdict.outcome);
-      if (verdict.from_setup) failed_setup = record;
+      Answer answer = worker().run(run, which, tick);
+      record.outcome = std::move(answer.outcome);
+      if (answer.from_setup) failed_setup = record;
     }
     record.at = utc_now();
     writer.append(record);

@@ -80,31 +80,31 @@ const DeviceInfo& Worker::device() {
   return device_.emplace(from_json_text<DeviceInfo>(greeting->body));
 }
 
-Verdict Worker::run(const Run& run, const Case& which, const Task& tick) {
+Answer Worker::run(const Run& run, const Case& which, const Task& tick) {
   device();
   if (open_run_ != run.folder()) child_->channel().send({open_run, (open_run_ = run.folder()).string()});
   child_->channel().send({run_case, to_json_text(which)});
 
   const double timeout = run.manifest().measure.timeout;
-  Verdict verdict;
+  Answer answer;
   std::optional<Message> message = await(timeout, tick);
   for (; message && (message->tag == setup_began || message->tag == setup_ended); message = await(timeout, tick)) {
-    verdict.from_setup = message->tag == setup_began;
+    answer.from_setup = message->tag == setup_began;
   }
   if (!message) {
-    verdict.outcome = {.status = Status::timeout,
-                       .message = fmt::format("still running after {:g} s, the limit in measure.timeout", timeout)};
+    answer.outcome = {.status = Status::timeout,
+                      .message = fmt::format("still running after {:g} s, the limit in measure.timeout", timeout)};
   } else if (message->tag == gone) {
-    verdict.outcome = {.status = Status::failed, .message = "the process " + child_->stop()};
+    answer.outcome = {.status = Status::failed, .message = "the process " + child_->stop()};
   } else if (message->tag == cannot_go_on) {
     throw UserError(message->body);
   } else {
-    verdict.outcome = from_json_text<Outcome>(message->body);
+    answer.outcome = from_json_text<Outcome>(message->body);
   }
-  if (verdict.from_setup) verdict.outcome.message = "in setup: " + verdict.outcome.message;
+  if (answer.from_setup) answer.outcome.message = "in setup: " + answer.outcome.message;
   // An illegal access poisons the context, and a hung kernel cannot be cancelled: only a new process recovers.
-  if (verdict.outcome.status == Status::failed || verdict.outcome.status == Status::timeout) child_.reset();
-  return verdict;
+  if (answer.outcome.status == Status::failed || answer.outcome.status == Status::timeout) child_.reset();
+  return answer;
 }
 
 }  // namespace warpsweep

@@ -11,7 +11,7 @@
 
 namespace warpsweep {
 
-struct Verdict {
+struct Answer {
   Outcome outcome;
   bool from_setup = false;  // The problem could not be set up, so its other cases would end the same way.
 };
@@ -26,7 +26,7 @@ class Worker {
 
   // A fault of the plugin's is an outcome, and the next call gets a new process. `tick` is called a few times a second.
   // Throws Interrupted on a stop signal, and a UserError if nothing can run.
-  Verdict run(const Run& run, const Case& which, const Task& tick);
+  Answer run(const Run& run, const Case& which, const Task& tick);
 
  private:
   void start();

@@ -29,6 +29,8 @@ struct Expression {
     ceil,
     floor,
     abs,
+    metric,  // In a claim. Its operands are the variant, as a word, and any pins.
+    pin,     // `axis=value`. Its operand is the value's text, as a word: only the benchmark knows how to read it.
     // From here on, conditions: they give 0 or 1.
     equal,
     not_equal,
@@ -42,7 +44,7 @@ struct Expression {
   };
 
   Kind kind = Kind::constant;
-  Value value;  // A constant, or a name in lower case.
+  Value value;  // A constant; or a name, a metric or a pinned axis, in lower case.
   std::vector<Expression> operands;
   Location where;
 
@@ -61,6 +63,8 @@ const std::vector<Spelling>& spellings();
 // All of these throw a UserError that points into the text.
 
 Expression parse_expression(const Text& source);
+// The same, but any other function is a metric: time(padded, block=32x8).
+Expression parse_claim(const Text& source);
 // One to three expressions with an x between them: "256", "32x8", "4*sms".
 std::vector<Expression> parse_shape(const Text& source);
 

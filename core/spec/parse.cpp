@@ -20,7 +20,8 @@ bool is_name_character(char c) { return std::isalnum(static_cast<unsigned char>(
 
 class Parser {
  public:
-  explicit Parser(const Text& source) : source_(&source), text_(lower(source.text)) {
+  explicit Parser(const Text& source, bool in_claim = false)
+      : source_(&source), text_(lower(source.text)), in_claim_(in_claim) {
     if (text_.size() > longest_expression) {
       source.where.fail(fmt::format("an expression may have at most {} characters", longest_expression));
     }
@@ -151,6 +152,7 @@ class Parser {
       if (spelling.text == name) return call(spelling, where);
       functions.emplace_back(spelling.text);
     }
+    if (in_claim_) return metric(std::move(name), where);
     where.fail(fmt::format("unknown function `{}`; {}", name, suggest(name, functions)));
   }
 
@@ -167,8 +169,38 @@ class Parser {
     return applied;
   }
 
+  // Up to the next of `stops` outside any brackets, without spaces or quotes round it.
+  Expression raw_word(std::string_view stops) {
+    const Location where = here();
+    const size_t start = at_;
+    for (int depth = 0; at_ < text_.size() && (depth > 0 || !contains(stops, text_[at_])); ++at_) {
+      depth += static_cast<int>(text_[at_] == '(') - static_cast<int>(text_[at_] == ')');
+    }
+    std::string_view word = trimmed(std::string_view(text_).substr(start, at_ - start));
+    if (word.size() > 1 && word.front() == word.back() && contains(std::string_view("\"'"), word.front()))
+      word = word.substr(1, word.size() - 2);
+    return {Kind::constant, std::string(word), {}, where};
+  }
+
+  Expression metric(std::string name, const Location& where) {
+    Expression read{Kind::metric, std::move(name), {raw_word(",)=")}, where};
+    if (read.operands.front().name().empty() || take("="))
+      where.fail("a metric takes a variant first, as in time(padded, block=32x8)");
+    while (take(",")) {
+      Expression pin = raw_word(",)=");
+      if (!take("=") || take("="))
+        pin.where.fail("after the variant, write axis=value, as in time(padded, block=32x8)");
+      pin.kind = Kind::pin;
+      pin.operands.push_back(raw_word(",)"));
+      read.operands.push_back(std::move(pin));
+    }
+    close();
+    return read;
+  }
+
   const Text* source_;
   std::string text_;
+  bool in_claim_;
   size_t at_ = 0;
 };
 
@@ -193,6 +225,13 @@ Expression parse_expression(const Text& source) {
   Expression expression = parser.expression();
   parser.finish();
   return expression;
+}
+
+Expression parse_claim(const Text& source) {
+  Parser parser(source, true);
+  Expression claim = parser.expression();
+  parser.finish();
+  return claim;
 }
 
 std::vector<Expression> parse_shape(const Text& source) {

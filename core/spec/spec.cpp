@@ -138,8 +138,10 @@ Spec parse_spec(const std::string& text, const std::filesystem::path& file, cons
   const YamlNode root = parse_yaml(text, start);
   if (entries(root, "a spec", "benchmark: transpose").empty())
     start.fail("the spec is empty; `benchmark: transpose` is a whole one");
-  allow_keys(root, {"name", "description", "plugins", "benchmark", "sweep", "where", "measure", "emulator"},
-             " (axes go under `sweep`)");
+  allow_keys(
+      root,
+      {"name", "description", "plugins", "benchmark", "sweep", "where", "baseline", "measure", "expect", "emulator"},
+      " (axes go under `sweep`)");
 
   Spec spec;
   spec.file = file.string();
@@ -165,6 +167,8 @@ Spec parse_spec(const std::string& text, const std::filesystem::path& file, cons
   for (const YamlNode* sweep : items_of(root.find("sweep"))) spec.sweeps.push_back(read_sweep(*sweep, benchmark));
   if (spec.sweeps.empty()) spec.sweeps.push_back(read_sweep({Kind::empty, {"", start}, {}, {}}, benchmark));
   spec.conditions = scalars(root.find("where"), "a condition");
+  spec.baselines = scalars(root.find("baseline"), "a baseline");
+  spec.claims = scalars(root.find("expect"), "a claim");
   if (const YamlNode* measure = root.find("measure")) {
     for (const YamlNode& child : entries(*measure, "`measure`", "cache: cold"))
       set_measure(spec.measure, child.key, scalar(child));

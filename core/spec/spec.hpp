@@ -44,6 +44,8 @@ struct Spec {
   std::vector<Axis> emulator;    // They replace axes on the emulator.
   std::vector<Axis> overrides;   // From --set.
   Measure measure;
+  std::vector<Text> baselines;
+  std::vector<Text> claims;
 };
 
 // `overrides` are the values of --set: "n=2^20", "block=[64,128]", "measure.cache=warm".

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <random>
+#include <unordered_set>
 
 #include "model/json.hpp"
 #include "model/text.hpp"
@@ -75,6 +76,17 @@ std::vector<Record> merged_records(const Run& run) {
                        counted(winners.size(), "case")));
   }
   return merged;
+}
+
+std::vector<Case> missing_cases(const Run& run, const std::vector<Record>& records) {
+  std::vector<Case> missing;
+  if (records.size() == run.manifest().case_count) return missing;
+  std::unordered_set<uint64_t> recorded;
+  for (const Record& record : records) recorded.insert(record.which.id);
+  run.for_each_case([&](const Case& which, uint64_t /*position*/) {
+    if (!recorded.contains(which.id)) missing.push_back(which);
+  });
+  return missing;
 }
 
 Standings read_standings(const Run& run) {

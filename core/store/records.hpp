@@ -32,6 +32,9 @@ class RecordWriter {
 // The winning record of each case that has one, in the plan's order.
 std::vector<Record> merged_records(const Run& run);
 
+// The planned cases that have none of these records.
+std::vector<Case> missing_cases(const Run& run, const std::vector<Record>& records);
+
 // Just enough of a winning record to decide what is left to do.
 struct Standing {
   int64_t attempt = 0;

@@ -74,8 +74,8 @@ struct Access {
   void run_constant(ws::Launch& launch) { launch(add_constant<T>, b.data(), sum.data(), n); }
   void run_argument(ws::Launch& launch) { launch(add_argument<T>, a.initial[0], b.data(), sum.data(), n); }
   void run_tuned(ws::Launch& launch) {
-    constexpr size_t block = 256;
-    launch.with(ws::blocks_for(n, block * Pack<T>::size), block)(add_packed<T>, a.data(), b.data(), sum.data(), n);
+    constexpr size_t block = 1024;
+    launch.with(ws::blocks_for(n, block * ws::Packs<T>::size), block)(add_packed<T>, a.data(), b.data(), sum.data(), n);
   }
 
 #ifdef __CUDACC__

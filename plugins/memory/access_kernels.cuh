@@ -66,26 +66,16 @@ __global__ void add_grid_stride(const T* a, const T* b, T* sum, size_t n) {
   for (size_t i = ws::thread_index(); i < n; i += ws::thread_count()) sum[i] = a[i] + b[i];
 }
 
-// Sixteen bytes, which one instruction loads or stores.
-template <class T>
-struct alignas(16) Pack {
-  static constexpr unsigned size = 16 / sizeof(T);
-  T elements[size];
-};
-
-// A pack a thread keeps four times the bytes in flight for each resident thread. One thread adds the odd end.
+// Sixteen bytes an instruction keep four times the bytes in flight for each resident thread.
 template <class T>
 __global__ void add_packed(const T* __restrict__ a, const T* __restrict__ b, T* __restrict__ sum, size_t n) {
-  const size_t first = ws::thread_index() * Pack<T>::size;
-  if (first + Pack<T>::size > n) {
-    for (size_t i = first; i < n; ++i) sum[i] = a[i] + b[i];
-    return;
-  }
-  Pack<T> left = *reinterpret_cast<const Pack<T>*>(a + first);
-  const Pack<T> right = *reinterpret_cast<const Pack<T>*>(b + first);
+  ws::Packs<T> left, right;
+  const size_t first = ws::thread_index() * left.size;
+  left.load(a, n, first);
+  right.load(b, n, first);
 #pragma unroll
-  for (unsigned k = 0; k < Pack<T>::size; ++k) left.elements[k] += right.elements[k];
-  *reinterpret_cast<Pack<T>*>(sum + first) = left;
+  for (unsigned k = 0; k < left.size; ++k) left[k] += right[k];
+  left.store(sum, n, first);
 }
 
 }  // namespace memory

@@ -1,4 +1,9 @@
-// Benchmarks of the memory system, one header each.
+// Benchmarks of the memory system. Each has a header, and another for its kernels.
 #include "access.cuh"
+#include "banks.cuh"
+#include "intensity.cuh"
+#include "latency.cuh"
+#include "reuse.cuh"
 
-WARPSWEEP_PLUGIN(memory::Access<float>, memory::Access<double>)
+WARPSWEEP_PLUGIN(memory::Access<float>, memory::Access<double>, memory::Banks<float>, memory::Banks<double>,
+                 memory::Latency, memory::Intensity, memory::Reuse)

@@ -11,6 +11,7 @@ namespace warpsweep::test {
 namespace {
 
 struct ScriptedTimer : Timer {
+  void mark(Stream /*stream*/, const char* /*label*/) override {}
   Round sample(const RoundRequest& request) override {
     Round round{{}, overrunning_rounds-- > 0 ? 0.01 : 0, 1e9};
     if (request.gated && gate_failures-- > 0) return round;

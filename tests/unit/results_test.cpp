@@ -114,7 +114,7 @@ TEST(Table, ASummaryKeepsEachVariantsBestAndAllShowsTheRest) {
   for (int i = 1; i <= 40; ++i) records.push_back(timed_record(i < 40 ? "many" : "last", i));
   const auto table = [&](Detail detail) {
     std::ostringstream out;
-    write_table(out, {.name = "a\033[2Jb", .case_count = 40}, records, detail);
+    write_table(out, {.manifest = {.name = "a\033[2Jb", .case_count = 40}, .records = records}, detail);
     return out.str();
   };
   EXPECT_THAT(table(Detail::summary),
@@ -126,7 +126,7 @@ TEST(Csv, TextStaysTextAndAMissingMetricIsEmpty) {
   std::vector records{timed_record("a", 0.5), timed_record("b", 1)};
   records[1].outcome = {.status = Status::failed, .message = "=1+1, \"so\""};
   std::ostringstream out;
-  write_csv(out, {{"@run", records}});
+  write_csv(out, {{.run = "@run", .records = records}});
   EXPECT_THAT(lines_of(out.str()),
               ElementsAre(HasSubstr(",status,verified,time,time_low,time_high,"), HasSubstr(",ok,true,0.5,0.5,0.5,"),
                           AllOf(HasSubstr(R"(,failed,false,,,,,"'=1+1, ""so""",)"), HasSubstr(",'@run"))));

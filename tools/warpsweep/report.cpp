@@ -6,10 +6,9 @@
 #include "model/json.hpp"
 #include "model/text.hpp"
 #include "report/csv.hpp"
-#include "report/ranking.hpp"
 #include "report/table.hpp"
 #include "shared.hpp"
-#include "store/records.hpp"
+#include "system/files.hpp"
 
 namespace warpsweep::cli {
 namespace {
@@ -27,15 +26,9 @@ int report(const Arguments& arguments) {
   const std::string extension = lower(output.substr(output.rfind('.') + 1));
   const std::string format =
       !arguments.has("format") && contains(formats, extension) ? extension : arguments.choice("format", formats);
-  std::vector<Manifest> manifests;
-  std::vector<RunRecords> runs;
-  bool all_well = true;
-  for (const std::string& folder : arguments.operands) {
-    const Run run = Run::open(folder);
-    manifests.push_back(run.manifest());
-    runs.push_back({folder, merged_records(run)});
-    all_well &= tally_of(runs.back().records, run.manifest().case_count).is_well();
-  }
+  std::vector<Results> runs;
+  runs.reserve(arguments.operands.size());
+  for (const std::string& folder : arguments.operands) runs.push_back(read_results(Run::open(folder)));
 
   std::ofstream file;
   if (!output.empty()) {
@@ -51,10 +44,10 @@ int report(const Arguments& arguments) {
       continue;
     }
     if (runs.size() > 1) out << (i > 0 ? "\n== " : "== ") << runs[i].run << '\n';
-    write_table(out, manifests[i], runs[i].records, arguments.has("all") ? Detail::all : Detail::summary);
+    write_table(out, runs[i], arguments.has("all") ? Detail::all : Detail::summary);
   }
   if (!output.empty() && !file.flush()) fail_to("write", output);
-  return all_well ? exit_well : exit_bad_result;
+  return std::ranges::all_of(runs, &Results::is_well) ? exit_well : exit_bad_result;
 }
 
 }  // namespace

@@ -113,11 +113,11 @@ int run(const Arguments& arguments) {
   work_through(*run, selection, device_for(*run, arguments), worker);
   if (selection.shard.count > 1) return finish_shard(*run, selection.shard);
 
-  const std::vector<Record> records = merged_records(*run);
-  write_table(std::cout, run->manifest(), records, Detail::summary);
+  const Results results = read_results(*run);
+  write_table(std::cout, results, Detail::summary);
   std::cout.flush();
   notice(fmt::format("see it again with `{}`", command_text("report", run->folder())));
-  return tally_of(records, run->manifest().case_count).is_well() ? exit_well : exit_bad_result;
+  return results.is_well() ? exit_well : exit_bad_result;
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 
 #include "model/text.hpp"
 #include "registry/search.hpp"
+#include "store/records.hpp"
 #include "system/host.hpp"
 
 namespace warpsweep::cli {
@@ -20,6 +21,12 @@ std::string shell_word(const std::string& text) {
   std::string quoted = "'";
   for (const char c : text) quoted += c == '\'' ? std::string("'\\''") : std::string(1, c);
   return quoted + "'";
+}
+
+std::vector<std::string> texts_of(const std::vector<Text>& pieces) {
+  std::vector<std::string> texts(pieces.size());
+  std::ranges::transform(pieces, texts.begin(), &Text::text);
+  return texts;
 }
 
 }  // namespace
@@ -83,8 +90,17 @@ Run create_run(const std::filesystem::path& folder, const Spec& spec, const Plan
                           .overrides = arguments.all("set"),
                           .device_kind = kind,
                           .measure = spec.measure,
+                          .baselines = texts_of(spec.baselines),
+                          .claims = texts_of(spec.claims),
                           .plugins = plan.plugins};
   return Run::create(folder.empty() ? Run::claim_default_folder(spec.name) : folder, manifest, plan.cases);
+}
+
+Results read_results(const Run& run) {
+  Results results{run.folder().string(), run.manifest(), merged_records(run), {}};
+  if (!run.manifest().claims.empty())
+    results.claims = judge_claims(run.manifest(), results.records, missing_cases(run, results.records));
+  return results;
 }
 
 std::string command_text(const std::string& command, const std::filesystem::path& folder, const std::string& rest) {

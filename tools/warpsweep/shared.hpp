@@ -6,6 +6,7 @@
 #include "command.hpp"
 #include "device/device.hpp"
 #include "plan/plan.hpp"
+#include "report/results.hpp"
 #include "store/run.hpp"
 
 namespace warpsweep::cli {
@@ -26,6 +27,8 @@ Plan plan_for(const Spec& spec, const Arguments& arguments, DeviceKind kind);
 // With no `folder`, in the default one.
 Run create_run(const std::filesystem::path& folder, const Spec& spec, const Plan& plan, const Arguments& arguments,
                DeviceKind kind);
+
+Results read_results(const Run& run);
 
 // A command line to copy: "warpsweep run 'my results'".
 std::string command_text(const std::string& command, const std::filesystem::path& folder, const std::string& rest = "");

@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "device/cuda/event_timer.hpp"
+#include "device/cuda/link.hpp"
 #include "device/cuda/properties.hpp"
 #include "system/host.hpp"
 
@@ -22,6 +23,7 @@ class CudaDevice final : public Device {
   [[nodiscard]] const DeviceInfo& info() const override { return properties_.info; }
   [[nodiscard]] const DeviceLimits& limits() const override { return properties_.limits; }
   [[nodiscard]] int ordinal() const override { return ordinal_; }
+  double peak_link_bandwidth() override { return link_ ? *link_ : link_.emplace(pcie_bandwidth(ordinal_)); }
 
   Allocation allocate(Space space, uint64_t bytes) override { return cuda::allocate(space, bytes); }
 
@@ -111,6 +113,7 @@ class CudaDevice final : public Device {
   Allocation slots_;
   uint64_t slot_bytes_ = 0;
   std::optional<EventTimer> timer_;
+  std::optional<double> link_;
 };
 
 }  // namespace

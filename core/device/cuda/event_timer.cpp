@@ -1,6 +1,7 @@
 #include "device/cuda/event_timer.hpp"
 
 #include <cmath>
+#include <utility>
 
 #include "system/host.hpp"
 
@@ -13,6 +14,15 @@ constexpr uint64_t gate_patience_ns = 100'000'000;
 constexpr double shortest_warm_up = 0.005;
 constexpr double longest_warm_up = 0.25;
 constexpr double warm_clock_fraction = 0.95;
+
+// It keeps a record to a sensible size.
+constexpr size_t longest_timeline = 1024;
+
+double seconds_between(const OwnedEvent& start, const OwnedEvent& stop) {
+  float milliseconds = 0;
+  check(cudaEventElapsedTime(&milliseconds, start.get(), stop.get()));
+  return std::round(1e6 * milliseconds) / 1e9;
+}
 
 }  // namespace
 
@@ -35,6 +45,15 @@ EventTimer::EventTimer(Streams& streams, const DeviceInfo& info)
 void EventTimer::stall(double seconds) {
   constexpr uint32_t never_released = UINT32_MAX;
   check(queue_gate(streams_->main(), signals_, never_released, static_cast<uint64_t>(1e9 * seconds)));
+}
+
+void EventTimer::mark(Stream stream, const char* label) {
+  if (label != nullptr && marked_.size() < longest_timeline) {
+    marked_.push_back({{label, streams_->number_of(stream)}});
+    check(cudaEventRecord(marked_.back().interval.start.get(), stream));
+  } else if (label == nullptr && !marked_.empty() && !std::exchange(marked_.back().ended, true)) {
+    check(cudaEventRecord(marked_.back().interval.stop.get(), stream));
+  }
 }
 
 void EventTimer::flush_cache() { check(cudaMemsetAsync(l2_filler_.get(), 0, l2_bytes_, streams_->main())); }
@@ -62,6 +81,7 @@ Round EventTimer::sample(const RoundRequest& request) {
   if (intervals_.size() < request.samples) intervals_.resize(request.samples);
   check(cudaStreamSynchronize(streams_->main()));  // A stall ends by giving up.
   signals_->gave_up = 0;
+  marked_.clear();
   for (size_t i = 0; i < request.samples && signals_->gave_up == 0; ++i) queue_sample(request, intervals_[i]);
 
   Round round;
@@ -69,10 +89,13 @@ Round EventTimer::sample(const RoundRequest& request) {
   const Stopwatch overrun;
   check(cudaDeviceSynchronize());
   round.overrun = overrun.seconds();
-  for (size_t i = 0; i < request.samples && signals_->gave_up == 0; ++i) {
-    float milliseconds = 0;
-    check(cudaEventElapsedTime(&milliseconds, intervals_[i].start.get(), intervals_[i].stop.get()));
-    round.samples.push_back(std::round(1e6 * milliseconds) / 1e9);
+  if (signals_->gave_up != 0) return round;
+  for (size_t i = 0; i < request.samples; ++i)
+    round.samples.push_back(seconds_between(intervals_[i].start, intervals_[i].stop));
+  for (auto& [operation, interval, ended] : marked_) {
+    operation.start = seconds_between(intervals_.front().start, interval.start);
+    operation.end = ended ? seconds_between(intervals_.front().start, interval.stop) : operation.start;
+    round.timeline.push_back(operation);
   }
   return round;
 }

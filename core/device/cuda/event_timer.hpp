@@ -13,12 +13,19 @@ class EventTimer final : public Timer {
   // Returns with the GPU warmed up.
   EventTimer(Streams& streams, const DeviceInfo& info);
   Round sample(const RoundRequest& request) override;
+  void mark(Stream stream, const char* label) override;
   void stall(double seconds) override;
 
  private:
   struct Interval {
     OwnedEvent start = make_event(cudaEventDefault);
     OwnedEvent stop = make_event(cudaEventDefault);
+  };
+
+  struct Marked {
+    Operation operation;
+    Interval interval{};
+    bool ended = false;
   };
 
   void queue_sample(const RoundRequest& request, const Interval& interval);
@@ -32,6 +39,7 @@ class EventTimer final : public Timer {
   volatile Signals* signals_;
   uint32_t ticket_ = 0;
   std::vector<Interval> intervals_;
+  std::vector<Marked> marked_;
 };
 
 }  // namespace warpsweep::cuda

@@ -19,6 +19,13 @@ void Streams::order(Stream earlier, Stream later) {
   check(cudaStreamWaitEvent(later, ordering_.get()));
 }
 
+uint32_t Streams::number_of(Stream stream) const {
+  for (const auto& [index, side] : sides_) {
+    if (side.get() == stream) return index + 1;
+  }
+  return 0;
+}
+
 void Streams::enclose(cudaEvent_t start, const Task& task) {
   start_ = start;
   forked_.clear();

@@ -14,6 +14,8 @@ class Streams {
   [[nodiscard]] Stream main() const { return main_.get(); }
   Stream side(uint32_t index);
   void order(Stream earlier, Stream later);
+  // i + 1 for side stream i, and 0 for any other.
+  [[nodiscard]] uint32_t number_of(Stream stream) const;
 
   // Records `start`, runs the task, and joins the side streams that it took.
   void enclose(cudaEvent_t start, const Task& task);

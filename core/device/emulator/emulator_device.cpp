@@ -14,6 +14,7 @@ class EmulatorDevice final : public Device {
   [[nodiscard]] const DeviceInfo& info() const override { return info_; }
   [[nodiscard]] const DeviceLimits& limits() const override { return limits_; }
   [[nodiscard]] int ordinal() const override { return 0; }
+  double peak_link_bandwidth() override { return 0; }
 
   Allocation allocate(Space /*space*/, uint64_t bytes) override { return engine_.allocate(bytes); }
   void generate(const Region& region, uint64_t element_bytes, const Generator& generator) override {

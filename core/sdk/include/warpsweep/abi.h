@@ -63,9 +63,10 @@ typedef struct ws_parameter {
 
 enum { WS_ANY_GRID = 0, WS_COVERING_GRID = 1, WS_OWN_SHAPE = 2 };
 enum {
-  WS_YARDSTICK = 1,    /* Computes another answer: shown, never ranked. */
-  WS_GPU_ONLY = 2,     /* The emulator cannot run it. */
-  WS_WAITS_ON_HOST = 4 /* Synchronises with, or works on, the host: timed with no gate. */
+  WS_YARDSTICK = 1,     /* Computes another answer: shown, never ranked. */
+  WS_GPU_ONLY = 2,      /* The emulator cannot run it. */
+  WS_WAITS_ON_HOST = 4, /* Synchronises with, or works on, the host: timed with no gate. */
+  WS_TIMELINE = 8       /* A further launch records when each of its kernels and copies ran. */
 };
 
 typedef struct ws_variant {
@@ -127,6 +128,9 @@ typedef struct ws_launch {
   ws_status (*order)(void* self, struct CUstream_st* earlier, struct CUstream_st* later, ws_reason* reason);
   /* Call before each kernel launch, and do not launch unless it gives WS_OK. Null while timing. */
   ws_status (*announce)(void* self, const ws_kernel* kernel, ws_reason* reason);
+  /* Call with a label before queuing each kernel or copy, and with null after. A kernel's label may be its mangled
+   * name. Null unless a timeline is being taken. */
+  ws_status (*mark)(void* self, struct CUstream_st* stream, const char* label, ws_reason* reason);
 } ws_launch;
 
 /* ---- Setting up a problem or a case ---- */
@@ -162,7 +166,7 @@ typedef struct ws_expectation {
   const void* source;
 } ws_expectation;
 
-enum { WS_THROUGH_MEMORY = 0, WS_THROUGH_LINK = 1 };
+enum { WS_THROUGH_MEMORY = 0, WS_THROUGH_LINK = 1, WS_THROUGH_LINK_BOTH_WAYS = 2 };
 
 /* What one launch must do. Zero means not counted. */
 typedef struct ws_work {
@@ -186,6 +190,9 @@ typedef struct ws_setup {
   ws_status (*metric)(void* self, const char* name, ws_probe probe, void* closure, ws_reason* reason);
   ws_status (*work)(void* self, const ws_work* work, ws_reason* reason);
   ws_status (*unverified)(void* self, const char* why, ws_reason* reason);
+  /* Has `fill` write each of `count` costly elements to `out`, on all the cores that the runner may use. */
+  ws_status (*tabulate)(void* self, ws_fill fill, const void* source, uint64_t count, uint32_t element_bytes, void* out,
+                        ws_reason* reason);
 } ws_setup;
 
 /* ---- Benchmarks ---- */

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sdk/export.cuh"
+#include "sdk/packs.cuh"
 #include "sdk/threads.cuh"
 
 // Wraps a function that only nvcc can compile (<<<>>>, CUB, cuBLAS, PTX), where a variant or its hooks name it.

@@ -39,6 +39,11 @@ class Values {
     }
     return element_(i);
   }
+  // Each value converted: whole numbers as floats make sums that are exact in any order.
+  template <class Other>
+  [[nodiscard]] Values<Other> as() const {
+    return {count_, [element = element_](size_t i) { return static_cast<Other>(element(i)); }};
+  }
   // For a reference that sorts the values, or reads each many times.
   [[nodiscard]] std::vector<T> to_vector() const {
     std::vector<T> all(count_);

@@ -134,6 +134,7 @@ class ExportedBenchmark {
       Setup setup(*runner, problem.case_probes, first_case_stream);
       if (variant.prepare_) variant.prepare_(problem.benchmark, setup);
       problem.variant = &variant;
+      if (variant.reserve_) variant.reserve_(problem.benchmark, setup);
       cuda(cudaGetLastError());
     });
   }

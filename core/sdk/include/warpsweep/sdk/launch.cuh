@@ -11,6 +11,7 @@
 
 #include "buffer.cuh"
 #include "errors.cuh"
+#include "labels.cuh"
 #include "threads.cuh"
 
 namespace ws {
@@ -39,7 +40,9 @@ class Launch {
     config.blockDim = block;
     config.dynamicSmemBytes = shared_bytes;
     config.stream = stream;
+    mark(detail::kernel_label, reinterpret_cast<const void*>(kernel));
     cuda(cudaLaunchKernelEx(&config, kernel, arguments...));
+    mark_end();
   }
 
   // The same stream with a shape of the variant's own.
@@ -78,12 +81,16 @@ class Launch {
   template <class T>
   void copy(const Span<T>& to, const Span<T>& from) const {
     if (to.size() != from.size()) throw std::invalid_argument("a copy between spans of different sizes");
+    mark(detail::copy_label, to.data(), from.data());
     cuda(cudaMemcpyAsync(to.data(), from.data(), from.size_bytes(), cudaMemcpyDefault, stream));
+    mark_end();
   }
 
   template <class T>
   void zero(const Span<T>& span) const {
+    mark([] { return "zero"; });
     cuda(cudaMemsetAsync(span.data(), 0, span.size_bytes(), stream));
+    mark_end();
   }
 
   // A variant that calls `wait` or `read` should be declared with waits_on_host().
@@ -127,6 +134,15 @@ class Launch {
   }
 
  private:
+  // A label is worked out only for a timeline, so that it costs a timed launch nothing.
+  template <class Label, class... Arguments>
+  void mark(Label label, Arguments... arguments) const {
+    if (runner_->mark != nullptr) detail::call(runner_->mark, runner_->self, stream, label(arguments...));
+  }
+  void mark_end() const {
+    mark([] { return nullptr; });
+  }
+
   const ws_launch* runner_;
   uint32_t claim_ = WS_SWEPT_KERNEL;
 };

@@ -3,6 +3,7 @@
 
 #include <deque>
 #include <functional>
+#include <memory>
 #include <string>
 #include <utility>
 #include <vector>
@@ -75,6 +76,8 @@ class Variant {
   Variant& yardstick() { return flagged(WS_YARDSTICK); }
   // It synchronises with the host, or works on it, and that is part of its time.
   Variant& waits_on_host() { return flagged(WS_WAITS_ON_HOST); }
+  // One more launch, untimed, records when each of its kernels and copies ran.
+  Variant& timeline() { return flagged(WS_TIMELINE); }
 
   // Untimed, before and after each case. A `prepare` that throws gets no `release`.
   Variant& prepare(detail::Hook<void(Benchmark&, Setup&)> hook) {
@@ -108,6 +111,7 @@ class Variant {
   detail::Hook<void(Benchmark&, Launch&)> run_;
   detail::Hook<void(Benchmark&, Setup&)> prepare_;
   detail::Hook<void(Benchmark&)> release_;
+  std::function<void(Benchmark&, Setup&)> reserve_;  // Runs after `prepare_`.
 };
 
 template <class Benchmark>
@@ -153,6 +157,25 @@ class Schema {
     variant.table_.help = arena_.text(help);
     variant.run_ = std::move(run);
     return variant.flagged(variant.run_.flags);
+  }
+
+  // A variant that is one call in the style of CUB: given no workspace, it only sets `bytes` to what it needs.
+  // The workspace is allocated outside the timing.
+  Variant<Benchmark>& library(const std::string& name,
+                              detail::Hook<cudaError_t(Benchmark&, void* workspace, size_t& bytes, cudaStream_t)> call,
+                              const std::string& help = "") {
+    const auto workspace = std::make_shared<Span<std::byte>>();
+    const auto run = [=](Benchmark& benchmark, Launch& launch) {
+      size_t bytes = workspace->size();
+      cuda(call(benchmark, workspace->data(), bytes, launch.stream));
+    };
+    Variant<Benchmark>& added = variant(name, run, help).own_shape().flagged(call.flags);
+    added.reserve_ = [=](Benchmark& benchmark, Setup& setup) {
+      size_t bytes = 0;
+      cuda(call(benchmark, nullptr, bytes, setup.launch().stream));
+      *workspace = setup.scratch<std::byte>("workspace", bytes);
+    };
+    return added;
   }
 
  private:

@@ -15,11 +15,16 @@
 
 #include "buffer.cuh"
 #include "launch.cuh"
+#include "random.cuh"
 
 namespace ws {
 
 enum Space : uint32_t { device = WS_DEVICE_MEMORY, pinned = WS_PINNED_MEMORY, pageable = WS_PAGEABLE_MEMORY };
-enum Path : uint32_t { through_memory = WS_THROUGH_MEMORY, through_link = WS_THROUGH_LINK };
+enum Path : uint32_t {
+  through_memory = WS_THROUGH_MEMORY,
+  through_link = WS_THROUGH_LINK,
+  through_link_both_ways = WS_THROUGH_LINK_BOTH_WAYS
+};
 
 // What one launch must do: the runner divides these by the time.
 struct Work {
@@ -34,14 +39,6 @@ struct Tolerance {
 constexpr Tolerance exactly{};
 
 namespace detail {
-
-// SplitMix64 at position `index`: any element can be made without those before it.
-constexpr uint64_t random_bits(uint64_t stream, uint64_t index) {
-  uint64_t bits = stream + (index + 1) * 0x9e3779b97f4a7c15;
-  bits = (bits ^ (bits >> 30)) * 0xbf58476d1ce4e5b9;
-  bits = (bits ^ (bits >> 27)) * 0x94d049bb133111eb;
-  return bits ^ (bits >> 31);
-}
 
 template <class T, class Element>
 ws_status fill(const void* source, uint64_t first, uint64_t count, void* out, ws_reason* reason) {
@@ -107,17 +104,28 @@ class Setup {
   template <class T>
   Values<T> random(size_t count, T low, T high) {
     if (high < low) throw std::invalid_argument("random values were asked for with `high` below `low`");
-    const uint64_t stream = detail::random_bits(seed(), next_stream_++);
-    return Values<T>(count, [=](size_t i) {
-      const uint64_t bits = detail::random_bits(stream, i);
-      if constexpr (std::is_floating_point_v<T>) {
-        constexpr int digits = std::numeric_limits<T>::digits;
-        return low + (high - low) * (T(int64_t(bits >> (64 - digits))) / T(int64_t{1} << digits));
-      } else {
-        const uint64_t span = uint64_t(high) - uint64_t(low) + 1;
-        return T(uint64_t(low) + (span == 0 ? bits : bits % span));
-      }
+    return Values<T>(
+        count, [=, stream = next_stream()](size_t i) { return detail::uniform(random_bits(stream, i), low, high); });
+  }
+
+  // The same values in a seeded, random order.
+  template <class T>
+  Values<T> shuffled(Values<T> values) {
+    return Values<T>(values.size(), [=, stream = next_stream()](size_t i) {
+      return values[detail::permuted(stream, i, values.size())];
     });
+  }
+
+  // For a large reference that is no function of the index. Cuts [0, count) into pieces, and gives what
+  // `work(first, end)` makes of each, in order. It is called from several threads at once.
+  template <class Function>
+  auto in_pieces(size_t count, const Function& work, size_t piece = size_t{1} << 18) {
+    using Result = std::invoke_result_t<const Function&, size_t, size_t>;
+    std::vector<Result> results(blocks_for(count, piece));
+    const auto result = [&](size_t i) { return work(i * piece, std::min(count, (i + 1) * piece)); };
+    detail::call(runner_->tabulate, runner_->self, detail::fill<Result, decltype(result)>, &result, results.size(),
+                 uint32_t(sizeof(Result)), results.data());
+    return results;
   }
 
   // An input must come out unchanged. An inout is restored, untimed, before every launch. Both take Values or a vector.
@@ -207,6 +215,8 @@ class Setup {
   void unverified(const std::string& why) { detail::call(runner_->unverified, runner_->self, why.c_str()); }
 
  private:
+  uint64_t next_stream() { return random_bits(seed(), next_stream_++); }
+
   template <class T>
   Span<T> allocate(const std::string& name, uint32_t role, size_t count, Space space, ws_fill fill,
                    const void* source) {

@@ -22,6 +22,7 @@ __host__ __device__ constexpr size_t blocks_for(size_t count, size_t per_block) 
 }
 
 inline size_t threads_in(dim3 block) { return size_t{block.x} * block.y * block.z; }
+inline size_t blocks_in(dim3 grid) { return threads_in(grid); }
 
 // These number threads and blocks with x fastest, whatever the launch's shape.
 __device__ inline unsigned thread_in_block() {
@@ -32,5 +33,12 @@ __device__ inline size_t block_index() { return size_t{blockIdx.z * gridDim.y + 
 __device__ inline size_t block_count() { return size_t{gridDim.z * gridDim.y} * gridDim.x; }
 __device__ inline size_t thread_index() { return block_index() * block_size() + thread_in_block(); }
 __device__ inline size_t thread_count() { return block_count() * block_size(); }
+
+// The launch's dynamic shared memory. A template cannot declare it with its own type: the names would clash.
+template <class T>
+__device__ inline T* dynamic_shared() {
+  extern __shared__ __align__(16) unsigned char dynamic_shared_bytes[];
+  return reinterpret_cast<T*>(dynamic_shared_bytes);
+}
 
 }  // namespace ws

@@ -1,0 +1,44 @@
+// CUDA does not describe the link. NVML does, and comes with the driver; its header may be missing from a toolkit.
+#include "device/cuda/link.hpp"
+
+#include <dlfcn.h>
+
+#include <array>
+#include <cmath>
+
+#include "device/cuda/handles.hpp"
+
+namespace warpsweep::cuda {
+namespace {
+
+template <class... Arguments>
+bool call_nvml(const char* name, Arguments... arguments) {
+  static void* const library = dlopen("libnvidia-ml.so.1", RTLD_NOW | RTLD_LOCAL);
+  void* function = library == nullptr ? nullptr : dlsym(library, name);
+  return function != nullptr && reinterpret_cast<int (*)(Arguments...)>(function)(arguments...) == 0;
+}
+
+// From the third generation on, a lane's rate doubles from 8 GT/s, and 128 bits of each 130 are data.
+double lane_bandwidth(unsigned generation) {
+  if (generation < 3) return 250e6 * generation;
+  return std::ldexp(1e9 * 128 / 130, static_cast<int>(generation) - 3);
+}
+
+}  // namespace
+
+double pcie_bandwidth(int ordinal) {
+  int is_coherent = 0;
+  check(cudaDeviceGetAttribute(&is_coherent, cudaDevAttrHostNativeAtomicSupported, ordinal));
+  std::array<char, 32> bus_id{};
+  check(cudaDeviceGetPCIBusId(bus_id.data(), bus_id.size(), ordinal));
+  void* gpu = nullptr;
+  unsigned generation = 0;
+  unsigned lanes = 0;
+  const bool known = is_coherent == 0 && call_nvml("nvmlInit_v2") &&
+                     call_nvml("nvmlDeviceGetHandleByPciBusId_v2", bus_id.data(), &gpu) &&
+                     call_nvml("nvmlDeviceGetMaxPcieLinkGeneration", gpu, &generation) &&
+                     call_nvml("nvmlDeviceGetCurrPcieLinkWidth", gpu, &lanes);
+  return known ? lanes * lane_bandwidth(generation) : 0;
+}
+
+}  // namespace warpsweep::cuda

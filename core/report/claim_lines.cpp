@@ -1,0 +1,65 @@
+#include "report/claim_lines.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "model/text.hpp"
+#include "report/layout.hpp"
+
+namespace warpsweep {
+namespace {
+
+std::string_view to_text(Verdict verdict) { return verdict_names.at(static_cast<size_t>(verdict)); }
+
+// Only what tells this judgement from the claim's others.
+std::string label_of(const Judgement& judgement, const std::vector<Judgement>& all) {
+  std::vector<std::string> parts;
+  const auto add_if_it_varies = [&](const std::string& text, const auto& is_the_same) {
+    if (!text.empty() && !std::ranges::all_of(all, is_the_same)) parts.push_back(text);
+  };
+  const Problem& problem = judgement.problem;
+  add_if_it_varies(problem.benchmark,
+                   [&](const Judgement& other) { return other.problem.benchmark == problem.benchmark; });
+  for (const Setting& param : problem.params) {
+    add_if_it_varies(warpsweep::to_text(Settings{param}),
+                     [&](const Judgement& other) { return contains(other.problem.params, param); });
+  }
+  add_if_it_varies(judgement.device, [&](const Judgement& other) { return other.device == judgement.device; });
+  return join(parts, " ");
+}
+
+}  // namespace
+
+std::string claim_lines(const JudgedClaim& claim, size_t most) {
+  const std::vector<Judgement>& all = claim.judgements;
+  std::string lines = fmt::format("  {:<10}  {}\n", to_text(claim.verdict()), printable(claim.text));
+  const auto add = [&](const std::string& text) { lines += fmt::format("{:16}{}\n", "", printable(text)); };
+  // One reason for all, such as a metric that the device lacks, is given once.
+  if (std::ranges::all_of(all, [&](const Judgement& one) {
+        return one.ruling.grounds == all.front().ruling.grounds && one.ruling.verdict == claim.verdict();
+      })) {
+    add(all.front().ruling.grounds);
+    return lines;
+  }
+  for (size_t i = 0; i < std::min(all.size(), most); ++i) {
+    const Ruling& ruling = all[i].ruling;
+    const std::string verdict = ruling.verdict == claim.verdict() ? "" : fmt::format(" [{}]", to_text(ruling.verdict));
+    add(fmt::format("{}: {}{}", label_of(all[i], all), ruling.grounds, verdict));
+  }
+  if (all.size() > most) add(fmt::format("and {} more", all.size() - most));
+  return lines;
+}
+
+std::string claims_text(const std::vector<JudgedClaim>& claims) {
+  std::vector<std::string> parts;
+  for (const Verdict verdict : {Verdict::holds, Verdict::not_judged, Verdict::fails}) {
+    const auto count = std::ranges::count(claims, verdict, &JudgedClaim::verdict);
+    std::string_view word = to_text(verdict);
+    if (count > 1 && word.ends_with('s')) word.remove_suffix(1);
+    if (count > 0) parts.push_back(fmt::format("{} {}", count, word));
+  }
+  return counted(claims.size(), "claim") + ": " + join(parts, ", ");
+}
+
+}  // namespace warpsweep

@@ -1,0 +1,169 @@
+#include "report/claims.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <unordered_map>
+
+#include "model/text.hpp"
+
+namespace warpsweep {
+namespace {
+
+constexpr double most_combinations = 100'000;
+
+using Records = std::vector<const Record*>;
+
+// The planned cases that a selector matches in one problem.
+struct Matches {
+  Records records;
+  bool some_missing = false;
+};
+
+// A problem, less the parameters that the claim always pins.
+struct Subject {
+  Problem problem;
+  std::set<std::string> devices;
+};
+
+std::string key_of(const Problem& problem) { return lower(problem.benchmark + "|" + canonical_text(problem.params)); }
+
+Problem without_pinned(Problem problem, const Selector& selector) {
+  std::erase_if(problem.params,
+                [&](const Setting& param) { return selector.pins.begin()->second.contains(lower(param.name)); });
+  return problem;
+}
+
+class Hearing {
+ public:
+  explicit Hearing(Claim claim) : claim_(std::move(claim)), matches_(claim_.selectors.size()) {}
+
+  // With no record, the case is yet to run.
+  void admit(const Case& which, const std::string& task, const Record* record) {
+    for (size_t i = 0; i < claim_.selectors.size(); ++i) {
+      if (!claim_.selectors[i].matches(which) || !contains(claim_.tasks, lower(task))) continue;
+      Problem problem{task, which.problem->params};
+      Matches& matches = matches_[i][key_of(without_pinned(problem, claim_.selectors[i]))];
+      std::erase_if(problem.params, [&](const Setting& param) { return claim_.always_pins(param.name); });
+      const auto [found, is_new] = positions_.try_emplace(key_of(problem), subjects_.size());
+      if (is_new) subjects_.push_back({std::move(problem), {}});
+      matches.some_missing |= record == nullptr;
+      if (record == nullptr) continue;
+      matches.records.push_back(record);
+      subjects_[found->second].devices.insert(record->device.name);
+    }
+  }
+
+  [[nodiscard]] JudgedClaim conclude() const {
+    JudgedClaim judged{claim_.text, {}};
+    for (const auto& [problem, devices] : subjects_) {
+      for (const std::string& device : devices.empty() ? std::set<std::string>{""} : devices)
+        judged.judgements.push_back({problem, device, rule_on(problem, device)});
+    }
+    if (subjects_.empty()) judged.judgements.push_back({{}, "", {Verdict::not_judged, "the plan has no such case"}});
+    std::ranges::stable_sort(judged.judgements, std::greater{},
+                             [](const Judgement& one) { return one.ruling.verdict; });
+    return judged;
+  }
+
+ private:
+  // The fastest `ok` case; or with no times, one for each different set of the values that the claim reads.
+  [[nodiscard]] Records witnesses(size_t selector, const Records& ok) const {
+    if (ok.front()->outcome.metric("time"))
+      return {*std::ranges::min_element(ok, {}, [](const Record* one) { return one->outcome.metric("time"); })};
+    Records distinct;
+    std::set<std::vector<std::optional<double>>> seen;
+    for (const Record* record : ok) {
+      std::vector<std::optional<double>> values;
+      for (const Reading& reading : claim_.readings) {
+        if (reading.selector == selector) values.push_back(record->outcome.metric(reading.metric));
+      }
+      if (seen.insert(values).second) distinct.push_back(record);
+    }
+    return distinct;
+  }
+
+  // A ruling, if the selector has nothing to read from.
+  std::optional<Ruling> find_witnesses(size_t selector, const Problem& problem, const std::string& device,
+                                       Records& found) const {
+    const auto ruling = [&](Verdict verdict, std::string_view grounds) {
+      return Ruling{verdict, fmt::format("`{}` {}", claim_.selectors[selector].variant, grounds)};
+    };
+    const auto matches = matches_[selector].find(key_of(without_pinned(problem, claim_.selectors[selector])));
+    if (matches == matches_[selector].end()) return ruling(Verdict::not_judged, "has no such case in the plan");
+    if (matches->second.some_missing) return ruling(Verdict::not_judged, "has cases that are not run yet");
+    Records records = matches->second.records;
+    std::erase_if(records, [&](const Record* record) { return record->device.name != device; });
+    if (records.empty()) return ruling(Verdict::not_judged, "ran on another model");
+    const Outcome& first = records.front()->outcome;
+    std::erase_if(records, [](const Record* record) { return record->outcome.status != Status::ok; });
+    if (!records.empty()) {
+      found = witnesses(selector, records);
+      return {};
+    }
+    if (first.status == Status::skipped && first.message == gpu_only_message)
+      return ruling(Verdict::not_judged, "is GPU only");
+    return ruling(Verdict::fails, fmt::format("has no `ok` case ({}: {})", to_text(first.status), first.message));
+  }
+
+  [[nodiscard]] Ruling rule_on(const Problem& problem, const std::string& device) const {
+    std::vector<Records> choices(claim_.selectors.size());
+    std::optional<Ruling> worst;
+    const auto consider = [&](const Ruling& ruling) {
+      if (!worst || ruling.verdict > worst->verdict) worst = ruling;
+    };
+    double combinations = 1;
+    for (size_t i = 0; i < choices.size(); ++i) {
+      if (const std::optional<Ruling> lack = find_witnesses(i, problem, device, choices[i])) consider(*lack);
+      combinations *= static_cast<double>(choices[i].size());
+    }
+    if (worst) return *worst;
+    if (combinations > most_combinations)
+      return {Verdict::not_judged, "too many combinations of cases match; pin more axes"};
+
+    for (size_t number = 0; number < static_cast<size_t>(combinations); ++number) {
+      Records cases;
+      std::vector<std::string> labels;
+      size_t digits = number;
+      for (const Records& choice : choices) {
+        cases.push_back(choice[digits % choice.size()]);
+        labels.push_back(variant_label(cases.back()->which));
+        digits /= choice.size();
+      }
+      Ruling ruling = rule(claim_, cases, problem.params);
+      if (ruling.verdict == Verdict::fails) ruling.grounds += " (" + join(labels, "; ") + ")";
+      consider(ruling);
+    }
+    return *worst;
+  }
+
+  Claim claim_;
+  std::vector<std::unordered_map<std::string, Matches>> matches_;  // For each selector.
+  std::vector<Subject> subjects_;
+  std::unordered_map<std::string, size_t> positions_;
+};
+
+}  // namespace
+
+std::vector<JudgedClaim> judge_claims(const Manifest& manifest, const std::vector<Record>& records,
+                                      const std::vector<Case>& missing) {
+  std::vector<const Benchmark*> benchmarks;
+  for (const Plugin& plugin : manifest.plugins) {
+    for (const Benchmark& benchmark : plugin.benchmarks) benchmarks.push_back(&benchmark);
+  }
+  std::vector<JudgedClaim> judged;
+  for (const std::string& text : manifest.claims) {
+    Hearing hearing(read_claim({text, {"the plan's claim"}}, benchmarks));
+    for (const Record& record : records) hearing.admit(record.which, record.task, &record);
+    for (const Case& which : missing) {
+      if (const Benchmark* benchmark = find_benchmark(manifest.plugins, which.problem->benchmark).benchmark)
+        hearing.admit(which, benchmark->task, nullptr);
+    }
+    judged.push_back(hearing.conclude());
+  }
+  return judged;
+}
+
+}  // namespace warpsweep

@@ -1,0 +1,29 @@
+// A run's claims, judged for each problem and device model that they are about.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "model/manifest.hpp"
+#include "report/verdict.hpp"
+
+namespace warpsweep {
+
+struct Judgement {
+  Problem problem;  // The task, and the parameters that the claim does not pin.
+  std::string device;
+  Ruling ruling;
+};
+
+struct JudgedClaim {
+  std::string text;
+  std::vector<Judgement> judgements;  // The worst first. There is always one.
+
+  [[nodiscard]] Verdict verdict() const { return judgements.front().ruling.verdict; }
+};
+
+// `missing` are the planned cases that have no record.
+std::vector<JudgedClaim> judge_claims(const Manifest& manifest, const std::vector<Record>& records,
+                                      const std::vector<Case>& missing);
+
+}  // namespace warpsweep

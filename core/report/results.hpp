@@ -1,0 +1,25 @@
+// All that a report of one run is made from.
+#pragma once
+
+#include <algorithm>
+#include <string>
+#include <vector>
+
+#include "report/claims.hpp"
+#include "report/ranking.hpp"
+
+namespace warpsweep {
+
+struct Results {
+  std::string run;  // Its folder.
+  Manifest manifest;
+  std::vector<Record> records;
+  std::vector<JudgedClaim> claims;
+
+  [[nodiscard]] Tally tally() const { return tally_of(records, manifest.case_count); }
+  [[nodiscard]] bool is_well() const {
+    return tally().is_well() && std::ranges::count(claims, Verdict::fails, &JudgedClaim::verdict) == 0;
+  }
+};
+
+}  // namespace warpsweep

@@ -1,0 +1,14 @@
+// When each of a variant's kernels and copies ran.
+#pragma once
+
+#include "device/device.hpp"
+
+namespace warpsweep {
+
+// Launches once more. The request's launch must mark its operations.
+Timeline take_timeline(Timer& timer, RoundRequest request);
+
+// A kernel's own name, with no namespace, template arguments or parameters. Any other label stays as it is.
+std::string plain_label(const std::string& label);
+
+}  // namespace warpsweep
