@@ -6,6 +6,7 @@ sweep:
   block: [128, 512]
   grid: [auto, 16*sms]
 baseline: blocking
+measure: {precision: 2%, budget: 0.2s}
 expect:
   - load_requests(async) == load_requests(blocking)
   - time(async) < 0.8 * time(blocking)

@@ -7,10 +7,10 @@ sweep:
   streams: [1, 4, 16]
   chunks: [4, 16, 64]
 baseline: serial
-measure: {budget: 0.2s}
+measure: {precision: 2%, budget: 0.15s}
 expect:
   - load_efficiency(depth_first) == 1
-  - time(depth_first, streams=1) > 0.95 * time(serial)
+  - time(depth_first, streams=4) < time(depth_first, streams=1) / 1.1
   - time(depth_first) < time(serial) / 1.1
   - time(depth_first, work=1024) < time(serial, work=1024) / 1.4
   - time(depth_first, work=1024, streams=4, chunks=64) < time(breadth_first, work=1024, streams=4, chunks=64)

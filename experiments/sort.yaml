@@ -6,6 +6,7 @@ sweep:
   keys: [uniform, sorted, reversed, equal, few_unique, zipf, organ_pipe]
   block: [128, 512]
 baseline: cub_merge
+measure: {precision: 2%, budget: 0.2s}
 expect:
   - store_sectors(tuned) < store_sectors(flag_scan_scatter) / 5
   - time(tuned) < time(cub_merge)

@@ -5,7 +5,7 @@ sweep:
   direction: [h2d, d2h, both]
   bytes: [64Ki, 4Mi, 256Mi]
 baseline: pageable
-measure: {precision: 2%, budget: 0.3s}
+measure: {precision: 2%, budget: 0.2s}
 expect:
   - time(pinned, bytes=256Mi) < time(pageable, bytes=256Mi) / 1.5
   - bandwidth(pinned, bytes=64Ki) < bandwidth(pinned, bytes=256Mi) / 2

@@ -6,6 +6,13 @@ foreach(name bugs clocked counted emulator_speed faults features idioms saxpy)
   warpsweep_add_own_plugin(${name} test-plugins tests plugins/${name}.cu)
 endforeach()
 
+# It includes every shipped kernel, so it is built for the emulator alone, as if there were no nvcc.
+function(warpsweep_add_spoiled)
+  set(WARPSWEEP_HAS_CUDA OFF)
+  warpsweep_add_own_plugin(spoiled test-plugins tests plugins/spoiled.cu)
+endfunction()
+warpsweep_add_spoiled()
+
 function(warpsweep_add_twin name folder value)
   warpsweep_add_own_plugin(${name} ${folder} tests plugins/twin.cu)
   target_compile_definitions(${name} PRIVATE TWIN_NAME="${name}" TWIN_VALUE=${value})
@@ -23,9 +30,9 @@ set_target_properties(bare PROPERTIES
 
 add_executable(warpsweep_tests
   program/commands_test.cpp program/emulator_test.cpp program/faults_test.cpp program/gpu_test.cpp
-  program/plugins_test.cpp
+  program/plugins_test.cpp program/shipped_test.cpp
   support/fixtures.cpp support/program.cpp
-  unit/expression_test.cpp unit/measuring_test.cpp unit/plan_test.cpp unit/results_test.cpp)
+  unit/claims_test.cpp unit/expression_test.cpp unit/measuring_test.cpp unit/plan_test.cpp unit/results_test.cpp)
 target_include_directories(warpsweep_tests PRIVATE .)
 target_compile_options(warpsweep_tests PRIVATE -O0)  # The tests' own code takes longer to optimise than to run.
 target_link_libraries(warpsweep_tests PRIVATE warpsweep_report warpsweep_runner GTest::gmock_main)

@@ -69,6 +69,14 @@ void generate_on_host(const Region& region, uint64_t element_bytes, const Genera
                  });
 }
 
+void fill_on_host(const Region& region, uint8_t byte) {
+  generate_on_host(region, 1, [&](uint64_t /*first*/, uint64_t count, void* out) { std::memset(out, byte, count); });
+}
+
+void copy_on_host(const Region& to, const std::byte* from) {
+  generate_on_host(to, 1, [&](uint64_t first, uint64_t count, void* out) { std::memcpy(out, from + first, count); });
+}
+
 Difference compare_on_host(const Comparison& comparison) {
   const uint64_t size = comparison.actual.size;
   std::vector<Difference> differences(size / generated_piece_bytes + 1);

@@ -47,6 +47,8 @@ void for_each_piece(uint64_t count, uint64_t element_bytes, unsigned threads,
                     const std::function<void(unsigned thread, uint64_t first, uint64_t count)>& make);
 
 void generate_on_host(const Region& region, uint64_t element_bytes, const Generator& generator);
+void fill_on_host(const Region& region, uint8_t byte);
+void copy_on_host(const Region& to, const std::byte* from);
 Difference compare_on_host(const Comparison& comparison);
 
 }  // namespace warpsweep

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <limits>
+#include <type_traits>
 #include <warpsweep/plugin.cuh>
 
 namespace quicksort {
@@ -19,14 +20,22 @@ constexpr T highest = std::numeric_limits<T>::has_infinity ? std::numeric_limits
                                                            : std::numeric_limits<T>::max();
 
 template <class T>
-constexpr size_t sorting_bytes(unsigned threads) {
-  return size_t{threads} * row_pitch * sizeof(T);
+constexpr unsigned row_bytes = row_pitch * sizeof(T);
+
+// Where an index changes from load to load, keeping it in bytes saves a multiplication each time.
+template <class T>
+__device__ __forceinline__ T at_offset(const T* base, unsigned bytes) {
+  return *reinterpret_cast<const T*>(reinterpret_cast<const char*>(base) + bytes);
 }
 
 template <class T>
 __device__ __forceinline__ void order(T& low, T& high) {
   const T least = min(low, high);
-  high = max(low, high);
+  if constexpr (std::is_same_v<T, uint64_t>) {
+    high ^= low ^ least;  // The other key, without the two instructions of a second comparison.
+  } else {
+    high = max(low, high);
+  }
   low = least;
 }
 
@@ -62,10 +71,9 @@ __device__ __forceinline__ void sort_bitonic_row(T (&keys)[row_keys]) {
 // Rows [first, middle) hold a rising run, and [middle, end) a falling one, so the least keys are at the two ends.
 // Gives this thread's row of the merged run.
 template <class T>
-__device__ __forceinline__ void merge_row(T (&keys)[row_keys], const T* shared, unsigned first, unsigned middle,
-                                          unsigned end) {
+__device__ __forceinline__ void merge_row(T (&keys)[row_keys], const T* shared, unsigned row, unsigned first,
+                                          unsigned middle, unsigned end) {
   // Earlier threads take keys from both ends, and leave a window of `rows_left` rows. Search for where it starts.
-  const unsigned row = threadIdx.x;
   const unsigned rows_left = end - row;
   unsigned start = (middle > first + rows_left ? middle - rows_left : first) * row_keys;
   unsigned latest = min(row, middle) * row_keys;
@@ -81,18 +89,18 @@ __device__ __forceinline__ void merge_row(T (&keys)[row_keys], const T* shared, 
 
   // The window's 32 least keys are the lesser of each pair from its first 32 and its last 32. Taking the pairs by
   // column only rotates them, and puts all lanes in one column.
-  const T* front = shared + start / row_keys * row_pitch;
-  const unsigned to_back = (rows_left - 1) * row_pitch;
+  const unsigned front = start / row_keys * row_bytes<T>;
+  const T* back = shared + (rows_left - 1) * row_pitch;
 #pragma unroll
   for (unsigned k = 0; k < row_keys; ++k) {
-    const T* column = k < start % row_keys ? front + row_pitch : front;
-    keys[k] = min(column[k], column[to_back + k]);
+    const unsigned offset = k < start % row_keys ? front + row_bytes<T> : front;
+    keys[k] = min(at_offset(shared + k, offset), at_offset(back + k, offset));
   }
   sort_bitonic_row(keys);
 }
 
 // The whole block calls it. The first `warps` warps bring keys, and each of their threads ends with the row of its
-// index. `shared` has sorting_bytes().
+// index. `shared` has a padded row for each thread.
 template <class T>
 __device__ __forceinline__ void sort_rows(T (&keys)[row_keys], T* shared, unsigned warps) {
   const unsigned row = threadIdx.x;
@@ -111,7 +119,7 @@ __device__ __forceinline__ void sort_rows(T (&keys)[row_keys], T* shared, unsign
       for (int k = 0; k < int(row_keys); ++k) to[k * step] = keys[k];
     }
     run < 32 ? __syncwarp() : __syncthreads();
-    if (merges) merge_row(keys, shared, first, middle, end);
+    if (merges) merge_row(keys, shared, row, first, middle, end);
     run < 32 ? __syncwarp() : __syncthreads();
   }
 }

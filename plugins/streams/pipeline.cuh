@@ -35,6 +35,9 @@ struct Pipeline {
         .knob(streams)
         .knob(chunks)
         .timeline();
+    s.variant("tuned", &Self::run_tuned, "no copies: the kernel reads and writes the pinned memory")
+        .own_shape()
+        .timeline();
   }
 
   void setup(ws::Setup& s) {
@@ -81,6 +84,10 @@ struct Pipeline {
     for_each_chunk(launch, &Pipeline::copy_in);
     for_each_chunk(launch, &Pipeline::work_on);
     for_each_chunk(launch, &Pipeline::copy_out);
+  }
+  // A kernel can reach pinned memory. Each warp is then a chunk, and the pipeline takes no time to fill or drain.
+  void run_tuned(ws::Launch& launch) const {
+    launch.with(size_t{8} * launch.device().sms, 256)(compute_packed, in.data(), out.data(), n, Step{}, work);
   }
 };
 

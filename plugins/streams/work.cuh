@@ -24,6 +24,16 @@ static __global__ void compute(const unsigned* in, unsigned* out, size_t n, Step
   for (size_t i = ws::thread_index(); i < n; i += ws::thread_count()) out[i] = step.repeat(in[i], work);
 }
 
+// The same for a kernel that reaches across the link, which needs wide accesses, and many in flight, to stay full.
+static __global__ void compute_packed(const unsigned* in, unsigned* out, size_t n, Step step, unsigned work) {
+  ws::Packs<unsigned> x;
+  for (size_t first = ws::thread_index() * x.size; first < n; first += ws::thread_count() * x.size) {
+    x.load(in, n, first);
+    for (unsigned& element : x.elements) element = step.repeat(element, work);
+    x.store(out, n, first);
+  }
+}
+
 inline void expect_computed(ws::Setup& s, const ws::Buffer<unsigned>& in, const ws::Buffer<unsigned>& out,
                             unsigned work) {
   s.expect(out, [&, all = Step{}.repeated(work)](size_t i) { return all(in.initial[i]); });

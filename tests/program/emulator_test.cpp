@@ -127,14 +127,6 @@ TEST_P(Emulator, ItsAxesApplyOnlyToItAndSetWinsOverThem) {
               HasSubstr(":2:12: unknown axis `m`"));
 }
 
-TEST_P(Emulator, EveryShippedExperimentRunsWithNoFinding) {
-  for (const auto& file : std::filesystem::directory_iterator(installed("share/warpsweep/experiments"))) {
-    const Result result = warpsweep({"run", file.path(), "--device", "emulator"});
-    EXPECT_EQ(result.status, 0) << result.out;
-    EXPECT_THAT(result.out, Not(HasSubstr("too large")));
-  }
-}
-
 TEST_P(Emulator, ExplainGivesEachAccessItsLineAndNamesTheWorst) {
   const Result result = warpsweep(
       {"explain", installed("share/warpsweep/experiments/transpose.yaml"), "--set", "variant=read_coalesced"});

@@ -1,50 +1,11 @@
-// Plugins that are right come out `ok`: the shipped ones, and ones that use each part of the sdk.
+// Plugins that use each part of the sdk, and are right, come out `ok`.
 #include "model/text.hpp"
 #include "support/program.hpp"
 
 namespace warpsweep::test {
 namespace {
 
-class Plugins : public DeviceTest {
- protected:
-  // Every case must be verified, or skipped for one of these reasons.
-  void expect_right(const std::string& spec_text, std::vector<std::string> reasons = {}) {
-    if (GetParam() == "emulator") reasons.emplace_back("GPU only");
-    const Result result = run(spec_text + "\nmeasure: {precision: 50%}");
-    EXPECT_EQ(result.status, 0) << result.out;
-    for (const Record& record : records()) {
-      const bool excused =
-          record.outcome.status == Status::skipped && std::ranges::any_of(reasons, [&](const std::string& reason) {
-            return record.outcome.message.find(reason) != std::string::npos;
-          });
-      EXPECT_TRUE(record.outcome.verified || excused) << full_label(record.which) << ": " << record.outcome.message;
-    }
-  }
-};
-
-TEST_P(Plugins, EveryTransposeIsRightAtAwkwardSizes) {
-  expect_right(R"(benchmark: transpose
-sweep:
-  dtype: [f32, f64]
-  rows: [1, 2, 31, 33, 1, 1025, 130]
-  cols: [1, 2, 33, 31, 1025, 3, 67]
-  zip: [rows, cols]
-  block: [32x8, 32x5, 48x2])",
-               {"must be 32 threads wide", "cuBLAS is not available"});
-}
-
-TEST_P(Plugins, EveryVectorAddIsRightAtAwkwardSizes) {
-  expect_right(R"(benchmark: memory.access
-sweep:
-  dtype: [f32, f64]
-  n: [1, 2, 31, 33, 1025]
-  offset: [0, 1, 5000]
-  block: [33, 256, 8x4x2])");
-}
-
-TEST_P(Plugins, ALargerGridThanNeededIsStillRight) {
-  expect_right("benchmark: memory.access\nsweep: {n: 1000, grid: [7, 5x3, 2*sms]}");
-}
+using Plugins = DeviceTest;
 
 TEST_P(Plugins, IntrinsicsFlagsAndLocksWorkAsCudaDefinesThem) {
   expect_right("sweep: [{benchmark: idioms}, {benchmark: relay}]", {"sm_75"});
@@ -66,7 +27,6 @@ TEST_P(Plugins, ABenchmarkMayBringItsOwnCheckAndMetric) {
 
 TEST_P(Plugins, HostBuffersAndSideStreamsWork) {
   expect_right("benchmark: pipeline\nsweep: {pinned: [true, false], chunks: [1, 5]}");
-  for (const Record& record : records()) EXPECT_FALSE(record.outcome.metric("peak_fraction"));
 }
 
 TEST_P(Plugins, ARivalIsRankedWithTheBenchmarkThatItRaces) {

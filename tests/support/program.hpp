@@ -42,6 +42,8 @@ class DeviceTest : public ProgramTest, public ::testing::WithParamInterface<std:
   void SetUp() override;
   // Runs a spec into the folder `run`.
   Result run(const std::string& spec_text, const Words& more = {});
+  // Runs it with few samples. Every case must be verified, or skipped as GPU only or for one of these reasons.
+  void expect_right(const std::string& spec_text, Words reasons = {});
   // "good ok", for each record.
   std::vector<std::string> statuses();
 };

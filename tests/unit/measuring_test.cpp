@@ -5,6 +5,7 @@
 #include "model/statistics.hpp"
 #include "runner/metrics.hpp"
 #include "runner/sampling.hpp"
+#include "runner/timeline.hpp"
 #include "support/fixtures.hpp"
 
 namespace warpsweep::test {
@@ -96,6 +97,24 @@ TEST(Metrics, ATimeThatShouldNotBeTrustedGetsAWarning) {
   EXPECT_THAT(warnings(1e-3, 1'000'000, Cache::warm, 2e9), ElementsAre(HasSubstr("fits in L2")));
   EXPECT_THAT(warnings(1e-3, 4'000'000'000, Cache::cold, 2e9), ElementsAre(HasSubstr("above the device's peak")));
   EXPECT_THAT(warnings(1e-3, 1'000'000, Cache::cold, 1e9), ElementsAre(HasSubstr("below its top clock")));
+}
+
+TEST(Metrics, BytesThatCrossTheLinkAreMeasuredAgainstItsPeak) {
+  const auto fraction = [](uint32_t path, double link) {
+    Outcome outcome;
+    add_time_metrics(outcome, {{1}, 1, {}}, {.path = path, .bytes = 10}, Cache::cold, {.peak_bandwidth = 1000}, link);
+    return outcome.metric("peak_fraction");
+  };
+  EXPECT_EQ(fraction(WS_THROUGH_MEMORY, 20), 0.01);
+  EXPECT_EQ(fraction(WS_THROUGH_LINK, 20), 0.5);
+  EXPECT_EQ(fraction(WS_THROUGH_LINK_BOTH_WAYS, 20), 0.25);
+  EXPECT_FALSE(fraction(WS_THROUGH_LINK, 0));
+}
+
+TEST(Timeline, AKernelGoesByItsPlainName) {
+  EXPECT_EQ(plain_label("_ZN9quicksort9move_keysIjEEvNS_5LevelIT_EE"), "move_keys");
+  EXPECT_EQ(plain_label("_ZN12_GLOBAL__N_15saxpyEfPf"), "saxpy");
+  EXPECT_EQ(plain_label("copy to host"), "copy to host");
 }
 
 TEST(Metrics, OccupancyNamesWhatLimitsIt) {

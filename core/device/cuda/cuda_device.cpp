@@ -3,7 +3,6 @@
 #include <cuda_profiler_api.h>
 
 #include <algorithm>
-#include <cstring>
 
 #include "device/cuda/event_timer.hpp"
 #include "device/cuda/link.hpp"
@@ -44,7 +43,7 @@ class CudaDevice final : public Device {
 
   void fill(const Region& region, uint8_t byte) override {
     if (is_on_host(region)) {
-      std::memset(region.data, byte, region.size);
+      fill_on_host(region, byte);
     } else {
       check(cudaMemsetAsync(region.data, byte, region.size, main_stream()));
     }
@@ -52,7 +51,7 @@ class CudaDevice final : public Device {
 
   void copy(const Region& to, const std::byte* from) override {
     if (is_on_host(to)) {
-      std::memcpy(to.data, from, to.size);
+      copy_on_host(to, from);
     } else {
       check(cudaMemcpyAsync(to.data, from, to.size, cudaMemcpyDeviceToDevice, main_stream()));
     }
