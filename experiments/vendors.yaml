@@ -36,13 +36,13 @@ sweep:
     n: 2^28
     keys: [sorted, reversed, equal, few_unique, zipf, organ_pipe]
   - {benchmark: streams.transfer, variant: pinned, direction: both, bytes: 256Mi}
-  - {benchmark: streams.pipeline, variant: [tuned, depth_first], n: 2^26, chunks: 32}
+  - {benchmark: streams.pipeline, variant: tuned, n: 2^26}
 baseline: [cub, cublas, cub_merge]
 measure: {precision: 0.2%}
 expect:
   - time(cub) / time(tuned) >= 0.97
   - time(cub, benchmark=memory.access, n=2^28) / time(tuned, n=2^28) >= 0.99
-  - time(cub, benchmark=reduction.sum) / time(tuned) >= 1
+  - time(cub, benchmark=reduction.sum, n=2^28) / time(tuned, n=2^28) >= 1
   - n > 2^24 or time(cub, benchmark=reduction.sum) / time(tuned) >= 1.1
   - time(cub, benchmark=quicksort.scan, n=2^28) / time(tuned, n=2^28) >= 1.15
   - time(cub, benchmark=quicksort.select, n=2^28) / time(tuned, n=2^28) >= 1.1

@@ -27,15 +27,16 @@ Difference compare_reals(const Comparison& comparison) {
 }
 
 Difference compare_piece(const Comparison& comparison) {
-  if (comparison.type == CompareAs::f32) return compare_reals<float>(comparison);
-  if (comparison.type == CompareAs::f64) return compare_reals<double>(comparison);
   const std::byte* begin = comparison.actual.data;
   const std::byte* end = begin + comparison.actual.size;
-  if (comparison.expected != nullptr && std::memcmp(begin, comparison.expected, comparison.actual.size) == 0) return {};
-  const std::byte* found =
-      comparison.expected != nullptr
-          ? std::mismatch(begin, end, comparison.expected).first
-          : std::find_if(begin, end, [&](std::byte one) { return one != std::byte{comparison.pattern}; });
+  const std::byte* found = end;
+  if (comparison.expected == nullptr) {
+    found = std::find_if(begin, end, [&](std::byte one) { return one != std::byte{comparison.pattern}; });
+  } else if (comparison.type != CompareAs::bytes) {
+    return comparison.type == CompareAs::f32 ? compare_reals<float>(comparison) : compare_reals<double>(comparison);
+  } else if (std::memcmp(begin, comparison.expected, comparison.actual.size) != 0) {
+    found = std::mismatch(begin, end, comparison.expected).first;
+  }
   return found == end ? Difference{} : static_cast<uint64_t>(found - begin);
 }
 

@@ -73,6 +73,11 @@ struct Portion {
   }
   [[nodiscard]] __device__ uint8_t code(unsigned k) const { return uint8_t(codes[k / 4] >> (k % 4 * 8)); }
 
+  // Of the four keys from `first`.
+  [[nodiscard]] __device__ bool goes_one_way(unsigned first) const {
+    return codes[first / 4] == code(first) * 0x01010101U;
+  }
+
   __device__ void load_keys(const Level<T>& level) {
     keys.load(level.from, level.from_size, blockIdx.x * level.tile_size + place(0), row);
   }

@@ -118,19 +118,27 @@ __global__ void place_buckets(Level<T> level) {
   if (has_way) level.buckets[bucket] = {end - count, end};
 }
 
-// Puts each key at its way's cursor. A whole portion needs no branches, so its atomics overlap.
-template <bool IsWhole, class T>
-__device__ __forceinline__ void group(const Portion<T>& portion, Tile tile, unsigned* cursors, T* keys,
-                                      uint8_t* codes) {
-  unsigned places[Portion<T>::Keys::size];
+// Gives each key the place at its way's cursor. With no branches, the atomics overlap.
+template <class T, unsigned Count>
+__device__ __forceinline__ void claim_places(const Portion<T>& portion, unsigned* cursors, unsigned (&places)[Count]) {
 #pragma unroll
-  for (unsigned k = 0; k < portion.keys.size; ++k) {
-    places[k] = IsWhole || portion.place(k) < tile.count ? atomicAdd(&cursors[portion.code(k)], 1) : portion.place(k);
-  }
+  for (unsigned k = 0; k < Count; ++k) places[k] = atomicAdd(&cursors[portion.code(k)], 1);
+}
+
+// The same for a portion that ends early, or whose neighbouring keys go the same way, as sorted ones do. Lanes that
+// meet at one cursor take turns, so four keys share an atomic where they can. Junk stays where it is, past the count.
+template <class T, unsigned Count>
+__device__ __forceinline__ void claim_places_with_care(const Portion<T>& portion, Tile tile, unsigned* cursors,
+                                                       unsigned (&places)[Count]) {
 #pragma unroll
-  for (unsigned k = 0; k < portion.keys.size; ++k) {
-    keys[places[k]] = portion.keys[k];
-    codes[places[k]] = portion.code(k);
+  for (unsigned first = 0; first < Count; first += 4) {
+    if (portion.goes_one_way(first) && portion.place(first + 3) < tile.count) {
+      const unsigned place = atomicAdd(&cursors[portion.code(first)], 4);
+      for (unsigned k = 0; k < 4; ++k) places[first + k] = place + k;
+    } else {
+      for (unsigned k = first; k < first + 4; ++k)
+        places[k] = portion.place(k) < tile.count ? atomicAdd(&cursors[portion.code(k)], 1) : portion.place(k);
+    }
   }
 }
 
@@ -159,10 +167,16 @@ __global__ void __launch_bounds__(most_ways) move_keys(Level<T> level) {
   __syncthreads();
 
   while (portion.start < tile.count) {
-    if (portion.start + portion_size <= tile.count) {
-      group<true>(portion, tile, cursors, grouped, grouped_codes);
+    unsigned places[Portion<T>::Keys::size];
+    if (portion.start + portion_size > tile.count || __any_sync(~0U, portion.goes_one_way(0))) {
+      claim_places_with_care(portion, tile, cursors, places);
     } else {
-      group<false>(portion, tile, cursors, grouped, grouped_codes);
+      claim_places(portion, cursors, places);
+    }
+#pragma unroll
+    for (unsigned k = 0; k < portion.keys.size; ++k) {
+      grouped[places[k]] = portion.keys[k];
+      grouped_codes[places[k]] = portion.code(k);
     }
     if (!portion.advance(tile)) break;
     portion.load_keys(level);

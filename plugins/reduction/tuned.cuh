@@ -1,10 +1,9 @@
 // The whole sum in one launch, with the same bits on every run:
-//  - A thread has several 16-byte loads in flight, and the grid is no larger than the GPU holds at once.
+//  - A thread has several 16-byte loads in flight, and a block takes one long stretch of the input.
 //  - Each block posts its sum, and the last block collects them in a fixed order. No other block waits, so the
 //    order in which they start does not matter.
 #pragma once
 
-#include <algorithm>
 #include <warpsweep/plugin.cuh>
 
 #include "shuffles.cuh"
@@ -39,17 +38,17 @@ struct Mailbox {
   }
 };
 
-constexpr unsigned sum_threads = 512, sum_packs = 4;
+constexpr unsigned sum_threads = 1024, sum_packs = 4;
 template <class T>
 constexpr size_t sum_tile = size_t{sum_threads} * ws::Packs<T, sum_packs>::size;
 
 template <class T, ws::Loads Kind>
 __global__ void __launch_bounds__(sum_threads)
-    sum_tuned(const T* __restrict__ in, size_t n, Mailbox<T>* mailboxes, T* total) {
+    sum_tuned(const T* __restrict__ in, size_t n, size_t stretch, Mailbox<T>* mailboxes, T* total) {
   using Held = ws::Packs<T, sum_packs, Kind>;
   T sum = 0;
-  for (size_t first = blockIdx.x * sum_tile<T> + threadIdx.x * Held::width; first < n;
-       first += gridDim.x * sum_tile<T>) {
+  const size_t end = min(n, (blockIdx.x + 1) * stretch);
+  for (size_t first = blockIdx.x * stretch + size_t{threadIdx.x} * Held::width; first < end; first += sum_tile<T>) {
     Held held;
     held.load(in, n, first, sum_threads * Held::width);
     for (const T element : held.elements) sum += element;
@@ -70,11 +69,11 @@ __global__ void __launch_bounds__(sum_threads)
 template <class T>
 class TunedSum {
  public:
-  // Every block makes the same number of trips, give or take one.
+  // More blocks even out the multiprocessors' finishing times, but each is one more sum to collect.
   void prepare(ws::Setup& s, size_t n) {
-    const size_t tiles = ws::blocks_for(n, sum_tile<T>);
-    const size_t trips = ws::blocks_for(tiles, size_t{2048 / sum_threads} * s.launch().device().sms);
-    mailboxes_ = s.scratch<Mailbox<T>>("mailboxes", ws::blocks_for(tiles, trips));
+    const size_t most_blocks = size_t{32} * s.launch().device().sms;
+    stretch_ = ws::blocks_for(n, most_blocks * sum_tile<T>) * sum_tile<T>;
+    mailboxes_ = s.scratch<Mailbox<T>>("mailboxes", ws::blocks_for(n, stretch_));
     s.launch().zero(mailboxes_);
   }
 
@@ -83,10 +82,11 @@ class TunedSum {
   void operator()(const ws::Launch& launch, const ws::Span<T>& in, T* total) const {
     const bool is_short = in.size_bytes() <= 4 * launch.device().l2_bytes;
     const auto kernel = is_short ? sum_tuned<T, ws::Loads::streaming> : sum_tuned<T, ws::Loads::cached>;
-    launch.with(mailboxes_.size(), sum_threads)(kernel, in.data(), in.size(), mailboxes_.data(), total);
+    launch.with(mailboxes_.size(), sum_threads)(kernel, in.data(), in.size(), stretch_, mailboxes_.data(), total);
   }
 
  private:
+  size_t stretch_ = 0;
   ws::Buffer<Mailbox<T>> mailboxes_;
 };
 

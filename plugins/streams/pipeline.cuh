@@ -4,6 +4,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <warpsweep/plugin.cuh>
 
 #include "work.cuh"
@@ -35,9 +36,10 @@ struct Pipeline {
         .knob(streams)
         .knob(chunks)
         .timeline();
-    s.variant("tuned", &Self::run_tuned, "no copies: the kernel reads and writes the pinned memory")
+    s.variant("zero_copy", &Self::run_zero_copy, "the kernel reads and writes the pinned memory itself")
         .own_shape()
         .timeline();
+    s.variant("tuned", &Self::run_tuned, "a stream for each stage").own_shape().timeline();
   }
 
   void setup(ws::Setup& s) {
@@ -85,9 +87,31 @@ struct Pipeline {
     for_each_chunk(launch, &Pipeline::work_on);
     for_each_chunk(launch, &Pipeline::copy_out);
   }
-  // A kernel can reach pinned memory. Each warp is then a chunk, and the pipeline takes no time to fill or drain.
-  void run_tuned(ws::Launch& launch) const {
+
+  // A kernel can reach pinned memory. The pipeline then takes no time to fill or drain, but a kernel's small
+  // requests use the link less well than a copy engine's.
+  void run_zero_copy(ws::Launch& launch) const {
     launch.with(size_t{8} * launch.device().sms, 256)(compute_packed, in.data(), out.data(), n, Step{}, work);
+  }
+
+  // With a stream for each stage, each copy engine has one queue, and takes the chunks in order.
+  // Filling the pipeline costs one chunk, and each chunk costs the time of some 256 KiB. Their sum is least where
+  // the chunk is the geometric mean of that and the whole.
+  void run_tuned(ws::Launch& launch) const {
+    constexpr size_t overhead = (256 << 10) / sizeof(unsigned);
+    const size_t size = overhead * size_t(std::ceil(std::sqrt(double(n) / overhead)));
+    const ws::Launch up = launch.side(0);
+    const ws::Launch down = launch.side(1);
+    for (size_t first = 0; first < n; first += size) {
+      const Chunk chunk{first, std::min(size, n - first)};
+      unsigned* data = staged.data() + first;
+      copy_in(up, chunk);
+      launch.after(up);
+      launch.with(ws::blocks_for(chunk.count, size_t{256} * ws::Packs<unsigned>::size), 256)(compute_packed, data, data,
+                                                                                             chunk.count, Step{}, work);
+      down.after(launch);
+      copy_out(down, chunk);
+    }
   }
 };
 

@@ -24,7 +24,7 @@ static __global__ void compute(const unsigned* in, unsigned* out, size_t n, Step
   for (size_t i = ws::thread_index(); i < n; i += ws::thread_count()) out[i] = step.repeat(in[i], work);
 }
 
-// The same for a kernel that reaches across the link, which needs wide accesses, and many in flight, to stay full.
+// The same with 16-byte accesses, which keep more bytes in flight.
 static __global__ void compute_packed(const unsigned* in, unsigned* out, size_t n, Step step, unsigned work) {
   ws::Packs<unsigned> x;
   for (size_t first = ws::thread_index() * x.size; first < n; first += ws::thread_count() * x.size) {

@@ -39,6 +39,7 @@ TEST_P(Shipped, EveryReductionIsRight) {
   expect_right(
       "sweep:\n- {benchmark: reduction.sum, n: &n " + sizes + R"(, dtype: [f32, f64, u32], block: [2, 48, 8x8, 256]}
 - {benchmark: reduction.sum, variant: tuned, n: [20001, 150001], dtype: [f32, f64]}
+- {benchmark: reduction.sum, variant: tuned, n: 1100001, dtype: f64}
 - {benchmark: reduction.divergence, n: *n, paths: [1, 3, 32], steps: 9, block: [33, 256]})",
       {"must be a power of two", "must be whole warps"});
 }
@@ -46,6 +47,7 @@ TEST_P(Shipped, EveryReductionIsRight) {
 TEST_P(Shipped, EveryStreamsBenchmarkIsRight) {
   expect_right("sweep:\n- {benchmark: streams.transfer, bytes: &n " + sizes + R"(, direction: [h2d, d2h, both]}
 - {benchmark: streams.pipeline, n: *n, work: 3, streams: [1, 3], chunks: [1, 7], block: [33, 256]}
+- {benchmark: streams.pipeline, variant: tuned, n: 140001, work: 1}
 - {benchmark: streams.host_overlap, n: *n, work: 3, block: [33, 256]})");
 }
 

@@ -126,8 +126,9 @@ TEST(Table, SpeedupsAreAgainstTheBestCaseOfTheFirstBaselineThatRan) {
   std::ostringstream out;
   const std::vector records{timed_record("ours", 1), timed_record("theirs", 4), timed_record("theirs", 2)};
   write_table(out, {.manifest = {.baselines = {"absent", "Theirs"}, .case_count = 3}, .records = records}, Detail::all);
-  EXPECT_THAT(lines_of(out.str()), AllOf(Contains(HasSubstr("best: ours block=32x8, 1.000 s, 2.00x the speed of theirs")),
-                                         Contains(AllOf(HasSubstr("4.000 s"), HasSubstr("0.50x")))));
+  EXPECT_THAT(lines_of(out.str()),
+              AllOf(Contains(HasSubstr("best: ours block=32x8, 1.000 s, 2.00x the speed of theirs")),
+                    Contains(AllOf(HasSubstr("4.000 s"), HasSubstr("0.50x")))));
 }
 
 TEST(Csv, TextStaysTextAndAMissingMetricIsEmpty) {
