@@ -10,7 +10,7 @@ warpsweep_add_part(model
   PRIVATE nlohmann_json::nlohmann_json)
 
 warpsweep_add_part(system
-  SOURCES child.cpp files.cpp host.cpp signals.cpp
+  SOURCES child.cpp files.cpp host.cpp program.cpp signals.cpp
   PUBLIC warpsweep_model
   PRIVATE Threads::Threads)
 
@@ -31,7 +31,7 @@ warpsweep_add_part(registry
 target_compile_definitions(warpsweep_registry PRIVATE BOOST_DLL_USE_STD_FS)
 
 warpsweep_add_part(store
-  SOURCES records.cpp run.cpp
+  SOURCES records.cpp run.cpp submission.cpp tickets.cpp
   PUBLIC warpsweep_system)
 
 warpsweep_add_part(device
@@ -50,10 +50,14 @@ if(WARPSWEEP_HAS_CUDA)
 endif()
 
 warpsweep_add_part(runner
-  SOURCES bench.cpp buffer.cpp exercise.cpp launcher.cpp metrics.cpp sampling.cpp scope.cpp shape.cpp supervisor.cpp
-          timeline.cpp verify.cpp worker.cpp
+  SOURCES bench.cpp buffer.cpp dealer.cpp exercise.cpp launcher.cpp metrics.cpp sampling.cpp scope.cpp shape.cpp
+          supervisor.cpp timeline.cpp verify.cpp worker.cpp
   PUBLIC warpsweep_device warpsweep_plan warpsweep_registry warpsweep_store
   PRIVATE Boost::headers)
+
+warpsweep_add_part(cluster
+  SOURCES options.cpp shards.cpp slurm.cpp
+  PUBLIC warpsweep_store)
 
 warpsweep_add_part(report
   SOURCES catalog.cpp claim_lines.cpp claims.cpp columns.cpp csv.cpp explain.cpp layout.cpp progress.cpp ranking.cpp

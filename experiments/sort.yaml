@@ -14,4 +14,4 @@ expect:
   - time(flag_scan_scatter) < 1.5 * time(flag_scan_scatter, keys=uniform)
   - time(recursive) < 2 * time(recursive, keys=uniform)
   - time(tuned) < 1.5 * time(tuned, keys=uniform)
-emulator: {n: 1024, block: 128}
+emulator: {n: 8200, keys: uniform, block: 128}

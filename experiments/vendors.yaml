@@ -16,7 +16,7 @@ sweep:
     cols: [7003, 5000]
     zip: [rows, cols]
   - benchmark: reduction.sum
-    variant: [tuned, cub]
+    variant: [tuned, cub, cub_streaming]
     n: [2^16, 2^20, 2^24, 2^28, 3_000_001, 50_000_017, 200_000_033]
   - benchmark: quicksort.scan
     variant: [tuned, cub]

@@ -30,12 +30,12 @@ set_target_properties(bare PROPERTIES
 
 add_executable(warpsweep_tests
   program/commands_test.cpp program/emulator_test.cpp program/faults_test.cpp program/gpu_test.cpp
-  program/plugins_test.cpp program/shipped_test.cpp
+  program/plugins_test.cpp program/shipped_test.cpp program/slurm_test.cpp program/submit_test.cpp
   support/fixtures.cpp support/program.cpp
-  unit/claims_test.cpp unit/expression_test.cpp unit/measuring_test.cpp unit/plan_test.cpp unit/results_test.cpp)
+  unit/claims_test.cpp unit/cluster_test.cpp unit/expression_test.cpp unit/measuring_test.cpp unit/plan_test.cpp unit/results_test.cpp)
 target_include_directories(warpsweep_tests PRIVATE .)
 target_compile_options(warpsweep_tests PRIVATE -O0)  # The tests' own code takes longer to optimise than to run.
-target_link_libraries(warpsweep_tests PRIVATE warpsweep_report warpsweep_runner GTest::gmock_main)
+target_link_libraries(warpsweep_tests PRIVATE warpsweep_cluster warpsweep_report warpsweep_runner GTest::gmock_main)
 warpsweep_make_relocatable(warpsweep_tests)
 gtest_discover_tests(warpsweep_tests NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)
 add_test(NAME Installed.AMovedFolderRunsAndBuildsAPluginWithOnlyACompiler
@@ -50,4 +50,5 @@ install(TARGETS warpsweep_tests RUNTIME_DEPENDENCY_SET test_libraries DESTINATIO
 install(RUNTIME_DEPENDENCY_SET test_libraries DESTINATION ${WARPSWEEP_LIBRARY_DIR} COMPONENT tests EXCLUDE_FROM_ALL
   PRE_EXCLUDE_REGEXES ${WARPSWEEP_SYSTEM_LIBRARIES})
 install(TARGETS bare DESTINATION ${WARPSWEEP_LIBRARY_DIR}/odd-plugins COMPONENT tests EXCLUDE_FROM_ALL)
+install(PROGRAMS local-slurm DESTINATION share/warpsweep/tests COMPONENT tests EXCLUDE_FROM_ALL)
 install(DIRECTORY data plugins DESTINATION share/warpsweep/tests COMPONENT tests EXCLUDE_FROM_ALL)

@@ -1,19 +1,30 @@
 #include "device/device.hpp"
 
+#include <fmt/format.h>
+
 #include "device/emulator/emulator_device.hpp"
+#include "model/text.hpp"
 #ifdef WARPSWEEP_HAS_CUDA
 #include "device/cuda/cuda_device.hpp"
+#include "device/cuda/properties.hpp"
 #endif
 
 namespace warpsweep {
 
+#ifdef WARPSWEEP_HAS_CUDA
+int count_gpus() { return cuda::count_gpus(); }
+#else
+int count_gpus() { throw NoDevice("no GPU can be used: this warpsweep was built without the CUDA Toolkit"); }
+#endif
+
 std::unique_ptr<Device> open_device(const DeviceChoice& choice) {
   if (choice.kind == DeviceKind::emulator) return open_emulator();
+  const int count = count_gpus();
 #ifdef WARPSWEEP_HAS_CUDA
-  return open_cuda_device(choice.ordinal);
-#else
-  throw NoDevice("no GPU can be used: this warpsweep was built without the CUDA Toolkit");
+  if (choice.ordinal < count) return open_cuda_device(choice.ordinal);
 #endif
+  throw NoDevice(fmt::format("there is no GPU {}: this process sees {}, numbered from 0", choice.ordinal,
+                             counted(static_cast<uint64_t>(count), "GPU")));
 }
 
 }  // namespace warpsweep

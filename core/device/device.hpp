@@ -108,6 +108,8 @@ struct DeviceChoice {
   int ordinal = 0;
 };
 
+// Both throw NoDevice, and start CUDA in this process.
 std::unique_ptr<Device> open_device(const DeviceChoice& choice);
+int count_gpus();
 
 }  // namespace warpsweep

@@ -85,8 +85,16 @@ void fields(auto& io, Manifest& manifest) {
   io.field("measure", manifest.measure);
   io.extra("baseline", manifest.baselines);
   io.extra("expect", manifest.claims);
+  io.extra("slurm", manifest.sbatch_options);
   io.field("cases", manifest.case_count);
   io.field("plugins", manifest.plugins);
+}
+
+void fields(auto& io, Job& job) {
+  io.format();
+  io.field("id", job.id);
+  io.extra("cluster", job.cluster);
+  io.field("options", job.options);
 }
 
 void fields(auto& io, DeviceInfo& device) {
@@ -334,11 +342,13 @@ template std::string to_json_text(const DeviceInfo&);
 template std::string to_json_text(const Record&);
 template std::string to_json_text(const Plugin&);
 template std::string to_json_text(const Manifest&);
+template std::string to_json_text(const Job&);
 template Case from_json_text(std::string_view);
 template Outcome from_json_text(std::string_view);
 template DeviceInfo from_json_text(std::string_view);
 template Record from_json_text(std::string_view);
 template Plugin from_json_text(std::string_view);
 template Manifest from_json_text(std::string_view);
+template Job from_json_text(std::string_view);
 
 }  // namespace warpsweep

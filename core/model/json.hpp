@@ -13,7 +13,7 @@ class MalformedJson : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-// Both exist for Case, Outcome, DeviceInfo, Record, Plugin and Manifest. All but a Manifest take one line.
+// Both exist for Case, Outcome, DeviceInfo, Record, Plugin, Job and Manifest. All but a Manifest take one line.
 template <class T>
 std::string to_json_text(const T& value);
 

@@ -32,8 +32,16 @@ struct Manifest {
   Measure measure;
   std::vector<std::string> baselines;  // A race takes the first of these variants that it has.
   std::vector<std::string> claims;
+  std::vector<std::string> sbatch_options;
   uint64_t case_count = 0;
   std::vector<Plugin> plugins;
+};
+
+// A job array that works on a run.
+struct Job {
+  std::string id;
+  std::string cluster;               // Empty for the local one.
+  std::vector<std::string> options;  // Those of `submit` that a further submission would repeat.
 };
 
 }  // namespace warpsweep

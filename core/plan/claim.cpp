@@ -15,9 +15,6 @@ namespace {
 using Kind = Expression::Kind;
 using Benchmarks = std::vector<const Benchmark*>;
 
-// Judging tries both ends of every time's interval, in all combinations.
-constexpr size_t most_selectors = 8;
-
 std::string pinned_shape(const Axis& axis) {
   const AxisType type = axis.name == "block" ? AxisType::block : AxisType::grid;
   const Sides sides = AxisValues(axis, type, {}).at(0);
@@ -116,7 +113,7 @@ void take_readings(Expression& expression, Claim& claim, const Text& text, const
   const std::string metric = metric_name(expression, benchmarks);
   const Selector selector = read_selector(expression, pinned_benchmarks(expression, benchmarks));
   const auto index = static_cast<size_t>(std::ranges::find(claim.selectors, selector) - claim.selectors.begin());
-  if (index == most_selectors) expression.where.fail("a claim may name at most 8 different cases; split it");
+
   if (index == claim.selectors.size()) claim.selectors.push_back(selector);
   const auto offset = static_cast<size_t>(expression.where.column - text.where.column);
   claim.readings.push_back({metric, index, offset, length_of_call(std::string_view(text.text).substr(offset))});
@@ -170,7 +167,8 @@ Claim read_claim(const Text& text, const Benchmarks& benchmarks) {
     const auto declares_it = [&](const Benchmark* one) { return find_named(one->params, name->name()) != nullptr; };
     if (!std::ranges::any_of(benchmarks, declares_it) || claim.always_pins(name->name())) {
       name->where.fail(fmt::format(
-          "`{}` has no one value here: a claim may use only the parameters that it does not pin", name->name()));
+          "`{}` has no one value here: a claim may use the parameters that it leaves free, and no knob or shape",
+          name->name()));
     }
     parameters.push_back(name->name());
   }

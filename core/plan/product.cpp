@@ -20,7 +20,9 @@ Axis axis_or(const Sweep& sweep, const std::string& name, const std::vector<std:
 
 AxisValues variant_axis(const Sweep& sweep, const Benchmark& benchmark) {
   const auto names = names_of(benchmark.variants);
-  return {axis_or(sweep, "variant", names), AxisType::word, names};
+  Axis axis = axis_or(sweep, "variant", names);
+  axis.name = benchmark.name + " variant";  // For the message about an unknown one.
+  return {axis, AxisType::word, names};
 }
 
 bool is_text(const std::vector<Value>& sides) { return std::holds_alternative<std::string>(sides.front()); }

@@ -62,7 +62,8 @@ class Hearing {
       for (const std::string& device : devices.empty() ? std::set<std::string>{""} : devices)
         judged.judgements.push_back({problem, device, rule_on(problem, device)});
     }
-    if (subjects_.empty()) judged.judgements.push_back({{}, "", {Verdict::not_judged, "the plan has no such case"}});
+    if (subjects_.empty())
+      judged.judgements.push_back({{}, "", {Verdict::not_judged, "the plan has no such case", true}});
     std::ranges::stable_sort(judged.judgements, std::greater{},
                              [](const Judgement& one) { return one.ruling.verdict; });
     return judged;
@@ -70,71 +71,68 @@ class Hearing {
 
  private:
   // The fastest `ok` case; or with no times, one for each different set of the values that the claim reads.
-  [[nodiscard]] Records witnesses(size_t selector, const Records& ok) const {
+  [[nodiscard]] std::vector<Witness> telling_cases(size_t selector, const Records& ok) const {
     if (ok.front()->outcome.metric("time"))
-      return {*std::ranges::min_element(ok, {}, [](const Record* one) { return one->outcome.metric("time"); })};
-    Records distinct;
+      return {{*std::ranges::min_element(ok, {}, [](const Record* one) { return one->outcome.metric("time"); })}};
+    std::vector<Witness> distinct;
     std::set<std::vector<std::optional<double>>> seen;
     for (const Record* record : ok) {
       std::vector<std::optional<double>> values;
       for (const Reading& reading : claim_.readings) {
         if (reading.selector == selector) values.push_back(record->outcome.metric(reading.metric));
       }
-      if (seen.insert(values).second) distinct.push_back(record);
+      if (seen.insert(values).second) distinct.push_back({record});
     }
     return distinct;
   }
 
-  // A ruling, if the selector has nothing to read from.
-  std::optional<Ruling> find_witnesses(size_t selector, const Problem& problem, const std::string& device,
-                                       Records& found) const {
-    const auto ruling = [&](Verdict verdict, std::string_view grounds) {
-      return Ruling{verdict, fmt::format("`{}` {}", claim_.selectors[selector].variant, grounds)};
+  [[nodiscard]] std::vector<Witness> witnesses(size_t index, const Problem& problem, const std::string& device) const {
+    const Selector& selector = claim_.selectors[index];
+    const auto none = [&](Verdict verdict, std::string_view grounds, bool is_unplanned = false) {
+      return std::vector<Witness>{
+          {nullptr, {verdict, fmt::format("`{}` {}", selector.variant, grounds), is_unplanned}}};
     };
-    const auto matches = matches_[selector].find(key_of(without_pinned(problem, claim_.selectors[selector])));
-    if (matches == matches_[selector].end()) return ruling(Verdict::not_judged, "has no such case in the plan");
-    if (matches->second.some_missing) return ruling(Verdict::not_judged, "has cases that are not run yet");
-    Records records = matches->second.records;
-    std::erase_if(records, [&](const Record* record) { return record->device.name != device; });
-    if (records.empty()) return ruling(Verdict::not_judged, "ran on another model");
-    const Outcome& first = records.front()->outcome;
-    std::erase_if(records, [](const Record* record) { return record->outcome.status != Status::ok; });
-    if (!records.empty()) {
-      found = witnesses(selector, records);
-      return {};
+    const Problem sought = without_pinned(problem, selector);
+    const auto matches = matches_[index].find(key_of(sought));
+    if (matches == matches_[index].end()) {
+      const std::string beside =
+          matches_[index].empty() ? "" : " with " + to_text(sought.params) + ", which the claim leaves free";
+      return none(Verdict::not_judged, "has no such case in the plan" + beside, true);
     }
-    if (first.status == Status::skipped && first.message == gpu_only_message)
-      return ruling(Verdict::not_judged, "is GPU only");
-    return ruling(Verdict::fails, fmt::format("has no `ok` case ({}: {})", to_text(first.status), first.message));
+    if (matches->second.some_missing) return none(Verdict::not_judged, "has cases that are not run yet");
+    Records ok = matches->second.records;
+    const Outcome& first = ok.front()->outcome;
+    std::erase_if(ok, [](const Record* record) { return record->outcome.status != Status::ok; });
+    if (ok.empty() && first.message == gpu_only_message) return none(Verdict::not_judged, "is GPU only");
+    if (ok.empty())
+      return none(Verdict::fails, fmt::format("has no `ok` case ({}: {})", to_text(first.status), first.message));
+    std::erase_if(ok, [&](const Record* record) { return record->device.name != device; });
+    return ok.empty() ? none(Verdict::not_judged, "ran on another model") : telling_cases(index, ok);
   }
 
+  // The worst ruling on any combination of the selectors' witnesses.
   [[nodiscard]] Ruling rule_on(const Problem& problem, const std::string& device) const {
-    std::vector<Records> choices(claim_.selectors.size());
-    std::optional<Ruling> worst;
-    const auto consider = [&](const Ruling& ruling) {
-      if (!worst || ruling.verdict > worst->verdict) worst = ruling;
-    };
+    std::vector<std::vector<Witness>> choices;
     double combinations = 1;
-    for (size_t i = 0; i < choices.size(); ++i) {
-      if (const std::optional<Ruling> lack = find_witnesses(i, problem, device, choices[i])) consider(*lack);
-      combinations *= static_cast<double>(choices[i].size());
-    }
-    if (worst) return *worst;
+    for (size_t i = 0; i < claim_.selectors.size(); ++i)
+      combinations *= static_cast<double>(choices.emplace_back(witnesses(i, problem, device)).size());
     if (combinations > most_combinations)
       return {Verdict::not_judged, "too many combinations of cases match; pin more axes"};
 
+    std::optional<Ruling> worst;
     for (size_t number = 0; number < static_cast<size_t>(combinations); ++number) {
-      Records cases;
+      std::vector<Witness> chosen;
       std::vector<std::string> labels;
       size_t digits = number;
-      for (const Records& choice : choices) {
-        cases.push_back(choice[digits % choice.size()]);
-        labels.push_back(variant_label(cases.back()->which));
+      for (const std::vector<Witness>& choice : choices) {
+        if (const Record* record = chosen.emplace_back(choice[digits % choice.size()]).record)
+          labels.push_back(variant_label(record->which));
         digits /= choice.size();
       }
-      Ruling ruling = rule(claim_, cases, problem.params);
-      if (ruling.verdict == Verdict::fails) ruling.grounds += " (" + join(labels, "; ") + ")";
-      consider(ruling);
+      Ruling ruling = rule(claim_, chosen, problem.params);
+      if (ruling.verdict == Verdict::fails && labels.size() == chosen.size())
+        ruling.grounds += " (" + join(labels, "; ") + ")";
+      if (!worst || ruling.verdict > worst->verdict) worst = std::move(ruling);
     }
     return *worst;
   }

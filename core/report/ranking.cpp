@@ -47,12 +47,11 @@ const Record* Race::best() const {
 
 std::vector<Race> rank(const std::vector<Record>& records, const std::vector<std::string>& baselines) {
   std::vector<Race> races;
-  std::unordered_map<std::string, size_t> positions;
+  std::unordered_map<std::string, std::map<std::string, size_t>> positions;  // By problem, then model.
   for (const Record& record : records) {
     const Settings& params = record.which.problem->params;
-    const std::string key =
-        fmt::format("{}|{}|{}", lower(record.task), lower(canonical_text(params)), record.device.name);
-    const auto [found, is_new] = positions.try_emplace(key, races.size());
+    const std::string problem = fmt::format("{}|{}", lower(record.task), lower(canonical_text(params)));
+    const auto [found, is_new] = positions[problem].try_emplace(record.device.name, races.size());
     if (is_new) races.push_back({{record.task, params}, record.device.name, {}, {}});
     Race& race = races[found->second];
     if (record.outcome.status == Status::ok) {
@@ -60,6 +59,9 @@ std::vector<Race> rank(const std::vector<Record>& records, const std::vector<std
     } else {
       race.others.push_back(&record);
     }
+  }
+  for (const auto& [problem, by_model] : positions) {
+    for (const auto& [model, position] : by_model) races[position].models = by_model.size();
   }
   for (Race& race : races) {
     order(race.entries);

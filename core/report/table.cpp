@@ -94,6 +94,8 @@ void write_others(std::ostream& out, const Race& race, Detail detail) {
 // Returns whether it left anything out.
 bool write_race(std::ostream& out, const Race& race, Detail detail, std::vector<std::string>& warnings) {
   out << '\n' << printable(problem_label(race.problem) + ", on " + race.device) << '\n';
+  if (race.models > 1)
+    out << fmt::format("  split across {} GPU models: only the cases that ran on this one are here\n", race.models);
   write_winner(out, race);
   const std::vector<Entry> shown = entries_to_show(race, detail);
   if (!shown.empty()) out << '\n' << lay_out(race_columns(race, shown, warnings));
@@ -130,6 +132,10 @@ void write_table(std::ostream& out, const Results& results, Detail detail) {
            "warp\n"
            "asked for; conflicts are in shared memory's banks; lanes are those active in a warp, of 32.\n"
            "`warpsweep explain SPEC` shows them for each source line.\n";
+  }
+  if (std::ranges::any_of(races, [](const Race& race) { return race.models > 1; })) {
+    out << "Some problems' cases were split across GPU models, which are never ranked together. Ask for one model, as "
+           "--gres=gpu:h100:1 does.\n";
   }
   if (abridged) out << "`warpsweep report RUN --all` shows every case.\n";
   out << to_text(results.tally()) << '\n';

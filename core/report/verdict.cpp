@@ -4,7 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <set>
+#include <limits>
 
 #include "model/text.hpp"
 #include "report/layout.hpp"
@@ -23,96 +23,141 @@ std::string metric_text(const std::string& name, double value) {
                                                               : fmt::format("{:.4g}", value);
 }
 
-// A comparison is judged only if it comes out the same wherever in its interval each time lies.
+// All that an expression may come to, with each time anywhere in its interval.
+struct Bounds {
+  double low, high;
+};
+
+// An operation's extremes lie at its operands' ends, or where one of them is zero, as that of abs() does.
+Bounds apply(const Expression& operation, const std::vector<Bounds>& operands) {
+  constexpr double endless = std::numeric_limits<double>::infinity();
+  const auto points = [](const Bounds& bounds) {
+    return std::array{bounds.low, bounds.high, std::clamp(0.0, bounds.low, bounds.high)};
+  };
+  Bounds result{endless, -endless};
+  for (const double first : points(operands.front())) {
+    for (const double last : points(operands.back())) {
+      Expression point{
+          operation.kind, {}, {{Kind::constant, first, {}, {}}, {Kind::constant, last, {}, {}}}, operation.where};
+      point.operands.resize(operands.size());
+      const double value = to_real(evaluate_constant(point), operation.where, "a result");
+      result = {std::min(result.low, value), std::max(result.high, value)};
+    }
+  }
+  if (operation.kind == Kind::remainder && result.low != result.high)
+    operation.where.fail("the remainder of a time has no bounds");
+  return result;
+}
+
 class Judge {
  public:
-  Judge(const Claim& claim, const std::vector<const Record*>& cases, const Settings& params)
-      : claim_(&claim), cases_(&cases), params_(&params) {}
+  Judge(const Claim& claim, const std::vector<Witness>& witnesses, const Settings& params)
+      : claim_(&claim), witnesses_(&witnesses), params_(&params) {}
 
-  Verdict judge(const Expression& condition) {
-    if (condition.kind < Kind::logical_and) return compare(condition);
-    const Verdict first = judge(condition.operands.front());
-    if (condition.kind == Kind::logical_not) return static_cast<Verdict>(2 - static_cast<int>(first));
-    if (condition.kind == Kind::logical_and)
-      return first == Verdict::fails ? first : std::max(first, judge(condition.operands.back()));
-    return first == Verdict::holds ? first : std::min(first, judge(condition.operands.back()));
+  // Its grounds are empty where the numbers speak for themselves. A `not` is carried down to the comparisons, so that
+  // it cannot turn a missing case into a claim that holds.
+  [[nodiscard]] Ruling judge(const Expression& condition, bool negated) const {
+    if (condition.kind < Kind::logical_and) return compare(condition, negated);
+    if (condition.kind == Kind::logical_not) return judge(condition.operands.front(), !negated);
+    const Ruling first = judge(condition.operands.front(), negated);
+    const Ruling second = judge(condition.operands.back(), negated);
+    const bool needs_both = (condition.kind == Kind::logical_and) != negated;
+    return (needs_both ? second.verdict > first.verdict : second.verdict < first.verdict) ? second : first;
   }
 
-  // Why a comparison was not judged.
-  [[nodiscard]] const std::string& doubt() const { return doubt_; }
-
  private:
-  Verdict compare(const Expression& comparison) {
-    try {
-      const bool at_medians = evaluate(comparison, lookup({})) != Value(int64_t{0});
-      if (is_sure(comparison)) return at_medians ? Verdict::holds : Verdict::fails;
-      doubt_ = "too close to call, within the times' intervals";
-    } catch (const UserError& error) {
-      const std::string_view message = error.what();
-      doubt_ = message.substr(message.find(": ") + 2);
+  [[nodiscard]] const Reading* reading_of(const Expression& name) const {
+    const auto* index = std::get_if<int64_t>(&name.value);
+    return name.kind == Kind::name && index != nullptr ? &claim_->readings[static_cast<size_t>(*index)] : nullptr;
+  }
+
+  [[nodiscard]] Ruling compare(const Expression& comparison, bool negated) const {
+    const Ruling* lack = nullptr;
+    for (const Expression* name : names_in(comparison)) {
+      if (reading_of(*name) == nullptr) continue;
+      const auto& [record, otherwise] = (*witnesses_)[reading_of(*name)->selector];
+      if (record == nullptr && (lack == nullptr || std::tie(otherwise.verdict, otherwise.is_unplanned) >
+                                                       std::tie(lack->verdict, lack->is_unplanned)))
+        lack = &otherwise;
     }
-    return Verdict::not_judged;
+    if (lack != nullptr) return *lack;
+    try {
+      const bool is_true = value_of(comparison) != Value(int64_t{0});
+      if (!is_sure(comparison)) return {Verdict::not_judged, "too close to call, within the times' intervals"};
+      return {is_true != negated ? Verdict::holds : Verdict::fails, ""};
+    } catch (const UserError& error) {
+      const std::string message = error.what();
+      return {Verdict::not_judged, message.substr(message.find(": ") + 2)};
+    }
+  }
+
+  [[nodiscard]] Value value_of(const Expression& expression) const {
+    return evaluate(expression, [&](const Expression& name) -> Value {
+      if (const Reading* reading = reading_of(name)) {
+        const Record& record = *(*witnesses_)[reading->selector].record;
+        if (const std::optional<double> value = record.outcome.metric(reading->metric)) return *value;
+        name.where.fail(fmt::format("`{}` has no {} on this device", record.which.variant, reading->metric));
+      }
+      const Setting* param = find_named(*params_, name.name());
+      if (param == nullptr) name.where.fail(fmt::format("this problem has no `{}`", name.name()));
+      return param->value;
+    });
   }
 
   [[nodiscard]] bool is_sure(const Expression& comparison) const {
-    if (std::holds_alternative<std::string>(evaluate(comparison.operands.front(), lookup({})))) return true;
-    std::set<int> signs;
-    for (unsigned corner = 0; corner < 1U << cases_->size(); ++corner) {
-      const auto side = [&](const Expression& operand) {
-        return to_real(evaluate(operand, lookup(corner)), operand.where, "each side");
-      };
-      const double difference = side(comparison.operands.front()) - side(comparison.operands.back());
-      signs.insert(static_cast<int>(difference > 0) - static_cast<int>(difference < 0));
-    }
-    return signs.size() == 1;
+    if (std::holds_alternative<std::string>(value_of(comparison.operands.front()))) return true;
+    const Bounds left = bounds_of(comparison.operands.front());
+    const Bounds right = bounds_of(comparison.operands.back());
+    return left.high < right.low || right.high < left.low || (left.low == left.high && right.low == right.high);
   }
 
-  // Bit i of `corner` picks an end of case i's interval. Two selectors that found one case share the first's bit.
-  [[nodiscard]] Lookup lookup(std::optional<unsigned> corner) const {
-    return [this, corner](const Expression& name) -> Value {
-      const auto* index = std::get_if<int64_t>(&name.value);
-      if (index == nullptr) {
-        const Setting* param = find_named(*params_, name.name());
-        if (param == nullptr) name.where.fail(fmt::format("this problem has no `{}`", name.name()));
-        return param->value;
-      }
-      const Reading& reading = claim_->readings[static_cast<size_t>(*index)];
-      const Record* record = (*cases_)[reading.selector];
-      const Outcome& outcome = record->outcome;
-      const std::optional<double> value = outcome.metric(reading.metric);
-      if (!value) name.where.fail(fmt::format("`{}` has no {} on this device", record->which.variant, reading.metric));
-      const std::optional<double> time = outcome.metric("time");
-      if (!corner || !time) return *value;
-      const bool is_high = (*corner >> (std::ranges::find(*cases_, record) - cases_->begin()) & 1) != 0;
-      const double end = outcome.metric(is_high ? "time_high" : "time_low").value_or(*time);
-      return reading.metric == "time" ? end : contains(rates, reading.metric) ? *value * *time / end : *value;
-    };
+  [[nodiscard]] Bounds bounds_of(const Expression& expression) const {
+    if (expression.operands.empty()) return bounds_of_leaf(expression);
+    Bounds bounds = bounds_of(expression.operands.front());
+    if (expression.operands.size() == 1) return apply(expression, {bounds});
+    for (size_t i = 1; i < expression.operands.size(); ++i)
+      bounds = apply(expression, {bounds, bounds_of(expression.operands[i])});
+    return bounds;
+  }
+
+  [[nodiscard]] Bounds bounds_of_leaf(const Expression& leaf) const {
+    const double value = to_real(value_of(leaf), leaf.where, "an operand");
+    const Reading* reading = reading_of(leaf);
+    if (reading == nullptr || (reading->metric != "time" && !contains(rates, reading->metric))) return {value, value};
+    const Outcome& outcome = (*witnesses_)[reading->selector].record->outcome;
+    const double time = outcome.metric("time").value_or(1);
+    const Bounds times{outcome.metric("time_low").value_or(time), outcome.metric("time_high").value_or(time)};
+    return reading->metric == "time" ? times : Bounds{value * time / times.high, value * time / times.low};
   }
 
   const Claim* claim_;
-  const std::vector<const Record*>* cases_;
+  const std::vector<Witness>* witnesses_;
   const Settings* params_;
-  std::string doubt_;
 };
 
 // Empty if there is no number at all.
-std::string with_numbers(const Claim& claim, const std::vector<const Record*>& cases) {
+std::string with_numbers(const Claim& claim, const std::vector<Witness>& witnesses) {
   std::string text = claim.text;
-  for (auto reading = claim.readings.rbegin(); reading != claim.readings.rend(); ++reading) {
-    if (const std::optional<double> value = cases[reading->selector]->outcome.metric(reading->metric))
-      text.replace(reading->offset, reading->length, metric_text(reading->metric, *value));
+  for (size_t i = claim.readings.size(); i-- > 0;) {
+    const auto& [metric, selector, offset, length] = claim.readings[i];
+    const Record* record = witnesses[selector].record;
+    if (record != nullptr && record->outcome.metric(metric))
+      text.replace(offset, length, metric_text(metric, *record->outcome.metric(metric)));
   }
   return text == claim.text ? "" : text;
 }
 
 }  // namespace
 
-Ruling rule(const Claim& claim, const std::vector<const Record*>& cases, const Settings& params) {
-  Judge judge(claim, cases, params);
-  const Verdict verdict = judge.judge(claim.condition);
-  const std::string numbers = with_numbers(claim, cases);
-  if (verdict != Verdict::not_judged) return {verdict, numbers.empty() ? "by its parameters alone" : numbers};
-  return {verdict, numbers.empty() ? judge.doubt() : numbers + ": " + judge.doubt()};
+Ruling rule(const Claim& claim, const std::vector<Witness>& witnesses, const Settings& params) {
+  Ruling ruling = Judge(claim, witnesses, params).judge(claim.condition, false);
+  const std::string numbers = with_numbers(claim, witnesses);
+  if (ruling.grounds.empty()) {
+    ruling.grounds = numbers.empty() ? "by its parameters alone" : numbers;
+  } else if (!numbers.empty()) {
+    ruling.grounds = numbers + ": " + ruling.grounds;
+  }
+  return ruling;
 }
 
 }  // namespace warpsweep

@@ -16,10 +16,17 @@ constexpr std::array<std::string_view, 3> verdict_names{"holds", "not judged", "
 
 struct Ruling {
   Verdict verdict = Verdict::not_judged;
-  std::string grounds;  // The claim with its numbers put in, or why there are none.
+  std::string grounds;        // The claim with its numbers put in, or why there are none.
+  bool is_unplanned = false;  // It needs a case that the plan lacks.
 };
 
-// `cases` has an `ok` record for each of the claim's selectors. `params` are those that it does not pin.
-Ruling rule(const Claim& claim, const std::vector<const Record*>& cases, const Settings& params);
+// What a selector found: an `ok` record, or else the ruling on any comparison that reads it.
+struct Witness {
+  const Record* record = nullptr;
+  Ruling otherwise{};
+};
+
+// There is a witness for each of the claim's selectors. `params` are those that it does not pin.
+Ruling rule(const Claim& claim, const std::vector<Witness>& witnesses, const Settings& params);
 
 }  // namespace warpsweep

@@ -1,30 +1,25 @@
-// Gives a run's unfinished cases to a worker, and stores a record of each.
+// Gives cases to workers, and stores a record of each.
 #pragma once
 
+#include <deque>
 #include <functional>
-#include <vector>
 
-#include "plan/plan.hpp"
 #include "runner/worker.hpp"
+#include "store/tickets.hpp"
 
 namespace warpsweep {
 
-// The cases to run: those of the shard with no record, or whose status is to be retried.
-struct Selection {
-  Shard shard;
-  std::vector<Status> retry;
-};
+using Workers = std::deque<Worker>;
 
 struct Observer {
-  std::function<void(uint64_t)> began = [](uint64_t /*cases_to_run*/) {};
   // As a case starts, and then a few times a second.
   std::function<void(const Case&)> running = [](const Case& /*which*/) {};
   std::function<void(const Record&)> finished;
 };
 
-// `worker` is asked for only if there is something to do. Throws Interrupted on a stop signal: the case in flight then
-// has no record, and the earlier ones are safe.
-void supervise(const Run& run, const Selection& selection, const std::function<Worker&()>& worker,
-               const Observer& observer);
+// Returns how many tickets it finished. That is all of them, unless it was warned of a wall limit: it then starts no
+// more, and gives those in flight 30 s. Throws Interrupted on a stop signal, or NoDevice. However it ends, a case in
+// flight has no record, and the earlier ones are safe.
+uint64_t supervise(const Run& run, const Tickets& tickets, Workers& workers, const Observer& observer);
 
 }  // namespace warpsweep

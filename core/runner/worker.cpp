@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <cstdio>
+#include <thread>
+#include <utility>
 
 #include "model/json.hpp"
 #include "runner/bench.hpp"
@@ -21,10 +23,8 @@ constexpr char setup_began = 's';
 constexpr char setup_ended = 'e';
 constexpr char case_ended = 'o';
 constexpr char cannot_go_on = 'x';
-constexpr char gone = 0;
 
 constexpr double longest_device_start = 120;
-constexpr std::chrono::milliseconds tick_interval{100};
 
 void serve_cases(Channel& supervisor, const DeviceChoice& choice) {
   std::unique_ptr<Device> device;
@@ -53,58 +53,80 @@ void serve_cases(Channel& supervisor, const DeviceChoice& choice) {
 Worker::Worker(DeviceChoice choice) : choice_(choice) { start(); }
 
 void Worker::start() {
-  device_.reset();
-  open_run_.clear();
+  has_greeted_ = has_run_open_ = false;
+  waited_ = 0;
   child_.emplace([&](Channel& supervisor) { serve_cases(supervisor, choice_); });
 }
 
-std::optional<Message> Worker::await(double seconds, const Task& tick) {
-  // Ticks are counted, not the clock: time spent stopped by Ctrl-Z or `scontrol suspend` is not the case's.
-  const double each = std::chrono::duration<double>(tick_interval).count();
-  for (uint64_t ticks = 0; static_cast<double>(ticks) * each < seconds; ++ticks) {
-    const bool ready = child_->channel().ready(tick_interval);
+void Worker::take_greeting(const std::optional<Message>& message) {
+  if (!message) throw NoDevice("the process that was starting the device " + child_->stop());
+  if (message->tag == cannot_go_on) throw NoDevice(message->body);
+  device_ = from_json_text<DeviceInfo>(message->body);
+  has_greeted_ = true;
+}
+
+const DeviceInfo& Worker::device() {
+  while (!device_) poll(channel().ready(tick_interval) ? 0 : std::chrono::duration<double>(tick_interval).count());
+  return *device_;
+}
+
+void Worker::begin(const Run& run, const Case& which) {
+  if (!child_) start();
+  if (!std::exchange(has_run_open_, true)) channel().send({open_run, run.folder().string()});
+  channel().send({run_case, to_json_text(which)});
+  timeout_ = run.manifest().measure.timeout;
+  waited_ = 0;
+  is_setting_up_ = false;
+}
+
+std::optional<Answer> Worker::poll(double seconds) {
+  stop_if_asked();
+  waited_ += seconds;
+  if (!channel().ready({})) {
+    if (!has_greeted_ && waited_ > longest_device_start) throw NoDevice("the device did not start within two minutes");
+    if (!has_greeted_ || waited_ < timeout_) return {};
+    return finish({.status = Status::timeout,
+                   .message = fmt::format("still running after {:g} s, the limit in measure.timeout", timeout_)});
+  }
+  waited_ = 0;
+  const std::optional<Message> message = channel().receive();
+  if (!has_greeted_) {
+    take_greeting(message);
+  } else if (!message) {
+    const std::string how = child_->stop();
+    // A scheduler kills a job's processes one by one. If this one is next, the case must have no record.
+    if (how == killed_text) std::this_thread::sleep_for(std::chrono::seconds(1));
     stop_if_asked();
-    if (ready) return child_->channel().receive().value_or(Message{gone, ""});
-    tick();
+    return finish({.status = Status::failed, .message = "the process " + how});
+  } else if (message->tag == cannot_go_on) {
+    throw UserError(message->body);
+  } else if (message->tag == case_ended) {
+    return finish(from_json_text<Outcome>(message->body));
+  } else {
+    is_setting_up_ = message->tag == setup_began;
   }
   return {};
 }
 
-const DeviceInfo& Worker::device() {
-  if (!child_) start();
-  if (device_) return *device_;
-  const std::optional<Message> greeting = await(longest_device_start, [] {});
-  if (!greeting) throw NoDevice("the device did not start within two minutes");
-  if (greeting->tag == gone) throw NoDevice("the process that was starting the device " + child_->stop());
-  if (greeting->tag == cannot_go_on) throw NoDevice(greeting->body);
-  return device_.emplace(from_json_text<DeviceInfo>(greeting->body));
+Answer Worker::finish(Outcome outcome) {
+  if (is_setting_up_) outcome.message = "in setup: " + outcome.message;
+  // An illegal access poisons the context, and a hung kernel cannot be cancelled: only a new process recovers.
+  if (outcome.status == Status::failed || outcome.status == Status::timeout) child_.reset();
+  return {std::move(outcome), is_setting_up_};
 }
 
-Answer Worker::run(const Run& run, const Case& which, const Task& tick) {
-  device();
-  if (open_run_ != run.folder()) child_->channel().send({open_run, (open_run_ = run.folder()).string()});
-  child_->channel().send({run_case, to_json_text(which)});
-
-  const double timeout = run.manifest().measure.timeout;
-  Answer answer;
-  std::optional<Message> message = await(timeout, tick);
-  for (; message && (message->tag == setup_began || message->tag == setup_ended); message = await(timeout, tick)) {
-    answer.from_setup = message->tag == setup_began;
-  }
-  if (!message) {
-    answer.outcome = {.status = Status::timeout,
-                      .message = fmt::format("still running after {:g} s, the limit in measure.timeout", timeout)};
-  } else if (message->tag == gone) {
-    answer.outcome = {.status = Status::failed, .message = "the process " + child_->stop()};
-  } else if (message->tag == cannot_go_on) {
-    throw UserError(message->body);
-  } else {
-    answer.outcome = from_json_text<Outcome>(message->body);
-  }
-  if (answer.from_setup) answer.outcome.message = "in setup: " + answer.outcome.message;
-  // An illegal access poisons the context, and a hung kernel cannot be cancelled: only a new process recovers.
-  if (answer.outcome.status == Status::failed || answer.outcome.status == Status::timeout) child_.reset();
-  return answer;
+int count_gpus_in_child() {
+  Child child([](Channel& parent) {
+    try {
+      parent.send({device_ready, std::to_string(count_gpus())});
+    } catch (const std::exception& error) {
+      parent.send({cannot_go_on, error.what()});
+    }
+  });
+  const std::chrono::seconds patience(static_cast<int>(longest_device_start));
+  const std::optional<Message> answer = child.channel().ready(patience) ? child.channel().receive() : std::nullopt;
+  if (!answer || answer->tag == cannot_go_on) throw NoDevice(answer ? answer->body : "the GPUs could not be counted");
+  return std::stoi(answer->body);
 }
 
 }  // namespace warpsweep

@@ -1,8 +1,7 @@
 // A child process that holds a device and runs cases on it, as its supervisor sees it.
 #pragma once
 
-#include <filesystem>
-#include <functional>
+#include <chrono>
 #include <optional>
 
 #include "device/device.hpp"
@@ -11,32 +10,43 @@
 
 namespace warpsweep {
 
+constexpr std::chrono::milliseconds tick_interval{100};
+
 struct Answer {
   Outcome outcome;
   bool from_setup = false;  // The problem could not be set up, so its other cases would end the same way.
 };
 
+// Its functions throw NoDevice if the device cannot start, Interrupted on a stop signal, and a UserError if nothing
+// can run.
 class Worker {
  public:
   // The device starts in the background.
   explicit Worker(DeviceChoice choice);
 
-  // Waits for the device. Throws NoDevice.
+  // Waits for the device's first start.
   const DeviceInfo& device();
 
-  // A fault of the plugin's is an outcome, and the next call gets a new process. `tick` is called a few times a second.
-  // Throws Interrupted on a stop signal, and a UserError if nothing can run.
-  Answer run(const Run& run, const Case& which, const Task& tick);
+  // Returns at once. After a fault of the plugin's, the case goes to a new process.
+  void begin(const Run& run, const Case& which);
+  // To wait on, while it has a case.
+  Channel& channel() { return child_->channel(); }
+  // Takes what the child has said, without waiting. `seconds` have passed since the last call.
+  std::optional<Answer> poll(double seconds);
 
  private:
   void start();
-  // Empty at the time limit. A message with no tag says that the child has gone.
-  std::optional<Message> await(double seconds, const Task& tick);
+  void take_greeting(const std::optional<Message>& message);
+  Answer finish(Outcome outcome);
 
   DeviceChoice choice_;
   std::optional<Child> child_;
-  std::optional<DeviceInfo> device_;  // Known once this child has started it.
-  std::filesystem::path open_run_;
+  std::optional<DeviceInfo> device_;
+  bool has_greeted_ = false, has_run_open_ = false, is_setting_up_ = false;
+  double timeout_ = 0, waited_ = 0;
 };
+
+// Of the GPUs that a worker could use. Throws NoDevice if there is none.
+int count_gpus_in_child();
 
 }  // namespace warpsweep

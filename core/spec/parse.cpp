@@ -62,11 +62,15 @@ class Parser {
           "thousands, or 0.5 for a fraction");
     }
     if (next.front() == '=') here().fail("`=` does not compare; write `==`");
-    here().fail(fmt::format("unexpected `{}` in `{}`; an operator or the end belongs here", source_->text.substr(at_),
-                            source_->text));
+    here().fail(fmt::format("unexpected `{}` in `{}`; an operator or the end belongs here{}", source_->text.substr(at_),
+                            source_->text, about_units()));
   }
 
  private:
+  [[nodiscard]] const char* about_units() const {
+    return in_claim_ ? " (a claim has no units: write 1e-3 for 1 ms, and 0.9 for 90%)" : "";
+  }
+
   std::string_view rest() {
     while (at_ < text_.size() && std::isspace(static_cast<unsigned char>(text_[at_])) != 0) ++at_;
     return std::string_view(text_).substr(at_);
@@ -123,7 +127,7 @@ class Parser {
     }
     if (is_name_character(next)) return name_or_call(where);
     if (next == '!') where.fail("write `not` for `!`");
-    where.fail(next == '\0' ? fmt::format("`{}` ends where a number or a name belongs", source_->text)
+    where.fail(next == '\0' ? fmt::format("`{}` ends where a number or a name belongs{}", source_->text, about_units())
                             : fmt::format("unexpected `{}` in `{}`; a number or a name belongs here",
                                           source_->text.substr(at_), source_->text));
   }

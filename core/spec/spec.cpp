@@ -113,6 +113,25 @@ Sweep read_sweep(const YamlNode& node, const YamlNode* shared_benchmark) {
   return sweep;
 }
 
+// `true` gives a switch, and `false` nothing.
+std::vector<Text> read_sbatch_options(const YamlNode& node) {
+  std::vector<Text> options;
+  for (const YamlNode& child : entries(node, "`slurm`", "partition: gpu")) {
+    std::string name = child.key.text.substr(std::min(child.key.text.find_first_not_of('-'), child.key.text.size()));
+    std::ranges::replace(name, '_', '-');
+    if (name.size() < 2 || name.find_first_not_of("abcdefghijklmnopqrstuvwxyz-") != std::string::npos)
+      child.key.where.fail(
+          fmt::format("`{}` is no long option of sbatch, as `partition` and `mem-per-cpu` are", child.key.text));
+    std::vector<std::string> values;
+    for (const YamlNode* item : child.kind == Kind::list ? items_of(&child) : std::vector{&child})
+      values.push_back(scalar(*item, "`" + name + "`").text);
+    const std::string value = join(values, ",");
+    if (same_name(value, "false")) continue;
+    options.push_back({"--" + name + (same_name(value, "true") ? "" : "=" + value), child.key.where});
+  }
+  return options;
+}
+
 void apply_override(Spec& spec, const std::string& assignment) {
   const Location where{"--set " + assignment};
   const size_t equals = assignment.find('=');
@@ -138,10 +157,10 @@ Spec parse_spec(const std::string& text, const std::filesystem::path& file, cons
   const YamlNode root = parse_yaml(text, start);
   if (entries(root, "a spec", "benchmark: transpose").empty())
     start.fail("the spec is empty; `benchmark: transpose` is a whole one");
-  allow_keys(
-      root,
-      {"name", "description", "plugins", "benchmark", "sweep", "where", "baseline", "measure", "expect", "emulator"},
-      " (axes go under `sweep`)");
+  allow_keys(root,
+             {"name", "description", "plugins", "benchmark", "sweep", "where", "baseline", "measure", "expect",
+              "emulator", "slurm"},
+             " (axes go under `sweep`)");
 
   Spec spec;
   spec.file = file.string();
@@ -168,6 +187,10 @@ Spec parse_spec(const std::string& text, const std::filesystem::path& file, cons
   if (spec.sweeps.empty()) spec.sweeps.push_back(read_sweep({Kind::empty, {"", start}, {}, {}}, benchmark));
   spec.conditions = scalars(root.find("where"), "a condition");
   spec.baselines = scalars(root.find("baseline"), "a baseline");
+  for (const YamlNode* claim : items_of(root.find("expect"))) {
+    if (claim->kind == Kind::mapping)
+      claim->value.where.fail("a claim holds no colon; write a pin as block=32x8, and put a dash before each claim");
+  }
   spec.claims = scalars(root.find("expect"), "a claim");
   if (const YamlNode* measure = root.find("measure")) {
     for (const YamlNode& child : entries(*measure, "`measure`", "cache: cold"))
@@ -177,6 +200,7 @@ Spec parse_spec(const std::string& text, const std::filesystem::path& file, cons
     for (const YamlNode& child : entries(*emulator, "`emulator`", "n: 4096"))
       spec.emulator.push_back(read_axis(child.key, child));
   }
+  if (const YamlNode* slurm = root.find("slurm")) spec.sbatch_options = read_sbatch_options(*slurm);
   for (const std::string& assignment : overrides) apply_override(spec, assignment);
   return spec;
 }

@@ -46,6 +46,7 @@ struct Spec {
   Measure measure;
   std::vector<Text> baselines;
   std::vector<Text> claims;
+  std::vector<Text> sbatch_options;  // "--time=30".
 };
 
 // `overrides` are the values of --set: "n=2^20", "block=[64,128]", "measure.cache=warm".

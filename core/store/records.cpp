@@ -4,8 +4,8 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <charconv>
 #include <random>
-#include <unordered_set>
 
 #include "model/json.hpp"
 #include "model/text.hpp"
@@ -27,11 +27,22 @@ std::vector<fs::path> record_files(const Run& run) {
   return files;
 }
 
-void for_each_record(const Run& run, const std::function<void(Record)>& visit) {
+// Our writers put the id here. A line that has it elsewhere gets parsed.
+bool is_of_another_case(std::string_view line, const std::unordered_set<uint64_t>& cases) {
+  constexpr std::string_view start = R"({"format":1,"case":")";
+  if (!line.starts_with(start)) return false;
+  uint64_t id = 0;
+  std::from_chars(line.data() + start.size(), line.data() + line.size(), id, 16);
+  return !cases.contains(id);
+}
+
+void for_each_record(const Run& run, const std::unordered_set<uint64_t>* only,
+                     const std::function<void(Record)>& visit) {
   for (const fs::path& file : record_files(run)) {
     std::ifstream stream = open_to_read(file);
     uint64_t number = 1;
     for (std::string line; std::getline(stream, line); ++number) {
+      if (only != nullptr && is_of_another_case(line, *only)) continue;
       try {
         if (!trimmed(line).empty()) visit(from_json_text<Record>(line));
       } catch (const MalformedJson&) {
@@ -62,7 +73,7 @@ void RecordWriter::finish() {
 
 std::vector<Record> merged_records(const Run& run) {
   std::unordered_map<uint64_t, Record> winners;
-  for_each_record(run, [&](Record record) {
+  for_each_record(run, nullptr, [&](Record record) {
     const auto [winner, is_first] = winners.try_emplace(record.which.id);
     if (is_first || standing_of(record) > standing_of(winner->second)) winner->second = std::move(record);
   });
@@ -89,9 +100,9 @@ std::vector<Case> missing_cases(const Run& run, const std::vector<Record>& recor
   return missing;
 }
 
-Standings read_standings(const Run& run) {
+Standings read_standings(const Run& run, const std::unordered_set<uint64_t>* only) {
   Standings standings;
-  for_each_record(run, [&](const Record& record) {
+  for_each_record(run, only, [&](const Record& record) {
     Standing& standing = standings[record.which.id];
     standing = std::max(standing, standing_of(record));
   });

@@ -3,6 +3,7 @@
 
 #include <optional>
 #include <unordered_map>
+#include <unordered_set>
 #include <vector>
 
 #include "model/record.hpp"
@@ -42,6 +43,7 @@ struct Standing {
   auto operator<=>(const Standing&) const = default;
 };
 using Standings = std::unordered_map<uint64_t, Standing>;
-Standings read_standings(const Run& run);
+// With `only`, of just those cases, which spares a task the parsing of all other tasks' records.
+Standings read_standings(const Run& run, const std::unordered_set<uint64_t>* only = nullptr);
 
 }  // namespace warpsweep

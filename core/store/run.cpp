@@ -20,18 +20,12 @@ constexpr const char* manifest_file = "plan.json";
 constexpr const char* unfinished_manifest_file = "plan.json.part";
 constexpr const char* cases_file = "cases.jsonl";
 
-void write_whole(const fs::path& path, std::string_view bytes) {
-  NewFile file(path);
-  file.write(bytes);
-  file.sync();
-}
-
 // The hash is in the name, since two places may each have a plugin of one name.
 void copy_in(Plugin& plugin, const fs::path& folder) {
   const std::string bytes = read_file(plugin.file);
   plugin.hash = to_hex(hash_of(bytes));
   plugin.file = fmt::format("plugins/{}-{}{}", plugin.name, plugin.hash, plugin_suffix(kind_of_plugin(plugin.file)));
-  write_whole(folder / plugin.file, bytes);
+  write_new_file(folder / plugin.file, bytes);
 }
 
 void write_cases(NewFile& file, const std::deque<Case>& cases) {
@@ -43,6 +37,13 @@ void write_cases(NewFile& file, const std::deque<Case>& cases) {
   }
   file.write(batch);
   file.sync();
+}
+
+void remove_made(const fs::path& folder, bool and_folder) {
+  std::error_code ignored;
+  for (const char* made : {manifest_file, unfinished_manifest_file, cases_file, "records", "plugins"})
+    remove_all(folder / made, ignored);
+  if (and_folder) remove(folder, ignored);
 }
 
 }  // namespace
@@ -61,6 +62,7 @@ bool Run::owns(const fs::path& file) {
   const fs::path parent = file.parent_path();
   if (parent.filename() == "records" || parent.filename() == "plugins")
     return exists(parent.parent_path() / manifest_file);
+  if (parent.parent_path().filename() == "slurm") return exists(parent.parent_path().parent_path() / manifest_file);
   return (file.filename() == manifest_file || file.filename() == cases_file) && exists(parent / manifest_file);
 }
 
@@ -87,13 +89,10 @@ Run Run::create(const fs::path& folder, Manifest manifest, const std::deque<Case
     for (Plugin& plugin : manifest.plugins) copy_in(plugin, folder);
     manifest.case_count = cases.size();
     // The folder is a run only once it is whole.
-    write_whole(folder / unfinished_manifest_file, to_json_text(manifest) + "\n");
+    write_new_file(folder / unfinished_manifest_file, to_json_text(manifest) + "\n");
     rename(folder / unfinished_manifest_file, folder / manifest_file);
   } catch (...) {
-    std::error_code ignored;
-    for (const char* made : {cases_file, "records", "plugins", unfinished_manifest_file})
-      remove_all(folder / made, ignored);
-    if (made_folder) remove(folder, ignored);
+    remove_made(folder, made_folder);
     throw;
   }
   return {folder, std::move(manifest)};
@@ -121,23 +120,27 @@ Offer Run::offer_for(const Problem& problem) const {
   return offer;
 }
 
+void Run::undo_create(bool and_folder) const { remove_made(folder_, and_folder); }
+
 void Run::for_each_case(const std::function<void(const Case&, uint64_t)>& visit) const {
-  const fs::path file = folder_ / cases_file;
-  const auto read = [&](const std::string& line, uint64_t position) {
-    try {
-      return from_json_text<Case>(line);
-    } catch (const MalformedJson& error) {
-      throw UserError(fmt::format("{}:{}: the plan is damaged: {}", file.string(), position + 1, error.what()));
-    }
-  };
-  std::ifstream stream = open_to_read(file);
-  uint64_t position = 0;
-  for (std::string line; position < manifest_.case_count && std::getline(stream, line); ++position) {
-    visit(read(line, position), position);
+  CaseReader reader(*this);
+  for (uint64_t position = 0; position < manifest_.case_count; ++position) visit(reader.at(position), position);
+}
+
+CaseReader::CaseReader(const Run& run)
+    : file_(run.folder() / cases_file), case_count_(run.manifest().case_count), stream_(open_to_read(file_)) {}
+
+Case CaseReader::at(uint64_t position) {
+  std::string line;
+  for (; next_ <= position; ++next_) {
+    if (!std::getline(stream_, line))
+      throw UserError(fmt::format("{} is cut short: it has {} of the plan's {}", file_.string(), next_,
+                                  counted(case_count_, "case")));
   }
-  if (position < manifest_.case_count) {
-    throw UserError(fmt::format("{} is cut short: it has {} of the plan's {}", file.string(), position,
-                                counted(manifest_.case_count, "case")));
+  try {
+    return from_json_text<Case>(line);
+  } catch (const MalformedJson& error) {
+    throw UserError(fmt::format("{}:{}: the plan is damaged: {}", file_.string(), position + 1, error.what()));
   }
 }
 

@@ -3,6 +3,7 @@
 
 #include <deque>
 #include <filesystem>
+#include <fstream>
 #include <functional>
 
 #include "model/manifest.hpp"
@@ -14,6 +15,9 @@ class Run {
   // Refuses a folder that holds anything. Copies the manifest's plugins in. On failure it leaves nothing behind.
   static Run create(const std::filesystem::path& folder, Manifest manifest, const std::deque<Case>& cases);
   static Run open(const std::filesystem::path& folder);
+
+  // Removes what `create` made, from a run that has not begun.
+  void undo_create(bool and_folder) const;
 
   // Throws unless `create` could use the folder.
   static void require_vacant(const std::filesystem::path& folder);
@@ -36,6 +40,20 @@ class Run {
 
   std::filesystem::path folder_;
   Manifest manifest_;
+};
+
+// Reads chosen cases of a run's plan, and passes over the rest without parsing them.
+class CaseReader {
+ public:
+  explicit CaseReader(const Run& run);
+  // Positions must rise from call to call.
+  Case at(uint64_t position);
+
+ private:
+  std::filesystem::path file_;
+  uint64_t case_count_;
+  std::ifstream stream_;
+  uint64_t next_ = 0;
 };
 
 }  // namespace warpsweep

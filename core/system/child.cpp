@@ -62,9 +62,11 @@ std::optional<Message> Channel::receive() {
   return message;
 }
 
-bool Channel::ready(std::chrono::milliseconds wait) {
-  pollfd watched{socket_.get(), POLLIN, 0};
-  return poll(&watched, 1, static_cast<int>(wait.count())) > 0;
+bool Channel::any_ready(const std::vector<Channel*>& channels, std::chrono::milliseconds wait) {
+  std::vector<pollfd> watched;
+  watched.reserve(channels.size());
+  for (const Channel* channel : channels) watched.push_back({channel->socket_.get(), POLLIN, 0});
+  return poll(watched.data(), watched.size(), static_cast<int>(wait.count())) > 0;
 }
 
 Child::Child(const std::function<void(Channel&)>& body) {
@@ -90,7 +92,7 @@ std::string Child::stop() {
   }
   process_ = -1;
   if (WIFEXITED(status)) return fmt::format("exited with status {}", WEXITSTATUS(status));
-  if (WTERMSIG(status) == SIGKILL) return "was killed, perhaps for want of host memory";
+  if (WTERMSIG(status) == SIGKILL) return killed_text;
   return fmt::format("crashed ({})", strsignal(WTERMSIG(status)));
 }
 

@@ -7,6 +7,7 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "system/files.hpp"
 
@@ -27,11 +28,14 @@ class Channel {
   // Empty once the peer has gone.
   std::optional<Message> receive();
   // Whether `receive` has something to report. A signal ends the wait early.
-  bool ready(std::chrono::milliseconds wait);
+  bool ready(std::chrono::milliseconds wait) { return any_ready({this}, wait); }
+  static bool any_ready(const std::vector<Channel*>& channels, std::chrono::milliseconds wait);
 
  private:
   Descriptor socket_;
 };
+
+constexpr const char* killed_text = "was killed, perhaps for want of host memory";
 
 // A fork of this process, which must have one thread and no CUDA context. The child dies with its parent, leaves
 // SIGINT, SIGTERM and SIGHUP to the parent, and has its stdout sent to stderr.

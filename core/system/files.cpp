@@ -37,6 +37,12 @@ void NewFile::sync() {
   if (fdatasync(descriptor_.get()) != 0) fail_to("write", path_);
 }
 
+void write_new_file(const std::filesystem::path& path, std::string_view bytes) {
+  NewFile file(path);
+  file.write(bytes);
+  file.sync();
+}
+
 TemporaryFolder::TemporaryFolder() {
   std::string name = std::filesystem::temp_directory_path() / "warpsweep-XXXXXX";
   if (mkdtemp(name.data()) == nullptr) fail_to("create", name);

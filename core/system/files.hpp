@@ -41,6 +41,9 @@ class NewFile {
   Descriptor descriptor_;
 };
 
+// Makes the file, writes it whole and syncs it.
+void write_new_file(const std::filesystem::path& path, std::string_view bytes);
+
 // A new folder, removed with all that it holds.
 class TemporaryFolder {
  public:

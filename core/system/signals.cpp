@@ -5,6 +5,8 @@ namespace {
 
 volatile std::sig_atomic_t noted_signal = 0;
 
+volatile std::sig_atomic_t warned = 0;
+
 void note(int signal) { noted_signal = signal; }
 
 }  // namespace
@@ -22,6 +24,12 @@ DeferredStop::DeferredStop() {
 DeferredStop::~DeferredStop() {
   for (size_t i = 0; i < stop_signals.size(); ++i) sigaction(stop_signals[i], &previous_[i], nullptr);
 }
+
+void listen_for_warning() {
+  std::signal(SIGUSR1, [](int /*signal*/) { warned = 1; });
+}
+
+bool was_warned() { return warned != 0; }
 
 void stop_if_asked() {
   if (noted_signal != 0) throw Interrupted(noted_signal);

@@ -26,6 +26,10 @@ class DeferredStop {
   std::array<struct sigaction, stop_signals.size()> previous_{};
 };
 
+// From now on SIGUSR1, a scheduler's warning of the wall limit, is only noted.
+void listen_for_warning();
+bool was_warned();
+
 // Throws Interrupted if a stop signal was noted.
 void stop_if_asked();
 

@@ -47,7 +47,7 @@ struct Level {
     return begin / tile_size + range;
   }
 
-  // A key so common that it is two pivots running gets the way between them to itself, and needs no more sorting.
+  // A key so common that it is two pivots running gets the way between them to itself, so no block has to sort it.
   [[nodiscard]] __device__ bool holds_one_key(unsigned bucket) const {
     const unsigned way = bucket & (ways() - 1);
     return way > 0 && way + 1 < ways() && !(pivots[bucket] < pivots[bucket + 1]);
@@ -60,7 +60,7 @@ constexpr unsigned portion_size = 32 * 16;
 // A portion may reach beyond the tile's count. It then holds junk there.
 template <class T>
 struct Portion {
-  using Keys = ws::Packs<T, sizeof(T)>;
+  using Keys = ws::Packs<T, 16 / ws::Packs<T>::width>;
   static constexpr unsigned row = 32 * Keys::width;
 
   unsigned start = threadIdx.x / 32 * portion_size;  // In the tile.

@@ -72,7 +72,7 @@ __global__ void __launch_bounds__(most_ways) find_ways(Level<T> level) {
     const T pivot = level.pivots[bucket];
     pivots[level.code(way)] = pivot;
     counts[way] = 0;
-    // Failing a common key, one that cannot come this way.
+    // A key that comes this way and equals this moves on to the next. Where none should, it is one that never comes.
     next_is_common = way + 1 < level.ways() && level.holds_one_key(bucket + 1);
     common_keys[level.code(way)] = next_is_common ? level.pivots[bucket + 1] : way > 0 ? pivot : highest<T>;
   }

@@ -1,6 +1,7 @@
 // quicksort.select: half of a partition.
 #pragma once
 
+#include <array>
 #include <utility>
 #include <vector>
 #include <warpsweep/plugin.cuh>
@@ -35,7 +36,12 @@ struct Select {
   [[nodiscard]] unsigned pivot() const { return unsigned((1 - keep) * UINT32_MAX); }
 
   void setup(ws::Setup& s) {
-    keys = s.input("keys", s.random<unsigned>(n));
+    // Random keys would seldom test the edges, so a few are put there.
+    const std::array<unsigned, 4> edges{pivot(), pivot() + 1, 0, UINT32_MAX};
+    keys = s.input("keys", ws::Values<unsigned>(n, [edges, random = s.random<unsigned>(n)](size_t i) {
+                     const size_t turn = i % 65521 - 1;
+                     return turn < edges.size() ? edges[turn] : random[i];
+                   }));
     kept = s.output<unsigned>("kept", n);
     count = s.output<unsigned>("count", 1);
 

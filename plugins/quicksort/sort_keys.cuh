@@ -34,9 +34,15 @@ ws::Values<T> keys_in_order(Keys shape, size_t n, uint64_t seed) {
               return T((size_t{1} << octave) + (i * octaves % n << octave) / n);
             }};
   }
-  // A random point in each of n equal parts of the range.
-  return {n,
-          [seed, width = UINT64_MAX / n](size_t i) { return key_at<T>(i * width + ws::random_bits(seed, i) % width); }};
+  // Two keys in each of n / 2 equal parts of the range. One is at a random point, and the other a random power of two
+  // above it, so that every bit decides the order of some pair.
+  const uint64_t half_part = UINT64_MAX / (n + 1);
+  constexpr unsigned lowest_bit = 64 - 8 * sizeof(T);
+  return {n, [=, powers = unsigned(std::bit_width(half_part)) - lowest_bit](size_t i) {
+            const uint64_t bits = ws::random_bits(seed, i / 2);
+            const uint64_t gap = i % 2 << (lowest_bit + unsigned(bits >> 48) % powers);
+            return key_at<T>((i - i % 2) * half_part + bits % half_part + gap);
+          }};
 }
 
 template <class T>

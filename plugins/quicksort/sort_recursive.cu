@@ -8,7 +8,7 @@
 #ifdef __CUDACC__
 namespace quicksort {
 
-// The device holds 2048 pending launches, and loses any more. This depth makes at most 2046 in all.
+// The device holds 2048 pending launches, and a launch beyond that fails. This depth makes at most 2046 in all.
 constexpr unsigned deepest_launch = 10;
 constexpr unsigned shortest_partition = 2048;
 

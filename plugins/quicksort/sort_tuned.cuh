@@ -1,10 +1,11 @@
 // A sample sort, which uses nothing of a key but comparisons. Each level of partition.cuh does the work of up to
-// eight levels of quicksort in one pass over memory. Once a bucket fits in a block, block_sort.cuh finishes it.
-// The levels follow from n alone, so the host queues every launch without waiting.
+// eight levels of quicksort while reading the keys twice and writing them once. Once a bucket fits in a block,
+// block_sort.cuh finishes it. The levels follow from n alone, so the host queues every launch without waiting.
 #pragma once
 
 #include <algorithm>
 #include <bit>
+#include <numeric>
 #include <vector>
 #include <warpsweep/plugin.cuh>
 
@@ -28,6 +29,7 @@ __global__ void __launch_bounds__(most_ways, sizeof(T) == 4 ? 4 : 3) sort_bucket
       for (unsigned low = 0; low < halves; ++low) {
         const unsigned high = low ^ (distance == run ? 2 * run - 1 : distance);
         if (high < low || high >= halves) continue;
+        // The second half of the block takes `high`, which lies `high - 1` halves further on than its warps would.
         const unsigned count = fits ? bucket.size() : min(2 * half, bucket.size() - (high - 1) * half);
         T* keys = level.to + bucket.begin + (warp_start < half ? low : high - 1) * half + warp_start;
         sort_in_block(keys, keys, int(count - warp_start), (count + warp_keys - 1) / warp_keys);
@@ -55,15 +57,38 @@ class TunedSort {
     const size_t room = size_t{most_threads_} * row_keys;
     if (in.size() <= room) return;
 
-    // Enough halvings to bring the mean bucket to half a block's room, shared evenly among as few levels as can be.
-    auto halvings = unsigned(std::countr_zero(std::bit_ceil(ws::blocks_for(in.size(), room / 2))));
-    const auto deepest = size_t(std::countr_zero(std::min(ways, most_threads_)));
+    const auto n = unsigned(in.size());
+    const unsigned tile_size = tile_size_for(device);
+    const std::vector<unsigned> depths = depths_for(ws::blocks_for(n, room / 2), std::min(ways, most_threads_));
+    const size_t last_ranges = size_t{1} << std::reduce(depths.begin(), depths.end() - 1);
+    const size_t most_keys = (n / tile_size + last_ranges) * tile_size;
+    ws::skip_unless(most_keys <= UINT32_MAX, "too few ways for so many keys");
+    std::vector<T*> spares;
+    while (spares.size() < std::min<size_t>(2, depths.size() - 1))
+      spares.push_back(s.scratch<T>("spare", most_keys).data());
+    unsigned* codes = s.scratch<unsigned>("codes", most_keys / 4).data();
+
     size_t ranges = 1;
-    for (size_t left = ws::blocks_for(halvings, deepest); left > 0; --left) {
-      const auto depth = unsigned(ws::blocks_for(halvings, left));
-      add_level(s, ranges, std::max(depth, 2U), tile_size_for(device), left == 1);
-      halvings -= depth;
-      ranges *= levels_.back().ways();
+    for (const unsigned depth : depths) {
+      const bool is_first = levels_.empty();
+      const bool is_last = levels_.size() + 1 == depths.size();
+      const size_t buckets = ranges << depth;
+      const size_t tiles = n / tile_size + ranges;
+      levels_.push_back({.from = is_first ? in.data() : levels_.back().to,
+                         .to = is_last ? out : spares[levels_.size() % 2],
+                         .is_last = is_last,
+                         .n = n,
+                         .from_size = is_first ? n : unsigned(most_keys),
+                         .tile_size = tile_size,
+                         .depth = depth,
+                         .ranges = is_first ? nullptr : levels_.back().buckets,
+                         .pivots = s.scratch<T>("pivots", buckets).data(),
+                         .counts = s.scratch<unsigned>("counts", buckets).data(),
+                         .buckets = s.scratch<Range>("buckets", buckets).data(),
+                         .tiles = s.scratch<Tile>("tiles", tiles).data(),
+                         .shares = s.scratch<Share>("shares", tiles << depth).data(),
+                         .codes = codes});
+      ranges = buckets;
     }
   }
 
@@ -90,7 +115,7 @@ class TunedSort {
  private:
   static constexpr size_t grouped_bytes = sizeof(T) + 1;
 
-  // As large as lets two blocks share a multiprocessor, if that leaves each multiprocessor four tiles.
+  // As large as lets two blocks share a multiprocessor, and leaves each four tiles; but a portion for every warp.
   [[nodiscard]] unsigned tile_size_for(const ws_device& device) const {
     constexpr size_t unit = size_t{most_ways} / 32 * portion_size;
     constexpr size_t other_shared_bytes = 4096;
@@ -98,26 +123,17 @@ class TunedSort {
     return unsigned(unit * std::max<size_t>(1, std::min(fitting, in_.size() / 4 / device.sms) / unit));
   }
 
-  void add_level(ws::Setup& s, size_t ranges, unsigned depth, unsigned tile_size, bool is_last) {
-    const auto n = unsigned(in_.size());
-    const size_t buckets = ranges << depth;
-    const size_t tiles = n / tile_size + ranges;
-    const size_t spaced_keys = (n / tile_size + buckets) * tile_size;
-    ws::skip_unless(is_last || spaced_keys <= UINT32_MAX, "too few ways for so many keys");
-    levels_.push_back({.from = levels_.empty() ? in_.data() : levels_.back().to,
-                       .to = is_last ? out_ : s.scratch<T>("spare", spaced_keys).data(),
-                       .is_last = is_last,
-                       .n = n,
-                       .from_size = levels_.empty() ? n : unsigned(tiles * tile_size),
-                       .tile_size = tile_size,
-                       .depth = depth,
-                       .ranges = levels_.empty() ? nullptr : levels_.back().buckets,
-                       .pivots = s.scratch<T>("pivots", buckets).data(),
-                       .counts = s.scratch<unsigned>("counts", buckets).data(),
-                       .buckets = s.scratch<Range>("buckets", buckets).data(),
-                       .tiles = s.scratch<Tile>("tiles", tiles).data(),
-                       .shares = s.scratch<Share>("shares", tiles << depth).data(),
-                       .codes = s.scratch<unsigned>("codes", tiles * tile_size / 4).data()});
+  // The halvings that it takes to make so many buckets, shared evenly among as few levels as can be. A level needs
+  // four ways for a common key to have one to itself.
+  static std::vector<unsigned> depths_for(size_t buckets, unsigned ways) {
+    auto halvings = size_t(std::countr_zero(std::bit_ceil(buckets)));
+    std::vector<unsigned> depths;
+    for (size_t left = ws::blocks_for(halvings, size_t(std::countr_zero(ways))); left > 0; --left) {
+      const size_t depth = ws::blocks_for(halvings, left);
+      depths.push_back(std::max(unsigned(depth), 2U));
+      halvings -= depth;
+    }
+    return depths;
   }
 
   ws::Span<T> in_;

@@ -3,6 +3,7 @@
 
 #include <bit>
 #include <cmath>
+#include <limits>
 #include <numeric>
 #include <utility>
 #include <vector>
@@ -14,6 +15,7 @@
 
 #ifdef __CUDACC__
 #include <cub/device/device_reduce.cuh>
+#include <cub/iterator/cache_modified_input_iterator.cuh>
 #endif
 
 namespace reduction {
@@ -43,14 +45,17 @@ struct Sum {
         .own_shape()
         .prepare(&Self::prepare_tuned);
     s.library("cub", WARPSWEEP_GPU_ONLY(&Self::call_cub), "CUB's device sum");
+    s.library("cub_streaming", WARPSWEEP_GPU_ONLY(&Self::call_cub_streaming),
+              "the same with streaming loads, as `tuned` has for a short input");
   }
 
   // No tolerance both allows for the rounding of 2^28 floats and notices one block left out. So the terms are signed
-  // whole numbers, as large as can be while a partial sum stays 13 standard deviations within the 2^24 that a float
-  // holds exactly. Every order of adding then gives the same total.
+  // whole numbers, as large as can be while a partial sum stays 13 standard deviations within what T holds
+  // exactly: 2^24 for a float. Every order of adding then gives the same total.
   void setup(ws::Setup& s) {
-    const int largest = std::max(1, int((1 << 21) / std::sqrt(double(n))));
-    const ws::Values<int> terms = s.random<int>(n, -largest, largest);
+    const auto largest =
+        std::max<int64_t>(1, int64_t(std::ldexp(1 / std::sqrt(double(n)), std::numeric_limits<T>::digits - 3)));
+    const ws::Values<int64_t> terms = s.random<int64_t>(n, -largest, largest);
     in = s.input("in", terms.as<T>());
     total = s.output<T>("total", 1);
     s.work({.items = n, .bytes = n * sizeof(T), .flops = n});
@@ -113,6 +118,10 @@ struct Sum {
   cudaError_t call_cub(void* workspace, size_t& bytes, cudaStream_t stream) {
     if (n > UINT32_MAX) return cub::DeviceReduce::Sum(workspace, bytes, in.data(), total.data(), n, stream);
     return cub::DeviceReduce::Sum(workspace, bytes, in.data(), total.data(), uint32_t(n), stream);
+  }
+  cudaError_t call_cub_streaming(void* workspace, size_t& bytes, cudaStream_t stream) {
+    const cub::CacheModifiedInputIterator<cub::LOAD_CS, T> streaming(in.data());
+    return cub::DeviceReduce::Sum(workspace, bytes, streaming, total.data(), n, stream);
   }
 #endif
 };

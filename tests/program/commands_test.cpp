@@ -77,6 +77,13 @@ TEST_F(Commands, ASpecThatFiltersEveryCaseAwayExitsWithOne) {
   EXPECT_THAT(result.err, HasSubstr("no case passes"));
 }
 
+TEST_F(Commands, CheckWarnsOfAClaimOrBaselineThatThePlanLacks) {
+  const Result result = warpsweep({"check", spec("benchmark: transpose\nsweep: {variant: tiled}\nbaseline: ldg\n"
+                                                 "expect: [time(tiled) < time(padded), time(tiled) < 1]")});
+  EXPECT_THAT(lines_of(result.err),
+              ElementsAre(HasSubstr("the baseline is not among"), HasSubstr("can never be judged: `padded`")));
+}
+
 TEST_F(Commands, TheCommandLineIsStrict) {
   const std::string file = spec("benchmark: transpose");
   expect_refusal({"chek", file}, "did you mean `check`?");

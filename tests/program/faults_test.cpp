@@ -48,10 +48,6 @@ class Faults : public DeviceTest {
     EXPECT_EQ(warpsweep({"status", "run"}).status, 0);
   }
 
-  static bool soon(const std::function<bool()>& holds) {
-    for (int i = 0; i < 3000 && !holds(); ++i) std::this_thread::sleep_for(std::chrono::milliseconds(10));
-    return holds();
-  }
   // Those that still run, in the process group that `leader` began.
   static size_t processes_of(pid_t leader) {
     size_t count = 0;
@@ -209,6 +205,22 @@ TEST_P(Faults, ShardsTogetherRunEachCaseOnce) {
   for (const pid_t shard : shards) EXPECT_EQ(finish(shard).status, 0);
   EXPECT_EQ(record_lines().size(), 7U);
   EXPECT_EQ(statuses(), std::vector<std::string>(7, "good ok"));
+}
+
+TEST_P(Faults, SeveralWorkersShareTheCasesAndAFaultOfOneCostsOnlyItsCase) {
+  const pid_t supervisor = start({"run", spec(R"(benchmark: faults
+sweep:
+  - {variant: slow, pause_ms: {from: 101, to: 112}}
+  - {variant: [segfault, hangs, good], n: [5, 6]}
+measure: {timeout: 3s})"),
+                                  "--out", "run", "--device", GetParam() + "," + GetParam()});
+  EXPECT_TRUE(soon([&] { return processes_of(supervisor) == 3; }));
+  const Result result = finish(supervisor);
+  EXPECT_THAT(result.err, HasSubstr("on 2 x "));
+  EXPECT_THAT(result.out, HasSubstr("18 cases: 14 ok, 2 timeout, 2 failed"));
+  EXPECT_EQ(record_lines().size(), 18U);
+  // One worker alone would have finished the first problem before starting the second.
+  EXPECT_THAT(record_lines().at(11), Not(HasSubstr("\"pause_ms\":112")));
 }
 
 WARPSWEEP_ON_EVERY_DEVICE(Faults);

@@ -76,6 +76,14 @@ TEST_P(Gpu, APluginBuiltForAnotherGpuStopsTheRunAndSaysHowToRebuild) {
   EXPECT_THAT(record_lines(), IsEmpty());
 }
 
+TEST_P(Gpu, AllTakesEveryGpuThatThereIs) {
+  EXPECT_EQ(warpsweep({"run", spec("benchmark: faults\nsweep: {variant: good, n: [1, 2, 3]}"), "--out", "run",
+                       "--device", "all"})
+                .status,
+            0);
+  EXPECT_EQ(record_lines().size(), 3U);
+}
+
 WARPSWEEP_ON_A_GPU(Gpu);
 
 }  // namespace

@@ -64,10 +64,11 @@ TEST_P(Shipped, EverySortIsRight) {
                "- {n: [1, 1000], keys: " + every_shape + "}");
 }
 
-// With four ways a level, these sizes take one level and two.
+// With four ways a level, these sizes take one level, two and three.
 TEST_P(Shipped, TheTunedSortIsRightThroughItsLevels) {
   expect_right("benchmark: quicksort.sort\nsweep:\n- {variant: tuned, n: 20001, ways: 4, keys: " + every_shape + "}\n" +
-               "- {variant: tuned, n: [8193, 20001], dtype: [u64, f32], keys: [uniform, few_unique]}");
+               "- {variant: tuned, n: 65537, ways: 4}\n- {variant: tuned, n: [8193, 20001], dtype: [u64, f32], keys: "
+               "[uniform, few_unique]}");
 }
 
 TEST_P(Shipped, ALargerGridThanNeededIsStillRight) {
@@ -91,7 +92,8 @@ TEST_P(ShippedEmulated, OnlyVariantsThatNeedALibraryTheClockOrDeviceLaunchesAreG
     const bool needs_clock = record.task == "memory.latency";
     if (record.outcome.status != Status::ok) gpu_only.insert(needs_clock ? record.task : record.which.variant);
   }
-  EXPECT_THAT(gpu_only, ElementsAre("cub", "cub_merge", "cub_radix", "cublas", "memory.latency", "recursive"));
+  EXPECT_THAT(gpu_only,
+              ElementsAre("cub", "cub_merge", "cub_radix", "cub_streaming", "cublas", "memory.latency", "recursive"));
 }
 
 TEST_P(ShippedEmulated, EveryExperimentRunsAndEveryClaimThatNeedsNoGpuHolds) {

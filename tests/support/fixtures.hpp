@@ -30,6 +30,8 @@ struct Scratch : TemporaryFolder {
 
 // The message of the exception that `action` throws, or "no error".
 std::string error_of(const std::function<void()>& action);
+// Waits up to a minute for it.
+bool soon(const std::function<bool()>& holds);
 std::vector<std::string> lines_of(const std::string& text);
 
 // An `ok` record of transpose at rows=64, whose interval is `spread` either side of `time`.

@@ -1,6 +1,7 @@
 #include "support/program.hpp"
 
 #include <fcntl.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -32,6 +33,8 @@ pid_t ProgramTest::start(const Words& arguments) {
 
   current_path(scratch.path());
   setpgid(0, 0);
+  const rlimit size{largest_file, largest_file};
+  if (largest_file > 0) setrlimit(RLIMIT_FSIZE, &size);
   std::signal(SIGINT, SIG_DFL);
   unsetenv("WARPSWEEP_PLUGIN_PATH");
   unsetenv("SLURM_JOB_ID");
@@ -63,11 +66,11 @@ std::vector<Record> ProgramTest::records(const std::string& run) {
 }
 
 std::vector<std::string> ProgramTest::record_lines(const std::string& run) {
-  std::string text;
+  std::vector<std::string> lines;
   std::error_code not_there_yet;
   for (const auto& file : std::filesystem::directory_iterator(scratch.path() / run / "records", not_there_yet))
-    text += read_file(file);
-  return lines_of(text);
+    std::ranges::move(lines_of(read_file(file)), std::back_inserter(lines));
+  return lines;
 }
 
 void DeviceTest::SetUp() {

@@ -34,6 +34,7 @@ class ProgramTest : public ::testing::Test {
 
   Scratch scratch;
   std::map<std::string, std::string> variables;  // For the program's environment.
+  uint64_t largest_file = 0;                     // In bytes, that it may write. 0 is no limit.
 };
 
 // Its parameter is the value of --device. A test of a GPU is skipped where there is none.

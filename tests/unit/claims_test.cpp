@@ -66,7 +66,10 @@ TEST_F(Claims, TimesWhoseIntervalsOverlapAreNotJudged) {
         "bandwidth(plain) > bandwidth(tuned)", "not time(plain) < time(tuned)", "time(tuned) / time(plain) < 1.02"})
     EXPECT_THAT(ruling(claim), AllOf(StartsWith("not judged"), HasSubstr("too close"))) << claim;
   EXPECT_THAT(ruling("abs(time(tuned) / time(plain) - 1) < 0.05"), StartsWith("holds"));
-  EXPECT_THAT(ruling("time(plain) <= time(plain, block=256)"), StartsWith("holds"));
+  for (const char* claim :
+       {"abs(time(tuned) / time(plain) - 1.015) < 0.01", "abs(time(tuned) / time(plain) - 1) > 0.001",
+        "max(time(tuned) / time(plain), time(plain) / time(tuned)) > 1.001"})
+    EXPECT_THAT(ruling(claim), StartsWith("not judged")) << claim;
   EXPECT_THAT(ruling("time(plain) < time(tuned) or time(plain) < 2"), StartsWith("holds"));
   EXPECT_THAT(ruling("time(plain) < time(tuned) and time(plain) > 2"), StartsWith("fails"));
 }
@@ -103,18 +106,37 @@ TEST_F(Claims, DeviceModelsAreNeverPooled) {
               ElementsAre(HasSubstr("`tuned` ran on another model"), HasSubstr("`plain` ran on another model")));
 }
 
+TEST_F(Claims, ASkippedCaseOnAnotherModelDoesNotFailIt) {
+  plan("{variant: plain, block: [64, 128]}");
+  set_times({1, 1});
+  records[1] = {
+      .which = records[1].which, .task = "demo", .outcome = {.status = Status::skipped}, .device = {.name = "B"}};
+  EXPECT_THAT(rulings("time(plain) < 2"), ElementsAre(StartsWith("not judged"), StartsWith("holds")));
+}
+
+TEST_F(Claims, ACaseThatAFreeParameterRulesOutIsNamed) {
+  plan("{variant: tuned, rows: [1, 2], cols: rows}");
+  set_times({1, 2});
+  EXPECT_THAT(rulings("time(tuned, rows=1) < time(tuned, rows=2)"),
+              Contains(HasSubstr("with dtype=f32 cols=1, which the claim leaves free")));
+}
+
 TEST_F(Claims, AVariantThatWasMeantToRunAndIsNotOkFailsItButAnAbsentOneIsNotJudged) {
   plan("{variant: [plain, tuned], block: [64, 128]}");
   set_times({1, 1, 2});
   const std::string claim = "time(plain) < time(tuned)";
-  EXPECT_EQ(ruling("time(tiled) < time(tuned)"), "not judged: `tiled` has no such case in the plan");
+  EXPECT_EQ(ruling("time(tiled) < time(tuned)"),
+            "not judged: time(tiled) < 2.000 s: `tiled` has no such case in the plan");
   EXPECT_EQ(ruling("time(plain, rows=9) < 1"), "not judged: the plan has no such case");
   records[2].outcome = {.status = Status::wrong, .message = "at index 3"};
-  EXPECT_EQ(ruling(claim), "fails: `tuned` has no `ok` case (wrong: at index 3)");
+  EXPECT_EQ(ruling(claim), "fails: 1.000 s < time(tuned): `tuned` has no `ok` case (wrong: at index 3)");
+  EXPECT_THAT(ruling("not time(tuned) < 1"), StartsWith("fails"));
+  EXPECT_EQ(ruling("rows == 8 or time(tuned) < 1"), "holds: by its parameters alone");
   records[2].outcome = {.status = Status::skipped, .message = "no memory"};
   EXPECT_THAT(ruling(claim), StartsWith("fails"));
   records[2].outcome.message = gpu_only_message;
-  EXPECT_EQ(ruling(claim), "not judged: `tuned` is GPU only");
+  EXPECT_EQ(ruling("time(tuned) < 1"), "not judged: `tuned` is GPU only");
+  EXPECT_THAT(ruling("time(tuned) < 1 and time(plain) > 5"), StartsWith("fails"));
   missing = {records[0].which};
   records.erase(records.begin());
   EXPECT_EQ(ruling("time(plain) < 5"), "not judged: `plain` has cases that are not run yet");
@@ -140,6 +162,9 @@ TEST_F(Claims, AMistakeIsNamedWhereItStandsBeforeAnythingRuns) {
       {"time(plain, rows=8) < rows", "3:27: `rows` has no one value here"},
       {"time(plain) < block", "`block` has no one value here"},
       {"time(plain)", "must compare something"},
+      {"time(plain) < 1ms", "write 1e-3 for 1 ms"},
+      {"occupancy(plain) > 90%", "0.9 for 90%"},
+      {"time(plain, block: 32) < 1", "write a pin as block=32x8"},
       {"rows < 9", "must read a metric"},
       {"time(plain) < time(only)", "none has all the variants"},
       {"time(plain < 1", "`)` is missing"}};

@@ -142,7 +142,7 @@ void expect_errors(const std::string& start, const std::vector<std::pair<std::st
 
 TEST(Plan, AMistakenAxisIsNamedAtItsPlace) {
   expect_errors("benchmark: demo\nsweep:\n  ",
-                {{"variant: tilde", ":3:12: unknown variant `tilde`; did you mean `tiled`?"},
+                {{"variant: tilde", ":3:12: unknown demo variant `tilde`; did you mean `tiled`?"},
                  {"variant: plain, tiled", "need brackets"},
                  {"dtype: f16", "unknown dtype `f16`"},
                  {"rows: 0", ":3:9: `rows` must be at least 1, not 0"},

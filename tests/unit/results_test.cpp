@@ -131,6 +131,19 @@ TEST(Table, SpeedupsAreAgainstTheBestCaseOfTheFirstBaselineThatRan) {
                     Contains(AllOf(HasSubstr("4.000 s"), HasSubstr("0.50x")))));
 }
 
+TEST(Table, ItSaysWhenAProblemWasSplitAcrossModels) {
+  std::vector records{timed_record("a", 1), timed_record("b", 2)};
+  const auto table = [&] {
+    std::ostringstream out;
+    write_table(out, {.manifest = {.case_count = 2}, .records = records}, Detail::all);
+    return lines_of(out.str());
+  };
+  EXPECT_THAT(table(), Not(Contains(HasSubstr("split"))));
+  records[1].device.name = "Another GPU";
+  EXPECT_THAT(table(),
+              AllOf(Contains(HasSubstr("split across 2 GPU models")).Times(2), Contains(HasSubstr("best: ")).Times(2)));
+}
+
 TEST(Csv, TextStaysTextAndAMissingMetricIsEmpty) {
   std::vector records{timed_record("a", 0.5), timed_record("b", 1)};
   records[1].outcome = {.status = Status::failed, .message = "=1+1, \"so\""};

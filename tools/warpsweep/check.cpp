@@ -2,6 +2,7 @@
 
 #include <iostream>
 
+#include "devices.hpp"
 #include "model/json.hpp"
 #include "model/text.hpp"
 #include "report/layout.hpp"
@@ -26,12 +27,29 @@ void print_counts(const Spec& spec, const Plan& plan) {
   std::cout << lay_out(columns);
 }
 
+void warn_of_unplanned(const Spec& spec, const Plan& plan) {
+  const auto is_planned = [&](const Text& baseline) {
+    return std::ranges::any_of(plan.cases, [&](const Case& which) { return same_name(which.variant, baseline.text); });
+  };
+  if (!spec.baselines.empty() && std::ranges::none_of(spec.baselines, is_planned))
+    notice("the baseline is not among the variants that are swept");
+  if (spec.claims.empty()) return;
+  Manifest manifest{.plugins = plan.plugins};
+  for (const Text& claim : spec.claims) manifest.claims.push_back(claim.text);
+  for (const JudgedClaim& claim : judge_claims(manifest, {}, {plan.cases.begin(), plan.cases.end()})) {
+    if (std::ranges::all_of(claim.judgements, [](const Judgement& one) { return one.ruling.is_unplanned; }))
+      notice(
+          printable(fmt::format("`{}` can never be judged: {}", claim.text, claim.judgements.front().ruling.grounds)));
+  }
+}
+
 int check(const Arguments& arguments) {
   const std::string format = arguments.choice("format", {"table", "jsonl"});
-  const DeviceKind device_kind = chosen_device(arguments).value_or(DeviceChoice{}).kind;
+  const DeviceKind device_kind = chosen_devices(arguments).kind.value_or(DeviceKind::cuda);
   const Spec spec = load_spec(arguments.operands.front(), arguments.all("set"));
   const Plan plan = plan_for(spec, arguments, device_kind);
   if (!has_cases(plan)) return exit_bad_result;
+  warn_of_unplanned(spec, plan);
   if (arguments.has("out")) {
     const Run run = create_run(arguments.one("out"), spec, plan, arguments, device_kind);
     notice(fmt::format("planned; start it with `{}`", command_text("run", run.folder())));

@@ -38,7 +38,8 @@ std::vector<po::option> split(const Command& command, const po::options_descript
     std::vector<std::string> known{"--help"};
     for (const Option& option : command.options) known.push_back("--" + long_name(option));
     const std::string given = error.get_option_name().substr(0, error.get_option_name().find('='));
-    throw UserError(fmt::format("`{}` has no option {}; {}", command.name, given, suggest(given, known)));
+    throw UserError(fmt::format("`{}` has no option {}; {}", command.name, given, suggest(given, known)) +
+                    (command.passed_on.empty() ? "" : " (" + command.passed_on + " go after `--`)"));
   } catch (const po::error& error) {
     throw UserError(error.what());
   }
@@ -55,9 +56,12 @@ std::string Arguments::choice(const std::string& name, const std::vector<std::st
 
 std::optional<Arguments> parse_arguments(const Command& command, const std::vector<std::string>& words) {
   const po::options_description described = describe(command);
-  const std::string usage = fmt::format("warpsweep {} {} [OPTIONS]", command.name, command.operands);
+  const std::string usage = fmt::format("warpsweep {} {} [OPTIONS]{}", command.name, command.operands,
+                                        command.passed_on.empty() ? "" : " [-- " + command.passed_on + "]");
   Arguments arguments;
-  for (const po::option& found : split(command, described, words)) {
+  const auto own_end = command.passed_on.empty() ? words.end() : std::ranges::find(words, "--");
+  if (own_end != words.end()) arguments.passed_on.assign(own_end + 1, words.end());
+  for (const po::option& found : split(command, described, {words.begin(), own_end})) {
     const std::string& name = found.string_key;
     const std::string value = found.value.empty() ? "" : found.value.front();
     if (name == "help") {

@@ -22,6 +22,7 @@ struct Option {
 struct Arguments {
   std::vector<std::string> operands;
   std::map<std::string, std::vector<std::string>> options;
+  std::vector<std::string> passed_on;  // The words after `--`, for a command that takes them.
 
   [[nodiscard]] bool has(const std::string& name) const { return options.contains(name); }
   [[nodiscard]] std::vector<std::string> all(const std::string& name) const {
@@ -41,6 +42,7 @@ struct Command {
   std::string summary;
   std::vector<Option> options;
   int (*run)(const Arguments&) = nullptr;
+  std::string passed_on{};  // What the help calls the words after `--`. Empty if it takes none.
 };
 
 // Strict: no abbreviations, no stray words, and no option taken for a value. Empty if it printed the help instead.
@@ -51,6 +53,8 @@ Command check_command();
 Command run_command();
 Command explain_command();
 Command replay_command();
+Command submit_command();
+Command task_command();
 Command status_command();
 Command report_command();
 

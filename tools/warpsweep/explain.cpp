@@ -19,7 +19,8 @@ int explain(const Arguments& arguments) {
   const TemporaryFolder folder;
   const Run run = create_run(folder.path(), spec, plan, arguments, emulator.kind);
 
-  Worker worker(emulator);
+  Workers workers;
+  workers.emplace_back(emulator);
   Tally tally;
   bool is_first = true;
   const auto finished = [&](const Record& record) {
@@ -28,7 +29,7 @@ int explain(const Arguments& arguments) {
     write_explanation(std::cout, record);
     if (!std::cout.flush()) fail_to("write", "the output");
   };
-  supervise(run, {}, [&]() -> Worker& { return worker; }, {.finished = finished});
+  supervise(run, open_tickets(run, {}), workers, {.finished = finished});
   return tally.is_well() ? exit_well : exit_bad_result;
 }
 

@@ -2,6 +2,7 @@
 
 #include <iostream>
 
+#include "devices.hpp"
 #include "model/text.hpp"
 #include "report/layout.hpp"
 #include "runner/bench.hpp"
@@ -21,14 +22,16 @@ Case find_case(const Run& run, const std::string& prefix) {
   });
   if (!found)
     throw UserError(fmt::format("the run has no case `{}`; `{}` shows the ids", prefix,
-                                command_text("report", run.folder(), "--all")));
+                                command_text("report", run.folder(), {"--all"})));
   return *found;
 }
 
 int replay(const Arguments& arguments) {
   const Run run = Run::open(arguments.operands[0]);
   Record record{.which = find_case(run, arguments.operands[1])};
-  const std::unique_ptr<Device> device = open_device(device_for(run, arguments));
+  const Devices devices = devices_for(run, arguments);
+  if (devices.ordinals.size() != 1) throw UserError("`replay` takes one device");
+  const std::unique_ptr<Device> device = open_device({*devices.kind, devices.ordinals.front()});
   Bench bench(*device, run, [](bool /*setting_up*/) {});
   record.outcome = bench.run(record.which, Purpose::replay);
   std::cout << outcome_line(record, full_label(record.which)) << '\n';

@@ -2,26 +2,17 @@
 
 #include <fmt/format.h>
 
-#include <cctype>
-#include <charconv>
+#include <sstream>
 
+#include "cluster/options.hpp"
 #include "model/text.hpp"
 #include "registry/search.hpp"
-#include "store/records.hpp"
+#include "store/submission.hpp"
 #include "system/host.hpp"
+#include "system/program.hpp"
 
 namespace warpsweep::cli {
 namespace {
-
-std::string shell_word(const std::string& text) {
-  const auto is_plain = [](char c) {
-    return std::isalnum(static_cast<unsigned char>(c)) != 0 || contains(std::string_view("/._-+"), c);
-  };
-  if (std::ranges::all_of(text, is_plain)) return text;
-  std::string quoted = "'";
-  for (const char c : text) quoted += c == '\'' ? std::string("'\\''") : std::string(1, c);
-  return quoted + "'";
-}
 
 std::vector<std::string> texts_of(const std::vector<Text>& pieces) {
   std::vector<std::string> texts(pieces.size());
@@ -35,33 +26,39 @@ Option plugins_option() { return {"plugins", "DIR", "look here first for plugins
 Option set_option() {
   return {"set", "AXIS=VALUES", "replace an axis: n=2^20, 'block=[64,128]'; or measure.cache=warm", true};
 }
-Option device_option() { return {"device", "auto|emulator|N", "N is a GPU, from 0; auto takes GPU 0 if there is one"}; }
+Option retry_option() {
+  return {"retry", "STATUS,...", "also run again the cases that ended so: timeout,failed", true};
+}
 
 std::vector<std::filesystem::path> plugin_paths(const Arguments& arguments) {
   const std::vector<std::string> given = arguments.all("plugins");
   return {given.begin(), given.end()};
 }
 
-std::optional<DeviceChoice> chosen_device(const Arguments& arguments) {
-  const std::string given = arguments.one("device", "auto");
-  if (same_name(given, "auto")) return {};
-  if (same_name(given, "emulator")) return DeviceChoice{DeviceKind::emulator};
-  DeviceChoice choice;
-  const auto [end, error] = std::from_chars(given.data(), given.data() + given.size(), choice.ordinal);
-  if (error != std::errc{} || end != given.data() + given.size() || choice.ordinal < 0) {
-    throw UserError(fmt::format("--device does not take `{}`; write auto, emulator, or a GPU's number", given));
+std::vector<Status> statuses_to_retry(const Arguments& arguments) {
+  const std::vector<std::string> names(status_names.begin(), status_names.end());
+  std::vector<Status> statuses;
+  std::istringstream list(join(arguments.all("retry"), ","));
+  for (std::string word; std::getline(list, word, ',');) {
+    const auto found = std::ranges::find(names, lower(trimmed(word)));
+    if (found == names.end())
+      throw UserError(fmt::format("--retry does not take `{}`; {}", word, suggest(word, names)));
+    statuses.push_back(static_cast<Status>(found - names.begin()));
   }
-  return choice;
+  return statuses;
 }
 
-DeviceChoice device_for(const Run& run, const Arguments& arguments) {
-  const DeviceKind kind = run.manifest().device_kind;
-  const DeviceChoice choice = chosen_device(arguments).value_or(DeviceChoice{kind});
-  if (choice.kind != kind) {
-    throw UserError(fmt::format("{} was planned for {}; for another kind of device, start a new run from the spec",
-                                run.folder().string(), kind == DeviceKind::cuda ? "a GPU" : "the emulator"));
+std::optional<Run> existing_run(const Arguments& arguments) {
+  if (!std::filesystem::is_directory(arguments.operands.front())) {
+    if (arguments.has("retry")) throw UserError("--retry goes with a run's folder, and a spec starts a new run");
+    return {};
   }
-  return choice;
+  Run run = Run::open(arguments.operands.front());
+  for (const char* option : {"out", "set", "plugins"}) {
+    if (arguments.has(option))
+      throw UserError(fmt::format("a run's plan is frozen, so --{} goes only with a spec", option));
+  }
+  return run;
 }
 
 bool has_cases(const Plan& plan) {
@@ -70,6 +67,7 @@ bool has_cases(const Plan& plan) {
 }
 
 Plan plan_for(const Spec& spec, const Arguments& arguments, DeviceKind kind) {
+  for (const Text& option : spec.sbatch_options) require_open_option(option.text, option.where);
   return make_plan(spec, find_plugins(plugin_places(plugin_paths(arguments), spec.plugins), kind), kind);
 }
 
@@ -92,6 +90,7 @@ Run create_run(const std::filesystem::path& folder, const Spec& spec, const Plan
                           .measure = spec.measure,
                           .baselines = texts_of(spec.baselines),
                           .claims = texts_of(spec.claims),
+                          .sbatch_options = texts_of(spec.sbatch_options),
                           .plugins = plan.plugins};
   return Run::create(folder.empty() ? Run::claim_default_folder(spec.name) : folder, manifest, plan.cases);
 }
@@ -103,8 +102,28 @@ Results read_results(const Run& run) {
   return results;
 }
 
-std::string command_text(const std::string& command, const std::filesystem::path& folder, const std::string& rest) {
-  return fmt::format("warpsweep {} {}{}{}", command, shell_word(folder.string()), rest.empty() ? "" : " ", rest);
+std::vector<slurm::LiveTask> live_tasks(const Run& run) {
+  const std::optional<Submission> last = Submission::latest(run.folder());
+  const std::optional<Job> job = last ? last->job() : std::nullopt;
+  return job ? slurm::live_tasks(*job) : std::vector<slurm::LiveTask>{};
+}
+
+void refuse_live_run(const Run& run) {
+  constexpr double longest_submit = 120;
+  const std::optional<Submission> last = Submission::latest(run.folder());
+  if (last && !last->job() && last->age_in_seconds() < longest_submit)
+    throw UserError("another `submit` of this run began less than two minutes ago, and has not finished");
+  const std::vector<slurm::LiveTask> tasks = live_tasks(run);
+  if (tasks.empty()) return;
+  throw UserError(fmt::format("the run's job still has {}; wait for it, or stop it with `scancel {}`",
+                              counted(tasks.size(), "live task"), last->job()->id));
+}
+
+std::string command_text(const std::string& command, const std::filesystem::path& folder,
+                         const std::vector<std::string>& rest) {
+  std::vector<std::string> words{"warpsweep", command, folder.string()};
+  words.insert(words.end(), rest.begin(), rest.end());
+  return shell_line(words);
 }
 
 }  // namespace warpsweep::cli

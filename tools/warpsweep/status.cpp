@@ -6,12 +6,38 @@
 #include "report/layout.hpp"
 #include "report/ranking.hpp"
 #include "shared.hpp"
-#include "store/records.hpp"
+#include "store/submission.hpp"
 
 namespace warpsweep::cli {
 namespace {
 
 constexpr uint64_t most_faults_listed = 20;
+
+constexpr size_t most_tasks_listed = 20;
+
+// Returns whether the job may still be at work.
+bool print_job(const Run& run, const Submission& submission, const Job& job) {
+  std::vector<slurm::LiveTask> tasks;
+  try {
+    tasks = live_tasks(run);
+    std::map<std::string, size_t> counts;
+    for (const slurm::LiveTask& task : tasks) ++counts[task.state];
+    std::vector<std::string> parts;
+    parts.reserve(counts.size());
+    for (const auto& [state, count] : counts) parts.push_back(fmt::format("{} {}", count, state));
+    std::cout << fmt::format(
+        "Job {}: {}\n", job.id,
+        tasks.empty() ? "no task is live" : counted(tasks.size(), "live task") + ", " + join(parts, ", "));
+  } catch (const UserError& error) {
+    std::cout << fmt::format("Job {}: its tasks are not known, since {}\n", job.id, printable(error.what()));
+  }
+  std::ranges::stable_partition(tasks, [](const slurm::LiveTask& task) { return task.state != "pending"; });
+  for (size_t i = 0; i < std::min(tasks.size(), most_tasks_listed); ++i)
+    std::cout << fmt::format("  {}  {}  {}\n", tasks[i].id, tasks[i].state, printable(tasks[i].where));
+  if (tasks.size() > most_tasks_listed) std::cout << fmt::format("  and {} more\n", tasks.size() - most_tasks_listed);
+  std::cout << "Its logs: " << printable((submission.folder() / "TASK.log").string()) << '\n';
+  return !tasks.empty();
+}
 
 int status(const Arguments& arguments) {
   const Run run = Run::open(arguments.operands.front());
@@ -27,17 +53,24 @@ int status(const Arguments& arguments) {
     if (++listed <= most_faults_listed) std::cout << "  " << outcome_line(record, full_label(record.which)) << '\n';
   }
   if (listed > most_faults_listed) std::cout << fmt::format("  and {} more\n", listed - most_faults_listed);
-  if (tally.missing > 0) std::cout << "To run the missing cases: " << command_text("run", run.folder()) << '\n';
-  if (listed > 0)
-    std::cout << "To try those listed again: " << command_text("run", run.folder(), "--retry " + join(faults, ","))
-              << '\n';
+
+  const std::optional<Submission> submission = Submission::latest(run.folder());
+  const std::optional<Job> job = submission ? submission->job() : std::nullopt;
+  const bool is_live = job && print_job(run, *submission, *job);
+  const auto advise = [&](const char* purpose, std::vector<std::string> options) {
+    if (job) options.insert(options.end(), job->options.begin(), job->options.end());
+    if (!is_live) std::cout << purpose << command_text(job ? "submit" : "run", run.folder(), options) << '\n';
+  };
+  if (tally.missing > 0) advise("To run the missing cases: ", {});
+  if (listed > 0) advise("To try those listed again: ", {"--retry", join(faults, ",")});
   return tally.is_well() && tally.missing == 0 ? exit_well : exit_bad_result;
 }
 
 }  // namespace
 
 Command status_command() {
-  return {"status", "RUN", 1, 1, "Count a run's finished, faulty and missing cases.", {}, status};
+  return {"status", "RUN", 1, 1, "Count a run's finished, faulty and missing cases, and show its live Slurm tasks.",
+          {},       status};
 }
 
 }  // namespace warpsweep::cli

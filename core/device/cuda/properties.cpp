@@ -5,10 +5,14 @@
 
 #include <fstream>
 
-#include "model/text.hpp"
-
 namespace warpsweep::cuda {
 namespace {
+
+int driver_version() {
+  int version = 0;
+  cudaDriverGetVersion(&version);
+  return version;
+}
 
 std::string version_text(int version) { return fmt::format("{}.{}", version / 1000, version % 1000 / 10); }
 
@@ -34,27 +38,26 @@ Dim3 to_dim3(const int* sides) {
 
 }  // namespace
 
-Properties start_gpu(int ordinal) {
-  int driver = 0;
-  cudaDriverGetVersion(&driver);
+int count_gpus() {
   // With no driver at all, every call says that the driver is too old.
-  if (driver == 0) throw NoDevice("no GPU can be used: this machine has no NVIDIA driver");
+  if (driver_version() == 0) throw NoDevice("no GPU can be used: this machine has no NVIDIA driver");
+  int count = 0;
+  const cudaError_t error = cudaGetDeviceCount(&count);
+  if (error == cudaErrorInsufficientDriver) {
+    throw NoDevice(
+        fmt::format("no GPU can be used: the driver supports CUDA {}, and this warpsweep was built with {}; "
+                    "update the driver, or rebuild with the older toolkit (-DCMAKE_CUDA_COMPILER)",
+                    version_text(driver_version()), version_text(CUDART_VERSION)));
+  }
+  if (error != cudaSuccess) throw NoDevice(fmt::format("no GPU can be used: {}", cudaGetErrorString(error)));
+  return count;
+}
+
+Properties start_gpu(int ordinal) {
   const auto require = [&](cudaError_t error) {
-    if (error == cudaErrorInsufficientDriver) {
-      throw NoDevice(
-          fmt::format("no GPU can be used: the driver supports CUDA {}, and this warpsweep was built with {}; "
-                      "update the driver, or rebuild with the older toolkit (-DCMAKE_CUDA_COMPILER)",
-                      version_text(driver), version_text(CUDART_VERSION)));
-    }
     if (error != cudaSuccess)
       throw NoDevice(fmt::format("GPU {} cannot be used: {}", ordinal, cudaGetErrorString(error)));
   };
-  int count = 0;
-  require(cudaGetDeviceCount(&count));
-  if (ordinal >= count) {
-    throw NoDevice(fmt::format("there is no GPU {}: this process sees {}, numbered from 0", ordinal,
-                               counted(static_cast<uint64_t>(count), "GPU")));
-  }
   require(cudaSetDevice(ordinal));
   cudaDeviceProp gpu{};
   require(cudaGetDeviceProperties(&gpu, ordinal));
@@ -66,7 +69,7 @@ Properties start_gpu(int ordinal) {
   return {{.kind = DeviceKind::cuda,
            .name = gpu.name,
            .uuid = uuid_text(gpu.uuid),
-           .driver = driver_text(driver),
+           .driver = driver_text(driver_version()),
            .compute_capability = static_cast<uint32_t>(10 * gpu.major + gpu.minor),
            .sms = static_cast<uint32_t>(gpu.multiProcessorCount),
            .l2_bytes = static_cast<uint64_t>(gpu.l2CacheSize),

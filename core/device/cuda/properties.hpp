@@ -10,7 +10,9 @@ struct Properties {
   DeviceLimits limits;
 };
 
-// Makes the GPU current. Throws NoDevice, with the cause.
+// Both throw NoDevice, with the cause.
+int count_gpus();
+// Makes the GPU current.
 Properties start_gpu(int ordinal);
 
 }  // namespace warpsweep::cuda

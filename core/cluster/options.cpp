@@ -1,0 +1,95 @@
+#include "cluster/options.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include "system/host.hpp"
+
+namespace warpsweep {
+namespace {
+
+constexpr std::string_view throttle_option = "--array=%";
+
+struct Reserved {
+  std::string_view name, letter, reason;
+};
+constexpr std::array<Reserved, 8> reserved{{
+    {"--array", "-a", "--shards sets the number of tasks, and --array=%N how many run at once"},
+    {"--output", "-o", "the logs go in the run's folder"},
+    {"--error", "-e", "the logs go in the run's folder"},
+    {"--open-mode", "", "a requeued task adds to its log"},
+    {"--signal", "", "a task needs its own warning of the wall limit"},
+    {"--wrap", "", "the tasks run warpsweep"},
+    {"--wait", "-W", "`warpsweep status` says when the run is done"},
+    {"--test-only", "", "--dry-run shows what would be submitted"},
+}};
+
+bool is_option(const std::string& word) { return word.starts_with('-'); }
+
+// sbatch would take a word that belongs to no option for the script to run.
+void refuse_stray_words(const std::vector<std::string>& words) {
+  for (size_t i = 0; i < words.size(); ++i) {
+    const bool may_be_a_value = i > 0 && is_option(words[i - 1]) && words[i - 1].find('=') == std::string::npos;
+    if (words[i] == "--" || (!is_option(words[i]) && !may_be_a_value))
+      throw UserError(
+          fmt::format("unexpected `{}`; after `--` come options of sbatch, such as --partition=gpu", words[i]));
+  }
+}
+
+bool asks_for_gpus(const std::vector<std::string>& options) {
+  const auto is_one = [](const std::string& word) {
+    return word == "--gres" || word.starts_with("--gres=") || word.starts_with("--gpus") || word.starts_with("-G");
+  };
+  const std::array variables{"SBATCH_GRES", "SBATCH_GPUS", "SBATCH_GPUS_PER_NODE", "SBATCH_GPUS_PER_TASK"};
+  return std::ranges::any_of(options, is_one) ||
+         std::ranges::any_of(variables, [](const char* name) { return !environment(name).empty(); });
+}
+
+std::string log_pattern(const std::filesystem::path& folder) {
+  std::string pattern;
+  for (const char c : folder.string()) {
+    if (c == '\\')
+      throw UserError(
+          fmt::format("Slurm cannot write logs to {}, whose path has a backslash; move the run", folder.string()));
+    pattern += c == '%' ? "%%" : std::string(1, c);
+  }
+  return pattern + "/%a.log";
+}
+
+}  // namespace
+
+void require_open_option(const std::string& option, const Location& where) {
+  if (option.starts_with(throttle_option)) return;
+  for (const auto& [name, letter, reason] : reserved) {
+    if (option.substr(0, option.find('=')) == name || (!letter.empty() && option.starts_with(letter)))
+      where.fail(fmt::format("sbatch's {} cannot be set: {}", name, reason));
+  }
+}
+
+std::vector<std::string> sbatch_options(const Manifest& manifest, const std::vector<std::string>& given, uint64_t tasks,
+                                        const std::filesystem::path& log_folder) {
+  refuse_stray_words(given);
+  std::vector<std::string> users = manifest.sbatch_options;
+  users.insert(users.end(), given.begin(), given.end());
+
+  std::vector<std::string> options{"--job-name=" + manifest.name, "--nodes=1", "--ntasks=1", "--requeue"};
+  if (manifest.device_kind == DeviceKind::cuda && !asks_for_gpus(users)) options.emplace_back("--gres=gpu:1");
+  std::string throttle;
+  for (const std::string& option : users) {
+    require_open_option(option, {option});
+    if (option.starts_with(throttle_option)) {
+      throttle = option.substr(throttle_option.size() - 1);
+    } else {
+      options.push_back(option);
+    }
+  }
+  // If the user's last option lacks its value, it takes the first of these, which can be spared.
+  options.insert(options.end(), {"--parsable", fmt::format("--array=0-{}{}", tasks - 1, throttle),
+                                 fmt::format("--signal=B:USR1@{}", warning_seconds), "--open-mode=append",
+                                 "--output=" + log_pattern(log_folder)});
+  return options;
+}
+
+}  // namespace warpsweep

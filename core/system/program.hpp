@@ -1,0 +1,21 @@
+// Running another program, with arguments and no shell.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace warpsweep {
+
+struct ProgramResult {
+  bool found = false;  // On the PATH.
+  bool succeeded = false;
+  std::string out, err;
+};
+
+// Waits for it. It does not see the environment variables whose names start with one of `hidden`.
+ProgramResult run_program(std::vector<std::string> words, const std::vector<std::string>& hidden = {});
+
+// The words as a line that a shell would split into the same words.
+std::string shell_line(const std::vector<std::string>& words);
+
+}  // namespace warpsweep

@@ -1,0 +1,178 @@
+// Sweeps on a real Slurm cluster of two nodes, which each test starts on loopback.
+#include <unistd.h>
+
+#include <csignal>
+#include <set>
+#include <sstream>
+
+#include "model/text.hpp"
+#include "support/program.hpp"
+#include "system/program.hpp"
+
+namespace warpsweep::test {
+namespace {
+
+constexpr size_t case_count = 1000;
+
+class Slurm : public ProgramTest {
+ protected:
+  void SetUp() override {
+    if (geteuid() != 0) GTEST_SKIP() << "starting Slurm needs root";
+    const ProgramResult started = run_program({"bash", script, "start", cluster.path()});
+    for (const char* lack : {"is not installed", "must resolve to a loopback address"}) {
+      if (started.err.find(lack) != std::string::npos) GTEST_SKIP() << started.err;
+    }
+    ASSERT_TRUE(started.succeeded) << started.err;
+    variables["SLURM_CONF"] = cluster.path() / "slurm.conf";
+  }
+  void TearDown() override { run_program({"bash", script, "stop", cluster.path()}); }
+
+  std::string slurm(Words words) {
+    words.insert(words.begin(), {"env", "SLURM_CONF=" + variables["SLURM_CONF"]});
+    return run_program(words).out;
+  }
+
+  // Four tasks, two to a node, with some seconds of work each. Returns once all are at it.
+  void submit_sweep() {
+    const std::string file = spec(
+        "benchmark: faults\nsweep: {variant: slow, n: {from: 1, to: 200}, pause_ms: {from: 10, to: 14}}\nslurm: "
+        "{cpus-per-task: 4}");
+    const Result result = warpsweep({"submit", file, "--out", "run", "--device", "emulator", "--shards", "4"});
+    ASSERT_EQ(result.out, "job 1: 1000 cases as 4 tasks\n") << result.err;
+    ASSERT_TRUE(soon([&] { return record_files() == 4; }));
+  }
+  long record_files() { return std::distance(std::filesystem::directory_iterator(scratch.path() / "run/records"), {}); }
+  std::string log_of(int task) { return read_file(scratch.path() / ("run/slurm/1/" + std::to_string(task) + ".log")); }
+  void wait_for_the_queue() {
+    ASSERT_TRUE(soon([&] { return slurm({"squeue", "-h"}).empty(); }));
+  }
+
+  void expect_one_line_a_case() {
+    wait_for_the_queue();
+    EXPECT_EQ(record_lines().size(), case_count);
+    const Result status = warpsweep({"status", "run"});
+    EXPECT_EQ(status.status, 0);
+    EXPECT_THAT(status.out, AllOf(HasSubstr("1000 cases: 1000 ok"), HasSubstr("no task is live")));
+  }
+  void resubmit(const std::string& shards) {
+    wait_for_the_queue();
+    const size_t missing = case_count - record_lines().size();
+    EXPECT_GT(missing, 0U);
+    EXPECT_THAT(warpsweep({"status", "run"}).out, AllOf(HasSubstr(std::to_string(missing) + " missing"),
+                                                        HasSubstr("warpsweep submit run --device emulator")));
+    EXPECT_THAT(warpsweep({"submit", "run", "--shards", shards}).out,
+                HasSubstr(std::to_string(missing) + " cases as " + shards + " tasks"));
+  }
+
+  std::string script = installed("share/warpsweep/tests/local-slurm");
+  TemporaryFolder cluster;
+};
+
+TEST_F(Slurm, AWarnedTaskRequeuesItselfAndNoOther) {
+  submit_sweep();
+  slurm({"scancel", "--batch", "--signal=USR1", "1_3"});
+  expect_one_line_a_case();
+  EXPECT_THAT(lines_of(log_of(3)),
+              AllOf(Contains(HasSubstr("back to the queue")), Contains(HasSubstr("task 1_3 starts")).Times(2)));
+  EXPECT_THAT(lines_of(log_of(0)), Contains(HasSubstr(" starts ")).Times(1));
+  std::set<std::string> jobs;
+  for (const Record& record : records()) jobs.insert(record.job);
+  EXPECT_THAT(jobs, ElementsAre("1_0", "1_1", "1_2", "1_3"));
+}
+
+TEST_F(Slurm, APreemptedTaskGoesOnWhereItStopped) {
+  submit_sweep();
+  slurm({"sbatch", "--partition=urgent", "--nodes=2", "--exclusive", "--output=/dev/null", "--wrap=true"});
+  expect_one_line_a_case();
+  EXPECT_THAT(lines_of(log_of(0)), Contains(HasSubstr(" starts ")).Times(2));
+}
+
+TEST_F(Slurm, ALiveRunIsRefusedAndACancelledOneResumesWithOtherShards) {
+  submit_sweep();
+  EXPECT_THAT(warpsweep({"status", "run"}).out,
+              AllOf(HasSubstr("4 running"), HasSubstr(" n1\n"), HasSubstr(" n2\n"), HasSubstr("run/slurm/1/TASK.log")));
+  for (const char* command : {"submit", "run"})
+    EXPECT_THAT(warpsweep({command, "run"}).err, HasSubstr("stop it with `scancel 1`"));
+  slurm({"scancel", "1"});
+  resubmit("7");
+  expect_one_line_a_case();
+}
+
+TEST_F(Slurm, AKilledTaskLeavesItsCasesMissing) {
+  submit_sweep();
+  slurm({"scancel", "--full", "--signal=KILL", "1_1"});
+  resubmit("2");
+  expect_one_line_a_case();
+}
+
+TEST_F(Slurm, ATaskThatOutlivesItsNodeMakesDoublesWhichMerge) {
+  submit_sweep();
+  // To Slurm the node is dead, while its tasks are only stopped.
+  std::vector<pid_t> stopped;
+  for (const auto& process : std::filesystem::directory_iterator("/proc")) {
+    std::ostringstream text;
+    text << std::ifstream(process.path() / "environ").rdbuf();
+    const auto has = [&](const std::string& variable) { return text.str().find(variable + '\0') != std::string::npos; };
+    if (has("SLURM_CONF=" + variables["SLURM_CONF"]) && has("SLURMD_NODENAME=n1"))
+      stopped.push_back(std::stoi(process.path().filename()));
+  }
+  for (const pid_t process : stopped) kill(process, SIGSTOP);
+  kill(std::stoi(read_file(cluster.path() / "pid/n1")), SIGKILL);
+  slurm({"scontrol", "update", "NodeName=n1", "State=DOWN", "Reason=test"});
+  EXPECT_TRUE(soon([&] { return record_lines().size() >= case_count; }));
+  for (const pid_t process : stopped) kill(process, SIGCONT);
+  EXPECT_TRUE(soon([&] { return record_lines().size() > case_count + 10; }));
+  EXPECT_THAT(warpsweep({"status", "run"}).out, HasSubstr("1000 cases: 1000 ok"));
+}
+
+TEST_F(Slurm, WhatRunsIsWhatWasSubmittedWhateverTheFolderIsCalledOrTheShardsAskedFor) {
+  const std::string folder = "a b'c\"$x%j";
+  scratch.write("mine/twin.emu.so", read_file(test_plugin("test-plugins/faults.emu.so")));
+  scratch.write("mine.yaml", "benchmark: faults\nplugins: mine\nsweep: {variant: good, n: {from: 1, to: 40}}");
+  variables["SLURM_ARRAY_TASK_ID"] = "99";
+  const Result result =
+      warpsweep({"submit", "mine.yaml", "--out", folder, "--device", "emulator", "--shards", "40", "--", "--hold"});
+  EXPECT_EQ(result.out, "job 1: 40 cases as 16 tasks\n");
+  EXPECT_THAT(result.err, HasSubstr("allows 16 tasks"));
+  scratch.write("mine/twin.emu.so", "being rebuilt");
+  scratch.write("mine.yaml", "benchmark: transpose");
+  slurm({"scontrol", "release", "1"});
+  wait_for_the_queue();
+  EXPECT_THAT(warpsweep({"status", folder}).out, HasSubstr("40 cases: 40 ok"));
+  EXPECT_THAT(read_file(scratch.path() / folder / "slurm/1/15.log"), HasSubstr("task 1_15"));
+}
+
+TEST_F(Slurm, ABadPartitionLeavesNothingHalfSubmitted) {
+  const std::string file = spec("benchmark: faults\nsweep: {variant: [good, throws]}");
+  const Words bad{"--device", "emulator", "--", "-p", "nowhere"};
+  const auto submit_badly = [&](Words words) {
+    words.insert(words.end(), bad.begin(), bad.end());
+    const Result result = warpsweep(words);
+    EXPECT_EQ(result.status, 2);
+    EXPECT_THAT(result.err, AllOf(HasSubstr("invalid partition"), HasSubstr("Nothing was submitted")));
+  };
+  submit_badly({"submit", file, "--out", "run"});
+  EXPECT_FALSE(exists(scratch.path() / "run"));
+
+  warpsweep({"run", file, "--out", "run", "--device", "emulator"});
+  submit_badly({"submit", "run", "--retry", "failed"});
+  EXPECT_FALSE(exists(scratch.path() / "run/slurm"));
+  EXPECT_THAT(warpsweep({"submit", "run", "--retry", "failed"}).out, HasSubstr("1 case as 1 task"));
+  wait_for_the_queue();
+  EXPECT_EQ(records().at(1).attempt, 2);
+}
+
+TEST_F(Slurm, ANodeWhoseGpuCannotStartFailsItsTaskAndLeavesItsCasesMissing) {
+  if (!exists(std::filesystem::path(test_plugin("test-plugins/faults.so"))))
+    GTEST_SKIP() << "this needs a build with CUDA";
+  const Result result =
+      warpsweep({"submit", spec("benchmark: faults\nsweep: {variant: good}"), "--out", "run", "--device", "99"});
+  EXPECT_EQ(result.status, 0) << result.err;
+  wait_for_the_queue();
+  EXPECT_THAT(slurm({"scontrol", "show", "job", "1"}), AllOf(HasSubstr("JobState=FAILED"), HasSubstr("gres:gpu:1")));
+  EXPECT_THAT(log_of(0), HasSubstr("GPU"));
+  EXPECT_THAT(warpsweep({"status", "run"}).out, HasSubstr("1 case: 1 missing"));
+}
+
+}  // namespace
+}  // namespace warpsweep::test

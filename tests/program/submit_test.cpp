@@ -1,0 +1,117 @@
+// What `submit` asks of Slurm, and many writers at once. No cluster is needed; slurm_test.cpp has a real one.
+
+#include <sys/stat.h>
+
+#include <csignal>
+#include <set>
+
+#include "support/program.hpp"
+
+namespace warpsweep::test {
+namespace {
+
+class Submit : public ProgramTest {
+ protected:
+  Submit() { variables["PATH"] = scratch.path() / "bin"; }
+
+  void fake(const std::string& program, const std::string& script) {
+    permissions(scratch.write("bin/" + program, "#!/bin/sh\n" + script), std::filesystem::perms::owner_all);
+  }
+  Result submit(const std::string& more_spec, const Words& more) {
+    Words arguments{"submit", spec("benchmark: faults\nsweep: {variant: good, n: {from: 1, to: 2500}}\n" + more_spec),
+                    "--out", "run"};
+    arguments.insert(arguments.end(), more.begin(), more.end());
+    return warpsweep(arguments);
+  }
+  void expect_refusal(const std::string& more_spec, Words more, const std::string& message) {
+    more.insert(more.begin(), {"--device", "emulator"});
+    const Result result = submit(more_spec, more);
+    EXPECT_EQ(result.status, 2);
+    EXPECT_THAT(result.err, HasSubstr(message));
+    EXPECT_FALSE(exists(scratch.path() / "run"));
+  }
+};
+
+TEST_F(Submit, ADryRunPrintsTheCommandAndMakesNothing) {
+  const Result result =
+      submit("name: a $(b)\nslurm: {Time: 30:00, mem_per_cpu: 2G, exclusive: true, hold: false, partition: [a, b]}",
+             {"--device", "emulator", "--dry-run", "--", "-A", "lab", "--array=%2"});
+  EXPECT_EQ(result.status, 0) << result.err;
+  EXPECT_THAT(result.out, AllOf(StartsWith("sbatch '--job-name=a $(b)' "),
+                                HasSubstr(" --time=30:00 --mem-per-cpu=2G --exclusive --partition=a,b -A lab "),
+                                HasSubstr(" --array=0-2%2 "), Not(HasSubstr("--gres")), Not(HasSubstr("--hold"))));
+  EXPECT_THAT(result.err, HasSubstr("2500 cases as 3 tasks"));
+  EXPECT_FALSE(exists(scratch.path() / "run"));
+}
+
+TEST_F(Submit, AMissingSbatchOrAMistakenOptionIsNamedAndLeavesNothing) {
+  expect_refusal("", {}, "`sbatch` is not on the PATH");
+  expect_refusal("slurm: {output: x.log}", {}, "spec.yaml:3:9: sbatch's --output cannot be set");
+  expect_refusal("slurm: {p: gpu}", {}, "no long option of sbatch");
+  expect_refusal("", {"--", "--array=0-9"}, "--shards sets the number of tasks");
+  expect_refusal("", {"--", "job.sh"}, "unexpected `job.sh`");
+  expect_refusal("", {"--partition=gpu"}, "go after `--`");
+  expect_refusal("", {"--shards", "0"}, "at least 1");
+}
+
+TEST_F(Submit, ItReadsASitesLimitAndFindsTheJobIdAmongItsBanners) {
+  fake("scontrol",
+       "echo; echo 'MaxArraySize = 1001'; echo 'SchedulerParameters = bf_continue,max_array_tasks=2,defer'");
+  fake("sbatch", "echo 'Maintenance on 12'; echo '77;north'; echo '3 jobs are ahead of you'");
+  fake("squeue",
+       R"(case "$*" in *--jobs=77*--clusters=north*) echo 'CLUSTER: north'; echo '77_1|RUNNING|node9';; esac)");
+  EXPECT_EQ(submit("", {"--device", "emulator"}).out, "job 77: 2500 cases as 2 tasks\n");
+  EXPECT_THAT(warpsweep({"status", "run"}).out, HasSubstr("77_1  running  node9"));
+
+  fake("squeue", "echo 'Unable to contact slurm controller' >&2; exit 1");
+  EXPECT_THAT(warpsweep({"status", "run"}).out, HasSubstr("its tasks are not known"));
+  EXPECT_THAT(warpsweep({"submit", "run"}).err, HasSubstr("Unable to contact"));
+}
+
+TEST_F(Submit, ATaskThatNeverFinishesACaseStopsRequeuingItself) {
+  fake("sbatch", "echo 77");
+  fake("scontrol", "[ \"$1\" = requeue ] && echo \"$2\" >> requeued; exit 0");
+  submit("", {"--device", "emulator"});
+  variables.insert({{"SLURM_ARRAY_JOB_ID", "77"}, {"SLURM_ARRAY_TASK_ID", "2"}});
+  // The plan is a pipe, so each start waits there until it has had its warning.
+  const std::filesystem::path plan = scratch.path() / "run/plan.json";
+  const std::string manifest = read_file(plan);
+  remove(plan);
+  mkfifo(plan.c_str(), 0600);
+  std::vector<int> statuses;
+  for (int i = 0; i < 3; ++i) {
+    const pid_t task = start({"task", "run", "1"});
+    std::ofstream pipe(plan);
+    kill(task, SIGUSR1);
+    pipe << manifest;
+    pipe.close();
+    statuses.push_back(finish(task).status);
+  }
+  EXPECT_THAT(statuses, ElementsAre(128 + SIGUSR1, 128 + SIGUSR1, 2));
+  EXPECT_EQ(read_file(scratch.path() / "requeued"), "77_2\n77_2\n");
+}
+
+TEST_F(Submit, ThirtyTwoWritersWithOneKilledInMidLineMergeToEveryWholeRecordOnce) {
+  warpsweep({"check", spec("benchmark: faults\nsweep: {variant: good, n: {from: 1, to: 320}}"), "--out", "run",
+             "--device", "emulator"});
+  std::vector<pid_t> writers;
+  for (int shard = 0; shard < 32; ++shard) {
+    // A limit on the size of its files cuts a write short, and then kills the writer.
+    if (shard == 31) largest_file = 3000;
+    writers.push_back(start({"run", "run", "--shard", std::to_string(shard) + "/32"}));
+  }
+  largest_file = 0;
+  for (size_t i = 0; i < writers.size(); ++i) EXPECT_EQ(finish(writers[i]).status, i == 31 ? 128 + SIGXFSZ : 0);
+
+  const Result report = warpsweep({"report", "run", "--format", "jsonl"});
+  EXPECT_THAT(lines_of(report.err), ElementsAre(HasSubstr("is not a whole record")));
+  const std::vector<std::string> merged = lines_of(report.out);
+  EXPECT_GT(merged.size(), 310U);
+  EXPECT_EQ(std::set(merged.begin(), merged.end()).size(), record_lines().size() - 1);
+  EXPECT_EQ(merged.size(), record_lines().size() - 1);
+  EXPECT_EQ(warpsweep({"run", "run"}).status, 0);
+  EXPECT_EQ(records().size(), 320U);
+}
+
+}  // namespace
+}  // namespace warpsweep::test

@@ -1,0 +1,61 @@
+#include "devices.hpp"
+
+#include <fmt/format.h>
+
+#include <charconv>
+#include <numeric>
+#include <set>
+#include <sstream>
+
+#include "model/text.hpp"
+
+namespace warpsweep::cli {
+
+Option device_option() {
+  return {"device", "auto|emulator|all|N,...", "GPUs count from 0, and each gets a worker; auto is GPU 0"};
+}
+
+Devices chosen_devices(const Arguments& arguments) {
+  const std::string given = arguments.one("device", "auto");
+  if (same_name(given, "auto")) return {};
+  if (same_name(given, "all")) return {DeviceKind::cuda, {}};
+  Devices devices{{}, {}};
+  std::istringstream list(given);
+  for (std::string item; std::getline(list, item, ',');) {
+    const std::string_view word = trimmed(item);
+    const DeviceKind kind = same_name(word, "emulator") ? DeviceKind::emulator : DeviceKind::cuda;
+    int& ordinal = devices.ordinals.emplace_back();
+    const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), ordinal);
+    const bool is_number = error == std::errc{} && end == word.data() + word.size() && ordinal >= 0;
+    if ((kind == DeviceKind::cuda && !is_number) || devices.kind.value_or(kind) != kind)
+      throw UserError(
+          fmt::format("--device does not take `{}`; write auto, emulator, all, or GPUs' numbers such as 0,1", given));
+    devices.kind = kind;
+  }
+  return devices;
+}
+
+Devices devices_for(const Run& run, const Arguments& arguments) {
+  const DeviceKind kind = run.manifest().device_kind;
+  Devices devices = chosen_devices(arguments);
+  if (devices.kind.value_or(kind) != kind) {
+    throw UserError(fmt::format("{} was planned for {}; for another kind of device, start a new run from the spec",
+                                run.folder().string(), kind == DeviceKind::cuda ? "a GPU" : "the emulator"));
+  }
+  devices.kind = kind;
+  return devices;
+}
+
+void start_workers(const Devices& devices, Workers& workers) {
+  const DeviceKind kind = devices.kind.value_or(DeviceKind::cuda);
+  std::vector<int> ordinals = devices.ordinals;
+  if (ordinals.empty()) {
+    ordinals.resize(static_cast<size_t>(count_gpus_in_child()));
+    std::iota(ordinals.begin(), ordinals.end(), 0);
+  }
+  if (kind == DeviceKind::cuda && std::set(ordinals.begin(), ordinals.end()).size() < ordinals.size())
+    notice("two workers share a GPU, and will disturb each other's times");
+  for (const int ordinal : ordinals) workers.emplace_back(DeviceChoice{kind, ordinal});
+}
+
+}  // namespace warpsweep::cli

@@ -1,0 +1,22 @@
+// The option --device.
+#pragma once
+
+#include "command.hpp"
+#include "runner/supervisor.hpp"
+
+namespace warpsweep::cli {
+
+struct Devices {
+  std::optional<DeviceKind> kind;  // Empty for `auto`.
+  std::vector<int> ordinals{0};    // One for each worker. None for `all`.
+};
+
+Option device_option();
+Devices chosen_devices(const Arguments& arguments);
+// A run keeps to the kind of device that it was planned for.
+Devices devices_for(const Run& run, const Arguments& arguments);
+
+// The devices start in the background. `auto` is GPU 0.
+void start_workers(const Devices& devices, Workers& workers);
+
+}  // namespace warpsweep::cli

@@ -1,0 +1,15 @@
+// Running cases in this process's workers, for `run` and `task`.
+#pragma once
+
+#include "devices.hpp"
+
+namespace warpsweep::cli {
+
+// Shows its progress. Starts the workers if there are none, and there is something to do. Returns how many it finished.
+uint64_t work_through(const Run& run, const Tickets& tickets, const Devices& devices, Workers& workers);
+
+// Prints how these cases stand, and gives the exit status. A shard answers only for faults in its own cases, which
+// may well all be skipped.
+int finish_shard(const Run& run, const std::string& name, const Tickets& tickets);
+
+}  // namespace warpsweep::cli

@@ -1,0 +1,68 @@
+#include <fmt/format.h>
+
+#include <charconv>
+
+#include "model/text.hpp"
+#include "shared.hpp"
+#include "store/submission.hpp"
+#include "sweeping.hpp"
+#include "system/signals.hpp"
+
+namespace warpsweep::cli {
+namespace {
+
+constexpr uint64_t most_idle_starts = 3;
+
+uint64_t number_from(const std::string& text) {
+  uint64_t number = 0;
+  if (std::from_chars(text.data(), text.data() + text.size(), number).ec != std::errc{})
+    throw UserError("`task` is for the tasks of a job array that `submit` has sent");
+  return number;
+}
+
+[[noreturn]] void requeue(const Submission& submission, uint64_t shard, uint64_t finished) {
+  if (finished == 0 && submission.note_idle_start(shard) >= most_idle_starts)
+    throw UserError(
+        "this task has met its wall limit three times with no case finished; submit the run again with a longer "
+        "--time");
+  stop_if_asked();  // Requeuing a task that has been cancelled would undo that.
+  notice(fmt::format("near the wall limit, after {}; back to the queue", counted(finished, "case")));
+  try {
+    slurm::requeue_this_task();
+  } catch (const UserError&) {
+    stop_if_asked();  // Slurm's answer to a requeue may end scontrol itself.
+    throw;
+  }
+  throw Interrupted(SIGUSR1);
+}
+
+int task(const Arguments& arguments) {
+  listen_for_warning();
+  const DeferredStop deferred;
+  const uint64_t shard = number_from(environment("SLURM_ARRAY_TASK_ID"));
+  const Run run = Run::open(arguments.operands[0]);
+  const Submission submission(run.folder(), number_from(arguments.operands[1]));
+  notice(fmt::format("task {} starts on {} at {}", slurm_job(), host_name(), utc_now()));
+
+  const Tickets all = submission.tickets(shard);
+  const Tickets open = still_open(run, all);
+  Workers workers;
+  const uint64_t finished = work_through(run, open, devices_for(run, arguments), workers);
+  workers.clear();
+  if (finished < open.size()) requeue(submission, shard, finished);
+  return finish_shard(run, "task " + slurm_job(), all);
+}
+
+}  // namespace
+
+Command task_command() {
+  return {"task",
+          "RUN N",
+          2,
+          2,
+          "What a Slurm task runs, for a run's Nth submission. `submit` starts it.",
+          {device_option()},
+          task};
+}
+
+}  // namespace warpsweep::cli
