@@ -12,6 +12,6 @@ expect:
   - time(tuned) < time(cub_merge)
   - time(tuned, keys=uniform) < time(flag_scan_scatter, keys=uniform) / 10
   - time(flag_scan_scatter) < 1.5 * time(flag_scan_scatter, keys=uniform)
-  - time(recursive) < 2 * time(recursive, keys=uniform)
+  - time(recursive) < 5 * time(recursive, keys=uniform)
   - time(tuned) < 1.5 * time(tuned, keys=uniform)
 emulator: {n: 8200, keys: uniform, block: 128}

@@ -10,7 +10,7 @@
 namespace warpsweep {
 namespace {
 
-std::string_view to_text(Verdict verdict) { return verdict_names.at(static_cast<size_t>(verdict)); }
+std::string_view word_for(Verdict verdict) { return verdict_names.at(static_cast<size_t>(verdict)); }
 
 // Only what tells this judgement from the claim's others.
 std::string label_of(const Judgement& judgement, const std::vector<Judgement>& all) {
@@ -22,7 +22,7 @@ std::string label_of(const Judgement& judgement, const std::vector<Judgement>& a
   add_if_it_varies(problem.benchmark,
                    [&](const Judgement& other) { return other.problem.benchmark == problem.benchmark; });
   for (const Setting& param : problem.params) {
-    add_if_it_varies(warpsweep::to_text(Settings{param}),
+    add_if_it_varies(to_text(Settings{param}),
                      [&](const Judgement& other) { return contains(other.problem.params, param); });
   }
   add_if_it_varies(judgement.device, [&](const Judgement& other) { return other.device == judgement.device; });
@@ -33,7 +33,7 @@ std::string label_of(const Judgement& judgement, const std::vector<Judgement>& a
 
 std::string claim_lines(const JudgedClaim& claim, size_t most) {
   const std::vector<Judgement>& all = claim.judgements;
-  std::string lines = fmt::format("  {:<10}  {}\n", to_text(claim.verdict()), printable(claim.text));
+  std::string lines = fmt::format("  {:<10}  {}\n", word_for(claim.verdict()), printable(claim.text));
   const auto add = [&](const std::string& text) { lines += fmt::format("{:16}{}\n", "", printable(text)); };
   // One reason for all, such as a metric that the device lacks, is given once.
   if (std::ranges::all_of(all, [&](const Judgement& one) {
@@ -44,7 +44,7 @@ std::string claim_lines(const JudgedClaim& claim, size_t most) {
   }
   for (size_t i = 0; i < std::min(all.size(), most); ++i) {
     const Ruling& ruling = all[i].ruling;
-    const std::string verdict = ruling.verdict == claim.verdict() ? "" : fmt::format(" [{}]", to_text(ruling.verdict));
+    const std::string verdict = ruling.verdict == claim.verdict() ? "" : fmt::format(" [{}]", word_for(ruling.verdict));
     add(fmt::format("{}: {}{}", label_of(all[i], all), ruling.grounds, verdict));
   }
   if (all.size() > most) add(fmt::format("and {} more", all.size() - most));
@@ -55,7 +55,7 @@ std::string claims_text(const std::vector<JudgedClaim>& claims) {
   std::vector<std::string> parts;
   for (const Verdict verdict : {Verdict::holds, Verdict::not_judged, Verdict::fails}) {
     const auto count = std::ranges::count(claims, verdict, &JudgedClaim::verdict);
-    std::string_view word = to_text(verdict);
+    std::string_view word = word_for(verdict);
     if (count > 1 && word.ends_with('s')) word.remove_suffix(1);
     if (count > 0) parts.push_back(fmt::format("{} {}", count, word));
   }

@@ -12,11 +12,11 @@
 namespace warpsweep {
 namespace {
 
-using Kind = YamlNode::Kind;
+using Form = YamlNode::Kind;
 
 Text scalar(const YamlNode& node, std::string_view what) {
-  if (node.kind == Kind::empty) node.value.where.fail(fmt::format("{} needs a value", what));
-  if (node.kind != Kind::scalar) node.value.where.fail(fmt::format("{} must be a single value", what));
+  if (node.kind == Form::empty) node.value.where.fail(fmt::format("{} needs a value", what));
+  if (node.kind != Form::scalar) node.value.where.fail(fmt::format("{} must be a single value", what));
   return {std::string(trimmed(node.value.text)), node.value.where};
 }
 
@@ -24,8 +24,8 @@ Text scalar(const YamlNode& node) { return scalar(node, "`" + node.key.text + "`
 
 // Wherever a list is taken, one value will do, and so will none.
 std::vector<const YamlNode*> items_of(const YamlNode* node) {
-  if (node == nullptr || node->kind == Kind::empty) return {};
-  if (node->kind != Kind::list) return {node};
+  if (node == nullptr || node->kind == Form::empty) return {};
+  if (node->kind != Form::list) return {node};
   std::vector<const YamlNode*> items;
   for (const YamlNode& child : node->children) items.push_back(&child);
   return items;
@@ -38,7 +38,7 @@ std::vector<Text> scalars(const YamlNode* node, std::string_view what) {
 }
 
 const std::vector<YamlNode>& entries(const YamlNode& node, std::string_view what, std::string_view example) {
-  if (node.kind != Kind::mapping && node.kind != Kind::empty) {
+  if (node.kind != Form::mapping && node.kind != Form::empty) {
     node.value.where.fail(
         fmt::format("{} must be a mapping such as `{}`, with a space after each colon", what, example));
   }
@@ -69,10 +69,10 @@ Range read_range(const YamlNode& node) {
 Axis read_axis(const Text& name, const YamlNode& node) {
   Axis axis{name.text, name.where, {}};
   for (const YamlNode* item : items_of(&node)) {
-    if (item->kind == Kind::list) {
+    if (item->kind == Form::list) {
       item->value.where.fail("an axis takes no list within a list; write a shape as 32x8, and use `zip` to pair axes");
     }
-    if (item->kind == Kind::mapping) {
+    if (item->kind == Form::mapping) {
       axis.items.emplace_back(read_range(*item));
     } else {
       axis.items.emplace_back(scalar(*item, "`" + name.text + "`"));
@@ -85,7 +85,7 @@ Axis read_axis(const Text& name, const YamlNode& node) {
 
 // [rows, cols] is one group; [[a, b], [c, d]] is two.
 std::vector<std::vector<Text>> read_zips(const YamlNode& node) {
-  const bool several = node.kind == Kind::list && !node.children.empty() && node.children.front().kind == Kind::list;
+  const bool several = node.kind == Form::list && !node.children.empty() && node.children.front().kind == Form::list;
   std::vector<std::vector<Text>> zips;
   for (const YamlNode* group : several ? items_of(&node) : std::vector{&node}) {
     zips.push_back(scalars(group, "an axis in `zip`"));
@@ -123,7 +123,7 @@ std::vector<Text> read_sbatch_options(const YamlNode& node) {
       child.key.where.fail(
           fmt::format("`{}` is no long option of sbatch, as `partition` and `mem-per-cpu` are", child.key.text));
     std::vector<std::string> values;
-    for (const YamlNode* item : child.kind == Kind::list ? items_of(&child) : std::vector{&child})
+    for (const YamlNode* item : child.kind == Form::list ? items_of(&child) : std::vector{&child})
       values.push_back(scalar(*item, "`" + name + "`").text);
     const std::string value = join(values, ",");
     if (same_name(value, "false")) continue;
@@ -147,7 +147,7 @@ void apply_override(Spec& spec, const std::string& assignment) {
   }
   const bool is_plain = !value.empty() && value.find_first_of("[{\"'") != 0;
   spec.overrides.push_back(
-      read_axis({name, where}, is_plain ? YamlNode{Kind::scalar, {value, where}, {}, {}} : parse_yaml(value, where)));
+      read_axis({name, where}, is_plain ? YamlNode{Form::scalar, {value, where}, {}, {}} : parse_yaml(value, where)));
 }
 
 }  // namespace
@@ -167,7 +167,7 @@ Spec parse_spec(const std::string& text, const std::filesystem::path& file, cons
   spec.text = text;
   const auto text_of = [&](std::string_view key, const std::string& otherwise) {
     const YamlNode* node = root.find(key);
-    return node == nullptr || node->kind == Kind::empty ? otherwise : scalar(*node).text;
+    return node == nullptr || node->kind == Form::empty ? otherwise : scalar(*node).text;
   };
   spec.name = text_of("name", file.stem().string());
   spec.description = text_of("description", "");
@@ -184,11 +184,11 @@ Spec parse_spec(const std::string& text, const std::filesystem::path& file, cons
   }
   const YamlNode* benchmark = root.find("benchmark");
   for (const YamlNode* sweep : items_of(root.find("sweep"))) spec.sweeps.push_back(read_sweep(*sweep, benchmark));
-  if (spec.sweeps.empty()) spec.sweeps.push_back(read_sweep({Kind::empty, {"", start}, {}, {}}, benchmark));
+  if (spec.sweeps.empty()) spec.sweeps.push_back(read_sweep({Form::empty, {"", start}, {}, {}}, benchmark));
   spec.conditions = scalars(root.find("where"), "a condition");
   spec.baselines = scalars(root.find("baseline"), "a baseline");
   for (const YamlNode* claim : items_of(root.find("expect"))) {
-    if (claim->kind == Kind::mapping)
+    if (claim->kind == Form::mapping)
       claim->value.where.fail("a claim holds no colon; write a pin as block=32x8, and put a dash before each claim");
   }
   spec.claims = scalars(root.find("expect"), "a claim");

@@ -80,7 +80,7 @@ __device__ __forceinline__ void merge_row(T (&keys)[row_keys], const T* shared, 
   while (start < latest) {
     const unsigned guess = (start + latest) / 2;
     const T* front = shared + guess + guess / row_keys;
-    if (front[rows_left * row_pitch] < *front) {
+    if (at_offset(front, rows_left * row_bytes<T>) < *front) {
       latest = guess;
     } else {
       start = guess + 1;
@@ -90,7 +90,8 @@ __device__ __forceinline__ void merge_row(T (&keys)[row_keys], const T* shared, 
   // The window's 32 least keys are the lesser of each pair from its first 32 and its last 32. Taking the pairs by
   // column only rotates them, and puts all lanes in one column.
   const unsigned front = start / row_keys * row_bytes<T>;
-  const T* back = shared + (rows_left - 1) * row_pitch;
+  const unsigned to_back = (rows_left - 1) * row_pitch;
+  const T* back = shared + to_back;
 #pragma unroll
   for (unsigned k = 0; k < row_keys; ++k) {
     const unsigned offset = k < start % row_keys ? front + row_bytes<T> : front;
@@ -116,7 +117,7 @@ __device__ __forceinline__ void sort_rows(T (&keys)[row_keys], T* shared, unsign
       const int step = row < middle ? 1 : -1;
       T* to = shared + (row < middle ? row * row_pitch : (middle + end - 1 - row) * row_pitch + row_keys - 1);
 #pragma unroll
-      for (int k = 0; k < int(row_keys); ++k) to[k * step] = keys[k];
+      for (unsigned k = 0; k < row_keys; ++k, to += step) *to = keys[k];
     }
     run < 32 ? __syncwarp() : __syncthreads();
     if (merges) merge_row(keys, shared, row, first, middle, end);
@@ -139,7 +140,8 @@ __device__ __forceinline__ void sort_in_block(const T* from, T* to, int count, u
   if (!has_keys) return;
 
   // Rows become columns, so that the stores are coalesced.
-  T* own_rows = shared + (threadIdx.x - unsigned(lane)) * row_pitch;
+  const unsigned warp_start = threadIdx.x / 32 * 32 * row_pitch;
+  T* own_rows = shared + warp_start;
 #pragma unroll
   for (int k = 0; k < int(row_keys); ++k) own_rows[lane * int(row_pitch) + k] = keys[k];
   __syncwarp();

@@ -46,13 +46,13 @@ struct Select {
     count = s.output<unsigned>("count", 1);
 
     const auto pieces = s.in_pieces(n, [&, above = pivot()](size_t first, size_t end) {
-      std::vector<unsigned> piece;
-      for (size_t i = first; i < end; ++i) {
-        if (const unsigned key = keys.initial[i]; key > above) piece.push_back(key);
-      }
+      std::vector<unsigned> piece(end - first);
+      keys.initial.fill(first, piece.size(), piece.data());
+      std::erase_if(piece, [&](unsigned key) { return key <= above; });
       return piece;
     });
     std::vector<unsigned> answer;
+    answer.reserve(n);
     for (const std::vector<unsigned>& piece : pieces) answer.insert(answer.end(), piece.begin(), piece.end());
     const size_t size = answer.size();
     s.work({.items = n, .bytes = (n + size) * sizeof(unsigned)});

@@ -31,7 +31,8 @@ ws::Values<T> keys_in_order(Keys shape, size_t n, uint64_t seed) {
   if (shape == Keys::zipf) {
     return {n, [n, octaves = size_t(std::bit_width(n))](size_t i) {
               const size_t octave = i * octaves / n;
-              return T((size_t{1} << octave) + (i * octaves % n << octave) / n);
+              const size_t key = (size_t{1} << octave) + (i * octaves % n << octave) / n;
+              return T(key);
             }};
   }
   // Two keys in each of n / 2 equal parts of the range. One is at a random point, and the other a random power of two

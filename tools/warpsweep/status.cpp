@@ -31,7 +31,7 @@ bool print_job(const Run& run, const Submission& submission, const Job& job) {
   } catch (const UserError& error) {
     std::cout << fmt::format("Job {}: its tasks are not known, since {}\n", job.id, printable(error.what()));
   }
-  std::ranges::stable_partition(tasks, [](const slurm::LiveTask& task) { return task.state != "pending"; });
+  std::ranges::stable_sort(tasks, {}, [](const slurm::LiveTask& task) { return task.state == "pending"; });
   for (size_t i = 0; i < std::min(tasks.size(), most_tasks_listed); ++i)
     std::cout << fmt::format("  {}  {}  {}\n", tasks[i].id, tasks[i].state, printable(tasks[i].where));
   if (tasks.size() > most_tasks_listed) std::cout << fmt::format("  and {} more\n", tasks.size() - most_tasks_listed);

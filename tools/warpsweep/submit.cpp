@@ -30,15 +30,14 @@ uint64_t shard_count(const Arguments& arguments, uint64_t cases) {
   const std::optional<uint64_t> asked = asked_shards(arguments);
   const uint64_t wanted =
       std::min(cases, asked.value_or(std::min((cases - 1) / usual_shard_size + 1, most_usual_shards)));
-  uint64_t limit = wanted;
   try {
-    limit = slurm::array_limit();
+    const uint64_t limit = slurm::array_limit();
+    if (asked && wanted > limit)
+      notice(fmt::format("this cluster allows {} in an array, so each takes more cases", counted(limit, "task")));
+    return std::min(wanted, limit);
   } catch (const slurm::Absent&) {
-    // A dry run needs no Slurm, and a real one says what is missing when it comes to sbatch.
+    return wanted;  // A dry run needs no Slurm, and a real one says what is missing when it comes to sbatch.
   }
-  if (asked && wanted > limit)
-    notice(fmt::format("this cluster allows {} in an array, so each takes more cases", counted(limit, "task")));
-  return std::min(wanted, limit);
 }
 
 std::vector<std::string> device_words(const Arguments& arguments) {

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstddef>
-#include <functional>
 #include <memory>
 #include <stdexcept>
 #include <string>
@@ -27,33 +26,57 @@ class Values {
  public:
   Values() = default;
   // `element` is called from several threads at once, in any order, and must always give the same for an index.
-  Values(size_t count, std::function<T(size_t)> element) : count_(count), element_(std::move(element)) {}
+  template <class Element>
+  Values(size_t count, Element element)
+      : count_(count), source_(std::make_shared<SourceOf<Element>>(std::move(element))) {}
   explicit Values(std::vector<T> values) : count_(values.size()) {
-    element_ = [kept = std::make_shared<std::vector<T>>(std::move(values))](size_t i) { return (*kept)[i]; };
+    *this = {count_, [kept = std::move(values)](size_t i) { return kept[i]; }};
   }
 
   [[nodiscard]] size_t size() const { return count_; }
   T operator[](size_t i) const {
-    if (i >= count_) {
-      throw std::out_of_range("the host read initial value " + std::to_string(i) + " of " + std::to_string(count_));
-    }
-    return element_(i);
+    if (i >= count_) refuse(i);
+    return source_->at(i);
+  }
+  // Writes `count` of them, from `first`.
+  void fill(size_t first, size_t count, T* out) const {
+    if (count > 0) source_->fill(first, count, out);
   }
   // Each value converted: whole numbers as floats make sums that are exact in any order.
   template <class Other>
   [[nodiscard]] Values<Other> as() const {
-    return {count_, [element = element_](size_t i) { return static_cast<Other>(element(i)); }};
+    return {count_, [source = source_](size_t i) { return static_cast<Other>(source->at(i)); }};
   }
   // For a reference that sorts the values, or reads each many times.
   [[nodiscard]] std::vector<T> to_vector() const {
     std::vector<T> all(count_);
-    for (size_t i = 0; i < count_; ++i) all[i] = element_(i);
+    fill(0, count_, all.data());
     return all;
   }
 
  private:
+  [[noreturn, gnu::noinline]] void refuse(size_t i) const {
+    throw std::out_of_range("the host read initial value " + std::to_string(i) + " of " + std::to_string(count_));
+  }
+
+  struct Source {
+    virtual ~Source() = default;
+    [[nodiscard]] virtual T at(size_t i) const = 0;
+    virtual void fill(size_t first, size_t count, T* out) const = 0;
+  };
+  // A whole piece is made in one call, with the function inlined.
+  template <class Element>
+  struct SourceOf final : Source {
+    explicit SourceOf(Element function) : element(std::move(function)) {}
+    [[nodiscard]] T at(size_t i) const override { return static_cast<T>(element(i)); }
+    void fill(size_t first, size_t count, T* out) const override {
+      for (size_t i = 0; i < count; ++i) out[i] = static_cast<T>(element(first + i));
+    }
+    Element element;
+  };
+
   size_t count_ = 0;
-  std::function<T(size_t)> element_;
+  std::shared_ptr<const Source> source_;
 };
 
 // Part or all of a buffer. The runner owns the memory.

@@ -24,7 +24,7 @@ template <class T>
 T uniform(uint64_t bits, T low, T high) {
   if constexpr (std::is_floating_point_v<T>) {
     constexpr int digits = std::numeric_limits<T>::digits;
-    return low + (high - low) * (T(int64_t(bits >> (64 - digits))) / T(int64_t{1} << digits));
+    return low + (high - low) * (T(int64_t(bits >> (64 - digits))) * (1 / T(int64_t{1} << digits)));
   } else {
     const uint64_t span = uint64_t(high) - uint64_t(low) + 1;
     return T(uint64_t(low) + ((span & (span - 1)) == 0 ? bits & (span - 1) : bits % span));

@@ -44,7 +44,11 @@ template <class T, class Element>
 ws_status fill(const void* source, uint64_t first, uint64_t count, void* out, ws_reason* reason) {
   return guarded(reason, [&] {
     const Element& element = *static_cast<const Element*>(source);
-    for (uint64_t i = 0; i < count; ++i) static_cast<T*>(out)[i] = static_cast<T>(element(first + i));
+    if constexpr (std::is_same_v<Element, Values<T>>) {
+      element.fill(first, count, static_cast<T*>(out));
+    } else {
+      for (uint64_t i = 0; i < count; ++i) static_cast<T*>(out)[i] = static_cast<T>(element(first + i));
+    }
   });
 }
 
@@ -230,8 +234,7 @@ class Setup {
 
   template <class T>
   Buffer<T> filled(const std::string& name, uint32_t role, const Values<T>& values, Space space) {
-    const auto element = [&](size_t i) { return values[i]; };
-    return {allocate<T>(name, role, values.size(), space, detail::fill<T, decltype(element)>, &element), values};
+    return {allocate<T>(name, role, values.size(), space, detail::fill<T, Values<T>>, &values), values};
   }
 
   const ws_setup* runner_;
