@@ -36,7 +36,7 @@ sweep:
     n: 2^28
     keys: [sorted, reversed, equal, few_unique, zipf, organ_pipe]
   - {benchmark: streams.transfer, variant: pinned, direction: both, bytes: 256Mi}
-  - {benchmark: streams.pipeline, variant: tuned, n: 2^26}
+  - {benchmark: streams.pipeline, variant: [tuned, zero_copy], n: 2^26}
 baseline: [cub, cublas, cub_merge]
 measure: {precision: 0.2%}
 expect:
