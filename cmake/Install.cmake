@@ -4,7 +4,7 @@ install(TARGETS warpsweep RUNTIME_DEPENDENCY_SET libraries DESTINATION bin COMPO
 install(RUNTIME_DEPENDENCY_SET libraries DESTINATION ${WARPSWEEP_LIBRARY_DIR} COMPONENT runtime
   PRE_EXCLUDE_REGEXES ${WARPSWEEP_SYSTEM_LIBRARIES})
 
-install(DIRECTORY experiments docs DESTINATION share/warpsweep COMPONENT runtime)
+install(DIRECTORY experiments examples docs DESTINATION share/warpsweep COMPONENT runtime)
 install(DIRECTORY core/sdk/include/ DESTINATION include COMPONENT sdk)
 install(DIRECTORY core/sdk/emulator DESTINATION lib/cmake/warpsweep COMPONENT sdk)
 install(FILES core/sdk/exports.map cmake/AddPlugin.cmake cmake/EnableCuda.cmake cmake/warpsweepConfig.cmake

@@ -24,6 +24,22 @@ function(warpsweep_add_part name)
   target_link_libraries(warpsweep_${name} PUBLIC ${part_PUBLIC} PRIVATE fmt::fmt ${part_PRIVATE})
 endfunction()
 
+# Gives a target a header that holds each of these text files as a string: page.css becomes page_css.
+function(warpsweep_embed target header)
+  set(source "#pragma once\n")
+  foreach(file ${ARGN})
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+    file(READ ${file} text)
+    get_filename_component(name ${file} NAME)
+    string(MAKE_C_IDENTIFIER ${name} name)
+    string(APPEND source "constexpr const char* ${name} = R\"embedded(${text})embedded\";\n")
+  endforeach()
+  set(folder ${CMAKE_CURRENT_BINARY_DIR}/${target}_embedded)
+  file(WRITE ${folder}/${header}.new "${source}")
+  configure_file(${folder}/${header}.new ${folder}/${header} COPYONLY)
+  target_include_directories(${target} PRIVATE ${folder})
+endfunction()
+
 # A plugin that is built into, and installed to, lib/warpsweep/FOLDER.
 function(warpsweep_add_own_plugin name folder component)
   warpsweep_add_plugin(${name} ${ARGN})

@@ -44,9 +44,15 @@ target_include_directories(warpsweep_device SYSTEM PRIVATE ${LIBDW_INCLUDE_DIR})
 if(WARPSWEEP_HAS_CUDA)
   target_sources(warpsweep_device PRIVATE
     device/cuda/cuda_device.cpp device/cuda/event_timer.cpp device/cuda/handles.cpp device/cuda/kernels.cu
-    device/cuda/link.cpp device/cuda/properties.cpp device/cuda/streams.cpp)
+    device/cuda/counters.cpp device/cuda/cupti.cpp device/cuda/link.cpp device/cuda/properties.cpp device/cuda/streams.cpp)
   target_compile_definitions(warpsweep_device PRIVATE WARPSWEEP_HAS_CUDA)
   target_link_libraries(warpsweep_device PRIVATE CUDA::cudart_static)
+  find_path(CUPTI_INCLUDE_DIR cupti_range_profiler.h HINTS ${CUDAToolkit_INCLUDE_DIRS} ${CUDAToolkit_LIBRARY_ROOT}/extras/CUPTI/include)
+  if(CUPTI_INCLUDE_DIR AND TARGET CUDA::cupti)
+    get_filename_component(cupti_folder ${CUDA_cupti_LIBRARY} DIRECTORY)
+    target_include_directories(warpsweep_device SYSTEM PRIVATE ${CUPTI_INCLUDE_DIR})
+    target_compile_definitions(warpsweep_device PRIVATE WARPSWEEP_CUPTI_FOLDER="${cupti_folder}")
+  endif()
 endif()
 
 warpsweep_add_part(runner
@@ -60,6 +66,9 @@ warpsweep_add_part(cluster
   PUBLIC warpsweep_store)
 
 warpsweep_add_part(report
-  SOURCES catalog.cpp claim_lines.cpp claims.cpp columns.cpp csv.cpp explain.cpp layout.cpp progress.cpp ranking.cpp
-          table.cpp verdict.cpp
-  PUBLIC warpsweep_plan)
+  SOURCES catalog.cpp claim_lines.cpp claims.cpp columns.cpp comparison.cpp csv.cpp explain.cpp gbench.cpp layout.cpp
+          progress.cpp ranking.cpp table.cpp verdict.cpp html/page.cpp html/race_charts.cpp html/trend_charts.cpp
+  PUBLIC warpsweep_plan
+  PRIVATE nlohmann_json::nlohmann_json)
+warpsweep_embed(warpsweep_report page_files.hpp
+  report/html/page.html report/html/page.css report/html/format.js report/html/charts.js report/html/page.js)

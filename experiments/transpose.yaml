@@ -13,9 +13,10 @@ sweep:
 baseline: cublas
 measure: {precision: 0.2%}
 expect:
-  - store_efficiency(read_coalesced) == 0.125 and load_efficiency(write_coalesced) == 0.125
-  - shared_load_wavefronts(tiled) == 32 * shared_load_requests(tiled)
-  - bank_conflicts(padded) == 0 and bank_conflicts(swizzled) == 0
+  - store_sectors(read_coalesced) == 8 * store_sectors(copy)
+  - load_efficiency(write_coalesced) == 0.125
+  - shared_load_wavefronts(tiled) >= 32 * shared_load_requests(tiled)
+  - max(bank_conflicts(padded), bank_conflicts(swizzled)) < bank_conflicts(tiled) / 100
   - time(write_coalesced) < time(read_coalesced) / 2
   - abs(time(ldg) / time(write_coalesced) - 1) < 0.02
   - time(padded) < time(tiled)

@@ -30,9 +30,9 @@ set_target_properties(bare PROPERTIES
 
 add_executable(warpsweep_tests
   program/commands_test.cpp program/emulator_test.cpp program/faults_test.cpp program/gpu_test.cpp
-  program/plugins_test.cpp program/shipped_test.cpp program/slurm_test.cpp program/submit_test.cpp
+  program/plugins_test.cpp program/reports_test.cpp program/shipped_test.cpp program/slurm_test.cpp program/submit_test.cpp
   support/fixtures.cpp support/program.cpp
-  unit/claims_test.cpp unit/cluster_test.cpp unit/expression_test.cpp unit/measuring_test.cpp unit/plan_test.cpp unit/results_test.cpp)
+  unit/claims_test.cpp unit/cluster_test.cpp unit/comparison_test.cpp unit/expression_test.cpp unit/measuring_test.cpp unit/plan_test.cpp unit/results_test.cpp)
 target_include_directories(warpsweep_tests PRIVATE .)
 target_compile_options(warpsweep_tests PRIVATE -O0)  # The tests' own code takes longer to optimise than to run.
 target_link_libraries(warpsweep_tests PRIVATE warpsweep_cluster warpsweep_report warpsweep_runner GTest::gmock_main)
@@ -42,8 +42,9 @@ add_test(NAME Installed.AMovedFolderRunsAndBuildsAPluginWithOnlyACompiler
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/installed_test.sh ${PROJECT_BINARY_DIR})
 
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/warpsweep)
-file(CREATE_LINK ${PROJECT_SOURCE_DIR}/experiments ${PROJECT_BINARY_DIR}/share/warpsweep/experiments SYMBOLIC)
-file(CREATE_LINK ${PROJECT_SOURCE_DIR}/tests ${PROJECT_BINARY_DIR}/share/warpsweep/tests SYMBOLIC)
+foreach(folder examples experiments tests)
+  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${folder} ${PROJECT_BINARY_DIR}/share/warpsweep/${folder} SYMBOLIC)
+endforeach()
 
 # `cmake --install build --component tests` adds these to an installed folder, to be carried to a GPU.
 install(TARGETS warpsweep_tests RUNTIME_DEPENDENCY_SET test_libraries DESTINATION bin COMPONENT tests EXCLUDE_FROM_ALL)

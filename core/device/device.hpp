@@ -65,6 +65,12 @@ class Tracer {
   virtual Trace take_trace() = 0;
 };
 
+// The hardware's counters cannot be read. The case itself is none the worse.
+class CountersRefused : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
 class Device {
  public:
   virtual ~Device() = default;
@@ -90,6 +96,9 @@ class Device {
   virtual Stream side_stream(uint32_t index) = 0;
   virtual void order(Stream earlier, Stream later) = 0;
 
+  // Runs a task under the hardware's counters, and gives the counter metrics and these `further` ones. The emulator
+  // has its trace instead, and does nothing. Throws CountersRefused.
+  virtual Metrics count(const std::vector<std::string>& further, const Task& task) = 0;
   // Marks the work that an attached profiler should look at.
   virtual void set_profiling(bool on) = 0;
   // A GPU has the first, and the emulator the second. The other is null.

@@ -17,7 +17,7 @@ std::string to_text(const Value& value);
 struct Setting {
   std::string name;
   Value value;
-  bool operator==(const Setting&) const = default;
+  auto operator<=>(const Setting&) const = default;
 };
 // In the order that the plugin declared them.
 using Settings = std::vector<Setting>;

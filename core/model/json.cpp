@@ -70,6 +70,8 @@ void fields(auto& io, Measure& measure) {
   io.field("budget", measure.budget);
   io.field("timeout", measure.timeout);
   io.field("seed", measure.seed);
+  io.extra("counters", measure.counters);
+  io.extra("further_counters", measure.further_counters);
 }
 
 void fields(auto& io, Manifest& manifest) {

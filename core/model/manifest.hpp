@@ -18,6 +18,8 @@ struct Measure {
   double budget = 1;
   double timeout = 60;
   uint64_t seed = 1;
+  bool counters = false;
+  std::vector<std::string> further_counters;  // By the hardware's names.
 };
 
 struct Manifest {

@@ -67,6 +67,11 @@ constexpr std::array<std::string_view, 27> runner_metrics{"time",
                                                           "bank_conflicts",
                                                           "active_lanes"};
 
+// As Nsight Compute names them: "dram__bytes_read.sum".
+inline bool is_hardware_counter(std::string_view name) {
+  return name.find("__") != name.npos && name.find('.') != name.npos;
+}
+
 using Metrics = std::map<std::string, double, std::less<>>;
 
 struct DeviceInfo {

@@ -31,23 +31,27 @@ std::string label_of(const Judgement& judgement, const std::vector<Judgement>& a
 
 }  // namespace
 
-std::string claim_lines(const JudgedClaim& claim, size_t most) {
+std::vector<std::string> claim_grounds(const JudgedClaim& claim, size_t most) {
   const std::vector<Judgement>& all = claim.judgements;
-  std::string lines = fmt::format("  {:<10}  {}\n", word_for(claim.verdict()), printable(claim.text));
-  const auto add = [&](const std::string& text) { lines += fmt::format("{:16}{}\n", "", printable(text)); };
+  const auto is_like_the_first = [&](const Judgement& one) {
+    return one.ruling.grounds == all.front().ruling.grounds && one.ruling.verdict == claim.verdict();
+  };
   // One reason for all, such as a metric that the device lacks, is given once.
-  if (std::ranges::all_of(all, [&](const Judgement& one) {
-        return one.ruling.grounds == all.front().ruling.grounds && one.ruling.verdict == claim.verdict();
-      })) {
-    add(all.front().ruling.grounds);
-    return lines;
-  }
+  if (std::ranges::all_of(all, is_like_the_first)) return {all.front().ruling.grounds};
+  std::vector<std::string> lines;
   for (size_t i = 0; i < std::min(all.size(), most); ++i) {
     const Ruling& ruling = all[i].ruling;
     const std::string verdict = ruling.verdict == claim.verdict() ? "" : fmt::format(" [{}]", word_for(ruling.verdict));
-    add(fmt::format("{}: {}{}", label_of(all[i], all), ruling.grounds, verdict));
+    lines.push_back(fmt::format("{}: {}{}", label_of(all[i], all), ruling.grounds, verdict));
   }
-  if (all.size() > most) add(fmt::format("and {} more", all.size() - most));
+  if (all.size() > most) lines.push_back(fmt::format("and {} more", all.size() - most));
+  return lines;
+}
+
+std::string claim_lines(const JudgedClaim& claim, size_t most) {
+  std::string lines = fmt::format("  {:<10}  {}\n", word_for(claim.verdict()), printable(claim.text));
+  for (const std::string& grounds : claim_grounds(claim, most))
+    lines += fmt::format("{:16}{}\n", "", printable(grounds));
   return lines;
 }
 

@@ -1,11 +1,13 @@
-// Judged claims, for a terminal.
+// Judged claims, in words.
 #pragma once
 
 #include "report/claims.hpp"
 
 namespace warpsweep {
 
-// The verdict and the claim, then up to `most` of its judgements, the worst first.
+// A line for each of up to `most` of its judgements, the worst first.
+std::vector<std::string> claim_grounds(const JudgedClaim& claim, size_t most);
+// The verdict and the claim, then those lines.
 std::string claim_lines(const JudgedClaim& claim, size_t most);
 // "6 claims: 4 hold, 1 not judged, 1 fails".
 std::string claims_text(const std::vector<JudgedClaim>& claims);

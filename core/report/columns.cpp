@@ -62,6 +62,11 @@ std::string contender_name(const Record& record) {
   return which.knobs.empty() ? name : name + " " + to_text(which.knobs);
 }
 
+std::string case_name(const Record& record) {
+  const std::string& benchmark = record.which.problem->benchmark;
+  return (same_name(benchmark, record.task) ? "" : benchmark + " ") + variant_label(record.which);
+}
+
 std::vector<Column> race_columns(const Race& race, const std::vector<Entry>& shown,
                                  std::vector<std::string>& warnings) {
   std::vector<Column> columns;

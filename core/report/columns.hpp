@@ -9,6 +9,9 @@ namespace warpsweep {
 // The variant and its knobs, after its benchmark if that races another.
 std::string contender_name(const Record& record);
 
+// The same with its launch shape.
+std::string case_name(const Record& record);
+
 // A warning's number in the `notes` column is its place in `warnings`, which gains those that are new.
 std::vector<Column> race_columns(const Race& race, const std::vector<Entry>& shown, std::vector<std::string>& warnings);
 

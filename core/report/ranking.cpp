@@ -6,17 +6,10 @@
 #include <limits>
 #include <unordered_map>
 
-#include "model/statistics.hpp"
 #include "model/text.hpp"
 
 namespace warpsweep {
 namespace {
-
-Estimate time_of(const Record& record) {
-  const Outcome& outcome = record.outcome;
-  const double time = outcome.metric("time").value_or(std::numeric_limits<double>::infinity());
-  return {time, outcome.metric("time_low").value_or(time), outcome.metric("time_high").value_or(time)};
-}
 
 void order(std::vector<Entry>& entries) {
   std::ranges::stable_sort(entries, {}, [](const Entry& entry) { return time_of(*entry.record).median; });
@@ -39,6 +32,12 @@ const Record* find_baseline(const std::vector<Entry>& entries, const std::vector
 }
 
 }  // namespace
+
+Estimate time_of(const Record& record) {
+  const Outcome& outcome = record.outcome;
+  const double time = outcome.metric("time").value_or(std::numeric_limits<double>::infinity());
+  return {time, outcome.metric("time_low").value_or(time), outcome.metric("time_high").value_or(time)};
+}
 
 const Record* Race::best() const {
   const auto first = std::ranges::find(entries, 1, &Entry::rank);

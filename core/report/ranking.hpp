@@ -6,8 +6,12 @@
 #include <vector>
 
 #include "model/record.hpp"
+#include "model/statistics.hpp"
 
 namespace warpsweep {
+
+// Endless, for a record with no time.
+Estimate time_of(const Record& record);
 
 struct Entry {
   const Record* record = nullptr;

@@ -20,11 +20,6 @@ constexpr size_t most_others = 12;
 constexpr size_t most_judgements = 4;
 constexpr size_t most_map_columns = 12;
 
-std::string label_of(const Record& record) {
-  const std::string& benchmark = record.which.problem->benchmark;
-  return (same_name(benchmark, record.task) ? "" : benchmark + " ") + variant_label(record.which);
-}
-
 // The leaders, and the best case of every variant.
 std::vector<Entry> entries_to_show(const Race& race, Detail detail) {
   if (detail == Detail::all || race.entries.size() <= most_rows) return race.entries;
@@ -48,7 +43,7 @@ void write_winner(std::ostream& out, const Race& race) {
           ? ""
           : fmt::format(", {:.2f}x the speed of {}", *race.baseline->outcome.metric("time") / time,
                         race.baseline->which.variant);
-  out << fmt::format("  best: {}, {}{}{}\n", printable(label_of(*best)), time_text(time), speedup,
+  out << fmt::format("  best: {}, {}{}{}\n", printable(case_name(*best)), time_text(time), speedup,
                      ties > 0 ? fmt::format(", tied with {}", counted(ties, "other")) : "");
 }
 
@@ -87,7 +82,7 @@ void write_others(std::ostream& out, const Race& race, Detail detail) {
   std::ranges::stable_sort(others, std::greater{}, [](const Record* record) { return record->outcome.status; });
   const size_t shown = detail == Detail::all ? others.size() : std::min(others.size(), most_others);
   if (shown > 0) out << '\n';
-  for (size_t i = 0; i < shown; ++i) out << "  " << outcome_line(*others[i], label_of(*others[i])) << '\n';
+  for (size_t i = 0; i < shown; ++i) out << "  " << outcome_line(*others[i], case_name(*others[i])) << '\n';
   if (shown < others.size()) out << fmt::format("  and {} more that are not ok\n", others.size() - shown);
 }
 

@@ -96,7 +96,7 @@ class Judge {
       if (const Reading* reading = reading_of(name)) {
         const Record& record = *(*witnesses_)[reading->selector].record;
         if (const std::optional<double> value = record.outcome.metric(reading->metric)) return *value;
-        name.where.fail(fmt::format("`{}` has no {} on this device", record.which.variant, reading->metric));
+        name.where.fail(fmt::format("`{}` has no {} in this run", record.which.variant, reading->metric));
       }
       const Setting* param = find_named(*params_, name.name());
       if (param == nullptr) name.where.fail(fmt::format("this problem has no `{}`", name.name()));

@@ -75,6 +75,16 @@ void add_times(const ReadyCase& ready, Timer& timer, const Measure& measure, dou
   }
 }
 
+void add_counters(const ReadyCase& ready, const Measure& measure, Outcome& outcome) {
+  restore_inouts(ready.scope);
+  try {
+    outcome.metrics.merge(ready.device.count(measure.further_counters,
+                                             [&] { launch_variant(ready, ready.launcher.quiet(ready.shape)); }));
+  } catch (const CountersRefused& refusal) {
+    outcome.warnings.push_back(std::string("no counters: ") + refusal.what());
+  }
+}
+
 void check_again(const ReadyCase& ready, uint8_t poison_byte) {
   // Work on an unknown stream, too short for sampling to notice, finishes during the stall. The poison then undoes it.
   if (Timer* timer = ready.device.timer()) timer->stall(2 * suspect_overrun);
@@ -99,6 +109,7 @@ void exercise(const ReadyCase& ready, Purpose purpose, const Measure& measure, O
     const double value = run_probe(ready.device, probe, ready.launcher.announced(ready.shape));
     if (std::isfinite(value)) outcome.metrics[name] = value;
   }
+  if (purpose == Purpose::measure && measure.counters) add_counters(ready, measure, outcome);
   const std::optional<std::string> excuse = ready.scope.unverified();
   outcome.verified = !excuse;
   if (excuse) outcome.warnings.push_back("not verified: " + *excuse);

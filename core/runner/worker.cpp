@@ -16,6 +16,7 @@ namespace {
 
 // To the child.
 constexpr char open_run = 'r';
+constexpr char open_run_with_counters = 'h';
 constexpr char run_case = 'c';
 // From the child.
 constexpr char device_ready = 'd';
@@ -33,8 +34,10 @@ void serve_cases(Channel& supervisor, const DeviceChoice& choice) {
     device = open_device(choice);
     supervisor.send({device_ready, to_json_text(device->info())});
     while (const std::optional<Message> request = supervisor.receive()) {
-      if (request->tag == open_run) {
-        bench.emplace(*device, Run::open(request->body), [&](bool began) {
+      if (request->tag != run_case) {
+        Run run = Run::open(request->body);
+        if (request->tag == open_run_with_counters) run.ask_for_counters();
+        bench.emplace(*device, std::move(run), [&](bool began) {
           supervisor.send({began ? setup_began : setup_ended, ""});
         });
         continue;
@@ -72,7 +75,8 @@ const DeviceInfo& Worker::device() {
 
 void Worker::begin(const Run& run, const Case& which) {
   if (!child_) start();
-  if (!std::exchange(has_run_open_, true)) channel().send({open_run, run.folder().string()});
+  if (!std::exchange(has_run_open_, true))
+    channel().send({run.manifest().measure.counters ? open_run_with_counters : open_run, run.folder().string()});
   channel().send({run_case, to_json_text(which)});
   timeout_ = run.manifest().measure.timeout;
   waited_ = 0;

@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 
 #include <map>
+#include <sstream>
 
+#include "model/record.hpp"
 #include "model/text.hpp"
 #include "spec/expression.hpp"
 
@@ -43,6 +45,20 @@ Cache read_cache(const Text& value) {
   value.where.fail(fmt::format("unknown cache state `{}`; {}", value.text, suggest(value.text, {"cold", "warm"})));
 }
 
+// `true`, `false`, or names with commas between them.
+void read_counters(Measure& measure, const Text& value) {
+  measure.counters = !same_name(value.text, "false");
+  measure.further_counters.clear();
+  if (!measure.counters || same_name(value.text, "true")) return;
+  const bool has_brackets = value.text.starts_with('[') && value.text.ends_with(']');
+  std::istringstream list(has_brackets ? value.text.substr(1, value.text.size() - 2) : value.text);
+  for (std::string item; std::getline(list, item, ',');) {
+    const std::string& name = measure.further_counters.emplace_back(lower(trimmed(item)));
+    if (!is_hardware_counter(name))
+      value.where.fail(fmt::format("`counters` takes true, or names such as dram__bytes_read.sum, and not `{}`", name));
+  }
+}
+
 }  // namespace
 
 void set_measure(Measure& measure, const Text& key, const Text& value) {
@@ -54,11 +70,13 @@ void set_measure(Measure& measure, const Text& key, const Text& value) {
     measure.budget = read_seconds(value, key);
   } else if (key.text == "timeout") {
     measure.timeout = read_seconds(value, key);
+  } else if (key.text == "counters") {
+    read_counters(measure, value);
   } else if (key.text == "seed") {
     measure.seed = static_cast<uint64_t>(to_integer(evaluate_constant(parse_expression(value)), value.where, "`seed`"));
   } else {
     key.where.fail(fmt::format("unknown key `{}` in `measure`; {}", key.text,
-                               suggest(key.text, {"cache", "precision", "budget", "timeout", "seed"})));
+                               suggest(key.text, {"cache", "precision", "budget", "timeout", "seed", "counters"})));
   }
 }
 

@@ -37,6 +37,14 @@ std::vector<Text> scalars(const YamlNode* node, std::string_view what) {
   return texts;
 }
 
+// One value, or a list of them with commas between.
+Text joined(const YamlNode& node) {
+  if (node.kind != Form::list) return scalar(node);
+  std::vector<std::string> values;
+  for (const Text& item : scalars(&node, "`" + node.key.text + "`")) values.push_back(item.text);
+  return {join(values, ","), node.value.where};
+}
+
 const std::vector<YamlNode>& entries(const YamlNode& node, std::string_view what, std::string_view example) {
   if (node.kind != Form::mapping && node.kind != Form::empty) {
     node.value.where.fail(
@@ -122,10 +130,7 @@ std::vector<Text> read_sbatch_options(const YamlNode& node) {
     if (name.size() < 2 || name.find_first_not_of("abcdefghijklmnopqrstuvwxyz-") != std::string::npos)
       child.key.where.fail(
           fmt::format("`{}` is no long option of sbatch, as `partition` and `mem-per-cpu` are", child.key.text));
-    std::vector<std::string> values;
-    for (const YamlNode* item : child.kind == Form::list ? items_of(&child) : std::vector{&child})
-      values.push_back(scalar(*item, "`" + name + "`").text);
-    const std::string value = join(values, ",");
+    const std::string value = joined(child).text;
     if (same_name(value, "false")) continue;
     options.push_back({"--" + name + (same_name(value, "true") ? "" : "=" + value), child.key.where});
   }
@@ -194,7 +199,7 @@ Spec parse_spec(const std::string& text, const std::filesystem::path& file, cons
   spec.claims = scalars(root.find("expect"), "a claim");
   if (const YamlNode* measure = root.find("measure")) {
     for (const YamlNode& child : entries(*measure, "`measure`", "cache: cold"))
-      set_measure(spec.measure, child.key, scalar(child));
+      set_measure(spec.measure, child.key, child.key.text == "counters" ? joined(child) : scalar(child));
   }
   if (const YamlNode* emulator = root.find("emulator")) {
     for (const YamlNode& child : entries(*emulator, "`emulator`", "n: 4096"))

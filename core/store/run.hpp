@@ -16,6 +16,8 @@ class Run {
   static Run create(const std::filesystem::path& folder, Manifest manifest, const std::deque<Case>& cases);
   static Run open(const std::filesystem::path& folder);
 
+  // For this process only: the plan on disk stays as it is.
+  void ask_for_counters() { manifest_.measure.counters = true; }
   // Removes what `create` made, from a run that has not begun.
   void undo_create(bool and_folder) const;
 

@@ -84,6 +84,20 @@ TEST_P(Gpu, AllTakesEveryGpuThatThereIs) {
   EXPECT_EQ(record_lines().size(), 3U);
 }
 
+TEST_P(Gpu, CountersGiveEachAccessPatternsEfficiencyOrSayWhyNot) {
+  run("benchmark: memory.access\nsweep: {variant: [sequential, permuted, offset, strided], n: 4096, block: 32}",
+      {"--counters"});
+  std::vector<std::optional<double>> efficiencies;
+  for (const Record& record : records()) {
+    EXPECT_TRUE(record.outcome.metric("time"));
+    for (const std::string& warning : record.outcome.warnings) {
+      if (warning.starts_with("no counters")) GTEST_SKIP() << warning;
+    }
+    efficiencies.push_back(record.outcome.metric("load_efficiency"));
+  }
+  EXPECT_THAT(efficiencies, ElementsAre(1, 1, 0.8, 0.125));
+}
+
 WARPSWEEP_ON_A_GPU(Gpu);
 
 }  // namespace

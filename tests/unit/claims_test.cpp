@@ -81,7 +81,7 @@ TEST_F(Claims, WithNoTimesEveryMatchingCaseMustBearItOut) {
   EXPECT_THAT(ruling("load_sectors(plain) == 4 * load_requests(plain)"), StartsWith("holds"));
   EXPECT_EQ(ruling("load_requests(plain) < load_requests(tiled)"),
             "fails: 4 < 3 (plain block=128; tiled tile=16 block=64)");
-  EXPECT_EQ(ruling("time(plain) < time(tiled)"), "not judged: `plain` has no time on this device");
+  EXPECT_EQ(ruling("time(plain) < time(tiled)"), "not judged: `plain` has no time in this run");
 }
 
 TEST_F(Claims, ItIsJudgedForEachCombinationOfTheParametersThatItDoesNotPinAndMayUseThem) {

@@ -57,5 +57,6 @@ Command submit_command();
 Command task_command();
 Command status_command();
 Command report_command();
+Command compare_command();
 
 }  // namespace warpsweep::cli

@@ -22,7 +22,7 @@ void print_usage(std::ostream& out, const std::vector<Command>& commands) {
 
 int dispatch(std::vector<std::string> words) {
   const std::vector commands{list_command(),   check_command(),  run_command(),    explain_command(), replay_command(),
-                             submit_command(), status_command(), report_command(), task_command()};
+                             submit_command(), status_command(), report_command(), compare_command(), task_command()};
   if (words.empty()) {
     print_usage(std::cerr, commands);
     return exit_bad_input;

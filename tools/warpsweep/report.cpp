@@ -2,13 +2,17 @@
 
 #include <fstream>
 #include <iostream>
+#include <sstream>
 
 #include "model/json.hpp"
 #include "model/text.hpp"
 #include "report/csv.hpp"
+#include "report/gbench.hpp"
+#include "report/html/page.hpp"
 #include "report/table.hpp"
 #include "shared.hpp"
 #include "system/files.hpp"
+#include "system/host.hpp"
 
 namespace warpsweep::cli {
 namespace {
@@ -20,33 +24,46 @@ void refuse_run_file(const std::filesystem::path& output) {
     throw UserError(fmt::format("{} would become part of a run; write the report elsewhere", output.string()));
 }
 
+std::string plotly_source() {
+  if (const std::optional<std::filesystem::path> file = html::find_plotly()) return read_file(*file);
+  notice(html::plotly_hint);
+  return "";
+}
+
+void write_report(std::ostream& out, const std::string& format, const std::vector<Results>& runs, Detail detail) {
+  if (format == "html") return html::write_page(out, runs, plotly_source());
+  if (format == "gbench") return write_gbench(out, runs);
+  if (format == "csv") return write_csv(out, runs);
+  for (const Results& results : runs) {
+    if (format == "jsonl") {
+      for (const Record& record : results.records) out << to_json_text(record) << '\n';
+      continue;
+    }
+    if (runs.size() > 1) out << (&results != runs.data() ? "\n== " : "== ") << results.run << '\n';
+    write_table(out, results, detail);
+  }
+}
+
 int report(const Arguments& arguments) {
-  const std::vector<std::string> formats{"table", "csv", "jsonl"};
+  const std::vector<std::string> formats{"table", "html", "csv", "jsonl", "gbench"};
   const std::string output = arguments.one("output");
   const std::string extension = lower(output.substr(output.rfind('.') + 1));
   const std::string format =
       !arguments.has("format") && contains(formats, extension) ? extension : arguments.choice("format", formats);
+  const Detail detail = arguments.has("all") ? Detail::all : Detail::summary;
   std::vector<Results> runs;
   runs.reserve(arguments.operands.size());
   for (const std::string& folder : arguments.operands) runs.push_back(read_results(Run::open(folder)));
 
-  std::ofstream file;
-  if (!output.empty()) {
+  if (output.empty()) {
+    write_report(std::cout, format, runs, detail);
+  } else {
     refuse_run_file(output);
-    file.open(output);
-    if (!file) fail_to("write", output);
+    // The whole report is made first, so that a refusal leaves an earlier file as it was.
+    std::ostringstream text;
+    write_report(text, format, runs, detail);
+    if (!(std::ofstream(output) << text.view() << std::flush)) fail_to("write", output);
   }
-  std::ostream& out = output.empty() ? std::cout : file;
-  if (format == "csv") write_csv(out, runs);
-  for (size_t i = 0; i < runs.size() && format != "csv"; ++i) {
-    if (format == "jsonl") {
-      for (const Record& record : runs[i].records) out << to_json_text(record) << '\n';
-      continue;
-    }
-    if (runs.size() > 1) out << (i > 0 ? "\n== " : "== ") << runs[i].run << '\n';
-    write_table(out, runs[i], arguments.has("all") ? Detail::all : Detail::summary);
-  }
-  if (!output.empty() && !file.flush()) fail_to("write", output);
   return std::ranges::all_of(runs, &Results::is_well) ? exit_well : exit_bad_result;
 }
 
@@ -57,8 +74,8 @@ Command report_command() {
           "RUN...",
           1,
           SIZE_MAX,
-          "Rank a run's cases, or export its records.",
-          {{"format", "table|csv|jsonl", "by default, the extension of FILE, or else table"},
+          "Rank a run's cases, draw them as a web page, or export its records.",
+          {{"format", "table|html|csv|jsonl|gbench", "by default, the extension of FILE, or else table"},
            {"output,o", "FILE", "write here, not to stdout"},
            {"all", "", "leave no case out of a large table"}},
           report};

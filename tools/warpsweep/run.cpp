@@ -22,7 +22,8 @@ void fall_back_to_emulator(const NoDevice& error, Workers& workers) {
 // No folder is made unless the devices start.
 std::optional<Run> plan_anew(const Arguments& arguments, Workers& workers) {
   const Devices devices = chosen_devices(arguments);
-  const Spec spec = load_spec(arguments.operands.front(), arguments.all("set"));
+  Spec spec = load_spec(arguments.operands.front(), arguments.all("set"));
+  spec.measure.counters |= arguments.has("counters");
   if (arguments.has("out")) Run::require_vacant(arguments.one("out"));
   start_workers(devices, workers);
   try {
@@ -59,6 +60,7 @@ int run(const Arguments& arguments) {
   if (!run) run = plan_anew(arguments, workers);
   if (!run) return exit_bad_result;
 
+  if (arguments.has("counters")) run->ask_for_counters();
   const Devices devices = devices_for(*run, arguments);
   Tickets tickets = open_tickets(*run, retry);
   std::erase_if(tickets,
@@ -91,6 +93,7 @@ Command run_command() {
            set_option(),
            plugins_option(),
            device_option(),
+           {"counters", "", "also read the hardware's counters, in a launch of their own"},
            {"shard", "I/N", "run only part I, from 0, of the plan cut into N"},
            retry_option()},
           run};

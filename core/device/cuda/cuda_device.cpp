@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "device/cuda/counters.hpp"
 #include "device/cuda/event_timer.hpp"
 #include "device/cuda/link.hpp"
 #include "device/cuda/properties.hpp"
@@ -90,6 +91,10 @@ class CudaDevice final : public Device {
   Stream side_stream(uint32_t index) override { return streams_.side(index); }
   void order(Stream earlier, Stream later) override { streams_.order(earlier, later); }
 
+  Metrics count(const std::vector<std::string>& further, const Task& task) override {
+    wait();
+    return read_counters(ordinal_, further, [&] { run(task); });
+  }
   void set_profiling(bool on) override { check(on ? cudaProfilerStart() : cudaProfilerStop()); }
   Timer* timer() override { return timer_ ? &*timer_ : &timer_.emplace(streams_, info()); }
   Tracer* tracer() override { return nullptr; }

@@ -43,6 +43,7 @@ class EmulatorDevice final : public Device {
   Stream side_stream(uint32_t /*index*/) override { return nullptr; }
   void order(Stream /*earlier*/, Stream /*later*/) override {}
 
+  Metrics count(const std::vector<std::string>& /*further*/, const Task& /*task*/) override { return {}; }
   void set_profiling(bool /*on*/) override {}
   Timer* timer() override { return nullptr; }
   Tracer* tracer() override { return &engine_; }

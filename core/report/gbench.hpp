@@ -1,0 +1,13 @@
+// Google Benchmark's JSON, which CI dashboards read.
+#pragma once
+
+#include <ostream>
+
+#include "report/results.hpp"
+
+namespace warpsweep {
+
+// Each case with a time gets a row for each of up to 32 of its samples, and one for its median.
+void write_gbench(std::ostream& out, const std::vector<Results>& runs);
+
+}  // namespace warpsweep

@@ -1,0 +1,22 @@
+// The charts that suit a sweep, as data for charts.js. Each is cut down to what a page can draw.
+#pragma once
+
+#include <nlohmann/json.hpp>
+
+#include "report/results.hpp"
+
+namespace warpsweep::html {
+
+using Json = nlohmann::json;
+
+// Of one race: its variants, launch shapes, counters and timelines.
+Json race_charts(const Race& race);
+// Across races: lines over a swept parameter, and the roofline.
+Json trend_charts(const std::vector<Race>& races);
+// The problems that several runs share.
+Json side_by_side_charts(const std::vector<Results>& runs, const std::vector<std::vector<Race>>& races);
+
+// The fastest case of each variant with its knobs, fastest first.
+std::vector<Entry> best_of_each(const Race& race);
+
+}  // namespace warpsweep::html

@@ -1,0 +1,167 @@
+#include "report/html/page.hpp"
+
+#include <glob.h>
+
+#include <set>
+
+#include "model/text.hpp"
+#include "page_files.hpp"
+#include "report/claim_lines.hpp"
+#include "report/columns.hpp"
+#include "report/explain.hpp"
+#include "report/html/charts.hpp"
+#include "report/layout.hpp"
+#include "system/host.hpp"
+
+namespace warpsweep::html {
+namespace {
+
+constexpr size_t most_answers = 50;
+constexpr size_t most_charted_races = 12;
+constexpr size_t most_judgements_shown = 6;
+constexpr size_t most_table_rows = 2000;
+
+Json answer_of(const Race& race) {
+  Json answer{{"problem", problem_label(race.problem)},
+              {"device", race.device},
+              {"models", race.models},
+              {"ok", race.entries.size()}};
+  const Record* best = race.best();
+  if (best == nullptr) return answer;
+  answer["winner"] = case_name(*best);
+  answer["metrics"] = best->outcome.metrics;
+  answer["ties"] = std::ranges::count(race.entries, 1, &Entry::rank) - 1;
+  // With no baseline, the winner is set against the next variant.
+  const Record* rival = race.baseline != best ? race.baseline : nullptr;
+  for (const auto& [record, rank] : race.entries) {
+    if (rank == 1 && record != best && answer["tied"].size() < 3) answer["tied"].push_back(case_name(*record));
+    if (rival == nullptr && rank > 0 && record->which.variant != best->which.variant) rival = record;
+  }
+  if (rival != nullptr)
+    answer["rival"] = {{"name", rival->which.variant}, {"speedup", time_of(*rival).median / time_of(*best).median}};
+  return answer;
+}
+
+Json row_of(const Record& record, size_t rank) {
+  const Outcome& outcome = record.outcome;
+  std::vector<std::string> notes = outcome.warnings;
+  if (!outcome.message.empty()) notes.insert(notes.begin(), outcome.message);
+  if (const Access* worst = worst_access(outcome)) notes.push_back(place_text(*worst) + ": " + waste_text(*worst));
+  return {{"problem", problem_label(*record.which.problem)},
+          {"case", variant_label(record.which)},
+          {"id", short_id(record.which)},
+          {"device", record.device.name},
+          {"rank", rank},
+          {"status", to_text(outcome.status)},
+          {"limit", outcome.occupancy_limit},
+          {"notes", join(notes, "; ")},
+          {"metrics", outcome.metrics}};
+}
+
+// Faults come first. Then the races take turns, so that each one's leaders are there however many cases there are.
+Json rows_of(const std::vector<Race>& races) {
+  Json rows = Json::array();
+  const auto add_others = [&](bool faults, size_t limit) {
+    for (const Race& race : races) {
+      for (const Record* record : race.others) {
+        if (is_fault(record->outcome.status) == faults && rows.size() < limit) rows.push_back(row_of(*record, 0));
+      }
+    }
+  };
+  add_others(true, most_table_rows / 2);
+  const auto count_to = [&](size_t depth) {
+    size_t count = rows.size();
+    for (const Race& race : races) count += std::min(depth, race.entries.size());
+    return count;
+  };
+  size_t depth = 1;
+  while (count_to(depth + 1) > count_to(depth) && count_to(depth + 1) <= most_table_rows) ++depth;
+  for (const Race& race : races) {
+    for (size_t i = 0; i < std::min(depth, race.entries.size()) && rows.size() < most_table_rows; ++i)
+      rows.push_back(row_of(*race.entries[i].record, race.entries[i].rank));
+  }
+  add_others(false, most_table_rows);
+  return rows;
+}
+
+Json run_data(const Results& results, const std::vector<Race>& races) {
+  const Manifest& manifest = results.manifest;
+  Json run{{"folder", results.run},
+           {"name", manifest.name},
+           {"description", manifest.description},
+           {"created", manifest.created},
+           {"spec", manifest.spec_text},
+           {"overrides", manifest.overrides},
+           {"emulated", manifest.device_kind == DeviceKind::emulator},
+           {"cache", manifest.measure.cache == Cache::cold ? "cold" : "warm"},
+           {"tally", to_text(results.tally())},
+           {"faults", results.tally().faults()},
+           {"records", results.records.size()},
+           {"problems", races.size()},
+           {"answers", Json::array()},
+           {"claims", Json::array()},
+           {"sections", Json::array()},
+           {"trends", trend_charts(races)},
+           {"rows", rows_of(races)}};
+  std::set<std::string> devices;
+  for (const Race& race : races) {
+    devices.insert(race.device);
+    if (run["answers"].size() < most_answers) run["answers"].push_back(answer_of(race));
+    if (run["sections"].size() == most_charted_races) continue;
+    if (Json charts = race_charts(race); !charts.empty())
+      run["sections"].push_back(
+          {{"problem", problem_label(race.problem)}, {"device", race.device}, {"charts", std::move(charts)}});
+  }
+  run["devices"] = devices;
+  if (!results.claims.empty()) run["claims_tally"] = claims_text(results.claims);
+  for (const JudgedClaim& claim : results.claims) {
+    run["claims"].push_back({{"text", claim.text},
+                             {"verdict", verdict_names.at(static_cast<size_t>(claim.verdict()))},
+                             {"grounds", claim_grounds(claim, most_judgements_shown)}});
+  }
+  return run;
+}
+
+std::string replaced(std::string_view text, std::string_view from, std::string_view to) {
+  std::string result;
+  for (size_t at = 0; (at = text.find(from)) != std::string_view::npos; text.remove_prefix(at + from.size()))
+    result.append(text.substr(0, at)).append(to);
+  return result.append(text);
+}
+
+}  // namespace
+
+std::optional<std::filesystem::path> find_plotly() {
+  if (const std::string given = environment("WARPSWEEP_PLOTLY"); !given.empty()) return given;
+  const std::string in_python = "/lib/python3*/site-packages/plotly/package_data/plotly.min.js";
+  for (const std::string& pattern :
+       {environment("CONDA_PREFIX") + in_python, environment("VIRTUAL_ENV") + in_python,
+        environment("HOME") + "/.local" + in_python, std::string("/usr/share/python3-plotly/plotly.js")}) {
+    glob_t found{};
+    const std::string first = glob(pattern.c_str(), 0, nullptr, &found) == 0 ? found.gl_pathv[0] : "";
+    globfree(&found);
+    if (!first.empty()) return first;
+  }
+  return {};
+}
+
+void write_page(std::ostream& out, const std::vector<Results>& runs, const std::string& plotly) {
+  Json data{{"hint", plotly_hint}};
+  std::vector<std::vector<Race>> races;
+  for (const Results& results : runs)
+    data["runs"].push_back(run_data(results, races.emplace_back(rank(results.records, results.manifest.baselines))));
+  data["side_by_side"] = runs.size() > 1 ? side_by_side_charts(runs, races) : Json::array();
+
+  // With no `<` in the data, and no closing tag in the library, nothing can end its script early.
+  const std::map<std::string_view, std::string> parts{
+      {"style", page_css},
+      {"script", std::string(format_js) + charts_js + page_js},
+      {"data", replaced(data.dump(-1, ' ', false, Json::error_handler_t::replace), "<", "\\u003c")},
+      {"plotly", replaced(replaced(plotly, "</script", "<\\/script"), "<!--", "\\x3C!--")}};
+  std::string_view rest = page_html;
+  for (size_t open = 0; (open = rest.find("{{")) != std::string_view::npos; rest.remove_prefix(rest.find("}}") + 2))
+    out << rest.substr(0, open) << parts.at(rest.substr(open + 2, rest.find("}}") - open - 2));
+  out << rest;
+}
+
+}  // namespace warpsweep::html

@@ -1,0 +1,139 @@
+#include <fmt/format.h>
+
+#include <map>
+#include <set>
+
+#include "report/columns.hpp"
+#include "report/html/charts.hpp"
+
+namespace warpsweep::html {
+namespace {
+
+constexpr size_t most_bars = 24;
+constexpr size_t most_map_cells = 4096;
+constexpr size_t most_maps = 4;
+constexpr size_t most_timelines = 6;
+constexpr size_t most_shared_problems = 12;
+
+Json bar_of(const Entry& entry) {
+  const Record& record = *entry.record;
+  return {{"label", case_name(record)},
+          {"rank", entry.rank},
+          {"yardstick", record.role == Role::yardstick},
+          {"metrics", record.outcome.metrics}};
+}
+
+// Every case if there is room; or else the best of each variant, and of its knobs' values as far as room allows.
+std::vector<Entry> entries_to_draw(const Race& race) {
+  if (race.entries.size() <= most_bars) return race.entries;
+  std::vector<Entry> shown;
+  std::set<std::string> variants;
+  for (const Entry& entry : best_of_each(race)) {
+    if (variants.insert(entry.record->which.variant).second || shown.size() < most_bars) shown.push_back(entry);
+  }
+  return shown;
+}
+
+void add_shape_charts(Json& charts, const Race& race) {
+  struct Shapes {
+    std::map<std::pair<Dim3, std::string>, std::map<Dim3, double>> by_grid;
+    std::set<Dim3> blocks;
+  };
+  std::map<std::string, Shapes> contenders;
+  for (const auto& [record, rank] : race.entries) {
+    const Outcome& outcome = record->outcome;
+    if (!record->which.launch || !outcome.metric("time") || !outcome.grid || !outcome.block) continue;
+    const std::string& grid = record->which.launch->grid;
+    Shapes& shapes = contenders[contender_name(*record)];
+    shapes.by_grid[{grid == "auto" ? Dim3{UINT64_MAX} : *outcome.grid, grid}][*outcome.block] = *outcome.metric("time");
+    shapes.blocks.insert(*outcome.block);
+  }
+  size_t drawn = 0;
+  for (const auto& [name, shapes] : contenders) {
+    const size_t cells = shapes.by_grid.size() * shapes.blocks.size();
+    if (cells < 9 || ++drawn > most_maps) continue;
+    // A huge sweep keeps every so many of its grids.
+    const size_t stride = (cells - 1) / most_map_cells + 1;
+    Json chart{{"kind", "shapes"},
+               {"title", name + ", by launch shape" + (stride > 1 ? fmt::format(" (one grid in {})", stride) : "")}};
+    for (const Dim3& block : shapes.blocks) chart["blocks"].push_back(to_text(block));
+    size_t number = 0;
+    for (const auto& [grid, times] : shapes.by_grid) {
+      if (number++ % stride != 0) continue;
+      chart["grids"].push_back(grid.second);
+      Json& row = chart["times"].emplace_back();
+      for (const Dim3& block : shapes.blocks) row.push_back(times.contains(block) ? Json(times.at(block)) : Json());
+    }
+    charts.push_back(std::move(chart));
+  }
+}
+
+void add_timelines(Json& charts, const Race& race) {
+  std::set<std::string> variants;
+  Json lanes;
+  for (const auto& [record, rank] : race.entries) {
+    if (record->outcome.timeline.empty() || lanes.size() == most_timelines ||
+        !variants.insert(record->which.variant).second)
+      continue;
+    Json& lane = lanes.emplace_back(Json{{"label", case_name(*record)}});
+    for (const auto& [label, stream, start, end] : record->outcome.timeline)
+      lane["operations"].push_back({{"label", label}, {"stream", stream}, {"start", start}, {"end", end}});
+  }
+  if (!lanes.empty())
+    charts.push_back({{"kind", "timeline"},
+                      {"title", "When each kernel and copy ran, with a row for each stream"},
+                      {"cases", lanes}});
+}
+
+}  // namespace
+
+std::vector<Entry> best_of_each(const Race& race) {
+  std::vector<Entry> best;
+  std::set<std::string> seen;
+  std::ranges::copy_if(race.entries, std::back_inserter(best),
+                       [&](const Entry& entry) { return seen.insert(contender_name(*entry.record)).second; });
+  return best;
+}
+
+Json race_charts(const Race& race) {
+  Json charts = Json::array();
+  const std::vector<Entry> shown = entries_to_draw(race);
+  if (shown.size() > 1) {
+    Json chart{{"kind", "bars"},
+               {"title", shown.size() < race.entries.size()
+                             ? fmt::format("The best of each variant, of {} cases", race.entries.size())
+                             : "Each case"}};
+    for (const Entry& entry : shown) chart["bars"].push_back(bar_of(entry));
+    charts.push_back(std::move(chart));
+  }
+  add_shape_charts(charts, race);
+  add_timelines(charts, race);
+  return charts;
+}
+
+Json side_by_side_charts(const std::vector<Results>& runs, const std::vector<std::vector<Race>>& races) {
+  std::vector<std::string> order;
+  std::map<std::string, std::vector<std::pair<size_t, const Race*>>> problems;
+  for (size_t run = 0; run < runs.size(); ++run) {
+    for (const Race& race : races[run]) {
+      if (race.best() == nullptr) continue;
+      auto& sharers = problems[problem_label(race.problem)];
+      sharers.emplace_back(run, &race);
+      if (sharers.size() == 2 && order.size() < most_shared_problems) order.push_back(problem_label(race.problem));
+    }
+  }
+  Json charts = Json::array();
+  for (const std::string& problem : order) {
+    Json& chart = charts.emplace_back(Json{{"kind", "runs"}, {"title", problem + ": the best of each variant"}});
+    for (const auto& [run, race] : problems[problem]) {
+      Json& series = chart["series"].emplace_back(Json{{"name", runs[run].run + ", on " + race->device}});
+      for (const Entry& entry : best_of_each(*race)) {
+        if (series["bars"].size() == most_bars) break;
+        series["bars"].emplace_back(bar_of(entry))["label"] = contender_name(*entry.record);
+      }
+    }
+  }
+  return charts;
+}
+
+}  // namespace warpsweep::html

@@ -1,0 +1,47 @@
+#include <fmt/format.h>
+
+#include <charconv>
+#include <iostream>
+
+#include "model/text.hpp"
+#include "report/comparison.hpp"
+#include "shared.hpp"
+#include "system/host.hpp"
+
+namespace warpsweep::cli {
+namespace {
+
+double threshold_of(const std::string& text) {
+  double percent = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), percent);
+  if (error != std::errc{} || trimmed(end) != "%" || !(percent >= 0))
+    throw UserError(fmt::format("--threshold does not take `{}`; write a percentage, such as 3%", text));
+  return percent / 100;
+}
+
+int compare(const Arguments& arguments) {
+  const double threshold = threshold_of(arguments.one("threshold", "3%"));
+  const Results before = read_results(Run::open(arguments.operands[0]));
+  const Results after = read_results(Run::open(arguments.operands[1]));
+  const RunComparison comparison = compare_runs(before, after, threshold);
+  for (const Results* results : {&before, &after}) {
+    if (const uint64_t missing = results->tally().missing)
+      notice(fmt::format("{} is not finished: it lacks {}", results->run, counted(missing, "case")));
+  }
+  write_comparison(std::cout, comparison, threshold);
+  return comparison.has_regression() ? exit_bad_result : exit_well;
+}
+
+}  // namespace
+
+Command compare_command() {
+  return {"compare",
+          "OLD NEW",
+          2,
+          2,
+          "Show which cases got slower, faster or broke between two runs.",
+          {{"threshold", "PERCENT", "the least change that counts; by default 3%"}},
+          compare};
+}
+
+}  // namespace warpsweep::cli
