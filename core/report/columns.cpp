@@ -67,6 +67,20 @@ std::string case_name(const Record& record) {
   return (same_name(benchmark, record.task) ? "" : benchmark + " ") + variant_label(record.which);
 }
 
+std::map<std::string, ShapeMap> shape_maps(const Race& race) {
+  std::map<std::string, ShapeMap> maps;
+  for (const Entry& entry : race.entries) {
+    const Record& record = *entry.record;
+    const Outcome& outcome = record.outcome;
+    if (!record.which.launch || !outcome.metric("time") || !outcome.grid || !outcome.block) continue;
+    const std::string& grid = record.which.launch->grid;
+    ShapeMap& map = maps[contender_name(record)];
+    map.rows[{grid == "auto" ? Dim3{UINT64_MAX} : *outcome.grid, grid}][*outcome.block] = entry;
+    map.blocks.insert(*outcome.block);
+  }
+  return maps;
+}
+
 std::vector<Column> race_columns(const Race& race, const std::vector<Entry>& shown,
                                  std::vector<std::string>& warnings) {
   std::vector<Column> columns;

@@ -49,21 +49,7 @@ void write_winner(std::ostream& out, const Race& race) {
 
 // For each variant swept over both grid and block: its times, with a row for each grid.
 void write_shape_maps(std::ostream& out, const Race& race) {
-  struct ShapeMap {
-    std::map<std::pair<Dim3, std::string>, std::map<Dim3, std::string>> rows;
-    std::set<Dim3> blocks;
-  };
-  std::map<std::string, ShapeMap> maps;
-  for (const auto& [record, rank] : race.entries) {
-    const Outcome& outcome = record->outcome;
-    if (!record->which.launch || !outcome.metric("time") || !outcome.grid || !outcome.block) continue;
-    const std::string& grid = record->which.launch->grid;
-    ShapeMap& map = maps[contender_name(*record)];
-    map.rows[{grid == "auto" ? Dim3{UINT64_MAX} : *outcome.grid, grid}][*outcome.block] =
-        (rank == 1 ? "*" : "") + time_text(*outcome.metric("time"));
-    map.blocks.insert(*outcome.block);
-  }
-  for (auto& [name, map] : maps) {
+  for (auto& [name, map] : shape_maps(race)) {
     if (map.rows.size() < 3 || map.rows.size() > most_rows || map.blocks.size() < 3 ||
         map.blocks.size() > most_map_columns)
       continue;
@@ -71,7 +57,11 @@ void write_shape_maps(std::ostream& out, const Race& race) {
     for (const auto& row : map.rows) columns.front().cells.push_back(row.first.second);
     for (const Dim3& block : map.blocks) {
       columns.push_back({to_text(block), Align::right, {}});
-      for (auto& row : map.rows) columns.back().cells.push_back(row.second[block]);
+      for (auto& row : map.rows) {
+        const auto& [record, rank] = row.second[block];
+        columns.back().cells.push_back(record == nullptr ? ""
+                                                         : (rank == 1 ? "*" : "") + time_text(time_of(*record).median));
+      }
     }
     out << "\n  " << printable(name) << ", by launch shape (* ranks first):\n" << lay_out(columns);
   }

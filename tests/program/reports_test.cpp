@@ -108,7 +108,7 @@ TEST_F(Browser, EachKindOfSweepGetsItsChartAndTextStaysText) {
        {std::pair{"bars", 3U}, {"shapes", 3U}, {"timeline", 3U}, {"lines", 1U}, {"roofline", 1U}})
     EXPECT_EQ(count(page, std::string("data-kind=\"") + kind), charts) << kind;
   EXPECT_EQ(count(page, R"(<g class="hm">)"), 3U);
-  EXPECT_EQ(count(page, R"(class="js-line")"), 4U);
+  EXPECT_EQ(count(page, R"(class="js-line")"), 2 * 4U);  // Two curves and two roofs, each with its key.
   EXPECT_THAT(page, AllOf(HasSubstr("<h1>&lt;/script&gt;&lt;img"), HasSubstr("</td><td>&lt;/script&gt;&lt;img"),
                           Not(HasSubstr("<img"))));
 }

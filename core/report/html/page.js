@@ -44,7 +44,7 @@ function answers(run) {
   }
   const columns = answerColumns(run);
   const row = (answer) => make("tr", columns.map(([, style, content]) => make(`td${style}`, content(answer))));
-  return [table(columns.map(([title, style]) => make(`th${style}`, title)), run.answers.map(row)),
+  return [make("div.answers", table(columns.map(([title, style]) => make(`th${style}`, title)), run.answers.map(row))),
     run.problems > run.answers.length && make("p.faint", `These are the first ${run.answers.length} of ${run.problems} problems.`)];
 }
 

@@ -35,22 +35,9 @@ std::vector<Entry> entries_to_draw(const Race& race) {
 }
 
 void add_shape_charts(Json& charts, const Race& race) {
-  struct Shapes {
-    std::map<std::pair<Dim3, std::string>, std::map<Dim3, double>> by_grid;
-    std::set<Dim3> blocks;
-  };
-  std::map<std::string, Shapes> contenders;
-  for (const auto& [record, rank] : race.entries) {
-    const Outcome& outcome = record->outcome;
-    if (!record->which.launch || !outcome.metric("time") || !outcome.grid || !outcome.block) continue;
-    const std::string& grid = record->which.launch->grid;
-    Shapes& shapes = contenders[contender_name(*record)];
-    shapes.by_grid[{grid == "auto" ? Dim3{UINT64_MAX} : *outcome.grid, grid}][*outcome.block] = *outcome.metric("time");
-    shapes.blocks.insert(*outcome.block);
-  }
   size_t drawn = 0;
-  for (const auto& [name, shapes] : contenders) {
-    const size_t cells = shapes.by_grid.size() * shapes.blocks.size();
+  for (const auto& [name, shapes] : shape_maps(race)) {
+    const size_t cells = shapes.rows.size() * shapes.blocks.size();
     if (cells < 9 || ++drawn > most_maps) continue;
     // A huge sweep keeps every so many of its grids.
     const size_t stride = (cells - 1) / most_map_cells + 1;
@@ -58,11 +45,12 @@ void add_shape_charts(Json& charts, const Race& race) {
                {"title", name + ", by launch shape" + (stride > 1 ? fmt::format(" (one grid in {})", stride) : "")}};
     for (const Dim3& block : shapes.blocks) chart["blocks"].push_back(to_text(block));
     size_t number = 0;
-    for (const auto& [grid, times] : shapes.by_grid) {
+    for (const auto& [grid, times] : shapes.rows) {
       if (number++ % stride != 0) continue;
       chart["grids"].push_back(grid.second);
       Json& row = chart["times"].emplace_back();
-      for (const Dim3& block : shapes.blocks) row.push_back(times.contains(block) ? Json(times.at(block)) : Json());
+      for (const Dim3& block : shapes.blocks)
+        row.push_back(times.contains(block) ? Json(time_of(*times.at(block).record).median) : Json());
     }
     charts.push_back(std::move(chart));
   }

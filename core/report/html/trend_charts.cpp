@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <map>
 #include <set>
 
@@ -97,7 +99,7 @@ void add_lines(Json& charts, const Races& races, const std::string& title) {
         std::ranges::any_of(lines, [](const auto& line) { return line.second.size() >= fewest_points; });
     if (!is_a_trend || charts.size() >= most_trends) continue;
     charts.push_back({{"kind", "lines"},
-                      {"title", title + (group.empty() ? "" : ", " + to_text(group)) + ": " + metric + " by " + axis},
+                      {"title", fmt::format("{}: {} by {}", problem_label({title, group}), metric, axis)},
                       {"x", axis},
                       {"metric", metric},
                       {"series", series_of(lines, metric)}});
