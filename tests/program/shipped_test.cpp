@@ -149,7 +149,7 @@ TEST_P(ShippedEmulated, AFalseClaimExitsWithOneFromRunAndReportAndShowsItsNumber
   const Result report = warpsweep({"report", "run"});
   EXPECT_EQ(report.status, 1);
   EXPECT_EQ(report.out, result.out);
-  warpsweep({"check", "spec.yaml", "--out", "planned"});
+  warpsweep({"check", "spec.yaml", "--out", "planned", "--device", "emulator"});
   EXPECT_THAT(warpsweep({"report", "planned"}).out, HasSubstr("not run yet"));
 }
 
