@@ -20,8 +20,7 @@ constexpr std::array<std::pair<const char*, const char*>, 5> sums{{
     {"shared_{}_wavefronts", "l1tex__data_pipe_lsu_wavefronts_mem_shared_op_{}.sum"},
     {"{}_bank_conflicts", "l1tex__data_bank_conflicts_pipe_lsu_mem_shared_op_{}.sum"},
 }};
-// Asked for beside this one, its twin for stores came back with the loads' value, so `store_efficiency` is not read.
-constexpr const char* load_efficiency = "smsp__sass_average_data_bytes_per_sector_mem_global_op_ld.pct";
+constexpr const char* efficiency = "smsp__sass_average_data_bytes_per_sector_mem_global_op_{}.pct";
 constexpr const char* cycles = "gpc__cycles_elapsed.max";
 constexpr std::array<std::pair<const char*, const char*>, 2> kinds{{{"load", "ld"}, {"store", "st"}}};
 
@@ -30,8 +29,9 @@ std::string named(const char* pattern, const char* kind) { return fmt::format(fm
 }  // namespace
 
 Metrics read_counters(int ordinal, const std::vector<std::string>& further, const Task& launch) {
-  std::vector<std::string> names{cycles, load_efficiency};
+  std::vector<std::string> names{cycles};
   for (const auto& [kind, op] : kinds) {
+    names.push_back(named(efficiency, op));
     for (const auto& sum : sums) names.push_back(named(sum.second, op));
   }
   std::ranges::copy_if(further, std::back_inserter(names),
@@ -55,11 +55,11 @@ Metrics read_counters(int ordinal, const std::vector<std::string>& further, cons
   for (const auto& [kind, op] : kinds) {
     for (const auto& [ours, theirs] : sums) metrics[named(ours, kind)] = total(named(theirs, op));
     metrics["bank_conflicts"] += metrics[named("{}_bank_conflicts", kind)];
+    // Rounded, so that four fifths is the 0.8 of a claim. It misses copies that go straight to shared memory.
+    const std::string sectors = named(sums[1].second, op);
+    const double used = std::round(1e7 * total(named(efficiency, op), sectors) / total(sectors)) / 1e9;
+    if (used > 0) metrics[named("{}_efficiency", kind)] = used;
   }
-  // Rounded, so that four fifths is the 0.8 of a claim. It misses loads that go straight to shared memory.
-  const std::string sectors = named(sums[1].second, "ld");
-  const double efficiency = std::round(1e7 * total(load_efficiency, sectors) / total(sectors)) / 1e9;
-  if (efficiency > 0) metrics["load_efficiency"] = efficiency;
   for (const std::string& name : further)
     metrics[name] = name.ends_with(".sum") ? total(name) : total(name, cycles) / total(cycles);
   std::erase_if(metrics, [](const auto& metric) { return !std::isfinite(metric.second); });

@@ -18,6 +18,7 @@ std::vector<std::vector<double>> warpsweep::cuda::profile_kernels(int /*ordinal*
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 
 namespace warpsweep::cuda {
 namespace {
@@ -87,15 +88,17 @@ class Evaluator {
   }
 
   [[nodiscard]] std::vector<uint8_t> configure(std::vector<const char*>& names) const {
-    for (const char*& name : names) {
+    for (const char* name : names) {
       try {
-        CALL(cuptiProfilerHostConfigAddMetrics, CUpti_Profiler_Host_ConfigAddMetrics_Params, .pHostObject = host_,
-             .ppMetricNames = &name, .numMetrics = 1);
+        CALL(cuptiProfilerHostGetMetricProperties, CUpti_Profiler_Host_GetMetricProperties_Params, .pHostObject = host_,
+             .pMetricName = name);
       } catch (const CountersRefused&) {
         throw CountersRefused(
             fmt::format("this GPU has no counter `{}`; `ncu --query-metrics-mode all` lists them", name));
       }
     }
+    CALL(cuptiProfilerHostConfigAddMetrics, CUpti_Profiler_Host_ConfigAddMetrics_Params, .pHostObject = host_,
+         .ppMetricNames = names.data(), .numMetrics = names.size());
     std::vector<uint8_t> image(
         CALL(cuptiProfilerHostGetConfigImageSize, CUpti_Profiler_Host_GetConfigImageSize_Params, .pHostObject = host_)
             .configImageSize);
@@ -116,6 +119,12 @@ class Evaluator {
  private:
   std::vector<uint8_t> available_;  // The host object goes on reading it.
   CUpti_Profiler_Host_Object* host_ = nullptr;
+};
+
+struct Configured {
+  Configured(int ordinal, std::vector<const char*>& names) : evaluator(ordinal), config(evaluator.configure(names)) {}
+  Evaluator evaluator;
+  std::vector<uint8_t> config;
 };
 
 CUcontext current_context() {
@@ -169,8 +178,9 @@ std::vector<std::vector<double>> profile_kernels(int ordinal, const std::vector<
                                                  const Task& launch) {
   std::vector<const char*> names(metrics.size());
   std::ranges::transform(metrics, names.begin(), [](const std::string& name) { return name.c_str(); });
-  const Evaluator evaluator(ordinal);
-  const std::vector<uint8_t> config = evaluator.configure(names);
+  // Making these takes most of a second, so they are kept until the process ends.
+  static auto& kept = *new std::map<std::vector<std::string>, Configured>;
+  const auto& [evaluator, config] = kept.try_emplace(metrics, ordinal, names).first->second;
   Profiler profiler;
   const std::vector<uint8_t>& counts = profiler.count(config, names, launch);
   const size_t kernels = CALL(cuptiRangeProfilerGetCounterDataInfo, CUpti_RangeProfiler_GetCounterDataInfo_Params,
