@@ -1,5 +1,5 @@
-# warpsweep_add_plugin(NAME source.cu...) builds NAME.so with nvcc, if there is one, and NAME.emu.so with the host
-# compiler. Definitions and include folders given to the target NAME hold for both.
+# warpsweep_add_plugin(NAME [GPU_ONLY] source.cu...) builds NAME.so with nvcc, if there is one, and unless GPU_ONLY,
+# NAME.emu.so with the host compiler. Definitions and include folders given to the target NAME hold for both.
 
 # Plugins are loaded side by side, so each exports its entry point and nothing else.
 function(warpsweep_make_module target file_name)
@@ -62,20 +62,32 @@ function(warpsweep_add_emulator_module name objects)
     VERBATIM)
   add_library(${name}_emu MODULE $<TARGET_OBJECTS:${objects}> $<TARGET_OBJECTS:warpsweep_hooks> ${dynamic_shared})
   warpsweep_make_module(${name}_emu ${name}.emu)
-  target_link_options(${name}_emu PRIVATE LINKER:--wrap=memcpy,--wrap=memset,-z,defs)
+  # Only the runner looks for the name of dynamic shared memory, so --gc-sections, which conda sets, would drop it.
+  target_link_options(${name}_emu PRIVATE LINKER:--wrap=memcpy,--wrap=memset,-z,defs,--no-gc-sections)
   set_target_properties(${name}_emu PROPERTIES
     LIBRARY_OUTPUT_DIRECTORY "$<TARGET_GENEX_EVAL:${name},$<TARGET_PROPERTY:${name},LIBRARY_OUTPUT_DIRECTORY>>")
 endfunction()
 
 function(warpsweep_add_plugin name)
-  set(objects ${name})
+  cmake_parse_arguments(PARSE_ARGV 1 plugin GPU_ONLY "" "")
+  set(sources ${plugin_UNPARSED_ARGUMENTS})
   if(WARPSWEEP_HAS_CUDA)
-    set(objects ${name}_traced)
-    add_library(${name} MODULE ${ARGN})
+    add_library(${name} MODULE ${sources})
     warpsweep_make_module(${name} ${name})
     set_target_properties(${name} PROPERTIES CUDA_STANDARD 20 CUDA_RUNTIME_LIBRARY Static)
+    # With no build type the host's code, which makes the inputs and references, would not be optimised.
+    target_compile_options(${name} PRIVATE $<$<CONFIG:>:-O2>)
+    set(objects ${name}_traced)
+  elseif(plugin_GPU_ONLY)
+    message(FATAL_ERROR "${name} is GPU_ONLY, and nvcc was not found. Put it on the PATH, and use a new build folder.")
+  else()
+    set(objects ${name})
   endif()
-  warpsweep_add_traced_objects(${objects} ${ARGN})
+  if(plugin_GPU_ONLY)
+    return()
+  endif()
+
+  warpsweep_add_traced_objects(${objects} ${sources})
   if(WARPSWEEP_HAS_CUDA)
     target_compile_definitions(${objects} PRIVATE $<TARGET_PROPERTY:${name},COMPILE_DEFINITIONS>)
     target_include_directories(${objects} PRIVATE $<TARGET_PROPERTY:${name},INCLUDE_DIRECTORIES>)

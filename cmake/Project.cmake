@@ -57,6 +57,20 @@ function(warpsweep_add_own_plugin name folder component)
   install(TARGETS ${builds} DESTINATION ${WARPSWEEP_LIBRARY_DIR}/${folder} COMPONENT ${component} ${only_on_request})
 endfunction()
 
+# Installs these files and folders of the source into `destination`, and links to them from the build folder.
+function(warpsweep_ship destination component)
+  file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/${destination})
+  foreach(path ${ARGN})
+    get_filename_component(name ${path} NAME)
+    file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${path} ${PROJECT_BINARY_DIR}/${destination}/${name} SYMBOLIC)
+    set(kind FILES)
+    if(IS_DIRECTORY ${PROJECT_SOURCE_DIR}/${path})
+      set(kind DIRECTORY)
+    endif()
+    install(${kind} ${path} DESTINATION ${destination} COMPONENT ${component})
+  endforeach()
+endfunction()
+
 # A program that finds the libraries installed with it, wherever the folder is moved. The old kind of search path is
 # used since it holds for those libraries' own needs too.
 function(warpsweep_make_relocatable target)

@@ -25,7 +25,7 @@ warpsweep_add_part(plan
   PUBLIC warpsweep_spec)
 
 warpsweep_add_part(registry
-  SOURCES abi_support.cpp describe.cpp library.cpp search.cpp
+  SOURCES abi_support.cpp describe.cpp elf.cpp library.cpp search.cpp
   PUBLIC warpsweep_sdk warpsweep_system
   PRIVATE Boost::headers ${CMAKE_DL_LIBS})
 target_compile_definitions(warpsweep_registry PRIVATE BOOST_DLL_USE_STD_FS)

@@ -6,11 +6,12 @@ sweep:
   block: [64, 256]
 baseline: strided
 expect:
-  - stride % 2 == 0 and stride > 0 or bank_conflicts(strided) == 0
-  - stride % 2 == 1 or stride == 0 or shared_load_wavefronts(strided) == stride * shared_load_requests(strided)
-  - load_bank_conflicts(permuted) == load_bank_conflicts(strided)
-  - load_bank_conflicts(padded, stride=32) == 0
-  - load_bank_conflicts(padded, stride=33) > 0
+  # The margins are for --counters: hardware counts a few stalls with other causes as conflicts.
+  - stride % 2 == 0 and stride > 0 or bank_conflicts(strided) < shared_load_requests(strided) / 100
+  - stride % 2 == 1 or stride == 0 or abs(shared_load_wavefronts(strided) / shared_load_requests(strided) - stride) < 0.01
+  - abs(load_bank_conflicts(permuted) - load_bank_conflicts(strided)) < shared_load_requests(strided) / 100
+  - load_bank_conflicts(padded, stride=32) < shared_load_requests(padded, stride=32) / 100
+  - load_bank_conflicts(padded, stride=33) > shared_load_requests(padded, stride=33) / 2
   - time(strided, stride=0) < 1.05 * time(strided, stride=1)
   - time(strided, stride=2) > 1.8 * time(strided, stride=1)
   - time(strided, stride=32) > 25 * time(strided, stride=33)

@@ -8,8 +8,7 @@ baseline: cub
 measure: {precision: 0.2%}
 expect:
   - active_lanes(divergent, block=256) < active_lanes(sequential, block=256)
-  - bank_conflicts(interleaved) > 0
-  - bank_conflicts(sequential) == 0
+  - bank_conflicts(sequential) < bank_conflicts(interleaved) / 20
   - time(interleaved) < time(divergent)
   - time(sequential) < time(interleaved)
   - time(shuffle) < time(sequential) / 2

@@ -2,8 +2,12 @@ enable_language(C)
 find_package(GTest 1.11 REQUIRED CONFIG)
 include(GoogleTest)
 
-foreach(name bugs clocked counted emulator_speed faults features idioms saxpy)
+foreach(name bugs clocked counted emulator_speed faults features idioms)
   warpsweep_add_own_plugin(${name} test-plugins tests plugins/${name}.cu)
+endforeach()
+
+foreach(name example saxpy)
+  warpsweep_add_own_plugin(${name} test-plugins tests frozen/0.1/${name}.cu)
 endforeach()
 
 # It includes every shipped kernel, so it is built for the emulator alone, as if there were no nvcc.
@@ -22,34 +26,61 @@ warpsweep_add_twin(twin_b test-plugins 2)
 warpsweep_add_twin(other_gpu odd-plugins 3)
 set_target_properties(other_gpu PROPERTIES CUDA_ARCHITECTURES 75-real)
 
-add_library(bare MODULE plugins/bare.c)
-warpsweep_make_module(bare bare)
-target_compile_options(bare PRIVATE ${warnings} -Wpedantic)
-set_target_properties(bare PROPERTIES
-  C_STANDARD 11 LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${WARPSWEEP_LIBRARY_DIR}/odd-plugins)
+# A library that knows nothing of the sdk, as lib/warpsweep/FOLDER/FILE.
+function(warpsweep_add_odd_library name folder file source)
+  add_library(${name} MODULE ${source})
+  target_compile_options(${name} PRIVATE ${warnings} -Wpedantic)
+  set_target_properties(${name} PROPERTIES C_STANDARD 11 PREFIX "" OUTPUT_NAME ${file} SUFFIX ""
+    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${WARPSWEEP_LIBRARY_DIR}/${folder})
+  install(TARGETS ${name} DESTINATION ${WARPSWEEP_LIBRARY_DIR}/${folder} COMPONENT tests EXCLUDE_FROM_ALL)
+endfunction()
+warpsweep_add_odd_library(odd_bare odd-plugins bare.so plugins/bare.c)
+target_link_libraries(odd_bare PRIVATE warpsweep::sdk)
+warpsweep_add_odd_library(odd_doubling odd-plugins doubling.emu.so frozen/0.1/doubling.c)
+target_compile_options(odd_doubling PRIVATE -O0 -g1)
+warpsweep_add_odd_library(odd_foreign odd-plugins foreign.so plugins/foreign.cpp)
+target_compile_definitions(odd_foreign PRIVATE ENTRY_POINT=something_else)
+warpsweep_add_odd_library(odd_later_abi odd-plugins later_abi.so plugins/foreign.cpp)
+target_compile_definitions(odd_later_abi PRIVATE ENTRY_POINT=warpsweep_plugin_v2)
+if(WARPSWEEP_HAS_CUDA)
+  warpsweep_add_odd_library(odd_cupti forbidding-cupti libcupti.so.${CUDAToolkit_VERSION_MAJOR} plugins/forbidding_cupti.c)
+endif()
+
+add_subdirectory(fuzz)
 
 add_executable(warpsweep_tests
-  program/commands_test.cpp program/emulator_test.cpp program/faults_test.cpp program/gpu_test.cpp
-  program/plugins_test.cpp program/reports_test.cpp program/shipped_test.cpp program/slurm_test.cpp program/submit_test.cpp
+  program/commands_test.cpp program/discovery_test.cpp program/emulator_test.cpp program/faults_test.cpp
+  program/frozen_test.cpp program/gpu_test.cpp program/limits_test.cpp program/plugins_test.cpp program/reports_test.cpp
+  program/shipped_test.cpp program/slurm_test.cpp program/submit_test.cpp
   support/fixtures.cpp support/program.cpp
-  unit/claims_test.cpp unit/cluster_test.cpp unit/comparison_test.cpp unit/expression_test.cpp unit/measuring_test.cpp unit/plan_test.cpp unit/results_test.cpp)
+  unit/claims_test.cpp unit/cluster_test.cpp unit/comparison_test.cpp unit/expression_test.cpp unit/measuring_test.cpp
+  unit/plan_test.cpp unit/properties_test.cpp unit/results_test.cpp)
+# They share most of their headers, which take longer to read than they do themselves.
+set_target_properties(warpsweep_tests PROPERTIES UNITY_BUILD ON)
+if(NOT CMAKE_UNITY_BUILD)
+  set_target_properties(warpsweep_tests PROPERTIES UNITY_BUILD_BATCH_SIZE 6)
+endif()
 target_include_directories(warpsweep_tests PRIVATE .)
 target_compile_options(warpsweep_tests PRIVATE -O0)  # The tests' own code takes longer to optimise than to run.
-target_link_libraries(warpsweep_tests PRIVATE warpsweep_cluster warpsweep_report warpsweep_runner GTest::gmock_main)
+target_link_libraries(warpsweep_tests PRIVATE warpsweep_cluster warpsweep_report warpsweep_runner GTest::gmock_main
+  nlohmann_json::nlohmann_json)
 warpsweep_make_relocatable(warpsweep_tests)
 gtest_discover_tests(warpsweep_tests NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)
-add_test(NAME Installed.AMovedFolderRunsAndBuildsAPluginWithOnlyACompiler
-  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/installed_test.sh ${PROJECT_BINARY_DIR})
+
+add_test(NAME Sdk.AMistakeGivesOneShortError COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/mistakes_test.sh ${CMAKE_CXX_COMPILER})
+add_test(NAME Installed.ANewPluginRunsFromTheTarball
+  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/installed_test.sh tarball ${PROJECT_BINARY_DIR})
+add_test(NAME Installed.ANewPluginRunsFromAFreshClone
+  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/installed_test.sh clone ${PROJECT_SOURCE_DIR})
+set_tests_properties(Installed.ANewPluginRunsFromTheTarball Installed.ANewPluginRunsFromAFreshClone
+  PROPERTIES SKIP_RETURN_CODE 77 COST 100)
 
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/warpsweep)
-foreach(folder examples experiments tests)
-  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${folder} ${PROJECT_BINARY_DIR}/share/warpsweep/${folder} SYMBOLIC)
-endforeach()
+file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_BINARY_DIR}/share/warpsweep/tests SYMBOLIC)
 
 # `cmake --install build --component tests` adds these to an installed folder, to be carried to a GPU.
 install(TARGETS warpsweep_tests RUNTIME_DEPENDENCY_SET test_libraries DESTINATION bin COMPONENT tests EXCLUDE_FROM_ALL)
 install(RUNTIME_DEPENDENCY_SET test_libraries DESTINATION ${WARPSWEEP_LIBRARY_DIR} COMPONENT tests EXCLUDE_FROM_ALL
   PRE_EXCLUDE_REGEXES ${WARPSWEEP_SYSTEM_LIBRARIES})
-install(TARGETS bare DESTINATION ${WARPSWEEP_LIBRARY_DIR}/odd-plugins COMPONENT tests EXCLUDE_FROM_ALL)
 install(PROGRAMS local-slurm DESTINATION share/warpsweep/tests COMPONENT tests EXCLUDE_FROM_ALL)
-install(DIRECTORY data plugins DESTINATION share/warpsweep/tests COMPONENT tests EXCLUDE_FROM_ALL)
+install(DIRECTORY data frozen plugins DESTINATION share/warpsweep/tests COMPONENT tests EXCLUDE_FROM_ALL)

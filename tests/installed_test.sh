@@ -1,30 +1,36 @@
 #!/usr/bin/env bash
-# Installs the build in $1 and moves the folder. Then, with no CUDA Toolkit, builds a plugin against it and runs that.
+# Outside the checkout and with no CUDA Toolkit, `new`, two cmake commands and `run` give a verified sweep.
+# Usage: installed_test.sh tarball BUILD-FOLDER | clone CHECKOUT
 set -euo pipefail
 
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
-cmake --install "$1" --prefix "$scratch/first" >/dev/null
-prefix="$scratch/moved here"
-mv "$scratch/first" "$prefix"
+cd "$scratch"
 
-# Only the C and C++ runtimes may come from the system.
-if ldd "$prefix/bin/warpsweep" | grep -vF "$prefix" | grep -vE 'linux-vdso|ld-linux|lib(c|m|dl|rt|pthread|gcc_s|stdc\+\+)\.so'; then
-  echo "The libraries above were not installed." >&2
-  exit 1
+if [[ $1 == tarball ]]; then
+  [[ -z ${CONDA_PREFIX:-} ]] || { echo "Skipped: what conda builds takes its libraries from the environment." && exit 77; }
+  cpack --config "$2/CPackConfig.cmake" -B packed >/dev/null
+  prefix="$scratch/moved here"
+  mkdir "$prefix"
+  tar -xf packed/warpsweep-*.tar.gz -C "$prefix" --strip-components=1
+  # Only the C and C++ runtimes may come from the system.
+  if ldd "$prefix/bin/warpsweep" | grep -vF "$prefix" | grep -vE 'linux-vdso|ld-linux|lib(c|m|dl|rt|pthread|gcc_s|stdc\+\+)\.so'; then
+    echo "The libraries above were not installed." >&2
+    exit 1
+  fi
+  "$prefix/bin/warpsweep" run "$prefix/share/warpsweep/experiments/coalescing.yaml" --device emulator >/dev/null
+else
+  [[ -e $2/.git ]] || { echo "Skipped: this is no git checkout." && exit 77; }
+  git clone --quiet "file://$2" clone
+  prefix=$scratch/clone/build
+  # The program alone, by the quickest way to build it.
+  cmake -S clone -B "$prefix" -DWARPSWEEP_CUDA=OFF -DCMAKE_BUILD_TYPE=None -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0 >/dev/null
+  cmake --build "$prefix" --target warpsweep --parallel 2 >/dev/null
 fi
 
-mkdir "$scratch/my plugin"
-cp "$(dirname "$0")/plugins/saxpy.cu" "$scratch/my plugin"
-cd "$scratch/my plugin"
-cat >CMakeLists.txt <<'END'
-cmake_minimum_required(VERSION 3.22)
-project(saxpy CXX)
-find_package(warpsweep REQUIRED)
-warpsweep_add_plugin(saxpy saxpy.cu)
-END
-cmake -S . -B build -DCMAKE_PREFIX_PATH="$prefix" -DWARPSWEEP_CUDA=OFF >/dev/null
+"$prefix/bin/warpsweep" new "my work/blur"
+cd "my work/blur"
+cmake -S . -B build -DWARPSWEEP_CUDA=OFF >/dev/null
 cmake --build build
-echo '{benchmark: saxpy, plugins: build, sweep: {n: 1000, block: [64, 256]}}' >saxpy.yaml
-"$prefix/bin/warpsweep" run saxpy.yaml --device emulator | grep '2 cases: 2 ok'
-"$prefix/bin/warpsweep" run "$prefix/share/warpsweep/experiments/coalescing.yaml" --device emulator >/dev/null
+"$prefix/bin/warpsweep" run blur.yaml --device emulator --out run | grep '24 cases: 24 ok'
+[[ $("$prefix/bin/warpsweep" report run --format jsonl | grep -c '"verified":true') == 24 ]]

@@ -17,7 +17,7 @@ struct ws_emulator;
 namespace warpsweep {
 
 using Stream = CUstream_st*;
-using Task = std::function<void()>;
+using Action = std::function<void()>;
 
 struct DeviceLimits {
   Dim3 block, grid;
@@ -32,8 +32,8 @@ struct RoundRequest {
   size_t samples = 1;
   Cache cache = Cache::cold;
   bool gated = true;  // Hold the GPU until each launch is wholly queued, so that the host's delay is not timed.
-  Task restore;       // Untimed, before each launch.
-  Task launch;
+  Action restore;     // Untimed, before each launch.
+  Action launch;
 };
 
 // In seconds and hertz.
@@ -41,7 +41,8 @@ struct Round {
   std::vector<double> samples;  // None, if the gate gave up: the launch waited on the host or filled its queue.
   double overrun = 0;           // How long the device stayed busy after the last sample had ended.
   double sm_clock = 0;
-  Timeline timeline;  // What the launch marked, in a round of one sample.
+  double host_seconds = 0;  // The least that a launch kept the host busy.
+  Timeline timeline;        // What the launch marked, in a round of one sample.
 };
 
 class Timer {
@@ -89,16 +90,16 @@ class Device {
   virtual void read(void* to, const Region& from) = 0;
   virtual std::vector<Difference> compare(const std::vector<Comparison>& comparisons) = 0;
 
-  // Runs a task that queues work, and waits until the device is idle.
-  virtual void run(const Task& task) = 0;
+  // Runs a action that queues work, and waits until the device is idle.
+  virtual void run(const Action& action) = 0;
   [[nodiscard]] virtual Stream main_stream() const = 0;
-  // Only within a task. The stream starts where the task started, and is joined when it ends.
+  // Only within a action. The stream starts where the action started, and is joined when it ends.
   virtual Stream side_stream(uint32_t index) = 0;
   virtual void order(Stream earlier, Stream later) = 0;
 
-  // Runs a task under the hardware's counters, and gives the counter metrics and these `further` ones. The emulator
+  // Runs a action under the hardware's counters, and gives the counter metrics and these `further` ones. The emulator
   // has its trace instead, and does nothing. Throws CountersRefused.
-  virtual Metrics count(const std::vector<std::string>& further, const Task& task) = 0;
+  virtual Metrics count(const std::vector<std::string>& further, const Action& action) = 0;
   // Marks the work that an attached profiler should look at.
   virtual void set_profiling(bool on) = 0;
   // A GPU has the first, and the emulator the second. The other is null.

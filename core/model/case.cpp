@@ -41,6 +41,8 @@ std::string canonical_text(const Case& which) {
                      which.variant, canonical_text(which.knobs), launch.grid, launch.block);
 }
 
+std::string key_of(const Problem& problem) { return lower(problem.benchmark + "|" + canonical_text(problem.params)); }
+
 std::string problem_label(const Problem& problem) {
   return problem.params.empty() ? problem.benchmark : problem.benchmark + " " + to_text(problem.params);
 }

@@ -60,6 +60,9 @@ struct Case {
 // What a case's id is the hash of. docs/results.md defines it, and stored runs depend on it.
 std::string canonical_text(const Case& which);
 
+// The same text for the same problem, however its plugin spells and orders the names.
+std::string key_of(const Problem& problem);
+
 // For people: "transpose dtype=f32 rows=64", and "padded block=32x8", and the two together.
 std::string problem_label(const Problem& problem);
 std::string variant_label(const Case& which);

@@ -317,6 +317,20 @@ class Reader {
   const Json* json_;
 };
 
+// The library copies nested values by recursion, with no limit of its own.
+void require_shallow(std::string_view text) {
+  constexpr int deepest = 64;
+  int depth = 0;
+  bool in_string = false;
+  for (size_t i = 0; i < text.size(); ++i) {
+    const char c = text[i];
+    if (c == '\\') ++i;
+    if (c == '"') in_string = !in_string;
+    if (!in_string) depth += static_cast<int>(c == '[' || c == '{') - static_cast<int>(c == ']' || c == '}');
+    if (depth > deepest) throw MalformedJson(fmt::format("it nests more than {} levels deep", deepest));
+  }
+}
+
 }  // namespace
 
 template <class T>
@@ -329,6 +343,7 @@ template <class T>
 T from_json_text(std::string_view text) {
   // The parser would take a zero byte for the end, and accept whatever followed it.
   if (text.find('\0') != std::string_view::npos) throw MalformedJson("it holds a zero byte");
+  require_shallow(text);
   try {
     T value;
     Reader::decode(Json::parse(text), value);

@@ -38,7 +38,8 @@ class CaseEnded : public std::runtime_error {
   Status status_;
 };
 
-// The metrics that the runner supplies. A plugin's own may not take these names.
+// The metrics that the runner supplies. A plugin's own may not take these names, so the list cannot grow: a later
+// metric needs a dot in its name, which no plugin's has.
 constexpr std::array<std::string_view, 27> runner_metrics{"time",
                                                           "time_low",
                                                           "time_high",

@@ -12,6 +12,8 @@ namespace {
 
 using Kind = Expression::Kind;
 
+constexpr long double longest_range = 10e6;
+
 Expression constant(Value value, const Location& where) { return {Kind::constant, std::move(value), {}, where}; }
 Expression sms(const Location& where) { return {Kind::name, std::string(sms_name), {}, where}; }
 
@@ -85,7 +87,7 @@ void AxisValues::add_range(const Range& range, AxisType type) {
   }
 
   const long double steps = range.geometric ? std::log(last / first) / std::log(stride) : (last - first) / stride;
-  if (steps >= most_combinations) range.to.where.fail("this range has more than 10 million values");
+  if (steps >= longest_range) range.to.where.fail("this range has more than 10 million values");
   // Rounding may leave `steps` just short of a last value that belongs, or a last value just beyond `to`.
   auto count = static_cast<uint64_t>(steps + 1e-6L) + 1;
   const bool whole = std::holds_alternative<int64_t>(from) && std::holds_alternative<int64_t>(by);
@@ -93,7 +95,9 @@ void AxisValues::add_range(const Range& range, AxisType type) {
   const long double reached = range.geometric ? first * std::pow(stride, taken) : first + stride * taken;
   if (reached - last > (whole ? 0.5L : 1e-12L * std::max(std::abs(first), std::abs(last)))) --count;
   if (whole && last > std::numeric_limits<int64_t>::max()) range.to.where.fail("`to` does not fit in 64 bits");
-  add({constant(from, range.from.where)}, Progression{from, by, range.geometric, per_sm}, count);
+  Expression side = constant(from, range.from.where);
+  if (per_sm) side = {Kind::multiply, {}, {side, sms(side.where)}, side.where};
+  add({side}, Progression{from, by, range.geometric, per_sm}, count);
 }
 
 Value AxisValues::term(const Progression& progression, uint64_t index) {
@@ -116,12 +120,11 @@ Value AxisValues::term(const Progression& progression, uint64_t index) {
 }
 
 const Sides& AxisValues::at(uint64_t index) {
-  const Item& item = *std::ranges::upper_bound(items_, index, {}, &Item::end);
+  Item& item = *std::ranges::upper_bound(items_, index, {}, &Item::end);
   if (!item.progression) return item.sides;
-  const Location& where = item.sides.front().where;
-  term_ = {constant(term(*item.progression, index - item.begin), where)};
-  if (item.progression->per_sm) term_ = {Expression{Kind::multiply, {}, {term_.front(), sms(where)}, where}};
-  return term_;
+  Expression& side = item.sides.front();
+  (item.progression->per_sm ? side.operands.front() : side).value = term(*item.progression, index - item.begin);
+  return item.sides;
 }
 
 std::vector<const Expression*> AxisValues::names() const {

@@ -10,8 +10,6 @@
 
 namespace warpsweep {
 
-constexpr uint64_t most_combinations = 10'000'000;
-
 // The name of the multiprocessor count, which only a device knows.
 constexpr std::string_view sms_name = "sms";
 
@@ -38,7 +36,7 @@ class AxisValues {
     bool per_sm = false;  // Each value is a multiple of `sms`.
   };
   struct Item {
-    Sides sides;
+    Sides sides;  // For a range, the value last asked for.
     std::optional<Progression> progression;
     uint64_t begin = 0, end = 0;
   };
@@ -48,7 +46,6 @@ class AxisValues {
   static Value term(const Progression& progression, uint64_t index);
 
   std::vector<Item> items_;
-  Sides term_;
 };
 
 // A grid's sides; or one word, which is `auto` or the canonical text of a grid that needs `sms`.

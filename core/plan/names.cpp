@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <map>
+
 #include "model/text.hpp"
 #include "plan/axis.hpp"
 
@@ -10,6 +12,7 @@ namespace {
 
 struct Vocabulary {
   std::vector<std::string> names, words;
+  std::map<std::string, std::vector<std::string>> words_of_axis;
 };
 
 void add_once(std::vector<std::string>& items, const std::string& item) {
@@ -21,15 +24,37 @@ void learn(Vocabulary& vocabulary, const Benchmark& benchmark) {
   for (const std::string shape : {"block", "grid"}) {
     for (const char* suffix : side_suffixes) add_once(vocabulary.names, shape + suffix);
   }
-  for (const Variant& variant : benchmark.variants) add_once(vocabulary.words, variant.name);
+  const auto add_words = [&](const std::string& axis, const std::vector<std::string>& words) {
+    for (const std::string& word : words) {
+      add_once(vocabulary.words, word);
+      add_once(vocabulary.words_of_axis[lower(axis)], word);
+    }
+  };
+  add_words("variant", names_of(benchmark.variants));
   for (const Parameter* declared : declarations(benchmark)) {
-    if (!takes_words(*declared)) continue;
-    for (const std::string& word : choice_texts(*declared)) add_once(vocabulary.words, word);
+    if (takes_words(*declared)) add_words(declared->name, choice_texts(*declared));
+  }
+}
+
+// In `variant == offset`, the second is one of the first's words, even if a knob has that name too.
+void resolve_against(const Expression& axis, Expression& other, const Vocabulary& vocabulary) {
+  const auto* text = std::get_if<std::string>(&other.value);
+  if (axis.kind != Expression::Kind::name || text == nullptr || !other.operands.empty()) return;
+  const auto words = vocabulary.words_of_axis.find(axis.name());
+  if (words == vocabulary.words_of_axis.end()) return;
+  if (contains(words->second, lower(*text))) {
+    other.kind = Expression::Kind::constant;
+  } else if (other.kind == Expression::Kind::constant || !contains(vocabulary.names, *text)) {
+    other.where.fail(fmt::format("unknown {} `{}`; {}", axis.name(), *text, suggest(*text, words->second)));
   }
 }
 
 void resolve(Expression& expression, const Vocabulary& vocabulary) {
   if (expression.kind == Expression::Kind::metric) return;
+  if (expression.kind == Expression::Kind::equal || expression.kind == Expression::Kind::not_equal) {
+    resolve_against(expression.operands[0], expression.operands[1], vocabulary);
+    resolve_against(expression.operands[1], expression.operands[0], vocabulary);
+  }
   for (Expression& operand : expression.operands) resolve(operand, vocabulary);
   const auto* text = std::get_if<std::string>(&expression.value);
   if (text == nullptr) return;

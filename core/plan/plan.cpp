@@ -14,14 +14,13 @@
 namespace warpsweep {
 namespace {
 
-constexpr size_t most_cases = 2'000'000;
-
 const Benchmark* benchmark_of(const Sweep& sweep, const std::vector<Plugin>& plugins) {
   const Text& name = sweep.benchmark;
   const Benchmark* benchmark = find_benchmark(plugins, name.text).benchmark;
   if (benchmark == nullptr) {
-    name.where.fail(fmt::format("no plugin offers the benchmark `{}`; {}", name.text,
-                                suggest(name.text, benchmark_names(plugins))));
+    name.where.fail(fmt::format(
+        "no plugin offers the benchmark `{}`; {} (your own must be built, and its folder named in `plugins:`)",
+        name.text, suggest(name.text, benchmark_names(plugins))));
   }
   return benchmark;
 }
@@ -59,12 +58,10 @@ void replace_axes(Sweep& sweep, const Benchmark& benchmark, const std::vector<Ax
 // Drops cases that it has seen, and gathers the rest by problem, in the order that the problems first came.
 class Collector {
  public:
-  void add(Case which, const Location& origin) {
+  void add(Case which) {
     which.id = hash_of(canonical_text(which));
     if (!seen_.insert(which.id).second) return;
-    if (seen_.size() > most_cases)
-      origin.fail("the sweep has more than 2 million cases; split it, or narrow it with `where`");
-    const uint64_t key = hash_of(which.problem->benchmark + "|" + canonical_text(which.problem->params));
+    const uint64_t key = hash_of(key_of(*which.problem));
     const auto [found, is_new] = positions_.try_emplace(key, problems_.size());
     std::vector<Case>& cases = is_new ? problems_.emplace_back() : problems_[found->second];
     if (!is_new) which.problem = cases.front().problem;
@@ -99,7 +96,7 @@ std::vector<Plugin> plugins_offering(const std::vector<const Benchmark*>& used, 
 
 }  // namespace
 
-Plan make_plan(const Spec& spec, const std::vector<Plugin>& plugins, DeviceKind kind) {
+Plan make_plan(const Spec& spec, const std::vector<Plugin>& plugins, DeviceKind kind, PlanLimits most) {
   std::vector<const Benchmark*> benchmarks;
   for (const Sweep& sweep : spec.sweeps) benchmarks.push_back(benchmark_of(sweep, plugins));
   require_axes(spec.emulator, benchmarks);
@@ -118,9 +115,8 @@ Plan make_plan(const Spec& spec, const std::vector<Plugin>& plugins, DeviceKind 
       replace_axes(sweep, benchmark, spec.overrides);
       std::vector<Expression> conditions = shared_conditions;
       for (const Text& text : sweep.conditions) conditions.push_back(read_condition(text, {&benchmark}));
-      const size_t variants = swept_variants(sweep, benchmark).size();
-      for (size_t position = 0; position < variants; ++position) {
-        Product product(sweep, benchmark, position, conditions);
+      for (const Variant* variant : swept_variants(sweep, benchmark)) {
+        Product product(sweep, benchmark, *variant, conditions);
         visit(product, sweep.axes.empty() ? sweep.benchmark.where : sweep.axes.front().where);
       }
     }
@@ -130,12 +126,22 @@ Plan make_plan(const Spec& spec, const std::vector<Plugin>& plugins, DeviceKind 
   double combinations = 0;
   for_each_product([&](const Product& product, const Location& origin) {
     combinations += product.combinations();
-    if (combinations > most_combinations)
-      origin.fail("the sweep has more than 10 million combinations; split it, or use `zip`");
+    if (combinations > most.combinations)
+      origin.fail(fmt::format("the sweep has more than {:g} million combinations; split it, or use `zip`",
+                              most.combinations / 1e6));
   });
+  if (combinations > most.cases) {
+    double room = most.cases;
+    for_each_product([&](Product& product, const Location& origin) {
+      room -= std::move(product).count_passing(room);
+      if (room < 0)
+        origin.fail(fmt::format("the sweep has more than {:g} million cases; split it, or narrow it with `where`",
+                                most.cases / 1e6));
+    });
+  }
   Collector collector;
-  for_each_product([&](Product& product, const Location& origin) {
-    product.for_each_case([&](Case which) { collector.add(std::move(which), origin); });
+  for_each_product([&](Product& product, const Location& /*origin*/) {
+    product.for_each_case([&](Case which) { collector.add(std::move(which)); });
   });
 
   Plan plan = collector.finish();
@@ -152,7 +158,7 @@ Shard parse_shard(const std::string& text) {
   };
   const int64_t index = number(text.substr(0, slash));
   const int64_t count = number(text.substr(slash + 1));
-  if (count < 1 || count > static_cast<int64_t>(most_cases)) where.fail("N must be from 1 to 2 million");
+  if (count < 1 || static_cast<double>(count) > PlanLimits{}.cases) where.fail("N must be from 1 to 2 million");
   if (index < 0 || index >= count) where.fail(fmt::format("shards count from 0, so I must be from 0 to {}", count - 1));
   return {static_cast<uint64_t>(index), static_cast<uint64_t>(count)};
 }

@@ -16,7 +16,12 @@ struct Plan {
   std::vector<Plugin> plugins;  // Those that the cases use, with only the benchmarks that they use.
 };
 
-Plan make_plan(const Spec& spec, const std::vector<Plugin>& plugins, DeviceKind kind);
+// Before and after `where`.
+struct PlanLimits {
+  double combinations = 10e6, cases = 2e6;
+};
+
+Plan make_plan(const Spec& spec, const std::vector<Plugin>& plugins, DeviceKind kind, PlanLimits most = {});
 
 // One of `count` runs of consecutive cases, which together are the plan.
 struct Shard {

@@ -32,14 +32,16 @@ bool is_text(const std::vector<Value>& sides) { return std::holds_alternative<st
 std::vector<const Variant*> swept_variants(const Sweep& sweep, const Benchmark& benchmark) {
   AxisValues values = variant_axis(sweep, benchmark);
   std::vector<const Variant*> variants;
-  for (uint64_t i = 0; i < values.size(); ++i)
-    variants.push_back(find_named(benchmark.variants, to_text(values.at(i)[0].value)));
+  for (uint64_t i = 0; i < values.size(); ++i) {
+    const Variant* variant = find_named(benchmark.variants, to_text(values.at(i)[0].value));
+    if (!contains(variants, variant)) variants.push_back(variant);
+  }
   return variants;
 }
 
-Product::Product(const Sweep& sweep, const Benchmark& benchmark, size_t position,
+Product::Product(const Sweep& sweep, const Benchmark& benchmark, const Variant& variant,
                  const std::vector<Expression>& conditions)
-    : benchmark_(&benchmark), variant_(swept_variants(sweep, benchmark).at(position)) {
+    : benchmark_(&benchmark), variant_(&variant) {
   // The sweep's own order comes first, so that its last axis turns fastest.
   std::vector<std::string> names = names_of(sweep.axes);
   for (const std::string& name : axis_names(benchmark)) {
@@ -51,7 +53,7 @@ Product::Product(const Sweep& sweep, const Benchmark& benchmark, size_t position
   for (size_t i = 0; i < dimensions_.size(); ++i) {
     if (dimensions_[i].in_case) order_from(i, path);
   }
-  make_wheels(sweep, position);
+  make_wheels(sweep);
   for (const Expression& condition : conditions) keep_if_it_applies(condition);
 }
 
@@ -102,7 +104,7 @@ void Product::order_from(size_t index, std::vector<size_t>& path) {
   order_.push_back(index);
 }
 
-void Product::make_wheels(const Sweep& sweep, size_t position) {
+void Product::make_wheels(const Sweep& sweep) {
   // Each dimension starts with a wheel of its own; the later ones of a zip then take the first one's.
   std::vector<uint64_t> lengths;
   for (size_t i = 0; i < dimensions_.size(); ++i) {
@@ -129,14 +131,22 @@ void Product::make_wheels(const Sweep& sweep, size_t position) {
     }
   }
   // A wheel that moves nothing of this variant's stays still.
-  wheels_.assign(dimensions_.size(), {0, 1, 0});
-  for (const size_t index : order_) wheels_[dimensions_[index].wheel].end = lengths[dimensions_[index].wheel];
-  if (const Dimension& variant = dimension("variant"); variant.values.size() > 1) {
-    wheels_[variant.wheel] = {position, position + 1, position};
+  wheels_.resize(dimensions_.size());
+  for (const size_t index : order_) wheels_[dimensions_[index].wheel].size = lengths[dimensions_[index].wheel];
+  if (Dimension& variants = dimension("variant"); variants.values.size() > 1) {
+    Wheel& wheel = wheels_[variants.wheel];
+    for (uint64_t i = 0; i < variants.values.size(); ++i) {
+      if (variants.values.at(i).front().name() == variant_->name) wheel.stops.push_back(i);
+    }
+    wheel.size = wheel.stops.size();
   }
 }
 
 void Product::keep_if_it_applies(const Expression& condition) {
+  if (condition.kind == Expression::Kind::logical_and) {
+    for (const Expression& part : condition.operands) keep_if_it_applies(part);
+    return;
+  }
   Condition kept{&condition, false};
   for (const Expression* name : names_in(condition)) {
     const auto found = references_.find(name->name());
@@ -146,13 +156,11 @@ void Product::keep_if_it_applies(const Expression& condition) {
   conditions_.push_back(kept);
 }
 
-Product::Dimension& Product::dimension(std::string_view name) {
-  return dimensions_[references_.find(name)->second.dimension];
-}
+Product::Dimension& Product::dimension(const std::string& name) { return dimensions_[references_.at(name).dimension]; }
 
 double Product::combinations() const {
   double count = 1;
-  for (const Wheel& wheel : wheels_) count *= static_cast<double>(wheel.end - wheel.begin);
+  for (const Wheel& wheel : wheels_) count *= static_cast<double>(wheel.size);
   return count;
 }
 
@@ -171,20 +179,22 @@ Value Product::look_up(const Expression& name) const {
 }
 
 void Product::evaluate_dimension(Dimension& dimension, const Lookup& lookup) {
-  const Sides& sides = dimension.values.at(dimension.values.size() == 1 ? 0 : wheels_[dimension.wheel].at);
-  dimension.origin = sides.front().where;
-  dimension.current.clear();
+  const Wheel& wheel = wheels_[dimension.wheel];
+  const uint64_t index = wheel.stops.empty() ? wheel.at : wheel.stops[wheel.at];
+  const Sides& sides = dimension.values.at(dimension.values.size() == 1 ? 0 : index);
+  dimension.origin = &sides.front().where;
   if (dimension.type == AxisType::grid) {
     dimension.current = evaluate_grid(sides, lookup);
   } else {
-    for (const Expression& side : sides) dimension.current.push_back(evaluate(side, lookup));
+    dimension.current.resize(sides.size());
+    for (size_t i = 0; i < sides.size(); ++i) dimension.current[i] = evaluate(sides[i], lookup);
   }
 }
 
 bool Product::passes(const Lookup& lookup) {
-  const bool grid_is_auto = dimension("grid").current == std::vector<Value>{"auto"};
   return std::ranges::all_of(conditions_, [&](const Condition& condition) {
-    return (condition.names_grid && grid_is_auto) || evaluate(*condition.expression, lookup) != Value(int64_t{0});
+    if (condition.names_grid && dimension("grid").current.front() == Value("auto")) return true;
+    return evaluate(*condition.expression, lookup) != Value(int64_t{0});
   });
 }
 
@@ -194,13 +204,13 @@ Case Product::make_case() {
     all.reserve(parameters.size());
     for (const Parameter& parameter : parameters) {
       const Dimension& held = dimension(lower(parameter.name));
-      all.push_back({parameter.name, checked_value(parameter, held.current.front(), held.origin)});
+      all.push_back({parameter.name, checked_value(parameter, held.current.front(), *held.origin)});
     }
     return all;
   };
   const auto shape = [&](const std::string& name) {
     const Dimension& held = dimension(name);
-    return shape_text(held.current, held.type, held.origin);
+    return shape_text(held.current, held.type, *held.origin);
   };
   Case made{0,
             std::make_shared<Problem>(Problem{benchmark_->name, settings(benchmark_->params)}),
@@ -211,20 +221,50 @@ Case Product::make_case() {
   return made;
 }
 
-bool Product::advance() {
-  for (size_t i = wheels_.size(); i-- > 0;) {
-    if (++wheels_[i].at < wheels_[i].end) return true;
-    wheels_[i].at = wheels_[i].begin;
+void Product::turn(const std::function<bool()>& visit) {
+  for (const size_t index : order_) {
+    Dimension& dimension = dimensions_[index];
+    dimension.last_wheel = wheels_[dimension.wheel].size > 1 ? dimension.wheel : 0;
+    for (const Expression* name : dimension.values.names()) {
+      if (name->name() == sms_name) continue;
+      dimension.last_wheel = std::max(dimension.last_wheel, this->dimension(name->name()).last_wheel);
+    }
   }
-  return false;
+  const Lookup lookup = [this](const Expression& name) { return look_up(name); };
+  for (size_t moved = 0;;) {
+    for (const size_t index : order_) {
+      if (dimensions_[index].last_wheel >= moved) evaluate_dimension(dimensions_[index], lookup);
+    }
+    if (passes(lookup) && !visit()) return;
+    for (moved = wheels_.size() - 1; ++wheels_[moved].at == wheels_[moved].size; --moved) {
+      wheels_[moved].at = 0;
+      if (moved == 0) return;
+    }
+  }
+}
+
+double Product::count_passing(double enough) && {
+  const double all = combinations();
+  order_.clear();
+  std::vector<size_t> path;
+  for (const Condition& condition : conditions_) {
+    for (const Expression* name : names_in(*condition.expression))
+      order_from(references_.at(name->name()).dimension, path);
+  }
+  for (size_t i = 0; i < wheels_.size(); ++i) {
+    if (std::ranges::none_of(order_, [&](size_t index) { return dimensions_[index].wheel == i; })) wheels_[i].size = 1;
+  }
+  const double each = all / combinations();
+  double count = 0;
+  turn([&] { return (count += each) <= enough; });
+  return count;
 }
 
 void Product::for_each_case(const std::function<void(Case)>& take) {
-  const Lookup lookup = [this](const Expression& name) { return look_up(name); };
-  do {
-    for (const size_t index : order_) evaluate_dimension(dimensions_[index], lookup);
-    if (passes(lookup)) take(make_case());
-  } while (advance());
+  turn([&] {
+    take(make_case());
+    return true;
+  });
 }
 
 }  // namespace warpsweep

@@ -2,24 +2,27 @@
 #pragma once
 
 #include <functional>
-#include <map>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 #include "plan/axis.hpp"
 
 namespace warpsweep {
 
-// The variants that the sweep names, or all of them. One entry for each value of the axis.
+// The variants that the sweep names, or all of them, each once.
 std::vector<const Variant*> swept_variants(const Sweep& sweep, const Benchmark& benchmark);
 
 class Product {
  public:
-  // `position` indexes swept_variants(). A condition that names anything this variant lacks is left out.
-  Product(const Sweep& sweep, const Benchmark& benchmark, size_t position, const std::vector<Expression>& conditions);
+  // A condition that names anything this variant lacks is left out.
+  Product(const Sweep& sweep, const Benchmark& benchmark, const Variant& variant,
+          const std::vector<Expression>& conditions);
 
   // Before any condition. A double, so that it cannot overflow.
   [[nodiscard]] double combinations() const;
+  // Of those, how many pass the conditions. It stops counting above `enough`, and works out only what they read.
+  [[nodiscard]] double count_passing(double enough) &&;
   // The cases have no id yet.
   void for_each_case(const std::function<void(Case)>& take);
 
@@ -33,11 +36,13 @@ class Product {
     size_t wheel = 0;
     // The value in hand: one number or word, a shape's sides, or the text of a grid that needs a device.
     std::vector<Value> current{};
-    Location origin{};
+    const Location* origin = nullptr;
+    size_t last_wheel = 0;  // Of those that it depends on. A later wheel turns faster.
   };
   // Zipped dimensions turn with one wheel.
   struct Wheel {
-    uint64_t begin = 0, end = 0, at = 0;
+    uint64_t size = 1, at = 0;
+    std::vector<uint64_t> stops{};  // If it passes over some of its dimensions' values, the rest.
   };
   // What a name in an expression stands for.
   struct Reference {
@@ -51,20 +56,21 @@ class Product {
 
   void add_dimension(const Sweep& sweep, const std::string& name);
   void order_from(size_t index, std::vector<size_t>& path);
-  void make_wheels(const Sweep& sweep, size_t position);
+  void make_wheels(const Sweep& sweep);
   void keep_if_it_applies(const Expression& condition);
-  Dimension& dimension(std::string_view name);
+  Dimension& dimension(const std::string& name);
 
   [[nodiscard]] Value look_up(const Expression& name) const;
   void evaluate_dimension(Dimension& dimension, const Lookup& lookup);
   [[nodiscard]] bool passes(const Lookup& lookup);
   Case make_case();
-  bool advance();
+  // Calls `visit` with each combination that passes in hand, until it returns false.
+  void turn(const std::function<bool()>& visit);
 
   const Benchmark* benchmark_;
   const Variant* variant_;
   std::vector<Dimension> dimensions_;
-  std::map<std::string, Reference, std::less<>> references_;
+  std::unordered_map<std::string, Reference> references_;
   std::vector<size_t> order_;  // The dimensions that the case needs, each after those that it uses.
   std::vector<Wheel> wheels_;
   std::vector<Condition> conditions_;

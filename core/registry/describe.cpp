@@ -18,6 +18,8 @@ constexpr std::array<std::string_view, 25> reserved_names{
     "emulator", "slurm",       "zip",     "variant",   "grid",  "block", "build",    "define",  "cases",
     "device",   "dtype",       "sms",     "auto",      "and",   "or",    "not"};
 
+constexpr std::array<std::string_view, 6> function_names{"min", "max", "ceil", "floor", "abs", "not"};
+
 void require(bool holds, const std::string& problem) {
   if (!holds) throw std::runtime_error(problem);
 }
@@ -82,6 +84,8 @@ Variant read_variant(const ws_variant* given, const std::vector<Parameter>& para
   variant.launch_kind = std::array{LaunchKind::any, LaunchKind::covers, LaunchKind::own}.at(table.launch_kind);
   variant.block = {table.block[0], table.block[1], table.block[2]};
   require(variant.block.volume() > 0, fmt::format("the default block of `{}` has no threads", variant.name));
+  constexpr uint32_t known_flags = WS_YARDSTICK | WS_GPU_ONLY | WS_WAITS_ON_HOST | WS_TIMELINE;
+  require((table.flags & ~known_flags) == 0, fmt::format("`{}` has an unknown flag; upgrade warpsweep", variant.name));
   variant.role = (table.flags & WS_YARDSTICK) != 0 ? Role::yardstick : Role::contender;
   variant.gpu_only = (table.flags & WS_GPU_ONLY) != 0;
   variant.waits_on_host = (table.flags & WS_WAITS_ON_HOST) != 0;
@@ -109,8 +113,8 @@ Benchmark read_benchmark(const ws_benchmark& table) {
     for (uint32_t i = 0; i < table.metric_count; ++i) {
       const ws_metric metric = read_sized(table.metrics[i]);
       benchmark.metrics.push_back({plain_name(metric.name, "a metric"), text_of(metric.help)});
-      require(!contains(runner_metrics, lower(metric.name)),
-              fmt::format("the metric `{}` is the runner's own", metric.name));
+      require(!contains(runner_metrics, lower(metric.name)) && !contains(function_names, lower(metric.name)),
+              fmt::format("`{}` cannot name a metric: it has another meaning in a claim", metric.name));
     }
     require_distinct(names_of(benchmark.variants), "variants");
     require_distinct(names_of(benchmark.metrics), "metrics");

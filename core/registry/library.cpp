@@ -7,6 +7,7 @@
 #include "model/text.hpp"
 #include "registry/abi_support.hpp"
 #include "registry/describe.hpp"
+#include "registry/elf.hpp"
 
 namespace warpsweep {
 namespace {
@@ -28,8 +29,17 @@ boost::dll::shared_library& load_for_good(const std::filesystem::path& file) {
 }
 
 ws_plugin read_plugin(const std::filesystem::path& file) {
+  require_whole_library(file);
   const boost::dll::shared_library& library = load_for_good(file);
   if (!library.has(entry_point)) {
+    for (int version = 2; version < 10; ++version) {
+      if (library.has(fmt::format("warpsweep_plugin_v{}", version))) {
+        throw std::runtime_error(
+            fmt::format("it has version {} of the plugin ABI, and this warpsweep has version 1; upgrade warpsweep, or "
+                        "rebuild the plugin with its sdk",
+                        version));
+      }
+    }
     throw std::runtime_error(
         fmt::format("it does not export {}; a plugin ends with WARPSWEEP_PLUGIN(...)", entry_point));
   }
@@ -56,6 +66,10 @@ const Value& setting_of(const Settings& settings, const std::string& name) {
 }
 
 }  // namespace
+
+std::string unusable_text(const std::filesystem::path& file, const std::string& cause) {
+  return fmt::format("cannot use the plugin {}: {}", file.string(), cause);
+}
 
 BoundCase::BoundCase(const ws_benchmark& table, const Benchmark& benchmark, const Case& which)
     : table_(&table), benchmark_(&benchmark), which_(which) {
@@ -91,7 +105,7 @@ Library::Library(const std::filesystem::path& file) {
     for (uint32_t i = 0; i < plugin.benchmark_count; ++i) tables_.push_back(read_sized(plugin.benchmarks[i]));
     benchmarks_ = describe_benchmarks(tables_);
   } catch (const std::runtime_error& error) {
-    throw UserError(fmt::format("cannot use the plugin {}: {}", file.string(), error.what()));
+    throw UserError(unusable_text(file, error.what()));
   }
 }
 

@@ -36,6 +36,8 @@ class BoundCase {
   ws_case abi_{};
 };
 
+std::string unusable_text(const std::filesystem::path& file, const std::string& cause);
+
 // The file stays loaded until the process ends: a CUDA runtime does not survive being unloaded.
 class Library {
  public:

@@ -49,27 +49,40 @@ std::vector<fs::path> files_of(const Place& place) {
   return files;
 }
 
-// A truncated file raises SIGBUS, and a static constructor may do anything, so a child does the loading.
-std::optional<Plugin> describe(const fs::path& file) {
+// An exception cannot be caught on its way out of the loader, so it ends in std::terminate.
+void refuse_on_terminate(Channel& parent, const fs::path& file) {
+  static std::function<void(const std::string&)> refuse;
+  refuse = [&](const std::string& cause) { parent.send({refused, unusable_text(file, cause)}); };
+  std::set_terminate([] {
+    try {
+      if (std::current_exception()) throw;
+    } catch (const std::exception& error) {
+      refuse(std::string("loading it threw: ") + error.what());
+    } catch (...) {
+      refuse("loading it threw an exception");
+    }
+    std::abort();
+  });
+}
+
+// A static constructor may do anything, so a child does the loading. Throws a UserError with the cause.
+Plugin describe(const fs::path& file) {
   Child child([&](Channel& parent) {
+    refuse_on_terminate(parent, file);
     try {
       const Library library(file);
       parent.send({described, to_json_text(Plugin{without_suffix(file.filename()), "", "", library.benchmarks()})});
-    } catch (const std::exception& error) {
+    } catch (const UserError& error) {
       parent.send({refused, error.what()});
     }
   });
   const bool answered = child.channel().ready(longest_description);
   const std::optional<Message> answer = answered ? child.channel().receive() : std::nullopt;
-  if (answer && answer->tag == described) {
-    auto plugin = from_json_text<Plugin>(answer->body);
-    plugin.file = file.string();
-    return plugin;
-  }
-  notice(answer ? answer->body
-                : fmt::format("cannot use the plugin {}: loading it {}; the file may be cut short or damaged",
-                              file.string(), answered ? child.stop() : "did not finish"));
-  return {};
+  if (!answer) throw UserError(unusable_text(file, "loading it " + (answered ? child.stop() : "did not finish")));
+  if (answer->tag == refused) throw UserError(answer->body);
+  auto plugin = from_json_text<Plugin>(answer->body);
+  plugin.file = file.string();
+  return plugin;
 }
 
 }  // namespace
@@ -101,8 +114,14 @@ std::vector<Plugin> find_plugins(const std::vector<Place>& places, DeviceKind ki
       const fs::path file = build_for(kind, found);
       if (contains(seen, weakly_canonical(file))) continue;
       seen.push_back(weakly_canonical(file));
-      std::optional<Plugin> plugin = describe(absolute(file).lexically_normal());
-      if (!plugin) continue;
+      std::optional<Plugin> plugin;
+      try {
+        plugin = describe(absolute(file).lexically_normal());
+      } catch (const UserError& error) {
+        if (contains(place, found)) throw;  // It was asked for by name, and no other plugin may stand in for it.
+        notice(error.what());
+        continue;
+      }
       std::erase_if(plugin->benchmarks, [&](const Benchmark& benchmark) {
         const Plugin* earlier = find_benchmark(plugins, benchmark.name).plugin;
         if (earlier == nullptr) return false;

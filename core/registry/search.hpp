@@ -15,8 +15,8 @@ using Place = std::vector<std::filesystem::path>;
 // In order: --plugins, the spec's, WARPSWEEP_PLUGIN_PATH, and the folder beside the program.
 std::vector<Place> plugin_places(const Place& from_command_line, const Place& from_spec);
 
-// Each benchmark comes from the first place to offer it. A file that cannot be used gets a notice, and is left out.
-// A plugin with no build for this kind of device is described from its other build.
+// Each benchmark comes from the first place to offer it. A file that cannot be used is an error if a place names it,
+// and in a folder only gets a notice. A plugin with no build for this kind of device is described from its other build.
 std::vector<Plugin> find_plugins(const std::vector<Place>& places, DeviceKind kind);
 
 }  // namespace warpsweep

@@ -28,8 +28,6 @@ struct Subject {
   std::set<std::string> devices;
 };
 
-std::string key_of(const Problem& problem) { return lower(problem.benchmark + "|" + canonical_text(problem.params)); }
-
 Problem without_pinned(Problem problem, const Selector& selector) {
   std::erase_if(problem.params,
                 [&](const Setting& param) { return selector.pins.begin()->second.contains(lower(param.name)); });

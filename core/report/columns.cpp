@@ -27,14 +27,6 @@ std::string bar(double fraction) {
   return text;
 }
 
-std::string spread(const Outcome& outcome) {
-  const std::optional<double> time = outcome.metric("time");
-  if (!time) return "";
-  const Estimate estimate{*time, outcome.metric("time_low").value_or(*time),
-                          outcome.metric("time_high").value_or(*time)};
-  return fine_percent(estimate.precision());
-}
-
 // What holds the kernel back from filling the GPU: a resource, or a grid of less than one wave.
 std::string occupancy(const Outcome& outcome) {
   const std::optional<double> fraction = outcome.metric("occupancy");
@@ -109,7 +101,9 @@ std::vector<Column> race_columns(const Race& race, const std::vector<Entry>& sho
               [](const Outcome& outcome) { return outcome.block ? to_text(*outcome.block) : ""; });
   add_outcome("grid", Align::right, [](const Outcome& outcome) { return outcome.grid ? to_text(*outcome.grid) : ""; });
   add_metric("time", "time", time_text);
-  add_outcome("±", Align::right, spread);
+  add("±", Align::right, [](const Entry& entry) {
+    return entry.record->outcome.metric("time") ? fine_percent(time_of(*entry.record).precision()) : "";
+  });
   if (race.baseline != nullptr) {
     add_metric("speedup", "time",
                [&](double time) { return fmt::format("{:.2f}x", *race.baseline->outcome.metric("time") / time); });

@@ -31,19 +31,19 @@ std::string matching_key(Case which, const Manifest& other) {
   return lower(canonical_text(which));
 }
 
-// Of the later time to the earlier, or 1 if either is absent.
-double time_ratio(const Match& match) {
-  const std::optional<double> before = match.before->outcome.metric("time");
-  const std::optional<double> after = match.after->outcome.metric("time");
+double time_ratio(const Record& earlier, const Record& later) {
+  const std::optional<double> before = earlier.outcome.metric("time");
+  const std::optional<double> after = later.outcome.metric("time");
   return before && after ? *after / *before : 1;
 }
 
 Change change_of(const Match& match, double threshold) {
   const bool was_ok = match.before->outcome.status == Status::ok;
   if (was_ok != (match.after->outcome.status == Status::ok)) return was_ok ? Change::broken : Change::mended;
-  if (std::abs(time_ratio(match) - 1) <= threshold || time_of(*match.before).overlaps(time_of(*match.after)))
+  if (is_fault(match.after->outcome.status) && !is_fault(match.before->outcome.status)) return Change::broken;
+  if (std::abs(match.ratio - 1) <= threshold || time_of(*match.before).overlaps(time_of(*match.after)))
     return Change::same;
-  return time_ratio(match) > 1 ? Change::slower : Change::faster;
+  return match.ratio > 1 ? Change::slower : Change::faster;
 }
 
 std::string result_text(const Record& record) {
@@ -61,7 +61,7 @@ void write_changes(std::ostream& out, const std::vector<Match>& matches) {
     const std::array cells{std::string(change_names.at(static_cast<size_t>(match.change))),
                            result_text(*match.before),
                            result_text(*match.after),
-                           has_ratio ? fmt::format("{:+.1f}%", 100 * (time_ratio(match) - 1)) : "",
+                           has_ratio ? fmt::format("{:+.1f}%", 100 * (match.ratio - 1)) : "",
                            printable(full_label(match.after->which)),
                            printable(match.after->outcome.message)};
     for (size_t i = 0; i < cells.size(); ++i) columns[i].cells.push_back(cells[i]);
@@ -81,6 +81,11 @@ void write_unmatched(std::ostream& out, const char* run, const std::vector<const
 }  // namespace
 
 RunComparison compare_runs(const Results& before, const Results& after, double threshold) {
+  if (before.manifest.device_kind != after.manifest.device_kind) {
+    const bool was_timed = before.manifest.device_kind == DeviceKind::cuda;
+    throw UserError(fmt::format("{} ran on a GPU and {} on the emulator, which gives no times to compare",
+                                (was_timed ? before : after).run, (was_timed ? after : before).run));
+  }
   if (before.manifest.measure.cache != after.manifest.measure.cache) {
     const bool was_cold = before.manifest.measure.cache == Cache::cold;
     throw UserError(fmt::format("{} has `cache: cold` and {} has `cache: warm`, so their times cannot be compared",
@@ -91,7 +96,8 @@ RunComparison compare_runs(const Results& before, const Results& after, double t
   RunComparison comparison;
   for (const Record& record : after.records) {
     if (auto found = earlier.extract(matching_key(record.which, before.manifest))) {
-      Match& match = comparison.matches.emplace_back(Match{found.mapped(), &record});
+      Match& match =
+          comparison.matches.emplace_back(Match{found.mapped(), &record, time_ratio(*found.mapped(), record)});
       match.change = change_of(match, threshold);
     } else {
       comparison.only_after.push_back(&record);
@@ -102,7 +108,7 @@ RunComparison compare_runs(const Results& before, const Results& after, double t
   for (const auto& [key, record] : earlier) comparison.only_before.push_back(record);
   std::ranges::sort(comparison.only_before);
   std::ranges::stable_sort(comparison.matches, {},
-                           [](const Match& match) { return std::pair(match.change, -time_ratio(match)); });
+                           [](const Match& match) { return std::pair(match.change, -match.ratio); });
   return comparison;
 }
 

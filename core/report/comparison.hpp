@@ -13,6 +13,7 @@ enum class Change { broken, slower, same, faster, mended };
 struct Match {
   const Record* before = nullptr;
   const Record* after = nullptr;
+  double ratio = 1;  // Of the later time to the earlier, or 1 if either is absent.
   Change change = Change::same;
 };
 

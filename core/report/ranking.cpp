@@ -49,7 +49,7 @@ std::vector<Race> rank(const std::vector<Record>& records, const std::vector<std
   std::unordered_map<std::string, std::map<std::string, size_t>> positions;  // By problem, then model.
   for (const Record& record : records) {
     const Settings& params = record.which.problem->params;
-    const std::string problem = fmt::format("{}|{}", lower(record.task), lower(canonical_text(params)));
+    const std::string problem = key_of({record.task, params});
     const auto [found, is_new] = positions[problem].try_emplace(record.device.name, races.size());
     if (is_new) races.push_back({{record.task, params}, record.device.name, {}, {}});
     Race& race = races[found->second];

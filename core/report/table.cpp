@@ -20,15 +20,17 @@ constexpr size_t most_others = 12;
 constexpr size_t most_judgements = 4;
 constexpr size_t most_map_columns = 12;
 
-// The leaders, and the best case of every variant.
+// The best case of every variant, and while there is room, of every value of its knobs; and the leaders.
 std::vector<Entry> entries_to_show(const Race& race, Detail detail) {
   if (detail == Detail::all || race.entries.size() <= most_rows) return race.entries;
   std::vector<Entry> shown;
   std::set<std::string> variants;
+  std::set<std::string> contenders;
   for (const Entry& entry : race.entries) {
-    const bool first_of_variant =
-        variants.insert(entry.record->which.problem->benchmark + " " + entry.record->which.variant).second;
-    if (first_of_variant || shown.size() < leaders) shown.push_back(entry);
+    const Case& which = entry.record->which;
+    const bool first_of_variant = variants.insert(which.problem->benchmark + " " + which.variant).second;
+    const bool first_of_knobs = shown.size() < most_rows && contenders.insert(contender_name(*entry.record)).second;
+    if (first_of_variant || first_of_knobs || (entry.rank > 0 && shown.size() < leaders)) shown.push_back(entry);
   }
   return shown;
 }
@@ -67,13 +69,24 @@ void write_shape_maps(std::ostream& out, const Race& race) {
   }
 }
 
-void write_others(std::ostream& out, const Race& race, Detail detail) {
+// Returns whether it left anything out.
+bool write_others(std::ostream& out, const Race& race, Detail detail) {
   std::vector<const Record*> others = race.others;
   std::ranges::stable_sort(others, std::greater{}, [](const Record* record) { return record->outcome.status; });
-  const size_t shown = detail == Detail::all ? others.size() : std::min(others.size(), most_others);
-  if (shown > 0) out << '\n';
-  for (size_t i = 0; i < shown; ++i) out << "  " << outcome_line(*others[i], case_name(*others[i])) << '\n';
-  if (shown < others.size()) out << fmt::format("  and {} more that are not ok\n", others.size() - shown);
+  if (!others.empty()) out << '\n';
+  std::set<std::pair<std::string, std::string>> said;
+  size_t shown = 0;
+  for (const Record* record : others) {
+    if (detail == Detail::summary &&
+        (shown == most_others || !said.emplace(record->which.variant, record->outcome.message).second))
+      continue;
+    out << "  " << outcome_line(*record, case_name(*record)) << '\n';
+    ++shown;
+  }
+  if (shown < others.size())
+    out << fmt::format("  and {} more {}\n", others.size() - shown,
+                       shown == most_others ? "that are not ok" : "like those");
+  return shown < others.size();
 }
 
 // Returns whether it left anything out.
@@ -86,8 +99,7 @@ bool write_race(std::ostream& out, const Race& race, Detail detail, std::vector<
   if (!shown.empty()) out << '\n' << lay_out(race_columns(race, shown, warnings));
   if (shown.size() < race.entries.size()) out << fmt::format("  and {} more\n", race.entries.size() - shown.size());
   write_shape_maps(out, race);
-  write_others(out, race, detail);
-  return shown.size() < race.entries.size() || (detail == Detail::summary && race.others.size() > most_others);
+  return write_others(out, race, detail) || shown.size() < race.entries.size();
 }
 
 }  // namespace
@@ -115,8 +127,9 @@ void write_table(std::ostream& out, const Results& results, Detail detail) {
   if (manifest.device_kind == DeviceKind::emulator) {
     out << "The emulator verifies and counts, but gives no times. Efficiency is the share of the bytes moved that a "
            "warp\n"
-           "asked for; conflicts are in shared memory's banks; lanes are those active in a warp, of 32.\n"
-           "`warpsweep explain SPEC` shows them for each source line.\n";
+           "asked for; conflicts are those of loads and stores in shared memory; lanes are those active in a warp, of "
+           "32.\n"
+           "`warpsweep explain RUN CASE` shows them, and atomics too, for each source line.\n";
   }
   if (std::ranges::any_of(races, [](const Race& race) { return race.models > 1; })) {
     out << "Some problems' cases were split across GPU models, which are never ranked together. Ask for one model, as "

@@ -49,8 +49,8 @@ Outcome Bench::run(const Case& which, Purpose purpose) {
 
 void Bench::open_problem(const BoundCase& bound) {
   if (open_ && open_->problem == *bound.which().problem) return;
+  open_.reset();  // Before the set-up begins, or a crash in it would end every case of the next problem.
   listener_(true);
-  open_.reset();
   std::unique_ptr<OpenProblem> opened(new OpenProblem{
       *bound.which().problem, {*device_, bound.benchmark(), nullptr}, {nullptr, bound.table().destroy}});
   const ws_launch launch = launcher_.announced({});

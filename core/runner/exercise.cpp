@@ -24,7 +24,14 @@ void launch_afresh(const ReadyCase& ready, uint8_t poison_byte, bool profiled = 
   poison(ready.device, ready.scope, BufferRole::output, poison_byte);
   restore_inouts(ready.scope);
   if (profiled) ready.device.set_profiling(true);
-  ready.device.run([&] { launch_variant(ready, ready.launcher.announced(ready.shape)); });
+  try {
+    ready.device.run([&] { launch_variant(ready, ready.launcher.announced(ready.shape)); });
+  } catch (const CaseEnded& ended) {
+    // Kernels that came before the skip have run, and the next case must not be blamed for what they did.
+    if (ended.status() == Status::skipped && ready.launcher.take_main_kernel())
+      verify_unharmed(ready.device, ready.scope);
+    throw;
+  }
   if (profiled) ready.device.set_profiling(false);
 }
 
@@ -37,6 +44,18 @@ void note_main_kernel(const ReadyCase& ready, const ws_kernel& kernel, Outcome& 
   if (asked && (outcome.block != ready.shape.block || (asked->grid != "auto" && outcome.grid != ready.shape.grid))) {
     outcome.warnings.emplace_back(
         "its main kernel does not take the swept shape; declare the variant with own_shape()");
+  }
+}
+
+// Adding to a poison of -1 looks like a lost update, so the cause is worth one more launch.
+bool is_right_from_zeros(const ReadyCase& ready) {
+  try {
+    launch_afresh(ready, 0);
+    verify(ready.device, ready.scope, ready.launcher.announced(ready.shape), 0);
+    return true;
+  } catch (const CaseEnded& ended) {
+    if (ended.status() == Status::failed) throw;
+    return false;
   }
 }
 
@@ -53,7 +72,14 @@ double launch_first(const ReadyCase& ready, Purpose purpose, Outcome& outcome) {
   if (tracer != nullptr) add_trace_metrics(outcome, tracer->take_trace());
   if (const std::optional<ws_kernel> kernel = ready.launcher.take_main_kernel())
     note_main_kernel(ready, *kernel, outcome);
-  verify(ready.device, ready.scope, ready.launcher.announced(ready.shape), first_poison);
+  try {
+    verify(ready.device, ready.scope, ready.launcher.announced(ready.shape), first_poison);
+  } catch (const CaseEnded& ended) {
+    if (ended.status() != Status::wrong || purpose == Purpose::replay || !is_right_from_zeros(ready)) throw;
+    throw CaseEnded(
+        Status::wrong,
+        std::string("right only if its outputs start as zeros, so clear them with launch.zero(): ") + ended.what());
+  }
   return seconds;
 }
 
@@ -85,14 +111,27 @@ void add_counters(const ReadyCase& ready, const Measure& measure, Outcome& outco
   }
 }
 
-void check_again(const ReadyCase& ready, uint8_t poison_byte) {
-  // Work on an unknown stream, too short for sampling to notice, finishes during the stall. The poison then undoes it.
-  if (Timer* timer = ready.device.timer()) timer->stall(2 * suspect_overrun);
-  launch_afresh(ready, poison_byte);
-  try {
+void launch_further(const ReadyCase& ready, const Measure& measure, double first_launch_seconds, Outcome& outcome) {
+  const auto check = [&](uint8_t poison_byte) {
     verify(ready.device, ready.scope, ready.launcher.announced(ready.shape), poison_byte);
+  };
+  Timer* timer = ready.device.timer();
+  try {
+    if (timer != nullptr) {
+      add_times(ready, *timer, measure, first_launch_seconds, outcome);
+      check(first_poison);
+    }
+    for (const uint8_t poison_byte : later_poisons(ready.scope)) {
+      // Work on an unknown stream, too short for sampling to notice, ends during the stall. The poison then undoes it.
+      if (timer != nullptr) timer->stall(2 * suspect_overrun);
+      launch_afresh(ready, poison_byte);
+      check(poison_byte);
+    }
   } catch (const CaseEnded& ended) {
-    throw CaseEnded(ended.status(), std::string("right at first, but on a later launch ") + ended.what());
+    if (ended.status() == Status::failed) throw;
+    // What has run once does apply. It has most likely leaked memory, which only a new process gets back.
+    throw CaseEnded(ended.status() == Status::skipped ? Status::failed : ended.status(),
+                    std::string("right at first, but on a later launch ") + ended.what());
   }
 }
 
@@ -101,10 +140,7 @@ void check_again(const ReadyCase& ready, uint8_t poison_byte) {
 void exercise(const ReadyCase& ready, Purpose purpose, const Measure& measure, Outcome& outcome) {
   require_judges(ready.scope);
   const double first_launch_seconds = launch_first(ready, purpose, outcome);
-  if (purpose == Purpose::measure) {
-    if (Timer* timer = ready.device.timer()) add_times(ready, *timer, measure, first_launch_seconds, outcome);
-    for (const uint8_t poison_byte : later_poisons(ready.scope)) check_again(ready, poison_byte);
-  }
+  if (purpose == Purpose::measure) launch_further(ready, measure, first_launch_seconds, outcome);
   for (const auto& [name, probe] : ready.scope.metrics()) {
     const double value = run_probe(ready.device, probe, ready.launcher.announced(ready.shape));
     if (std::isfinite(value)) outcome.metrics[name] = value;

@@ -55,7 +55,7 @@ ws_launch Launcher::announced(const Shape& shape) {
       Launcher& launcher = launcher_at(self);
       const ws_kernel kernel = read_sized(given);
       require_kernel_fits(kernel, launcher.device_->limits());
-      if (!launcher.main_kernel_ || kernel.claim > launcher.main_kernel_->claim) launcher.main_kernel_ = kernel;
+      if (!launcher.main_kernel_ || kernel.role > launcher.main_kernel_->role) launcher.main_kernel_ = kernel;
     });
   };
   return launch;

@@ -26,16 +26,22 @@ size_t samples_within(double seconds, double each, size_t least, size_t most) {
   return static_cast<size_t>(std::clamp(seconds / each, static_cast<double>(least), static_cast<double>(most)));
 }
 
+// Queuing a kernel may take the host a few times as long as running it takes the GPU. Far more than that is work.
+bool hides_host_work(const Round& round) {
+  return round.samples.size() >= fewest_samples && round.host_seconds > 2e-4 + 10 * std::ranges::max(round.samples);
+}
+
 // A gate that gives up once may have met a stall of the host's. Twice, it is the variant's doing.
 Round sample_round(Timer& timer, RoundRequest& request, Timing& timing) {
   for (int tries = 0; tries < 2; ++tries) {
-    if (Round round = timer.sample(request); !round.samples.empty()) return round;
+    Round round = timer.sample(request);
+    if (!request.gated || (!round.samples.empty() && !hides_host_work(round))) return round;
   }
   request.gated = false;
   timing.samples.clear();
   timing.warnings.emplace_back(
-      "timed with no gate, so launch delays count: it waits on the host or fills the launch "
-      "queue (declare waits_on_host() to save the time spent finding that out)");
+      "timed with no gate, so launch delays count: it waits or works on the host, or fills the launch queue (declare "
+      "waits_on_host() to save the time spent finding that out)");
   return timer.sample(request);
 }
 
@@ -81,7 +87,9 @@ Timing take_samples(Timer& timer, RoundRequest request, const Measure& measure, 
         "too slow for enough samples: the interval is only their range; raise measure.budget and measure.timeout");
   } else if (estimate.precision() > measure.precision) {
     timing.warnings.push_back(fmt::format("too noisy to reach a precision of {:g}% within {}", 100 * measure.precision,
-                                          timing.samples.size() < most_samples ? "measure.budget" : "2048 samples"));
+                                          timing.samples.size() >= most_samples ? "2048 samples"
+                                          : budget < measure.budget             ? "a quarter of measure.timeout"
+                                                                                : "measure.budget"));
   }
   return timing;
 }

@@ -50,7 +50,10 @@ ws_setup Scope::services(uint64_t seed, const ws_launch* launch) {
     return serve(reason, [&] { scope_at(self).add_metric(text_of(name), {probe, closure}); });
   };
   table.work = [](void* self, const ws_work* work, ws_reason* reason) {
-    return serve(reason, [&] { scope_at(self).work_ = read_sized(work); });
+    return serve(reason, [&] {
+      require(read_sized(work).path <= WS_THROUGH_LINK_BOTH_WAYS, "its work takes an unknown path");
+      scope_at(self).work_ = read_sized(work);
+    });
   };
   table.unverified = [](void* self, const char* why, ws_reason* reason) {
     return serve(reason, [&] { scope_at(self).unverified_ = text_of(why); });

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "model/text.hpp"
 #include "registry/abi_support.hpp"
 
 namespace warpsweep {
@@ -17,8 +18,7 @@ std::string explain_mismatch(Device& device, const Expectation& expectation, uin
   if (expected.empty()) return fmt::format("{} differs from the reference at index {}", spec.label, index);
   const bool untouched = spec.role == BufferRole::output && !device.compare({{element, nullptr, poison_byte}}).front();
   if (untouched) {
-    return fmt::format("{} was not written at index {}, where {} is expected; or it was built on, and never reset",
-                       spec.label, index, expected);
+    return fmt::format("{} was not written at index {}, where {} is expected", spec.label, index, expected);
   }
   const Comparison& allowed = expectation.comparison;
   const std::string tolerance =
@@ -27,6 +27,22 @@ std::string explain_mismatch(Device& device, const Expectation& expectation, uin
           : fmt::format(", within ws::Tolerance{{{:.2g}, {:.2g}}}", allowed.absolute, allowed.relative);
   return fmt::format("{} has {} at index {}, where {} is expected{}", spec.label, buffer.element_text(element.data),
                      index, expected, tolerance);
+}
+
+std::vector<Inspection> inspections_for_harm(const Scope& scope) {
+  std::vector<Inspection> inspections;
+  for (const Buffer* buffer : scope.buffers()) buffer->add_inspections(inspections);
+  return inspections;
+}
+
+void inspect(Device& device, const std::vector<Inspection>& inspections) {
+  std::vector<Comparison> comparisons;
+  comparisons.reserve(inspections.size());
+  for (const Inspection& inspection : inspections) comparisons.push_back(inspection.comparison);
+  const std::vector<Difference> differences = device.compare(comparisons);
+  for (size_t i = 0; i < differences.size(); ++i) {
+    if (differences[i]) throw CaseEnded(Status::wrong, inspections[i].explain(*differences[i]));
+  }
 }
 
 }  // namespace
@@ -47,12 +63,20 @@ void require_judges(const Scope& scope) {
 std::vector<uint8_t> later_poisons(const Scope& scope) {
   constexpr uint8_t very_large = 0x7e;
   constexpr uint8_t very_negative = 0xfe;
-  // Only an output this small is likely to be a reduction's, which is worth two more launches.
+  // An output this small is likely to be a reduction's, and costs nothing to check once more.
   constexpr uint64_t few_elements = 256;
-  const bool has_small_output = std::ranges::any_of(scope.buffers(), [](const Buffer* buffer) {
-    return buffer->spec().role == BufferRole::output && buffer->spec().count <= few_elements;
-  });
-  return has_small_output ? std::vector<uint8_t>{very_large, very_negative, 0} : std::vector{very_large};
+  std::vector<uint8_t> poisons{very_large};
+  const auto add = [&](uint8_t byte) {
+    if (!contains(poisons, byte)) poisons.push_back(byte);
+  };
+  for (const Buffer* buffer : scope.buffers()) {
+    const BufferSpec& spec = buffer->spec();
+    if (spec.role != BufferRole::output) continue;
+    const bool is_real = spec.element_type.starts_with('f');
+    if (is_real || spec.count <= few_elements) add(very_negative);
+    if (!is_real || spec.count <= few_elements) add(0);
+  }
+  return poisons;
 }
 
 void poison(Device& device, const Scope& scope, BufferRole role, uint8_t byte) {
@@ -61,22 +85,17 @@ void poison(Device& device, const Scope& scope, BufferRole role, uint8_t byte) {
   }
 }
 
+void verify_unharmed(Device& device, const Scope& scope) { inspect(device, inspections_for_harm(scope)); }
+
 void verify(Device& device, const Scope& scope, const ws_launch& launch, uint8_t poison_byte) {
-  // Damage is looked for first: it may be the cause of a wrong output.
-  std::vector<Inspection> inspections;
-  for (const Buffer* buffer : scope.buffers()) buffer->add_inspections(inspections);
+  // Harm is looked for first: it may be the cause of a wrong output.
+  std::vector<Inspection> inspections = inspections_for_harm(scope);
   for (const Expectation* expectation : scope.expectations()) {
     inspections.push_back({expectation->comparison, [&, expectation](uint64_t offset) {
                              return explain_mismatch(device, *expectation, offset, poison_byte);
                            }});
   }
-  std::vector<Comparison> comparisons;
-  comparisons.reserve(inspections.size());
-  for (const Inspection& inspection : inspections) comparisons.push_back(inspection.comparison);
-  const std::vector<Difference> differences = device.compare(comparisons);
-  for (size_t i = 0; i < differences.size(); ++i) {
-    if (differences[i]) throw CaseEnded(Status::wrong, inspections[i].explain(*differences[i]));
-  }
+  inspect(device, inspections);
   for (const OwnCheck* check : scope.checks()) run_probe(device, check->probe, launch);
 }
 

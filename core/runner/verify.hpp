@@ -17,6 +17,9 @@ void poison(Device& device, const Scope& scope, BufferRole role, uint8_t byte);
 // Throws CaseEnded, as wrong, naming the buffer and the index. `poison_byte` is what the outputs held before.
 void verify(Device& device, const Scope& scope, const ws_launch& launch, uint8_t poison_byte);
 
+// The same, for the guards and the inputs alone.
+void verify_unharmed(Device& device, const Scope& scope);
+
 double run_probe(Device& device, const Probe& probe, const ws_launch& launch);
 
 }  // namespace warpsweep

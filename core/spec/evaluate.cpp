@@ -88,7 +88,9 @@ Value shifted(const Value& a, const Value& b, const Expression& at) {
   const int64_t places = to_integer(b, at.where, "a shift");
   if (places < 0) at.where.fail("a shift cannot be negative");
   if (at.kind == Kind::shift_right) return value >> std::min<int64_t>(places, 63);
-  return multiplied(value, raised(2, places, at), at);
+  if (value == 0) return value;
+  // In two steps, since -1 << 63 fits and 2^63 does not.
+  return multiplied(multiplied(value, raised(2, places / 2, at), at), raised(2, places - places / 2, at), at);
 }
 
 Value rounded(const Value& value, const Expression& at) {
@@ -129,7 +131,7 @@ Value evaluate(const Expression& expression, const Lookup& lookup) {
   if (expression.kind == Kind::constant) return expression.value;
   if (expression.kind == Kind::name) return lookup(expression);
 
-  const Value zero = int64_t{0};
+  static const Value zero = int64_t{0};
   Value value = evaluate(expression.operands.front(), lookup);
   switch (expression.kind) {
     case Kind::negate: return arithmetic(Kind::subtract, zero, value, expression);
@@ -140,6 +142,8 @@ Value evaluate(const Expression& expression, const Lookup& lookup) {
     case Kind::logical_and: return value == zero ? value : evaluate(expression.operands.back(), lookup);
     case Kind::logical_or: return value != zero ? value : evaluate(expression.operands.back(), lookup);
     default:
+      if (expression.operands.size() == 2)
+        return binary(value, evaluate(expression.operands.back(), lookup), expression);
       for (size_t i = 1; i < expression.operands.size(); ++i) {
         value = binary(value, evaluate(expression.operands[i], lookup), expression);
       }

@@ -73,7 +73,9 @@ void set_measure(Measure& measure, const Text& key, const Text& value) {
   } else if (key.text == "counters") {
     read_counters(measure, value);
   } else if (key.text == "seed") {
-    measure.seed = static_cast<uint64_t>(to_integer(evaluate_constant(parse_expression(value)), value.where, "`seed`"));
+    const int64_t seed = to_integer(evaluate_constant(parse_expression(value)), value.where, "`seed`");
+    if (seed < 0) value.where.fail("`seed` cannot be negative");
+    measure.seed = static_cast<uint64_t>(seed);
   } else {
     key.where.fail(fmt::format("unknown key `{}` in `measure`; {}", key.text,
                                suggest(key.text, {"cache", "precision", "budget", "timeout", "seed", "counters"})));

@@ -137,6 +137,18 @@ std::vector<Text> read_sbatch_options(const YamlNode& node) {
   return options;
 }
 
+std::filesystem::path plugin_path(const Text& place, const std::filesystem::path& spec_file) {
+  std::filesystem::path path = spec_file.parent_path() / place.text;
+  std::error_code error;
+  if (exists(path, error)) return path;
+  if (error) place.where.fail(fmt::format("cannot use {}: {}", path.string(), error.message()));
+  // Without nvcc, NAME.so exists only as NAME.emu.so.
+  auto emulated = std::filesystem::path(path).replace_extension(plugin_suffix(DeviceKind::emulator));
+  if (exists(emulated, error)) return emulated;
+  place.where.fail(
+      fmt::format("there is no {}; plugin paths are relative to the spec, and must be built first", path.string()));
+}
+
 void apply_override(Spec& spec, const std::string& assignment) {
   const Location where{"--set " + assignment};
   const size_t equals = assignment.find('=');
@@ -176,17 +188,8 @@ Spec parse_spec(const std::string& text, const std::filesystem::path& file, cons
   };
   spec.name = text_of("name", file.stem().string());
   spec.description = text_of("description", "");
-  for (const Text& place : scalars(root.find("plugins"), "a plugin path")) {
-    spec.plugins.push_back(file.parent_path() / place.text);
-    // Without nvcc, NAME.so exists only as NAME.emu.so.
-    const auto emulated =
-        std::filesystem::path(spec.plugins.back()).replace_extension(plugin_suffix(DeviceKind::emulator));
-    if (!exists(spec.plugins.back()) && exists(emulated)) spec.plugins.back() = emulated;
-    if (!exists(spec.plugins.back())) {
-      place.where.fail(fmt::format("there is no {}; plugin paths are relative to the spec, and must be built first",
-                                   spec.plugins.back().string()));
-    }
-  }
+  for (const Text& place : scalars(root.find("plugins"), "a plugin path"))
+    spec.plugins.push_back(plugin_path(place, file));
   const YamlNode* benchmark = root.find("benchmark");
   for (const YamlNode* sweep : items_of(root.find("sweep"))) spec.sweeps.push_back(read_sweep(*sweep, benchmark));
   if (spec.sweeps.empty()) spec.sweeps.push_back(read_sweep({Form::empty, {"", start}, {}, {}}, benchmark));
@@ -211,6 +214,8 @@ Spec parse_spec(const std::string& text, const std::filesystem::path& file, cons
 }
 
 Spec load_spec(const std::filesystem::path& file, const std::vector<std::string>& overrides) {
+  if (contains(std::array{".cu", ".cuh", ".cpp", ".so"}, file.extension()))
+    throw UserError(file.string() + " is part of a plugin; give the YAML spec that names its benchmark");
   return parse_spec(read_file(file, largest_spec_bytes), file, overrides);
 }
 

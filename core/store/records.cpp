@@ -29,7 +29,7 @@ std::vector<fs::path> record_files(const Run& run) {
 
 // Our writers put the id here. A line that has it elsewhere gets parsed.
 bool is_of_another_case(std::string_view line, const std::unordered_set<uint64_t>& cases) {
-  constexpr std::string_view start = R"({"format":1,"case":")";
+  static const std::string start = fmt::format(R"({{"format":{},"case":")", run_format);
   if (!line.starts_with(start)) return false;
   uint64_t id = 0;
   std::from_chars(line.data() + start.size(), line.data() + line.size(), id, 16);
@@ -73,10 +73,17 @@ void RecordWriter::finish() {
 
 std::vector<Record> merged_records(const Run& run) {
   std::unordered_map<uint64_t, Record> winners;
+  std::unordered_map<uint64_t, std::string> once_wrong;
   for_each_record(run, nullptr, [&](Record record) {
+    if (record.outcome.status == Status::wrong) once_wrong.try_emplace(record.which.id, record.outcome.message);
     const auto [winner, is_first] = winners.try_emplace(record.which.id);
     if (is_first || standing_of(record) > standing_of(winner->second)) winner->second = std::move(record);
   });
+  // A run's plugins never change, so such a case was only lucky the second time.
+  for (const auto& [id, message] : once_wrong) {
+    Outcome& outcome = winners.at(id).outcome;
+    if (outcome.status == Status::ok) outcome.warnings.push_back("an earlier attempt was wrong: " + message);
+  }
   std::vector<Record> merged;
   merged.reserve(winners.size());
   run.for_each_case([&](const Case& which, uint64_t /*position*/) {

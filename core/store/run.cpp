@@ -53,7 +53,7 @@ void Run::require_vacant(const fs::path& folder) {
     throw UserError(fmt::format(
         "{} already holds a run; choose another --out, or pass it in place of the spec to finish it", folder.string()));
   }
-  if (exists(folder) && !(is_directory(folder) && is_empty(folder))) {
+  if (!is_vacant(folder)) {
     throw UserError(fmt::format("{} is in the way; --out takes a new or empty folder", folder.string()));
   }
 }

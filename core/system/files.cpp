@@ -8,12 +8,10 @@
 #include <cerrno>
 #include <cstring>
 
-#include "model/error.hpp"
-
 namespace warpsweep {
 
 void fail_to(std::string_view verb, const std::filesystem::path& path) {
-  throw UserError(fmt::format("cannot {} {}: {}", verb, path.string(), std::strerror(errno)));
+  throw FileError(fmt::format("cannot {} {}: {}", verb, path.string(), std::strerror(errno)));
 }
 
 Descriptor::~Descriptor() {
@@ -53,6 +51,8 @@ TemporaryFolder::~TemporaryFolder() {
   std::error_code ignored;
   remove_all(path_, ignored);
 }
+
+bool is_vacant(const std::filesystem::path& path) { return !exists(path) || (is_directory(path) && is_empty(path)); }
 
 std::ifstream open_to_read(const std::filesystem::path& path) {
   std::ifstream stream(path, std::ios::binary);

@@ -7,9 +7,16 @@
 #include <string_view>
 #include <utility>
 
+#include "model/error.hpp"
+
 namespace warpsweep {
 
-// Throws a UserError such as "cannot write x: No space left on device", from errno.
+class FileError : public UserError {
+ public:
+  using UserError::UserError;
+};
+
+// Throws a FileError such as "cannot write x: No space left on device", from errno.
 [[noreturn]] void fail_to(std::string_view verb, const std::filesystem::path& path);
 
 class Descriptor {
@@ -57,6 +64,9 @@ class TemporaryFolder {
  private:
   std::filesystem::path path_;
 };
+
+// Nothing is there, or an empty folder.
+bool is_vacant(const std::filesystem::path& path);
 
 std::ifstream open_to_read(const std::filesystem::path& path);
 

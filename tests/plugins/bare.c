@@ -35,7 +35,7 @@ const ws_plugin* warpsweep_plugin_v1(ws_reason* reason) {
     const char* added_later;
   } size = {{sizeof size, 0, "size", "", &seven, NULL, NULL, NULL}, "unknown"};
   /* As an earlier one would: what lies beyond its size is not its own. */
-  static const ws_variant only = {offsetof(ws_variant, knobs), 0, WS_ANY_GRID, {64, 1, 1}, "only", "", NULL, 99};
+  static ws_variant only = {offsetof(ws_variant, knobs), 0, WS_ANY_GRID, {64, 1, 1}, "only", "", NULL, 99};
   static const ws_parameter* const params[] = {&size.known};
   static const ws_variant* const variants[] = {&only};
   static ws_benchmark benchmark = {sizeof(ws_benchmark),
@@ -62,6 +62,9 @@ const ws_plugin* warpsweep_plugin_v1(ws_reason* reason) {
 
   (void)reason;
   if (mode_is("crashes")) abort();
+  if (mode_is("exits")) exit(0);
+  if (mode_is("unknown_flag")) only.flags = 1U << 20;
+  if (mode_is("races")) benchmark.task = "transpose";
   if (mode_is("needs_more")) plugin.feature_count = 1;
   if (mode_is("reserved_name")) size.known.name = "device";
   if (mode_is("is_transpose")) benchmark.name = "transpose";

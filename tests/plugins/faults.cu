@@ -17,6 +17,10 @@ __global__ void __launch_bounds__(128) twice_in_small_blocks(const float* in, fl
   for (size_t i = ws::thread_index(); i < n; i += ws::thread_count()) out[i] = 2 * in[i];
 }
 
+__global__ void add_twice(const float* in, float* out, size_t n) {
+  for (size_t i = ws::thread_index(); i < n; i += ws::thread_count()) out[i] += 2 * in[i];
+}
+
 __global__ void store(float* address, float value) { *address = value; }
 
 __global__ void spin(const volatile float* never_negative) {
@@ -72,6 +76,28 @@ struct Faults {
        if (f.launches++ == 0) f.good(l);
      }).prepare([](Faults& f, ws::Setup&) { f.launches = 0; });
 
+    s.variant("runs_out_later", [](Faults& f, Launch& l) {
+       if (f.launches++ > 0) ws::cuda(cudaErrorMemoryAllocation);
+       f.good(l);
+     }).prepare([](Faults& f, ws::Setup&) { f.launches = 0; });
+    s.variant("harms_then_skips", [](Faults& f, Launch& l) {
+      f.good_then_store(l, f.in.data() + 3, -1);
+      f.good(l.with(1, 2048));
+    });
+    s.variant("needs_newer_driver", [](Faults&, Launch&) { ws::cuda(cudaErrorUnsupportedPtxVersion); });
+    s.variant("works_on_host", [](Faults& f, Launch& l) {
+      std::this_thread::sleep_for(std::chrono::milliseconds(5));
+      f.good(l);
+    });
+
+    s.variant("never_clears", [](Faults& f, Launch& l) { l(add_twice, f.in.data(), f.out.data(), f.n); });
+    s.variant("reads_on_host", [](Faults& f, Launch& l) {
+      if (f.in.data()[0] >= 0) f.good(l);
+    });
+#ifndef __CUDACC__
+    s.variant("calls_kernel", [](Faults& f, Launch&) { twice(f.in.data(), f.out.data(), f.n); });
+#endif
+
     s.variant("illegal_address", [](Faults& f, Launch& l) { f.good_then_store(l, nullptr, 0); });
     s.variant("hangs", [](Faults& f, Launch& l) { l.with(1, 1)(spin, f.in.data()); });
     s.variant("segfault", [](Faults&, Launch&) { std::raise(SIGSEGV); });
@@ -91,33 +117,40 @@ struct Faults {
   }
 };
 
-__global__ void find_extremes(int* highest, unsigned* lowest) {
-  atomicMax(highest, int(threadIdx.x));
-  atomicMin(lowest, threadIdx.x + 1);
+__global__ void find_extremes(int* highest, unsigned* lowest, float* lowest_real) {
+  atomicMax(highest + blockIdx.x, int(threadIdx.x));
+  atomicMin(lowest + blockIdx.x, threadIdx.x + 1);
+  if (threadIdx.x == 0) lowest_real[blockIdx.x] = fminf(lowest_real[blockIdx.x], -1);
 }
 
 // Each variant but the last forgets to reset one of its results.
 struct Extremes {
+  size_t n = 1;
   ws::Buffer<int> highest;
   ws::Buffer<unsigned> lowest;
+  ws::Buffer<float> lowest_real;
 
   static void describe(ws::Schema<Extremes>& s) {
-    s.name("extremes");
-    s.variant("stale_maximum", &Extremes::run<false, true>).own_shape();
-    s.variant("stale_minimum", &Extremes::run<true, false>).own_shape();
-    s.variant("reset", &Extremes::run<true, true>).own_shape();
+    s.name("extremes").param("n", &Extremes::n);
+    s.variant("stale_maximum", &Extremes::run<0>).own_shape();
+    s.variant("stale_minimum", &Extremes::run<1>).own_shape();
+    s.variant("stale_real", &Extremes::run<2>).own_shape();
+    s.variant("reset", &Extremes::run<3>).own_shape();
   }
   void setup(ws::Setup& s) {
-    highest = s.output<int>(1);
-    lowest = s.output<unsigned>(1);
-    s.expect(highest, std::vector{31});
-    s.expect(lowest, std::vector{1U});
+    highest = s.output<int>(n);
+    lowest = s.output<unsigned>(n);
+    lowest_real = s.output<float>(n);
+    s.expect(highest, std::vector(n, 31));
+    s.expect(lowest, std::vector(n, 1U));
+    s.expect(lowest_real, std::vector(n, -1.0F));
   }
-  template <bool ResetsMaximum, bool ResetsMinimum>
+  template <int Forgotten>
   void run(ws::Launch& launch) const {
-    if (ResetsMaximum) launch.zero(highest);
-    if (ResetsMinimum) ws::cuda(cudaMemsetAsync(lowest.data(), 0xff, lowest.size_bytes(), launch.stream));
-    launch.with(1, 32)(find_extremes, highest.data(), lowest.data());
+    if (Forgotten != 0) launch.zero(highest);
+    if (Forgotten != 1) ws::cuda(cudaMemsetAsync(lowest.data(), 0xff, lowest.size_bytes(), launch.stream));
+    if (Forgotten != 2) launch.zero(lowest_real);
+    launch.with(n, 32)(find_extremes, highest.data(), lowest.data(), lowest_real.data());
   }
 };
 

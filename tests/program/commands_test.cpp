@@ -8,13 +8,6 @@ namespace {
 
 class Commands : public ProgramTest {
  protected:
-  void expect_refusal(const Words& arguments, const std::string& message) {
-    const Result result = warpsweep(arguments);
-    EXPECT_EQ(result.status, 2) << result.err;
-    EXPECT_THAT(result.err, HasSubstr(message));
-    EXPECT_EQ(result.out, "");
-  }
-
   // Plans three cases, and stores records for the first two as a finished worker would.
   void make_run(Status second) {
     const Result planned = warpsweep({"check", spec("benchmark: transpose\nsweep: {variant: [tiled, padded, tuned]}"),
@@ -25,11 +18,6 @@ class Commands : public ProgramTest {
     fast.which = from_json_text<Case>(lines_of(planned.out).at(1));
     if (second != Status::ok) fast.outcome = {.status = second, .message = "it broke"};
     scratch.write("run/records/a.jsonl", to_json_text(slow) + "\n" + to_json_text(fast) + "\n");
-  }
-
-  Result list_bare(const std::string& mode) {
-    variables["BARE_MODE"] = mode;
-    return warpsweep({"list", "--plugins", test_plugin("odd-plugins/bare.so")});
   }
 };
 
@@ -67,6 +55,7 @@ TEST_F(Commands, ASpecErrorStartsWithItsPlace) {
   EXPECT_THAT(warpsweep({"check", spec("benchmark: transpose\nsweep:\n  row: 5")}).err,
               StartsWith("spec.yaml:3:3: unknown axis `row`; did you mean `rows`?"));
   expect_refusal({"check", "missing.yaml"}, "cannot read missing.yaml: No such file");
+  expect_refusal({"check", "blur.cu"}, "give the YAML spec");
   expect_refusal({"check", "."}, "Is a directory");
   expect_refusal({"check", "/dev/zero"}, "at most 1 MiB");
 }
@@ -128,6 +117,7 @@ TEST_F(Commands, ReportRanksAndExportsAStoredRun) {
   EXPECT_EQ(warpsweep({"report", "run", "run", "-o", "both.csv"}).out, "");
   EXPECT_THAT(lines_of(read_file(scratch.path() / "both.csv")),
               AllOf(::testing::SizeIs(5), Contains(HasSubstr(",padded,f32,4096,4096,auto,32x8,"))));
+  expect_refusal({"report", "run", "-o", "r.json"}, "no format goes by .json");
   expect_refusal({"report", "run", "-o", "/dev/full"}, "No space left");
 }
 
@@ -139,46 +129,24 @@ TEST_F(Commands, StatusNamesTheFaultsAndWhatToDoNext) {
                                 HasSubstr("warpsweep run run --retry timeout")));
 }
 
-TEST_F(Commands, APluginFromAnEarlierOrLaterSdkLoads) {
-  const Result result = list_bare("");
-  EXPECT_THAT(result.out, HasSubstr("bare\n    parameters: size\n    variants: only\n"));
+TEST_F(Commands, NewWritesAShortPluginAndNeverOverwrites) {
+  const Result result = warpsweep({"new", "my work/my-blur/"});
+  EXPECT_THAT(result.out, AllOf(StartsWith("cd 'my work/my-blur'\n"), HasSubstr("warpsweep run my-blur.yaml")));
+  const std::string source = read_file(scratch.path() / "my work/my-blur/my-blur.cu");
+  EXPECT_THAT(source, HasSubstr("s.name(\"my-blur\""));
+  EXPECT_LE(lines_of(source).size(), 40U);
+  expect_refusal({"new", "my work/my-blur"}, "is in the way");
+  expect_refusal({"new", "blur.cu"}, "use letters, digits");
+  expect_refusal({"new", "all"}, "choose another name");
 }
 
-TEST_F(Commands, AnUnusablePluginGetsOneMessageAndTheOthersStillWork) {
-  for (const auto& [mode, cause] : {std::pair{"crashes", "crashed (Aborted)"},
-                                    {"needs_more", "requires `time_travel`"},
-                                    {"reserved_name", "`device` cannot name"}}) {
-    const Result result = list_bare(mode);
-    EXPECT_THAT(lines_of(result.err), Contains(AllOf(HasSubstr("bare.so"), HasSubstr(cause))).Times(1));
-    EXPECT_THAT(result.out, AllOf(HasSubstr("swizzled"), Not(HasSubstr("bare"))));
-  }
-  scratch.write("bad/text.so", std::string(100, 't'));
-  scratch.write("bad/cut.so", read_file(test_plugin("odd-plugins/bare.so")).substr(0, 2000));
-  const Result result = warpsweep({"list", "--plugins", "bad"});
-  EXPECT_EQ(result.status, 0);
-  EXPECT_THAT(result.err,
-              AllOf(HasSubstr("invalid ELF header"), HasSubstr("cut.so"), Not(HasSubstr("Bad file descriptor"))));
-}
-
-TEST_F(Commands, TheFirstPlaceToOfferABenchmarkWinsWithANotice) {
-  const Result result = list_bare("is_transpose");
-  EXPECT_THAT(result.err, HasSubstr("bare.so replaces the one in"));
-  EXPECT_THAT(result.out, Not(HasSubstr("swizzled")));
-}
-
-TEST_F(Commands, OneNameTwiceInOnePlaceIsAnErrorThatNamesBothFiles) {
-  const std::string bytes = read_file(test_plugin("odd-plugins/bare.so"));
-  scratch.write("two/a.so", bytes);
-  scratch.write("two/b.so", bytes);
-  const Result result = warpsweep({"list", "--plugins", "two"});
-  EXPECT_EQ(result.status, 2);
-  EXPECT_THAT(result.err, AllOf(HasSubstr("two/a.so"), HasSubstr("two/b.so")));
-}
-
-TEST_F(Commands, ThePluginPathIsSearchedButNeverTheCurrentDirectory) {
-  scratch.write("here.so", read_file(test_plugin("odd-plugins/bare.so")));
-  variables["WARPSWEEP_PLUGIN_PATH"] = ":" + test_plugin("test-plugins") + ":";
-  EXPECT_THAT(warpsweep({"list"}).out, AllOf(HasSubstr("saxpy"), Not(HasSubstr("bare"))));
+TEST_F(Commands, RivalsThatCannotBeRankedTogetherAreNamed) {
+  EXPECT_THAT(warpsweep({"check", spec("sweep: [{benchmark: transpose}, {benchmark: rival}]")}).err, IsEmpty());
+  variables["BARE_MODE"] = "races";
+  EXPECT_THAT(warpsweep({"check", spec("sweep: [{benchmark: transpose}, {benchmark: bare}]"), "--plugins",
+                         test_plugin("odd-plugins/bare.so")})
+                  .err,
+              HasSubstr("`bare` (size) and `transpose` (cols, dtype, rows) differ"));
 }
 
 }  // namespace

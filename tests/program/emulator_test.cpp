@@ -1,6 +1,7 @@
 // What only the emulator does: counts, findings and explanations.
 #include <sstream>
 
+#include "model/text.hpp"
 #include "support/program.hpp"
 
 namespace warpsweep::test {
@@ -80,13 +81,29 @@ TEST_P(Emulator, ItFindsRacesInSharedMemory) {
   expect_finding("missing_barrier",
                  "no __syncthreads() stands between a read by thread 32 here and a write by thread 0");
   expect_finding("missing_second_barrier", "a race in shared memory");
-  expect_finding("lockstep_sum", "no __syncwarp()");
+  expect_finding("lockstep_sum", "no __syncthreads() or __syncwarp()");
   expect_finding("flag_without_fence", "a race in shared memory");
 }
 
 TEST_P(Emulator, ItFindsReadsOfUnwrittenSharedMemory) {
   expect_finding("unwritten", "nothing has written");
   expect_finding("counter_never_zeroed", "nothing has written");
+}
+
+TEST_P(Emulator, ItFindsTheHostTouchingDeviceMemory) {
+  run("benchmark: faults\nsweep: {variant: [reads_on_host, calls_kernel, good]}");
+  EXPECT_THAT(statuses(), ElementsAre("reads_on_host wrong", "calls_kernel wrong", "good ok"));
+  EXPECT_THAT(records().at(0).outcome.message,
+              AllOf(StartsWith("faults.cu:"), HasSubstr("the host touches input `in`")));
+  EXPECT_THAT(records().at(1).outcome.message, HasSubstr("start a kernel with launch("));
+}
+
+TEST_P(Emulator, ExplainShowsAStoredCase) {
+  run("benchmark: transpose\nsweep: {variant: [tiled, padded], rows: 64, cols: 64}");
+  EXPECT_THAT(warpsweep({"explain", "run"}).out, AllOf(HasSubstr("tiled block"), HasSubstr("padded block")));
+  EXPECT_THAT(warpsweep({"explain", "run", to_hex(records().at(0).which.id).substr(0, 8)}).out,
+              AllOf(HasSubstr("32-way"), Not(HasSubstr("padded block"))));
+  expect_refusal({"explain", "run", "xyz"}, "no case `xyz`");
 }
 
 TEST_P(Emulator, ItFindsDivergentBarriers) {

@@ -68,6 +68,9 @@ TEST_P(Faults, AKernelThatDoesNothingIsWrong) {
 TEST_P(Faults, HalfAnOutputIsWrongAfterAWholeOne) {
   expect_fault("half", Status::wrong, "was not written at index 500");
 }
+TEST_P(Faults, AKernelThatAddsToAnOutputThatItNeverClearsIsToldSo) {
+  expect_fault("never_clears", Status::wrong, "clear them with launch.zero");
+}
 TEST_P(Faults, ASmallErrorIsWrong) { expect_fault("off_by_a_little", Status::wrong, "at index 7"); }
 TEST_P(Faults, OneNanInTheLastElementIsWrong) { expect_fault("nan", Status::wrong, "has nan at index 999"); }
 TEST_P(Faults, AWritePastTheEndIsWrong) { expect_fault("overrun", Status::wrong, "at index 1000"); }
@@ -86,8 +89,26 @@ TEST_P(Faults, AnExitFailsEvenWithStatusZero) { expect_fault("exits", Status::fa
 TEST_P(Faults, AnExceptionFailsWithItsText) { expect_fault("throws", Status::failed, "\"said\" the\nplugin"); }
 
 TEST_P(Faults, AMinimumOrMaximumThatIsNeverResetIsWrong) {
-  run("benchmark: extremes");
-  EXPECT_THAT(statuses(), ElementsAre("stale_maximum wrong", "stale_minimum wrong", "reset ok"));
+  for (const std::string n : {"1", "300"}) {
+    remove_all(scratch.path() / "run");
+    run("benchmark: extremes\nsweep: {n: " + n + "}");
+    EXPECT_THAT(statuses(), ElementsAre("stale_maximum wrong", "stale_minimum wrong", "stale_real wrong", "reset ok"));
+  }
+}
+
+TEST_P(Faults, RunningOutOfMemoryAfterAGoodLaunchFails) {
+  expect_fault("runs_out_later", Status::failed, "on a later launch");
+}
+TEST_P(Faults, HarmDoneBeforeASkipIsChargedToItsOwnCase) {
+  expect_fault("harms_then_skips", Status::wrong, "was changed at index 3");
+}
+
+TEST_P(Faults, FourFaultsInARowLeaveSixRecordsAndTheLastIsOk) {
+  run("benchmark: faults\nsweep: {variant: [good, illegal_address, hangs, segfault, exits, good_again]}\nmeasure: "
+      "{timeout: 2s}");
+  EXPECT_THAT(statuses(),
+              ElementsAre("good ok", GetParam() == "emulator" ? "illegal_address wrong" : "illegal_address failed",
+                          "hangs timeout", "segfault failed", "exits failed", "good_again ok"));
 }
 
 TEST_P(Faults, AVariantThatMistakesItsLaunchKindIsToldSo) {
@@ -180,7 +201,7 @@ TEST_P(Faults, ASignalToTheWholeGroupLeavesTheCaseInFlightWithNoRecord) {
     kill(-supervisor, signal);
     const Result result = finish(supervisor);
     EXPECT_EQ(result.status, 128 + signal);
-    EXPECT_THAT(result.err, HasSubstr("go on with `warpsweep run run`"));
+    EXPECT_THAT(result.err, HasSubstr("go on with `warpsweep run run --device " + GetParam() + "`"));
     EXPECT_EQ(processes_of(supervisor), 0U);
     expect_resume_to_complete();
   }

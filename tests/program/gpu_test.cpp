@@ -1,5 +1,7 @@
 // What only a GPU shows: times, occupancy, and the limits of real kernels.
 #include "support/program.hpp"
+#include "system/host.hpp"
+#include "system/program.hpp"
 
 namespace warpsweep::test {
 namespace {
@@ -84,20 +86,85 @@ TEST_P(Gpu, AllTakesEveryGpuThatThereIs) {
   EXPECT_EQ(record_lines().size(), 3U);
 }
 
-TEST_P(Gpu, CountersGiveEachAccessPatternsEfficiencyOrSayWhyNot) {
-  run("benchmark: memory.access\nsweep: {variant: [sequential, permuted, offset, strided], n: 4096, block: 32}",
-      {"--counters"});
-  std::vector<std::optional<double>> efficiencies;
-  for (const Record& record : records()) {
-    EXPECT_TRUE(record.outcome.metric("time"));
-    for (const std::string& warning : record.outcome.warnings) {
-      if (warning.starts_with("no counters")) GTEST_SKIP() << warning;
-    }
-    efficiencies.push_back(record.outcome.metric("load_efficiency"));
+TEST_P(Gpu, APluginThatNeedsANewerDriverStopsTheRunWithBothVersions) {
+  const Result result = run("benchmark: faults\nsweep: {variant: [good, needs_newer_driver]}");
+  EXPECT_EQ(result.status, 2);
+  EXPECT_THAT(result.err,
+              AllOf(HasSubstr("it was built for CUDA 1"), HasSubstr("the driver " + records().at(0).device.driver),
+                    HasSubstr("-DCMAKE_CUDA_ARCHITECTURES=")));
+}
+
+TEST_P(Gpu, TheRecordNamesTheGpuThatCudaVisibleDevicesChose) {
+  const std::vector<std::string> uuids =
+      lines_of(run_program({"nvidia-smi", "--query-gpu=uuid", "--format=csv,noheader"}).out);
+  ASSERT_THAT(uuids, Not(IsEmpty()));
+  const std::string one_case = "benchmark: twin_a";
+  variables["CUDA_DEVICE_ORDER"] = "PCI_BUS_ID";
+  variables["CUDA_VISIBLE_DEVICES"] = std::to_string(uuids.size());
+  EXPECT_THAT(run(one_case).err, HasSubstr("no GPU can be used"));
+  variables["CUDA_VISIBLE_DEVICES"] = std::to_string(uuids.size() - 1);
+  run(one_case);
+  EXPECT_EQ(records().at(0).device.uuid, uuids.back());
+}
+
+TEST_P(Gpu, OneKernelUnderTwoNamesFirstAndLastInASweepGetsOneTime) {
+  run("benchmark: faults\nsweep: {variant: [good, covering, slow, half, throws, good_again], n: 2^24}");
+  const std::vector<Record> all = records();
+  EXPECT_NEAR(all.front().outcome.metrics.at("time") / all.back().outcome.metrics.at("time"), 1, 0.03);
+}
+
+TEST_P(Gpu, WorkOnTheHostIsTimedEvenIfItIsNotDeclared) {
+  run("benchmark: faults\nsweep: {variant: works_on_host}");
+  EXPECT_GE(records().at(0).outcome.metric("time"), 0.004);
+  EXPECT_THAT(records().at(0).outcome.warnings, Contains(HasSubstr("no gate")));
+}
+
+class Counters : public DeviceTest {
+ protected:
+  // Empty if this machine refuses them.
+  std::vector<Record> counted(const std::string& spec_text) {
+    run(spec_text, {"--counters"});
+    const std::vector<Record> all = records();
+    const auto is_refusal = [](const std::string& warning) { return warning.starts_with("no counters"); };
+    return std::ranges::any_of(all.at(0).outcome.warnings, is_refusal) ? std::vector<Record>{} : all;
   }
+};
+
+TEST_P(Counters, EachAccessPatternHasItsEfficiency) {
+  std::vector<std::optional<double>> efficiencies;
+  for (const Record& record : counted(
+           "benchmark: memory.access\nsweep: {variant: [sequential, permuted, offset, strided], n: 4096, block: 32}"))
+    efficiencies.push_back(record.outcome.metric("load_efficiency"));
+  if (efficiencies.empty()) GTEST_SKIP() << "this machine gives no counters";
   EXPECT_THAT(efficiencies, ElementsAre(1, 1, 0.8, 0.125));
 }
 
+TEST_P(Counters, TheyAgreeWithTheEmulatorOnTheTransposeLadder) {
+  const std::vector<Record> hardware = counted(
+      "benchmark: transpose\nsweep: {variant: [copy, read_coalesced, write_coalesced, ldg, tiled, padded, swizzled, "
+      "tuned], rows: 256, cols: 256}");
+  if (hardware.empty()) GTEST_SKIP() << "this machine gives no counters";
+  warpsweep({"run", "spec.yaml", "--device", "emulator", "--out", "emulated"});
+  const std::vector<Record> emulated = records("emulated");
+  ASSERT_EQ(emulated.size(), 8U);
+  for (size_t i = 0; i < emulated.size(); ++i) {
+    for (const auto& [name, value] : emulated[i].outcome.metrics) {
+      if (name == "active_lanes") continue;
+      EXPECT_EQ(hardware.at(i).outcome.metric(name), value) << emulated[i].which.variant << " " << name;
+    }
+  }
+}
+
+TEST_P(Counters, WithNoPermissionTheTimeIsKeptAndTheReasonGiven) {
+  variables["LD_LIBRARY_PATH"] = test_plugin("forbidding-cupti") + ":" + environment("LD_LIBRARY_PATH");
+  EXPECT_THAT(counted("benchmark: faults\nsweep: {variant: good}"), IsEmpty());
+  const Outcome outcome = records().at(0).outcome;
+  EXPECT_TRUE(outcome.verified && outcome.metric("time") && !outcome.metric("load_sectors"));
+  EXPECT_THAT(outcome.warnings,
+              Contains(::testing::AnyOf(HasSubstr("this user may not read them"), HasSubstr("built without CUPTI"))));
+}
+
+WARPSWEEP_ON_A_GPU(Counters);
 WARPSWEEP_ON_A_GPU(Gpu);
 
 }  // namespace

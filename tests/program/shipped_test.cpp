@@ -170,12 +170,18 @@ TEST_P(ShippedLarge, OurSortsTakeEveryShapeOfKeys) {
 TEST_P(ShippedLarge, MoreThanTwoToThe31ElementsAreRight) {
   expect_right(R"(sweep:
 - {benchmark: memory.access, n: 2^31 + 1025}
+- {benchmark: memory.access, n: 2^28, dtype: f64}
 - {benchmark: transpose, rows: 46401, cols: 46403}
 - {benchmark: reduction.sum, n: 2^31 + 1025})",
                {"not enough device memory", "cuBLAS is not available"});
   for (const Record& record : records()) {
     if (record.outcome.status == Status::skipped) GTEST_SKIP() << record.outcome.message;
   }
+}
+
+TEST_P(ShippedLarge, AMatrixThatNeedsMoreThan65535BlocksInYIsRightOrSkipped) {
+  expect_right("benchmark: transpose\nsweep: {rows: [2^22, 3], cols: [3, 2^22], zip: [rows, cols]}",
+               {"above the limit of 65535 in y", "cuBLAS is not available"});
 }
 
 TEST_P(ShippedLarge, APipelineHasATimelineAndIsMeasuredAgainstTheLink) {

@@ -1,6 +1,8 @@
 #include "support/program.hpp"
 
 #include <fcntl.h>
+#include <linux/capability.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -35,6 +37,9 @@ pid_t ProgramTest::start(const Words& arguments) {
   setpgid(0, 0);
   const rlimit size{largest_file, largest_file};
   if (largest_file > 0) setrlimit(RLIMIT_FSIZE, &size);
+  const rlimit memory{most_memory, most_memory};
+  if (most_memory > 0) setrlimit(RLIMIT_AS, &memory);
+  if (obeys_permissions) prctl(PR_CAPBSET_DROP, CAP_DAC_OVERRIDE);
   std::signal(SIGINT, SIG_DFL);
   unsetenv("WARPSWEEP_PLUGIN_PATH");
   unsetenv("SLURM_JOB_ID");
@@ -51,6 +56,13 @@ Result ProgramTest::finish(pid_t process) {
   return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status),
           read_file(scratch.path() / output_file(process, ".out")),
           read_file(scratch.path() / output_file(process, ".err"))};
+}
+
+void ProgramTest::expect_refusal(const Words& arguments, const std::string& message) {
+  const Result result = warpsweep(arguments);
+  EXPECT_EQ(result.status, 2) << result.err;
+  EXPECT_THAT(result.err, HasSubstr(message));
+  EXPECT_EQ(result.out, "");
 }
 
 std::string ProgramTest::spec(const std::string& text) {

@@ -26,6 +26,9 @@ class ProgramTest : public ::testing::Test {
   Result finish(pid_t process);
   Result warpsweep(const Words& arguments) { return finish(start(arguments)); }
 
+  // Status 2, with this message and no result.
+  void expect_refusal(const Words& arguments, const std::string& message);
+
   // Writes spec.yaml, which finds the test plugins, and returns its name.
   std::string spec(const std::string& text);
   std::vector<Record> records(const std::string& run = "run");
@@ -35,6 +38,8 @@ class ProgramTest : public ::testing::Test {
   Scratch scratch;
   std::map<std::string, std::string> variables;  // For the program's environment.
   uint64_t largest_file = 0;                     // In bytes, that it may write. 0 is no limit.
+  uint64_t most_memory = 0;
+  bool obeys_permissions = false;  // Even as root.
 };
 
 // Its parameter is the value of --device. A test of a GPU is skipped where there is none.

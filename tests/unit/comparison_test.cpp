@@ -32,6 +32,10 @@ TEST(Compare, ACaseThatWasOkAndIsNoLongerIsARegression) {
   skipped.outcome = {.status = Status::skipped, .message = "no memory"};
   EXPECT_THAT(compared(timed_record("a", 1), skipped), AllOf(StartsWith("regressed"), HasSubstr("no memory")));
   EXPECT_THAT(compared(skipped, timed_record("a", 1)), AllOf(Not(StartsWith("regressed")), HasSubstr("1 mended")));
+  Record wrong = skipped;
+  wrong.outcome.status = Status::wrong;
+  EXPECT_THAT(compared(skipped, wrong), StartsWith("regressed"));
+  EXPECT_THAT(compared(wrong, wrong), HasSubstr("1 unchanged"));
 }
 
 TEST(Compare, ASubsetMatchesWhatItSharesAndNoMatchIsAnError) {
@@ -54,7 +58,7 @@ TEST(Compare, CasesStillMatchAfterAPluginGainsAParameterOrKnob) {
               ElementsAre(StartsWith("Only in the new"), HasSubstr("cols=9"), StartsWith("1 case in both")));
 }
 
-TEST(Compare, OtherModelsAreNamedAndAnotherCacheIsRefused) {
+TEST(Compare, OtherModelsAreNamedAndAnotherCacheOrKindOfDeviceIsRefused) {
   Record other = timed_record("a", 1);
   other.device.name = "Another GPU";
   EXPECT_THAT(compared(timed_record("a", 1), other),
@@ -62,6 +66,9 @@ TEST(Compare, OtherModelsAreNamedAndAnotherCacheIsRefused) {
   const Results warm{.run = "w", .manifest = {.measure = {.cache = Cache::warm}}, .records = {other}};
   EXPECT_THAT(error_of([&] { compared(warm, {.run = "c", .records = {other}}); }),
               StartsWith("c has `cache: cold` and w has `cache: warm`"));
+  const Results emulated{.run = "e", .manifest = {.device_kind = DeviceKind::emulator}, .records = {other}};
+  EXPECT_THAT(error_of([&] { compared({.run = "g", .records = {other}}, emulated); }),
+              StartsWith("g ran on a GPU and e on the emulator"));
 }
 
 }  // namespace

@@ -52,6 +52,19 @@ TEST(Plan, AVariantPassesAWhereThatNamesAnAxisItLacks) {
               ElementsAre("plain block=256", "plain block=256 grid=9"));
 }
 
+TEST(Plan, EachPartOfAnAndIsAConditionOfItsOwn) {
+  EXPECT_THAT(sizes_of("rows: [1, 9], where: rows < 5 and block <= 256"), ElementsAre("1,8"));
+}
+
+TEST(Plan, AWordIsReadAsOneOfItsAxis) {
+  std::vector<Plugin> plugins = demo_plugins();
+  plugins[0].benchmarks[0].variants[0].name = "tile";
+  const Plan plan =
+      make_plan(parse_spec("benchmark: demo\nwhere: variant == tile", "s", {}), plugins, DeviceKind::cuda);
+  ASSERT_EQ(plan.cases.size(), 1U);
+  EXPECT_EQ(plan.cases[0].variant, "tile");
+}
+
 TEST(Plan, AWhereComparesWordsWithOrWithoutQuotes) {
   EXPECT_THAT(variants_of("where: variant != plain and variant != 'TUNED' and dtype == f32"),
               ElementsAre("tiled tile=16 block=32x8"));
@@ -119,6 +132,9 @@ TEST(Plan, ASpecAsPeopleTypeItGivesTheSameCaseIds) {
         "[{rows: 1}, *base]}"}) {
     EXPECT_EQ(ids(text), clean) << text;
   }
+  std::string wide = "\xff\xfe";
+  for (const char c : std::string("benchmark: demo\r\nsweep: {variant: tiled, rows: 01024}\r\n")) wide += {c, '\0'};
+  EXPECT_EQ(ids(wide), clean) << "UTF-16";
 }
 
 TEST(Plan, MeasureTakesUnits) {
@@ -163,7 +179,8 @@ TEST(Plan, AMistakenAxisIsNamedAtItsPlace) {
                  {"rows: [1, 2]\n  cols: [1, 2, 3]\n  zip: [rows, cols]", "equally long"},
                  {"rows: 1\n  zip: [rows, cols]", "`cols` is no axis"},
                  {"where: rows", "must compare"},
-                 {"where: dtype == 'f23'", "unknown word `f23`"},
+                 {"where: dtype == 'f23'", "unknown dtype `f23`"},
+                 {"where: dtype != tiled", "unknown dtype `tiled`; choose from f32, f64"},
                  {"where: blok.x > 1", "did you mean `block.x`?"},
                  {"rows: {from: 1, to: 1e12}", "more than 10 million"},
                  {"rows: {from: 1, to: 5000}\n  cols: {from: 1, to: 5000}", "more than 10 million"}});
@@ -197,7 +214,9 @@ TEST(Plan, YamlThatMeansSomethingElseIsRefusedWithTheCause) {
                  {bomb, "at most 100000 nodes"},
                  {"name: " + std::string(40, '[') + std::string(40, ']'), "at most 32 levels"},
                  {"plugins: nowhere", "there is no nowhere"},
+                 {"plugins: " + std::string(300, 'a'), "File name too long"},
                  {"measure: {precision: 1}", "as a percentage"},
+                 {"measure: {seed: -1}", "cannot be negative"},
                  {"measure: {timeout: 0s}", "above zero"},
                  {"measure: {timeout: 5 days}", "unknown unit"},
                  {"measure: {cash: cold}", "did you mean `cache`?"}});
@@ -207,22 +226,6 @@ TEST(Plan, YamlThatMeansSomethingElseIsRefusedWithTheCause) {
                      {"  name: a\nbenchmark: demo", "outside the spec"},
                      {"name: a", "no `benchmark`"},
                      {"benchmark: deno", "did you mean `demo`?"}});
-}
-
-TEST(Plan, ShardsPartitionThePlanEvenly) {
-  for (const uint64_t count : {1U, 3U, 7U, 50U}) {
-    std::vector<uint64_t> sizes(count);
-    for (uint64_t position = 0; position < 20; ++position) {
-      uint64_t holders = 0;
-      for (uint64_t index = 0; index < count; ++index) {
-        if (!Shard{index, count}.holds(position, 20)) continue;
-        ++holders;
-        ++sizes[index];
-      }
-      EXPECT_EQ(holders, 1U);
-    }
-    EXPECT_LE(std::ranges::max(sizes) - std::ranges::min(sizes), 1U);
-  }
 }
 
 }  // namespace

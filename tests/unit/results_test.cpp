@@ -40,6 +40,7 @@ TEST_F(Store, TheHighestAttemptWinsThenTheWorstStatusThenTheFirstFile) {
                                            line_of("c", 1, Status::ok, "second file"));
   EXPECT_THAT(merged_messages(), ElementsAre("retried", "worse", "first file"));
   EXPECT_EQ(read_standings(run).at(timed_record("a", 1).which.id), (Standing{2, Status::ok}));
+  EXPECT_THAT(merged_records(run).front().outcome.warnings, ElementsAre("an earlier attempt was wrong: old"));
 }
 
 TEST_F(Store, ATornLineCostsOnlyItself) {
@@ -81,6 +82,16 @@ TEST(Json, ARecordSurvivesTheTripWithItsTypes) {
   EXPECT_EQ(to_json_text(read), to_json_text(record));
 }
 
+TEST(Json, DeepNestingIsRefusedButBracketsInTextAreNot) {
+  const std::string opened(1'000'000, '[');
+  EXPECT_THAT(
+      error_of([&] { from_json_text<Record>("{\"a\":" + opened + std::string(opened.size(), ']') + ",\"b\":1}"); }),
+      HasSubstr("64 levels"));
+  Record record = timed_record("a", 1);
+  record.outcome.message = "\"" + opened;
+  EXPECT_EQ(from_json_text<Record>(to_json_text(record)).outcome.message, record.outcome.message);
+}
+
 TEST(Json, UnknownFieldsAreIgnoredAndALaterFormatIsRefused) {
   const std::string rest = to_json_text(timed_record("a", 1)).substr(std::string(R"({"format":1)").size());
   EXPECT_EQ(from_json_text<Record>(R"({"format":1,"novel":[1])" + rest).which.variant, "a");
@@ -120,6 +131,20 @@ TEST(Table, ASummaryKeepsEachVariantsBestAndAllShowsTheRest) {
   EXPECT_THAT(table(Detail::summary),
               AllOf(HasSubstr("last"), HasSubstr("and 31 more"), Not(HasSubstr("39.00 s")), Not(HasSubstr("\033"))));
   EXPECT_THAT(table(Detail::all), HasSubstr("39.00 s"));
+}
+
+TEST(Table, ASummaryKeepsEachValueOfAKnobAndSaysOneFaultOnce) {
+  Results results{.manifest = {.case_count = 50}};
+  for (int64_t i = 0; i < 50; ++i) {
+    Record& record = results.records.emplace_back(timed_record("a", 1 + static_cast<double>(i)));
+    record.which.knobs = {{"tile", i / 20}};
+    if (i >= 40) record.outcome = {.status = Status::wrong, .message = "the same bug"};
+  }
+  std::ostringstream out;
+  write_table(out, results, Detail::summary);
+  EXPECT_THAT(lines_of(out.str()),
+              AllOf(Contains(HasSubstr("tile=1")).Times(1), Contains(HasSubstr("the same bug")).Times(1),
+                    Contains("  and 9 more like those")));
 }
 
 TEST(Table, SpeedupsAreAgainstTheBestCaseOfTheFirstBaselineThatRan) {

@@ -5,6 +5,7 @@
 #include "devices.hpp"
 #include "model/json.hpp"
 #include "model/text.hpp"
+#include "planning.hpp"
 #include "report/layout.hpp"
 #include "shared.hpp"
 #include "system/host.hpp"

@@ -48,6 +48,7 @@ struct Command {
 // Strict: no abbreviations, no stray words, and no option taken for a value. Empty if it printed the help instead.
 std::optional<Arguments> parse_arguments(const Command& command, const std::vector<std::string>& words);
 
+Command new_command();
 Command list_command();
 Command check_command();
 Command run_command();

@@ -28,6 +28,8 @@ int compare(const Arguments& arguments) {
     if (const uint64_t missing = results->tally().missing)
       notice(fmt::format("{} is not finished: it lacks {}", results->run, counted(missing, "case")));
   }
+  if (after.manifest.device_kind == DeviceKind::emulator)
+    notice("the emulator gives no times, so only statuses are compared");
   write_comparison(std::cout, comparison, threshold);
   return comparison.has_regression() ? exit_bad_result : exit_well;
 }

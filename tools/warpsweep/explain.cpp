@@ -3,6 +3,7 @@
 #include <iostream>
 #include <utility>
 
+#include "planning.hpp"
 #include "report/ranking.hpp"
 #include "runner/supervisor.hpp"
 #include "shared.hpp"
@@ -11,7 +12,24 @@
 namespace warpsweep::cli {
 namespace {
 
+int explain_stored(const Run& run, const Arguments& arguments) {
+  if (run.manifest().device_kind != DeviceKind::emulator)
+    throw UserError(run.folder().string() + " ran on a GPU, which does not count by source line; explain its spec");
+  std::vector<Record> records = merged_records(run);
+  if (arguments.operands.size() > 1) {
+    const uint64_t id = find_case(run, arguments.operands[1]).id;
+    std::erase_if(records, [&](const Record& record) { return record.which.id != id; });
+  }
+  if (records.empty()) notice("there is no record to explain yet");
+  for (const Record& record : records)
+    write_explanation(&record == records.data() ? std::cout : std::cout << '\n', record);
+  return tally_of(records, records.size()).is_well() ? exit_well : exit_bad_result;
+}
+
 int explain(const Arguments& arguments) {
+  if (const std::optional<Run> run = existing_run(arguments)) return explain_stored(*run, arguments);
+  if (arguments.operands.size() > 1)
+    throw UserError("a case goes with a run's folder; narrow a spec with --set AXIS=VALUES");
   const DeviceChoice emulator{DeviceKind::emulator};
   const Spec spec = load_spec(arguments.operands.front(), arguments.all("set"));
   const Plan plan = plan_for(spec, arguments, emulator.kind);
@@ -37,9 +55,9 @@ int explain(const Arguments& arguments) {
 
 Command explain_command() {
   return {"explain",
-          "SPEC",
+          "SPEC|RUN [CASE]",
           1,
-          1,
+          2,
           "Show what each source line does to memory, from the emulator. Needs no GPU.",
           {set_option(), plugins_option()},
           explain};

@@ -33,8 +33,8 @@ int list(const Arguments& arguments) {
     }
   }
   if (!found)
-    throw UserError(
-        fmt::format("no benchmark or plugin is named `{}`; {}", name, suggest(name, benchmark_names(plugins))));
+    throw UserError(fmt::format("no benchmark or plugin is named `{}`; {} (for your own, add --plugins FOLDER)", name,
+                                suggest(name, benchmark_names(plugins))));
   return exit_well;
 }
 

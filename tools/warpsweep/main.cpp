@@ -16,13 +16,14 @@ namespace {
 void print_usage(std::ostream& out, const std::vector<Command>& commands) {
   out << "warpsweep: which kernel and launch shape is fastest, and why?\n\nUsage: warpsweep COMMAND [OPTIONS]\n\n";
   for (const Command& command : commands)
-    out << fmt::format("  {:<18}{}\n", command.name + " " + command.operands, command.summary);
+    out << fmt::format("  {:<25}{}\n", command.name + " " + command.operands, command.summary);
   out << "\n`warpsweep COMMAND --help` gives a command's options, and `warpsweep --version` the version.\n";
 }
 
 int dispatch(std::vector<std::string> words) {
-  const std::vector commands{list_command(),   check_command(),  run_command(),    explain_command(), replay_command(),
-                             submit_command(), status_command(), report_command(), compare_command(), task_command()};
+  const std::vector commands{list_command(),    check_command(),  run_command(),    explain_command(),
+                             replay_command(),  submit_command(), status_command(), report_command(),
+                             compare_command(), new_command(),    task_command()};
   if (words.empty()) {
     print_usage(std::cerr, commands);
     return exit_bad_input;
@@ -59,6 +60,8 @@ int main(int argc, char** argv) {
     std::cerr << error.what() << '\n';
   } catch (const std::filesystem::filesystem_error& error) {
     notice(fmt::format("cannot use {}: {}", error.path1().string(), error.code().message()));
+  } catch (const std::bad_alloc&) {
+    notice("there is not enough memory; split the sweep into smaller ones");
   } catch (const std::exception& error) {
     notice(error.what());
   }

@@ -11,21 +11,6 @@
 namespace warpsweep::cli {
 namespace {
 
-Case find_case(const Run& run, const std::string& prefix) {
-  std::optional<Case> found;
-  run.for_each_case([&](const Case& which, uint64_t /*position*/) {
-    if (!to_hex(which.id).starts_with(lower(prefix))) return;
-    if (found)
-      throw UserError(
-          fmt::format("`{}` starts both {} and {}; give more of the id", prefix, to_hex(found->id), to_hex(which.id)));
-    found = which;
-  });
-  if (!found)
-    throw UserError(fmt::format("the run has no case `{}`; `{}` shows the ids", prefix,
-                                command_text("report", run.folder(), {"--all"})));
-  return *found;
-}
-
 int replay(const Arguments& arguments) {
   const Run run = Run::open(arguments.operands[0]);
   Record record{.which = find_case(run, arguments.operands[1])};

@@ -47,9 +47,11 @@ void write_report(std::ostream& out, const std::string& format, const std::vecto
 int report(const Arguments& arguments) {
   const std::vector<std::string> formats{"table", "html", "csv", "jsonl", "gbench"};
   const std::string output = arguments.one("output");
-  const std::string extension = lower(output.substr(output.rfind('.') + 1));
+  const std::string extension = lower(std::filesystem::path(output).extension().string().erase(0, 1));
   const std::string format =
       !arguments.has("format") && contains(formats, extension) ? extension : arguments.choice("format", formats);
+  if (!arguments.has("format") && format == "table" && !contains(std::array{"", "txt", "log", "table"}, extension))
+    throw UserError(fmt::format("no format goes by .{}; add --format and one of {}", extension, join(formats, ", ")));
   const Detail detail = arguments.has("all") ? Detail::all : Detail::summary;
   std::vector<Results> runs;
   runs.reserve(arguments.operands.size());

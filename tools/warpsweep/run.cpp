@@ -2,9 +2,12 @@
 
 #include <iostream>
 
+#include "live_job.hpp"
+#include "planning.hpp"
 #include "report/table.hpp"
 #include "shared.hpp"
 #include "sweeping.hpp"
+#include "system/files.hpp"
 #include "system/signals.hpp"
 
 namespace warpsweep::cli {
@@ -47,6 +50,16 @@ Tickets all_tickets(const Run& run, const Shard& shard) {
   return tickets;
 }
 
+std::string command_to_go_on(const Run& run, const Arguments& arguments) {
+  std::vector<std::string> options;
+  for (const std::string name : {"shard", "device", "counters"}) {
+    if (!arguments.has(name)) continue;
+    options.push_back("--" + name);
+    if (!arguments.one(name).empty()) options.push_back(arguments.one(name));
+  }
+  return command_text("run", run.folder(), options);
+}
+
 int run(const Arguments& arguments) {
   const Shard shard = arguments.has("shard") ? parse_shard(arguments.one("shard")) : Shard{};
   const std::vector<Status> retry = statuses_to_retry(arguments);
@@ -68,8 +81,11 @@ int run(const Arguments& arguments) {
   try {
     work_through(*run, tickets, devices, workers);
   } catch (const Interrupted&) {
-    notice(fmt::format("stopped; go on with `{}`", command_text("run", run->folder())));
+    notice(fmt::format("stopped; go on with `{}`", command_to_go_on(*run, arguments)));
     throw;
+  } catch (const FileError& error) {
+    throw UserError(fmt::format("{}\nThe finished cases are kept. Once that is mended, go on with `{}`.", error.what(),
+                                command_to_go_on(*run, arguments)));
   }
   if (shard.count > 1)
     return finish_shard(*run, fmt::format("shard {}/{}", shard.index, shard.count), all_tickets(*run, shard));

@@ -4,23 +4,11 @@
 
 #include <sstream>
 
-#include "cluster/options.hpp"
 #include "model/text.hpp"
-#include "registry/search.hpp"
-#include "store/submission.hpp"
-#include "system/host.hpp"
+#include "store/records.hpp"
 #include "system/program.hpp"
 
 namespace warpsweep::cli {
-namespace {
-
-std::vector<std::string> texts_of(const std::vector<Text>& pieces) {
-  std::vector<std::string> texts(pieces.size());
-  std::ranges::transform(pieces, texts.begin(), &Text::text);
-  return texts;
-}
-
-}  // namespace
 
 Option plugins_option() { return {"plugins", "DIR", "look here first for plugins", true}; }
 Option set_option() {
@@ -61,38 +49,19 @@ std::optional<Run> existing_run(const Arguments& arguments) {
   return run;
 }
 
-bool has_cases(const Plan& plan) {
-  if (plan.cases.empty()) notice("no case passes the spec's `where`");
-  return !plan.cases.empty();
-}
-
-Plan plan_for(const Spec& spec, const Arguments& arguments, DeviceKind kind) {
-  for (const Text& option : spec.sbatch_options) require_open_option(option.text, option.where);
-  return make_plan(spec, find_plugins(plugin_places(plugin_paths(arguments), spec.plugins), kind), kind);
-}
-
-Run create_run(const std::filesystem::path& folder, const Spec& spec, const Plan& plan, const Arguments& arguments,
-               DeviceKind kind) {
-  for (const Plugin& plugin : plan.plugins) {
-    if (kind_of_plugin(plugin.file) == kind) continue;
-    throw UserError(fmt::format("there is no {}{} beside {}; {}", plugin.name, plugin_suffix(kind), plugin.file,
-                                kind == DeviceKind::cuda ? "build it with nvcc, or use --device emulator"
-                                                         : "warpsweep_add_plugin builds one for the emulator"));
-  }
-  const Manifest manifest{.name = spec.name,
-                          .description = spec.description,
-                          .created = utc_now(),
-                          .version = WARPSWEEP_VERSION,
-                          .spec_file = spec.file,
-                          .spec_text = spec.text,
-                          .overrides = arguments.all("set"),
-                          .device_kind = kind,
-                          .measure = spec.measure,
-                          .baselines = texts_of(spec.baselines),
-                          .claims = texts_of(spec.claims),
-                          .sbatch_options = texts_of(spec.sbatch_options),
-                          .plugins = plan.plugins};
-  return Run::create(folder.empty() ? Run::claim_default_folder(spec.name) : folder, manifest, plan.cases);
+Case find_case(const Run& run, const std::string& prefix) {
+  std::optional<Case> found;
+  run.for_each_case([&](const Case& which, uint64_t /*position*/) {
+    if (!to_hex(which.id).starts_with(lower(prefix))) return;
+    if (found)
+      throw UserError(
+          fmt::format("`{}` starts both {} and {}; give more of the id", prefix, to_hex(found->id), to_hex(which.id)));
+    found = which;
+  });
+  if (!found)
+    throw UserError(fmt::format("the run has no case `{}`; `{}` shows the ids", prefix,
+                                command_text("report", run.folder(), {"--all"})));
+  return *found;
 }
 
 Results read_results(const Run& run) {
@@ -100,23 +69,6 @@ Results read_results(const Run& run) {
   if (!run.manifest().claims.empty())
     results.claims = judge_claims(run.manifest(), results.records, missing_cases(run, results.records));
   return results;
-}
-
-std::vector<slurm::LiveTask> live_tasks(const Run& run) {
-  const std::optional<Submission> last = Submission::latest(run.folder());
-  const std::optional<Job> job = last ? last->job() : std::nullopt;
-  return job ? slurm::live_tasks(*job) : std::vector<slurm::LiveTask>{};
-}
-
-void refuse_live_run(const Run& run) {
-  constexpr double longest_submit = 120;
-  const std::optional<Submission> last = Submission::latest(run.folder());
-  if (last && !last->job() && last->age_in_seconds() < longest_submit)
-    throw UserError("another `submit` of this run began less than two minutes ago, and has not finished");
-  const std::vector<slurm::LiveTask> tasks = live_tasks(run);
-  if (tasks.empty()) return;
-  throw UserError(fmt::format("the run's job still has {}; wait for it, or stop it with `scancel {}`",
-                              counted(tasks.size(), "live task"), last->job()->id));
 }
 
 std::string command_text(const std::string& command, const std::filesystem::path& folder,

@@ -2,6 +2,7 @@
 
 #include <iostream>
 
+#include "live_job.hpp"
 #include "model/text.hpp"
 #include "report/layout.hpp"
 #include "report/ranking.hpp"
@@ -49,7 +50,9 @@ int status(const Arguments& arguments) {
   std::vector<std::string> faults;
   for (const Record& record : records) {
     if (!is_fault(record.outcome.status)) continue;
-    if (const std::string name(to_text(record.outcome.status)); !contains(faults, name)) faults.push_back(name);
+    // The run's plugins are frozen, so a wrong case could only get lucky.
+    const std::string name(to_text(record.outcome.status));
+    if (record.outcome.status != Status::wrong && !contains(faults, name)) faults.push_back(name);
     if (++listed <= most_faults_listed) std::cout << "  " << outcome_line(record, full_label(record.which)) << '\n';
   }
   if (listed > most_faults_listed) std::cout << fmt::format("  and {} more\n", listed - most_faults_listed);
@@ -62,7 +65,7 @@ int status(const Arguments& arguments) {
     if (!is_live) std::cout << purpose << command_text(job ? "submit" : "run", run.folder(), options) << '\n';
   };
   if (tally.missing > 0) advise("To run the missing cases: ", {});
-  if (listed > 0) advise("To try those listed again: ", {"--retry", join(faults, ",")});
+  if (!faults.empty()) advise("To try again: ", {"--retry", join(faults, ",")});
   return tally.is_well() && tally.missing == 0 ? exit_well : exit_bad_result;
 }
 

@@ -2,6 +2,7 @@
 
 #include <charconv>
 
+#include "cluster/slurm.hpp"
 #include "model/text.hpp"
 #include "shared.hpp"
 #include "store/submission.hpp"

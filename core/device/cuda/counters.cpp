@@ -28,7 +28,7 @@ std::string named(const char* pattern, const char* kind) { return fmt::format(fm
 
 }  // namespace
 
-Metrics read_counters(int ordinal, const std::vector<std::string>& further, const Task& launch) {
+Metrics read_counters(int ordinal, const std::vector<std::string>& further, const Action& launch) {
   std::vector<std::string> names{cycles};
   for (const auto& [kind, op] : kinds) {
     names.push_back(named(efficiency, op));

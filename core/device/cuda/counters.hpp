@@ -5,6 +5,6 @@
 namespace warpsweep::cuda {
 
 // The emulator's counter metrics and these `further` ones, from the hardware. Throws CountersRefused.
-Metrics read_counters(int ordinal, const std::vector<std::string>& further, const Task& launch);
+Metrics read_counters(int ordinal, const std::vector<std::string>& further, const Action& launch);
 
 }  // namespace warpsweep::cuda

@@ -83,17 +83,17 @@ class CudaDevice final : public Device {
     return differences;
   }
 
-  void run(const Task& task) override {
-    streams_.enclose(start_.get(), task);
+  void run(const Action& action) override {
+    streams_.enclose(start_.get(), action);
     check(cudaDeviceSynchronize());
   }
   [[nodiscard]] Stream main_stream() const override { return streams_.main(); }
   Stream side_stream(uint32_t index) override { return streams_.side(index); }
   void order(Stream earlier, Stream later) override { streams_.order(earlier, later); }
 
-  Metrics count(const std::vector<std::string>& further, const Task& task) override {
+  Metrics count(const std::vector<std::string>& further, const Action& action) override {
     wait();
-    return read_counters(ordinal_, further, [&] { run(task); });
+    return read_counters(ordinal_, further, [&] { run(action); });
   }
   void set_profiling(bool on) override { check(on ? cudaProfilerStart() : cudaProfilerStop()); }
   Timer* timer() override { return timer_ ? &*timer_ : &timer_.emplace(streams_, info()); }

@@ -4,7 +4,7 @@
 
 std::vector<std::vector<double>> warpsweep::cuda::profile_kernels(int /*ordinal*/,
                                                                   const std::vector<std::string>& /*metrics*/,
-                                                                  const Task& /*launch*/) {
+                                                                  const Action& /*launch*/) {
   throw CountersRefused("this warpsweep was built without CUPTI");
 }
 
@@ -149,7 +149,7 @@ class Profiler {
   }
 
   const std::vector<uint8_t>& count(const std::vector<uint8_t>& config, std::vector<const char*>& names,
-                                    const Task& launch) {
+                                    const Action& launch) {
     counts_.resize(CALL(cuptiRangeProfilerGetCounterDataSize, CUpti_RangeProfiler_GetCounterDataSize_Params,
                         .pRangeProfilerObject = profiler_, .pMetricNames = names.data(), .numMetrics = names.size(),
                         .maxNumOfRanges = most_kernels, .maxNumRangeTreeNodes = most_kernels)
@@ -175,7 +175,7 @@ class Profiler {
 }  // namespace
 
 std::vector<std::vector<double>> profile_kernels(int ordinal, const std::vector<std::string>& metrics,
-                                                 const Task& launch) {
+                                                 const Action& launch) {
   std::vector<const char*> names(metrics.size());
   std::ranges::transform(metrics, names.begin(), [](const std::string& name) { return name.c_str(); });
   // Making these takes most of a second, so they are kept until the process ends.

@@ -11,6 +11,6 @@ namespace warpsweep::cuda {
 // For each kernel that `launch` runs, the value of each of these metrics. CUPTI runs a kernel as often as it needs
 // to, and restores memory in between. Throws CountersRefused.
 std::vector<std::vector<double>> profile_kernels(int ordinal, const std::vector<std::string>& metrics,
-                                                 const Task& launch);
+                                                 const Action& launch);
 
 }  // namespace warpsweep::cuda

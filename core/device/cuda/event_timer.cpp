@@ -66,15 +66,21 @@ double EventTimer::read_clock() {
 
 // Each sample has a gate of its own, opened as soon as the sample is queued. The host can then run ahead of the GPU,
 // and only a single sample that overfills the launch queue is left waiting on itself.
-void EventTimer::queue_sample(const RoundRequest& request, const Interval& interval) {
+double EventTimer::queue_sample(const RoundRequest& request, const Interval& interval) {
   request.restore();
   if (request.gated) check(queue_gate(streams_->main(), signals_, ++ticket_, gate_patience_ns));
   if (request.cache == Cache::cold) flush_cache();
   // With no gate, host work counts: it must not begin while the flush is still hiding it.
   if (!request.gated) check(cudaStreamSynchronize(streams_->main()));
-  streams_->enclose(interval.start.get(), request.launch);
+  double host_seconds = 0;
+  streams_->enclose(interval.start.get(), [&] {
+    const Stopwatch launching;
+    request.launch();
+    host_seconds = launching.seconds();
+  });
   check(cudaEventRecord(interval.stop.get(), streams_->main()));
   signals_->released = ticket_;
+  return host_seconds;
 }
 
 Round EventTimer::sample(const RoundRequest& request) {
@@ -82,9 +88,10 @@ Round EventTimer::sample(const RoundRequest& request) {
   check(cudaStreamSynchronize(streams_->main()));  // A stall ends by giving up.
   signals_->gave_up = 0;
   marked_.clear();
-  for (size_t i = 0; i < request.samples && signals_->gave_up == 0; ++i) queue_sample(request, intervals_[i]);
+  Round round{.host_seconds = HUGE_VAL};
+  for (size_t i = 0; i < request.samples && signals_->gave_up == 0; ++i)
+    round.host_seconds = std::min(round.host_seconds, queue_sample(request, intervals_[i]));
 
-  Round round;
   round.sm_clock = read_clock();
   const Stopwatch overrun;
   check(cudaDeviceSynchronize());

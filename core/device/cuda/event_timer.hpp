@@ -28,7 +28,8 @@ class EventTimer final : public Timer {
     bool ended = false;
   };
 
-  void queue_sample(const RoundRequest& request, const Interval& interval);
+  // Returns how long the launch kept the host busy.
+  double queue_sample(const RoundRequest& request, const Interval& interval);
   void flush_cache();
   double read_clock();
 

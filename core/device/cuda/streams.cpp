@@ -26,11 +26,11 @@ uint32_t Streams::number_of(Stream stream) const {
   return 0;
 }
 
-void Streams::enclose(cudaEvent_t start, const Task& task) {
+void Streams::enclose(cudaEvent_t start, const Action& action) {
   start_ = start;
   forked_.clear();
   check(cudaEventRecord(start, main()));
-  task();
+  action();
   for (Stream side : forked_) order(side, main());
 }
 

@@ -17,8 +17,8 @@ class Streams {
   // i + 1 for side stream i, and 0 for any other.
   [[nodiscard]] uint32_t number_of(Stream stream) const;
 
-  // Records `start`, runs the task, and joins the side streams that it took.
-  void enclose(cudaEvent_t start, const Task& task);
+  // Records `start`, runs the action, and joins the side streams that it took.
+  void enclose(cudaEvent_t start, const Action& action);
 
  private:
   OwnedStream main_ = make_stream();

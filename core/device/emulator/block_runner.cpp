@@ -16,7 +16,7 @@ constexpr uint64_t most_local_bytes = Fiber::stack_bytes - (32 << 10);
 // Below the lowest stack: a frame too large for its stack is entered before it can be refused.
 constexpr uint64_t stack_slack = 16 << 20;
 
-// Set while one of this thread's lanes runs. The plugin's host code makes the same calls, and is ignored.
+// Set while one of this thread's lanes runs. The plugin's host code makes the same calls.
 thread_local BlockRunner* running = nullptr;
 
 uintptr_t address_of(const void* pointer) { return reinterpret_cast<uintptr_t>(pointer); }
@@ -31,12 +31,15 @@ BlockRunner::BlockRunner()
     : stacks_(allocate_on_host(stack_slack + most_block_threads * stack_spacing)),
       host_{[this](Lane& lane) { return resume(lane); }, [this](unsigned warp) { shared_.warp_barrier(warp); }} {}
 
-void BlockRunner::offer_kernel_services(ws_emulator& table) {
+void BlockRunner::offer_kernel_services(ws_emulator& table, HostAccess host_access) {
+  static HostAccess on_host;
+  on_host = std::move(host_access);
   table.basic_block = [](const void* pc, const void* frame) {
     if (BlockRunner* runner = running) runner->note(pc, frame, {});
   };
   table.access = [](const void* pc, const void* frame, const void* address, uint64_t bytes, uint32_t kind) {
-    if (BlockRunner* runner = running) runner->access(pc, frame, address_of(address), bytes, kind);
+    if (BlockRunner* runner = running) return runner->access(pc, frame, address_of(address), bytes, kind);
+    on_host(pc, address_of(address));
   };
   table.barrier = [](const void* pc, int32_t predicate) {
     BlockRunner& runner = *running;

@@ -16,12 +16,15 @@ namespace warpsweep::emulator {
 constexpr unsigned most_block_threads = 1024;
 constexpr uint64_t most_shared_bytes = 227 << 10;
 
+// An access by the plugin's host code, on any thread.
+using HostAccess = std::function<void(const void* pc, uintptr_t address)>;
+
 class BlockRunner {
  public:
   BlockRunner();
 
   // Fills in the functions that kernels call. They act on the runner whose lane is calling.
-  static void offer_kernel_services(ws_emulator& table);
+  static void offer_kernel_services(ws_emulator& table, HostAccess host_access);
 
   // Call it on the host thread that will run the blocks.
   void begin_launch(const ws_emulated_launch& launch, const Module& module, const GlobalMemory& memory);

@@ -18,7 +18,10 @@ class EmulatorDevice final : public Device {
 
   Allocation allocate(Space /*space*/, uint64_t bytes) override { return engine_.allocate(bytes); }
   void generate(const Region& region, uint64_t element_bytes, const Generator& generator) override {
-    generate_on_host(region, element_bytes, generator);
+    // The generator is the plugin's host code, which may not touch device memory.
+    const Allocation staging = allocate_on_host(region.size + 1);
+    generate_on_host({staging.get(), region.size}, element_bytes, generator);
+    copy(region, staging.get());
   }
   void fill(const Region& region, uint8_t byte) override { std::memset(region.data, byte, region.size); }
   void copy(const Region& to, const std::byte* from) override { std::memcpy(to.data, from, to.size); }
@@ -30,9 +33,9 @@ class EmulatorDevice final : public Device {
   }
 
   // The plugin learns only that a launch failed. The reason is the engine's, whatever the plugin made of it.
-  void run(const Task& task) override {
+  void run(const Action& action) override {
     try {
-      task();
+      action();
     } catch (const CaseEnded&) {
       engine_.rethrow_failure();
       throw;
@@ -43,7 +46,7 @@ class EmulatorDevice final : public Device {
   Stream side_stream(uint32_t /*index*/) override { return nullptr; }
   void order(Stream /*earlier*/, Stream /*later*/) override {}
 
-  Metrics count(const std::vector<std::string>& /*further*/, const Task& /*task*/) override { return {}; }
+  Metrics count(const std::vector<std::string>& /*further*/, const Action& /*action*/) override { return {}; }
   void set_profiling(bool /*on*/) override {}
   Timer* timer() override { return nullptr; }
   Tracer* tracer() override { return &engine_; }

@@ -53,24 +53,40 @@ bool Engine::keeping_failure(const Body& body) noexcept {
 Engine::Engine() {
   services_.size = sizeof services_;
   services_.self = this;
-  services_.launch = [](void* self, const ws_emulated_launch* given) -> int32_t {
+  services_.launch = [](void* self, const ws_emulated_launch* given) -> ws_status {
     ws_emulated_launch launch{};
     std::memcpy(&launch, given, std::min<size_t>(given->size, sizeof launch));
-    return engine_at(self).keeping_failure([&] { engine_at(self).launch(launch); }) ? 1 : 0;
+    return engine_at(self).keeping_failure([&] { engine_at(self).launch(launch); }) ? WS_OK : WS_FAILED;
   };
   services_.allocate = [](void* self, uint64_t bytes) {
     Engine& engine = engine_at(self);
     void* data = nullptr;
     engine.keeping_failure([&] {
       Allocation memory = engine.allocate(std::min(bytes, largest_allocation) + plugin_red_zone);
-      engine.expose({memory.get(), bytes}, "a cudaMalloc of bytes", 1);
+      // cudaMallocHost comes here too, so the host may touch it.
+      engine.expose({memory.get(), bytes, Space::pinned}, "a cudaMalloc of bytes", 1);
       data = memory.get();
       engine.plugin_allocations_[data] = std::move(memory);
     });
     return data;
   };
   services_.release = [](void* self, void* data) { engine_at(self).plugin_allocations_.erase(data); };
-  BlockRunner::offer_kernel_services(services_);
+  BlockRunner::offer_kernel_services(services_,
+                                     [this](const void* pc, uintptr_t address) { check_host_access(pc, address); });
+}
+
+void Engine::check_host_access(const void* pc, uintptr_t address) {
+  const std::string* label = memory_.device_buffer_at(address);
+  if (label == nullptr) return;
+  const std::lock_guard lock(host_finding_);
+  keeping_failure([&] {
+    const Module& module = module_of(pc);
+    const std::string message = fmt::format(
+        "the host touches {}, which is device memory; use its `initial` values or launch.read(), and start a kernel "
+        "with launch(kernel, ...)",
+        *label);
+    throw CaseEnded(Status::wrong, finding_text({message, module.offset_of(pc), {}}, module));
+  });
 }
 
 Allocation Engine::allocate(uint64_t bytes) {

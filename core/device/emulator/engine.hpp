@@ -6,6 +6,7 @@
 #include <deque>
 #include <exception>
 #include <map>
+#include <mutex>
 #include <utility>
 
 #include "device/device.hpp"
@@ -32,6 +33,7 @@ class Engine final : public Tracer {
 
  private:
   void launch(const ws_emulated_launch& launch);
+  void check_host_access(const void* pc, uintptr_t address);
   const Module& module_of(const void* function);
   template <class Body>
   bool keeping_failure(const Body& body) noexcept;
@@ -43,6 +45,7 @@ class Engine final : public Tracer {
   std::deque<BlockRunner> runners_;
   Trace trace_;
   std::exception_ptr failure_;
+  std::mutex host_finding_;
 };
 
 }  // namespace warpsweep::emulator

@@ -25,6 +25,8 @@ class GlobalMemory {
 
   // The buffer that holds the whole access, or null.
   [[nodiscard]] const Extent* find(uintptr_t address, uint64_t bytes) const;
+  // The label of the buffer in device memory that holds the address, or null.
+  [[nodiscard]] const std::string* device_buffer_at(uintptr_t address) const;
   // For an access that `find` refused: "past the end of output `out`, at index 1000; it has 1000 elements".
   [[nodiscard]] std::string describe_stray(uintptr_t address, uint64_t bytes) const;
 

@@ -147,8 +147,8 @@ std::optional<Finding> SharedMemory::check(uintptr_t address, uint64_t bytes, co
       }
       return Finding{
           fmt::format("a race in shared memory: no {} stands between {} by thread {} here and {} by thread {} at",
-                      warp_of(other) == warp_of(access) ? "__syncwarp()" : "__syncthreads()", access_text(access.kind),
-                      access.thread, access_text(other.kind), other.thread),
+                      warp_of(other) == warp_of(access) ? "__syncthreads() or __syncwarp()" : "__syncthreads()",
+                      access_text(access.kind), access.thread, access_text(other.kind), other.thread),
           access.pc, other.pc};
     }
     remember(variable.history[byte], access);

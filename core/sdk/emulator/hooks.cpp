@@ -13,7 +13,8 @@ struct Index {
 };
 // The alignment starts them on a slot of their own, out of reach of a shared array's overrun.
 alignas(WS_SHARED_SLOT_BYTES) __thread Index threadIdx;
-__thread Index blockIdx, blockDim, gridDim;
+// With one thread, a kernel that is called as a plain function comes to an end, and can be reported.
+__thread Index blockIdx, blockDim{{1, 1, 1}}, gridDim{{1, 1, 1}};
 
 extern "C" {
 
@@ -68,6 +69,10 @@ void* __wrap_memset(void* to, int byte, size_t bytes) {
 void* __tsan_memcpy(void* to, const void* from, size_t bytes) __attribute__((alias("__wrap_memcpy")));
 void* __tsan_memset(void* to, int byte, size_t bytes) __attribute__((alias("__wrap_memset")));
 void* __tsan_memmove(void* to, const void* from, size_t bytes) { return __builtin_memmove(to, from, bytes); }
+
+// For cudaMemcpy and cudaMemset, the only host code that may touch device memory.
+void ws_copy_unseen(void* to, const void* from, size_t bytes) { __builtin_memmove(to, from, bytes); }
+void ws_set_unseen(void* to, int byte, size_t bytes) { __real_memset(to, byte, bytes); }
 
 // The plugin's host code is instrumented too, and its atomics (shared_ptr, static locals) must still happen.
 // NOLINTBEGIN(bugprone-macro-parentheses): T is a type.

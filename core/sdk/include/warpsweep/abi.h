@@ -7,6 +7,7 @@
  *  - What a plugin describes lives as long as the plugin. Any other pointer is good only during the call that
  *    passes it, unless its comment says more.
  *  - Calls come from one thread, except ws_fill.
+ *  - A runner refuses a flag, kind or other enumerated value that it does not know.
  */
 #ifndef WARPSWEEP_ABI_H
 #define WARPSWEEP_ABI_H
@@ -98,13 +99,13 @@ typedef struct ws_device {
   const struct ws_emulator* emulator; /* Null on a GPU. See emulator_abi.h. */
 } ws_device;
 
-/* How strongly a kernel claims to be the variant's main one. The first of the strongest is taken. */
+/* A kernel's role. The variant's main kernel is the first one with the highest. */
 enum { WS_HELPER_KERNEL = 0, WS_SWEPT_KERNEL = 1, WS_MAIN_KERNEL = 2 };
 
 /* A launch that is about to happen. Only the plugin's own CUDA runtime knows these facts. */
 typedef struct ws_kernel {
   uint32_t size;
-  uint32_t claim;
+  uint32_t role;
   uint32_t grid[3];
   uint32_t block[3];
   uint32_t max_threads; /* In a block, as its registers and launch bounds allow. */
@@ -119,8 +120,10 @@ typedef struct ws_launch {
   uint32_t grid[3];
   uint32_t block[3];
   uint64_t shared_bytes;
+  /* The same from `create` to `destroy`, so a library's handle may keep it. Work on CUDA's legacy default stream is
+   * ordered with it. */
   struct CUstream_st* stream;
-  const ws_device* device;
+  const ws_device* device; /* Lives as long as the process. */
   void* self;
   /* A stream that starts where `stream` started, and is joined to it before the time stops. */
   ws_status (*side_stream)(void* self, uint32_t index, struct CUstream_st** stream, ws_reason* reason);

@@ -10,6 +10,8 @@
 /* NOLINTBEGIN(modernize-*): this header is C. */
 #include <stdint.h>
 
+#include "abi.h"
+
 #define WS_SHARED_SLOT_BYTES 65536
 #define WS_DYNAMIC_SHARED_SYMBOL "ws_dynamic_shared"
 
@@ -48,11 +50,13 @@ enum {
 typedef struct ws_emulator {
   uint32_t size;
   void* self;
-  /* For the host. `launch` returns when the grid has run: 0 if the case is over, for a reason that the runner keeps. */
-  int32_t (*launch)(void* self, const ws_emulated_launch* launch);
+  /* For the host. `launch` returns when the grid has run: any status but WS_OK ends the case, for a reason that the
+   * runner keeps. */
+  ws_status (*launch)(void* self, const ws_emulated_launch* launch);
   void* (*allocate)(void* self, uint64_t bytes); /* Null if it cannot. */
   void (*release)(void* self, void* data);
-  /* For kernels. These two come before what they announce, and do nothing when host code calls them. */
+  /* For kernels. These two come before what they announce, and host code may call them too. Its access to a
+   * buffer in device memory is a finding. */
   void (*basic_block)(const void* pc, const void* frame);
   void (*access)(const void* pc, const void* frame, const void* address, uint64_t bytes, uint32_t kind);
   /* Waits for the whole block, and counts the threads whose predicate holds. */

@@ -1,6 +1,11 @@
 // The one header that a plugin includes. docs/plugins.md is its guide.
 #pragma once
 
+#if __cplusplus < 202002L
+// A missing header ends the compilation at once, where #error would go on to pages of further errors.
+#include "a warpsweep plugin needs -std=c++20"
+#endif
+
 #include "sdk/export.cuh"
 #include "sdk/packs.cuh"
 #include "sdk/threads.cuh"
@@ -14,12 +19,12 @@
 #endif
 
 // Exports the benchmark types that it lists. Use it once in a plugin.
-#define WARPSWEEP_PLUGIN(...)                                          \
-  extern "C" const ws_plugin* warpsweep_plugin_v1(ws_reason* reason) { \
-    const ws_plugin* table = nullptr;                                  \
-    ::ws::detail::guarded(reason, [&] {                                \
-      static const ::ws::detail::ExportedPlugin<__VA_ARGS__> plugin;   \
-      table = plugin.table();                                          \
-    });                                                                \
-    return table;                                                      \
+#define WARPSWEEP_PLUGIN(...)                                                          \
+  extern "C" const ws_plugin* warpsweep_plugin_v1(ws_reason* reason) {                 \
+    const ws_plugin* table = nullptr;                                                  \
+    ::ws::detail::guarded(reason, [&] {                                                \
+      static const ws_plugin* const made = ::ws::detail::export_plugin<__VA_ARGS__>(); \
+      table = made;                                                                    \
+    });                                                                                \
+    return table;                                                                      \
   }

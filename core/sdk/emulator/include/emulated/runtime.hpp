@@ -95,8 +95,11 @@ cudaError_t cudaMallocHost(T** data, size_t bytes) {
 }
 inline cudaError_t cudaFreeHost(void* data) { return cudaFree(data); }
 
+extern "C" void ws_copy_unseen(void* to, const void* from, size_t bytes);
+extern "C" void ws_set_unseen(void* to, int byte, size_t bytes);
+
 inline cudaError_t cudaMemcpy(void* to, const void* from, size_t bytes, cudaMemcpyKind /*kind*/) {
-  if (bytes > 0) std::memmove(to, from, bytes);
+  if (bytes > 0) ws_copy_unseen(to, from, bytes);
   return cudaSuccess;
 }
 inline cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t bytes, cudaMemcpyKind kind,
@@ -104,7 +107,7 @@ inline cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t bytes, cud
   return cudaMemcpy(to, from, bytes, kind);
 }
 inline cudaError_t cudaMemset(void* to, int byte, size_t bytes) {
-  if (bytes > 0) std::memset(to, byte, bytes);
+  if (bytes > 0) ws_set_unseen(to, byte, bytes);
   return cudaSuccess;
 }
 inline cudaError_t cudaMemsetAsync(void* to, int byte, size_t bytes, cudaStream_t /*stream*/ = nullptr) {
@@ -153,7 +156,7 @@ cudaError_t launch(const cudaLaunchConfig_t& config, void (*kernel)(Parameters..
                                   &call,
                                   sizeof call,
                                   ws_find_builtins};
-  return ws_emulator_table->launch(ws_emulator_table->self, &launch) != 0 ? cudaSuccess : cudaErrorLaunchFailure;
+  return ws_emulator_table->launch(ws_emulator_table->self, &launch) == WS_OK ? cudaSuccess : cudaErrorLaunchFailure;
 }
 
 }  // namespace ws::emulated

@@ -180,4 +180,24 @@ class ExportedPlugin {
                    built_for,         features_.data(),      features_.size()};
 };
 
+template <class Benchmark>
+consteval bool is_benchmark() {
+  constexpr bool describes = requires(Schema<Benchmark> & schema) { Benchmark::describe(schema); };
+  constexpr bool sets_up = requires(Benchmark & benchmark, Setup & setup) { benchmark.setup(setup); };
+  static_assert(describes, "a benchmark B needs a public static void describe(ws::Schema<B>&)");
+  static_assert(sets_up, "a benchmark needs a public void setup(ws::Setup&)");
+  static_assert(std::is_default_constructible_v<Benchmark>, "a benchmark is made with no arguments");
+  return describes && sets_up && std::is_default_constructible_v<Benchmark>;
+}
+
+// What it makes lives until the process ends.
+template <class... Benchmarks>
+const ws_plugin* export_plugin() {
+  if constexpr ((is_benchmark<Benchmarks>() && ...)) {
+    return (new ExportedPlugin<Benchmarks...>)->table();
+  } else {
+    return nullptr;
+  }
+}
+
 }  // namespace ws::detail

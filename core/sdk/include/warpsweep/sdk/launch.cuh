@@ -45,6 +45,16 @@ class Launch {
     mark_end();
   }
 
+  // Says what is wrong with a call that the one above cannot take.
+  template <class... Parameters, class... Arguments>
+  requires(!std::is_invocable_v<void(Parameters...), Arguments...>) void operator()(void (*)(Parameters...),
+                                                                                    Arguments&&...) const {
+    constexpr bool counts_agree = sizeof...(Parameters) == sizeof...(Arguments);
+    static_assert(counts_agree,
+                  "launch(kernel, ...) takes one argument for each parameter of the kernel, and no shape");
+    static_assert(!counts_agree, "an argument does not suit the kernel's parameter; pass a buffer as buffer.data()");
+  }
+
   // The same stream with a shape of the variant's own.
   [[nodiscard]] Launch with(Grid new_grid, dim3 new_block, size_t new_shared_bytes = 0) const {
     const uint64_t longest = std::max({new_grid.x, new_grid.y, new_grid.z});
@@ -56,7 +66,7 @@ class Launch {
     other.block = new_block;
     other.shared_bytes = new_shared_bytes;
     const bool keeps_block = new_block.x == block.x && new_block.y == block.y && new_block.z == block.z;
-    if (!keeps_block && claim_ == WS_SWEPT_KERNEL) other.claim_ = WS_HELPER_KERNEL;
+    if (!keeps_block && role_ == WS_SWEPT_KERNEL) other.role_ = WS_HELPER_KERNEL;
     return other;
   }
 
@@ -64,7 +74,7 @@ class Launch {
   // swept block, or else the first of all.
   [[nodiscard]] Launch as_main() const {
     Launch other = *this;
-    other.claim_ = WS_MAIN_KERNEL;
+    other.role_ = WS_MAIN_KERNEL;
     return other;
   }
 
@@ -122,7 +132,7 @@ class Launch {
       cuda(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks_per_sm, kernel, int(threads), shared_bytes));
     }
     const ws_kernel facts{sizeof(ws_kernel),
-                          claim_,
+                          role_,
                           {grid.x, grid.y, grid.z},
                           {block.x, block.y, block.z},
                           uint32_t(attributes.maxThreadsPerBlock),
@@ -144,7 +154,7 @@ class Launch {
   }
 
   const ws_launch* runner_;
-  uint32_t claim_ = WS_SWEPT_KERNEL;
+  uint32_t role_ = WS_SWEPT_KERNEL;
 };
 
 // Turns a knob's value into a template argument:
@@ -153,7 +163,8 @@ template <auto... Compiled, class Value, class Body>
 void pick(Value value, const Body& body) {
   const bool found =
       ((value == Value(Compiled) && (body(std::integral_constant<decltype(Compiled), Compiled>{}), true)) || ...);
-  if (!found) throw Skip("no instance was compiled for the value " + std::to_string(static_cast<long long>(value)));
+  if (!found)
+    throw Skip("the value " + std::to_string(static_cast<long long>(value)) + " is not among those of ws::pick<...>");
 }
 
 }  // namespace ws

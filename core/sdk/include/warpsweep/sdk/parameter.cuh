@@ -75,14 +75,14 @@ class Parameter {
       : arena_(&arena), setting_(&setting), field_(field) {
     if constexpr (std::is_same_v<Field, bool>) {
       names({"false", "true"});
-    } else if constexpr (!std::is_enum_v<Field>) {
-      static_assert(std::is_arithmetic_v<Field> || std::is_same_v<Field, std::string>,
-                    "a parameter's field must be a number, a std::string, an enum or a bool");
+    } else if constexpr (std::is_arithmetic_v<Field> || std::is_same_v<Field, std::string>) {
       setting.table.preset = arena.value(Benchmark{}.*field);
       setting.assign = [field](Benchmark& benchmark, const ws_value& value) { benchmark.*field = from(value); };
       if constexpr (std::is_arithmetic_v<Field>) {
         min(std::numeric_limits<Field>::lowest()).max(std::numeric_limits<Field>::max());
       }
+    } else {
+      static_assert(std::is_enum_v<Field>, "a parameter's field must be a number, a std::string, an enum or a bool");
     }
   }
 

@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "hook.cuh"
 #include "parameter.cuh"
 #include "setup.cuh"
 
@@ -21,26 +22,6 @@ struct Shape {
 
 namespace detail {
 
-template <class Function>
-struct GpuOnly {
-  Function function;
-};
-template <class Function>
-GpuOnly<Function> gpu_only(Function function) {
-  return {std::move(function)};
-}
-
-// A member function or lambda, which may be wrapped in WARPSWEEP_GPU_ONLY.
-template <class Signature>
-struct Hook : std::function<Signature> {
-  Hook() = default;
-  template <class Function>
-  Hook(Function function) : std::function<Signature>(std::move(function)) {}
-  template <class Function>
-  Hook(GpuOnly<Function> wrapped) : std::function<Signature>(std::move(wrapped.function)), flags(WS_GPU_ONLY) {}
-  uint32_t flags = 0;
-};
-
 template <class Benchmark>
 class ExportedBenchmark;
 
@@ -51,7 +32,10 @@ template <class Benchmark>
 class Variant {
  public:
   // Sees the parameters and knobs, but no buffers. It makes no CUDA call, and may throw ws::Skip.
-  using ShapeFunction = std::function<Shape(const Benchmark&, dim3 block)>;
+  using ShapeFunction = detail::Hook<detail::Use::shape, Shape(const Benchmark&, dim3 block)>;
+  using RunFunction = detail::Hook<detail::Use::run, void(Benchmark&, Launch&)>;
+  using PrepareFunction = detail::Hook<detail::Use::prepare, void(Benchmark&, Setup&)>;
+  using ReleaseFunction = detail::Hook<detail::Use::release, void(Benchmark&)>;
 
   // It needs a grid that covers the problem: a smaller one is skipped.
   Variant& covers(ShapeFunction shape = {}) { return launched(WS_COVERING_GRID, std::move(shape)); }
@@ -80,11 +64,11 @@ class Variant {
   Variant& timeline() { return flagged(WS_TIMELINE); }
 
   // Untimed, before and after each case. A `prepare` that throws gets no `release`.
-  Variant& prepare(detail::Hook<void(Benchmark&, Setup&)> hook) {
+  Variant& prepare(PrepareFunction hook) {
     prepare_ = std::move(hook);
     return flagged(prepare_.flags);
   }
-  Variant& release(detail::Hook<void(Benchmark&)> hook) {
+  Variant& release(ReleaseFunction hook) {
     release_ = std::move(hook);
     return flagged(release_.flags);
   }
@@ -101,16 +85,16 @@ class Variant {
   Variant& launched(uint32_t kind, ShapeFunction shape) {
     table_.launch_kind = kind;
     shape_ = std::move(shape);
-    return *this;
+    return flagged(shape_.flags);
   }
 
   ws_variant table_{sizeof(ws_variant), 0, WS_ANY_GRID, {256, 1, 1}, nullptr, nullptr, nullptr, 0};
   std::vector<const detail::Setting<Benchmark>*> knobs_;
   std::vector<const ws_parameter*> knob_tables_;
   ShapeFunction shape_;
-  detail::Hook<void(Benchmark&, Launch&)> run_;
-  detail::Hook<void(Benchmark&, Setup&)> prepare_;
-  detail::Hook<void(Benchmark&)> release_;
+  RunFunction run_;
+  PrepareFunction prepare_;
+  ReleaseFunction release_;
   std::function<void(Benchmark&, Setup&)> reserve_;  // Runs after `prepare_`.
 };
 
@@ -150,7 +134,7 @@ class Schema {
     return {arena_, add(knobs_, name, help), field};
   }
 
-  Variant<Benchmark>& variant(const std::string& name, detail::Hook<void(Benchmark&, Launch&)> run,
+  Variant<Benchmark>& variant(const std::string& name, typename Variant<Benchmark>::RunFunction run,
                               const std::string& help = "") {
     Variant<Benchmark>& variant = variants_.emplace_back();
     variant.table_.name = arena_.text(name);
@@ -161,9 +145,10 @@ class Schema {
 
   // A variant that is one call in the style of CUB: given no workspace, it only sets `bytes` to what it needs.
   // The workspace is allocated outside the timing.
-  Variant<Benchmark>& library(const std::string& name,
-                              detail::Hook<cudaError_t(Benchmark&, void* workspace, size_t& bytes, cudaStream_t)> call,
-                              const std::string& help = "") {
+  Variant<Benchmark>& library(
+      const std::string& name,
+      detail::Hook<detail::Use::library, cudaError_t(Benchmark&, void* workspace, size_t& bytes, cudaStream_t)> call,
+      const std::string& help = "") {
     const auto workspace = std::make_shared<Span<std::byte>>();
     const auto run = [=](Benchmark& benchmark, Launch& launch) {
       size_t bytes = workspace->size();

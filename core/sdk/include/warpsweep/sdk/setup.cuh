@@ -71,6 +71,27 @@ Tolerance usual_tolerance(size_t count, const Element& element) {
   }
 }
 
+template <class Source>
+constexpr bool has_values = requires(Source source) {
+  Values(std::move(source));
+};
+
+template <class Source>
+auto values_of(Source source) {
+  static_assert(has_values<Source>,
+                "a buffer's values are s.random<T>(n), ws::Values<T>(n, function) or a std::vector");
+  if constexpr (has_values<Source>) {
+    return Values(std::move(source));
+  } else {
+    return Values<float>();
+  }
+}
+
+template <class Reference, class T>
+constexpr bool gives = requires(const Reference& reference, size_t i) {
+  static_cast<T>(reference(i));
+};
+
 using Probe = std::function<double(Launch&)>;
 
 inline ws_status run_probe(void* closure, const ws_launch* runner, double* value, ws_reason* reason) {
@@ -135,11 +156,11 @@ class Setup {
   // An input must come out unchanged. An inout is restored, untimed, before every launch. Both take Values or a vector.
   template <class Source>
   auto input(const std::string& name, Source values, Space space = device) {
-    return filled(name, WS_INPUT, Values(std::move(values)), space);
+    return filled(name, WS_INPUT, detail::values_of(std::move(values)), space);
   }
   template <class Source>
   auto inout(const std::string& name, Source values, Space space = device) {
-    return filled(name, WS_INOUT, Values(std::move(values)), space);
+    return filled(name, WS_INOUT, detail::values_of(std::move(values)), space);
   }
   // An output is poisoned before each checked launch. Scratch is poisoned once a case, and never checked.
   template <class T>
@@ -177,13 +198,17 @@ class Setup {
   // `reference(i)` is element i of the right answer. It is called before this returns, from several threads at
   // once and in any order: give a vector instead when one element depends on the one before.
   template <class T, class Reference>
-  requires std::is_invocable_v<const Reference&, size_t>
   void expect(const Span<T>& span, const Reference& reference, std::optional<Tolerance> tolerance = {}) {
-    const Tolerance allowed = tolerance ? *tolerance : detail::usual_tolerance<T>(span.size(), reference);
-    const ws_expectation expectation{
-        sizeof(ws_expectation),     span.data(), span.size(), allowed.absolute, allowed.relative,
-        detail::fill<T, Reference>, &reference};
-    detail::call(runner_->expect, runner_->self, &expectation);
+    static_assert(
+        detail::gives<Reference, T>,
+        "expect() takes a function that returns element i, or ws::Values or a std::vector of the buffer's type");
+    if constexpr (detail::gives<Reference, T>) {
+      const Tolerance allowed = tolerance ? *tolerance : detail::usual_tolerance<T>(span.size(), reference);
+      const ws_expectation expectation{
+          sizeof(ws_expectation),     span.data(), span.size(), allowed.absolute, allowed.relative,
+          detail::fill<T, Reference>, &reference};
+      detail::call(runner_->expect, runner_->self, &expectation);
+    }
   }
   template <class T>
   void expect(const Span<T>& span, const Values<T>& values, std::optional<Tolerance> tolerance = {}) {

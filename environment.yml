@@ -1,0 +1,20 @@
+# All that it takes to build warpsweep and plugins, with no root: see docs/building.md.
+name: warpsweep
+channels: [conda-forge, nodefaults]
+dependencies:
+  - cmake >=3.22
+  - ninja
+  - gxx 14.*
+  - libboost-devel
+  - yaml-cpp
+  - fmt
+  - nlohmann_json
+  - elfutils
+  - plotly
+  # A 13.x toolkit needs driver 580 or later on the nodes. Without these lines you get the emulator alone.
+  - cuda-version 12.9.*
+  - cuda-nvcc
+  - cuda-cudart-static
+  - cuda-cupti-dev
+  - cuda-profiler-api
+  - libcublas-dev

@@ -1,0 +1,76 @@
+#include "planning.hpp"
+
+#include <fmt/format.h>
+
+#include "cluster/options.hpp"
+#include "model/text.hpp"
+#include "registry/search.hpp"
+#include "shared.hpp"
+#include "system/host.hpp"
+
+namespace warpsweep::cli {
+namespace {
+
+std::vector<std::string> texts_of(const std::vector<Text>& pieces) {
+  std::vector<std::string> texts(pieces.size());
+  std::ranges::transform(pieces, texts.begin(), &Text::text);
+  return texts;
+}
+
+// Cases are ranked together only if their parameters are the same.
+void warn_of_unlike_rivals(const Plan& plan) {
+  std::map<std::string, const Benchmark*> first_of_task;
+  const auto parameters = [](const Benchmark& benchmark) {
+    std::vector<std::string> names = names_of(benchmark.params);
+    std::sort(names.begin(), names.end());
+    return lower(join(names, ", "));
+  };
+  for (const Plugin& plugin : plan.plugins) {
+    for (const Benchmark& benchmark : plugin.benchmarks) {
+      const Benchmark& first = *first_of_task.try_emplace(lower(benchmark.task), &benchmark).first->second;
+      if (parameters(first) == parameters(benchmark)) continue;
+      notice(fmt::format("`{}` ({}) and `{}` ({}) differ in their parameters, so they will not be ranked together",
+                         first.name, parameters(first), benchmark.name, parameters(benchmark)));
+    }
+  }
+}
+
+}  // namespace
+
+bool has_cases(const Plan& plan) {
+  if (plan.cases.empty()) notice("no case passes the spec's `where`");
+  return !plan.cases.empty();
+}
+
+Plan plan_for(const Spec& spec, const Arguments& arguments, DeviceKind kind) {
+  for (const Text& option : spec.sbatch_options) require_open_option(option.text, option.where);
+  Plan plan = make_plan(spec, find_plugins(plugin_places(plugin_paths(arguments), spec.plugins), kind), kind);
+  warn_of_unlike_rivals(plan);
+  return plan;
+}
+
+Run create_run(const std::filesystem::path& folder, const Spec& spec, const Plan& plan, const Arguments& arguments,
+               DeviceKind kind) {
+  for (const Plugin& plugin : plan.plugins) {
+    if (kind_of_plugin(plugin.file) == kind) continue;
+    throw UserError(fmt::format("there is no {}{} beside {}; {}", plugin.name, plugin_suffix(kind), plugin.file,
+                                kind == DeviceKind::cuda ? "build it with nvcc, or use --device emulator"
+                                                         : "warpsweep_add_plugin builds one for the emulator"));
+  }
+  const Manifest manifest{.name = spec.name,
+                          .description = spec.description,
+                          .created = utc_now(),
+                          .version = WARPSWEEP_VERSION,
+                          .spec_file = spec.file,
+                          .spec_text = spec.text,
+                          .overrides = arguments.all("set"),
+                          .device_kind = kind,
+                          .measure = spec.measure,
+                          .baselines = texts_of(spec.baselines),
+                          .claims = texts_of(spec.claims),
+                          .sbatch_options = texts_of(spec.sbatch_options),
+                          .plugins = plan.plugins};
+  return Run::create(folder.empty() ? Run::claim_default_folder(spec.name) : folder, manifest, plan.cases);
+}
+
+}  // namespace warpsweep::cli

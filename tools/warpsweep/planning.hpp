@@ -1,0 +1,17 @@
+// From a spec to a new run folder.
+#pragma once
+
+#include "command.hpp"
+#include "plan/plan.hpp"
+#include "store/run.hpp"
+
+namespace warpsweep::cli {
+
+// Says so, if `where` has left nothing to run.
+bool has_cases(const Plan& plan);
+Plan plan_for(const Spec& spec, const Arguments& arguments, DeviceKind kind);
+// With no `folder`, in the default one.
+Run create_run(const std::filesystem::path& folder, const Spec& spec, const Plan& plan, const Arguments& arguments,
+               DeviceKind kind);
+
+}  // namespace warpsweep::cli
