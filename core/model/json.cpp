@@ -75,7 +75,7 @@ void fields(auto& io, Measure& measure) {
 }
 
 void fields(auto& io, Manifest& manifest) {
-  io.format();
+  io.format(&manifest.format);
   io.field("name", manifest.name);
   io.field("description", manifest.description);
   io.field("created", manifest.created);
@@ -194,8 +194,10 @@ constexpr bool is_a<Template<Arguments...>, Template> = true;
 
 class Writer {
  public:
+  explicit Writer(int format) : format_(format) {}
+
   template <class T>
-  static Json encode(T& value) {
+  Json encode(T& value) const {
     if constexpr (std::is_arithmetic_v<T> || std::is_same_v<T, std::string> || std::is_same_v<T, Metrics>) {
       return Json(value);
     } else if constexpr (std::is_enum_v<T>) {
@@ -215,7 +217,7 @@ class Writer {
       for (auto& element : value) array.push_back(encode(element));
       return array;
     } else {
-      Writer inner;
+      Writer inner(format_);
       fields(inner, value);
       return std::move(inner.json_);
     }
@@ -230,14 +232,15 @@ class Writer {
     if (value != T{}) field(key, value);
   }
   void object(const char* key, const auto& walk) {
-    Writer inner;
+    Writer inner(format_);
     walk(inner);
     json_[key] = std::move(inner.json_);
   }
-  void format() { json_["format"] = run_format; }
+  void format(int* /*read*/ = nullptr) { json_["format"] = format_; }
   void id(const char* key, uint64_t value) { json_[key] = to_hex(value); }
 
  private:
+  int format_;
   Json json_ = Json::object();
 };
 
@@ -294,13 +297,14 @@ class Reader {
     Reader inner(json_->at(key));
     walk(inner);
   }
-  void format() {
+  void format(int* read = nullptr) {
     int64_t found = 0;
     field("format", found);
-    if (found > run_format) {
+    if (found > latest_run_format) {
       throw UserError(fmt::format("the run is in format {}, and this warpsweep reads up to format {}; upgrade it",
-                                  found, run_format));
+                                  found, latest_run_format));
     }
+    if (read != nullptr) *read = static_cast<int>(std::max<int64_t>(found, first_run_format));
   }
   void id(const char* key, uint64_t& value) {
     const auto text = json_->at(key).get<std::string>();
@@ -334,9 +338,10 @@ void require_shallow(std::string_view text) {
 }  // namespace
 
 template <class T>
-std::string to_json_text(const T& value) {
+std::string to_json_text(const T& value, int format) {
   T walked = value;
-  return Writer::encode(walked).dump(std::is_same_v<T, Manifest> ? 2 : -1, ' ', false, Json::error_handler_t::replace);
+  return Writer(format).encode(walked).dump(std::is_same_v<T, Manifest> ? 2 : -1, ' ', false,
+                                            Json::error_handler_t::replace);
 }
 
 template <class T>
@@ -353,13 +358,13 @@ T from_json_text(std::string_view text) {
   }
 }
 
-template std::string to_json_text(const Case&);
-template std::string to_json_text(const Outcome&);
-template std::string to_json_text(const DeviceInfo&);
-template std::string to_json_text(const Record&);
-template std::string to_json_text(const Plugin&);
-template std::string to_json_text(const Manifest&);
-template std::string to_json_text(const Job&);
+template std::string to_json_text(const Case&, int);
+template std::string to_json_text(const Outcome&, int);
+template std::string to_json_text(const DeviceInfo&, int);
+template std::string to_json_text(const Record&, int);
+template std::string to_json_text(const Plugin&, int);
+template std::string to_json_text(const Manifest&, int);
+template std::string to_json_text(const Job&, int);
 template Case from_json_text(std::string_view);
 template Outcome from_json_text(std::string_view);
 template DeviceInfo from_json_text(std::string_view);

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "model/benchmark.hpp"
+#include "model/json.hpp"
 
 namespace warpsweep {
 
@@ -23,6 +24,7 @@ struct Measure {
 };
 
 struct Manifest {
+  int format = first_run_format;
   std::string name;
   std::string description;
   std::string created;

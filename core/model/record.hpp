@@ -15,9 +15,6 @@
 
 namespace warpsweep {
 
-// The version of records and plans. It rises only for a change that an older reader would misread.
-constexpr int run_format = 1;
-
 // From best to worst: of two records of one attempt, the worse wins.
 enum class Status { ok, skipped, timeout, failed, wrong };
 constexpr std::array<std::string_view, 5> status_names{"ok", "skipped", "timeout", "failed", "wrong"};

@@ -27,9 +27,8 @@ std::vector<fs::path> record_files(const Run& run) {
   return files;
 }
 
-// Our writers put the id here. A line that has it elsewhere gets parsed.
-bool is_of_another_case(std::string_view line, const std::unordered_set<uint64_t>& cases) {
-  static const std::string start = fmt::format(R"({{"format":{},"case":")", run_format);
+// Our writers put the id right after `start`. A line that has it elsewhere gets parsed.
+bool is_of_another_case(std::string_view line, const std::string& start, const std::unordered_set<uint64_t>& cases) {
   if (!line.starts_with(start)) return false;
   uint64_t id = 0;
   std::from_chars(line.data() + start.size(), line.data() + line.size(), id, 16);
@@ -38,11 +37,12 @@ bool is_of_another_case(std::string_view line, const std::unordered_set<uint64_t
 
 void for_each_record(const Run& run, const std::unordered_set<uint64_t>* only,
                      const std::function<void(Record)>& visit) {
+  const std::string start = fmt::format(R"({{"format":{},"case":")", run.manifest().format);
   for (const fs::path& file : record_files(run)) {
     std::ifstream stream = open_to_read(file);
     uint64_t number = 1;
     for (std::string line; std::getline(stream, line); ++number) {
-      if (only != nullptr && is_of_another_case(line, *only)) continue;
+      if (only != nullptr && is_of_another_case(line, start, *only)) continue;
       try {
         if (!trimmed(line).empty()) visit(from_json_text<Record>(line));
       } catch (const MalformedJson&) {
@@ -62,7 +62,7 @@ void RecordWriter::append(const Record& record) {
     file_.emplace(folder_ /
                   fmt::format("{}-{}-{:08x}.jsonl", utc_now("%Y%m%d-%H%M%S"), getpid(), std::random_device{}()));
   }
-  file_->write(to_json_text(record) + "\n");
+  file_->write(to_json_text(record, format_) + "\n");
   if (since_sync_.seconds() > 1) finish();
 }
 

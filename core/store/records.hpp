@@ -15,7 +15,7 @@ namespace warpsweep {
 
 class RecordWriter {
  public:
-  explicit RecordWriter(const Run& run) : folder_(run.records_folder()) {}
+  explicit RecordWriter(const Run& run) : folder_(run.records_folder()), format_(run.manifest().format) {}
 
   // The record outlives this process once this returns, and the machine after the next second's record, or `finish`.
   void append(const Record& record);
@@ -23,6 +23,7 @@ class RecordWriter {
 
  private:
   std::filesystem::path folder_;
+  int format_;
   std::optional<NewFile> file_;  // Made with the first record.
   Stopwatch since_sync_;
 };

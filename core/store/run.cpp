@@ -28,11 +28,11 @@ void copy_in(Plugin& plugin, const fs::path& folder) {
   write_new_file(folder / plugin.file, bytes);
 }
 
-void write_cases(NewFile& file, const std::deque<Case>& cases) {
+void write_cases(NewFile& file, const std::deque<Case>& cases, int format) {
   constexpr size_t batch_bytes = 1 << 20;
   std::string batch;
   for (const Case& which : cases) {
-    batch.append(to_json_text(which)).push_back('\n');
+    batch.append(to_json_text(which, format)).push_back('\n');
     if (batch.size() >= batch_bytes) file.write(std::exchange(batch, {}));
   }
   file.write(batch);
@@ -83,13 +83,13 @@ Run Run::create(const fs::path& folder, Manifest manifest, const std::deque<Case
   const bool made_folder = create_directories(folder);
   NewFile cases_out(folder / cases_file);  // Of two processes that both found the folder vacant, only one gets here.
   try {
-    write_cases(cases_out, cases);
+    write_cases(cases_out, cases, manifest.format);
     create_directory(folder / "records");
     create_directory(folder / "plugins");
     for (Plugin& plugin : manifest.plugins) copy_in(plugin, folder);
     manifest.case_count = cases.size();
     // The folder is a run only once it is whole.
-    write_new_file(folder / unfinished_manifest_file, to_json_text(manifest) + "\n");
+    write_new_file(folder / unfinished_manifest_file, to_json_text(manifest, manifest.format) + "\n");
     rename(folder / unfinished_manifest_file, folder / manifest_file);
   } catch (...) {
     remove_made(folder, made_folder);

@@ -69,7 +69,9 @@ std::optional<Job> Submission::job() const {
   }
 }
 
-void Submission::set_job(const Job& job) const { write_new_file(folder_ / job_file, to_json_text(job) + "\n"); }
+void Submission::set_job(const Job& job, int format) const {
+  write_new_file(folder_ / job_file, to_json_text(job, format) + "\n");
+}
 
 double Submission::age_in_seconds() const {
   return std::chrono::duration<double>(fs::file_time_type::clock::now() - last_write_time(folder_)).count();

@@ -36,7 +36,7 @@ void write_report(std::ostream& out, const std::string& format, const std::vecto
   if (format == "csv") return write_csv(out, runs);
   for (const Results& results : runs) {
     if (format == "jsonl") {
-      for (const Record& record : results.records) out << to_json_text(record) << '\n';
+      for (const Record& record : results.records) out << to_json_text(record, results.manifest.format) << '\n';
       continue;
     }
     if (runs.size() > 1) out << (&results != runs.data() ? "\n== " : "== ") << results.run << '\n';

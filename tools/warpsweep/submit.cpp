@@ -97,7 +97,7 @@ int submit_run(const Run& run, const std::filesystem::path& shown, const Argumen
   job.options = device_words(arguments);
   if (!arguments.passed_on.empty()) job.options.emplace_back("--");
   job.options.insert(job.options.end(), arguments.passed_on.begin(), arguments.passed_on.end());
-  submission.set_job(job);
+  submission.set_job(job, run.manifest().format);
   std::cout << fmt::format("job {}: {}\n", job.id, what);
   notice(fmt::format("follow it with `{}`", command_text("status", run.folder())));
   return exit_well;
