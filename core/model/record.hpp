@@ -2,7 +2,6 @@
 #pragma once
 
 #include <array>
-#include <map>
 #include <optional>
 #include <stdexcept>
 #include <string>
@@ -11,6 +10,7 @@
 
 #include "model/benchmark.hpp"
 #include "model/case.hpp"
+#include "model/metrics.hpp"
 #include "model/trace.hpp"
 
 namespace warpsweep {
@@ -34,43 +34,6 @@ class CaseEnded : public std::runtime_error {
  private:
   Status status_;
 };
-
-// The metrics that the runner supplies. A plugin's own may not take these names, so the list cannot grow: a later
-// metric needs a dot in its name, which no plugin's has.
-constexpr std::array<std::string_view, 27> runner_metrics{"time",
-                                                          "time_low",
-                                                          "time_high",
-                                                          "bandwidth",
-                                                          "peak_fraction",
-                                                          "item_rate",
-                                                          "flop_rate",
-                                                          "sm_clock",
-                                                          "occupancy",
-                                                          "waves",
-                                                          "registers",
-                                                          "shared_bytes",
-                                                          "local_bytes",
-                                                          "load_requests",
-                                                          "load_sectors",
-                                                          "load_efficiency",
-                                                          "shared_load_requests",
-                                                          "shared_load_wavefronts",
-                                                          "load_bank_conflicts",
-                                                          "store_requests",
-                                                          "store_sectors",
-                                                          "store_efficiency",
-                                                          "shared_store_requests",
-                                                          "shared_store_wavefronts",
-                                                          "store_bank_conflicts",
-                                                          "bank_conflicts",
-                                                          "active_lanes"};
-
-// As Nsight Compute names them: "dram__bytes_read.sum".
-inline bool is_hardware_counter(std::string_view name) {
-  return name.find("__") != name.npos && name.find('.') != name.npos;
-}
-
-using Metrics = std::map<std::string, double, std::less<>>;
 
 struct DeviceInfo {
   DeviceKind kind = DeviceKind::cuda;

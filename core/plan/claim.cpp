@@ -89,7 +89,8 @@ Selector read_selector(const Expression& metric, const Benchmarks& benchmarks) {
 
 std::string metric_name(const Expression& metric, const Benchmarks& benchmarks) {
   if (is_hardware_counter(metric.name())) return metric.name();
-  std::vector<std::string> known(runner_metrics.begin(), runner_metrics.end());
+  std::vector<std::string> known;
+  for (const MetricInfo& info : runner_metrics()) known.emplace_back(info.name);
   for (const Benchmark* benchmark : benchmarks) {
     for (const MetricDescription& own : benchmark->metrics) known.push_back(own.name);
   }

@@ -113,7 +113,7 @@ Benchmark read_benchmark(const ws_benchmark& table) {
     for (uint32_t i = 0; i < table.metric_count; ++i) {
       const ws_metric metric = read_sized(table.metrics[i]);
       benchmark.metrics.push_back({plain_name(metric.name, "a metric"), text_of(metric.help)});
-      require(!contains(runner_metrics, lower(metric.name)) && !contains(function_names, lower(metric.name)),
+      require(find_runner_metric(lower(metric.name)) == nullptr && !contains(function_names, lower(metric.name)),
               fmt::format("`{}` cannot name a metric: it has another meaning in a claim", metric.name));
     }
     require_distinct(names_of(benchmark.variants), "variants");

@@ -124,7 +124,7 @@ std::vector<Column> race_columns(const Race& race, const std::vector<Entry>& sho
   std::set<std::string> own_metrics;
   for (const Entry& entry : shown) {
     for (const auto& [name, value] : entry.record->outcome.metrics) {
-      if (!contains(runner_metrics, name)) own_metrics.insert(name);
+      if (find_runner_metric(name) == nullptr) own_metrics.insert(name);
     }
   }
   for (const std::string& name : own_metrics)

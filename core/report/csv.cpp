@@ -48,7 +48,7 @@ struct FoundFields {
     }
     for (const auto& metric : record.outcome.metrics) {
       const std::string& name = metric.first;
-      add(metrics, contains(runner_metrics, name) ? name : "metrics." + name, [&name](const Record& one) {
+      add(metrics, find_runner_metric(name) != nullptr ? name : "metrics." + name, [&name](const Record& one) {
         return one.outcome.metric(name) ? to_text(Value(*one.outcome.metric(name))) : "";
       });
     }
@@ -60,8 +60,9 @@ std::vector<Field> fields_for(const std::vector<Results>& runs) {
   for (const Results& run : runs) {
     for (const Record& record : run.records) found.learn(record);
   }
-  std::ranges::stable_sort(found.metrics, {},
-                           [](const Field& metric) { return std::ranges::find(runner_metrics, metric.name); });
+  std::ranges::stable_sort(found.metrics, {}, [](const Field& metric) {
+    return std::ranges::find(runner_metrics(), metric.name, &MetricInfo::name);
+  });
 
   std::vector<Field> fields;
   const auto add = [&](const char* name, auto text) {

@@ -14,11 +14,10 @@ namespace {
 
 using Kind = Expression::Kind;
 
-constexpr std::array<std::string_view, 4> rates{"bandwidth", "peak_fraction", "item_rate", "flop_rate"};
-
 std::string metric_text(const std::string& name, double value) {
-  if (name == "time" || name == "time_low" || name == "time_high") return time_text(value);
-  if (name == "bandwidth") return fmt::format("{:.4g} GB/s", value / 1e9);
+  const MetricInfo* info = find_runner_metric(name);
+  if (info != nullptr && info->unit == Unit::seconds) return time_text(value);
+  if (info != nullptr && info->unit == Unit::bytes_per_second) return fmt::format("{:.4g} GB/s", value / 1e9);
   return value == std::floor(value) && std::abs(value) < 1e15 ? fmt::format("{:.0f}", value)
                                                               : fmt::format("{:.4g}", value);
 }
@@ -123,11 +122,12 @@ class Judge {
   [[nodiscard]] Bounds bounds_of_leaf(const Expression& leaf) const {
     const double value = to_real(value_of(leaf), leaf.where, "an operand");
     const Reading* reading = reading_of(leaf);
-    if (reading == nullptr || (reading->metric != "time" && !contains(rates, reading->metric))) return {value, value};
+    const MetricInfo* info = reading != nullptr ? find_runner_metric(reading->metric) : nullptr;
+    if (info == nullptr || (info->name != "time" && !info->is_rate)) return {value, value};
     const Outcome& outcome = (*witnesses_)[reading->selector].record->outcome;
     const double time = outcome.metric("time").value_or(1);
     const Bounds times{outcome.metric("time_low").value_or(time), outcome.metric("time_high").value_or(time)};
-    return reading->metric == "time" ? times : Bounds{value * time / times.high, value * time / times.low};
+    return info->is_rate ? Bounds{value * time / times.high, value * time / times.low} : times;
   }
 
   const Claim* claim_;

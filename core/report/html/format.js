@@ -18,28 +18,28 @@ function countText(count) {
   return figures(count, 7);
 }
 
-// The metrics that the page shows, in order. A plugin's own come after them.
-const knownMetrics = {
-  time: ["time", timeText],
-  bandwidth: ["GB/s", (rate) => figures(rate / 1e9, 4)],
-  peak_fraction: ["of peak", percent],
-  occupancy: ["occupancy", percent],
-  registers: ["registers", String],
-  load_efficiency: ["load efficiency", percent],
-  store_efficiency: ["store efficiency", percent],
-  bank_conflicts: ["bank conflicts", (count) => (count < 1e5 ? String(count) : count.toExponential(1))],
-  active_lanes: ["active lanes, of 32", (lanes) => figures(lanes, 3)],
+const unitTexts = {
+  seconds: timeText,
+  bytes_per_second: (rate) => figures(rate / 1e9, 4),
+  fraction: percent,
+  count: (count) => (count < 1e5 ? String(count) : count.toExponential(1)),
+  ratio: (ratio) => figures(ratio, 3),
 };
-const runnersOther = /^(time_(low|high)|(item|flop)_rate|sm_clock|waves|(shared|local)_bytes|(shared_)?(load|store)_(requests|sectors|wavefronts|bank_conflicts))$/;
-const isKnown = (name) => Object.hasOwn(knownMetrics, name);
-const metricTitle = (name) => (isKnown(name) ? knownMetrics[name][0] : name);
-const metricText = (name, value) => (value === undefined ? "" : isKnown(name) ? knownMetrics[name][1](value) : figures(value, 4));
 
-// Those that any of these cases has.
+// Undefined for a plugin's own metric.
+const runnerMetric = (name) => data.metrics.find((metric) => metric.name === name);
+const metricTitle = (name) => runnerMetric(name)?.label || name;
+
+function metricText(name, value) {
+  if (value === undefined) return "";
+  return unitTexts[runnerMetric(name)?.unit]?.(value) ?? figures(value, 4);
+}
+
+// The metrics to show for these cases: the runner's that have a label, and then the plugin's own.
 function metricsOf(cases) {
   const present = new Set(cases.flatMap((one) => Object.keys(one.metrics)));
-  const own = [...present].filter((name) => !isKnown(name) && !runnersOther.test(name));
-  return [...Object.keys(knownMetrics).filter((name) => present.has(name)), ...own];
+  const labelled = data.metrics.filter(({ name, label }) => label && present.has(name)).map(({ name }) => name);
+  return [...labelled, ...[...present].filter((name) => !runnerMetric(name))];
 }
 
 // Plotly reads tags in its labels.

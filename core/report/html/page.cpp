@@ -122,6 +122,16 @@ Json run_data(const Results& results, const std::vector<Race>& races) {
   return run;
 }
 
+Json metric_descriptions() {
+  constexpr std::array units{"seconds", "bytes_per_second", "per_second", "hertz", "bytes",
+                             "count",   "fraction",         "ratio"};
+  Json all = Json::array();
+  for (const MetricInfo& info : runner_metrics()) {
+    all.push_back({{"name", info.name}, {"label", info.label}, {"unit", units.at(static_cast<size_t>(info.unit))}});
+  }
+  return all;
+}
+
 std::string replaced(std::string_view text, std::string_view from, std::string_view to) {
   std::string result;
   for (size_t at = 0; (at = text.find(from)) != std::string_view::npos; text.remove_prefix(at + from.size()))
@@ -146,7 +156,7 @@ std::optional<std::filesystem::path> find_plotly() {
 }
 
 void write_page(std::ostream& out, const std::vector<Results>& runs, const std::string& plotly) {
-  Json data{{"hint", plotly_hint}};
+  Json data{{"hint", plotly_hint}, {"metrics", metric_descriptions()}};
   std::vector<std::vector<Race>> races;
   for (const Results& results : runs)
     data["runs"].push_back(run_data(results, races.emplace_back(rank(results.records, results.manifest.baselines))));

@@ -53,7 +53,7 @@ std::string metric_to_draw(const Races& races) {
   for (const Race* race : races) {
     for (const Entry& entry : race->entries) {
       for (const auto& [name, value] : entry.record->outcome.metrics) {
-        if (!contains(runner_metrics, name) && !is_hardware_counter(name)) return name;
+        if (find_runner_metric(name) == nullptr && !is_hardware_counter(name)) return name;
         if (std::set<double>& seen = values[name]; seen.size() < 2) seen.insert(value);
       }
     }
