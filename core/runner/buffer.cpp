@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <bit>
-
 namespace warpsweep {
 namespace {
 
@@ -71,14 +69,7 @@ std::string Buffer::element_text(const std::byte* address) const {
   uint64_t bits = 0;
   if (size > sizeof bits) return "";
   device_->read(&bits, {const_cast<std::byte*>(address), size, spec_.space});
-  const std::string& type = spec_.element_type;
-  const uint64_t unused_bits = 64 - 8 * size;
-  if (type == "f32") return fmt::format("{}", std::bit_cast<float>(static_cast<uint32_t>(bits)));
-  if (type == "f64") return fmt::format("{}", std::bit_cast<double>(bits));
-  if (type == fmt::format("u{}", 8 * size)) return fmt::format("{}", bits);
-  if (type == fmt::format("i{}", 8 * size))
-    return fmt::format("{}", static_cast<int64_t>(bits << unused_bits) >> unused_bits);
-  return fmt::format("{:#x}", bits);
+  return spec_.element_type != nullptr ? number_text(*spec_.element_type, bits) : fmt::format("{:#x}", bits);
 }
 
 }  // namespace warpsweep

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "device/device.hpp"
+#include "model/element_type.hpp"
 
 namespace warpsweep {
 
@@ -16,7 +17,7 @@ struct BufferSpec {
   std::string label;  // For messages: "output `sum`".
   BufferRole role = BufferRole::input;
   Space space = Space::device;
-  std::string element_type;
+  const ElementType* element_type = nullptr;  // Null unless an element is one number of a known type.
   uint64_t element_bytes = 1;
   uint64_t count = 0;
 };

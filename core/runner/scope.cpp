@@ -20,9 +20,8 @@ Generator generator_from(ws_fill fill, const void* source) {
 }
 
 CompareAs comparison_type(const BufferSpec& spec) {
-  if (spec.element_type == "f32" && spec.element_bytes == 4) return CompareAs::f32;
-  if (spec.element_type == "f64" && spec.element_bytes == 8) return CompareAs::f64;
-  return CompareAs::bytes;
+  if (spec.element_type == nullptr || !spec.element_type->is_real()) return CompareAs::bytes;
+  return spec.element_type->encoding == Encoding::f32 ? CompareAs::f32 : CompareAs::f64;
 }
 
 Scope& scope_at(void* self) { return *static_cast<Scope*>(self); }
@@ -81,7 +80,11 @@ void* Scope::add_buffer(const ws_buffer& buffer) {
   const std::string name = text_of(buffer.name);
   const std::string label =
       fmt::format("{} {}", role_names[buffer.role], name.empty() ? std::to_string(of_its_role + 1) : "`" + name + "`");
-  const BufferSpec spec{label,       role, spaces[buffer.space], text_of(buffer.element_type), buffer.element_bytes,
+  const BufferSpec spec{label,
+                        role,
+                        spaces[buffer.space],
+                        find_element_type(text_of(buffer.element_type), buffer.element_bytes),
+                        buffer.element_bytes,
                         buffer.count};
   return buffers_.emplace_back(*device_, spec, generator_from(buffer.fill, buffer.source), earlier.size())
       .region()

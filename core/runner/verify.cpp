@@ -72,7 +72,7 @@ std::vector<uint8_t> later_poisons(const Scope& scope) {
   for (const Buffer* buffer : scope.buffers()) {
     const BufferSpec& spec = buffer->spec();
     if (spec.role != BufferRole::output) continue;
-    const bool is_real = spec.element_type.starts_with('f');
+    const bool is_real = spec.element_type != nullptr && spec.element_type->is_real();
     if (is_real || spec.count <= few_elements) add(very_negative);
     if (!is_real || spec.count <= few_elements) add(0);
   }
