@@ -22,8 +22,8 @@ struct Benchmark {
 
   // Once for each problem, and not timed.
   void setup(ws::Setup& s) {
-    x = s.input("x", s.random<float>(n));
-    y = s.inout("y", s.random<float>(n));  // Restored before every launch. There is also s.output<float>(n).
+    x = s.input("x", s.random<float>(n, -1, 1));  // Of both signs, which hide fewer mistakes.
+    y = s.inout("y", s.random<float>(n, -1, 1));  // Restored before every launch. There is also s.output<float>(n).
     s.work({.items = n, .bytes = 3 * n * sizeof(float), .flops = 2 * n});
     s.expect(y, [&](size_t i) { return a * x.initial[i] + y.initial[i]; });
   }
