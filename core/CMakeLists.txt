@@ -56,8 +56,8 @@ if(WARPSWEEP_HAS_CUDA)
 endif()
 
 warpsweep_add_part(runner
-  SOURCES bench.cpp buffer.cpp dealer.cpp exercise.cpp launcher.cpp metrics.cpp sampling.cpp scope.cpp shape.cpp
-          supervisor.cpp timeline.cpp verify.cpp worker.cpp
+  SOURCES bench.cpp buffer.cpp dealer.cpp exercise.cpp expectation.cpp launcher.cpp metrics.cpp sampling.cpp scope.cpp shape.cpp
+          supervisor.cpp timeline.cpp tolerances.cpp verify.cpp worker.cpp
   PUBLIC warpsweep_device warpsweep_plan warpsweep_registry warpsweep_store
   PRIVATE Boost::headers)
 

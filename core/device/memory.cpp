@@ -6,38 +6,50 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
-#include <vector>
+#include <mutex>
 
-#include "device/tolerance.hpp"
 #include "model/record.hpp"
 #include "system/host.hpp"
 
 namespace warpsweep {
 namespace {
 
-template <class Real>
+template <class Format>
 Difference compare_reals(const Comparison& comparison) {
-  const auto* actual = reinterpret_cast<const Real*>(comparison.actual.data);
-  const auto* expected = reinterpret_cast<const Real*>(comparison.expected);
-  for (uint64_t i = 0; i < comparison.actual.size / sizeof(Real); ++i) {
-    if (!within_tolerance(actual[i], expected[i], Real(comparison.absolute), Real(comparison.relative)))
-      return i * sizeof(Real);
+  using Bits = typename Format::Bits;
+  Difference difference;
+  for (uint64_t offset = comparison.real_offset; offset < comparison.actual.size; offset += comparison.element_bytes) {
+    const float share = error_share<Format>(*reinterpret_cast<const Bits*>(comparison.actual.data + offset),
+                                            *reinterpret_cast<const Bits*>(comparison.expected + offset),
+                                            comparison.tolerance, comparison.nan_matches);
+    difference.worst = std::max(difference.worst, share);
+    if (share > 1 && ++difference.failures == 1) difference.first = offset;
+  }
+  return difference;
+}
+
+Difference compare_bits(const Comparison& comparison) {
+  const std::byte* actual = comparison.actual.data;
+  const uint64_t size = comparison.actual.size;
+  if (size == 0) return {};
+  // memcmp settles the usual case quickly. A region is all one byte if it equals itself moved by one.
+  if (comparison.expected != nullptr
+          ? std::memcmp(actual, comparison.expected, size) == 0
+          : actual[0] == std::byte{comparison.pattern} && std::memcmp(actual, actual + 1, size - 1) == 0)
+    return {};
+  for (uint64_t i = 0; i < size; ++i) {
+    std::byte changed =
+        actual[i] ^ (comparison.expected != nullptr ? comparison.expected[i] : std::byte{comparison.pattern});
+    if (comparison.mask != nullptr) changed &= comparison.mask[i % comparison.element_bytes];
+    if (changed != std::byte{0}) return {i};
   }
   return {};
 }
 
 Difference compare_piece(const Comparison& comparison) {
-  const std::byte* begin = comparison.actual.data;
-  const std::byte* end = begin + comparison.actual.size;
-  const std::byte* found = end;
-  if (comparison.expected == nullptr) {
-    found = std::find_if(begin, end, [&](std::byte one) { return one != std::byte{comparison.pattern}; });
-  } else if (comparison.type != CompareAs::bytes) {
-    return comparison.type == CompareAs::f32 ? compare_reals<float>(comparison) : compare_reals<double>(comparison);
-  } else if (std::memcmp(begin, comparison.expected, comparison.actual.size) != 0) {
-    found = std::mismatch(begin, end, comparison.expected).first;
-  }
-  return found == end ? Difference{} : static_cast<uint64_t>(found - begin);
+  if (comparison.real == nullptr) return compare_bits(comparison);
+  return with_real_format(comparison.real->encoding,
+                          [&]<class Format>(Format /*format*/) { return compare_reals<Format>(comparison); });
 }
 
 }  // namespace
@@ -79,16 +91,21 @@ void copy_on_host(const Region& to, const std::byte* from) {
 }
 
 Difference compare_on_host(const Comparison& comparison) {
-  const uint64_t size = comparison.actual.size;
-  std::vector<Difference> differences(size / generated_piece_bytes + 1);
-  for_each_piece(size, 1, usable_cores(), [&](unsigned /*thread*/, uint64_t first, uint64_t count) {
-    Comparison piece = comparison;
-    piece.actual = comparison.actual.part(first, count);
-    if (piece.expected != nullptr) piece.expected += first;
-    if (const Difference found = compare_piece(piece)) differences[first / generated_piece_bytes] = first + *found;
-  });
-  const auto first = std::ranges::find_if(differences, [](const Difference& one) { return one.has_value(); });
-  return first == differences.end() ? Difference{} : *first;
+  const uint64_t size = comparison.element_bytes;
+  Difference all;
+  std::mutex merging;
+  for_each_piece(comparison.actual.size / size, size, usable_cores(),
+                 [&](unsigned /*thread*/, uint64_t first, uint64_t count) {
+                   Comparison piece = comparison;
+                   piece.actual = comparison.actual.part(first * size, count * size);
+                   if (piece.expected != nullptr) piece.expected += first * size;
+                   const Difference found = compare_piece(piece);
+                   const std::lock_guard lock(merging);
+                   if (found.first) all.first = std::min(all.first.value_or(UINT64_MAX), first * size + *found.first);
+                   all.failures += found.failures;
+                   all.worst = std::max(all.worst, found.worst);
+                 });
+  return all;
 }
 
 }  // namespace warpsweep

@@ -7,6 +7,8 @@
 #include <memory>
 #include <optional>
 
+#include "model/element_type.hpp"
+
 namespace warpsweep {
 
 enum class Space { device, pinned, pageable };
@@ -24,18 +26,26 @@ using Allocation = std::unique_ptr<std::byte, std::function<void(std::byte*)>>;
 // Writes elements [first, first + count) to host memory. It is called from several threads at once.
 using Generator = std::function<void(uint64_t first, uint64_t count, void* out)>;
 
-enum class CompareAs { bytes, f32, f64 };
-
+// Of bits, or of one real in each element.
 struct Comparison {
   Region actual;
   const std::byte* expected = nullptr;  // In the same space. Null: every byte should be `pattern`.
   uint8_t pattern = 0;
-  CompareAs type = CompareAs::bytes;
-  double absolute = 0, relative = 0;
+  uint64_t element_bytes = 1;
+  const std::byte* mask = nullptr;  // The bits of an element that count, in the same space. Null: all.
+
+  const ElementType* real = nullptr;  // Null compares bits.
+  uint64_t real_offset = 0;           // Within an element.
+  Tolerance tolerance{};
+  NanMatches nan_matches = NanMatches::nothing;
 };
 
-// The offset of a byte within the first element that differs, if one does.
-using Difference = std::optional<uint64_t>;
+struct Difference {
+  std::optional<uint64_t> first;  // The offset of a byte within the first element that fails, if one does.
+  // These two are of reals alone.
+  uint64_t failures = 0;
+  float worst = 0;  // The largest error, as a share of what is allowed.
+};
 
 // Throws CaseEnded, as skipped, when there is not enough.
 Allocation allocate_on_host(uint64_t bytes);

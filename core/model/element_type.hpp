@@ -5,14 +5,22 @@
 #include <string>
 #include <string_view>
 
-namespace warpsweep {
+#include "model/reals.hpp"
 
-enum class Encoding { unsigned_integer, signed_integer, f64, f32 };
+namespace warpsweep {
 
 struct ElementType {
   std::string_view name;
   Encoding encoding = Encoding::unsigned_integer;
   uint32_t bytes = 1;
+  uint8_t large_byte = 0x7e;  // Repeated, it makes a very large number that is not NaN.
+
+  // The rest is for reals.
+  double epsilon = 0;  // The gap between 1 and the next value.
+  // The usual tolerance is so many epsilons of the element, plus so many of a typical element.
+  double usual_epsilons = 0, typical_epsilons = 0;
+  double least_tolerance = 0;    // The gap between subnormal values, where results often get that small.
+  double rounding_epsilons = 0;  // The largest error that is put down to rounding, as a long sum's may be.
 
   [[nodiscard]] bool is_real() const { return encoding > Encoding::signed_integer; }
 };
@@ -20,7 +28,8 @@ struct ElementType {
 // Null unless it is a known type of that size.
 const ElementType* find_element_type(std::string_view name, uint64_t bytes);
 
-// In decimals. `bits` holds the number in its low bytes.
-std::string number_text(const ElementType& type, uint64_t bits);
+// Both read a number of the type at `number`, in host memory. The first is for reals.
+double real_value(const ElementType& type, const void* number);
+std::string number_text(const ElementType& type, const void* number);
 
 }  // namespace warpsweep

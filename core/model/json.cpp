@@ -64,12 +64,18 @@ void fields(auto& io, Plugin& plugin) {
   io.field("benchmarks", plugin.benchmarks);
 }
 
+void fields(auto& io, Tolerance& tolerance) {
+  io.field("absolute", tolerance.absolute);
+  io.field("relative", tolerance.relative);
+}
+
 void fields(auto& io, Measure& measure) {
   io.field("cache", measure.cache);
   io.field("precision", measure.precision);
   io.field("budget", measure.budget);
   io.field("timeout", measure.timeout);
   io.field("seed", measure.seed);
+  io.extra("tolerance", measure.tolerance);
   io.extra("counters", measure.counters);
   io.extra("further_counters", measure.further_counters);
 }

@@ -15,7 +15,7 @@ class MalformedJson : public std::runtime_error {
 
 // A run has the lowest format whose readers would understand it, and all its files and lines say which.
 constexpr int first_run_format = 1;
-constexpr int latest_run_format = 1;
+constexpr int latest_run_format = 2;
 
 // Both exist for Case, Outcome, DeviceInfo, Record, Plugin, Job and Manifest. All but a Manifest take one line.
 // `format` is that of the run that the value belongs to.

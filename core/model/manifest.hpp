@@ -2,11 +2,13 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "model/benchmark.hpp"
 #include "model/json.hpp"
+#include "model/reals.hpp"
 
 namespace warpsweep {
 
@@ -19,6 +21,7 @@ struct Measure {
   double budget = 1;
   double timeout = 60;
   uint64_t seed = 1;
+  std::optional<Tolerance> tolerance;  // For every real, in place of the plugin's.
   bool counters = false;
   std::vector<std::string> further_counters;  // By the hardware's names.
 };
@@ -40,6 +43,9 @@ struct Manifest {
   uint64_t case_count = 0;
   std::vector<Plugin> plugins;
 };
+
+// Release 0.1 would finish a run that has a tolerance of its own with the plugin's.
+inline int format_needed(const Manifest& manifest) { return manifest.measure.tolerance ? 2 : first_run_format; }
 
 // A job array that works on a run.
 struct Job {

@@ -36,6 +36,7 @@ constexpr auto metric_table = std::to_array<MetricInfo>({
     {"store_bank_conflicts", Unit::count, Better::lower},
     {"bank_conflicts", Unit::count, Better::lower, "bank conflicts"},
     {"active_lanes", Unit::ratio, Better::higher, "active lanes, of 32"},
+    {worst_error_metric, Unit::fraction, Better::lower},
 });
 
 }  // namespace

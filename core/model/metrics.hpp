@@ -21,6 +21,9 @@ struct MetricInfo {
   bool is_rate = false;    // It is an amount of work over the time, so it is as uncertain as the time.
 };
 
+// The largest error of any element in any launch, as a share of what is allowed.
+constexpr const char* worst_error_metric = "error.worst";
+
 // In the order that reports give them. A plugin's own metric may have any other name with no dot, so a new one here
 // needs a dot.
 std::span<const MetricInfo> runner_metrics();

@@ -20,6 +20,9 @@ Expression sms(const Location& where) { return {Kind::name, std::string(sms_name
 Sides read_word(const Axis& axis, const Text& text, const std::vector<std::string>& words) {
   const auto found = std::ranges::find_if(words, [&](const std::string& word) { return same_name(word, text.text); });
   if (found != words.end()) return {constant(*found, text.where)};
+  // Release 0.1 named either fp8 type by its size alone.
+  if (axis.name == "dtype" && same_name(text.text, "b8") && contains(words, "e4m3") != contains(words, "e5m2"))
+    return {constant(contains(words, "e4m3") ? "e4m3" : "e5m2", text.where)};
   if (text.text.find(',') != std::string::npos) {
     text.where.fail(fmt::format("several values need brackets: write [{}]", text.text));
   }

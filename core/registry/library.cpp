@@ -49,6 +49,7 @@ ws_plugin read_plugin(const std::filesystem::path& file) {
   const ws_plugin plugin = read_sized(table);
   for (uint64_t i = 0; i < plugin.feature_count; ++i) {
     const std::string feature = text_of(plugin.features[i]);
+    if (feature == "abi_1.1") continue;
     if (feature == device_kind_names.at(static_cast<size_t>(kind_of_plugin(file.string())))) continue;
     if (contains(device_kind_names, feature))
       throw std::runtime_error("a build for the emulator, and no other, must be named NAME.emu.so");

@@ -121,6 +121,10 @@ std::vector<Column> race_columns(const Race& race, const std::vector<Entry>& sho
   add_metric("store eff.", "store_efficiency", fine_percent);
   add_metric("conflicts", "bank_conflicts", whole);
   add_metric("lanes", "active_lanes", [](double lanes) { return fmt::format("{:.1f}", lanes); });
+  // An error is worth a column only where it comes near its limit.
+  if (std::ranges::any_of(shown,
+                          [](const Entry& entry) { return entry.record->outcome.metric(worst_error_metric) > 0.5; }))
+    add_metric("of tolerance", worst_error_metric, percent);
   std::set<std::string> own_metrics;
   for (const Entry& entry : shown) {
     for (const auto& [name, value] : entry.record->outcome.metrics) {

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
+
 #include "registry/abi_support.hpp"
 #include "runner/verify.hpp"
 
@@ -33,6 +35,8 @@ Outcome Bench::run(const Case& which, Purpose purpose) {
     attempt(bound, purpose, outcome);
   } catch (const CaseEnded& ended) {
     outcome = {.status = ended.status(), .message = ended.what(), .grid = outcome.grid, .block = outcome.block};
+    if (const auto* wrong = dynamic_cast<const WrongResult*>(&ended); wrong != nullptr && std::isfinite(wrong->worst))
+      outcome.metrics[worst_error_metric] = wrong->worst;
     // A stray write may have reached the reference, so the next case gets a new one.
     if (ended.status() == Status::wrong) open_.reset();
   } catch (const PluginUnusable& error) {
@@ -51,10 +55,11 @@ void Bench::open_problem(const BoundCase& bound) {
   if (open_ && open_->problem == *bound.which().problem) return;
   open_.reset();  // Before the set-up begins, or a crash in it would end every case of the next problem.
   listener_(true);
-  std::unique_ptr<OpenProblem> opened(new OpenProblem{
-      *bound.which().problem, {*device_, bound.benchmark(), nullptr}, {nullptr, bound.table().destroy}});
+  std::unique_ptr<OpenProblem> opened(new OpenProblem{*bound.which().problem,
+                                                      {*device_, bound.benchmark(), run_.manifest().measure, nullptr},
+                                                      {nullptr, bound.table().destroy}});
   const ws_launch launch = launcher_.announced({});
-  const ws_setup setup = opened->scope.services(run_.manifest().measure.seed, &launch);
+  const ws_setup setup = opened->scope.services(&launch);
   device_->run([&] {
     void* instance = nullptr;
     call_plugin(bound.table().create, bound.table().self, bound.abi(), &setup, &instance);
@@ -82,13 +87,13 @@ void Bench::attempt(const BoundCase& bound, Purpose purpose, Outcome& outcome) {
     open_problem(bound);
   }
 
-  Scope scope(*device_, bound.benchmark(), &open_->scope);
+  Scope scope(*device_, bound.benchmark(), run_.manifest().measure, &open_->scope);
   const ws_launch launch = launcher_.announced(shape);
-  const ws_setup setup = scope.services(run_.manifest().measure.seed, &launch);
+  const ws_setup setup = scope.services(&launch);
   const auto release = [&] { device_->run([&] { call_plugin(bound.table().release, open_->instance.get()); }); };
   try {
     // Poison comes first, so that `prepare` may put things in scratch.
-    poison(*device_, open_->scope, BufferRole::scratch, first_poison);
+    poison(open_->scope, BufferRole::scratch, Poison::all_ones);
     device_->run([&] { call_plugin(bound.table().prepare, open_->instance.get(), bound.abi(), &setup); });
     exercise({*device_, launcher_, bound, open_->instance.get(), scope, shape}, purpose, run_.manifest().measure,
              outcome);

@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <array>
+
 namespace warpsweep {
 namespace {
 
@@ -17,6 +20,17 @@ uint8_t guard_byte_for(BufferRole role, size_t number) {
 
 }  // namespace
 
+bool BufferSpec::has_reals() const {
+  return std::ranges::any_of(members, [](const Member& member) { return member.type->is_real(); });
+}
+
+uint8_t BufferSpec::byte_of(Poison poison) const {
+  constexpr uint8_t sign_bit = 0x80;
+  uint8_t large = ElementType{}.large_byte;
+  for (const Member& member : members) large = std::min(large, member.type->large_byte);
+  return std::array<uint8_t, 4>{0xff, large, static_cast<uint8_t>(large | sign_bit), 0}.at(static_cast<size_t>(poison));
+}
+
 Buffer::Buffer(Device& device, BufferSpec spec, const Generator& initial, size_t number)
     : device_(&device), spec_(std::move(spec)), guard_byte_(guard_byte_for(spec_.role, number)) {
   if (spec_.count > largest_buffer_bytes / spec_.element_bytes) {
@@ -31,7 +45,7 @@ Buffer::Buffer(Device& device, BufferSpec spec, const Generator& initial, size_t
   if (Tracer* tracer = device.tracer()) tracer->expose(region_, spec_.label, spec_.element_bytes);
   device.fill(before_, guard_byte_);
   device.fill(after_, guard_byte_);
-  if (spec_.role == BufferRole::scratch) device.fill(region_, first_poison);
+  if (spec_.role == BufferRole::scratch) poison(Poison::all_ones);
   if (bytes == 0 || (spec_.role != BufferRole::input && spec_.role != BufferRole::inout)) return;
 
   pristine_ = device.allocate(spec_.space == Space::device ? Space::device : Space::pageable, bytes);
@@ -62,14 +76,6 @@ void Buffer::add_inspections(std::vector<Inspection>& inspections) const {
                            return fmt::format("{} was changed at index {}; make it an inout if that is meant",
                                               spec_.label, offset / size);
                          }});
-}
-
-std::string Buffer::element_text(const std::byte* address) const {
-  const uint64_t size = spec_.element_bytes;
-  uint64_t bits = 0;
-  if (size > sizeof bits) return "";
-  device_->read(&bits, {const_cast<std::byte*>(address), size, spec_.space});
-  return spec_.element_type != nullptr ? number_text(*spec_.element_type, bits) : fmt::format("{:#x}", bits);
 }
 
 }  // namespace warpsweep

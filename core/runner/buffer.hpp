@@ -8,18 +8,29 @@
 
 namespace warpsweep {
 
-// As floats it is NaN.
-constexpr uint8_t first_poison = 0xff;
+// What a buffer is filled with before a launch. No one poison catches everything: it may have the right answer's bits,
+// or be what a minimum or maximum that is never reset would start from. As a real, `all_ones` is NaN.
+enum class Poison { all_ones, very_large, very_negative, zeros };
 
 enum class BufferRole { input, output, inout, scratch };
+
+// A number within an element.
+struct Member {
+  const ElementType* type = nullptr;
+  uint64_t offset = 0;
+};
 
 struct BufferSpec {
   std::string label;  // For messages: "output `sum`".
   BufferRole role = BufferRole::input;
   Space space = Space::device;
-  const ElementType* element_type = nullptr;  // Null unless an element is one number of a known type.
   uint64_t element_bytes = 1;
   uint64_t count = 0;
+  std::vector<Member> members;
+  std::vector<uint8_t> value_bits;  // For each byte of an element, the bits that are not padding.
+
+  [[nodiscard]] bool has_reals() const;
+  [[nodiscard]] uint8_t byte_of(Poison poison) const;
 };
 
 // A comparison, and what to say if it finds a difference.
@@ -38,12 +49,11 @@ class Buffer {
   [[nodiscard]] bool is_result() const { return spec_.role == BufferRole::output || spec_.role == BufferRole::inout; }
   [[nodiscard]] bool holds(const void* address) const;
 
+  void poison(Poison poison) const { device_->fill(region_, spec_.byte_of(poison)); }
   // Gives an inout its first contents back.
   void restore() const;
   // That the guards are whole, and an input unchanged.
   void add_inspections(std::vector<Inspection>& inspections) const;
-  // The element at `address`, which is in this buffer's space and of its type.
-  [[nodiscard]] std::string element_text(const std::byte* address) const;
 
  private:
   Device* device_;

@@ -20,8 +20,8 @@ void restore_inouts(const Scope& scope) {
 }
 
 // Returns once the launch has finished.
-void launch_afresh(const ReadyCase& ready, uint8_t poison_byte, bool profiled = false) {
-  poison(ready.device, ready.scope, BufferRole::output, poison_byte);
+void launch_afresh(const ReadyCase& ready, Poison held, bool profiled = false) {
+  poison(ready.scope, BufferRole::output, held);
   restore_inouts(ready.scope);
   if (profiled) ready.device.set_profiling(true);
   try {
@@ -33,6 +33,15 @@ void launch_afresh(const ReadyCase& ready, uint8_t poison_byte, bool profiled = 
     throw;
   }
   if (profiled) ready.device.set_profiling(false);
+}
+
+// Harm is looked for first: it may be the cause of a wrong output.
+void verify(const ReadyCase& ready, Poison held, Outcome& outcome) {
+  verify_unharmed(ready.device, ready.scope);
+  const double error = verify_expectations(ready.device, ready.scope, held);
+  if (!ready.scope.expectations().empty())
+    outcome.metrics[worst_error_metric] = std::max(outcome.metrics[worst_error_metric], error);
+  run_own_checks(ready.device, ready.scope, ready.launcher.announced(ready.shape));
 }
 
 void note_main_kernel(const ReadyCase& ready, const ws_kernel& kernel, Outcome& outcome) {
@@ -49,9 +58,10 @@ void note_main_kernel(const ReadyCase& ready, const ws_kernel& kernel, Outcome& 
 
 // Adding to a poison of -1 looks like a lost update, so the cause is worth one more launch.
 bool is_right_from_zeros(const ReadyCase& ready) {
+  Outcome ignored;
   try {
-    launch_afresh(ready, 0);
-    verify(ready.device, ready.scope, ready.launcher.announced(ready.shape), 0);
+    launch_afresh(ready, Poison::zeros);
+    verify(ready, Poison::zeros, ignored);
     return true;
   } catch (const CaseEnded& ended) {
     if (ended.status() == Status::failed) throw;
@@ -67,13 +77,13 @@ double launch_first(const ReadyCase& ready, Purpose purpose, Outcome& outcome) {
   ready.launcher.take_main_kernel();
 
   const Stopwatch launching;
-  launch_afresh(ready, first_poison, purpose == Purpose::replay);
+  launch_afresh(ready, Poison::all_ones, purpose == Purpose::replay);
   const double seconds = launching.seconds();
   if (tracer != nullptr) add_trace_metrics(outcome, tracer->take_trace());
   if (const std::optional<ws_kernel> kernel = ready.launcher.take_main_kernel())
     note_main_kernel(ready, *kernel, outcome);
   try {
-    verify(ready.device, ready.scope, ready.launcher.announced(ready.shape), first_poison);
+    verify(ready, Poison::all_ones, outcome);
   } catch (const CaseEnded& ended) {
     if (ended.status() != Status::wrong || purpose == Purpose::replay || !is_right_from_zeros(ready)) throw;
     throw CaseEnded(
@@ -112,20 +122,18 @@ void add_counters(const ReadyCase& ready, const Measure& measure, Outcome& outco
 }
 
 void launch_further(const ReadyCase& ready, const Measure& measure, double first_launch_seconds, Outcome& outcome) {
-  const auto check = [&](uint8_t poison_byte) {
-    verify(ready.device, ready.scope, ready.launcher.announced(ready.shape), poison_byte);
-  };
+  const auto check = [&](Poison held) { verify(ready, held, outcome); };
   Timer* timer = ready.device.timer();
   try {
     if (timer != nullptr) {
       add_times(ready, *timer, measure, first_launch_seconds, outcome);
-      check(first_poison);
+      check(Poison::all_ones);
     }
-    for (const uint8_t poison_byte : later_poisons(ready.scope)) {
+    for (const Poison held : later_poisons(ready.scope)) {
       // Work on an unknown stream, too short for sampling to notice, ends during the stall. The poison then undoes it.
       if (timer != nullptr) timer->stall(2 * suspect_overrun);
-      launch_afresh(ready, poison_byte);
-      check(poison_byte);
+      launch_afresh(ready, held);
+      check(held);
     }
   } catch (const CaseEnded& ended) {
     if (ended.status() == Status::failed) throw;
@@ -146,6 +154,7 @@ void exercise(const ReadyCase& ready, Purpose purpose, const Measure& measure, O
     if (std::isfinite(value)) outcome.metrics[name] = value;
   }
   if (purpose == Purpose::measure && measure.counters) add_counters(ready, measure, outcome);
+  for (std::string& warning : tolerance_warnings(ready.scope)) outcome.warnings.push_back(std::move(warning));
   const std::optional<std::string> excuse = ready.scope.unverified();
   outcome.verified = !excuse;
   if (excuse) outcome.warnings.push_back("not verified: " + *excuse);

@@ -19,19 +19,36 @@ Generator generator_from(ws_fill fill, const void* source) {
   return [=](uint64_t first, uint64_t count, void* out) { call_plugin(fill, source, first, count, out); };
 }
 
-CompareAs comparison_type(const BufferSpec& spec) {
-  if (spec.element_type == nullptr || !spec.element_type->is_real()) return CompareAs::bytes;
-  return spec.element_type->encoding == Encoding::f32 ? CompareAs::f32 : CompareAs::f64;
+// Those of a known type. One that is misaligned, as in a packed struct, is left to be compared bit for bit.
+std::vector<Member> read_members(const ws_buffer& buffer) {
+  std::vector<Member> members;
+  const auto add = [&](const char* name, uint64_t offset, uint64_t bytes) {
+    require(offset + bytes <= buffer.element_bytes, "a buffer's element has a member that lies outside it");
+    const ElementType* type = find_element_type(text_of(name), bytes);
+    if (type != nullptr && offset % bytes == 0 && buffer.element_bytes % bytes == 0) members.push_back({type, offset});
+  };
+  if (buffer.member_count == 0) add(buffer.element_type, 0, buffer.element_bytes);
+  for (uint64_t i = 0; i < buffer.member_count; ++i) {
+    const ws_member member = read_sized(buffer.members[i]);
+    add(member.type, member.offset, member.bytes);
+  }
+  return members;
+}
+
+std::vector<uint8_t> read_value_bits(const ws_buffer& buffer) {
+  std::vector<uint8_t> bits(buffer.element_bytes, 0xff);
+  if (buffer.value_bits != nullptr) std::copy_n(buffer.value_bits, bits.size(), bits.begin());
+  return bits;
 }
 
 Scope& scope_at(void* self) { return *static_cast<Scope*>(self); }
 
 }  // namespace
 
-ws_setup Scope::services(uint64_t seed, const ws_launch* launch) {
+ws_setup Scope::services(const ws_launch* launch) {
   ws_setup table{};
   table.size = sizeof table;
-  table.seed = seed;
+  table.seed = measure_->seed;
   table.launch = launch;
   table.self = this;
   table.buffer = [](void* self, const ws_buffer* buffer, void** data, ws_reason* reason) {
@@ -83,9 +100,10 @@ void* Scope::add_buffer(const ws_buffer& buffer) {
   const BufferSpec spec{label,
                         role,
                         spaces[buffer.space],
-                        find_element_type(text_of(buffer.element_type), buffer.element_bytes),
                         buffer.element_bytes,
-                        buffer.count};
+                        buffer.count,
+                        read_members(buffer),
+                        read_value_bits(buffer)};
   return buffers_.emplace_back(*device_, spec, generator_from(buffer.fill, buffer.source), earlier.size())
       .region()
       .data;
@@ -97,16 +115,13 @@ void Scope::add_expectation(const ws_expectation& expectation) {
   const auto offset = static_cast<uint64_t>(static_cast<const std::byte*>(expectation.data) - buffer.region().data);
   require(offset % spec.element_bytes == 0 && expectation.count <= spec.count - offset / spec.element_bytes,
           fmt::format("an expectation reaches beyond {}", spec.label));
-  const CompareAs type = comparison_type(spec);
-  require(type != CompareAs::bytes || (expectation.absolute == 0 && expectation.relative == 0),
+  require(expectation.tolerance <= WS_USUAL_TOLERANCE, "an expectation has an unknown kind of tolerance");
+  AskedTolerance asked{{}, measure_->tolerance};
+  if (expectation.tolerance == WS_GIVEN_TOLERANCE) asked.by_plugin = {expectation.absolute, expectation.relative};
+  require(spec.has_reals() || asked.by_plugin.value_or(Tolerance{}).is_exact(),
           fmt::format("{} is compared bit for bit; for a tolerance, give it a check of its own", spec.label));
-
-  const Region actual = buffer.region().part(offset, expectation.count * spec.element_bytes);
-  Allocation values = device_->allocate(spec.space == Space::device ? Space::device : Space::pageable, actual.size + 1);
-  device_->generate({values.get(), actual.size, spec.space}, spec.element_bytes,
-                    generator_from(expectation.fill, expectation.source));
-  const Comparison comparison{actual, values.get(), 0, type, expectation.absolute, expectation.relative};
-  expectations_.push_back({&buffer, std::move(values), comparison});
+  expectations_.emplace_back(*device_, buffer, buffer.region().part(offset, expectation.count * spec.element_bytes),
+                             generator_from(expectation.fill, expectation.source), asked);
 }
 
 void Scope::add_metric(const std::string& name, Probe probe) {
@@ -123,14 +138,14 @@ const Buffer& Scope::result_at(const void* address) const {
 }
 
 bool Scope::judges_itself(const Buffer& buffer) const {
-  const auto names_it = [&](const auto& judge) { return judge.buffer == &buffer; };
+  const auto names_it = [&](const auto& judge) { return &judge.buffer() == &buffer; };
   return std::ranges::any_of(expectations_, names_it) || std::ranges::any_of(checks_, names_it);
 }
 
 template <class Judge>
 std::vector<const Judge*> Scope::in_force(std::vector<Judge> Scope::*judges) const {
   std::vector<const Judge*> all = outer_ != nullptr ? outer_->in_force(judges) : std::vector<const Judge*>{};
-  std::erase_if(all, [&](const Judge* judge) { return judges_itself(*judge->buffer); });
+  std::erase_if(all, [&](const Judge* judge) { return judges_itself(judge->buffer()); });
   for (const Judge& judge : this->*judges) all.push_back(&judge);
   return all;
 }

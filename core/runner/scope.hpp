@@ -8,15 +8,9 @@
 #include <optional>
 #include <vector>
 
-#include "runner/buffer.hpp"
+#include "runner/expectation.hpp"
 
 namespace warpsweep {
-
-struct Expectation {
-  const Buffer* buffer = nullptr;
-  Allocation values;
-  Comparison comparison;
-};
 
 // A function of the plugin's that looks at a finished launch.
 struct Probe {
@@ -25,20 +19,22 @@ struct Probe {
 };
 
 struct OwnCheck {
-  const Buffer* buffer = nullptr;
+  const Buffer* checked = nullptr;
   Probe probe;
+
+  [[nodiscard]] const Buffer& buffer() const { return *checked; }
 };
 
 class Scope {
  public:
   // A case's scope has the problem's as `outer`.
-  Scope(Device& device, const Benchmark& benchmark, const Scope* outer)
-      : device_(&device), benchmark_(&benchmark), outer_(outer) {}
+  Scope(Device& device, const Benchmark& benchmark, const Measure& measure, const Scope* outer)
+      : device_(&device), benchmark_(&benchmark), measure_(&measure), outer_(outer) {}
   Scope(const Scope&) = delete;
   Scope& operator=(const Scope&) = delete;
 
   // The table that the plugin fills this scope through.
-  ws_setup services(uint64_t seed, const ws_launch* launch);
+  ws_setup services(const ws_launch* launch);
 
   // Each of these takes in the outer scope, where this one has not replaced it.
   [[nodiscard]] std::vector<const Buffer*> buffers() const;
@@ -64,6 +60,7 @@ class Scope {
 
   Device* device_;
   const Benchmark* benchmark_;
+  const Measure* measure_;
   const Scope* outer_;
   std::deque<Buffer> buffers_;
   std::vector<Expectation> expectations_;

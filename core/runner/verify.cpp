@@ -4,48 +4,9 @@
 
 #include "model/text.hpp"
 #include "registry/abi_support.hpp"
+#include "runner/tolerances.hpp"
 
 namespace warpsweep {
-namespace {
-
-std::string explain_mismatch(Device& device, const Expectation& expectation, uint64_t offset, uint8_t poison_byte) {
-  const Buffer& buffer = *expectation.buffer;
-  const BufferSpec& spec = buffer.spec();
-  const uint64_t start = offset - offset % spec.element_bytes;
-  const Region element = expectation.comparison.actual.part(start, spec.element_bytes);
-  const auto index = static_cast<uint64_t>(element.data - buffer.region().data) / spec.element_bytes;
-  const std::string expected = buffer.element_text(expectation.values.get() + start);
-  if (expected.empty()) return fmt::format("{} differs from the reference at index {}", spec.label, index);
-  const bool untouched = spec.role == BufferRole::output && !device.compare({{element, nullptr, poison_byte}}).front();
-  if (untouched) {
-    return fmt::format("{} was not written at index {}, where {} is expected", spec.label, index, expected);
-  }
-  const Comparison& allowed = expectation.comparison;
-  const std::string tolerance =
-      allowed.absolute == 0 && allowed.relative == 0
-          ? ""
-          : fmt::format(", within ws::Tolerance{{{:.2g}, {:.2g}}}", allowed.absolute, allowed.relative);
-  return fmt::format("{} has {} at index {}, where {} is expected{}", spec.label, buffer.element_text(element.data),
-                     index, expected, tolerance);
-}
-
-std::vector<Inspection> inspections_for_harm(const Scope& scope) {
-  std::vector<Inspection> inspections;
-  for (const Buffer* buffer : scope.buffers()) buffer->add_inspections(inspections);
-  return inspections;
-}
-
-void inspect(Device& device, const std::vector<Inspection>& inspections) {
-  std::vector<Comparison> comparisons;
-  comparisons.reserve(inspections.size());
-  for (const Inspection& inspection : inspections) comparisons.push_back(inspection.comparison);
-  const std::vector<Difference> differences = device.compare(comparisons);
-  for (size_t i = 0; i < differences.size(); ++i) {
-    if (differences[i]) throw CaseEnded(Status::wrong, inspections[i].explain(*differences[i]));
-  }
-}
-
-}  // namespace
 
 void require_judges(const Scope& scope) {
   if (scope.unverified()) return;
@@ -60,42 +21,87 @@ void require_judges(const Scope& scope) {
   if (!has_result) refuse("the benchmark has no output to check");
 }
 
-std::vector<uint8_t> later_poisons(const Scope& scope) {
-  constexpr uint8_t very_large = 0x7e;
-  constexpr uint8_t very_negative = 0xfe;
+std::vector<std::string> tolerance_warnings(const Scope& scope) {
+  std::vector<std::string> warnings;
+  for (const Expectation* expectation : scope.expectations()) {
+    const auto wide = std::ranges::find_if(expectation->parts(), &Expectation::Part::is_too_wide);
+    if (wide == expectation->parts().end()) continue;
+    warnings.push_back(fmt::format(
+        "the tolerance is so wide that much of {} could be anything: {} for values of about {:.2g}; narrow it, or "
+        "choose inputs that spread the values out",
+        expectation->buffer().spec().label, sdk_text(wide->comparison.tolerance), wide->typical));
+  }
+  return warnings;
+}
+
+std::vector<Poison> later_poisons(const Scope& scope) {
   // An output this small is likely to be a reduction's, and costs nothing to check once more.
   constexpr uint64_t few_elements = 256;
-  std::vector<uint8_t> poisons{very_large};
-  const auto add = [&](uint8_t byte) {
-    if (!contains(poisons, byte)) poisons.push_back(byte);
+  std::vector<Poison> poisons{Poison::very_large};
+  const auto add = [&](Poison poison) {
+    if (!contains(poisons, poison)) poisons.push_back(poison);
   };
   for (const Buffer* buffer : scope.buffers()) {
     const BufferSpec& spec = buffer->spec();
     if (spec.role != BufferRole::output) continue;
-    const bool is_real = spec.element_type != nullptr && spec.element_type->is_real();
-    if (is_real || spec.count <= few_elements) add(very_negative);
-    if (!is_real || spec.count <= few_elements) add(0);
+    if (spec.has_reals() || spec.count <= few_elements) add(Poison::very_negative);
+    if (!spec.has_reals() || spec.count <= few_elements) add(Poison::zeros);
   }
   return poisons;
 }
 
-void poison(Device& device, const Scope& scope, BufferRole role, uint8_t byte) {
+void poison(const Scope& scope, BufferRole role, Poison poison) {
   for (const Buffer* buffer : scope.buffers()) {
-    if (buffer->spec().role == role) device.fill(buffer->region(), byte);
+    if (buffer->spec().role == role) buffer->poison(poison);
   }
 }
 
-void verify_unharmed(Device& device, const Scope& scope) { inspect(device, inspections_for_harm(scope)); }
-
-void verify(Device& device, const Scope& scope, const ws_launch& launch, uint8_t poison_byte) {
-  // Harm is looked for first: it may be the cause of a wrong output.
-  std::vector<Inspection> inspections = inspections_for_harm(scope);
-  for (const Expectation* expectation : scope.expectations()) {
-    inspections.push_back({expectation->comparison, [&, expectation](uint64_t offset) {
-                             return explain_mismatch(device, *expectation, offset, poison_byte);
-                           }});
+void verify_unharmed(Device& device, const Scope& scope) {
+  std::vector<Inspection> inspections;
+  for (const Buffer* buffer : scope.buffers()) buffer->add_inspections(inspections);
+  std::vector<Comparison> comparisons(inspections.size());
+  std::ranges::transform(inspections, comparisons.begin(), &Inspection::comparison);
+  const std::vector<Difference> differences = device.compare(comparisons);
+  for (size_t i = 0; i < differences.size(); ++i) {
+    if (differences[i].first) throw CaseEnded(Status::wrong, inspections[i].explain(*differences[i].first));
   }
-  inspect(device, inspections);
+}
+
+double verify_expectations(Device& device, const Scope& scope, std::optional<Poison> poison) {
+  const std::vector<const Expectation*> expectations = scope.expectations();
+  std::vector<Comparison> comparisons;
+  for (const Expectation* expectation : expectations) {
+    for (const Expectation::Part& part : expectation->parts()) comparisons.push_back(part.comparison);
+  }
+  const std::vector<Difference> differences = device.compare(comparisons);
+  auto difference = differences.begin();
+  double worst = 0;
+  std::string message;
+  for (const Expectation* expectation : expectations) {
+    const Expectation::Part* first_part = nullptr;
+    uint64_t first = UINT64_MAX;
+    for (const Expectation::Part& part : expectation->parts()) {
+      const Difference& found = *difference++;
+      worst = std::max<double>(worst, found.first && part.comparison.real == nullptr ? HUGE_VALF : found.worst);
+      if (found.first.value_or(UINT64_MAX) >= first) continue;
+      first = *found.first;
+      first_part = &part;
+    }
+    if (message.empty() && first_part != nullptr) message = expectation->explain(*first_part, first, poison);
+  }
+  if (message.empty()) return worst;
+
+  const std::optional<Tolerance> needed = tolerance_for_rounding(device, expectations);
+  if (needed) {
+    message += fmt::format(
+        "; every error is of rounding's size, so if you accept them add `measure: {{tolerance: {}}}` to the spec, or "
+        "give expect() {}",
+        spec_text(*needed), sdk_text(*needed));
+  }
+  throw WrongResult(message, worst, needed.has_value());
+}
+
+void run_own_checks(Device& device, const Scope& scope, const ws_launch& launch) {
   for (const OwnCheck* check : scope.checks()) run_probe(device, check->probe, launch);
 }
 

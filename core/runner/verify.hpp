@@ -5,20 +5,33 @@
 
 namespace warpsweep {
 
+// A result is not what was expected.
+class WrongResult : public CaseEnded {
+ public:
+  WrongResult(const std::string& message, double worst_error, bool only_rounding = false)
+      : CaseEnded(Status::wrong, message), worst(worst_error), is_rounding(only_rounding) {}
+
+  double worst;      // The largest error, as a share of what is allowed. Infinite if it has no size.
+  bool is_rounding;  // The message says so, with a tolerance that would do.
+};
+
 // Throws unless every result is judged, or the benchmark has opted out.
 void require_judges(const Scope& scope);
+// One for each buffer whose tolerance is too wide to mean much.
+std::vector<std::string> tolerance_warnings(const Scope& scope);
 
-// What the outputs hold before each launch that follows the first. No one poison catches everything: it may have the
-// right answer's bits, or be what a minimum or maximum that is never reset would start from.
-std::vector<uint8_t> later_poisons(const Scope& scope);
+// What the outputs hold before each launch that follows the first.
+std::vector<Poison> later_poisons(const Scope& scope);
+void poison(const Scope& scope, BufferRole role, Poison poison);
 
-void poison(Device& device, const Scope& scope, BufferRole role, uint8_t byte);
+// Each of these throws CaseEnded, as wrong, naming the buffer and the index.
 
-// Throws CaseEnded, as wrong, naming the buffer and the index. `poison_byte` is what the outputs held before.
-void verify(Device& device, const Scope& scope, const ws_launch& launch, uint8_t poison_byte);
-
-// The same, for the guards and the inputs alone.
+// That the guards are whole, and the inputs unchanged.
 void verify_unharmed(Device& device, const Scope& scope);
+// That the results are as expected. Returns the largest error, as a share of what is allowed. `poison` is what the
+// outputs held before, if they were poisoned.
+double verify_expectations(Device& device, const Scope& scope, std::optional<Poison> poison);
+void run_own_checks(Device& device, const Scope& scope, const ws_launch& launch);
 
 double run_probe(Device& device, const Probe& probe, const ws_launch& launch);
 

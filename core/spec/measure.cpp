@@ -59,10 +59,43 @@ void read_counters(Measure& measure, const Text& value) {
   }
 }
 
+// "1e-3" or "0.1%".
+double read_tolerance_part(const Text& value, const std::string& part) {
+  const bool is_percentage = part == "relative" && value.text.ends_with('%');
+  const Text number{value.text.substr(0, value.text.size() - (is_percentage ? 1 : 0)), value.where};
+  const double amount = to_real(evaluate_constant(parse_expression(number)), value.where, "`" + part + "`");
+  if (amount < 0) value.where.fail(fmt::format("`{}` cannot be negative", part));
+  return is_percentage ? amount / 100 : amount;
+}
+
+// A part that is not given is 0.
+void set_tolerance_part(Measure& measure, const Text& part, const Text& value) {
+  if (part.text != "absolute" && part.text != "relative") {
+    part.where.fail(fmt::format("unknown key `{}` in `tolerance`; choose from absolute, relative", part.text));
+  }
+  Tolerance& tolerance = measure.tolerance ? *measure.tolerance : measure.tolerance.emplace();
+  (part.text == "absolute" ? tolerance.absolute : tolerance.relative) = read_tolerance_part(value, part.text);
+}
+
 }  // namespace
 
+void set_tolerance(Measure& measure, const YamlNode& node) {
+  if (node.kind != YamlNode::Kind::mapping || node.children.empty())
+    node.value.where.fail("`tolerance` must be a mapping such as {absolute: 1e-5, relative: 1e-4}");
+  measure.tolerance.emplace();
+  for (const YamlNode& part : node.children) {
+    if (part.kind != YamlNode::Kind::scalar) part.value.where.fail(fmt::format("`{}` needs one number", part.key.text));
+    set_tolerance_part(measure, part.key, {std::string(trimmed(part.value.text)), part.value.where});
+  }
+}
+
 void set_measure(Measure& measure, const Text& key, const Text& value) {
-  if (key.text == "cache") {
+  constexpr std::string_view tolerance_prefix = "tolerance.";
+  if (key.text == "tolerance") {
+    set_tolerance(measure, parse_yaml(value.text, value.where));
+  } else if (key.text.starts_with(tolerance_prefix)) {
+    set_tolerance_part(measure, {key.text.substr(tolerance_prefix.size()), key.where}, value);
+  } else if (key.text == "cache") {
     measure.cache = read_cache(value);
   } else if (key.text == "precision") {
     measure.precision = read_precision(value, key);
@@ -77,8 +110,9 @@ void set_measure(Measure& measure, const Text& key, const Text& value) {
     if (seed < 0) value.where.fail("`seed` cannot be negative");
     measure.seed = static_cast<uint64_t>(seed);
   } else {
-    key.where.fail(fmt::format("unknown key `{}` in `measure`; {}", key.text,
-                               suggest(key.text, {"cache", "precision", "budget", "timeout", "seed", "counters"})));
+    key.where.fail(
+        fmt::format("unknown key `{}` in `measure`; {}", key.text,
+                    suggest(key.text, {"cache", "precision", "budget", "timeout", "seed", "tolerance", "counters"})));
   }
 }
 

@@ -2,10 +2,12 @@
 #pragma once
 
 #include "model/manifest.hpp"
-#include "spec/text.hpp"
+#include "spec/yaml.hpp"
 
 namespace warpsweep {
 
 void set_measure(Measure& measure, const Text& key, const Text& value);
+// Reads the mapping under `tolerance`.
+void set_tolerance(Measure& measure, const YamlNode& node);
 
 }  // namespace warpsweep

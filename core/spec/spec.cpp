@@ -201,8 +201,13 @@ Spec parse_spec(const std::string& text, const std::filesystem::path& file, cons
   }
   spec.claims = scalars(root.find("expect"), "a claim");
   if (const YamlNode* measure = root.find("measure")) {
-    for (const YamlNode& child : entries(*measure, "`measure`", "cache: cold"))
-      set_measure(spec.measure, child.key, child.key.text == "counters" ? joined(child) : scalar(child));
+    for (const YamlNode& child : entries(*measure, "`measure`", "cache: cold")) {
+      if (child.key.text == "tolerance") {
+        set_tolerance(spec.measure, child);
+      } else {
+        set_measure(spec.measure, child.key, child.key.text == "counters" ? joined(child) : scalar(child));
+      }
+    }
   }
   if (const YamlNode* emulator = root.find("emulator")) {
     for (const YamlNode& child : entries(*emulator, "`emulator`", "n: 4096"))

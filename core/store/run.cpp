@@ -80,6 +80,7 @@ fs::path Run::claim_default_folder(const std::string& name) {
 
 Run Run::create(const fs::path& folder, Manifest manifest, const std::deque<Case>& cases) {
   require_vacant(folder);
+  manifest.format = format_needed(manifest);
   const bool made_folder = create_directories(folder);
   NewFile cases_out(folder / cases_file);  // Of two processes that both found the folder vacant, only one gets here.
   try {

@@ -5,6 +5,12 @@ __global__ void fill(float* out, size_t n) {
   if (ws::thread_index() < n) out[ws::thread_index()] = 1;
 }
 
+enum class Colour { red, green };
+struct Pair {
+  float key;
+  int value;
+};
+
 struct Mistakes {
   size_t n = 8;
   std::vector<int> sizes;
@@ -39,10 +45,16 @@ struct Mistakes {
   s.expect(out, [](size_t) { return 1; });
 #if MISTAKE == 7  // values are s.random<T>(n)
   s.input(n);
-#elif MISTAKE == 8  // expect() takes a function that returns
+#elif MISTAKE == 8   // expect() takes a function that returns
     s.expect(out, std::vector<double>(n));
-#elif MISTAKE == 9  // expect() takes a function that returns
+#elif MISTAKE == 9   // expect() takes a function that returns
 s.expect(out, [](size_t) {});
+#elif MISTAKE == 12  // fills numbers and vectors
+s.input(s.random<Colour>(n));
+#elif MISTAKE == 13  // fills numbers and vectors
+s.input(s.random<Pair>(n));
+#elif MISTAKE == 14  // fills numbers, enums and vectors
+s.input(s.random<Pair>(n, {}, {}));
 #endif
 }
 

@@ -95,7 +95,7 @@ TEST(Json, DeepNestingIsRefusedButBracketsInTextAreNot) {
 TEST(Json, UnknownFieldsAreIgnoredAndALaterFormatIsRefused) {
   const std::string rest = to_json_text(timed_record("a", 1)).substr(std::string(R"({"format":1)").size());
   EXPECT_EQ(from_json_text<Record>(R"({"format":1,"novel":[1])" + rest).which.variant, "a");
-  EXPECT_THAT(error_of([&] { from_json_text<Record>(R"({"format":2)" + rest); }), HasSubstr("upgrade"));
+  EXPECT_THAT(error_of([&] { from_json_text<Record>(R"({"format":3)" + rest); }), HasSubstr("upgrade"));
 }
 
 TEST(Ranking, CasesWhoseIntervalsOverlapTheBestShareItsRankAndYardsticksHaveNone) {

@@ -3,6 +3,7 @@
 #include <cuda_profiler_api.h>
 
 #include <algorithm>
+#include <bit>
 
 #include "device/cuda/counters.hpp"
 #include "device/cuda/event_timer.hpp"
@@ -64,20 +65,24 @@ class CudaDevice final : public Device {
   }
 
   std::vector<Difference> compare(const std::vector<Comparison>& comparisons) override {
-    std::vector<unsigned long long> firsts(comparisons.size());
-    const uint64_t bytes = firsts.size() * sizeof firsts.front();
-    if (bytes > slot_bytes_) slots_ = allocate(Space::device, slot_bytes_ = bytes);
+    std::vector<DifferenceTally> tallies(comparisons.size());
+    const uint64_t bytes = tallies.size() * sizeof(DifferenceTally);
+    if (bytes > slot_bytes_) {
+      slots_ = allocate(Space::device, bytes);
+      slot_bytes_ = bytes;
+    }
     const Region slots{slots_.get(), bytes};
-    fill(slots, 0xff);
+    fill(slots, 0);
     for (size_t i = 0; i < comparisons.size(); ++i) {
       if (comparisons[i].actual.space != Space::device) continue;
-      check(queue_comparison(main_stream(), comparisons[i], reinterpret_cast<unsigned long long*>(slots.data) + i,
+      check(queue_comparison(main_stream(), comparisons[i], reinterpret_cast<DifferenceTally*>(slots.data) + i,
                              info().sms));
     }
-    read(firsts.data(), slots);
+    read(tallies.data(), slots);
     std::vector<Difference> differences(comparisons.size());
     for (size_t i = 0; i < comparisons.size(); ++i) {
-      if (firsts[i] != ~0ULL) differences[i] = firsts[i];
+      differences[i] = {{}, tallies[i].failures, std::bit_cast<float>(tallies[i].worst_bits)};
+      if (tallies[i].inverted_first != 0) differences[i].first = ~tallies[i].inverted_first;
       if (comparisons[i].actual.space != Space::device) differences[i] = compare_on_host(comparisons[i]);
     }
     return differences;

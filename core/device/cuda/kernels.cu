@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "device/cuda/kernels.hpp"
-#include "device/tolerance.hpp"
 
 namespace warpsweep::cuda {
 namespace {
@@ -45,40 +44,55 @@ __global__ void read_clock(volatile Signals* signals) {
   signals->sm_clock = 1e9 * double(elapsed) / double(end - start);
 }
 
-// Each of these says where element i differs: the offset of a byte within it, or -1.
+__device__ uint64_t thread_index() { return uint64_t{blockIdx.x} * blockDim.x + threadIdx.x; }
+__device__ uint64_t thread_count() { return uint64_t{gridDim.x} * blockDim.x; }
 
 template <class Word>
-struct DifferentBits {
-  const Word* actual;
-  const Word* expected;
-  Word pattern;
-  __device__ int operator()(uint64_t i) const {
-    const auto changed = uint64_t(actual[i] ^ (expected != nullptr ? expected[i] : pattern));
-    return changed == 0 ? -1 : (__ffsll(static_cast<long long>(changed)) - 1) / 8;
-  }
-};
-
-template <class Real>
-struct DifferentReals {
-  const Real* actual;
-  const Real* expected;
-  Real absolute, relative;
-  __device__ int operator()(uint64_t i) const {
-    return within_tolerance(actual[i], expected[i], absolute, relative) ? -1 : 0;
-  }
-};
-
-template <class Element, class Different>
-__global__ void find_first(Different different, uint64_t count, unsigned long long* first) {
-  constexpr unsigned long long none = ~0ULL;
-  const uint64_t threads = uint64_t{gridDim.x} * blockDim.x;
-  unsigned long long mine = none;
+__global__ void compare_bits(Comparison comparison, DifferenceTally* tally) {
+  const auto* actual = reinterpret_cast<const Word*>(comparison.actual.data);
+  const auto* expected = reinterpret_cast<const Word*>(comparison.expected);
+  const auto* mask = reinterpret_cast<const Word*>(comparison.mask);
+  const auto pattern = Word(comparison.pattern * 0x0101010101010101ULL);
+  unsigned long long inverted_first = 0;
 #pragma unroll 4
-  for (uint64_t i = uint64_t{blockIdx.x} * blockDim.x + threadIdx.x; i < count; i += threads) {
-    const int byte = different(i);
-    if (byte >= 0 && mine == none) mine = i * sizeof(Element) + unsigned(byte);
+  for (uint64_t i = thread_index(); i < comparison.actual.size / sizeof(Word); i += thread_count()) {
+    auto changed = uint64_t(actual[i] ^ (expected != nullptr ? expected[i] : pattern));
+    if (changed == 0 || inverted_first != 0) continue;
+    if (mask != nullptr) changed &= mask[i % (comparison.element_bytes / sizeof(Word))];
+    if (changed != 0) inverted_first = ~(i * sizeof(Word) + unsigned(__ffsll(static_cast<long long>(changed)) - 1) / 8);
   }
-  if (mine != none) atomicMin(first, mine);
+  if (inverted_first != 0) atomicMax(&tally->inverted_first, inverted_first);
+}
+
+// A thread loads several pairs before it looks at any, which keeps enough loads in flight to fill the memory's bus.
+template <class Format>
+__global__ void compare_reals(Comparison comparison, DifferenceTally* tally) {
+  using Bits = typename Format::Bits;
+  constexpr unsigned pairs = 4;
+  const uint64_t step = thread_count() * comparison.element_bytes;
+  unsigned long long inverted_first = 0, failures = 0;
+  float worst = 0;
+  for (uint64_t first = thread_index() * comparison.element_bytes + comparison.real_offset;
+       first < comparison.actual.size; first += pairs * step) {
+    Bits actual[pairs]{}, expected[pairs]{};
+#pragma unroll
+    for (unsigned k = 0; k < pairs; ++k) {
+      if (first + k * step >= comparison.actual.size) continue;
+      actual[k] = *reinterpret_cast<const Bits*>(comparison.actual.data + first + k * step);
+      expected[k] = *reinterpret_cast<const Bits*>(comparison.expected + first + k * step);
+    }
+#pragma unroll
+    for (unsigned k = 0; k < pairs; ++k) {
+      const float share = error_share<Format>(actual[k], expected[k], comparison.tolerance, comparison.nan_matches);
+      worst = fmaxf(worst, share);
+      if (share > 1 && ++failures == 1) inverted_first = ~(first + k * step);
+    }
+  }
+  for (unsigned gap = 16; gap > 0; gap /= 2) worst = fmaxf(worst, __shfl_xor_sync(~0U, worst, gap));
+  if (threadIdx.x % 32 == 0 && worst > 0) atomicMax(&tally->worst_bits, __float_as_uint(worst));
+  if (failures == 0) return;
+  atomicMax(&tally->inverted_first, inverted_first);
+  atomicAdd(&tally->failures, failures);
 }
 
 template <class... Parameters>
@@ -91,14 +105,8 @@ cudaError_t queue(cudaStream_t stream, unsigned grid, unsigned block, void (*ker
   return cudaLaunchKernelEx(&config, kernel, arguments...);
 }
 
-template <template <class> class Different, class Element, class... Rest>
-cudaError_t queue_search(cudaStream_t stream, const Comparison& comparison, unsigned long long* first, unsigned sms,
-                         Rest... rest) {
-  const uint64_t count = comparison.actual.size / sizeof(Element);
-  const auto grid = unsigned(std::min<uint64_t>(count / compare_block + 1, uint64_t{sms} * 8));
-  const Different<Element> different{reinterpret_cast<const Element*>(comparison.actual.data),
-                                     reinterpret_cast<const Element*>(comparison.expected), Element(rest)...};
-  return queue(stream, grid, compare_block, find_first<Element, Different<Element>>, different, count, first);
+unsigned grid_for(uint64_t count, unsigned sms) {
+  return unsigned(std::min<uint64_t>(count / compare_block + 1, uint64_t{sms} * 8));
 }
 
 }  // namespace
@@ -111,23 +119,22 @@ cudaError_t queue_clock_reading(cudaStream_t stream, volatile Signals* signals) 
   return queue(stream, 1, 1, read_clock, signals);
 }
 
-cudaError_t queue_comparison(cudaStream_t stream, const Comparison& comparison, unsigned long long* first,
-                             unsigned sms) {
-  if (comparison.type == CompareAs::f32) {
-    return queue_search<DifferentReals, float>(stream, comparison, first, sms, comparison.absolute,
-                                               comparison.relative);
+cudaError_t queue_comparison(cudaStream_t stream, const Comparison& comparison, DifferenceTally* tally, unsigned sms) {
+  const auto queue_for_each = [&](uint64_t bytes, void (*kernel)(Comparison, DifferenceTally*)) {
+    return queue(stream, grid_for(comparison.actual.size / bytes, sms), compare_block, kernel, comparison, tally);
+  };
+  if (comparison.real != nullptr) {
+    return with_real_format(comparison.real->encoding, [&](auto format) {
+      return queue_for_each(comparison.element_bytes, compare_reals<decltype(format)>);
+    });
   }
-  if (comparison.type == CompareAs::f64) {
-    return queue_search<DifferentReals, double>(stream, comparison, first, sms, comparison.absolute,
-                                                comparison.relative);
-  }
-  // The widest word that both addresses and the size allow.
+  // The widest word that the addresses and sizes allow.
   const uint64_t edges = reinterpret_cast<uintptr_t>(comparison.actual.data) |
-                         reinterpret_cast<uintptr_t>(comparison.expected) | comparison.actual.size;
-  const uint64_t pattern = comparison.pattern * 0x0101010101010101ULL;
-  if (edges % 8 == 0) return queue_search<DifferentBits, uint64_t>(stream, comparison, first, sms, pattern);
-  if (edges % 4 == 0) return queue_search<DifferentBits, uint32_t>(stream, comparison, first, sms, pattern);
-  return queue_search<DifferentBits, uint8_t>(stream, comparison, first, sms, pattern);
+                         reinterpret_cast<uintptr_t>(comparison.expected) |
+                         (comparison.mask != nullptr ? comparison.element_bytes : comparison.actual.size);
+  if (edges % 8 == 0) return queue_for_each(8, compare_bits<uint64_t>);
+  if (edges % 4 == 0) return queue_for_each(4, compare_bits<uint32_t>);
+  return queue_for_each(1, compare_bits<uint8_t>);
 }
 
 }  // namespace warpsweep::cuda

@@ -16,12 +16,18 @@ struct Signals {
   double sm_clock = 0;
 };
 
+// A Difference, as atomics can gather it.
+struct DifferenceTally {
+  unsigned long long inverted_first = 0;  // With its bits flipped, so that the largest is the first and 0 is none.
+  unsigned long long failures = 0;
+  unsigned worst_bits = 0;  // A float that is not negative sorts as its bits do.
+};
+
 // Holds the stream until the host releases `ticket`, or `patience_ns` have passed.
 cudaError_t queue_gate(cudaStream_t stream, volatile Signals* signals, uint32_t ticket, uint64_t patience_ns);
 // Counts a multiprocessor's cycles against the wall clock, and sets `sm_clock`.
 cudaError_t queue_clock_reading(cudaStream_t stream, volatile Signals* signals);
-// Lowers *first to the offset of the first difference.
-cudaError_t queue_comparison(cudaStream_t stream, const Comparison& comparison, unsigned long long* first,
-                             unsigned sms);
+// Adds what it finds to `tally`, which starts as zeros.
+cudaError_t queue_comparison(cudaStream_t stream, const Comparison& comparison, DifferenceTally* tally, unsigned sms);
 
 }  // namespace warpsweep::cuda

@@ -146,6 +146,14 @@ typedef ws_status (*ws_probe)(void* closure, const ws_launch* launch, double* va
 enum { WS_INPUT = 0, WS_OUTPUT = 1, WS_INOUT = 2, WS_SCRATCH = 3 };
 enum { WS_DEVICE_MEMORY = 0, WS_PINNED_MEMORY = 1, WS_PAGEABLE_MEMORY = 2 };
 
+/* A number within an element: a component of a vector, or a member of a struct. */
+typedef struct ws_member {
+  uint32_t size;
+  uint32_t offset;
+  uint32_t bytes;
+  const char* type; /* "f32", "u8"... */
+} ws_member;
+
 typedef struct ws_buffer {
   uint32_t size;
   uint32_t role;
@@ -156,9 +164,17 @@ typedef struct ws_buffer {
   uint64_t count;
   ws_fill fill; /* The first contents of an input or inout. */
   const void* source;
+  /* Since abi_1.1. With no members, `element_type` says what an element is. */
+  const ws_member* const* members;
+  uint64_t member_count;
+  const uint8_t* value_bits; /* For each byte of an element, the bits that are not padding. Null: all. */
 } ws_buffer;
 
-/* An element passes when |actual - expected| <= absolute + relative * |expected|. NaN never passes. */
+enum { WS_GIVEN_TOLERANCE = 0, WS_USUAL_TOLERANCE = 1 };
+
+/* A real passes when |actual - expected| <= absolute + relative * |expected|. Any other bits must be the same.
+ * NaN passes only where it is expected: with a tolerance of zero, or, in any element but one f32 or f64, if it has
+ * the same bits. */
 typedef struct ws_expectation {
   uint32_t size;
   const void* data; /* The first element to compare, in an output or inout. */
@@ -167,6 +183,7 @@ typedef struct ws_expectation {
   double relative;
   ws_fill fill;
   const void* source;
+  uint32_t tolerance; /* Since abi_1.1. The usual one is the runner's choice for each type of real. */
 } ws_expectation;
 
 enum { WS_THROUGH_MEMORY = 0, WS_THROUGH_LINK = 1, WS_THROUGH_LINK_BOTH_WAYS = 2 };
@@ -245,7 +262,8 @@ typedef struct ws_plugin {
   uint32_t benchmark_count;
   const ws_benchmark* const* benchmarks;
   const char* built_for; /* For messages: "CUDA 13.0, architectures 750,900". */
-  /* A runner that lacks one of these refuses the plugin. It lists its device kind: "cuda" or "emulator". */
+  /* A runner that lacks one of these refuses the plugin. It lists its device kind, "cuda" or "emulator", and
+   * "abi_1.1" if it relies on a field that is marked so. */
   const char* const* features;
   uint64_t feature_count;
 } ws_plugin;

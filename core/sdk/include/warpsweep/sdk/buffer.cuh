@@ -9,21 +9,9 @@
 #include <utility>
 #include <vector>
 
-struct __half;
-struct __nv_bfloat16;
+#include "numbers.cuh"
 
 namespace ws {
-
-// "f32", "u64" and so on. Specialise it for a type of your own.
-template <class T>
-std::string type_name() {
-  if (std::is_same_v<T, __half>) return "f16";
-  if (std::is_same_v<T, __nv_bfloat16>) return "bf16";
-  const std::string bits = std::to_string(8 * sizeof(T));
-  if (std::is_floating_point_v<T>) return "f" + bits;
-  if (std::is_integral_v<T>) return (std::is_signed_v<T> ? "i" : "u") + bits;
-  return "b" + bits;
-}
 
 // A read-only sequence. Made from a function, it takes no host memory however long it is.
 template <class T>

@@ -175,7 +175,7 @@ class ExportedPlugin {
   std::tuple<ExportedBenchmark<Benchmarks>...> benchmarks_;
   std::array<const ws_benchmark*, sizeof...(Benchmarks)> tables_{
       std::get<ExportedBenchmark<Benchmarks>>(benchmarks_).table()...};
-  std::array<const char*, 1> features_{device_kind};
+  std::array<const char*, 2> features_{device_kind, "abi_1.1"};
   ws_plugin table_{sizeof(ws_plugin), sizeof...(Benchmarks), tables_.data(),
                    built_for,         features_.data(),      features_.size()};
 };

@@ -5,8 +5,11 @@
 
 #include <bit>
 #include <cstdint>
+#include <cstring>
 #include <limits>
 #include <type_traits>
+
+#include "numbers.cuh"
 
 namespace ws {
 
@@ -21,8 +24,35 @@ __host__ __device__ constexpr uint64_t random_bits(uint64_t seed, uint64_t index
 namespace detail {
 
 template <class T>
-T uniform(uint64_t bits, T low, T high) {
-  if constexpr (std::is_floating_point_v<T>) {
+constexpr bool is_whole = std::numeric_limits<T>::is_integer && !std::is_class_v<T>;
+
+// An end of the range of a narrow real. It takes any number, since fp8's own conversions are explicit.
+struct NarrowBound {
+  template <class Number>
+  NarrowBound(Number number) : value(static_cast<float>(number)) {}
+  bool operator<(const NarrowBound& other) const { return value < other.value; }
+  float value;
+};
+
+// What `random` draws for a T: the T itself, or each component of a vector.
+template <class T>
+using Drawn = std::conditional_t<is_vector<T>, typename VectorOf<T>::Component, T>;
+template <class T>
+using Bound = std::conditional_t<is_narrow_real<Drawn<T>>, NarrowBound, Drawn<T>>;
+
+template <class T>
+T uniform(uint64_t bits, Bound<T> low, Bound<T> high) {
+  if constexpr (is_vector<T>) {
+    T vector{};
+    for (size_t i = 0; i < VectorOf<T>::count; ++i) {
+      const auto component = uniform<Drawn<T>>(random_bits(bits, i), low, high);
+      std::memcpy(reinterpret_cast<char*>(&vector) + i * sizeof component, &component, sizeof component);
+    }
+    return vector;
+  } else if constexpr (is_narrow_real<T>) {
+    const T rounded(uniform<float>(bits, low.value, high.value));
+    return static_cast<float>(rounded) < high.value ? rounded : T(low.value);
+  } else if constexpr (std::is_floating_point_v<T>) {
     constexpr int digits = std::numeric_limits<T>::digits;
     return low + (high - low) * (T(int64_t(bits >> (64 - digits))) * (1 / T(int64_t{1} << digits)));
   } else {

@@ -15,7 +15,9 @@
 
 #include "buffer.cuh"
 #include "launch.cuh"
+#include "layout.cuh"
 #include "random.cuh"
+#include "tolerance.cuh"
 
 namespace ws {
 
@@ -32,12 +34,6 @@ struct Work {
   Path path = through_memory;
 };
 
-// An element passes when |actual - expected| <= absolute + relative * |expected|.
-struct Tolerance {
-  double absolute = 0, relative = 0;
-};
-constexpr Tolerance exactly{};
-
 namespace detail {
 
 template <class T, class Element>
@@ -50,25 +46,6 @@ ws_status fill(const void* source, uint64_t first, uint64_t count, void* out, ws
       for (uint64_t i = 0; i < count; ++i) static_cast<T*>(out)[i] = static_cast<T>(element(first + i));
     }
   });
-}
-
-// Eight roundings, of the element or of a typical one: a difference of near values keeps its operands' error.
-template <class T, class Element>
-Tolerance usual_tolerance(size_t count, const Element& element) {
-  if constexpr (std::is_floating_point_v<T>) {
-    const size_t samples = std::min<size_t>(count, 64);
-    std::vector<double> sizes;
-    for (size_t i = 0; i < samples; ++i) {
-      // Scattered, and with no zeros: an even stride could see nothing but a matrix's border.
-      const double size = std::abs(double(element(samples == count ? i : random_bits(0, i) % count)));
-      if (std::isfinite(size) && size > 0) sizes.push_back(size);
-    }
-    std::sort(sizes.begin(), sizes.end());
-    const double roundings = 8.0 * std::numeric_limits<T>::epsilon();
-    return {sizes.empty() ? 0 : roundings * sizes[sizes.size() / 2], roundings};
-  } else {
-    return exactly;
-  }
 }
 
 template <class Source>
@@ -115,22 +92,40 @@ class Setup {
   [[nodiscard]] Launch launch() const { return Launch(*runner_->launch); }
   [[nodiscard]] uint64_t seed() const { return runner_->seed; }
 
-  // Seeded and uniform: reals in [0, 1), integers over their whole range. Each call gives other values.
+  // Seeded and uniform: reals in [0, 1), integers over their whole range, and a vector's components likewise. Each
+  // call gives other values.
   template <class T>
   Values<T> random(size_t count) {
-    if constexpr (std::is_floating_point_v<T>) {
+    using Number = detail::Drawn<T>;
+    static_assert(detail::is_real<Number> || detail::is_whole<Number>,
+                  "random<T>(n) fills numbers and vectors such as float4; for any other type, use "
+                  "ws::Values<T>(n, function) with ws::random_bits");
+    if constexpr (detail::is_real<Number>) {
       return random<T>(count, 0, 1);
+    } else if constexpr (detail::is_whole<Number>) {
+      return random<T>(count, std::numeric_limits<Number>::min(), std::numeric_limits<Number>::max());
     } else {
-      return random<T>(count, std::numeric_limits<T>::min(), std::numeric_limits<T>::max());
+      return {};
     }
   }
 
   // Integers from `low` to `high`, both included, or reals between them.
   template <class T>
-  Values<T> random(size_t count, T low, T high) {
-    if (high < low) throw std::invalid_argument("random values were asked for with `high` below `low`");
-    return Values<T>(
-        count, [=, stream = next_stream()](size_t i) { return detail::uniform(random_bits(stream, i), low, high); });
+  requires(!detail::is_narrow_real<T> && !detail::is_vector<T>) Values<T> random(size_t count, T low, T high) {
+    constexpr bool can_fill = detail::is_real<T> || detail::is_whole<T> || std::is_enum_v<T>;
+    static_assert(can_fill,
+                  "random<T>(n, low, high) fills numbers, enums and vectors such as float4; for any other type, use "
+                  "ws::Values<T>(n, function) with ws::random_bits");
+    if constexpr (can_fill) {
+      return random_between<T>(count, low, high);
+    } else {
+      return {};
+    }
+  }
+  template <class T>
+  requires(detail::is_narrow_real<T> || detail::is_vector<T>) Values<T> random(size_t count, detail::Bound<T> low,
+                                                                               detail::Bound<T> high) {
+    return random_between<T>(count, low, high);
   }
 
   // The same values in a seeded, random order.
@@ -203,10 +198,15 @@ class Setup {
         detail::gives<Reference, T>,
         "expect() takes a function that returns element i, or ws::Values or a std::vector of the buffer's type");
     if constexpr (detail::gives<Reference, T>) {
-      const Tolerance allowed = tolerance ? *tolerance : detail::usual_tolerance<T>(span.size(), reference);
-      const ws_expectation expectation{
-          sizeof(ws_expectation),     span.data(), span.size(), allowed.absolute, allowed.relative,
-          detail::fill<T, Reference>, &reference};
+      const Tolerance allowed = tolerance.value_or(exactly);
+      const ws_expectation expectation{sizeof(ws_expectation),
+                                       span.data(),
+                                       span.size(),
+                                       allowed.absolute,
+                                       allowed.relative,
+                                       detail::fill<T, Reference>,
+                                       &reference,
+                                       uint32_t(tolerance ? WS_GIVEN_TOLERANCE : WS_USUAL_TOLERANCE)};
       detail::call(runner_->expect, runner_->self, &expectation);
     }
   }
@@ -247,11 +247,39 @@ class Setup {
   uint64_t next_stream() { return random_bits(seed(), next_stream_++); }
 
   template <class T>
+  Values<T> random_between(size_t count, detail::Bound<T> low, detail::Bound<T> high) {
+    if (high < low) throw std::invalid_argument("random values were asked for with `high` below `low`");
+    return Values<T>(
+        count, [=, stream = next_stream()](size_t i) { return detail::uniform<T>(random_bits(stream, i), low, high); });
+  }
+
+  template <class T>
   Span<T> allocate(const std::string& name, uint32_t role, size_t count, Space space, ws_fill fill,
                    const void* source) {
-    static_assert(std::is_trivially_copyable_v<T>, "a buffer's elements must be trivially copyable");
+    static_assert(std::is_trivially_copyable_v<T> || detail::is_vector<T>,
+                  "a buffer's elements must be trivially copyable");
     const std::string type = type_name<T>();
-    const ws_buffer buffer{sizeof(ws_buffer), role, space, sizeof(T), type.c_str(), name.c_str(), count, fill, source};
+    const std::vector<detail::Member> members = detail::members_of<T>();
+    std::deque<ws_member> tables;
+    std::vector<const ws_member*> listed;
+    listed.reserve(members.size());
+    for (const detail::Member& member : members) {
+      tables.push_back({sizeof(ws_member), uint32_t(member.offset), uint32_t(member.bytes), member.type.c_str()});
+      listed.push_back(&tables.back());
+    }
+    const detail::Bytes value_bits = detail::value_bits<T>();
+    const ws_buffer buffer{sizeof(ws_buffer),
+                           role,
+                           space,
+                           sizeof(T),
+                           type.c_str(),
+                           name.c_str(),
+                           count,
+                           fill,
+                           source,
+                           listed.data(),
+                           listed.size(),
+                           value_bits.data()};
     void* data = nullptr;
     detail::call(runner_->buffer, runner_->self, &buffer, &data);
     return {static_cast<T*>(data), count};
