@@ -37,7 +37,8 @@ warpsweep_add_part(store
 warpsweep_add_part(device
   SOURCES device.cpp memory.cpp
           emulator/block_runner.cpp emulator/counting.cpp emulator/emulator_device.cpp emulator/engine.cpp
-          emulator/fiber.cpp emulator/global_memory.cpp emulator/module.cpp emulator/shared_memory.cpp emulator/warp.cpp
+          emulator/fiber.cpp emulator/global_memory.cpp emulator/module.cpp emulator/shared_memory.cpp
+          emulator/variables.cpp emulator/warp.cpp
   PUBLIC warpsweep_system
   PRIVATE warpsweep_sdk Boost::context ${LIBDW_LIBRARY} ${CMAKE_DL_LIBS})
 target_include_directories(warpsweep_device SYSTEM PRIVATE ${LIBDW_INCLUDE_DIR})
@@ -56,8 +57,9 @@ if(WARPSWEEP_HAS_CUDA)
 endif()
 
 warpsweep_add_part(runner
-  SOURCES bench.cpp buffer.cpp dealer.cpp exercise.cpp expectation.cpp launcher.cpp metrics.cpp sampling.cpp scope.cpp shape.cpp
-          supervisor.cpp timeline.cpp tolerances.cpp verify.cpp worker.cpp
+  SOURCES bench.cpp buffer.cpp carried_state.cpp checker.cpp dealer.cpp diagnosis.cpp exercise.cpp expectation.cpp
+          launcher.cpp metrics.cpp sampling.cpp scope.cpp shape.cpp supervisor.cpp timeline.cpp timing.cpp
+          tolerances.cpp verify.cpp worker.cpp
   PUBLIC warpsweep_device warpsweep_plan warpsweep_registry warpsweep_store
   PRIVATE Boost::headers)
 

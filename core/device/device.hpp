@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "device/memory.hpp"
+#include "device/nudge.hpp"
 #include "model/error.hpp"
 #include "model/manifest.hpp"
 #include "model/record.hpp"
@@ -34,15 +34,18 @@ struct RoundRequest {
   bool gated = true;  // Hold the GPU until each launch is wholly queued, so that the host's delay is not timed.
   Action restore;     // Untimed, before each launch.
   Action launch;
+  Action check;             // Untimed, once a launch has ended. May be empty.
+  bool checks_each = true;  // Or else only the last, so that nothing comes between the launches.
 };
 
 // In seconds and hertz.
 struct Round {
   std::vector<double> samples;  // None, if the gate gave up: the launch waited on the host or filled its queue.
-  double overrun = 0;           // How long the device stayed busy after the last sample had ended.
+  double overrun = 0;           // How long the device stayed busy after a sample had ended: the median.
   double sm_clock = 0;
-  double host_seconds = 0;  // The least that a launch kept the host busy.
-  Timeline timeline;        // What the launch marked, in a round of one sample.
+  double host_seconds = 0;      // The least that a launch kept the host busy.
+  double checking_seconds = 0;  // Spent on restoring and checking, where each launch is checked.
+  Timeline timeline;            // What the launch marked, in a round of one sample.
 };
 
 class Timer {
@@ -55,6 +58,17 @@ class Timer {
   virtual void stall(double seconds) = 0;
 };
 
+// A __device__ variable of a plugin's.
+struct DeviceVariable {
+  std::string name;  // May be mangled.
+  Region region;
+};
+
+struct WrittenVariable {
+  DeviceVariable variable;
+  std::vector<std::byte> before;  // The first write.
+};
+
 // Sees each access of a kernel, as a GPU cannot.
 class Tracer {
  public:
@@ -64,6 +78,8 @@ class Tracer {
   virtual void expose(const Region& region, const std::string& label, uint64_t element_bytes) = 0;
   // Of the launches since the last call.
   virtual Trace take_trace() = 0;
+  // Those that kernels have written to since the last call.
+  virtual std::vector<WrittenVariable> take_written_variables() = 0;
 };
 
 // The hardware's counters cannot be read. The case itself is none the worse.
@@ -87,6 +103,7 @@ class Device {
   virtual void generate(const Region& region, uint64_t element_bytes, const Generator& generator) = 0;
   virtual void fill(const Region& region, uint8_t byte) = 0;
   virtual void copy(const Region& to, const std::byte* from) = 0;
+  virtual void nudge(const Nudge& nudge) = 0;
   virtual void read(void* to, const Region& from) = 0;
   virtual std::vector<Difference> compare(const std::vector<Comparison>& comparisons) = 0;
 

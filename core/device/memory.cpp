@@ -8,6 +8,7 @@
 #include <cstring>
 #include <mutex>
 
+#include "device/nudge.hpp"
 #include "model/record.hpp"
 #include "system/host.hpp"
 
@@ -88,6 +89,12 @@ void fill_on_host(const Region& region, uint8_t byte) {
 
 void copy_on_host(const Region& to, const std::byte* from) {
   generate_on_host(to, 1, [&](uint64_t first, uint64_t count, void* out) { std::memcpy(out, from + first, count); });
+}
+
+void nudge_on_host(const Nudge& nudge) {
+  for_each_piece(nudge.words(), 4, usable_cores(), [&](unsigned /*thread*/, uint64_t first, uint64_t count) {
+    for (uint64_t i = first; i < first + count; ++i) nudge.apply(i);
+  });
 }
 
 Difference compare_on_host(const Comparison& comparison) {

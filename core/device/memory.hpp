@@ -21,6 +21,9 @@ struct Region {
   [[nodiscard]] Region part(uint64_t offset, uint64_t bytes) const { return {data + offset, bytes, space}; }
 };
 
+// Where the runner keeps its own copies of what is in this space.
+inline Space space_of_copies(Space space) { return space == Space::device ? Space::device : Space::pageable; }
+
 using Allocation = std::unique_ptr<std::byte, std::function<void(std::byte*)>>;
 
 // Writes elements [first, first + count) to host memory. It is called from several threads at once.

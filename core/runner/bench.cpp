@@ -87,16 +87,29 @@ void Bench::attempt(const BoundCase& bound, Purpose purpose, Outcome& outcome) {
     open_problem(bound);
   }
 
-  Scope scope(*device_, bound.benchmark(), run_.manifest().measure, &open_->scope);
+  run_variant(bound, shape, purpose, outcome);
+}
+
+void Bench::run_variant(const BoundCase& bound, const Shape& shape, Purpose purpose, Outcome& outcome) {
+  const Stopwatch since_start;
+  const Measure& measure = run_.manifest().measure;
+  Scope scope(*device_, bound.benchmark(), measure, &open_->scope);
   const ws_launch launch = launcher_.announced(shape);
   const ws_setup setup = scope.services(&launch);
-  const auto release = [&] { device_->run([&] { call_plugin(bound.table().release, open_->instance.get()); }); };
+  std::optional<CarriedState> carried;
+  const auto release = [&] {
+    if (carried && !carried->restore_variables()) has_changed_variables_ = true;
+    device_->run([&] { call_plugin(bound.table().release, open_->instance.get()); });
+  };
   try {
-    // Poison comes first, so that `prepare` may put things in scratch.
-    poison(open_->scope, BufferRole::scratch, Poison::all_ones);
+    for (const Buffer* buffer : open_->scope.buffers()) {
+      if (buffer->spec().role == BufferRole::scratch) buffer->mark_blank();
+    }
     device_->run([&] { call_plugin(bound.table().prepare, open_->instance.get(), bound.abi(), &setup); });
-    exercise({*device_, launcher_, bound, open_->instance.get(), scope, shape}, purpose, run_.manifest().measure,
-             outcome);
+    carried.emplace(*device_, scope);
+    exercise({*device_, launcher_, bound, open_->instance.get(), scope, *carried, shape, measure, since_start}, purpose,
+             !open_->variants_run.contains(bound.which().variant), outcome);
+    open_->variants_run.insert(bound.which().variant);
   } catch (const CaseEnded& ended) {
     if (ended.status() != Status::failed) release();
     throw;

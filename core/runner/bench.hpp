@@ -3,6 +3,7 @@
 
 #include <map>
 #include <memory>
+#include <set>
 
 #include "runner/exercise.hpp"
 #include "store/run.hpp"
@@ -24,10 +25,12 @@ class Bench {
     Problem problem;
     Scope scope;
     std::unique_ptr<void, void (*)(void*)> instance;  // The plugin's own object.
+    std::set<std::string> variants_run{};
   };
 
   const Library& library_for(const Problem& problem);
   void attempt(const BoundCase& bound, Purpose purpose, Outcome& outcome);
+  void run_variant(const BoundCase& bound, const Shape& shape, Purpose purpose, Outcome& outcome);
   void open_problem(const BoundCase& bound);
 
   Device* device_;
@@ -36,6 +39,7 @@ class Bench {
   Launcher launcher_;
   std::map<std::string, Library> libraries_;
   std::unique_ptr<OpenProblem> open_;
+  bool has_changed_variables_ = false;
 };
 
 }  // namespace warpsweep

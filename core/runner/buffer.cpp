@@ -45,10 +45,10 @@ Buffer::Buffer(Device& device, BufferSpec spec, const Generator& initial, size_t
   if (Tracer* tracer = device.tracer()) tracer->expose(region_, spec_.label, spec_.element_bytes);
   device.fill(before_, guard_byte_);
   device.fill(after_, guard_byte_);
-  if (spec_.role == BufferRole::scratch) poison(Poison::all_ones);
+  if (spec_.role == BufferRole::scratch) mark_blank();
   if (bytes == 0 || (spec_.role != BufferRole::input && spec_.role != BufferRole::inout)) return;
 
-  pristine_ = device.allocate(spec_.space == Space::device ? Space::device : Space::pageable, bytes);
+  pristine_ = device.allocate(space_of_copies(spec_.space), bytes);
   device.generate(region_, spec_.element_bytes, initial);
   device.copy({pristine_.get(), bytes, spec_.space}, region_.data);
 }

@@ -1,48 +1,16 @@
 #include "runner/exercise.hpp"
 
+#include <fmt/format.h>
+
 #include <cmath>
 
-#include "registry/abi_support.hpp"
+#include "runner/diagnosis.hpp"
 #include "runner/metrics.hpp"
-#include "runner/timeline.hpp"
+#include "runner/timing.hpp"
 #include "runner/verify.hpp"
-#include "system/host.hpp"
 
 namespace warpsweep {
 namespace {
-
-void launch_variant(const ReadyCase& ready, const ws_launch& launch) {
-  call_plugin(ready.bound.table().run, ready.instance, &launch);
-}
-
-void restore_inouts(const Scope& scope) {
-  for (const Buffer* buffer : scope.buffers()) buffer->restore();
-}
-
-// Returns once the launch has finished.
-void launch_afresh(const ReadyCase& ready, Poison held, bool profiled = false) {
-  poison(ready.scope, BufferRole::output, held);
-  restore_inouts(ready.scope);
-  if (profiled) ready.device.set_profiling(true);
-  try {
-    ready.device.run([&] { launch_variant(ready, ready.launcher.announced(ready.shape)); });
-  } catch (const CaseEnded& ended) {
-    // Kernels that came before the skip have run, and the next case must not be blamed for what they did.
-    if (ended.status() == Status::skipped && ready.launcher.take_main_kernel())
-      verify_unharmed(ready.device, ready.scope);
-    throw;
-  }
-  if (profiled) ready.device.set_profiling(false);
-}
-
-// Harm is looked for first: it may be the cause of a wrong output.
-void verify(const ReadyCase& ready, Poison held, Outcome& outcome) {
-  verify_unharmed(ready.device, ready.scope);
-  const double error = verify_expectations(ready.device, ready.scope, held);
-  if (!ready.scope.expectations().empty())
-    outcome.metrics[worst_error_metric] = std::max(outcome.metrics[worst_error_metric], error);
-  run_own_checks(ready.device, ready.scope, ready.launcher.announced(ready.shape));
-}
 
 void note_main_kernel(const ReadyCase& ready, const ws_kernel& kernel, Outcome& outcome) {
   if (ready.device.info().kind == DeviceKind::cuda)
@@ -56,104 +24,161 @@ void note_main_kernel(const ReadyCase& ready, const ws_kernel& kernel, Outcome& 
   }
 }
 
-// Adding to a poison of -1 looks like a lost update, so the cause is worth one more launch.
-bool is_right_from_zeros(const ReadyCase& ready) {
-  Outcome ignored;
-  try {
-    launch_afresh(ready, Poison::zeros);
-    verify(ready, Poison::zeros, ignored);
-    return true;
-  } catch (const CaseEnded& ended) {
-    if (ended.status() == Status::failed) throw;
-    return false;
-  }
+// Throws it again, with more to its message.
+[[noreturn]] void rethrow_with(const std::string& before, const CaseEnded& ended, const std::string& after = "") {
+  const std::string message = before + ended.what() + after;
+  if (const auto* wrong = dynamic_cast<const WrongResult*>(&ended)) throw WrongResult(message, wrong->worst);
+  throw CaseEnded(ended.status(), message);
 }
 
-// Returns a bound on the launch's time.
-double launch_first(const ReadyCase& ready, Purpose purpose, Outcome& outcome) {
+void launch_first(const ReadyCase& ready, Checker& checker, Purpose purpose, Outcome& outcome) {
   // What set-up launched is no part of the variant.
   Tracer* tracer = ready.device.tracer();
   if (tracer != nullptr) tracer->take_trace();
   ready.launcher.take_main_kernel();
 
-  const Stopwatch launching;
-  launch_afresh(ready, Poison::all_ones, purpose == Purpose::replay);
-  const double seconds = launching.seconds();
+  checker.start_afresh(Poison::all_ones, Poison::all_ones);
+  if (purpose == Purpose::replay) ready.device.set_profiling(true);
+  checker.launch();
+  if (purpose == Purpose::replay) ready.device.set_profiling(false);
   if (tracer != nullptr) add_trace_metrics(outcome, tracer->take_trace());
   if (const std::optional<ws_kernel> kernel = ready.launcher.take_main_kernel())
     note_main_kernel(ready, *kernel, outcome);
+  if (purpose == Purpose::replay) return checker.check_all();
+
+  ready.carried.note_first_launch();
   try {
-    verify(ready, Poison::all_ones, outcome);
+    checker.check_all();
   } catch (const CaseEnded& ended) {
-    if (ended.status() != Status::wrong || purpose == Purpose::replay || !is_right_from_zeros(ready)) throw;
-    throw CaseEnded(
-        Status::wrong,
-        std::string("right only if its outputs start as zeros, so clear them with launch.zero(): ") + ended.what());
-  }
-  return seconds;
-}
-
-RoundRequest request_for(const ReadyCase& ready, const ws_launch& launch, Cache cache) {
-  return {.cache = cache,
-          .gated = !ready.bound.variant().waits_on_host,
-          .restore = [&] { restore_inouts(ready.scope); },
-          .launch = [&ready, launch] { launch_variant(ready, launch); }};
-}
-
-void add_times(const ReadyCase& ready, Timer& timer, const Measure& measure, double first_launch_seconds,
-               Outcome& outcome) {
-  const RoundRequest request = request_for(ready, ready.launcher.quiet(ready.shape), measure.cache);
-  const ws_work work = ready.scope.work();
-  add_time_metrics(outcome, take_samples(timer, request, measure, first_launch_seconds), work, measure.cache,
-                   ready.device.info(), work.path == WS_THROUGH_MEMORY ? 0 : ready.device.peak_link_bandwidth());
-  if (ready.bound.variant().timeline) {
-    outcome.timeline = take_timeline(timer, request_for(ready, ready.launcher.marked(ready.shape), measure.cache));
+    const auto* wrong = dynamic_cast<const WrongResult*>(&ended);
+    if (ended.status() != Status::wrong || (wrong != nullptr && wrong->is_rounding)) throw;
+    rethrow_with(advice_on_clearing(ready, checker), ended);
   }
 }
 
-void add_counters(const ReadyCase& ready, const Measure& measure, Outcome& outcome) {
-  restore_inouts(ready.scope);
+// Runs launches that follow a good one, and says so of their faults.
+void as_later_launches(const Checker& checker, const Action& launches) {
   try {
-    outcome.metrics.merge(ready.device.count(measure.further_counters,
-                                             [&] { launch_variant(ready, ready.launcher.quiet(ready.shape)); }));
+    launches();
+  } catch (const CaseEnded& ended) {
+    if (ended.status() == Status::failed) throw;
+    const std::string when = fmt::format("right at first, but on a later launch (number {}) ", checker.launches());
+    // What has run once does apply. It has most likely leaked memory, which only a new process gets back.
+    if (ended.status() == Status::skipped) throw CaseEnded(Status::failed, when + ended.what());
+    rethrow_with(when, ended, checker.start_text());
+  }
+}
+
+// It shows whether what is prepared settles, and how long a launch takes once its module is loaded.
+void launch_second(const ReadyCase& ready, Checker& checker) {
+  checker.start_afresh(Poison::all_ones, Poison::all_ones);
+  checker.launch();
+  ready.carried.note_second_launch();
+  checker.check_all();
+}
+
+// Where the samples did not already have them.
+void launch_with_later_poisons(const ReadyCase& ready, Checker& checker) {
+  for (const Poison poison : later_poisons(ready.scope)) {
+    checker.start_afresh(poison, poison);
+    checker.launch_and_check();
+  }
+}
+
+// Prepared memory is never poisoned, so there a minimum, a maximum or a flag that is not reset is looked for too.
+void launch_with_nudges(const ReadyCase& ready, Checker& checker, Outcome& outcome) {
+  struct Step {
+    bool upward, spares_flags;
+  };
+  std::vector<Step> steps{{true, true}};
+  if (ready.carried.has_changed()) steps.insert(steps.end(), {{true, false}, {false, false}});
+  for (const auto [upward, spares_flags] : steps) {
+    if (!checker.has_time_for(1)) {
+      outcome.warnings.emplace_back("too slow for every check: raise measure.timeout");
+      return;
+    }
+    checker.nudge_leftovers(upward, spares_flags);
+    checker.launch_and_check();
+  }
+}
+
+// Work on a stream that never waits for the main one may be over before a sample has begun. Here it ends during the
+// stall, and the poison then undoes it.
+void launch_after_stall(Timer& timer, Checker& checker) {
+  constexpr double stall_seconds = 400e-6;
+  timer.stall(stall_seconds);
+  checker.start_afresh(Poison::all_ones, Poison::all_ones);
+  checker.launch_and_check();
+}
+
+// Returns how the variant skips work, if only its times show that.
+std::optional<std::string> launch_further(const ReadyCase& ready, Checker& checker, Outcome& outcome) {
+  Timer* timer = ready.device.timer();
+  if (ready.carried.has_changed() || (timer != nullptr && ready.measure.cache == Cache::warm))
+    launch_second(ready, checker);
+  if (timer == nullptr) {
+    launch_with_later_poisons(ready, checker);
+    launch_with_nudges(ready, checker, outcome);
+    return {};
+  }
+  CaseTimer timing(ready, checker, *timer);
+  timing.add_times(outcome);
+  verify_unharmed(ready.device, ready.scope);
+  if (!timing.checks_each_sample()) launch_with_later_poisons(ready, checker);
+  launch_with_nudges(ready, checker, outcome);
+  std::optional<std::string> shortcut = timing.find_shortcut(outcome.metrics.at("time"));
+  if (checker.has_time_for(1)) launch_after_stall(*timer, checker);
+  return shortcut;
+}
+
+void add_counters(const ReadyCase& ready, Checker& checker, Outcome& outcome) {
+  checker.keep_leftovers();
+  try {
+    outcome.metrics.merge(
+        ready.device.count(ready.measure.further_counters, [&] { checker.queue(ready.launcher.quiet(ready.shape)); }));
   } catch (const CountersRefused& refusal) {
     outcome.warnings.push_back(std::string("no counters: ") + refusal.what());
   }
 }
 
-void launch_further(const ReadyCase& ready, const Measure& measure, double first_launch_seconds, Outcome& outcome) {
-  const auto check = [&](Poison held) { verify(ready, held, outcome); };
-  Timer* timer = ready.device.timer();
+// A quiet kernel needs few samples, and a race may spoil one launch in fifty. So the launches go on, untimed.
+void look_for_rare_faults(const ReadyCase& ready, Checker& checker, bool is_variants_first) {
+  constexpr uint64_t enough_launches = 256;
+  const double allowed = ready.measure.budget / (is_variants_first ? 10 : 250);
+  const Stopwatch spent;
   try {
-    if (timer != nullptr) {
-      add_times(ready, *timer, measure, first_launch_seconds, outcome);
-      check(Poison::all_ones);
-    }
-    for (const Poison held : later_poisons(ready.scope)) {
-      // Work on an unknown stream, too short for sampling to notice, ends during the stall. The poison then undoes it.
-      if (timer != nullptr) timer->stall(2 * suspect_overrun);
-      launch_afresh(ready, held);
-      check(held);
+    while (checker.launches() < enough_launches && spent.seconds() + checker.launch_seconds() < allowed &&
+           checker.has_time_for(1)) {
+      checker.start_afresh();
+      ready.device.run([&] { checker.queue(ready.launcher.quiet(ready.shape)); });
+      checker.check_results();
     }
   } catch (const CaseEnded& ended) {
-    if (ended.status() == Status::failed) throw;
-    // What has run once does apply. It has most likely leaked memory, which only a new process gets back.
-    throw CaseEnded(ended.status() == Status::skipped ? Status::failed : ended.status(),
-                    std::string("right at first, but on a later launch ") + ended.what());
+    // A variant that leaks has lasted through all that its verdict needs.
+    if (ended.status() != Status::skipped) throw;
   }
+  verify_unharmed(ready.device, ready.scope);
 }
 
 }  // namespace
 
-void exercise(const ReadyCase& ready, Purpose purpose, const Measure& measure, Outcome& outcome) {
+void exercise(const ReadyCase& ready, Purpose purpose, bool is_variants_first, Outcome& outcome) {
   require_judges(ready.scope);
-  const double first_launch_seconds = launch_first(ready, purpose, outcome);
-  if (purpose == Purpose::measure) launch_further(ready, measure, first_launch_seconds, outcome);
+  Checker checker(ready);
+  launch_first(ready, checker, purpose, outcome);
+  std::optional<std::string> shortcut;
+  if (purpose == Purpose::measure)
+    as_later_launches(checker, [&] { shortcut = launch_further(ready, checker, outcome); });
+  if (shortcut) throw CaseEnded(Status::wrong, *shortcut);
   for (const auto& [name, probe] : ready.scope.metrics()) {
     const double value = run_probe(ready.device, probe, ready.launcher.announced(ready.shape));
     if (std::isfinite(value)) outcome.metrics[name] = value;
   }
-  if (purpose == Purpose::measure && measure.counters) add_counters(ready, measure, outcome);
+  if (purpose == Purpose::measure && ready.measure.counters) add_counters(ready, checker, outcome);
+  if (purpose == Purpose::measure && ready.device.timer() != nullptr)
+    as_later_launches(checker, [&] { look_for_rare_faults(ready, checker, is_variants_first); });
+
+  if (!ready.scope.expectations().empty()) outcome.metrics[worst_error_metric] = checker.worst_error();
   for (std::string& warning : tolerance_warnings(ready.scope)) outcome.warnings.push_back(std::move(warning));
   const std::optional<std::string> excuse = ready.scope.unverified();
   outcome.verified = !excuse;

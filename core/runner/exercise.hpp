@@ -1,28 +1,16 @@
-// The launches of one case: checked, sampled, and checked again.
+// The launches of one case, pass by pass.
 #pragma once
 
-#include "registry/library.hpp"
-#include "runner/launcher.hpp"
-#include "runner/scope.hpp"
+#include "runner/checker.hpp"
 
 namespace warpsweep {
 
 enum class Purpose {
-  measure,  // Launch and check, take samples if the device has times, then launch and check again.
+  measure,  // Launch and check, take samples if the device has times, then try to catch the variant out.
   replay    // Launch and check once, marked for a profiler.
 };
 
-// A case whose problem is set up and whose variant is prepared.
-struct ReadyCase {
-  Device& device;
-  Launcher& launcher;
-  const BoundCase& bound;
-  void* instance;  // The plugin's own object for the problem.
-  const Scope& scope;
-  Shape shape;
-};
-
-// Fills in the outcome, or throws CaseEnded.
-void exercise(const ReadyCase& ready, Purpose purpose, const Measure& measure, Outcome& outcome);
+// Fills in the outcome, or throws CaseEnded. A variant's first case in a problem is given longer to show a rare fault.
+void exercise(const ReadyCase& ready, Purpose purpose, bool is_variants_first, Outcome& outcome);
 
 }  // namespace warpsweep

@@ -60,8 +60,6 @@ NanMatches nan_matches_for(const BufferSpec& spec, const Member& member, const A
   return is_plain ? NanMatches::nothing : NanMatches::same_bits;
 }
 
-Space space_of_copies(Space space) { return space == Space::device ? Space::device : Space::pageable; }
-
 }  // namespace
 
 Expectation::Expectation(Device& device, const Buffer& buffer, const Region& actual, const Generator& reference,

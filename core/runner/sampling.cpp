@@ -19,7 +19,10 @@ constexpr size_t largest_round = 128;
 constexpr size_t usual_first_round = 16;
 constexpr double first_round_seconds = 0.02;
 
-// An overrun may be the host's own hiccup, so it must show in several rounds running.
+// Work left on a stream that the runner does not know cannot be timed. With no gate, the host's own delays look the
+// same. Either may be a hiccup, so an overrun must show in several rounds running.
+constexpr double least_gated_overrun = 1.5e-6;
+constexpr double least_ungated_overrun = 20e-6;
 constexpr size_t rounds_to_prove_overrun = 4;
 
 size_t samples_within(double seconds, double each, size_t least, size_t most) {
@@ -31,9 +34,11 @@ bool hides_host_work(const Round& round) {
   return round.samples.size() >= fewest_samples && round.host_seconds > 2e-4 + 10 * std::ranges::max(round.samples);
 }
 
-// A gate that gives up once may have met a stall of the host's. Twice, it is the variant's doing.
+// A gate that gives up once may have met a stall of the host's. Twice, it is the variant's doing; and a slow variant
+// has no time for a second try.
 Round sample_round(Timer& timer, RoundRequest& request, Timing& timing) {
-  for (int tries = 0; tries < 2; ++tries) {
+  const Stopwatch trying;
+  for (int tries = 0; tries < 2 && trying.seconds() < 2; ++tries) {
     Round round = timer.sample(request);
     if (!request.gated || (!round.samples.empty() && !hides_host_work(round))) return round;
   }
@@ -50,13 +55,13 @@ Round sample_round(Timer& timer, RoundRequest& request, Timing& timing) {
 Timing take_samples(Timer& timer, RoundRequest request, const Measure& measure, double first_launch_seconds) {
   Timing timing{{}, std::numeric_limits<double>::infinity(), {}};
   if (!request.gated) timing.warnings.emplace_back("timed with no gate, so launch delays count: it waits on the host");
-  const double budget = std::min(measure.budget, measure.timeout / 4);
-  const size_t affordable =
-      samples_within(measure.timeout / 4, first_launch_seconds, fewest_samples, usual_first_round);
+  const double longest = measure.timeout / 4;
+  const size_t affordable = samples_within(longest, first_launch_seconds, fewest_samples, usual_first_round);
   request.samples = std::min(affordable, samples_within(first_round_seconds, first_launch_seconds,
                                                         fewest_samples_for_interval, usual_first_round));
 
   const Stopwatch spent;
+  double checking_seconds = 0;
   size_t rounds = 0;
   bool overruns = true;
   Estimate estimate;
@@ -65,14 +70,15 @@ Timing take_samples(Timer& timer, RoundRequest request, const Measure& measure, 
     const Round round = sample_round(timer, request, timing);
     timing.samples.insert(timing.samples.end(), round.samples.begin(), round.samples.end());
     timing.sm_clock = std::min(timing.sm_clock, round.sm_clock);
-    overruns = overruns && round.overrun > suspect_overrun;
+    overruns = overruns && round.overrun > (request.gated ? least_gated_overrun : least_ungated_overrun);
     if (overruns && ++rounds == rounds_to_prove_overrun) {
       throw CaseEnded(Status::failed,
                       "it leaves work running on a stream of its own, which cannot be timed; use launch.side(i)");
     }
     estimate = estimate_median(timing.samples);
     const size_t taken = timing.samples.size();
-    const double left = budget - spent.seconds();
+    checking_seconds += round.checking_seconds;
+    const double left = std::min(measure.budget + checking_seconds, longest) - spent.seconds();
     const bool precise = taken >= fewest_samples_for_interval && estimate.precision() <= measure.precision;
     more = overruns || (!precise && left > 0 && taken < most_samples);
     const double each = this_round.seconds() / static_cast<double>(request.samples);
@@ -88,9 +94,10 @@ Timing take_samples(Timer& timer, RoundRequest request, const Measure& measure, 
   } else if (estimate.precision() > measure.precision) {
     timing.warnings.push_back(fmt::format("too noisy to reach a precision of {:g}% within {}", 100 * measure.precision,
                                           timing.samples.size() >= most_samples ? "2048 samples"
-                                          : budget < measure.budget             ? "a quarter of measure.timeout"
+                                          : spent.seconds() >= longest          ? "a quarter of measure.timeout"
                                                                                 : "measure.budget"));
   }
+  timing.gated = request.gated;
   return timing;
 }
 

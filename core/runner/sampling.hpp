@@ -8,16 +8,15 @@
 
 namespace warpsweep {
 
-// Work left on a stream that the runner does not know cannot be timed. Sampling notices it if it lasts this long.
-constexpr double suspect_overrun = 200e-6;
-
 struct Timing {
   std::vector<double> samples;
   double sm_clock = 0;  // The lowest seen.
   std::vector<std::string> warnings;
+  bool gated = true;
 };
 
-// Samples in rounds until the median is as precise as `measure` asks, or its budget is spent.
+// Samples in rounds until the median is as precise as `measure` asks, or its budget is spent. Checks do not
+// count against the budget.
 // `first_launch_seconds` is a bound on one launch's time, which sizes the first round.
 Timing take_samples(Timer& timer, RoundRequest request, const Measure& measure, double first_launch_seconds);
 

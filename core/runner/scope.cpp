@@ -82,6 +82,11 @@ ws_setup Scope::services(const ws_launch* launch) {
       });
     });
   };
+  table.variable = [](void* self, const char* name, void* data, uint64_t bytes, ws_reason* reason) {
+    return serve(reason, [&] {
+      scope_at(self).variables_.push_back({text_of(name), {static_cast<std::byte*>(data), bytes}});
+    });
+  };
   return table;
 }
 
@@ -162,6 +167,12 @@ std::vector<const Buffer*> Scope::buffers() const {
 std::map<std::string, Probe> Scope::metrics() const {
   std::map<std::string, Probe> all = metrics_;
   if (outer_ != nullptr) all.merge(outer_->metrics());
+  return all;
+}
+
+std::vector<DeviceVariable> Scope::variables() const {
+  std::vector<DeviceVariable> all = outer_ != nullptr ? outer_->variables() : std::vector<DeviceVariable>{};
+  all.insert(all.end(), variables_.begin(), variables_.end());
   return all;
 }
 

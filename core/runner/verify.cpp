@@ -35,7 +35,7 @@ std::vector<std::string> tolerance_warnings(const Scope& scope) {
 }
 
 std::vector<Poison> later_poisons(const Scope& scope) {
-  // An output this small is likely to be a reduction's, and costs nothing to check once more.
+  // A buffer this small is likely to be a reduction's, and costs nothing to check once more.
   constexpr uint64_t few_elements = 256;
   std::vector<Poison> poisons{Poison::very_large};
   const auto add = [&](Poison poison) {
@@ -43,7 +43,7 @@ std::vector<Poison> later_poisons(const Scope& scope) {
   };
   for (const Buffer* buffer : scope.buffers()) {
     const BufferSpec& spec = buffer->spec();
-    if (spec.role != BufferRole::output) continue;
+    if (spec.role != BufferRole::output && spec.role != BufferRole::scratch) continue;
     if (spec.has_reals() || spec.count <= few_elements) add(Poison::very_negative);
     if (!spec.has_reals() || spec.count <= few_elements) add(Poison::zeros);
   }

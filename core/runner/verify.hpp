@@ -20,7 +20,7 @@ void require_judges(const Scope& scope);
 // One for each buffer whose tolerance is too wide to mean much.
 std::vector<std::string> tolerance_warnings(const Scope& scope);
 
-// What the outputs hold before each launch that follows the first.
+// The fewest poisons that catch what the first, `all_ones`, cannot.
 std::vector<Poison> later_poisons(const Scope& scope);
 void poison(const Scope& scope, BufferRole role, Poison poison);
 

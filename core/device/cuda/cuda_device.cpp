@@ -43,12 +43,19 @@ class CudaDevice final : public Device {
                    });
   }
 
+  // The GPU fills pinned memory too: the host would leave it in its own caches, which slows a later copy into it.
   void fill(const Region& region, uint8_t byte) override {
-    if (is_on_host(region)) {
-      fill_on_host(region, byte);
-    } else {
-      check(cudaMemsetAsync(region.data, byte, region.size, main_stream()));
+    if (region.space == Space::pageable) {
+      wait();
+      return fill_on_host(region, byte);
     }
+    check(cudaMemsetAsync(region.data, byte, region.size, main_stream()));
+    if (region.space == Space::pinned) wait();
+  }
+
+  void nudge(const Nudge& nudge) override {
+    if (is_on_host(nudge.region)) return nudge_on_host(nudge);
+    check(queue_nudge(main_stream(), nudge, info().sms));
   }
 
   void copy(const Region& to, const std::byte* from) override {
@@ -65,6 +72,7 @@ class CudaDevice final : public Device {
   }
 
   std::vector<Difference> compare(const std::vector<Comparison>& comparisons) override {
+    if (comparisons.empty()) return {};
     std::vector<DifferenceTally> tallies(comparisons.size());
     const uint64_t bytes = tallies.size() * sizeof(DifferenceTally);
     if (bytes > slot_bytes_) {

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <utility>
 
+#include "model/statistics.hpp"
 #include "system/host.hpp"
 
 namespace warpsweep::cuda {
@@ -60,48 +61,68 @@ void EventTimer::flush_cache() { check(cudaMemsetAsync(l2_filler_.get(), 0, l2_b
 
 double EventTimer::read_clock() {
   check(queue_clock_reading(streams_->main(), signals_));
-  check(cudaStreamSynchronize(streams_->main()));
+  wait();
   return signals_->sm_clock;
 }
 
-// Each sample has a gate of its own, opened as soon as the sample is queued. The host can then run ahead of the GPU,
-// and only a single sample that overfills the launch queue is left waiting on itself.
-double EventTimer::queue_sample(const RoundRequest& request, const Interval& interval) {
+void EventTimer::wait() const { check(cudaStreamSynchronize(streams_->main())); }
+
+// Each sample has a gate of its own, opened as soon as the sample is queued. So only a sample that overfills the launch
+// queue is left waiting on itself.
+void EventTimer::take_sample(const RoundRequest& request, const Sample& sample, Round& round) {
+  const bool is_checked = request.check && request.checks_each;
+  const Stopwatch restoring;
   request.restore();
+  if (is_checked || request.cache == Cache::cold) wait();
+  if (is_checked) round.checking_seconds += restoring.seconds();
+  // Lines that a kernel has marked as persisting would outlast the flush.
+  if (request.cache == Cache::cold) check(cudaCtxResetPersistingL2Cache());
+
   if (request.gated) check(queue_gate(streams_->main(), signals_, ++ticket_, gate_patience_ns));
   if (request.cache == Cache::cold) flush_cache();
   // With no gate, host work counts: it must not begin while the flush is still hiding it.
-  if (!request.gated) check(cudaStreamSynchronize(streams_->main()));
-  double host_seconds = 0;
-  streams_->enclose(interval.start.get(), [&] {
+  if (!request.gated) wait();
+  streams_->enclose(sample.interval.start.get(), [&] {
     const Stopwatch launching;
     request.launch();
-    host_seconds = launching.seconds();
+    round.host_seconds = std::min(round.host_seconds, launching.seconds());
   });
-  check(cudaEventRecord(interval.stop.get(), streams_->main()));
+  check(cudaEventRecord(sample.interval.stop.get(), streams_->main()));
+  for (const OwnedEvent* event : {&sample.idle, &sample.idle_again}) {
+    streams_->join_all();
+    check(cudaEventRecord(event->get(), streams_->main()));
+  }
   signals_->released = ticket_;
-  return host_seconds;
+  if (!is_checked) return;
+
+  wait();
+  const Stopwatch checking;
+  request.check();
+  round.checking_seconds += checking.seconds();
 }
 
 Round EventTimer::sample(const RoundRequest& request) {
-  if (intervals_.size() < request.samples) intervals_.resize(request.samples);
-  check(cudaStreamSynchronize(streams_->main()));  // A stall ends by giving up.
+  if (samples_.size() < request.samples) samples_.resize(request.samples);
+  wait();  // A stall ends by giving up.
   signals_->gave_up = 0;
   marked_.clear();
   Round round{.host_seconds = HUGE_VAL};
-  for (size_t i = 0; i < request.samples && signals_->gave_up == 0; ++i)
-    round.host_seconds = std::min(round.host_seconds, queue_sample(request, intervals_[i]));
+  for (size_t i = 0; i < request.samples && signals_->gave_up == 0; ++i) take_sample(request, samples_[i], round);
 
   round.sm_clock = read_clock();
-  const Stopwatch overrun;
+  if (request.check && !request.checks_each) request.check();
   check(cudaDeviceSynchronize());
-  round.overrun = overrun.seconds();
   if (signals_->gave_up != 0) return round;
-  for (size_t i = 0; i < request.samples; ++i)
-    round.samples.push_back(seconds_between(intervals_[i].start, intervals_[i].stop));
+  std::vector<double> overruns;
+  for (size_t i = 0; i < request.samples; ++i) {
+    const auto& [interval, idle, idle_again] = samples_[i];
+    round.samples.push_back(seconds_between(interval.start, interval.stop));
+    overruns.push_back(seconds_between(interval.stop, idle) - seconds_between(idle, idle_again));
+  }
+  round.overrun = estimate_median(overruns).median;
   for (auto& [operation, interval, ended] : marked_) {
-    operation.start = seconds_between(intervals_.front().start, interval.start);
-    operation.end = ended ? seconds_between(intervals_.front().start, interval.stop) : operation.start;
+    operation.start = seconds_between(samples_.front().interval.start, interval.start);
+    operation.end = ended ? seconds_between(samples_.front().interval.start, interval.stop) : operation.start;
     round.timeline.push_back(operation);
   }
   return round;

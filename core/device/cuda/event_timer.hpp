@@ -28,8 +28,16 @@ class EventTimer final : public Timer {
     bool ended = false;
   };
 
-  // Returns how long the launch kept the host busy.
-  double queue_sample(const RoundRequest& request, const Interval& interval);
+  // The events that follow a sample's `stop`. Each comes after a wait for all of the device's work, so the first shows
+  // what the launch left running, and the second what the wait itself costs.
+  struct Sample {
+    Interval interval;
+    OwnedEvent idle = make_event(cudaEventDefault);
+    OwnedEvent idle_again = make_event(cudaEventDefault);
+  };
+
+  void take_sample(const RoundRequest& request, const Sample& sample, Round& round);
+  void wait() const;
   void flush_cache();
   double read_clock();
 
@@ -39,7 +47,7 @@ class EventTimer final : public Timer {
   Allocation signal_memory_;
   volatile Signals* signals_;
   uint32_t ticket_ = 0;
-  std::vector<Interval> intervals_;
+  std::vector<Sample> samples_;
   std::vector<Marked> marked_;
 };
 

@@ -95,6 +95,10 @@ __global__ void compare_reals(Comparison comparison, DifferenceTally* tally) {
   atomicAdd(&tally->failures, failures);
 }
 
+__global__ void nudge_words(Nudge nudge) {
+  for (uint64_t i = thread_index(); i < nudge.words(); i += thread_count()) nudge.apply(i);
+}
+
 template <class... Parameters>
 cudaError_t queue(cudaStream_t stream, unsigned grid, unsigned block, void (*kernel)(Parameters...),
                   std::type_identity_t<Parameters>... arguments) {
@@ -135,6 +139,10 @@ cudaError_t queue_comparison(cudaStream_t stream, const Comparison& comparison, 
   if (edges % 8 == 0) return queue_for_each(8, compare_bits<uint64_t>);
   if (edges % 4 == 0) return queue_for_each(4, compare_bits<uint32_t>);
   return queue_for_each(1, compare_bits<uint8_t>);
+}
+
+cudaError_t queue_nudge(cudaStream_t stream, const Nudge& nudge, unsigned sms) {
+  return queue(stream, grid_for(nudge.words(), sms), compare_block, nudge_words, nudge);
 }
 
 }  // namespace warpsweep::cuda

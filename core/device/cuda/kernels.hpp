@@ -5,7 +5,7 @@
 
 #include <cstdint>
 
-#include "device/memory.hpp"
+#include "device/nudge.hpp"
 
 namespace warpsweep::cuda {
 
@@ -29,5 +29,6 @@ cudaError_t queue_gate(cudaStream_t stream, volatile Signals* signals, uint32_t 
 cudaError_t queue_clock_reading(cudaStream_t stream, volatile Signals* signals);
 // Adds what it finds to `tally`, which starts as zeros.
 cudaError_t queue_comparison(cudaStream_t stream, const Comparison& comparison, DifferenceTally* tally, unsigned sms);
+cudaError_t queue_nudge(cudaStream_t stream, const Nudge& nudge, unsigned sms);
 
 }  // namespace warpsweep::cuda

@@ -1,8 +1,23 @@
 #include "device/cuda/streams.hpp"
 
+#include <cudaTypedefs.h>
+
 #include "model/text.hpp"
 
 namespace warpsweep::cuda {
+namespace {
+
+// Null if the driver lacks it.
+template <class Function>
+Function driver_function(const char* name) {
+  constexpr unsigned cuda_12_5 = 12050;
+  void* function = nullptr;
+  if (cudaGetDriverEntryPointByVersion(name, &function, cuda_12_5, cudaEnableDefault) != cudaSuccess)
+    cudaGetLastError();
+  return reinterpret_cast<Function>(function);
+}
+
+}  // namespace
 
 Stream Streams::side(uint32_t index) {
   OwnedStream& side = sides_[index];
@@ -32,6 +47,15 @@ void Streams::enclose(cudaEvent_t start, const Action& action) {
   check(cudaEventRecord(start, main()));
   action();
   for (Stream side : forked_) order(side, main());
+}
+
+void Streams::join_all() {
+  static const auto current_context = driver_function<PFN_cuCtxGetCurrent_v4000>("cuCtxGetCurrent");
+  static const auto record_context = driver_function<PFN_cuCtxRecordEvent_v12050>("cuCtxRecordEvent");
+  CUcontext context = nullptr;
+  if (current_context != nullptr && record_context != nullptr && current_context(&context) == CUDA_SUCCESS &&
+      record_context(context, everything_.get()) == CUDA_SUCCESS)
+    check(cudaStreamWaitEvent(main(), everything_.get()));
 }
 
 }  // namespace warpsweep::cuda

@@ -19,10 +19,14 @@ class Streams {
 
   // Records `start`, runs the action, and joins the side streams that it took.
   void enclose(cudaEvent_t start, const Action& action);
+  // Makes the main stream wait for all that is now queued on the device, on any stream. With a driver from before
+  // CUDA 12.5 it does nothing.
+  void join_all();
 
  private:
   OwnedStream main_ = make_stream();
   OwnedEvent ordering_ = make_event(cudaEventDisableTiming);
+  OwnedEvent everything_ = make_event(cudaEventDisableTiming);
   std::map<uint32_t, OwnedStream> sides_;
   std::vector<Stream> forked_;
   cudaEvent_t start_ = nullptr;

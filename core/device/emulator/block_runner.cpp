@@ -70,10 +70,12 @@ void BlockRunner::offer_kernel_services(ws_emulator& table, HostAccess host_acce
   table.fence = [] { running->shared_.fence(running->lane_->thread); };
 }
 
-void BlockRunner::begin_launch(const ws_emulated_launch& launch, const Module& module, const GlobalMemory& memory) {
+void BlockRunner::begin_launch(const ws_emulated_launch& launch, const Module& module, const GlobalMemory& memory,
+                               WrittenVariables& variables) {
   launch_ = launch;
   module_ = &module;
   memory_ = &memory;
+  variables_ = &variables;
   counts_ = {};
   finding_.reset();
   builtins_.size = sizeof builtins_;
@@ -209,8 +211,10 @@ void BlockRunner::access(const void* pc, const void* frame, uintptr_t address, u
   const ThreadAccess access{lane_->thread, kind, (flags & WS_VOLATILE) != 0,
                             kind != AccessKind::store && (flags & WS_REPLACES) == 0, module_->offset_of(pc)};
   if (access.is_volatile || kind == AccessKind::atomic) shared_.touch_flag(address, access);
-  if (module_->holds(address))
+  if (module_->holds(address)) {
+    if (kind != AccessKind::load) variables_->note_write(*module_, address);
     return;  // __constant__ and __device__ variables cannot be told apart, so neither counts.
+  }
 
   const bool is_shared = shared_.spans(address);
   if ((flags & WS_ALIGNED) != 0 && (address & (bytes - 1)) != 0) {

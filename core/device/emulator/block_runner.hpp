@@ -9,6 +9,7 @@
 
 #include "device/emulator/global_memory.hpp"
 #include "device/emulator/shared_memory.hpp"
+#include "device/emulator/variables.hpp"
 #include "device/emulator/warp.hpp"
 
 namespace warpsweep::emulator {
@@ -27,7 +28,8 @@ class BlockRunner {
   static void offer_kernel_services(ws_emulator& table, HostAccess host_access);
 
   // Call it on the host thread that will run the blocks.
-  void begin_launch(const ws_emulated_launch& launch, const Module& module, const GlobalMemory& memory);
+  void begin_launch(const ws_emulated_launch& launch, const Module& module, const GlobalMemory& memory,
+                    WrittenVariables& variables);
   // After a finding, or once `abandoned` holds, the next call must be begin_launch.
   std::optional<Finding> run_block(uint64_t block, const std::function<bool()>& abandoned);
   [[nodiscard]] const Counts& counts() const { return counts_; }
@@ -56,6 +58,7 @@ class BlockRunner {
   ws_builtins builtins_{};
   const Module* module_ = nullptr;
   const GlobalMemory* memory_ = nullptr;
+  WrittenVariables* variables_ = nullptr;
   uintptr_t thread_storage_ = 0;
   SharedMemory shared_;
   uint32_t barrier_votes_ = 0;

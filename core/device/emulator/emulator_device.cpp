@@ -25,6 +25,7 @@ class EmulatorDevice final : public Device {
   }
   void fill(const Region& region, uint8_t byte) override { std::memset(region.data, byte, region.size); }
   void copy(const Region& to, const std::byte* from) override { std::memcpy(to.data, from, to.size); }
+  void nudge(const Nudge& nudge) override { nudge_on_host(nudge); }
   void read(void* to, const Region& from) override { std::memcpy(to, from.data, from.size); }
   std::vector<Difference> compare(const std::vector<Comparison>& comparisons) override {
     std::vector<Difference> differences(comparisons.size());

@@ -130,7 +130,7 @@ void Engine::launch(const ws_emulated_launch& launch) {
   std::optional<Finding> first_finding;
   parallel_for(cores, cores, [&](unsigned /*thread*/, uint64_t core) {
     BlockRunner& runner = runners_[core];
-    runner.begin_launch(launch, module, memory_);
+    runner.begin_launch(launch, module, memory_, variables_);
     for (uint64_t block = next++; block < end; block = next++) {
       std::optional<Finding> finding = runner.run_block(block, [&] { return block > end; });
       if (!finding) continue;

@@ -25,6 +25,7 @@ class Engine final : public Tracer {
     memory_.add(region, label, element_bytes);
   }
   Trace take_trace() override { return std::exchange(trace_, {}); }
+  std::vector<WrittenVariable> take_written_variables() override { return variables_.take(); }
 
   // Throws CaseEnded, as skipped, if it is too large to emulate.
   Allocation allocate(uint64_t bytes);
@@ -40,6 +41,7 @@ class Engine final : public Tracer {
 
   ws_emulator services_{};
   GlobalMemory memory_;
+  WrittenVariables variables_;
   std::map<void*, Allocation> plugin_allocations_;
   std::deque<Module> modules_;
   std::deque<BlockRunner> runners_;

@@ -35,16 +35,21 @@ Module::Module(const void* function) : session_(dwfl_begin(&callbacks), dwfl_end
   dwfl_module_info(file_, nullptr, &start, &end, nullptr, nullptr, nullptr, nullptr);
   start_ = start;
   bytes_ = end - start;
-  read_shared_variables();
+  read_variables();
 }
 
-void Module::read_shared_variables() {
+void Module::read_variables() {
   bool has_symbols = false;
   for (int i = 0; i < dwfl_module_getsymtab(file_); ++i) {
     GElf_Sym symbol{};
-    GElf_Addr ignored = 0;
-    const char* found = dwfl_module_getsym_info(file_, i, &symbol, &ignored, nullptr, nullptr, nullptr);
-    if (found == nullptr || GELF_ST_TYPE(symbol.st_info) != STT_TLS || symbol.st_shndx == SHN_UNDEF) continue;
+    GElf_Addr address = 0;
+    const char* found = dwfl_module_getsym_info(file_, i, &symbol, &address, nullptr, nullptr, nullptr);
+    if (found == nullptr || symbol.st_shndx == SHN_UNDEF) continue;
+    if (GELF_ST_TYPE(symbol.st_info) == STT_OBJECT && symbol.st_size > 0) {
+      // NOLINTNEXTLINE(performance-no-int-to-ptr): the file's table gives addresses as numbers.
+      static_variables_[address] = {found, {reinterpret_cast<std::byte*>(address), symbol.st_size}};
+    }
+    if (GELF_ST_TYPE(symbol.st_info) != STT_TLS) continue;
     const std::string_view name = found;
     if (name == "threadIdx" || name == "blockIdx" || name == "blockDim" || name == "gridDim") {
       has_symbols = true;
@@ -57,6 +62,13 @@ void Module::read_shared_variables() {
   if (!has_symbols)
     throw CaseEnded(Status::failed, "the plugin was stripped, and the emulator needs its symbols; rebuild it");
   std::ranges::sort(shared_variables_, {}, &SharedVariable::offset);
+}
+
+const DeviceVariable* Module::variable_at(uintptr_t address) const {
+  const auto after = static_variables_.upper_bound(address);
+  if (after == static_variables_.begin()) return nullptr;
+  const auto& [start, variable] = *std::prev(after);
+  return address - start < variable.region.size ? &variable : nullptr;
 }
 
 SourceLine Module::line_of(CodeOffset pc) const {

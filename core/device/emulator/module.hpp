@@ -1,11 +1,14 @@
-// What the emulator needs to know about a loaded plugin's file: its shared variables and its source lines.
+// What the emulator needs to know about a loaded plugin's file: its variables and its source lines.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <string>
 #include <vector>
+
+#include "device/device.hpp"
 
 struct Dwfl;
 struct Dwfl_Module;
@@ -39,6 +42,9 @@ class Module {
   // Of the call that returns to `pc`. For one thread at a time.
   [[nodiscard]] SourceLine line_of(CodeOffset pc) const;
 
+  // The static variable that holds this address, or null.
+  [[nodiscard]] const DeviceVariable* variable_at(uintptr_t address) const;
+
   // In order of offset.
   [[nodiscard]] const std::vector<SharedVariable>& shared_variables() const { return shared_variables_; }
   // Of the bytes that say whether a shared variable's constructor has run. They lie between the variables.
@@ -47,7 +53,7 @@ class Module {
   [[nodiscard]] std::byte* thread_storage() const;
 
  private:
-  void read_shared_variables();
+  void read_variables();
 
   std::unique_ptr<Dwfl, void (*)(Dwfl*)> session_;
   Dwfl_Module* file_ = nullptr;
@@ -55,6 +61,7 @@ class Module {
   uintptr_t start_ = 0, bytes_ = 0;
   std::vector<SharedVariable> shared_variables_;
   std::vector<uint64_t> guard_offsets_;
+  std::map<uintptr_t, DeviceVariable> static_variables_;
 };
 
 }  // namespace warpsweep::emulator

@@ -213,6 +213,8 @@ typedef struct ws_setup {
   /* Has `fill` write each of `count` costly elements to `out`, on all the cores that the runner may use. */
   ws_status (*tabulate)(void* self, ws_fill fill, const void* source, uint64_t count, uint32_t element_bytes, void* out,
                         ws_reason* reason);
+  /* Since abi_1.1. Names a __device__ variable of the plugin's, which is then held to the rules for scratch. */
+  ws_status (*variable)(void* self, const char* name, void* data, uint64_t bytes, ws_reason* reason);
 } ws_setup;
 
 /* ---- Benchmarks ---- */

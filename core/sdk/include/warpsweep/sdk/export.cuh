@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "schema.cuh"
+#include "variables.cuh"
 
 #define WARPSWEEP_DETAIL_QUOTE(...) #__VA_ARGS__
 #define WARPSWEEP_DETAIL_TEXT(...) WARPSWEEP_DETAIL_QUOTE(__VA_ARGS__)
@@ -117,6 +118,7 @@ class ExportedBenchmark {
                           ws_reason* reason) {
     return guarded(reason, [&] {
       use_device(*runner->launch->device);
+      declare_variables(*runner);
       auto problem = std::make_unique<Problem>();
       problem->schema = static_cast<const Schema<Benchmark>*>(self);
       set_params(*problem->schema, *which, problem->benchmark);

@@ -157,7 +157,8 @@ class Setup {
   auto inout(const std::string& name, Source values, Space space = device) {
     return filled(name, WS_INOUT, detail::values_of(std::move(values)), space);
   }
-  // An output is poisoned before each checked launch. Scratch is poisoned once a case, and never checked.
+  // An output is poisoned before a launch. So is scratch, unless `prepare` has put something in it; it is never
+  // checked.
   template <class T>
   Buffer<T> output(const std::string& name, size_t count, Space space = device) {
     return {allocate<T>(name, WS_OUTPUT, count, space, nullptr, nullptr), {}};

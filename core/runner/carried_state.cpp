@@ -1,0 +1,126 @@
+#include "runner/carried_state.hpp"
+
+#include <algorithm>
+
+#include "runner/timeline.hpp"
+
+namespace warpsweep {
+namespace {
+
+std::string label_of(const DeviceVariable& variable) { return "the variable `" + plain_label(variable.name) + "`"; }
+
+bool differs(const Difference& difference) { return difference.first.has_value(); }
+
+}  // namespace
+
+CarriedState::CarriedState(Device& device, const Scope& scope) : device_(&device) {
+  std::vector<const Buffer*> scratch = scope.buffers();
+  std::erase_if(scratch, [](const Buffer* buffer) { return buffer->spec().role != BufferRole::scratch; });
+  std::vector<Comparison> comparisons(scratch.size());
+  std::ranges::transform(scratch, comparisons.begin(), &Buffer::comparison_with_blank);
+  const std::vector<Difference> differences = device.compare(comparisons);
+  for (size_t i = 0; i < scratch.size(); ++i) {
+    const Region& region = scratch[i]->region();
+    if (differs(differences[i])) {
+      watch(scratch[i]->spec().label, region, false, region.data);
+    } else if (region.size > 0) {
+      blank_.push_back(scratch[i]);
+    }
+  }
+  for (const DeviceVariable& variable : scope.variables())
+    watch(label_of(variable), variable.region, true, variable.region.data);
+  if (Tracer* tracer = device.tracer()) tracer->take_written_variables();  // What `prepare` wrote is no launch's.
+}
+
+Allocation CarriedState::copy_of(const Region& region, const std::byte* contents) const {
+  Allocation copy;
+  try {
+    copy = device_->allocate(space_of_copies(region.space), region.size + 1);
+  } catch (const CaseEnded& ended) {
+    if (ended.status() != Status::skipped) throw;
+    return {};
+  }
+  device_->copy({copy.get(), region.size, region.space}, contents);
+  return copy;
+}
+
+void CarriedState::watch(const std::string& label, const Region& region, bool is_variable, const std::byte* contents) {
+  if (Allocation copy = copy_of(region, contents))
+    prepared_.push_back({label, region, is_variable, std::move(copy), {}});
+}
+
+void CarriedState::watch_written_variables() {
+  Tracer* tracer = device_->tracer();
+  if (tracer == nullptr) return;
+  for (const WrittenVariable& written : tracer->take_written_variables()) {
+    const Region& region = written.variable.region;
+    if (std::ranges::none_of(prepared_, [&](const Prepared& one) { return one.region.data == region.data; }))
+      watch(label_of(written.variable), region, true, written.before.data());
+  }
+}
+
+std::vector<Difference> CarriedState::compare_prepared(bool with_latest) const {
+  std::vector<Comparison> comparisons;
+  comparisons.reserve(prepared_.size());
+  for (const Prepared& one : prepared_) {
+    const Allocation& copy = with_latest && one.after_first_launch ? one.after_first_launch : one.before_any_launch;
+    comparisons.push_back({one.region, copy.get()});
+  }
+  return device_->compare(comparisons);
+}
+
+bool CarriedState::note_first_launch() {
+  watch_written_variables();
+  const std::vector<Difference> differences = compare_prepared(false);
+  for (size_t i = 0; i < prepared_.size(); ++i) {
+    const Region& region = prepared_[i].region;
+    if (differs(differences[i])) prepared_[i].after_first_launch = copy_of(region, region.data);
+  }
+  return has_changed();
+}
+
+void CarriedState::note_second_launch() {
+  watch_written_variables();
+  is_settled_ = std::ranges::none_of(compare_prepared(true), differs);
+}
+
+std::vector<std::string> CarriedState::changed_labels() const {
+  std::vector<std::string> labels;
+  for (const Prepared& one : prepared_) {
+    if (one.after_first_launch) labels.push_back(one.label);
+  }
+  return labels;
+}
+
+uint64_t CarriedState::settled_bytes() const {
+  uint64_t bytes = 0;
+  for (const Prepared& one : prepared_) bytes += is_settled_ && one.after_first_launch ? one.region.size : 0;
+  return bytes;
+}
+
+void CarriedState::restore_if_settled() const {
+  if (is_settled_) restore();
+}
+
+void CarriedState::restore() const {
+  for (const Prepared& one : prepared_) {
+    if (one.after_first_launch) device_->copy(one.region, one.before_any_launch.get());
+  }
+}
+
+void CarriedState::nudge(bool upward, bool spares_flags) const {
+  for (const Buffer* buffer : blank_) device_->nudge({buffer->region(), nullptr, nullptr, upward, spares_flags});
+  for (const Prepared& one : prepared_) {
+    if (one.after_first_launch)
+      device_->nudge({one.region, one.before_any_launch.get(), one.after_first_launch.get(), upward, spares_flags});
+  }
+}
+
+bool CarriedState::restore_variables() {
+  watch_written_variables();
+  std::erase_if(prepared_, [](const Prepared& one) { return !one.is_variable; });
+  restore_if_settled();
+  return std::ranges::none_of(compare_prepared(false), differs);
+}
+
+}  // namespace warpsweep

@@ -1,0 +1,116 @@
+#include "runner/checker.hpp"
+
+#include <fmt/format.h>
+
+#include <array>
+
+#include "model/text.hpp"
+#include "registry/abi_support.hpp"
+#include "runner/verify.hpp"
+
+namespace warpsweep {
+
+void Checker::start_afresh(Poison outputs, Poison scratch) {
+  keep_leftovers();
+  poison(ready_->scope, BufferRole::output, outputs);
+  for (const Buffer* buffer : ready_->carried.blank_scratch()) buffer->poison(scratch);
+  ready_->carried.restore_if_settled();
+  output_poison_ = outputs;
+  scratch_poison_ = scratch;
+}
+
+void Checker::start_afresh() {
+  // The first launch had the last of these.
+  constexpr std::array poisons{Poison::very_large, Poison::very_negative, Poison::zeros, Poison::all_ones};
+  const Poison next = poisons.at(turns_++ % poisons.size());
+  start_afresh(next, next);
+}
+
+void Checker::keep_leftovers() {
+  for (const Buffer* buffer : ready_->scope.buffers()) buffer->restore();
+  output_poison_ = scratch_poison_ = std::nullopt;
+  is_nudged_ = false;
+}
+
+void Checker::nudge_leftovers(bool upward, bool spares_flags) {
+  keep_leftovers();
+  for (const Buffer* buffer : ready_->scope.buffers()) {
+    if (buffer->spec().role == BufferRole::output)
+      ready_->device.nudge({buffer->region(), nullptr, nullptr, upward, spares_flags});
+  }
+  ready_->carried.nudge(upward, spares_flags);
+  is_nudged_ = true;
+}
+
+void Checker::queue(const ws_launch& launch) {
+  ++launches_;
+  call_plugin(ready_->bound.table().run, ready_->instance, &launch);
+}
+
+void Checker::launch() {
+  const Stopwatch launching;
+  try {
+    ready_->device.run([&] { queue(ready_->launcher.announced(ready_->shape)); });
+  } catch (const CaseEnded& ended) {
+    // Kernels that came before the skip have run, and the next case must not be blamed for what they did.
+    if (ended.status() == Status::skipped && ready_->launcher.take_main_kernel())
+      verify_unharmed(ready_->device, ready_->scope);
+    throw;
+  }
+  launch_seconds_ = std::min(launch_seconds_, launching.seconds());
+}
+
+void Checker::check_own() {
+  const Stopwatch checking;
+  run_own_checks(ready_->device, ready_->scope, ready_->launcher.announced(ready_->shape));
+  own_check_seconds_ += checking.seconds();
+  ++own_checks_;
+}
+
+// Harm is looked for first: it may be the cause of a wrong output.
+void Checker::check_all() {
+  const Stopwatch checking;
+  verify_unharmed(ready_->device, ready_->scope);
+  worst_error_ = std::max(worst_error_, verify_expectations(ready_->device, ready_->scope, output_poison_));
+  check_own();
+  check_seconds_ = checking.seconds();
+}
+
+void Checker::check_results() {
+  constexpr uint64_t one_for_each_poison = 4;
+  const Measure& measure = ready_->measure;
+  try {
+    worst_error_ = std::max(worst_error_, verify_expectations(ready_->device, ready_->scope, output_poison_));
+    if (own_checks_ < one_for_each_poison || own_check_seconds_ < std::min(2 * measure.budget, measure.timeout / 8))
+      check_own();
+  } catch (const CaseEnded& ended) {
+    if (ended.status() == Status::wrong) verify_unharmed(ready_->device, ready_->scope);
+    throw;
+  }
+}
+
+void Checker::launch_and_check() {
+  launch();
+  check_all();
+}
+
+std::string Checker::start_text() const {
+  const std::vector<const Buffer*>& scratch = ready_->carried.blank_scratch();
+  if (scratch_poison_ && !scratch.empty()) {
+    return fmt::format("; before it, scratch that `prepare` leaves alone was filled with bytes of {:#04x}",
+                       scratch.front()->spec().byte_of(*scratch_poison_));
+  }
+  if (!is_nudged_) return "";
+  std::vector<std::string> places = ready_->carried.changed_labels();
+  if (!scratch.empty()) places.insert(places.begin(), "scratch");
+  places.insert(places.begin(), "outputs");
+  return fmt::format("; before it, what the last launch left ({}) was altered, as if that had had other inputs",
+                     join(places, ", "));
+}
+
+bool Checker::has_time_for(unsigned launches) const {
+  const double needed = 1.2 * launches * (launch_seconds_ + check_seconds_);
+  return ready_->since_start.seconds() + needed < 0.9 * ready_->measure.timeout;
+}
+
+}  // namespace warpsweep

@@ -1,0 +1,97 @@
+#include "runner/timing.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "runner/metrics.hpp"
+#include "runner/timeline.hpp"
+
+namespace warpsweep {
+namespace {
+
+// Beside a launch this long, refilling the whole of L2 is lost in the noise.
+constexpr double long_launch_seconds = 0.01;
+
+bool is_much_quicker(double time, double other) { return time < 0.8 * other - 1e-6; }
+
+// Whether poisoning and checking a launch would disturb the cache that the next one is to find.
+bool checks_would_disturb(const ReadyCase& ready, const Checker& checker) {
+  if (ready.measure.cache == Cache::cold || checker.launch_seconds() >= long_launch_seconds) return false;
+  uint64_t touched = 2 * ready.carried.settled_bytes();
+  uint64_t others = 0;
+  for (const Buffer* buffer : ready.carried.blank_scratch()) touched += buffer->region().size;
+  for (const Buffer* buffer : ready.scope.buffers()) {
+    if (buffer->is_result()) {
+      touched += 2 * buffer->region().size;  // With its reference.
+    } else {
+      others += buffer->region().size;
+    }
+  }
+  // They do not if they touch little, or if everything stays in the cache with room to spare.
+  const uint64_t l2 = ready.device.info().l2_bytes;
+  return touched > l2 / 32 && touched + others > l2 / 4;
+}
+
+}  // namespace
+
+CaseTimer::CaseTimer(const ReadyCase& ready, Checker& checker, Timer& timer)
+    : ready_(&ready),
+      checker_(&checker),
+      timer_(&timer),
+      checks_each_(!checks_would_disturb(ready, checker)),
+      gated_(!ready.bound.variant().waits_on_host) {}
+
+RoundRequest CaseTimer::request(const ws_launch& launch, Cache cache, bool afresh) {
+  return {.cache = cache,
+          .gated = gated_,
+          .restore = [this, afresh] { afresh ? checker_->start_afresh() : checker_->keep_leftovers(); },
+          .launch = [this, launch] { checker_->queue(launch); },
+          .check = [this] { checker_->check_results(); }};
+}
+
+void CaseTimer::add_times(Outcome& outcome) {
+  const ReadyCase& ready = *ready_;
+  const Cache cache = ready.measure.cache;
+  RoundRequest sampling = request(ready.launcher.quiet(ready.shape), cache, checks_each_);
+  sampling.checks_each = checks_each_;
+  Timing timing = take_samples(*timer_, sampling, ready.measure, checker_->launch_seconds());
+  gated_ = timing.gated;
+  const ws_work work = ready.scope.work();
+  add_time_metrics(outcome, std::move(timing), work, cache, ready.device.info(),
+                   work.path == WS_THROUGH_MEMORY ? 0 : ready.device.peak_link_bandwidth());
+  if (ready.bound.variant().timeline && checker_->has_time_for(1))
+    outcome.timeline = take_timeline(*timer_, request(ready.launcher.marked(ready.shape), cache, checks_each_));
+}
+
+std::optional<double> CaseTimer::time_once(Cache cache, bool afresh) {
+  const Round round = timer_->sample(request(ready_->launcher.quiet(ready_->shape), cache, afresh));
+  return round.samples.empty() ? std::nullopt : std::optional(round.samples.front());
+}
+
+// One sample of the kind that was not timed raises the suspicion. The proof has a cold cache, where the two kinds
+// differ in nothing but what the memory holds, and needs every sample to agree.
+std::optional<std::string> CaseTimer::find_shortcut(double time) {
+  constexpr unsigned pairs = 6;
+  // The host's own caches would make a difference too.
+  const auto is_on_host = [](const Buffer* buffer) {
+    return buffer->spec().space != Space::device && buffer->spec().role != BufferRole::input;
+  };
+  if (std::ranges::any_of(ready_->scope.buffers(), is_on_host) || !checker_->has_time_for(2 * pairs + 1)) return {};
+  const double other = time_once(ready_->measure.cache, !checks_each_).value_or(time);
+  if (!(checks_each_ ? is_much_quicker(other, time) : is_much_quicker(time, other))) return {};
+
+  double afresh = HUGE_VAL;
+  double with_leftovers = 0;
+  for (unsigned pair = 0; pair < pairs; ++pair) {
+    afresh = std::min(afresh, time_once(Cache::cold, true).value_or(0));
+    with_leftovers = std::max(with_leftovers, time_once(Cache::cold, false).value_or(HUGE_VAL));
+    if (!is_much_quicker(with_leftovers, afresh)) return {};
+  }
+  return fmt::format(
+      "it skips work that an earlier launch did: it takes {:.1f} µs with that launch's results "
+      "still in memory, and {:.1f} µs without",
+      1e6 * with_leftovers, 1e6 * afresh);
+}
+
+}  // namespace warpsweep
