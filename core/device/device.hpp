@@ -10,6 +10,7 @@
 #include "model/error.hpp"
 #include "model/manifest.hpp"
 #include "model/record.hpp"
+#include "system/undo.hpp"
 
 struct CUstream_st;
 struct ws_emulator;
@@ -26,6 +27,11 @@ struct DeviceLimits {
   uint64_t threads_per_sm = 0;
   uint64_t blocks_per_sm = 0;
   uint64_t registers_per_sm = 0;
+};
+
+// In bytes. What is used matters only as it grows, which shows a leak.
+struct MemoryUse {
+  int64_t used = 0, total = 0;
 };
 
 struct RoundRequest {
@@ -107,14 +113,18 @@ class Device {
   virtual void read(void* to, const Region& from) = 0;
   virtual std::vector<Difference> compare(const std::vector<Comparison>& comparisons) = 0;
 
-  // Runs a action that queues work, and waits until the device is idle.
+  // When it ends, the streams' attributes and the cache's settings are put back as they are now.
+  virtual Undo keep_settings() = 0;
+  virtual MemoryUse memory_use() = 0;
+
+  // Runs an action that queues work, and waits until the device is idle.
   virtual void run(const Action& action) = 0;
   [[nodiscard]] virtual Stream main_stream() const = 0;
-  // Only within a action. The stream starts where the action started, and is joined when it ends.
+  // Only within an action. The stream starts where the action started, and is joined when it ends.
   virtual Stream side_stream(uint32_t index) = 0;
   virtual void order(Stream earlier, Stream later) = 0;
 
-  // Runs a action under the hardware's counters, and gives the counter metrics and these `further` ones. The emulator
+  // Runs an action under the hardware's counters, and gives the counter metrics and these `further` ones. The emulator
   // has its trace instead, and does nothing. Throws CountersRefused.
   virtual Metrics count(const std::vector<std::string>& further, const Action& action) = 0;
   // Marks the work that an attached profiler should look at.

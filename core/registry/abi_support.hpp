@@ -10,6 +10,7 @@
 
 #include "model/error.hpp"
 #include "model/record.hpp"
+#include "system/child.hpp"
 
 namespace warpsweep {
 
@@ -39,6 +40,7 @@ template <class Function, class... Arguments>
 void call_plugin(Function function, Arguments... arguments) {
   ws_reason reason{sizeof(ws_reason), {}};
   const ws_status status = function(arguments..., &reason);
+  end_if_stray_fork();
   throw_unless_ok(status, reason);
 }
 

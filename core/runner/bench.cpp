@@ -6,6 +6,7 @@
 
 #include "registry/abi_support.hpp"
 #include "runner/verify.hpp"
+#include "system/files.hpp"
 
 namespace warpsweep {
 namespace {
@@ -20,7 +21,20 @@ ws_shape wanted_shape(const BoundCase& bound, const Dim3& block) {
 }  // namespace
 
 Bench::Bench(Device& device, Run run, SetupListener listener)
-    : device_(&device), run_(std::move(run)), listener_(std::move(listener)), launcher_(device) {}
+    : device_(&device),
+      run_(std::move(run)),
+      listener_(std::move(listener)),
+      launcher_(device),
+      memory_used_at_start_(device.memory_use().used) {}
+
+bool Bench::is_fit_for(const Case& which) {
+  // Loaded modules and libraries take memory too.
+  constexpr int64_t least_leak = 256 << 20;
+  if (open_ && open_->problem != *which.problem) open_.reset();
+  const auto [used, total] = device_->memory_use();
+  const int64_t leaked = used - (open_ ? open_->memory_used : memory_used_at_start_);
+  return !has_changed_variables_ && leaked < std::max(least_leak, total / 64);
+}
 
 const Library& Bench::library_for(const Problem& problem) {
   const Plugin& plugin = *run_.offer_for(problem).plugin;
@@ -39,6 +53,8 @@ Outcome Bench::run(const Case& which, Purpose purpose) {
       outcome.metrics[worst_error_metric] = wrong->worst;
     // A stray write may have reached the reference, so the next case gets a new one.
     if (ended.status() == Status::wrong) open_.reset();
+  } catch (const std::bad_alloc&) {
+    outcome = {.status = Status::failed, .message = "not enough host memory"};
   } catch (const PluginUnusable& error) {
     const DeviceInfo& gpu = device_->info();
     throw UserError(
@@ -56,6 +72,8 @@ void Bench::open_problem(const BoundCase& bound) {
   open_.reset();  // Before the set-up begins, or a crash in it would end every case of the next problem.
   listener_(true);
   std::unique_ptr<OpenProblem> opened(new OpenProblem{*bound.which().problem,
+                                                      device_->keep_settings(),
+                                                      keep_current_folder(),
                                                       {*device_, bound.benchmark(), run_.manifest().measure, nullptr},
                                                       {nullptr, bound.table().destroy}});
   const ws_launch launch = launcher_.announced({});
@@ -65,6 +83,7 @@ void Bench::open_problem(const BoundCase& bound) {
     call_plugin(bound.table().create, bound.table().self, bound.abi(), &setup, &instance);
     opened->instance.reset(instance);
   });
+  opened->memory_used = device_->memory_use().used;
   open_ = std::move(opened);
   listener_(false);
 }
@@ -93,6 +112,8 @@ void Bench::attempt(const BoundCase& bound, Purpose purpose, Outcome& outcome) {
 void Bench::run_variant(const BoundCase& bound, const Shape& shape, Purpose purpose, Outcome& outcome) {
   const Stopwatch since_start;
   const Measure& measure = run_.manifest().measure;
+  const Undo settings = device_->keep_settings();
+  const Undo folder = keep_current_folder();
   Scope scope(*device_, bound.benchmark(), measure, &open_->scope);
   const ws_launch launch = launcher_.announced(shape);
   const ws_setup setup = scope.services(&launch);

@@ -17,15 +17,20 @@ class Bench {
  public:
   Bench(Device& device, Run run, SetupListener listener);
 
+  // False if earlier cases have left something in this process that could reach this one: leaked memory, or
+  // __device__ variables that could not be put back.
+  bool is_fit_for(const Case& which);
   // After a `failed` outcome the device may be beyond use. Throws a UserError if the plugin cannot run here at all.
   Outcome run(const Case& which, Purpose purpose);
 
  private:
   struct OpenProblem {
     Problem problem;
+    Undo settings, folder;
     Scope scope;
     std::unique_ptr<void, void (*)(void*)> instance;  // The plugin's own object.
     std::set<std::string> variants_run{};
+    int64_t memory_used = 0;  // Once it was set up.
   };
 
   const Library& library_for(const Problem& problem);
@@ -39,6 +44,7 @@ class Bench {
   Launcher launcher_;
   std::map<std::string, Library> libraries_;
   std::unique_ptr<OpenProblem> open_;
+  int64_t memory_used_at_start_;
   bool has_changed_variables_ = false;
 };
 

@@ -3,10 +3,12 @@
 #include <fmt/format.h>
 
 #include <cstdio>
+#include <regex>
 #include <thread>
 #include <utility>
 
 #include "model/json.hpp"
+#include "model/text.hpp"
 #include "runner/bench.hpp"
 #include "system/host.hpp"
 #include "system/signals.hpp"
@@ -23,6 +25,7 @@ constexpr char device_ready = 'd';
 constexpr char setup_began = 's';
 constexpr char setup_ended = 'e';
 constexpr char case_ended = 'o';
+constexpr char needs_new_process = 'n';
 constexpr char cannot_go_on = 'x';
 
 constexpr double longest_device_start = 120;
@@ -30,6 +33,7 @@ constexpr double longest_device_start = 120;
 void serve_cases(Channel& supervisor, const DeviceChoice& choice) {
   std::unique_ptr<Device> device;
   std::optional<Bench> bench;
+  bool is_used = false;
   try {
     device = open_device(choice);
     supervisor.send({device_ready, to_json_text(device->info())});
@@ -42,13 +46,23 @@ void serve_cases(Channel& supervisor, const DeviceChoice& choice) {
         });
         continue;
       }
-      const Outcome outcome = bench->run(from_json_text<Case>(request->body), Purpose::measure);
+      const auto which = from_json_text<Case>(request->body);
+      if (std::exchange(is_used, true) && !bench->is_fit_for(which)) return supervisor.send({needs_new_process, ""});
+      const Outcome outcome = bench->run(which, Purpose::measure);
       std::fflush(stdout);  // What the plugin printed; this process ends by being killed.
-      supervisor.send({case_ended, to_json_text(outcome)});
+      supervisor.send({case_ended, to_hex(which.id) + to_json_text(outcome)});
     }
   } catch (const std::exception& error) {
     supervisor.send({cannot_go_on, error.what()});
   }
+}
+
+// A plugin gives its reason only as text: the sdk's, CUDA's, a library's, or the runner's own passed back.
+bool is_for_lack_of_memory(const Outcome& outcome) {
+  static const std::regex lack(
+      "out of memory|not enough (host |device |pinned )?memory|want of host memory|bad_alloc|ALLOC_FAILED");
+  return (outcome.status == Status::skipped || outcome.status == Status::failed) &&
+         std::regex_search(outcome.message, lack);
 }
 
 }  // namespace
@@ -56,7 +70,8 @@ void serve_cases(Channel& supervisor, const DeviceChoice& choice) {
 Worker::Worker(DeviceChoice choice) : choice_(choice) { start(); }
 
 void Worker::start() {
-  has_greeted_ = has_run_open_ = false;
+  has_greeted_ = false;
+  cases_begun_ = 0;
   waited_ = 0;
   child_.emplace([&](Channel& supervisor) { serve_cases(supervisor, choice_); });
 }
@@ -74,13 +89,25 @@ const DeviceInfo& Worker::device() {
 }
 
 void Worker::begin(const Run& run, const Case& which) {
+  const Measure& measure = run.manifest().measure;
+  // The path is absolute, since a plugin may change the current folder as it loads.
+  opening_ = {measure.counters ? open_run_with_counters : open_run, absolute(run.folder()).string()};
+  which_ = which;
+  timeout_ = measure.timeout;
+  send_case();
+}
+
+void Worker::send_case() {
   if (!child_) start();
-  if (!std::exchange(has_run_open_, true))
-    channel().send({run.manifest().measure.counters ? open_run_with_counters : open_run, run.folder().string()});
-  channel().send({run_case, to_json_text(which)});
-  timeout_ = run.manifest().measure.timeout;
+  if (cases_begun_++ == 0) channel().send(opening_);
+  channel().send({run_case, to_json_text(which_)});
   waited_ = 0;
   is_setting_up_ = false;
+}
+
+void Worker::send_case_to_new_process() {
+  child_.reset();
+  send_case();
 }
 
 std::optional<Answer> Worker::poll(double seconds) {
@@ -105,18 +132,26 @@ std::optional<Answer> Worker::poll(double seconds) {
   } else if (message->tag == cannot_go_on) {
     throw UserError(message->body);
   } else if (message->tag == case_ended) {
-    return finish(from_json_text<Outcome>(message->body));
+    const std::string id = to_hex(which_.id);
+    if (message->body.starts_with(id)) return finish(from_json_text<Outcome>(message->body.substr(id.size())));
+    return finish({.status = Status::failed, .message = "the process answered for another case"});
+  } else if (message->tag == needs_new_process) {
+    send_case_to_new_process();
   } else {
     is_setting_up_ = message->tag == setup_began;
   }
   return {};
 }
 
-Answer Worker::finish(Outcome outcome) {
+std::optional<Answer> Worker::finish(Outcome outcome) {
+  if (cases_begun_ > 1 && is_for_lack_of_memory(outcome)) {
+    send_case_to_new_process();  // The earlier cases may have leaked it.
+    return {};
+  }
   if (is_setting_up_) outcome.message = "in setup: " + outcome.message;
   // An illegal access poisons the context, and a hung kernel cannot be cancelled: only a new process recovers.
   if (outcome.status == Status::failed || outcome.status == Status::timeout) child_.reset();
-  return {std::move(outcome), is_setting_up_};
+  return Answer{std::move(outcome), is_setting_up_};
 }
 
 int count_gpus_in_child() {

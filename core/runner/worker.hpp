@@ -27,7 +27,7 @@ class Worker {
   // Waits for the device's first start.
   const DeviceInfo& device();
 
-  // Returns at once. After a fault of the plugin's, the case goes to a new process.
+  // Returns at once. After a fault of the plugin's, or a leak, the case goes to a new process.
   void begin(const Run& run, const Case& which);
   // To wait on, while it has a case.
   Channel& channel() { return child_->channel(); }
@@ -37,12 +37,18 @@ class Worker {
  private:
   void start();
   void take_greeting(const std::optional<Message>& message);
-  Answer finish(Outcome outcome);
+  void send_case();
+  void send_case_to_new_process();
+  // Empty if the case is being tried again.
+  std::optional<Answer> finish(Outcome outcome);
 
   DeviceChoice choice_;
   std::optional<Child> child_;
   std::optional<DeviceInfo> device_;
-  bool has_greeted_ = false, has_run_open_ = false, is_setting_up_ = false;
+  Message opening_;
+  Case which_;
+  uint64_t cases_begun_ = 0;  // By the present process.
+  bool has_greeted_ = false, is_setting_up_ = false;
   double timeout_ = 0, waited_ = 0;
 };
 

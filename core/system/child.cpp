@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <poll.h>
+#include <pthread.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -27,6 +28,10 @@ bool receive_exactly(int socket, void* out, size_t count) {
   return true;
 }
 
+// Set only in a child.
+pid_t own_process = 0;
+int own_socket = -1;
+
 // An exception must end the child here, not unwind into its copy of the parent's frames.
 // NOLINTNEXTLINE(bugprone-exception-escape)
 [[noreturn]] void live_as_child(pid_t parent, Channel channel, const std::function<void(Channel&)>& body) noexcept {
@@ -34,12 +39,22 @@ bool receive_exactly(int socket, void* out, size_t count) {
   if (getppid() != parent) _exit(1);
   for (const int signal : stop_signals) std::signal(signal, SIG_IGN);
   dup2(STDERR_FILENO, STDOUT_FILENO);
+  const OutliveClosedPipes outliving;
+  own_process = getpid();
+  own_socket = channel.descriptor();
+  // A fork that kept the socket could answer for this process, or hide its death.
+  pthread_atfork(nullptr, nullptr, [] { close(std::exchange(own_socket, -1)); });
   body(channel);
   std::fflush(nullptr);
   _exit(0);
 }
 
 }  // namespace
+
+void end_if_stray_fork() {
+  constexpr int as_if_exec_had_failed = 127;
+  if (own_process != 0 && getpid() != own_process) _exit(as_if_exec_had_failed);
+}
 
 void Channel::send(const Message& message) {
   const uint64_t size = message.body.size();

@@ -30,6 +30,7 @@ class Channel {
   // Whether `receive` has something to report. A signal ends the wait early.
   bool ready(std::chrono::milliseconds wait) { return any_ready({this}, wait); }
   static bool any_ready(const std::vector<Channel*>& channels, std::chrono::milliseconds wait);
+  [[nodiscard]] int descriptor() const { return socket_.get(); }
 
  private:
   Descriptor socket_;
@@ -37,8 +38,12 @@ class Channel {
 
 constexpr const char* killed_text = "was killed, perhaps for want of host memory";
 
+// A plugin may fork, and let the copy return into the runner. Call this on each return from one: it ends such a copy.
+void end_if_stray_fork();
+
 // A fork of this process, which must have one thread and no CUDA context. The child dies with its parent, leaves
-// SIGINT, SIGTERM and SIGHUP to the parent, and has its stdout sent to stderr.
+// SIGINT, SIGTERM and SIGHUP to the parent, and has its stdout sent to stderr. It outlives a closed stderr, and its own
+// forks cannot use its channel.
 class Child {
  public:
   explicit Child(const std::function<void(Channel&)>& body);

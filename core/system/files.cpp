@@ -52,6 +52,21 @@ TemporaryFolder::~TemporaryFolder() {
   remove_all(path_, ignored);
 }
 
+void reserve_standard_streams() {
+  for (const int number : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    // Each takes the lowest number that is free, which is this one.
+    if (fcntl(number, F_GETFD) < 0) open("/dev/null", number == STDERR_FILENO ? O_WRONLY : O_RDONLY);
+  }
+}
+
+Undo keep_current_folder() {
+  std::error_code has_been_removed;
+  return Undo([folder = std::filesystem::current_path(has_been_removed)] {
+    std::error_code ignored;
+    current_path(folder, ignored);
+  });
+}
+
 bool is_vacant(const std::filesystem::path& path) { return !exists(path) || (is_directory(path) && is_empty(path)); }
 
 std::ifstream open_to_read(const std::filesystem::path& path) {

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "model/error.hpp"
+#include "system/undo.hpp"
 
 namespace warpsweep {
 
@@ -64,6 +65,13 @@ class TemporaryFolder {
  private:
   std::filesystem::path path_;
 };
+
+// Call it first. A closed stdin, stdout or stderr would give its number to the next file opened, and what was printed
+// would land there. Writing to a closed stdout still fails.
+void reserve_standard_streams();
+
+// Comes back to the current folder when it ends.
+Undo keep_current_folder();
 
 // Nothing is there, or an empty folder.
 bool is_vacant(const std::filesystem::path& path);

@@ -9,6 +9,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <ctime>
+#include <system_error>
 #include <thread>
 #include <vector>
 
@@ -59,7 +60,12 @@ void parallel_for(uint64_t count, unsigned threads, const std::function<void(uns
   };
   {
     std::vector<std::jthread> helpers;
-    for (unsigned thread = 1; thread < std::min<uint64_t>(threads, count); ++thread) helpers.emplace_back(work, thread);
+    try {
+      for (unsigned thread = 1; thread < std::min<uint64_t>(threads, count); ++thread)
+        helpers.emplace_back(work, thread);
+    } catch (const std::system_error&) {
+      // With no room for another thread's stack, those that have started do it all.
+    }
     work(0);
   }
   if (failure) std::rethrow_exception(failure);

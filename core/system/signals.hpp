@@ -26,6 +26,19 @@ class DeferredStop {
   std::array<struct sigaction, stop_signals.size()> previous_{};
 };
 
+// While one lives, a write to a pipe that no one reads only fails. Programs that are started meanwhile do not inherit
+// that.
+class OutliveClosedPipes {
+ public:
+  OutliveClosedPipes() : previous_(std::signal(SIGPIPE, [](int /*signal*/) {})) {}
+  OutliveClosedPipes(const OutliveClosedPipes&) = delete;
+  OutliveClosedPipes& operator=(const OutliveClosedPipes&) = delete;
+  ~OutliveClosedPipes() { std::signal(SIGPIPE, previous_); }
+
+ private:
+  void (*previous_)(int);
+};
+
 // From now on SIGUSR1, a scheduler's warning of the wall limit, is only noted.
 void listen_for_warning();
 bool was_warned();

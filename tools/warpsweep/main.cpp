@@ -50,6 +50,7 @@ int dispatch(std::vector<std::string> words) {
 
 int main(int argc, char** argv) {
   using namespace warpsweep;
+  reserve_standard_streams();
   try {
     const int status = cli::dispatch({argv + 1, argv + argc});
     if (!std::cout.flush()) fail_to("write", "the output");

@@ -9,6 +9,7 @@
 #include "model/text.hpp"
 #include "report/progress.hpp"
 #include "report/ranking.hpp"
+#include "system/signals.hpp"
 
 namespace warpsweep::cli {
 namespace {
@@ -37,6 +38,7 @@ uint64_t work_through(const Run& run, const Tickets& tickets, const Devices& dev
     notice("no case is left to run");
     return 0;
   }
+  const OutliveClosedPipes progress_may_go_unread;
   if (workers.empty()) start_workers(devices, workers);
   notice(fmt::format("running {} on {}, into {}", counted(tickets.size(), "case"), devices_text(workers),
                      run.folder().string()));

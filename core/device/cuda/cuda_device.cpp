@@ -9,6 +9,7 @@
 #include "device/cuda/event_timer.hpp"
 #include "device/cuda/link.hpp"
 #include "device/cuda/properties.hpp"
+#include "device/cuda/settings.hpp"
 #include "system/host.hpp"
 
 namespace warpsweep::cuda {
@@ -96,6 +97,19 @@ class CudaDevice final : public Device {
     return differences;
   }
 
+  Undo keep_settings() override {
+    return Undo([this, saved = SavedSettings(streams_)] { saved.restore(streams_, first_settings_); });
+  }
+
+  // The driver keeps the largest stack that any kernel has needed, for every thread that could run. That is no leak.
+  MemoryUse memory_use() override {
+    size_t free = 0, total = 0, stack = 0;
+    check(cudaMemGetInfo(&free, &total));
+    check(cudaDeviceGetLimit(&stack, cudaLimitStackSize));
+    const uint64_t stacks = stack * limits().threads_per_sm * info().sms;
+    return {static_cast<int64_t>(total - free) - static_cast<int64_t>(stacks), static_cast<int64_t>(total)};
+  }
+
   void run(const Action& action) override {
     streams_.enclose(start_.get(), action);
     check(cudaDeviceSynchronize());
@@ -124,6 +138,7 @@ class CudaDevice final : public Device {
   int ordinal_;
   Properties properties_;
   Streams streams_;
+  SavedSettings first_settings_{streams_};
   OwnedEvent start_ = make_event(cudaEventDisableTiming);
   unsigned upload_threads_ = std::min(usable_cores(), most_upload_threads);
   Allocation staging_ = cuda::allocate(Space::pinned, generated_piece_bytes* upload_threads_);

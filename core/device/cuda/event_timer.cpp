@@ -75,8 +75,9 @@ void EventTimer::take_sample(const RoundRequest& request, const Sample& sample, 
   request.restore();
   if (is_checked || request.cache == Cache::cold) wait();
   if (is_checked) round.checking_seconds += restoring.seconds();
-  // Lines that a kernel has marked as persisting would outlast the flush.
-  if (request.cache == Cache::cold) check(cudaCtxResetPersistingL2Cache());
+  // Lines that a kernel has marked as persisting would outlast the flush. A GPU from before sm_80 has none, and
+  // refuses.
+  if (request.cache == Cache::cold && cudaCtxResetPersistingL2Cache() != cudaSuccess) cudaGetLastError();
 
   if (request.gated) check(queue_gate(streams_->main(), signals_, ++ticket_, gate_patience_ns));
   if (request.cache == Cache::cold) flush_cache();

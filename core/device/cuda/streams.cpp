@@ -19,6 +19,12 @@ Function driver_function(const char* name) {
 
 }  // namespace
 
+std::vector<Stream> Streams::all() const {
+  std::vector<Stream> streams{main(), cudaStreamLegacy};  // NOLINT(performance-no-int-to-ptr): CUDA's own constant.
+  for (const auto& [index, side] : sides_) streams.push_back(side.get());
+  return streams;
+}
+
 Stream Streams::side(uint32_t index) {
   OwnedStream& side = sides_[index];
   if (!side) side = make_stream();

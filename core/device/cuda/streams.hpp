@@ -12,6 +12,8 @@ namespace warpsweep::cuda {
 class Streams {
  public:
   [[nodiscard]] Stream main() const { return main_.get(); }
+  // The main one, CUDA's legacy default stream, and the side streams made so far.
+  [[nodiscard]] std::vector<Stream> all() const;
   Stream side(uint32_t index);
   void order(Stream earlier, Stream later);
   // i + 1 for side stream i, and 0 for any other.

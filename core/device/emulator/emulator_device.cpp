@@ -33,6 +33,9 @@ class EmulatorDevice final : public Device {
     return differences;
   }
 
+  Undo keep_settings() override { return {}; }
+  MemoryUse memory_use() override { return {.used = static_cast<int64_t>(engine_.allocated_bytes())}; }
+
   // The plugin learns only that a launch failed. The reason is the engine's, whatever the plugin made of it.
   void run(const Action& action) override {
     try {

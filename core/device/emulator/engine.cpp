@@ -92,9 +92,11 @@ void Engine::check_host_access(const void* pc, uintptr_t address) {
 Allocation Engine::allocate(uint64_t bytes) {
   if (bytes > largest_allocation) skip_as_too_large(fmt::format("a buffer is above {} MiB", largest_buffer_mib));
   Allocation memory = allocate_on_host(bytes);
+  allocated_bytes_ += bytes;
   const auto unmap = memory.get_deleter();
   return {memory.release(), [this, bytes, unmap](std::byte* data) {
             memory_.remove_within({data, bytes});
+            allocated_bytes_ -= bytes;
             unmap(data);
           }};
 }

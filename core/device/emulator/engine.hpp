@@ -29,6 +29,7 @@ class Engine final : public Tracer {
 
   // Throws CaseEnded, as skipped, if it is too large to emulate.
   Allocation allocate(uint64_t bytes);
+  [[nodiscard]] uint64_t allocated_bytes() const { return allocated_bytes_; }
   // Throws what ended a launch since the last call, if anything did.
   void rethrow_failure();
 
@@ -41,6 +42,7 @@ class Engine final : public Tracer {
 
   ws_emulator services_{};
   GlobalMemory memory_;
+  uint64_t allocated_bytes_ = 0;
   WrittenVariables variables_;
   std::map<void*, Allocation> plugin_allocations_;
   std::deque<Module> modules_;
