@@ -13,7 +13,7 @@ namespace {
 
 // Asks the variant, which may skip the case before anything is allocated for it.
 ws_shape wanted_shape(const BoundCase& bound, const Dim3& block) {
-  ws_shape wanted{sizeof(ws_shape), {uint32_t(block.x), uint32_t(block.y), uint32_t(block.z)}, {}, 0};
+  ws_shape wanted{sizeof(ws_shape), {uint32_t(block.x), uint32_t(block.y), uint32_t(block.z)}, {}, 0, 0};
   call_plugin(bound.table().shape, bound.table().self, bound.abi(), &wanted);
   return wanted;
 }
@@ -98,9 +98,10 @@ void Bench::attempt(const BoundCase& bound, Purpose purpose, Outcome& outcome) {
     const ws_shape wanted = wanted_shape(bound, shape.block);
     const Dim3 wanted_grid{wanted.grid[0], wanted.grid[1], wanted.grid[2]};
     open_problem(bound);
-    outcome.grid = shape.grid = choose_grid(*asked, bound.variant().launch_kind,
-                                            wanted_grid.volume() > 0 ? std::optional(wanted_grid) : std::nullopt,
-                                            open_->scope.work().items, *device_);
+    outcome.grid = shape.grid =
+        choose_grid(*asked, bound.variant().launch_kind,
+                    wanted.has_grid != 0 || wanted_grid.volume() > 0 ? std::optional(wanted_grid) : std::nullopt,
+                    open_->scope.work().items, *device_);
     shape.shared_bytes = wanted.shared_bytes;
   } else {
     open_problem(bound);

@@ -62,7 +62,14 @@ void require_kernel_fits(const ws_kernel& kernel, const DeviceLimits& limits) {
 Dim3 choose_grid(const Launch& launch, LaunchKind kind, std::optional<Dim3> wanted, uint64_t items,
                  const Device& device) {
   const bool is_auto = launch.grid == "auto";
-  if (!wanted && (is_auto || kind == LaunchKind::covers)) {
+  const bool needs_wanted = is_auto || kind == LaunchKind::covers;
+  if (wanted && needs_wanted && wanted->volume() == 0) {
+    throw CaseEnded(Status::failed,
+                    fmt::format("its `shape` function gives an empty grid, {}: `shape` sees the parameters and knobs, "
+                                "but not what `setup` assigns; and ws::blocks_for rounds up where `/` does not",
+                                to_text(*wanted)));
+  }
+  if (!wanted && needs_wanted) {
     if (items == 0) {
       throw CaseEnded(Status::failed,
                       "the `auto` grid is empty: neither work() nor a shape function of the variant counts anything");

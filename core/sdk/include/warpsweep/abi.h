@@ -231,6 +231,7 @@ typedef struct ws_shape {
   uint32_t block[3]; /* Given. */
   uint64_t grid[3];  /* The `auto` grid. Left at zero, it is one thread for each item of work. */
   uint64_t shared_bytes;
+  uint32_t has_grid; /* Since abi_1.1. The variant worked `grid` out, so a side of zero is a mistake. */
 } ws_shape;
 
 /* Benchmarks of one name and different dtypes are one benchmark with a `dtype` parameter. */

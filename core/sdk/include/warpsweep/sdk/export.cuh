@@ -111,6 +111,7 @@ class ExportedBenchmark {
       shape->grid[1] = wanted.grid.y;
       shape->grid[2] = wanted.grid.z;
       shape->shared_bytes = wanted.shared_bytes;
+      shape->has_grid = wanted.grid.is_given ? 1 : 0;
     });
   }
 

@@ -10,10 +10,12 @@ namespace ws {
 
 // A grid as computed, before it is checked against the device's limits.
 struct Grid {
-  constexpr Grid(uint64_t along_x = 0, uint64_t along_y = 1, uint64_t along_z = 1)
-      : x(along_x), y(along_y), z(along_z) {}
-  constexpr Grid(dim3 sides) : x(sides.x), y(sides.y), z(sides.z) {}
-  uint64_t x, y, z;
+  constexpr Grid() = default;
+  constexpr Grid(uint64_t along_x, uint64_t along_y = 1, uint64_t along_z = 1)
+      : x(along_x), y(along_y), z(along_z), is_given(true) {}
+  constexpr Grid(dim3 sides) : Grid(sides.x, sides.y, sides.z) {}
+  uint64_t x = 0, y = 1, z = 1;
+  bool is_given = false;  // So that a grid which comes to zero is not taken for none.
 };
 
 // How many groups of `per_block` it takes to hold `count`.
