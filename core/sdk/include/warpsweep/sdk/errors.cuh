@@ -34,12 +34,30 @@ inline void skip_unless(bool applies, const std::string& why) {
   if (!applies) throw Skip(why);
 }
 
+namespace detail {
+
+// What to say if the kernel that was last announced is then given to cudaLaunchCooperativeKernel, and refused.
+__attribute__((visibility("hidden"))) inline std::string& cooperative_limit_text() {
+  static std::string text;
+  return text;
+}
+
+}  // namespace detail
+
 // Checks the result of a CUDA runtime call.
 inline void cuda(cudaError_t error) {
   if (error == cudaSuccess) return;
   cudaGetLastError();  // Or the next case would be blamed for it.
   const std::string text = cudaGetErrorString(error);
   if (error == cudaErrorMemoryAllocation) throw Skip(text);
+#ifndef WARPSWEEP_EMULATOR
+  if (error == cudaErrorCooperativeLaunchTooLarge) {
+    const std::string& known = detail::cooperative_limit_text();
+    throw Skip(known.empty() ? "a cooperative grid is above the limit of blocks that can run at once" : known);
+  }
+  if (error == cudaErrorInvalidClusterSize)
+    throw Skip("the grid is no multiple of the cluster, or the cluster is above its limit");
+#endif
   if (error == cudaErrorNoKernelImageForDevice || error == cudaErrorUnsupportedPtxVersion ||
       error == cudaErrorInsufficientDriver) {
     throw Error(WS_UNUSABLE, text);

@@ -11,6 +11,7 @@
 
 #include "buffer.cuh"
 #include "errors.cuh"
+#include "groups.cuh"
 #include "labels.cuh"
 #include "threads.cuh"
 
@@ -35,11 +36,8 @@ class Launch {
   template <class... Parameters>
   void operator()(void (*kernel)(Parameters...), std::type_identity_t<Parameters>... arguments) const {
     announce(kernel);
-    cudaLaunchConfig_t config{};
-    config.gridDim = grid;
-    config.blockDim = block;
-    config.dynamicSmemBytes = shared_bytes;
-    config.stream = stream;
+    cudaLaunchConfig_t config = plain_config();
+    const detail::GroupAttributes attributes(grouping_, config);
     mark(detail::kernel_label, reinterpret_cast<const void*>(kernel));
     cuda(cudaLaunchKernelEx(&config, kernel, arguments...));
     mark_end();
@@ -75,6 +73,22 @@ class Launch {
   [[nodiscard]] Launch as_main() const {
     Launch other = *this;
     other.role_ = WS_MAIN_KERNEL;
+    return other;
+  }
+
+  // The same as a cooperative launch, whose whole grid may synchronise. A grid too large to run at once is skipped.
+  [[nodiscard]] Launch cooperative() const {
+    Launch other = *this;
+    other.grouping_.is_cooperative = true;
+    return other;
+  }
+
+  // The same in clusters of this many blocks. A kernel with __cluster_dims__ needs no such call. A grid that is no
+  // multiple of the cluster is skipped.
+  [[nodiscard]] Launch clustered(dim3 cluster) const {
+    skip_unless(blocks_in(cluster) > 0, "the cluster is empty");
+    Launch other = *this;
+    other.grouping_.cluster = cluster;
     return other;
   }
 
@@ -141,9 +155,19 @@ class Launch {
                           attributes.localSizeBytes,
                           uint64_t(blocks_per_sm)};
     detail::call(runner_->announce, runner_->self, &facts);
+    detail::require_groups_fit(kernel, attributes, grouping_, plain_config(), device(), blocks_per_sm);
   }
 
  private:
+  [[nodiscard]] cudaLaunchConfig_t plain_config() const {
+    cudaLaunchConfig_t config{};
+    config.gridDim = grid;
+    config.blockDim = block;
+    config.dynamicSmemBytes = shared_bytes;
+    config.stream = stream;
+    return config;
+  }
+
   // A label is worked out only for a timeline, so that it costs a timed launch nothing.
   template <class Label, class... Arguments>
   void mark(Label label, Arguments... arguments) const {
@@ -155,6 +179,7 @@ class Launch {
 
   const ws_launch* runner_;
   uint32_t role_ = WS_SWEPT_KERNEL;
+  detail::Grouping grouping_;
 };
 
 // Turns a knob's value into a template argument:
