@@ -6,6 +6,7 @@
 #include <yaml-cpp/parser.h>
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <optional>
 #include <set>
@@ -21,6 +22,7 @@ constexpr size_t deepest = 32;
 constexpr size_t most_nodes = 100'000;
 constexpr size_t most_text_bytes = 16 * largest_spec_bytes;
 
+constexpr std::string_view byte_order_mark = "\ufeff";
 constexpr const char* no_break_space = "\u00a0";
 constexpr const char* no_break_advice = "this line has a no-break space; retype it as a plain one";
 
@@ -126,11 +128,24 @@ class TreeBuilder : public YAML::EventHandler {
 
   YamlNode begin(YamlNode::Kind kind, const YAML::Mark& mark, const std::string& tag) {
     YamlNode node{kind, {"", source_->place(mark)}, {}, {}};
-    if (tag.size() > 1 && tag.front() == '!') {
+    if (is_negation(tag, mark)) {
       node.value.where.fail("YAML takes a leading `!` for a tag; in a condition, write `not`");
     }
     count(node, open_.size(), node.value.where);
     return node;
+  }
+
+  // `! x`, `!x` and `!!x` are all tags. The parser also gives the tag `!` to any quoted value, so the text must tell.
+  [[nodiscard]] bool is_negation(const std::string& tag, const YAML::Mark& mark) const {
+    constexpr std::string_view standard = "tag:yaml.org,2002:";
+    constexpr std::array standard_tags{"str", "int", "float", "bool", "null", "seq", "map", "merge"};
+    if (tag.starts_with(standard)) return !contains(standard_tags, tag.substr(standard.size()));
+    if (tag != "!") return tag.starts_with('!');
+    std::string_view text = source_->line(mark.line);
+    if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
+    text.remove_prefix(std::min(text.size(), static_cast<size_t>(mark.column)));
+    if (text.starts_with('&')) text = trimmed(text.substr(std::min(text.size(), text.find_first_of(" \t"))));
+    return text.starts_with('!');
   }
 
   void count(const YamlNode& node, size_t depth, const Location& where) {
