@@ -30,6 +30,9 @@ struct Shard {
   [[nodiscard]] bool holds(uint64_t position, uint64_t case_count) const {
     return position * count / case_count == index;
   }
+  // The position of its first case, and that of the next shard's.
+  [[nodiscard]] uint64_t first(uint64_t case_count) const { return (index * case_count + count - 1) / count; }
+  [[nodiscard]] uint64_t end(uint64_t case_count) const { return Shard{index + 1, count}.first(case_count); }
 };
 
 // "2/8".

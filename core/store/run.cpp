@@ -3,11 +3,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cctype>
 
 #include "model/error.hpp"
 #include "model/json.hpp"
 #include "model/text.hpp"
+#include "store/lock.hpp"
 #include "system/files.hpp"
 #include "system/host.hpp"
 
@@ -39,21 +41,43 @@ void write_cases(NewFile& file, const std::deque<Case>& cases, int format) {
   file.sync();
 }
 
-void remove_made(const fs::path& folder, bool and_folder) {
+constexpr std::array made_files{manifest_file, unfinished_manifest_file, cases_file, "records", "plugins"};
+
+void remove_made(const fs::path& folder) {
   std::error_code ignored;
-  for (const char* made : {manifest_file, unfinished_manifest_file, cases_file, "records", "plugins"})
-    remove_all(folder / made, ignored);
+  for (const char* made : made_files) remove_all(folder / made, ignored);
+}
+
+void remove_run(const fs::path& folder, bool and_folder) {
+  remove_made(folder);
+  std::error_code ignored;
+  remove(folder / RunLock::file_name, ignored);
   if (and_folder) remove(folder, ignored);
+}
+
+[[noreturn]] void refuse_to_replace(const fs::path& folder) {
+  throw UserError(fmt::format(
+      "{} already holds a run; choose another --out, or pass it in place of the spec to finish it", folder.string()));
+}
+
+// `create` makes the lock first and the manifest last, and writes no record.
+bool is_half_made(const fs::path& folder) {
+  const auto is_ours = [](const fs::directory_entry& entry) {
+    const std::string name = entry.path().filename();
+    return name == RunLock::file_name || contains(made_files, name);
+  };
+  const fs::path lock = folder / RunLock::file_name;
+  if (!is_directory(folder) || !is_regular_file(lock) || exists(folder / manifest_file)) return false;
+  if (is_empty(lock)) return std::distance(fs::directory_iterator(folder), {}) == 1;
+  return read_file(lock, 0).find("`warpsweep ") != std::string::npos && is_vacant(folder / "records") &&
+         std::ranges::all_of(fs::directory_iterator(folder), is_ours);
 }
 
 }  // namespace
 
 void Run::require_vacant(const fs::path& folder) {
-  if (exists(folder / manifest_file)) {
-    throw UserError(fmt::format(
-        "{} already holds a run; choose another --out, or pass it in place of the spec to finish it", folder.string()));
-  }
-  if (!is_vacant(folder)) {
+  if (exists(folder / manifest_file)) refuse_to_replace(folder);
+  if (!is_vacant(folder) && !is_half_made(folder)) {
     throw UserError(fmt::format("{} is in the way; --out takes a new or empty folder", folder.string()));
   }
 }
@@ -63,7 +87,8 @@ bool Run::owns(const fs::path& file) {
   if (parent.filename() == "records" || parent.filename() == "plugins")
     return exists(parent.parent_path() / manifest_file);
   if (parent.parent_path().filename() == "slurm") return exists(parent.parent_path().parent_path() / manifest_file);
-  return (file.filename() == manifest_file || file.filename() == cases_file) && exists(parent / manifest_file);
+  return contains(std::array{manifest_file, cases_file, RunLock::file_name}, file.filename().string()) &&
+         exists(parent / manifest_file);
 }
 
 fs::path Run::claim_default_folder(const std::string& name) {
@@ -81,8 +106,14 @@ fs::path Run::claim_default_folder(const std::string& name) {
 Run Run::create(const fs::path& folder, Manifest manifest, const std::deque<Case>& cases) {
   require_vacant(folder);
   manifest.format = format_needed(manifest);
+  const bool was_half_made = is_half_made(folder);
   const bool made_folder = create_directories(folder);
-  NewFile cases_out(folder / cases_file);  // Of two processes that both found the folder vacant, only one gets here.
+  RunLock lock(folder);
+  if (const std::optional<std::string> holder = lock.take({}, "check, run or submit"))
+    throw UserError(fmt::format("{} is in use by {}; choose another --out", folder.string(), *holder));
+  if (exists(folder / manifest_file)) refuse_to_replace(folder);  // It was made before this process had the lock.
+  if (was_half_made) remove_made(folder);
+  NewFile cases_out(folder / cases_file);
   try {
     write_cases(cases_out, cases, manifest.format);
     create_directory(folder / "records");
@@ -93,7 +124,7 @@ Run Run::create(const fs::path& folder, Manifest manifest, const std::deque<Case
     write_new_file(folder / unfinished_manifest_file, to_json_text(manifest, manifest.format) + "\n");
     rename(folder / unfinished_manifest_file, folder / manifest_file);
   } catch (...) {
-    remove_made(folder, made_folder);
+    remove_run(folder, made_folder);
     throw;
   }
   return {folder, std::move(manifest)};
@@ -101,6 +132,11 @@ Run Run::create(const fs::path& folder, Manifest manifest, const std::deque<Case
 
 Run Run::open(const fs::path& folder) {
   const fs::path file = folder / manifest_file;
+  if (is_half_made(folder)) {
+    throw UserError(
+        fmt::format("{} is not yet a run: if the command that was making it has stopped, give that command again",
+                    folder.string()));
+  }
   if (!is_directory(folder) || !exists(file)) {
     throw UserError(fmt::format("{} is not a run: {}", folder.string(),
                                 exists(folder) ? "a run is a folder with a plan.json, which `warpsweep run SPEC` makes"
@@ -121,7 +157,11 @@ Offer Run::offer_for(const Problem& problem) const {
   return offer;
 }
 
-void Run::undo_create(bool and_folder) const { remove_made(folder_, and_folder); }
+void Run::undo_create(bool and_folder) const {
+  RunLock lock(folder_);
+  const bool has_begun = lock.take({}, "submit") || !is_vacant(records_folder()) || exists(folder_ / "slurm");
+  if (!has_begun) remove_run(folder_, and_folder);
+}
 
 void Run::for_each_case(const std::function<void(const Case&, uint64_t)>& visit) const {
   CaseReader reader(*this);

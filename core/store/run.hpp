@@ -1,4 +1,4 @@
-// A run folder: plan.json, cases.jsonl, plugins/ and records/.
+// A run folder: plan.json, cases.jsonl, plugins/, records/ and its lock.
 #pragma once
 
 #include <deque>
@@ -12,13 +12,14 @@ namespace warpsweep {
 
 class Run {
  public:
-  // Refuses a folder that holds anything. Copies the manifest's plugins in. On failure it leaves nothing behind.
+  // Refuses a folder that holds anything but what an interrupted call left. Copies the manifest's plugins in. On
+  // failure it leaves nothing behind.
   static Run create(const std::filesystem::path& folder, Manifest manifest, const std::deque<Case>& cases);
   static Run open(const std::filesystem::path& folder);
 
   // For this process only: the plan on disk stays as it is.
   void ask_for_counters() { manifest_.measure.counters = true; }
-  // Removes what `create` made, from a run that has not begun.
+  // Removes what `create` made, unless another process has begun the run.
   void undo_create(bool and_folder) const;
 
   // Throws unless `create` could use the folder.

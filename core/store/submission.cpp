@@ -73,10 +73,6 @@ void Submission::set_job(const Job& job, int format) const {
   write_new_file(folder_ / job_file, to_json_text(job, format) + "\n");
 }
 
-double Submission::age_in_seconds() const {
-  return std::chrono::duration<double>(fs::file_time_type::clock::now() - last_write_time(folder_)).count();
-}
-
 uint64_t Submission::note_idle_start(uint64_t shard) const {
   uint64_t count = 1;
   while (!create_directory(folder_ / fmt::format("idle-{}-{}", shard, count))) ++count;

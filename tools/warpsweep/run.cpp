@@ -65,13 +65,15 @@ int run(const Arguments& arguments) {
   const std::vector<Status> retry = statuses_to_retry(arguments);
   Workers workers;
   std::optional<Run> run = existing_run(arguments);
+  if (!run) run = plan_anew(arguments, workers);
+  if (!run) return exit_bad_result;
+  const uint64_t case_count = run->manifest().case_count;
+  const RunLock lock = lock_or_refuse(*run, {shard.first(case_count), shard.end(case_count)}, "run");
   try {
-    if (run) refuse_live_run(*run);
+    refuse_live_job(*run);
   } catch (const slurm::Absent&) {
     notice("this run was submitted to Slurm, which is not here to say whether its job has ended");
   }
-  if (!run) run = plan_anew(arguments, workers);
-  if (!run) return exit_bad_result;
 
   if (arguments.has("counters")) run->ask_for_counters();
   const Devices devices = devices_for(*run, arguments);

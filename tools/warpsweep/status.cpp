@@ -59,7 +59,10 @@ int status(const Arguments& arguments) {
 
   const std::optional<Submission> submission = Submission::latest(run.folder());
   const std::optional<Job> job = submission ? submission->job() : std::nullopt;
-  const bool is_live = job && print_job(run, *submission, *job);
+  const bool has_live_job = job && print_job(run, *submission, *job);
+  const std::optional<std::string> holder = RunLock(run.folder()).holder();
+  if (holder && !has_live_job) std::cout << "At work on it now: " << printable(*holder) << '\n';
+  const bool is_live = has_live_job || holder;
   const auto advise = [&](const char* purpose, std::vector<std::string> options) {
     if (job) options.insert(options.end(), job->options.begin(), job->options.end());
     if (!is_live) std::cout << purpose << command_text(job ? "submit" : "run", run.folder(), options) << '\n';

@@ -73,7 +73,9 @@ Job hand_in(const Submission& submission, const std::vector<Tickets>& shards, co
 // `accepted` is set as soon as a job exists.
 int submit_run(const Run& run, const std::filesystem::path& shown, const Arguments& arguments, bool& accepted) {
   devices_for(run, arguments);
-  refuse_live_run(run);
+  // It is held until the job is noted. From then on Slurm says that the run is live.
+  const RunLock lock = lock_or_refuse(run, {}, "submit");
+  refuse_live_job(run);
   const Tickets tickets = open_tickets(run, statuses_to_retry(arguments));
   if (tickets.empty()) {
     notice("no case is left to run");

@@ -1,10 +1,12 @@
 #include <fmt/format.h>
 
 #include <charconv>
+#include <thread>
 
 #include "cluster/slurm.hpp"
 #include "model/text.hpp"
 #include "shared.hpp"
+#include "store/lock.hpp"
 #include "store/submission.hpp"
 #include "sweeping.hpp"
 #include "system/signals.hpp"
@@ -37,6 +39,21 @@ uint64_t number_from(const std::string& text) {
   throw Interrupted(SIGUSR1);
 }
 
+// `submit` may still hold it; or an earlier start of this task, on a node that Slurm has given up on.
+RunLock wait_for_lock(const Run& run, const Tickets& tickets, const Submission& submission, uint64_t shard) {
+  constexpr int tries_before_notice = 25;
+  RunLock lock(run.folder());
+  for (int tries = 1;; ++tries) {
+    const std::optional<std::string> holder =
+        lock.take({tickets.front().position, tickets.back().position + 1}, "task");
+    if (!holder) return lock;
+    if (tries == tries_before_notice) notice("waiting for " + *holder);
+    std::this_thread::sleep_for(std::chrono::milliseconds(200));
+    stop_if_asked();
+    if (was_warned()) requeue(submission, shard, 0);
+  }
+}
+
 int task(const Arguments& arguments) {
   listen_for_warning();
   const DeferredStop deferred;
@@ -46,6 +63,7 @@ int task(const Arguments& arguments) {
   notice(fmt::format("task {} starts on {} at {}", slurm_job(), host_name(), utc_now()));
 
   const Tickets all = submission.tickets(shard);
+  const RunLock lock = wait_for_lock(run, all, submission, shard);
   const Tickets open = still_open(run, all);
   Workers workers;
   const uint64_t finished = work_through(run, open, devices_for(run, arguments), workers);
