@@ -6,7 +6,7 @@ target_include_directories(warpsweep_sdk INTERFACE sdk/include)
 set_target_properties(warpsweep_sdk PROPERTIES WARPSWEEP_SDK_DIR ${CMAKE_CURRENT_SOURCE_DIR}/sdk)
 
 warpsweep_add_part(model
-  SOURCES benchmark.cpp case.cpp element_type.cpp json.cpp metrics.cpp statistics.cpp text.cpp
+  SOURCES benchmark.cpp case.cpp element_type.cpp json.cpp manifest.cpp metrics.cpp statistics.cpp text.cpp
   PRIVATE nlohmann_json::nlohmann_json)
 
 warpsweep_add_part(system

@@ -180,6 +180,7 @@ void fields(auto& io, Record& record) {
     inner.field("name", record.plugin_name);
     inner.field("hash", record.plugin_hash);
   });
+  io.extra("method", record.method);
   io.field("host", record.host);
   io.field("job", record.job);
   io.field("at", record.at);

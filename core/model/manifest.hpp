@@ -26,6 +26,9 @@ struct Measure {
   std::vector<std::string> further_counters;  // By the hardware's names.
 };
 
+// What a case's result depends on, beside its plugin and its device: "cache=cold seed=1".
+std::string method_text(const Measure& measure);
+
 struct Manifest {
   int format = first_run_format;
   std::string name;
@@ -44,8 +47,8 @@ struct Manifest {
   std::vector<Plugin> plugins;
 };
 
-// Release 0.1 would finish a run that has a tolerance of its own with the plugin's.
-inline int format_needed(const Manifest& manifest) { return manifest.measure.tolerance ? 2 : first_run_format; }
+// The lowest whose readers would not misread the run.
+int format_needed(const Manifest& manifest);
 
 // A job array that works on a run.
 struct Job {

@@ -83,6 +83,7 @@ struct Record {
   Outcome outcome;
   DeviceInfo device;
   std::string plugin_name, plugin_hash;
+  std::string method;  // See method_text. Release 0.1 left it out.
   std::string host, job, at;
 };
 

@@ -38,7 +38,8 @@ bool Bench::is_fit_for(const Case& which) {
 
 const Library& Bench::library_for(const Problem& problem) {
   const Plugin& plugin = *run_.offer_for(problem).plugin;
-  return libraries_.try_emplace(plugin.file, run_.folder() / plugin.file).first->second;
+  if (!libraries_.contains(plugin.file)) libraries_.try_emplace(plugin.file, run_.unchanged_file_of(plugin));
+  return libraries_.at(plugin.file);
 }
 
 Outcome Bench::run(const Case& which, Purpose purpose) {

@@ -21,6 +21,7 @@ Record blank_record(const Run& run, const Case& which, int64_t attempt) {
           .attempt = attempt,
           .plugin_name = plugin->name,
           .plugin_hash = plugin->hash,
+          .method = method_text(run.manifest().measure),
           .host = host_name(),
           .job = slurm_job()};
 }

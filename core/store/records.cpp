@@ -5,7 +5,9 @@
 
 #include <algorithm>
 #include <charconv>
+#include <map>
 #include <random>
+#include <set>
 
 #include "model/json.hpp"
 #include "model/text.hpp"
@@ -35,21 +37,53 @@ bool is_of_another_case(std::string_view line, const std::string& start, const s
   return !cases.contains(id);
 }
 
+// Empty for a record that is the run's own. A case's id is the same in every run that has it, so it cannot tell.
+std::string why_foreign(const Record& record, const Manifest& manifest, const std::string& method) {
+  if (record.device.kind != manifest.device_kind) {
+    return record.device.kind == DeviceKind::emulator ? "from the emulator, and this run is for a GPU"
+                                                      : "from a GPU, and this run is for the emulator";
+  }
+  const Plugin* plugin = find_benchmark(manifest.plugins, record.which.problem->benchmark).plugin;
+  if (plugin != nullptr && record.plugin_hash != plugin->hash) {
+    return fmt::format("from another build of `{}` ({}, and this run's is {})", plugin->name, record.plugin_hash,
+                       plugin->hash);
+  }
+  if (!record.method.empty() && record.method != method)
+    return fmt::format("measured with `{}`, and this run with `{}`", record.method, method);
+  return "";
+}
+
+// A command may read the records more than once.
+void notice_once(const std::string& text) {
+  static std::set<std::string> given;
+  if (given.insert(text).second) notice(text);
+}
+
 void for_each_record(const Run& run, const std::unordered_set<uint64_t>* only,
                      const std::function<void(Record)>& visit) {
   const std::string start = fmt::format(R"({{"format":{},"case":")", run.manifest().format);
+  const std::string method = method_text(run.manifest().measure);
   for (const fs::path& file : record_files(run)) {
+    std::map<std::string, uint64_t> foreign;
     std::ifstream stream = open_to_read(file);
     uint64_t number = 1;
     for (std::string line; std::getline(stream, line); ++number) {
       if (only != nullptr && is_of_another_case(line, start, *only)) continue;
       try {
-        if (!trimmed(line).empty()) visit(from_json_text<Record>(line));
+        if (trimmed(line).empty()) continue;
+        auto record = from_json_text<Record>(line);
+        if (const std::string why = why_foreign(record, run.manifest(), method); !why.empty()) {
+          ++foreign[why];
+        } else {
+          visit(std::move(record));
+        }
       } catch (const MalformedJson&) {
         notice(fmt::format("{}:{}: this line is not a whole record, and is left out", file.string(), number));
       }
     }
     if (stream.bad()) fail_to("read", file);
+    for (const auto& [why, count] : foreign)
+      notice_once(fmt::format("{}: left out {} {}", file.string(), counted(count, "record"), why));
   }
 }
 

@@ -29,7 +29,8 @@ class RecordWriter {
 };
 
 // Of a case's records the highest attempt wins, then the worst status, then the first by file name and line.
-// A line that is not a whole record gets a notice and is left out.
+// A line that is not a whole record gets a notice and is left out. So does a record from another build of the plugin,
+// kind of device or method.
 
 // The winning record of each case that has one, in the plan's order.
 std::vector<Record> merged_records(const Run& run);

@@ -157,6 +157,15 @@ Offer Run::offer_for(const Problem& problem) const {
   return offer;
 }
 
+fs::path Run::unchanged_file_of(const Plugin& plugin) const {
+  fs::path file = folder_ / plugin.file;
+  if (to_hex(hash_of(read_file(file))) != plugin.hash) {
+    throw UserError(fmt::format("{} has changed since the run was planned; put the old file back, or start a new run",
+                                file.string()));
+  }
+  return file;
+}
+
 void Run::undo_create(bool and_folder) const {
   RunLock lock(folder_);
   const bool has_begun = lock.take({}, "submit") || !is_vacant(records_folder()) || exists(folder_ / "slurm");

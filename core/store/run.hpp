@@ -35,6 +35,9 @@ class Run {
 
   [[nodiscard]] Offer offer_for(const Problem& problem) const;
 
+  // Where its copy is. Throws if that is no longer the file that the run was planned with.
+  [[nodiscard]] std::filesystem::path unchanged_file_of(const Plugin& plugin) const;
+
   // Streams the plan, in order.
   void for_each_case(const std::function<void(const Case&, uint64_t position)>& visit) const;
 

@@ -1,5 +1,6 @@
 // The commands, as far as they go without a device.
 #include "model/json.hpp"
+#include "model/manifest.hpp"
 #include "support/program.hpp"
 #include "system/files.hpp"
 
@@ -16,6 +17,10 @@ class Commands : public ProgramTest {
     Record fast = timed_record("", 1e-3);
     slow.which = from_json_text<Case>(lines_of(planned.out).at(0));
     fast.which = from_json_text<Case>(lines_of(planned.out).at(1));
+    for (Record* record : {&slow, &fast}) {
+      record->device.kind = DeviceKind::emulator;
+      record->plugin_hash = from_json_text<Manifest>(read_file(scratch.path() / "run/plan.json")).plugins.at(0).hash;
+    }
     if (second != Status::ok) fast.outcome = {.status = second, .message = "it broke"};
     scratch.write("run/records/a.jsonl", to_json_text(slow) + "\n" + to_json_text(fast) + "\n");
   }

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <iostream>
+#include <tuple>
 
 #include "cluster/options.hpp"
 #include "cluster/shards.hpp"
@@ -81,6 +82,7 @@ int submit_run(const Run& run, const std::filesystem::path& shown, const Argumen
     notice("no case is left to run");
     return exit_well;
   }
+  for (const Plugin& plugin : run.manifest().plugins) std::ignore = run.unchanged_file_of(plugin);
   const std::vector<Tickets> shards = cut_into_shards(tickets, shard_count(arguments, tickets.size()));
   const std::optional<Submission> last = Submission::latest(run.folder());
   const Submission submission(run.folder(), last ? last->number() + 1 : 1);
