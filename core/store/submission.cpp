@@ -28,12 +28,7 @@ void Submission::create(const std::vector<Tickets>& shards) const {
   create_directory(folder_.parent_path());
   if (!create_directory(folder_)) throw UserError("another `submit` of this run has just begun");
   try {
-    std::string lines;
-    for (size_t shard = 0; shard < shards.size(); ++shard) {
-      for (const auto& [position, id, attempt, problem] : shards[shard])
-        lines += fmt::format("{} {} {:016x} {} {}\n", shard, position, id, attempt, problem);
-    }
-    write_new_file(folder_ / tickets_file, lines);
+    write_new_file(folder_ / tickets_file, tickets_text(shards));
     write_new_file(script(), "#!/bin/sh\nexec \"$@\"\n");
   } catch (...) {
     remove();
@@ -47,18 +42,7 @@ void Submission::remove() const {
   fs::remove(folder_.parent_path(), ignored);  // Only if it is now empty.
 }
 
-Tickets Submission::tickets(uint64_t shard) const {
-  std::ifstream stream = open_to_read(folder_ / tickets_file);
-  Tickets tickets;
-  uint64_t owner = 0;
-  for (Ticket ticket;
-       stream >> owner >> ticket.position >> std::hex >> ticket.id >> std::dec >> ticket.attempt >> ticket.problem;) {
-    if (owner == shard) tickets.push_back(ticket);
-  }
-  if (!stream.eof() || tickets.empty())
-    throw UserError(fmt::format("{} is damaged, or has no task {}", (folder_ / tickets_file).string(), shard));
-  return tickets;
-}
+Tickets Submission::tickets(uint64_t shard) const { return read_tickets(folder_ / tickets_file, shard); }
 
 std::optional<Job> Submission::job() const {
   if (!exists(folder_ / job_file)) return {};

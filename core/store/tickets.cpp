@@ -1,5 +1,7 @@
 #include "store/tickets.hpp"
 
+#include <fmt/format.h>
+
 #include "model/text.hpp"
 
 namespace warpsweep {
@@ -19,6 +21,28 @@ Tickets open_tickets(const Run& run, const std::vector<Status>& retry) {
       tickets.push_back({position, which.id, earlier->second.attempt + 1, problem_start});
     }
   });
+  return tickets;
+}
+
+std::string tickets_text(const std::vector<Tickets>& shards) {
+  std::string lines;
+  for (size_t shard = 0; shard < shards.size(); ++shard) {
+    for (const auto& [position, id, attempt, problem] : shards[shard])
+      lines += fmt::format("{} {} {:016x} {} {}\n", shard, position, id, attempt, problem);
+  }
+  return lines;
+}
+
+Tickets read_tickets(const std::filesystem::path& file, uint64_t shard) {
+  std::ifstream stream = open_to_read(file);
+  Tickets tickets;
+  uint64_t owner = 0;
+  for (Ticket ticket;
+       stream >> owner >> ticket.position >> std::hex >> ticket.id >> std::dec >> ticket.attempt >> ticket.problem;) {
+    if (owner == shard) tickets.push_back(ticket);
+  }
+  if (!stream.eof() || tickets.empty())
+    throw UserError(fmt::format("{} is damaged, or has no task {}", file.string(), shard));
   return tickets;
 }
 

@@ -20,6 +20,11 @@ using Tickets = std::vector<Ticket>;
 // For each case with no record, or whose status is one of `retry`.
 Tickets open_tickets(const Run& run, const std::vector<Status>& retry);
 
+// A line for each ticket, which starts with the number of the shard that it is in.
+std::string tickets_text(const std::vector<Tickets>& shards);
+// Throws if the file is damaged, or has none for the shard.
+Tickets read_tickets(const std::filesystem::path& file, uint64_t shard);
+
 Standings standings_of(const Run& run, const Tickets& tickets);
 // Those that have no record of their attempt, or of a later one.
 Tickets still_open(const Run& run, Tickets tickets);
