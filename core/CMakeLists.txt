@@ -31,7 +31,7 @@ warpsweep_add_part(registry
 target_compile_definitions(warpsweep_registry PRIVATE BOOST_DLL_USE_STD_FS)
 
 warpsweep_add_part(store
-  SOURCES lock.cpp records.cpp run.cpp submission.cpp tickets.cpp
+  SOURCES lock.cpp records.cpp retries.cpp run.cpp submission.cpp tickets.cpp
   PUBLIC warpsweep_system)
 
 warpsweep_add_part(device

@@ -86,7 +86,8 @@ bool Run::owns(const fs::path& file) {
   const fs::path parent = file.parent_path();
   if (parent.filename() == "records" || parent.filename() == "plugins")
     return exists(parent.parent_path() / manifest_file);
-  if (parent.parent_path().filename() == "slurm") return exists(parent.parent_path().parent_path() / manifest_file);
+  if (contains(std::array{"slurm", "retries"}, parent.parent_path().filename().string()))
+    return exists(parent.parent_path().parent_path() / manifest_file);
   return contains(std::array{manifest_file, cases_file, RunLock::file_name}, file.filename().string()) &&
          exists(parent / manifest_file);
 }

@@ -6,6 +6,7 @@
 #include "planning.hpp"
 #include "report/table.hpp"
 #include "shared.hpp"
+#include "store/retries.hpp"
 #include "sweeping.hpp"
 #include "system/files.hpp"
 #include "system/signals.hpp"
@@ -50,13 +51,16 @@ Tickets all_tickets(const Run& run, const Shard& shard) {
   return tickets;
 }
 
-std::string command_to_go_on(const Run& run, const Arguments& arguments) {
+// `retry` is the number of a stored list of cases to retry, or empty.
+std::string command_to_go_on(const Run& run, const Arguments& arguments, const std::string& retry) {
   std::vector<std::string> options;
-  for (const std::string name : {"shard", "device", "counters"}) {
-    if (!arguments.has(name)) continue;
-    options.push_back("--" + name);
-    if (!arguments.one(name).empty()) options.push_back(arguments.one(name));
+  for (const std::string name : {"shard", "device", "counters", "retry"}) {
+    for (const std::string& value : arguments.all(name)) {
+      options.push_back("--" + name);
+      if (!value.empty()) options.push_back(value);
+    }
   }
+  if (!retry.empty()) options.insert(options.end(), {"--resume", retry});
   return command_text("run", run.folder(), options);
 }
 
@@ -77,17 +81,18 @@ int run(const Arguments& arguments) {
 
   if (arguments.has("counters")) run->ask_for_counters();
   const Devices devices = devices_for(*run, arguments);
-  Tickets tickets = open_tickets(*run, retry);
-  std::erase_if(tickets,
-                [&](const Ticket& ticket) { return !shard.holds(ticket.position, run->manifest().case_count); });
+  std::string stored = arguments.one("resume");
+  Tickets tickets = stored.empty() ? open_tickets(*run, retry) : still_open(*run, stored_retry(*run, stored));
+  std::erase_if(tickets, [&](const Ticket& ticket) { return !shard.holds(ticket.position, case_count); });
+  if (stored.empty() && !retry.empty() && !tickets.empty()) stored = std::to_string(store_retry(*run, tickets));
   try {
     work_through(*run, tickets, devices, workers);
   } catch (const Interrupted&) {
-    notice(fmt::format("stopped; go on with `{}`", command_to_go_on(*run, arguments)));
+    notice(fmt::format("stopped; go on with `{}`", command_to_go_on(*run, arguments, stored)));
     throw;
   } catch (const FileError& error) {
     throw UserError(fmt::format("{}\nThe finished cases are kept. Once that is mended, go on with `{}`.", error.what(),
-                                command_to_go_on(*run, arguments)));
+                                command_to_go_on(*run, arguments, stored)));
   }
   if (shard.count > 1)
     return finish_shard(*run, fmt::format("shard {}/{}", shard.index, shard.count), all_tickets(*run, shard));
@@ -113,7 +118,8 @@ Command run_command() {
            device_option(),
            {"counters", "", "also read the hardware's counters, in a launch of their own"},
            {"shard", "I/N", "run only part I, from 0, of the plan cut into N"},
-           retry_option()},
+           retry_option(),
+           {"resume", "N", "go on with an interrupted --retry, which printed this number"}},
           run};
 }
 

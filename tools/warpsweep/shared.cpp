@@ -38,7 +38,10 @@ std::vector<Status> statuses_to_retry(const Arguments& arguments) {
 
 std::optional<Run> existing_run(const Arguments& arguments) {
   if (!std::filesystem::is_directory(arguments.operands.front())) {
-    if (arguments.has("retry")) throw UserError("--retry goes with a run's folder, and a spec starts a new run");
+    for (const char* option : {"retry", "resume"}) {
+      if (arguments.has(option))
+        throw UserError(fmt::format("--{} goes with a run's folder, and a spec starts a new run", option));
+    }
     return {};
   }
   Run run = Run::open(arguments.operands.front());

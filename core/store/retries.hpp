@@ -1,0 +1,13 @@
+// What each `run --retry` set out to do. Records cannot tell a case that has been retried and failed again from one
+// that is still to be retried, so going on with an interrupted one needs its list.
+#pragma once
+
+#include "store/tickets.hpp"
+
+namespace warpsweep {
+
+// Returns the list's number, from 1.
+uint64_t store_retry(const Run& run, const Tickets& tickets);
+Tickets stored_retry(const Run& run, const std::string& number);
+
+}  // namespace warpsweep
