@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <set>
 #include <unordered_map>
 
 #include "model/text.hpp"
@@ -20,6 +21,14 @@ void order(std::vector<Entry>& entries) {
     if (++place == 1) best = entry.record;
     entry.rank = time_of(*entry.record).overlaps(time_of(*best)) ? 1 : place;
   }
+}
+
+size_t count_cards(const std::vector<Entry>& entries) {
+  std::set<std::string_view> uuids;
+  for (const Entry& entry : entries) {
+    if (entry.record->outcome.metric("time")) uuids.insert(entry.record->device.uuid);
+  }
+  return std::max<size_t>(uuids.size(), 1);
 }
 
 const Record* find_baseline(const std::vector<Entry>& entries, const std::vector<std::string>& baselines) {
@@ -64,6 +73,7 @@ std::vector<Race> rank(const std::vector<Record>& records, const std::vector<std
   }
   for (Race& race : races) {
     order(race.entries);
+    race.cards = count_cards(race.entries);
     race.baseline = find_baseline(race.entries, baselines);
   }
   return races;

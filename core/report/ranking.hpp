@@ -25,6 +25,7 @@ struct Race {
   std::vector<Entry> entries;         // The `ok` cases, fastest first.
   std::vector<const Record*> others;  // The rest, in the plan's order.
   size_t models = 1;                  // That the problem's cases ran on, each with a race of its own.
+  size_t cards = 1;                   // Of this model, that the ranked cases ran on.
   const Record* baseline = nullptr;   // The fastest case of the first baseline that has a time here.
 
   // The fastest case that is no yardstick, or null.

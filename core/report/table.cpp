@@ -94,6 +94,9 @@ bool write_race(std::ostream& out, const Race& race, Detail detail, std::vector<
   out << '\n' << printable(problem_label(race.problem) + ", on " + race.device) << '\n';
   if (race.models > 1)
     out << fmt::format("  split across {} GPU models: only the cases that ran on this one are here\n", race.models);
+  if (race.cards > 1)
+    out << fmt::format("  ranked across {} cards of this model, whose speeds may differ by a few percent\n",
+                       race.cards);
   write_winner(out, race);
   const std::vector<Entry> shown = entries_to_show(race, detail);
   if (!shown.empty()) out << '\n' << lay_out(race_columns(race, shown, warnings));

@@ -25,6 +25,7 @@ Json answer_of(const Race& race) {
   Json answer{{"problem", problem_label(race.problem)},
               {"device", race.device},
               {"models", race.models},
+              {"cards", race.cards},
               {"ok", race.entries.size()}};
   const Record* best = race.best();
   if (best == nullptr) return answer;

@@ -26,10 +26,11 @@ function chartBlock(chart) {
 
 function answerColumns(run) {
   const split = (answer) => answer.models > 1 && make("div.faint", `Split across ${answer.models} GPU models: only this one's cases are ranked here.`);
+  const cards = (answer) => answer.cards > 1 && make("div.faint", `Ranked across ${answer.cards} cards of this model, whose speeds may differ by a few percent.`);
   const ties = ({ ties, tied }) => ties > 0 && make("div.faint", `tied with ${tied.join("; ")}${ties > tied.length ? `; and ${ties - tied.length} more` : ""}`);
   const winner = (answer) => (answer.winner ? [make("span.winner", answer.winner), ties(answer)] : answer.ok > 0 ? "no contender has a time" : "no case is ok");
   return [
-    ["Problem", "", (answer) => [answer.problem, run.devices.length > 1 && `, on ${answer.device}`, split(answer)]],
+    ["Problem", "", (answer) => [answer.problem, run.devices.length > 1 && `, on ${answer.device}`, split(answer), cards(answer)]],
     ["Fastest", "", winner],
     ["Time", ".number", (answer) => metricText("time", answer.metrics?.time)],
     ["Speedup", ".number", ({ rival }) => rival && `${rival.speedup.toFixed(2)}× ${rival.name}`],
