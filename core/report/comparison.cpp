@@ -70,9 +70,9 @@ void write_changes(std::ostream& out, const std::vector<Match>& matches) {
   if (changed > most_listed) out << fmt::format("  and {} more\n", changed - most_listed);
 }
 
-void write_unmatched(std::ostream& out, const char* run, const std::vector<const Record*>& records) {
+void write_unmatched(std::ostream& out, const char* heading, const std::vector<const Record*>& records) {
   if (records.empty()) return;
-  out << fmt::format("Only in the {} run, {}:\n", run, counted(records.size(), "case"));
+  out << fmt::format("{}, {}:\n", heading, counted(records.size(), "case"));
   for (size_t i = 0; i < std::min(records.size(), most_listed); ++i)
     out << "  " << printable(full_label(records[i]->which)) << '\n';
   if (records.size() > most_listed) out << fmt::format("  and {} more\n", records.size() - most_listed);
@@ -103,7 +103,11 @@ RunComparison compare_runs(const Results& before, const Results& after, double t
       comparison.only_after.push_back(&record);
     }
   }
-  if (comparison.matches.empty())
+  for (const Case& which : after.missing) {
+    if (auto found = earlier.extract(matching_key(which, before.manifest)))
+      comparison.unfinished.push_back(found.mapped());
+  }
+  if (comparison.matches.empty() && comparison.unfinished.empty())
     throw UserError(fmt::format("{} and {} have no finished case in common", before.run, after.run));
   for (const auto& [key, record] : earlier) comparison.only_before.push_back(record);
   std::ranges::sort(comparison.only_before);
@@ -121,15 +125,18 @@ void write_comparison(std::ostream& out, const RunComparison& comparison, double
           << '\n';
   }
   write_changes(out, comparison.matches);
-  write_unmatched(out, "old", comparison.only_before);
-  write_unmatched(out, "new", comparison.only_after);
+  write_unmatched(out, "Planned in the new run and not finished", comparison.unfinished);
+  write_unmatched(out, "Only in the old run", comparison.only_before);
+  write_unmatched(out, "Only in the new run", comparison.only_after);
   std::vector<std::string> parts;
   for (size_t i = 0; i < change_names.size(); ++i) {
     if (const auto count = std::ranges::count(comparison.matches, static_cast<Change>(i), &Match::change))
       parts.push_back(fmt::format("{} {}", count, change_names[i]));
   }
-  out << fmt::format("{} in both, at a threshold of {:g}%: {}\n", counted(comparison.matches.size(), "case"),
-                     100 * threshold, join(parts, ", "));
+  if (!comparison.unfinished.empty()) parts.push_back(fmt::format("{} not finished", comparison.unfinished.size()));
+  out << fmt::format("{} in both, at a threshold of {:g}%: {}\n",
+                     counted(comparison.matches.size() + comparison.unfinished.size(), "case"), 100 * threshold,
+                     join(parts, ", "));
 }
 
 }  // namespace warpsweep

@@ -20,8 +20,12 @@ struct Match {
 struct RunComparison {
   std::vector<Match> matches;  // The worst first.
   std::vector<const Record*> only_before, only_after;
+  std::vector<const Record*>
+      unfinished;  // The earlier run's, of cases that the later one planned and has no record of.
 
-  [[nodiscard]] bool has_regression() const { return matches.front().change <= Change::slower; }
+  [[nodiscard]] bool has_regression() const {
+    return !unfinished.empty() || (!matches.empty() && matches.front().change <= Change::slower);
+  }
 };
 
 // Cases match by their fields, where a parameter or knob that one run lacks has the other's default. A case is slower

@@ -15,6 +15,7 @@ struct Results {
   Manifest manifest;
   std::vector<Record> records;
   std::vector<JudgedClaim> claims;
+  std::vector<Case> missing;  // Read only where there are claims, or for `compare`.
 
   [[nodiscard]] Tally tally() const { return tally_of(records, manifest.case_count); }
   [[nodiscard]] bool is_well() const {

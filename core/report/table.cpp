@@ -108,7 +108,7 @@ bool write_race(std::ostream& out, const Race& race, Detail detail, std::vector<
 }  // namespace
 
 void write_table(std::ostream& out, const Results& results, Detail detail) {
-  const auto& [folder, manifest, records, claims] = results;
+  const auto& [folder, manifest, records, claims, missing] = results;
   out << printable(manifest.name + (manifest.description.empty() ? "" : ": " + manifest.description)) << '\n';
   const std::vector<Race> races = rank(records, manifest.baselines);
   const size_t shown = detail == Detail::all ? races.size() : std::min(races.size(), most_races);

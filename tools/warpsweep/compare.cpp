@@ -2,10 +2,12 @@
 
 #include <charconv>
 #include <iostream>
+#include <utility>
 
 #include "model/text.hpp"
 #include "report/comparison.hpp"
 #include "shared.hpp"
+#include "store/records.hpp"
 #include "system/host.hpp"
 
 namespace warpsweep::cli {
@@ -22,9 +24,11 @@ double threshold_of(const std::string& text) {
 int compare(const Arguments& arguments) {
   const double threshold = threshold_of(arguments.one("threshold", "3%"));
   const Results before = read_results(Run::open(arguments.operands[0]));
-  const Results after = read_results(Run::open(arguments.operands[1]));
+  const Run later = Run::open(arguments.operands[1]);
+  Results after = read_results(later);
+  if (after.missing.empty()) after.missing = missing_cases(later, after.records);
   const RunComparison comparison = compare_runs(before, after, threshold);
-  for (const Results* results : {&before, &after}) {
+  for (const Results* results : {&before, &std::as_const(after)}) {
     if (const uint64_t missing = results->tally().missing)
       notice(fmt::format("{} is not finished: it lacks {}", results->run, counted(missing, "case")));
   }

@@ -68,9 +68,10 @@ Case find_case(const Run& run, const std::string& prefix) {
 }
 
 Results read_results(const Run& run) {
-  Results results{run.folder().string(), run.manifest(), merged_records(run), {}};
-  if (!run.manifest().claims.empty())
-    results.claims = judge_claims(run.manifest(), results.records, missing_cases(run, results.records));
+  Results results{run.folder().string(), run.manifest(), merged_records(run), {}, {}};
+  if (run.manifest().claims.empty()) return results;
+  results.missing = missing_cases(run, results.records);
+  results.claims = judge_claims(run.manifest(), results.records, results.missing);
   return results;
 }
 
