@@ -90,6 +90,7 @@ void fields(auto& io, Manifest& manifest) {
   io.field("spec", manifest.spec_text);
   io.field("overrides", manifest.overrides);
   io.field("device", manifest.device_kind);
+  io.extra("fell_back", manifest.fell_back);
   io.field("measure", manifest.measure);
   io.extra("baseline", manifest.baselines);
   io.extra("expect", manifest.claims);

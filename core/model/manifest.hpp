@@ -39,6 +39,7 @@ struct Manifest {
   std::string spec_text;
   std::vector<std::string> overrides;
   DeviceKind device_kind = DeviceKind::cuda;
+  bool fell_back = false;  // To the emulator, when a GPU would have been taken.
   Measure measure;
   std::vector<std::string> baselines;  // A race takes the first of these variants that it has.
   std::vector<std::string> claims;

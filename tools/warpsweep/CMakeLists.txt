@@ -1,5 +1,5 @@
 add_executable(warpsweep
-  check.cpp compare.cpp explain.cpp list.cpp new.cpp replay.cpp report.cpp run.cpp status.cpp submit.cpp task.cpp
+  check.cpp compare.cpp explain.cpp list.cpp new.cpp replay.cpp report.cpp run.cpp status.cpp strict.cpp submit.cpp task.cpp
   command.cpp devices.cpp live_job.cpp main.cpp planning.cpp shared.cpp sweeping.cpp)
 warpsweep_embed(warpsweep template_files.hpp template/CMakeLists.txt.in template/NAME.cu template/NAME.yaml)
 target_compile_definitions(warpsweep PRIVATE WARPSWEEP_VERSION="${PROJECT_VERSION}")

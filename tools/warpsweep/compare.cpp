@@ -8,6 +8,7 @@
 #include "report/comparison.hpp"
 #include "shared.hpp"
 #include "store/records.hpp"
+#include "strict.hpp"
 #include "system/host.hpp"
 
 namespace warpsweep::cli {
@@ -35,7 +36,8 @@ int compare(const Arguments& arguments) {
   if (after.manifest.device_kind == DeviceKind::emulator)
     notice("the emulator gives no times, so only statuses are compared");
   write_comparison(std::cout, comparison, threshold);
-  return comparison.has_regression() ? exit_bad_result : exit_well;
+  return strict_status(arguments, comparison.has_regression() ? exit_bad_result : exit_well,
+                       doubts_about(before, after, comparison));
 }
 
 }  // namespace
@@ -46,7 +48,7 @@ Command compare_command() {
           2,
           2,
           "Show which cases got slower, faster or broke between two runs.",
-          {{"threshold", "PERCENT", "the least change that counts; by default 3%"}},
+          {{"threshold", "PERCENT", "the least change that counts; by default 3%"}, strict_option()},
           compare};
 }
 

@@ -50,7 +50,7 @@ Plan plan_for(const Spec& spec, const Arguments& arguments, DeviceKind kind) {
 }
 
 Run create_run(const std::filesystem::path& folder, const Spec& spec, const Plan& plan, const Arguments& arguments,
-               DeviceKind kind) {
+               DeviceKind kind, bool fell_back) {
   for (const Plugin& plugin : plan.plugins) {
     if (kind_of_plugin(plugin.file) == kind) continue;
     throw UserError(fmt::format("there is no {}{} beside {}; {}", plugin.name, plugin_suffix(kind), plugin.file,
@@ -65,6 +65,7 @@ Run create_run(const std::filesystem::path& folder, const Spec& spec, const Plan
                           .spec_text = spec.text,
                           .overrides = arguments.all("set"),
                           .device_kind = kind,
+                          .fell_back = fell_back,
                           .measure = spec.measure,
                           .baselines = texts_of(spec.baselines),
                           .claims = texts_of(spec.claims),

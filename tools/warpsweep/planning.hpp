@@ -12,6 +12,6 @@ bool has_cases(const Plan& plan);
 Plan plan_for(const Spec& spec, const Arguments& arguments, DeviceKind kind);
 // With no `folder`, in the default one.
 Run create_run(const std::filesystem::path& folder, const Spec& spec, const Plan& plan, const Arguments& arguments,
-               DeviceKind kind);
+               DeviceKind kind, bool fell_back = false);
 
 }  // namespace warpsweep::cli

@@ -11,6 +11,7 @@
 #include "report/html/page.hpp"
 #include "report/table.hpp"
 #include "shared.hpp"
+#include "strict.hpp"
 #include "system/files.hpp"
 #include "system/host.hpp"
 
@@ -66,7 +67,9 @@ int report(const Arguments& arguments) {
     write_report(text, format, runs, detail);
     if (!(std::ofstream(output) << text.view() << std::flush)) fail_to("write", output);
   }
-  return std::ranges::all_of(runs, &Results::is_well) ? exit_well : exit_bad_result;
+  std::vector<std::string> doubts;
+  for (const Results& results : runs) std::ranges::move(doubts_about(results), std::back_inserter(doubts));
+  return strict_status(arguments, std::ranges::all_of(runs, &Results::is_well) ? exit_well : exit_bad_result, doubts);
 }
 
 }  // namespace
@@ -79,7 +82,8 @@ Command report_command() {
           "Rank a run's cases, draw them as a web page, or export its records.",
           {{"format", "table|html|csv|jsonl|gbench", "by default, the extension of FILE, or else table"},
            {"output,o", "FILE", "write here, not to stdout"},
-           {"all", "", "leave no case out of a large table"}},
+           {"all", "", "leave no case out of a large table"},
+           strict_option()},
           report};
 }
 

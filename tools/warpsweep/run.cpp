@@ -7,6 +7,7 @@
 #include "report/table.hpp"
 #include "shared.hpp"
 #include "store/retries.hpp"
+#include "strict.hpp"
 #include "sweeping.hpp"
 #include "system/files.hpp"
 #include "system/signals.hpp"
@@ -39,7 +40,7 @@ std::optional<Run> plan_anew(const Arguments& arguments, Workers& workers) {
   const Plan plan = plan_for(spec, arguments, kind);
   if (!has_cases(plan)) return {};
   for (Worker& worker : workers) worker.device();
-  return create_run(arguments.one("out"), spec, plan, arguments, kind);
+  return create_run(arguments.one("out"), spec, plan, arguments, kind, !devices.kind && kind == DeviceKind::emulator);
 }
 
 // Of every case of the shard, whether it is done or not.
@@ -54,7 +55,7 @@ Tickets all_tickets(const Run& run, const Shard& shard) {
 // `retry` is the number of a stored list of cases to retry, or empty.
 std::string command_to_go_on(const Run& run, const Arguments& arguments, const std::string& retry) {
   std::vector<std::string> options;
-  for (const std::string name : {"shard", "device", "counters", "retry"}) {
+  for (const std::string name : {"shard", "device", "counters", "strict", "retry"}) {
     for (const std::string& value : arguments.all(name)) {
       options.push_back("--" + name);
       if (!value.empty()) options.push_back(value);
@@ -94,14 +95,17 @@ int run(const Arguments& arguments) {
     throw UserError(fmt::format("{}\nThe finished cases are kept. Once that is mended, go on with `{}`.", error.what(),
                                 command_to_go_on(*run, arguments, stored)));
   }
-  if (shard.count > 1)
-    return finish_shard(*run, fmt::format("shard {}/{}", shard.index, shard.count), all_tickets(*run, shard));
+  if (shard.count > 1) {
+    const int status =
+        finish_shard(*run, fmt::format("shard {}/{}", shard.index, shard.count), all_tickets(*run, shard));
+    return strict_status(arguments, status, doubts_about(run->manifest(), run->folder()));
+  }
 
   const Results results = read_results(*run);
   write_table(std::cout, results, Detail::summary);
   std::cout.flush();
   notice(fmt::format("see it again with `{}`", command_text("report", run->folder())));
-  return results.is_well() ? exit_well : exit_bad_result;
+  return strict_status(arguments, results.is_well() ? exit_well : exit_bad_result, doubts_about(results));
 }
 
 }  // namespace
@@ -118,6 +122,7 @@ Command run_command() {
            device_option(),
            {"counters", "", "also read the hardware's counters, in a launch of their own"},
            {"shard", "I/N", "run only part I, from 0, of the plan cut into N"},
+           strict_option(),
            retry_option(),
            {"resume", "N", "go on with an interrupted --retry, which printed this number"}},
           run};

@@ -1,0 +1,57 @@
+#include "strict.hpp"
+
+#include <fmt/format.h>
+
+#include "model/text.hpp"
+#include "report/layout.hpp"
+#include "system/host.hpp"
+
+namespace warpsweep::cli {
+namespace {
+
+std::vector<std::string> doubts_about_cases(const Results& results) {
+  std::vector<std::string> doubts = doubts_about(results.manifest, results.run);
+  if (const uint64_t missing = results.tally().missing)
+    doubts.push_back(fmt::format("{} lacks {}", results.run, counted(missing, "case")));
+  return doubts;
+}
+
+}  // namespace
+
+Option strict_option() {
+  return {"strict", "",
+          "also exit with 1 for a claim that is not judged, a missing case, or a fall back to the emulator"};
+}
+
+std::vector<std::string> doubts_about(const Manifest& manifest, const std::string& run) {
+  if (!manifest.fell_back) return {};
+  return {run + " fell back to the emulator, since no GPU could be used"};
+}
+
+std::vector<std::string> doubts_about(const Results& results) {
+  std::vector<std::string> doubts = doubts_about_cases(results);
+  for (const JudgedClaim& claim : results.claims) {
+    if (claim.verdict() == Verdict::holds) continue;
+    doubts.push_back(fmt::format("in {}, `{}` {}", results.run, claim.text,
+                                 claim.verdict() == Verdict::fails ? "fails" : "is not judged"));
+  }
+  return doubts;
+}
+
+std::vector<std::string> doubts_about(const Results& before, const Results& after, const RunComparison& comparison) {
+  std::vector<std::string> doubts = doubts_about_cases(before);
+  std::ranges::move(doubts_about(after), std::back_inserter(doubts));
+  if (!comparison.only_before.empty()) {
+    doubts.push_back(
+        fmt::format("{} did not plan {} of {}", after.run, counted(comparison.only_before.size(), "case"), before.run));
+  }
+  return doubts;
+}
+
+int strict_status(const Arguments& arguments, int status, const std::vector<std::string>& doubts) {
+  if (!arguments.has("strict") || doubts.empty()) return status;
+  for (const std::string& doubt : doubts) notice("--strict: " + printable(doubt));
+  return exit_bad_result;
+}
+
+}  // namespace warpsweep::cli
