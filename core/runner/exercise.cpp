@@ -179,7 +179,8 @@ void exercise(const ReadyCase& ready, Purpose purpose, bool is_variants_first, O
     as_later_launches(checker, [&] { look_for_rare_faults(ready, checker, is_variants_first); });
 
   if (!ready.scope.expectations().empty()) outcome.metrics[worst_error_metric] = checker.worst_error();
-  for (std::string& warning : tolerance_warnings(ready.scope)) outcome.warnings.push_back(std::move(warning));
+  std::ranges::move(ready.scope.warnings(), std::back_inserter(outcome.warnings));
+  std::ranges::move(tolerance_warnings(ready.scope), std::back_inserter(outcome.warnings));
   const std::optional<std::string> excuse = ready.scope.unverified();
   outcome.verified = !excuse;
   if (excuse) outcome.warnings.push_back("not verified: " + *excuse);

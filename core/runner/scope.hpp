@@ -42,6 +42,7 @@ class Scope {
   [[nodiscard]] std::vector<const OwnCheck*> checks() const;
   [[nodiscard]] std::map<std::string, Probe> metrics() const;
   [[nodiscard]] std::vector<DeviceVariable> variables() const;
+  [[nodiscard]] std::vector<std::string> warnings() const;
   [[nodiscard]] ws_work work() const;
   // The benchmark's reason, if it opted out of checking.
   [[nodiscard]] std::optional<std::string> unverified() const;
@@ -68,6 +69,7 @@ class Scope {
   std::vector<OwnCheck> checks_;
   std::map<std::string, Probe> metrics_;
   std::vector<DeviceVariable> variables_;
+  std::vector<std::string> warnings_;
   std::optional<ws_work> work_;
   std::optional<std::string> unverified_;
 };
