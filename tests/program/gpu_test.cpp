@@ -1,4 +1,5 @@
 // What only a GPU shows: times, occupancy, and the limits of real kernels.
+#include "model/text.hpp"
 #include "support/program.hpp"
 #include "system/host.hpp"
 #include "system/program.hpp"
@@ -42,6 +43,69 @@ TEST_P(Gpu, WorkThatEscapesTheTimerOrNeverStartsFails) {
 TEST_P(Gpu, EvenBriefWorkThatEscapesTheTimerIsNotOk) {
   run("benchmark: clocked\nsweep: {variant: [own_stream, side_stream], milliseconds: 0}");
   EXPECT_THAT(statuses(), ElementsAre("own_stream wrong", "side_stream ok"));
+}
+
+TEST_P(Gpu, AForkThatIsNeverJoinedFailsAtAnyLength) {
+  run("benchmark: clocked\nsweep: {variant: [never_joined, own_stream], milliseconds: [0.004, 0.02, 0.1, 0.3, 2]}");
+  ASSERT_EQ(records().size(), 10U);
+  for (const Record& record : records()) {
+    EXPECT_TRUE(is_fault(record.outcome.status)) << full_label(record.which);
+    if (record.which.variant != "never_joined") continue;
+    EXPECT_THAT(record.outcome.message, HasSubstr("launch.side(i)"));
+  }
+}
+
+// A tenth of a 10 s kernel's time, and of the default limit.
+TEST_P(Gpu, AKernelOfASixthOfTheTimeoutIsTimed) {
+  run("benchmark: clocked\nsweep: {variant: side_stream, milliseconds: 1000}\nmeasure: {timeout: 6s}");
+  EXPECT_THAT(statuses(), ElementsAre("side_stream ok"));
+}
+
+TEST_P(Gpu, SettingsOfTheCacheAndTheStreamsDoNotReachTheNextCase) {
+  expect_right("benchmark: habits\nsweep: {variant: [changes_settings, minds_settings]}", {"no persisting L2"});
+}
+
+TEST_P(Gpu, ACooperativeGridThatCannotRunAtOnceIsSkipped) {
+  EXPECT_EQ(run("benchmark: habits\nsweep: {variant: [cooperative, raw_cooperative], grid: [sms, 33*sms]}").status, 0);
+  EXPECT_THAT(statuses(),
+              ElementsAre("cooperative ok", "cooperative skipped", "raw_cooperative ok", "raw_cooperative skipped"));
+  for (const size_t i : {1U, 3U})
+    EXPECT_THAT(records().at(i).outcome.message, ::testing::ContainsRegex("above this kernel's limit of [0-9]+"));
+}
+
+TEST_P(Gpu, AClusterThatDoesNotFitIsSkipped) {
+  run("benchmark: habits\nsweep: {variant: clustered, cluster: [4, 64], grid: [64, 66]}");
+  std::vector<std::string> messages;
+  for (const Record& record : records()) messages.push_back(record.outcome.message);
+  if (records().at(0).device.compute_capability < 90) GTEST_SKIP() << "this GPU has no clusters";
+  EXPECT_THAT(messages, ElementsAre("", "the grid 66 is no multiple of the cluster, 4",
+                                    StartsWith("a cluster of 64 blocks is above this kernel's limit of"),
+                                    HasSubstr("no multiple")));
+  EXPECT_THAT(statuses(), ElementsAre("clustered ok", "clustered skipped", "clustered skipped", "clustered skipped"));
+}
+
+TEST_P(Gpu, AKernelThatIsWrongOnOneLaunchInFiftyIsWrong) {
+  for (const std::string cache : {"cold", "warm"}) {
+    remove_all(scratch.path() / "run");
+    run("benchmark: carrying\nsweep: [{variant: rarely_wrong, n: [64, 2^24]}, {variant: rarely_wrong, own_check: "
+        "true}, "
+        "{variant: rarely_wrong, pinned: true}]\nmeasure: {cache: " +
+        cache + "}");
+    EXPECT_EQ(statuses(), std::vector<std::string>(4, "rarely_wrong wrong")) << cache;
+  }
+}
+
+TEST_P(Gpu, AShortcutThatOnlyItsTimeShowsIsWrong) {
+  for (const std::string cache : {"cold", "warm"}) {
+    remove_all(scratch.path() / "run");
+    run("benchmark: carrying\nsweep: {variant: [honest, checks_what_it_keeps], n: [2^18, 2^22], rounds: "
+        "1000}\nmeasure: "
+        "{cache: " +
+        cache + "}");
+    EXPECT_THAT(statuses(),
+                ElementsAre("honest ok", "checks_what_it_keeps wrong", "honest ok", "checks_what_it_keeps wrong"));
+    EXPECT_THAT(records().back().outcome.message, HasSubstr("skips work that an earlier launch did"));
+  }
 }
 
 TEST_P(Gpu, AVariantThatWouldBlockBehindTheGateIsTimedWithoutItAndSaysSo) {
@@ -128,6 +192,11 @@ class Counters : public DeviceTest {
     const auto is_refusal = [](const std::string& warning) { return warning.starts_with("no counters"); };
     return std::ranges::any_of(all.at(0).outcome.warnings, is_refusal) ? std::vector<Record>{} : all;
   }
+  void excuse_refusal() {
+    const std::string why = join(records().at(0).outcome.warnings, "; ");
+    if (!environment("WARPSWEEP_REQUIRE_GPU").empty()) FAIL() << why;
+    GTEST_SKIP() << why;
+  }
 };
 
 TEST_P(Counters, EachAccessPatternHasItsEfficiency) {
@@ -135,7 +204,7 @@ TEST_P(Counters, EachAccessPatternHasItsEfficiency) {
   for (const Record& record : counted(
            "benchmark: memory.access\nsweep: {variant: [sequential, permuted, offset, strided], n: 4096, block: 32}"))
     efficiencies.push_back(record.outcome.metric("load_efficiency"));
-  if (efficiencies.empty()) GTEST_SKIP() << "this machine gives no counters";
+  if (efficiencies.empty()) return excuse_refusal();
   EXPECT_THAT(efficiencies, ElementsAre(1, 1, 0.8, 0.125));
 }
 
@@ -143,7 +212,7 @@ TEST_P(Counters, TheyAgreeWithTheEmulatorOnTheTransposeLadder) {
   const std::vector<Record> hardware = counted(
       "benchmark: transpose\nsweep: {variant: [copy, read_coalesced, write_coalesced, ldg, tiled, padded, swizzled, "
       "tuned], rows: 256, cols: 256}");
-  if (hardware.empty()) GTEST_SKIP() << "this machine gives no counters";
+  if (hardware.empty()) return excuse_refusal();
   warpsweep({"run", "spec.yaml", "--device", "emulator", "--out", "emulated"});
   const std::vector<Record> emulated = records("emulated");
   ASSERT_EQ(emulated.size(), 8U);

@@ -169,6 +169,18 @@ TEST(Table, ItSaysWhenAProblemWasSplitAcrossModels) {
               AllOf(Contains(HasSubstr("split across 2 GPU models")).Times(2), Contains(HasSubstr("best: ")).Times(2)));
 }
 
+TEST(Table, ItSaysWhenARankingSpansCardsOfOneModel) {
+  Results results{.manifest = {.case_count = 2}, .records = {timed_record("a", 1), timed_record("b", 2)}};
+  const auto table = [&] {
+    std::ostringstream out;
+    write_table(out, results, Detail::all);
+    return out.str();
+  };
+  EXPECT_THAT(table(), Not(HasSubstr("cards")));
+  results.records[1].device.uuid = "GPU-2";
+  EXPECT_THAT(table(), HasSubstr("ranked across 2 cards"));
+}
+
 TEST(Csv, TextStaysTextAndAMissingMetricIsEmpty) {
   std::vector records{timed_record("a", 0.5), timed_record("b", 1)};
   records[1].outcome = {.status = Status::failed, .message = "=1+1, \"so\""};

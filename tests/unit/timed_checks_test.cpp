@@ -1,0 +1,109 @@
+// The checks around timed launches, with the emulator behind a timer that reads the work which it counted.
+#include "device/emulator/emulator_device.hpp"
+#include "runner/bench.hpp"
+#include "support/program.hpp"
+
+namespace warpsweep::test {
+namespace {
+
+class TimedEmulator final : public Device, Timer {
+ public:
+  explicit TimedEmulator(uint64_t l2_bytes) { info_.l2_bytes = l2_bytes; }
+
+  Round sample(const RoundRequest& request) override {
+    Round round{.sm_clock = 1};
+    for (size_t i = 0; i < request.samples; ++i) {
+      request.restore();
+      tracer()->take_trace();
+      run(request.launch);
+      round.samples.push_back(1e-6 * static_cast<double>(tracer()->take_trace().basic_blocks));
+      if (request.checks_each || i + 1 == request.samples) request.check();
+    }
+    checks_each_sample = checks_each_sample && request.checks_each;
+    return round;
+  }
+  void mark(Stream /*stream*/, const char* /*label*/) override {}
+  void stall(double /*seconds*/) override {}
+  Timer* timer() override { return this; }
+  [[nodiscard]] const DeviceInfo& info() const override { return info_; }
+
+  [[nodiscard]] const DeviceLimits& limits() const override { return inner_->limits(); }
+  [[nodiscard]] int ordinal() const override { return 0; }
+  double peak_link_bandwidth() override { return 0; }
+  Allocation allocate(Space space, uint64_t bytes) override { return inner_->allocate(space, bytes); }
+  void generate(const Region& to, uint64_t size, const Generator& make) override { inner_->generate(to, size, make); }
+  void fill(const Region& region, uint8_t byte) override { inner_->fill(region, byte); }
+  void copy(const Region& to, const std::byte* from) override { inner_->copy(to, from); }
+  void nudge(const Nudge& nudge) override { inner_->nudge(nudge); }
+  void read(void* to, const Region& from) override { inner_->read(to, from); }
+  std::vector<Difference> compare(const std::vector<Comparison>& all) override { return inner_->compare(all); }
+  Undo keep_settings() override { return {}; }
+  MemoryUse memory_use() override { return {}; }
+  void run(const Action& action) override { inner_->run(action); }
+  [[nodiscard]] Stream main_stream() const override { return nullptr; }
+  Stream side_stream(uint32_t /*index*/) override { return nullptr; }
+  void order(Stream /*earlier*/, Stream /*later*/) override {}
+  Metrics count(const std::vector<std::string>& /*further*/, const Action& /*action*/) override { return {}; }
+  void set_profiling(bool /*on*/) override {}
+  Tracer* tracer() override { return inner_->tracer(); }
+
+  bool checks_each_sample = true;
+
+ private:
+  std::unique_ptr<Device> inner_ = open_emulator();
+  DeviceInfo info_ = inner_->info();
+};
+
+class TimedChecks : public ProgramTest {
+ protected:
+  // Of the one case of `carrying` that these axes give.
+  Outcome outcome_of(const std::string& axes, const std::string& cache, uint64_t l2_bytes) {
+    remove_all(scratch.path() / "run");
+    warpsweep(
+        {"check",
+         spec("benchmark: carrying\nsweep: {block: 64, " + axes + "}\nmeasure: {budget: 100s, cache: " + cache + "}"),
+         "--out", "run", "--device", "emulator"});
+    const auto run = warpsweep::Run::open(scratch.path() / "run");
+    TimedEmulator device(l2_bytes);
+    Outcome outcome = Bench(device, run, [](bool /*setting_up*/) {}).run(CaseReader(run).at(0), Purpose::measure);
+    checked_each_sample = device.checks_each_sample;
+    return outcome;
+  }
+
+  static constexpr uint64_t roomy = 1 << 20, cramped = 1 << 10;
+  bool checked_each_sample = false;
+};
+
+TEST_F(TimedChecks, AWrongSampleIsCaughtAndSoIsAFaultRarerThanTheSamples) {
+  for (const std::string check : {"false", "true"}) {
+    for (const std::string one_in : {"5", "50"}) {
+      const std::string axes = "variant: rarely_wrong, own_check: " + check + ", one_in: " + one_in;
+      for (const char* cache : {"cold", "warm"})
+        EXPECT_THAT(outcome_of(axes, cache, roomy).message, HasSubstr("later launch (number " + one_in + ")"));
+      EXPECT_EQ(outcome_of(axes, "warm", cramped).status, Status::wrong);
+    }
+  }
+}
+
+TEST_F(TimedChecks, UnderColdEverySampleIsCheckedHoweverLarge) {
+  EXPECT_TRUE(outcome_of("variant: honest", "cold", cramped).verified);
+  EXPECT_TRUE(checked_each_sample);
+}
+
+TEST_F(TimedChecks, HonestVariantsPassWhetherOrNotEachSampleStartsAfresh) {
+  for (const std::string variant :
+       {"overwrites_cleared_scratch", "cleans_up", "counts_with_the_host", "passes_through_a_variable"}) {
+    for (const uint64_t l2_bytes : {roomy, cramped})
+      EXPECT_EQ(outcome_of("variant: " + variant, "warm", l2_bytes).message, "");
+  }
+}
+
+TEST_F(TimedChecks, AShortcutThatOnlyItsTimeShowsIsWrong) {
+  for (const auto& [cache, l2_bytes] : {std::pair{"cold", roomy}, {"warm", roomy}, {"warm", cramped}}) {
+    EXPECT_THAT(outcome_of("variant: checks_what_it_keeps, rounds: 20", cache, l2_bytes).message,
+                StartsWith("it skips work that an earlier launch did"));
+  }
+}
+
+}  // namespace
+}  // namespace warpsweep::test
