@@ -114,7 +114,7 @@ void launch_after_stall(Timer& timer, Checker& checker) {
 // Returns how the variant skips work, if only its times show that.
 std::optional<std::string> launch_further(const ReadyCase& ready, Checker& checker, Outcome& outcome) {
   Timer* timer = ready.device.timer();
-  if (ready.carried.has_changed() || (timer != nullptr && ready.measure.cache == Cache::warm))
+  if (ready.carried.has_changed() || (timer != nullptr && checks_would_disturb_a_cache(ready)))
     launch_second(ready, checker);
   if (timer == nullptr) {
     launch_with_later_poisons(ready, checker);

@@ -10,14 +10,12 @@
 namespace warpsweep {
 namespace {
 
-// Beside a launch this long, refilling the whole of L2 is lost in the noise.
+// Beside a launch this long, refilling a cache is lost in the noise.
 constexpr double long_launch_seconds = 0.01;
 
 bool is_much_quicker(double time, double other) { return time < 0.8 * other - 1e-6; }
 
-// Whether poisoning and checking a launch would disturb the cache that the next one is to find.
-bool checks_would_disturb(const ReadyCase& ready, const Checker& checker) {
-  if (ready.measure.cache == Cache::cold || checker.launch_seconds() >= long_launch_seconds) return false;
+bool would_disturb_l2(const ReadyCase& ready) {
   uint64_t touched = 2 * ready.carried.settled_bytes();
   uint64_t others = 0;
   for (const Buffer* buffer : ready.carried.blank_scratch()) touched += buffer->region().size;
@@ -30,16 +28,29 @@ bool checks_would_disturb(const ReadyCase& ready, const Checker& checker) {
   }
   // They do not if they touch little, or if everything stays in the cache with room to spare.
   const uint64_t l2 = ready.device.info().l2_bytes;
-  return touched > l2 / 32 && touched + others > l2 / 4;
+  return ready.measure.cache == Cache::warm && touched > l2 / 32 && touched + others > l2 / 4;
+}
+
+// Only the host can poison and check pageable memory, and nothing flushes the host's caches.
+bool would_disturb_host_caches(const ReadyCase& ready) {
+  constexpr uint64_t too_small_to_matter = 16 << 10;
+  return std::ranges::any_of(ready.scope.buffers(), [](const Buffer* buffer) {
+    return buffer->spec().role != BufferRole::input && buffer->spec().space == Space::pageable &&
+           buffer->region().size > too_small_to_matter;
+  });
 }
 
 }  // namespace
+
+bool checks_would_disturb_a_cache(const ReadyCase& ready) {
+  return would_disturb_l2(ready) || would_disturb_host_caches(ready);
+}
 
 CaseTimer::CaseTimer(const ReadyCase& ready, Checker& checker, Timer& timer)
     : ready_(&ready),
       checker_(&checker),
       timer_(&timer),
-      checks_each_(!checks_would_disturb(ready, checker)),
+      checks_each_(!checks_would_disturb_a_cache(ready) || checker.launch_seconds() >= long_launch_seconds),
       gated_(!ready.bound.variant().waits_on_host) {}
 
 RoundRequest CaseTimer::request(const ws_launch& launch, Cache cache, bool afresh) {

@@ -5,6 +5,10 @@
 
 namespace warpsweep {
 
+// Whether poisoning and checking each sample would change what the next one finds there. If so, that is done only for
+// a long launch.
+bool checks_would_disturb_a_cache(const ReadyCase& ready);
+
 class CaseTimer {
  public:
   CaseTimer(const ReadyCase& ready, Checker& checker, Timer& timer);
