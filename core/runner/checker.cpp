@@ -79,6 +79,7 @@ void Checker::check_all() {
 void Checker::check_results() {
   constexpr uint64_t one_for_each_poison = 4;
   const Measure& measure = ready_->measure;
+  const Stopwatch checking;
   try {
     worst_error_ = std::max(worst_error_, verify_expectations(ready_->device, ready_->scope, output_poison_));
     if (own_checks_ < one_for_each_poison || own_check_seconds_ < std::min(2 * measure.budget, measure.timeout / 8))
@@ -87,6 +88,7 @@ void Checker::check_results() {
     if (ended.status() == Status::wrong) verify_unharmed(ready_->device, ready_->scope);
     throw;
   }
+  result_check_seconds_ = std::min(result_check_seconds_, checking.seconds());
 }
 
 void Checker::launch_and_check() {

@@ -57,6 +57,8 @@ class Checker {
   [[nodiscard]] uint64_t launches() const { return launches_; }
   // The least that `launch` has taken, which bounds a launch's time.
   [[nodiscard]] double launch_seconds() const { return launch_seconds_; }
+  // The least that `check_results` has taken.
+  [[nodiscard]] double result_check_seconds() const { return result_check_seconds_; }
   [[nodiscard]] double worst_error() const { return worst_error_; }
   // The end of a message: what the last launch found in memory, where a variant's author may not expect it.
   [[nodiscard]] std::string start_text() const;
@@ -68,7 +70,8 @@ class Checker {
   std::optional<Poison> output_poison_, scratch_poison_;
   bool is_nudged_ = false;
   uint64_t launches_ = 0, turns_ = 0, own_checks_ = 0;
-  double launch_seconds_ = HUGE_VAL, check_seconds_ = 0, own_check_seconds_ = 0, worst_error_ = 0;
+  double launch_seconds_ = HUGE_VAL, result_check_seconds_ = HUGE_VAL;
+  double check_seconds_ = 0, own_check_seconds_ = 0, worst_error_ = 0;
 };
 
 }  // namespace warpsweep

@@ -141,10 +141,14 @@ void add_counters(const ReadyCase& ready, Checker& checker, Outcome& outcome) {
   }
 }
 
-// A quiet kernel needs few samples, and a race may spoil one launch in fifty. So the launches go on, untimed.
+// A quiet kernel needs few samples, and a race may spoil one launch in fifty. So the launches go on, untimed. A sweep
+// has many cases of one variant, so after its first they go on only where they are quick enough to tell something.
 void look_for_rare_faults(const ReadyCase& ready, Checker& checker, bool is_variants_first) {
   constexpr uint64_t enough_launches = 256;
+  constexpr double telling_launches = 64;
   const double allowed = ready.measure.budget / (is_variants_first ? 10 : 250);
+  const double missing = telling_launches - static_cast<double>(checker.launches());
+  if (!is_variants_first && missing * (checker.launch_seconds() + checker.result_check_seconds()) > allowed) return;
   const Stopwatch spent;
   try {
     while (checker.launches() < enough_launches && spent.seconds() + checker.launch_seconds() < allowed &&
