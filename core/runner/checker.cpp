@@ -98,12 +98,15 @@ void Checker::launch_and_check() {
 
 std::string Checker::start_text() const {
   const std::vector<const Buffer*>& scratch = ready_->carried.blank_scratch();
-  if (scratch_poison_ && !scratch.empty()) {
-    return fmt::format("; before it, scratch that `prepare` leaves alone was filled with bytes of {:#04x}",
-                       scratch.front()->spec().byte_of(*scratch_poison_));
-  }
-  if (!is_nudged_) return "";
   std::vector<std::string> places = ready_->carried.changed_labels();
+  std::string text;
+  if (scratch_poison_ && !scratch.empty()) {
+    text += fmt::format("; before it, scratch that `prepare` leaves alone was filled with bytes of {:#04x}",
+                        scratch.front()->spec().byte_of(*scratch_poison_));
+  }
+  if (scratch_poison_ && ready_->carried.settled_bytes() > 0)
+    text += fmt::format("; before it, what the first launch wrote ({}) was undone", join(places, ", "));
+  if (!is_nudged_) return text;
   if (!scratch.empty()) places.insert(places.begin(), "scratch");
   places.insert(places.begin(), "outputs");
   return fmt::format("; before it, what the last launch left ({}) was altered, as if that had had other inputs",
