@@ -9,6 +9,7 @@
 #include <array>
 #include <map>
 #include <optional>
+#include <regex>
 #include <set>
 #include <sstream>
 #include <utility>
@@ -24,6 +25,7 @@ constexpr size_t most_text_bytes = 16 * largest_spec_bytes;
 
 constexpr std::string_view byte_order_mark = "\ufeff";
 constexpr const char* no_break_space = "\u00a0";
+constexpr const char* negation_advice = "YAML takes a leading `!` for a tag; in a condition, write `not`";
 constexpr const char* no_break_advice = "this line has a no-break space; retype it as a plain one";
 
 // Places in the text, and what stands there.
@@ -54,6 +56,8 @@ class Source {
       at.column = static_cast<int>(column);
       if (column != std::string_view::npos) place(at).fail(no_break_advice);
     }
+    static const std::regex leading_negation(R"([:\[,-]\s*![^=])");
+    if (std::regex_search(std::string(text.substr(0, 1000)), leading_negation)) place(mark).fail(negation_advice);
     if (text.starts_with("```")) place(mark).fail("this is a Markdown fence; remove the lines of backticks");
     if (trimmed(text).find('\r') != std::string_view::npos)
       place(mark).fail("the lines end in CR alone; save the file with LF or CRLF");
@@ -129,7 +133,7 @@ class TreeBuilder : public YAML::EventHandler {
   YamlNode begin(YamlNode::Kind kind, const YAML::Mark& mark, const std::string& tag) {
     YamlNode node{kind, {"", source_->place(mark)}, {}, {}};
     if (is_negation(tag, mark)) {
-      node.value.where.fail("YAML takes a leading `!` for a tag; in a condition, write `not`");
+      node.value.where.fail(negation_advice);
     }
     count(node, open_.size(), node.value.where);
     return node;
