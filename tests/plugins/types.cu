@@ -1,5 +1,6 @@
 // Results in narrow reals, vectors and structs, and the tolerances that they are held to.
 #include <array>
+#include <atomic>
 #include <cmath>
 #include <complex>
 #include <cstring>
@@ -110,6 +111,31 @@ struct Particle {
   } tag;
 };
 
+union Word {
+  float x;
+  int bits;
+};
+
+// These need only compile.
+struct Slot {
+  std::atomic<int> key;
+  float value;
+};
+struct Overlaid {
+  union {
+    float real;
+    int whole;
+  };
+  float weight;
+};
+[[maybe_unused]] void use_awkward_types(ws::Setup& s) {
+  s.scratch<Slot>(1);
+  s.output<Slot>(1);
+  s.output<Overlaid>(1);
+  s.input(s.random(1, __half(0.0F), __half(1.0F)));
+  s.input(s.random<int2>(1));
+}
+
 // A copy with one byte of element 5 changed.
 template <class T>
 struct Elements {
@@ -135,6 +161,8 @@ struct Elements {
   static ws::Values<T> values(ws::Setup& s) {
     if constexpr (std::is_same_v<T, Particle>) {
       return {n, [](size_t i) { return Particle{'p', 1.5F, {1, 2, 3}, {double(i), -2.5}, 5, {.number = 7}}; }};
+    } else if constexpr (std::is_same_v<T, Word>) {
+      return {n, [](size_t) { return Word{1.5F}; }};
     } else {
       return s.random<T>(n, 1, 2);
     }
@@ -206,6 +234,11 @@ struct Sums {
 
 }  // namespace
 
+template <>
+std::string ws::type_name<Word>() {
+  return "word";
+}
+
 WARPSWEEP_PLUGIN(Reals<float>, Reals<__half>, Reals<__nv_bfloat16>, Reals<__nv_fp8_e4m3>, Reals<__nv_fp8_e5m2>,
                  Elements<float4>, Elements<__half2>, Elements<std::complex<float>>, Elements<uchar3>,
-                 Elements<Particle>, Nans, Sums)
+                 Elements<Particle>, Elements<Word>, Nans, Sums)

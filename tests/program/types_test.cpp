@@ -48,6 +48,7 @@ TEST_P(Types, AVectorIsComparedByComponentAndAStructByMember) {
   EXPECT_THAT(changed("b32", "[2, 3]"), ElementsAre("", HasSubstr("at index 5 (byte 2 of the element), where 1.")));
   EXPECT_THAT(changed("b64", "[4, 7]"), ElementsAre("", HasSubstr("(byte 4 of the element)")));
   EXPECT_THAT(changed("b24", "2"), ElementsAre(HasSubstr("at index 5 (byte 2 of the element)")));
+  EXPECT_THAT(changed("word", "0"), ElementsAre(HasSubstr("at index 5"))) << "a union has no tolerance";
   // Padding, and the low bytes of two reals.
   EXPECT_THAT(changed("b384", "[1, 3, 14, 33, 47, 4, 24]"), AllOf(::testing::SizeIs(7), Each("")));
   EXPECT_THAT(changed("b384", "32", 8), ElementsAre("")) << "the bits beside a bit-field";

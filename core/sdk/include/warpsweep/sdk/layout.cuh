@@ -54,11 +54,17 @@ struct Field {
 
   template <class T>
   requires(!std::is_aggregate_v<T> || std::is_union_v<T> || is_vector<T>) operator T() const {
-    const bool is_marked = marked != nullptr && !std::is_same_v<T, bool> && (is_number<T> || is_vector<T>);
+    constexpr bool is_markable = (is_number<T> || is_vector<T>)&&!std::is_same_v<T, bool>;
+    const bool is_marked = is_markable && marked != nullptr;
     if (is_marked) *marked = components_of<T>();
-    alignas(T) unsigned char bytes[sizeof(T)];
-    std::memset(bytes, is_marked ? 0xff : 0, sizeof bytes);
-    return *std::launder(reinterpret_cast<T*>(bytes));
+    // A copy of bytes runs no constructor, which might be for the device alone. An anonymous union cannot be copied.
+    if constexpr (requires(const T& other) { T(other); }) {
+      alignas(T) unsigned char bytes[sizeof(T)];
+      std::memset(bytes, is_marked ? 0xff : 0, sizeof bytes);
+      return *std::launder(reinterpret_cast<const T*>(bytes));
+    } else {
+      return {};
+    }
   }
 };
 
@@ -110,7 +116,7 @@ std::vector<Member> fields_of(std::index_sequence<Index...> /*fields*/) {
 
 template <class T>
 std::vector<Member> members_of() {
-  if constexpr (std::is_aggregate_v<T> && !std::is_union_v<T> && !is_vector<T>) {
+  if constexpr (std::is_aggregate_v<T> && std::is_copy_constructible_v<T> && !std::is_union_v<T> && !is_vector<T>) {
     if constexpr (count_fields<T>() > 0) return fields_of<T>(std::make_index_sequence<count_fields<T>()>{});
   }
   return components_of<T>();

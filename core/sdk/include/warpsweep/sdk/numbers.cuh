@@ -80,7 +80,7 @@ constexpr size_t named_components() {
   return size_t{1} + has_y + has_z + has_w;
 }
 template <class T>
-concept HasX = requires(T value) {
+concept HasX = !std::is_union_v<T> && requires {
   requires std::is_member_object_pointer_v<decltype(&T::x)>;
 };
 template <class T>

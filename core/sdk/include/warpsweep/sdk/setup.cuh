@@ -122,10 +122,10 @@ class Setup {
       return {};
     }
   }
-  template <class T>
-  requires(detail::is_narrow_real<T> || detail::is_vector<T>) Values<T> random(size_t count, detail::Bound<T> low,
-                                                                               detail::Bound<T> high) {
-    return random_between<T>(count, low, high);
+  // For narrow reals and vectors the ends may be any numbers. With no type named, it is that of `low`.
+  template <class Named = void, class Low, class High, class T = std::conditional_t<std::is_void_v<Named>, Low, Named>>
+  requires(detail::is_narrow_real<T> || detail::is_vector<T>) Values<T> random(size_t count, Low low, High high) {
+    return random_between<T>(count, detail::Bound<T>(low), detail::Bound<T>(high));
   }
 
   // The same values in a seeded, random order.
@@ -151,21 +151,21 @@ class Setup {
   // An input must come out unchanged. An inout is restored, untimed, before every launch. Both take Values or a vector.
   template <class Source>
   auto input(const std::string& name, Source values, Space space = device) {
-    return filled(name, WS_INPUT, detail::values_of(std::move(values)), space);
+    return filled<WS_INPUT>(name, detail::values_of(std::move(values)), space);
   }
   template <class Source>
   auto inout(const std::string& name, Source values, Space space = device) {
-    return filled(name, WS_INOUT, detail::values_of(std::move(values)), space);
+    return filled<WS_INOUT>(name, detail::values_of(std::move(values)), space);
   }
   // An output is poisoned before a launch. So is scratch, unless `prepare` has put something in it; it is never
   // checked.
   template <class T>
   Buffer<T> output(const std::string& name, size_t count, Space space = device) {
-    return {allocate<T>(name, WS_OUTPUT, count, space, nullptr, nullptr), {}};
+    return {allocate<T, WS_OUTPUT>(name, count, space, nullptr, nullptr), {}};
   }
   template <class T>
   Buffer<T> scratch(const std::string& name, size_t count, Space space = device) {
-    return {allocate<T>(name, WS_SCRATCH, count, space, nullptr, nullptr), {}};
+    return {allocate<T, WS_SCRATCH>(name, count, space, nullptr, nullptr), {}};
   }
 
   // The same with no name: messages then say "output 1".
@@ -254,13 +254,17 @@ class Setup {
         count, [=, stream = next_stream()](size_t i) { return detail::uniform<T>(random_bits(stream, i), low, high); });
   }
 
-  template <class T>
-  Span<T> allocate(const std::string& name, uint32_t role, size_t count, Space space, ws_fill fill,
-                   const void* source) {
+  template <class T, uint32_t Role>
+  Span<T> allocate(const std::string& name, size_t count, Space space, ws_fill fill, const void* source) {
     static_assert(std::is_trivially_copyable_v<T> || detail::is_vector<T>,
                   "a buffer's elements must be trivially copyable");
     const std::string type = type_name<T>();
-    const std::vector<detail::Member> members = detail::members_of<T>();
+    std::vector<detail::Member> members = detail::components_of<T>();
+    detail::Bytes value_bits(sizeof(T), 0xff);
+    if constexpr (Role == WS_OUTPUT || Role == WS_INOUT) {
+      members = detail::members_of<T>();
+      value_bits = detail::value_bits<T>();
+    }
     std::deque<ws_member> tables;
     std::vector<const ws_member*> listed;
     listed.reserve(members.size());
@@ -268,9 +272,8 @@ class Setup {
       tables.push_back({sizeof(ws_member), uint32_t(member.offset), uint32_t(member.bytes), member.type.c_str()});
       listed.push_back(&tables.back());
     }
-    const detail::Bytes value_bits = detail::value_bits<T>();
     const ws_buffer buffer{sizeof(ws_buffer),
-                           role,
+                           Role,
                            space,
                            sizeof(T),
                            type.c_str(),
@@ -286,9 +289,9 @@ class Setup {
     return {static_cast<T*>(data), count};
   }
 
-  template <class T>
-  Buffer<T> filled(const std::string& name, uint32_t role, const Values<T>& values, Space space) {
-    return {allocate<T>(name, role, values.size(), space, detail::fill<T, Values<T>>, &values), values};
+  template <uint32_t Role, class T>
+  Buffer<T> filled(const std::string& name, const Values<T>& values, Space space) {
+    return {allocate<T, Role>(name, values.size(), space, detail::fill<T, Values<T>>, &values), values};
   }
 
   const ws_setup* runner_;
