@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
+#include <mutex>
 
 #include "runner/tolerances.hpp"
 
@@ -22,11 +23,17 @@ class ReferenceSample {
 
   // Pieces do not overlap, so several threads may call this at once.
   void take_from(uint64_t first, uint64_t count, const void* piece) {
+    take_non_zero(first, count, static_cast<const std::byte*>(piece));
     for (size_t i = 0; i < indices_.size(); ++i) {
       if (indices_[i] - first >= count) continue;
       std::memcpy(&bytes_[i * element_bytes_],
                   static_cast<const std::byte*>(piece) + (indices_[i] - first) * element_bytes_, element_bytes_);
     }
+  }
+
+  // A sparse reference's sample may be all zeros. This is its first element that is not, if it has one.
+  [[nodiscard]] double first_non_zero(const Member& member) const {
+    return non_zero_.empty() ? 0 : real_value(*member.type, &non_zero_[member.offset]);
   }
 
   [[nodiscard]] std::vector<double> values_of(const Member& member) const {
@@ -39,6 +46,16 @@ class ReferenceSample {
  private:
   static constexpr uint64_t most_elements = 64;
 
+  void take_non_zero(uint64_t first, uint64_t count, const std::byte* piece) {
+    const std::byte* end = piece + count * element_bytes_;
+    const std::byte* found = std::find_if(piece, end, [](std::byte one) { return one != std::byte{0}; });
+    const uint64_t index = static_cast<uint64_t>(found - piece) / element_bytes_;
+    const std::lock_guard lock(mutex_);
+    if (found == end || first + index > non_zero_index_) return;
+    non_zero_index_ = first + index;
+    non_zero_.assign(piece + index * element_bytes_, piece + (index + 1) * element_bytes_);
+  }
+
   // SplitMix64. An even stride could see nothing but a matrix's border.
   static uint64_t scattered(uint64_t index) {
     uint64_t bits = (index + 1) * 0x9e3779b97f4a7c15;
@@ -49,7 +66,9 @@ class ReferenceSample {
 
   uint64_t element_bytes_;
   std::vector<uint64_t> indices_;
-  std::vector<std::byte> bytes_;
+  std::vector<std::byte> bytes_, non_zero_;
+  uint64_t non_zero_index_ = UINT64_MAX;
+  std::mutex mutex_;
 };
 
 // A reference's NaN is more often a mistake than meant, unless the answer is to be exact. Release 0.1 compared all
@@ -85,7 +104,8 @@ Expectation::Expectation(Device& device, const Buffer& buffer, const Region& act
                                 .real_offset = member.offset,
                                 .tolerance = tolerance,
                                 .nan_matches = nan_matches_for(spec, member, asked)};
-    parts_.push_back({comparison, typical, is_too_wide(tolerance, values)});
+    parts_.push_back({comparison, typical,
+                      is_too_wide(tolerance, typical > 0 ? values : std::vector{sample.first_non_zero(member)})});
   }
   add_other_bits(actual);
 }
@@ -128,7 +148,7 @@ std::string Expectation::explain(const Part& part, uint64_t offset, std::optiona
     return fmt::format("the reference for {} has nan at {}; if that is meant, give expect() ws::exactly", spec.label,
                        place);
   }
-  if (spec.role == BufferRole::output && poison &&
+  if (spec.role == BufferRole::output && poison.value_or(Poison::zeros) != Poison::zeros &&
       std::all_of(found.data(), found.data() + bytes, [&](uint8_t byte) { return byte == spec.byte_of(*poison); }))
     return fmt::format("{} was not written at {}, where {} is expected", spec.label, place, text(wanted));
   const Tolerance& allowed = part.comparison.tolerance;

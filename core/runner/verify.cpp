@@ -26,10 +26,10 @@ std::vector<std::string> tolerance_warnings(const Scope& scope) {
   for (const Expectation* expectation : scope.expectations()) {
     const auto wide = std::ranges::find_if(expectation->parts(), &Expectation::Part::is_too_wide);
     if (wide == expectation->parts().end()) continue;
-    warnings.push_back(fmt::format(
-        "the tolerance is so wide that much of {} could be anything: {} for values of about {:.2g}; narrow it, or "
-        "choose inputs that spread the values out",
-        expectation->buffer().spec().label, sdk_text(wide->comparison.tolerance), wide->typical));
+    warnings.push_back(
+        fmt::format("the tolerance is so wide that much of {} could be anything: {}; narrow it, or "
+                    "choose inputs that spread the values out",
+                    expectation->buffer().spec().label, sdk_text(wide->comparison.tolerance)));
   }
   return warnings;
 }

@@ -194,6 +194,20 @@ struct Nans {
   }
 };
 
+// One element in a thousand is not zero, and the tolerance would let it be.
+struct Sparse {
+  ws::Buffer<float> out;
+
+  static void describe(ws::Schema<Sparse>& s) {
+    s.name("sparse").variant("zeros", [](Sparse& b, ws::Launch& l) { l.zero(b.out); }).own_shape();
+  }
+  void setup(ws::Setup& s) {
+    out = s.output<float>(100'000);
+    s.expect(
+        out, [](size_t i) { return i % 1000 == 999 ? 1 : 0; }, ws::Tolerance{10, 0});
+  }
+};
+
 __global__ void add_columns(const float* terms, float* sums, unsigned k, unsigned kept_bits, unsigned left_out) {
   float sum = 0;
   for (unsigned j = left_out; j < k; ++j)
@@ -241,4 +255,4 @@ std::string ws::type_name<Word>() {
 
 WARPSWEEP_PLUGIN(Reals<float>, Reals<__half>, Reals<__nv_bfloat16>, Reals<__nv_fp8_e4m3>, Reals<__nv_fp8_e5m2>,
                  Elements<float4>, Elements<__half2>, Elements<std::complex<float>>, Elements<uchar3>,
-                 Elements<Particle>, Elements<Word>, Nans, Sums)
+                 Elements<Particle>, Elements<Word>, Nans, Sparse, Sums)

@@ -98,6 +98,7 @@ TEST_P(Types, AToleranceThatLetsAnythingPassIsWarnedOf) {
   const auto warned = Contains(HasSubstr("much of output `y` could be anything"));
   EXPECT_THAT(outcomes_of("benchmark: reals\nsweep: {tolerance: wide, variant: wrong_index}").at(0).warnings, warned);
   EXPECT_THAT(outcomes_of("benchmark: reals", {"--set", "measure.tolerance.relative=100%"}).at(0).warnings, warned);
+  EXPECT_THAT(outcomes_of("benchmark: sparse").at(0).warnings, Contains(HasSubstr("could be anything")));
   // These sums are all near 2048, so none passes as 0, but each passes as any other.
   EXPECT_THAT(
       outcomes_of("benchmark: sums\nsweep: {low: 0}", {"--set", "measure.tolerance={relative: 0.1}"}).at(0).warnings,
