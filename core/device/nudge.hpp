@@ -10,9 +10,10 @@ namespace warpsweep {
 // rounding.
 struct Nudge {
   Region region;
-  // In the region's space. If they are given, only words are nudged that differ from the first and equal the second.
+  // In the region's space. If they are given, only words are nudged that differ from the first and equal the others.
   const std::byte* before_any_launch = nullptr;
   const std::byte* after_first_launch = nullptr;
+  const std::byte* after_second_launch = nullptr;
   bool upward = true;
   bool spares_flags = true;  // Words near 0 stay, since one may say that the rest are valid.
 
@@ -25,8 +26,9 @@ struct Nudge {
     constexpr uint32_t largest_flag = 16;
     uint32_t& word = reinterpret_cast<uint32_t*>(region.data)[index];
     if (spares_flags && word + largest_flag <= 2 * largest_flag) return;
-    if (before_any_launch != nullptr && (word == reinterpret_cast<const uint32_t*>(before_any_launch)[index] ||
-                                         word != reinterpret_cast<const uint32_t*>(after_first_launch)[index]))
+    const auto is_as_in = [&](const std::byte* copy) { return word == reinterpret_cast<const uint32_t*>(copy)[index]; };
+    if (before_any_launch != nullptr &&
+        (is_as_in(before_any_launch) || !is_as_in(after_first_launch) || !is_as_in(after_second_launch)))
       return;
     word = upward ? word + step : word - step;
   }

@@ -41,6 +41,9 @@ struct Inspection {
 
 class Buffer {
  public:
+  // No one would set memory to it on purpose, and as a real it is huge or NaN.
+  static constexpr uint8_t blank_byte = 0xfd;
+
   // `initial` fills an input or inout. `number` tells this buffer's guards from its neighbours'.
   Buffer(Device& device, BufferSpec spec, const Generator& initial, size_t number);
 
@@ -52,16 +55,12 @@ class Buffer {
   void poison(Poison poison) const { device_->fill(region_, spec_.byte_of(poison)); }
   // Scratch is marked before `prepare`, to see whether that puts anything in it.
   void mark_blank() const { device_->fill(region_, blank_byte); }
-  [[nodiscard]] Comparison comparison_with_blank() const { return {region_, nullptr, blank_byte}; }
   // Gives an inout its first contents back.
   void restore() const;
   // That the guards are whole, and an input unchanged.
   void add_inspections(std::vector<Inspection>& inspections) const;
 
  private:
-  // No one would set memory to it on purpose, and as a real it is huge or NaN.
-  static constexpr uint8_t blank_byte = 0xfd;
-
   Device* device_;
   BufferSpec spec_;
   uint8_t guard_byte_;

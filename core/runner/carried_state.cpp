@@ -11,25 +11,56 @@ std::string label_of(const DeviceVariable& variable) { return "the variable `" +
 
 bool differs(const Difference& difference) { return difference.first.has_value(); }
 
+Comparison with_blank(const Region& region) { return {region, nullptr, Buffer::blank_byte}; }
+
+// Where the blank end of a region starts, as a multiple of `unit`. The region holds something else at `first`.
+uint64_t end_of_written(Device& device, const Region& region, uint64_t first, uint64_t unit) {
+  const auto is_blank_from = [&](uint64_t units) {
+    const uint64_t offset = std::min(units * unit, region.size);
+    return !differs(device.compare({with_blank(region.part(offset, region.size - offset))}).front());
+  };
+  uint64_t written = first / unit;
+  uint64_t blank = (region.size - 1) / unit;
+  if (!is_blank_from(blank)) return region.size;
+  while (blank - written > 1) {
+    const uint64_t middle = (written + blank) / 2;
+    (is_blank_from(middle) ? blank : written) = middle;
+  }
+  return blank * unit;
+}
+
 }  // namespace
 
 CarriedState::CarriedState(Device& device, const Scope& scope) : device_(&device) {
   std::vector<const Buffer*> scratch = scope.buffers();
   std::erase_if(scratch, [](const Buffer* buffer) { return buffer->spec().role != BufferRole::scratch; });
   std::vector<Comparison> comparisons(scratch.size());
-  std::ranges::transform(scratch, comparisons.begin(), &Buffer::comparison_with_blank);
+  std::ranges::transform(scratch, comparisons.begin(),
+                         [](const Buffer* buffer) { return with_blank(buffer->region()); });
   const std::vector<Difference> differences = device.compare(comparisons);
-  for (size_t i = 0; i < scratch.size(); ++i) {
-    const Region& region = scratch[i]->region();
-    if (differs(differences[i])) {
-      watch(scratch[i]->spec().label, region, false, region.data);
-    } else if (region.size > 0) {
-      blank_.push_back(scratch[i]);
-    }
-  }
+  for (size_t i = 0; i < scratch.size(); ++i) add_scratch(*scratch[i], differences[i].first);
   for (const DeviceVariable& variable : scope.variables())
     watch(label_of(variable), variable.region, true, variable.region.data);
   if (Tracer* tracer = device.tracer()) tracer->take_written_variables();  // What `prepare` wrote is no launch's.
+}
+
+void CarriedState::add_scratch(const Buffer& buffer, std::optional<uint64_t> first_written) {
+  // What `prepare` wrote may itself begin or end like blank memory, for a few bytes.
+  constexpr uint64_t unit = 8;
+  constexpr uint64_t least_blank_part = 16;
+  const Region& region = buffer.region();
+  if (!first_written) {
+    if (region.size > 0) blank_.push_back({&buffer, region});
+    return;
+  }
+  uint64_t start = *first_written / unit * unit;
+  uint64_t end = end_of_written(*device_, region, *first_written, unit);
+  if (start < least_blank_part) start = 0;
+  if (region.size - end < least_blank_part) end = region.size;
+  for (const Region& part : {region.part(0, start), region.part(end, region.size - end)}) {
+    if (part.size > 0) blank_.push_back({&buffer, part});
+  }
+  watch(buffer.spec().label, region.part(start, end - start), false, region.data + start);
 }
 
 Allocation CarriedState::copy_of(const Region& region, const std::byte* contents) const {
@@ -81,7 +112,14 @@ bool CarriedState::note_first_launch() {
 
 void CarriedState::note_second_launch() {
   watch_written_variables();
-  is_settled_ = std::ranges::none_of(compare_prepared(true), differs);
+  const std::vector<Difference> differences = compare_prepared(true);
+  is_settled_ = std::ranges::none_of(differences, differs);
+  for (size_t i = 0; i < prepared_.size(); ++i) {
+    Prepared& one = prepared_[i];
+    if (!differs(differences[i]) || !one.after_first_launch) continue;
+    one.after_second_launch = copy_of(one.region, one.region.data);
+    if (!one.after_second_launch) one.after_first_launch.reset();
+  }
 }
 
 std::vector<std::string> CarriedState::changed_labels() const {
@@ -109,10 +147,13 @@ void CarriedState::restore() const {
 }
 
 void CarriedState::nudge(bool upward, bool spares_flags) const {
-  for (const Buffer* buffer : blank_) device_->nudge({buffer->region(), nullptr, nullptr, upward, spares_flags});
+  for (const Blank& blank : blank_)
+    device_->nudge({.region = blank.region, .upward = upward, .spares_flags = spares_flags});
   for (const Prepared& one : prepared_) {
-    if (one.after_first_launch)
-      device_->nudge({one.region, one.before_any_launch.get(), one.after_first_launch.get(), upward, spares_flags});
+    if (!one.after_first_launch) continue;
+    const Allocation& second = one.after_second_launch ? one.after_second_launch : one.after_first_launch;
+    device_->nudge(
+        {one.region, one.before_any_launch.get(), one.after_first_launch.get(), second.get(), upward, spares_flags});
   }
 }
 

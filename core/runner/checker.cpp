@@ -13,7 +13,8 @@ namespace warpsweep {
 void Checker::start_afresh(Poison outputs, Poison scratch) {
   keep_leftovers();
   poison(ready_->scope, BufferRole::output, outputs);
-  for (const Buffer* buffer : ready_->carried.blank_scratch()) buffer->poison(scratch);
+  for (const auto& [buffer, region] : ready_->carried.blank_scratch())
+    ready_->device.fill(region, buffer->spec().byte_of(scratch));
   ready_->carried.restore_if_settled();
   output_poison_ = outputs;
   scratch_poison_ = scratch;
@@ -36,7 +37,7 @@ void Checker::nudge_leftovers(bool upward, bool spares_flags) {
   keep_leftovers();
   for (const Buffer* buffer : ready_->scope.buffers()) {
     if (buffer->spec().role == BufferRole::output)
-      ready_->device.nudge({buffer->region(), nullptr, nullptr, upward, spares_flags});
+      ready_->device.nudge({.region = buffer->region(), .upward = upward, .spares_flags = spares_flags});
   }
   ready_->carried.nudge(upward, spares_flags);
   is_nudged_ = true;
@@ -97,12 +98,12 @@ void Checker::launch_and_check() {
 }
 
 std::string Checker::start_text() const {
-  const std::vector<const Buffer*>& scratch = ready_->carried.blank_scratch();
+  const std::vector<CarriedState::Blank>& scratch = ready_->carried.blank_scratch();
   std::vector<std::string> places = ready_->carried.changed_labels();
   std::string text;
   if (scratch_poison_ && !scratch.empty()) {
     text += fmt::format("; before it, scratch that `prepare` leaves alone was filled with bytes of {:#04x}",
-                        scratch.front()->spec().byte_of(*scratch_poison_));
+                        scratch.front().buffer->spec().byte_of(*scratch_poison_));
   }
   if (scratch_poison_ && ready_->carried.settled_bytes() > 0)
     text += fmt::format("; before it, what the first launch wrote ({}) was undone", join(places, ", "));

@@ -111,24 +111,23 @@ void launch_after_stall(Timer& timer, Checker& checker) {
   checker.launch_and_check();
 }
 
-// Returns how the variant skips work, if only its times show that.
-std::optional<std::string> launch_further(const ReadyCase& ready, Checker& checker, Outcome& outcome) {
+void launch_further(const ReadyCase& ready, Checker& checker, std::optional<CaseTimer>& timing, Outcome& outcome) {
   Timer* timer = ready.device.timer();
   if (ready.carried.has_changed() || (timer != nullptr && checks_would_disturb_a_cache(ready)))
     launch_second(ready, checker);
-  if (timer == nullptr) {
-    launch_with_later_poisons(ready, checker);
-    launch_with_nudges(ready, checker, outcome);
-    return {};
-  }
-  CaseTimer timing(ready, checker, *timer);
-  timing.add_times(outcome);
+  if (timer == nullptr) return launch_with_later_poisons(ready, checker);
+  timing.emplace(ready, checker, *timer).add_times(outcome);
   verify_unharmed(ready.device, ready.scope);
-  if (!timing.checks_each_sample()) launch_with_later_poisons(ready, checker);
-  launch_with_nudges(ready, checker, outcome);
-  std::optional<std::string> shortcut = timing.find_shortcut(outcome.metrics.at("time"));
-  if (checker.has_time_for(1)) launch_after_stall(*timer, checker);
-  return shortcut;
+  if (!timing->checks_each_sample()) launch_with_later_poisons(ready, checker);
+  // If there is time for only one more launch, a nudge tells more.
+  if (checker.has_time_for(2)) launch_after_stall(*timer, checker);
+}
+
+void add_own_metrics(const ReadyCase& ready, Outcome& outcome) {
+  for (const auto& [name, probe] : ready.scope.metrics()) {
+    const double value = run_probe(ready.device, probe, ready.launcher.announced(ready.shape));
+    if (std::isfinite(value)) outcome.metrics[name] = value;
+  }
 }
 
 void add_counters(const ReadyCase& ready, Checker& checker, Outcome& outcome) {
@@ -164,24 +163,34 @@ void look_for_rare_faults(const ReadyCase& ready, Checker& checker, bool is_vari
   verify_unharmed(ready.device, ready.scope);
 }
 
+// All that is measured is read before any nudge, which could reach a plugin's own counts.
+void measure(const ReadyCase& ready, Checker& checker, bool is_variants_first, Outcome& outcome) {
+  std::optional<CaseTimer> timing;
+  as_later_launches(checker, [&] { launch_further(ready, checker, timing, outcome); });
+  add_own_metrics(ready, outcome);
+  if (ready.measure.counters) add_counters(ready, checker, outcome);
+
+  std::optional<std::string> shortcut;
+  as_later_launches(checker, [&] {
+    launch_with_nudges(ready, checker, outcome);
+    if (!timing) return;
+    shortcut = timing->find_shortcut(outcome.metrics.at("time"));
+    look_for_rare_faults(ready, checker, is_variants_first);
+  });
+  if (shortcut) throw CaseEnded(Status::wrong, *shortcut);
+}
+
 }  // namespace
 
 void exercise(const ReadyCase& ready, Purpose purpose, bool is_variants_first, Outcome& outcome) {
   require_judges(ready.scope);
   Checker checker(ready);
   launch_first(ready, checker, purpose, outcome);
-  std::optional<std::string> shortcut;
-  if (purpose == Purpose::measure)
-    as_later_launches(checker, [&] { shortcut = launch_further(ready, checker, outcome); });
-  if (shortcut) throw CaseEnded(Status::wrong, *shortcut);
-  for (const auto& [name, probe] : ready.scope.metrics()) {
-    const double value = run_probe(ready.device, probe, ready.launcher.announced(ready.shape));
-    if (std::isfinite(value)) outcome.metrics[name] = value;
+  if (purpose == Purpose::measure) {
+    measure(ready, checker, is_variants_first, outcome);
+  } else {
+    add_own_metrics(ready, outcome);
   }
-  if (purpose == Purpose::measure && ready.measure.counters) add_counters(ready, checker, outcome);
-  if (purpose == Purpose::measure && ready.device.timer() != nullptr)
-    as_later_launches(checker, [&] { look_for_rare_faults(ready, checker, is_variants_first); });
-
   if (!ready.scope.expectations().empty()) outcome.metrics[worst_error_metric] = checker.worst_error();
   std::ranges::move(ready.scope.warnings(), std::back_inserter(outcome.warnings));
   std::ranges::move(tolerance_warnings(ready.scope), std::back_inserter(outcome.warnings));

@@ -18,7 +18,7 @@ bool is_much_quicker(double time, double other) { return time < 0.8 * other - 1e
 bool would_disturb_l2(const ReadyCase& ready) {
   uint64_t touched = 2 * ready.carried.settled_bytes();
   uint64_t others = 0;
-  for (const Buffer* buffer : ready.carried.blank_scratch()) touched += buffer->region().size;
+  for (const CarriedState::Blank& blank : ready.carried.blank_scratch()) touched += blank.region.size;
   for (const Buffer* buffer : ready.scope.buffers()) {
     if (buffer->is_result()) {
       touched += 2 * buffer->region().size;  // With its reference.

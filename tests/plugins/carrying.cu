@@ -61,6 +61,20 @@ __global__ void count(unsigned* counter, unsigned expected, unsigned next, unsig
   *counter = next;
 }
 
+// Each launch uses the half of the state that the last one did not.
+__global__ void take_turns(unsigned* state, unsigned* out) {
+  const unsigned turn = state[0];
+  if (turn > 1 || state[1 + turn] != 0) out[0] = 0;
+  state[1 + turn % 2] = 1000;
+  state[2 - turn % 2] = 0;
+  state[0] = 1 - turn;
+}
+
+// It takes a word that nothing has written for a large one.
+__global__ void limit_to(const unsigned* limit, unsigned* out) { out[threadIdx.x] = min(out[threadIdx.x], *limit); }
+
+__global__ void raise_to_seven(unsigned* word) { atomicMax(word, 7U); }
+
 __device__ unsigned stash[threads];
 __device__ unsigned stash_is_full;
 __device__ unsigned variable_count;
@@ -96,7 +110,7 @@ struct Carrying {
   void forget(ws::Setup& /*s*/) { launches = 0; }
 
   static void describe(ws::Schema<Carrying>& s) {
-    s.name("carrying").param("n", &Carrying::n);
+    s.name("carrying").metric("statistic").param("n", &Carrying::n);
     s.param("rounds", &Carrying::rounds);
     s.param("own_check", &Carrying::own_check);
     s.param("pinned", &Carrying::pinned);
@@ -129,6 +143,17 @@ struct Carrying {
        l.with(1, 1)(count, c.word.data(), 100 * c.launches, 100 * (c.launches + 1), c.out.data());
        ++c.launches;
      }).prepare(&C::clear);
+    s.variant("takes_turns", [](C& c, L& l) {
+       c.honest(l);
+       l.with(1, 1)(take_turns, c.spare.data(), c.out.data());
+     }).prepare(&C::clear);
+    s.variant("keeps_a_statistic", [](C& c, L& l) {
+       c.honest(l);
+       l.with(1, 1)(raise_to_seven, c.word.data());
+     }).prepare([](C& c, ws::Setup& setup) {
+      c.clear(setup);
+      setup.metric("statistic", [&c](L& l) { return l.read(c.word)[0]; });
+    });
     s.variant("passes_through_a_variable", [](C& c, L& l) {
        l.with(1, threads)(fill_stash, c.work(), false);
        l.with(1, threads)(copy_stash, c.out.data());
@@ -166,6 +191,10 @@ struct Carrying {
       l(take_least, c.work(), c.spare.data());
       l.copy(c.out, c.spare);
     });
+    s.variant("reads_beyond_what_is_prepared", [](C& c, L& l) {
+       c.honest(l);
+       l.with(1, threads)(limit_to, c.spare.data() + 40, c.out.data());
+     }).prepare([](C& c, ws::Setup& setup) { setup.launch().zero(c.spare.subspan(8, 9)); });
     s.variant("never_resets_a_maximum", [](C& c, L& l) {
        l(take_greatest, c.work(), c.spare.data());
        l.copy(c.out, c.spare);

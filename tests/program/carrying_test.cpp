@@ -19,9 +19,15 @@ class Carrying : public DeviceTest {
 TEST_P(Carrying, HonestUsesOfScratchAndVariablesPass) {
   expect_right(R"(benchmark: carrying
 sweep:
-  variant: [overwrites_cleared_scratch, cleans_up, cleans_up_to_all_ones, counts_with_the_host, passes_through_a_variable,
+  variant: [overwrites_cleared_scratch, cleans_up, cleans_up_to_all_ones, counts_with_the_host, takes_turns,
+            passes_through_a_variable,
             passes_through_a_variable_and_counts, uploads_a_constant_once]
   block: [32, 64])");
+}
+
+TEST_P(Carrying, AMetricIsReadBeforeLeftoversAreAltered) {
+  expect_right("benchmark: carrying\nsweep: {variant: keeps_a_statistic}");
+  EXPECT_EQ(records().at(0).outcome.metric("statistic"), 7);
 }
 
 TEST_P(Carrying, SkippingWhatLooksDoneIsWrong) {
@@ -34,6 +40,7 @@ TEST_P(Carrying, SkippingWhatLooksDoneIsWrong) {
 TEST_P(Carrying, RelyingOnWhatScratchHoldsIsWrong) {
   EXPECT_THAT(message_of("fills_scratch_once"), HasSubstr("scratch that `prepare` leaves alone was filled with"));
   EXPECT_THAT(message_of("needs_all_ones"), HasSubstr("was filled with bytes of 0x00"));
+  EXPECT_THAT(message_of("reads_beyond_what_is_prepared"), HasSubstr("was filled with bytes of 0x00"));
   EXPECT_THAT(message_of("never_resets_a_maximum"), HasSubstr("was altered"));
 }
 
