@@ -40,7 +40,7 @@ struct RoundRequest {
   bool gated = true;  // Hold the GPU until each launch is wholly queued, so that the host's delay is not timed.
   Action restore;     // Untimed, before each launch.
   Action launch;
-  Action check;             // Untimed, once a launch has ended. May be empty.
+  Action check;             // Untimed, once a launch has ended.
   bool checks_each = true;  // Or else only the last, so that nothing comes between the launches.
 };
 

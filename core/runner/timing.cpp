@@ -10,7 +10,7 @@
 namespace warpsweep {
 namespace {
 
-// Beside a launch this long, refilling a cache is lost in the noise.
+// Beside a launch this long, refilling the whole of L2 is lost in the noise.
 constexpr double long_launch_seconds = 0.01;
 
 bool is_much_quicker(double time, double other) { return time < 0.8 * other - 1e-6; }
@@ -50,7 +50,8 @@ CaseTimer::CaseTimer(const ReadyCase& ready, Checker& checker, Timer& timer)
     : ready_(&ready),
       checker_(&checker),
       timer_(&timer),
-      checks_each_(!checks_would_disturb_a_cache(ready) || checker.launch_seconds() >= long_launch_seconds),
+      checks_each_(!would_disturb_host_caches(ready) &&
+                   (!would_disturb_l2(ready) || checker.launch_seconds() >= long_launch_seconds)),
       gated_(!ready.bound.variant().waits_on_host) {}
 
 RoundRequest CaseTimer::request(const ws_launch& launch, Cache cache, bool afresh) {

@@ -5,8 +5,7 @@
 
 namespace warpsweep {
 
-// Whether poisoning and checking each sample would change what the next one finds there. If so, that is done only for
-// a long launch.
+// Whether poisoning and checking each sample would change what the next one finds there.
 bool checks_would_disturb_a_cache(const ReadyCase& ready);
 
 class CaseTimer {

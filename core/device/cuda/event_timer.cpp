@@ -69,12 +69,12 @@ void EventTimer::wait() const { check(cudaStreamSynchronize(streams_->main())); 
 
 // Each sample has a gate of its own, opened as soon as the sample is queued. So only a sample that overfills the launch
 // queue is left waiting on itself.
-void EventTimer::take_sample(const RoundRequest& request, const Sample& sample, Round& round) {
-  const bool is_checked = request.check && request.checks_each;
-  const Stopwatch restoring;
+void EventTimer::take_sample(const RoundRequest& request, const Sample& sample, bool is_last, Round& round) {
+  const bool is_checked = request.checks_each;
+  const Stopwatch queuing;
   request.restore();
   if (is_checked || request.cache == Cache::cold) wait();
-  if (is_checked) round.checking_seconds += restoring.seconds();
+  const double restore_seconds = queuing.seconds();
   // Lines that a kernel has marked as persisting would outlast the flush. A GPU from before sm_80 has none, and
   // refuses.
   if (request.cache == Cache::cold && cudaCtxResetPersistingL2Cache() != cudaSuccess) cudaGetLastError();
@@ -89,13 +89,17 @@ void EventTimer::take_sample(const RoundRequest& request, const Sample& sample, 
     round.host_seconds = std::min(round.host_seconds, launching.seconds());
   });
   check(cudaEventRecord(sample.interval.stop.get(), streams_->main()));
-  for (const OwnedEvent* event : {&sample.idle, &sample.idle_again}) {
-    streams_->join_all();
-    check(cudaEventRecord(event->get(), streams_->main()));
+  if (is_checked || is_last) {
+    for (const OwnedEvent* event : {&sample.idle, &sample.idle_again}) {
+      streams_->join_all();
+      check(cudaEventRecord(event->get(), streams_->main()));
+    }
   }
   signals_->released = ticket_;
   if (!is_checked) return;
 
+  // With no check to wait for, a sample would have been queued while the one before it ran.
+  round.checking_seconds += request.gated ? queuing.seconds() : restore_seconds;
   wait();
   const Stopwatch checking;
   request.check();
@@ -108,17 +112,19 @@ Round EventTimer::sample(const RoundRequest& request) {
   signals_->gave_up = 0;
   marked_.clear();
   Round round{.host_seconds = HUGE_VAL};
-  for (size_t i = 0; i < request.samples && signals_->gave_up == 0; ++i) take_sample(request, samples_[i], round);
+  for (size_t i = 0; i < request.samples && signals_->gave_up == 0; ++i)
+    take_sample(request, samples_[i], i + 1 == request.samples, round);
 
   round.sm_clock = read_clock();
-  if (request.check && !request.checks_each) request.check();
+  if (!request.checks_each) request.check();
   check(cudaDeviceSynchronize());
   if (signals_->gave_up != 0) return round;
   std::vector<double> overruns;
   for (size_t i = 0; i < request.samples; ++i) {
     const auto& [interval, idle, idle_again] = samples_[i];
     round.samples.push_back(seconds_between(interval.start, interval.stop));
-    overruns.push_back(seconds_between(interval.stop, idle) - seconds_between(idle, idle_again));
+    if (request.checks_each || i + 1 == request.samples)
+      overruns.push_back(seconds_between(interval.stop, idle) - seconds_between(idle, idle_again));
   }
   round.overrun = estimate_median(overruns).median;
   for (auto& [operation, interval, ended] : marked_) {

@@ -36,7 +36,7 @@ class EventTimer final : public Timer {
     OwnedEvent idle_again = make_event(cudaEventDefault);
   };
 
-  void take_sample(const RoundRequest& request, const Sample& sample, Round& round);
+  void take_sample(const RoundRequest& request, const Sample& sample, bool is_last, Round& round);
   void wait() const;
   void flush_cache();
   double read_clock();
