@@ -3,8 +3,8 @@
 #include <cuda_profiler_api.h>
 
 #include <algorithm>
-#include <bit>
 
+#include "device/cuda/comparer.hpp"
 #include "device/cuda/counters.hpp"
 #include "device/cuda/event_timer.hpp"
 #include "device/cuda/link.hpp"
@@ -73,25 +73,10 @@ class CudaDevice final : public Device {
   }
 
   std::vector<Difference> compare(const std::vector<Comparison>& comparisons) override {
-    if (comparisons.empty()) return {};
-    std::vector<DifferenceTally> tallies(comparisons.size());
-    const uint64_t bytes = tallies.size() * sizeof(DifferenceTally);
-    if (bytes > slot_bytes_) {
-      slots_ = allocate(Space::device, bytes);
-      slot_bytes_ = bytes;
-    }
-    const Region slots{slots_.get(), bytes};
-    fill(slots, 0);
+    comparer_.start(comparisons);
+    comparer_.queue();
+    std::vector<Difference> differences = comparer_.differences();
     for (size_t i = 0; i < comparisons.size(); ++i) {
-      if (comparisons[i].actual.space != Space::device) continue;
-      check(queue_comparison(main_stream(), comparisons[i], reinterpret_cast<DifferenceTally*>(slots.data) + i,
-                             info().sms));
-    }
-    read(tallies.data(), slots);
-    std::vector<Difference> differences(comparisons.size());
-    for (size_t i = 0; i < comparisons.size(); ++i) {
-      differences[i] = {{}, tallies[i].failures, std::bit_cast<float>(tallies[i].worst_bits)};
-      if (tallies[i].inverted_first != 0) differences[i].first = ~tallies[i].inverted_first;
       if (comparisons[i].actual.space != Space::device) differences[i] = compare_on_host(comparisons[i]);
     }
     return differences;
@@ -142,8 +127,7 @@ class CudaDevice final : public Device {
   OwnedEvent start_ = make_event(cudaEventDisableTiming);
   unsigned upload_threads_ = std::min(usable_cores(), most_upload_threads);
   Allocation staging_ = cuda::allocate(Space::pinned, generated_piece_bytes* upload_threads_);
-  Allocation slots_;
-  uint64_t slot_bytes_ = 0;
+  Comparer comparer_{main_stream(), info().sms};
   std::optional<EventTimer> timer_;
   std::optional<double> link_;
 };
