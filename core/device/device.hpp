@@ -40,8 +40,12 @@ struct RoundRequest {
   bool gated = true;  // Hold the GPU until each launch is wholly queued, so that the host's delay is not timed.
   Action restore;     // Untimed, before each launch.
   Action launch;
-  Action check;             // Untimed, once a launch has ended.
-  bool checks_each = true;  // Or else only the last, so that nothing comes between the launches.
+  // Untimed, after each launch: comparisons of device memory, which are only queued, and then a check for which the
+  // host waits. Either may be empty.
+  std::vector<Comparison> comparisons{};
+  Action check_each{};
+  // After the last. It is given what each comparison found, over all the launches.
+  std::function<void(const std::vector<Difference>&)> check_round{};
 };
 
 // In seconds and hertz.
@@ -49,9 +53,8 @@ struct Round {
   std::vector<double> samples;  // None, if the gate gave up: the launch waited on the host or filled its queue.
   double overrun = 0;           // How long the device stayed busy after a sample had ended: the median.
   double sm_clock = 0;
-  double host_seconds = 0;      // The least that a launch kept the host busy.
-  double checking_seconds = 0;  // Spent on restoring and checking, where each launch is checked.
-  Timeline timeline;            // What the launch marked, in a round of one sample.
+  double host_seconds = 0;  // The least that a launch kept the host busy.
+  Timeline timeline;        // What the launch marked, in a round of one sample.
 };
 
 class Timer {

@@ -72,15 +72,16 @@ void Checker::check_own() {
 void Checker::check_all() {
   const Stopwatch checking;
   verify_unharmed(ready_->device, ready_->scope);
+  const double seconds_for_harm = checking.seconds();
   worst_error_ = std::max(worst_error_, verify_expectations(ready_->device, ready_->scope, output_poison_));
   check_own();
   check_seconds_ = checking.seconds();
+  result_check_seconds_ = std::min(result_check_seconds_, check_seconds_ - seconds_for_harm);
 }
 
 void Checker::check_results() {
   constexpr uint64_t one_for_each_poison = 4;
   const Measure& measure = ready_->measure;
-  const Stopwatch checking;
   try {
     worst_error_ = std::max(worst_error_, verify_expectations(ready_->device, ready_->scope, output_poison_));
     if (own_checks_ < one_for_each_poison || own_check_seconds_ < std::min(2 * measure.budget, measure.timeout / 8))
@@ -89,7 +90,6 @@ void Checker::check_results() {
     if (ended.status() == Status::wrong) verify_unharmed(ready_->device, ready_->scope);
     throw;
   }
-  result_check_seconds_ = std::min(result_check_seconds_, checking.seconds());
 }
 
 void Checker::launch_and_check() {
@@ -97,7 +97,29 @@ void Checker::launch_and_check() {
   check_all();
 }
 
+// The wrong results have since been overwritten. A fault that comes again can be told in full, and with its cause.
+void Checker::check_round(const std::vector<Difference>& differences) {
+  constexpr int each_poison_twice = 8;
+  try {
+    worst_error_ = std::max(worst_error_, judge_differences(ready_->scope, differences));
+  } catch (const WrongResult&) {
+    verify_unharmed(ready_->device, ready_->scope);
+    for (int i = 0; i < each_poison_twice && has_time_for(1); ++i) {
+      start_afresh();
+      launch_and_check();
+    }
+    is_fault_in_round_ = true;
+    throw;
+  }
+}
+
+std::string Checker::launch_text() const {
+  return is_fault_in_round_ ? "on a later launch, which was timed,"
+                            : fmt::format("on a later launch (number {})", launches_);
+}
+
 std::string Checker::start_text() const {
+  if (is_fault_in_round_) return "; it did not happen again at once, so look for a race";
   const std::vector<CarriedState::Blank>& scratch = ready_->carried.blank_scratch();
   std::vector<std::string> places = ready_->carried.changed_labels();
   std::string text;

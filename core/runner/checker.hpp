@@ -50,6 +50,8 @@ class Checker {
   // too long.
   void check_results();
   void launch_and_check();
+  // What the comparisons found that were queued after each launch of a round.
+  void check_round(const std::vector<Difference>& differences);
 
   // Whether so many more checked launches would end well within the timeout.
   [[nodiscard]] bool has_time_for(unsigned launches) const;
@@ -57,10 +59,12 @@ class Checker {
   [[nodiscard]] uint64_t launches() const { return launches_; }
   // The least that `launch` has taken, which bounds a launch's time.
   [[nodiscard]] double launch_seconds() const { return launch_seconds_; }
-  // The least that `check_results` has taken.
+  // The least that checking the results has taken.
   [[nodiscard]] double result_check_seconds() const { return result_check_seconds_; }
   [[nodiscard]] double worst_error() const { return worst_error_; }
-  // The end of a message: what the last launch found in memory, where a variant's author may not expect it.
+  // For the message of a fault: "on a later launch (number 5)"; and what that launch found in memory, where a variant's
+  // author may not expect it.
+  [[nodiscard]] std::string launch_text() const;
   [[nodiscard]] std::string start_text() const;
 
  private:
@@ -68,7 +72,7 @@ class Checker {
 
   const ReadyCase* ready_;
   std::optional<Poison> output_poison_, scratch_poison_;
-  bool is_nudged_ = false;
+  bool is_nudged_ = false, is_fault_in_round_ = false;
   uint64_t launches_ = 0, turns_ = 0, own_checks_ = 0;
   double launch_seconds_ = HUGE_VAL, result_check_seconds_ = HUGE_VAL;
   double check_seconds_ = 0, own_check_seconds_ = 0, worst_error_ = 0;

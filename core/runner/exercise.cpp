@@ -1,7 +1,5 @@
 #include "runner/exercise.hpp"
 
-#include <fmt/format.h>
-
 #include <cmath>
 
 #include "runner/diagnosis.hpp"
@@ -62,7 +60,7 @@ void as_later_launches(const Checker& checker, const Action& launches) {
     launches();
   } catch (const CaseEnded& ended) {
     if (ended.status() == Status::failed) throw;
-    const std::string when = fmt::format("right at first, but on a later launch (number {}) ", checker.launches());
+    const std::string when = "right at first, but " + checker.launch_text() + " ";
     // What has run once does apply. It has most likely leaked memory, which only a new process gets back.
     if (ended.status() == Status::skipped) throw CaseEnded(Status::failed, when + ended.what());
     rethrow_with(when, ended, checker.start_text());
@@ -80,6 +78,7 @@ void launch_second(const ReadyCase& ready, Checker& checker) {
 // Where the samples did not already have them.
 void launch_with_later_poisons(const ReadyCase& ready, Checker& checker) {
   for (const Poison poison : later_poisons(ready.scope)) {
+    if (ready.device.timer() != nullptr && !checker.has_time_for(1)) return;
     checker.start_afresh(poison, poison);
     checker.launch_and_check();
   }

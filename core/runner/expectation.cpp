@@ -123,17 +123,21 @@ void Expectation::add_other_bits(const Region& actual) {
   parts_.push_back({{.actual = actual, .expected = values_.get(), .element_bytes = mask.size(), .mask = mask_.get()}});
 }
 
+uint64_t Expectation::index_at(const Part& part, uint64_t offset) const {
+  return static_cast<uint64_t>(part.comparison.actual.data + offset - buffer_->region().data) /
+         buffer_->spec().element_bytes;
+}
+
 std::string Expectation::explain(const Part& part, uint64_t offset, std::optional<Poison> poison) const {
   const BufferSpec& spec = buffer_->spec();
   const Region& actual = part.comparison.actual;
   const uint64_t within = offset % spec.element_bytes;
-  const auto index = static_cast<uint64_t>(actual.data + offset - buffer_->region().data) / spec.element_bytes;
   auto member =
       std::ranges::find_if(spec.members, [&](const Member& one) { return within - one.offset < one.type->bytes; });
   const bool is_number = member != spec.members.end();
   const uint64_t start = is_number ? member->offset : within;
   const uint64_t bytes = is_number ? member->type->bytes : 1;
-  const std::string place = fmt::format("index {}", index) +
+  const std::string place = fmt::format("index {}", index_at(part, offset)) +
                             (bytes == spec.element_bytes ? "" : fmt::format(" (byte {} of the element)", start));
 
   std::array<uint8_t, 8> found{};

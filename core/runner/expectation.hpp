@@ -29,6 +29,8 @@ class Expectation {
   [[nodiscard]] const Buffer& buffer() const { return *buffer_; }
   [[nodiscard]] const std::vector<Part>& parts() const { return parts_; }
 
+  // In the buffer, of the element at this offset in the part.
+  [[nodiscard]] uint64_t index_at(const Part& part, uint64_t offset) const;
   // What is wrong at this offset, which one of the parts found. `poison` is what an output held before, if it did.
   [[nodiscard]] std::string explain(const Part& part, uint64_t offset, std::optional<Poison> poison) const;
 

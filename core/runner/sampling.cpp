@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <numeric>
 
 #include "model/statistics.hpp"
 #include "system/host.hpp"
@@ -25,8 +26,8 @@ constexpr double least_gated_overrun = 1.5e-6;
 constexpr double least_ungated_overrun = 20e-6;
 constexpr size_t rounds_to_prove_overrun = 4;
 
-size_t samples_within(double seconds, double each, size_t least, size_t most) {
-  return static_cast<size_t>(std::clamp(seconds / each, static_cast<double>(least), static_cast<double>(most)));
+size_t clamped(double samples, size_t least, size_t most) {
+  return static_cast<size_t>(std::clamp(samples, static_cast<double>(least), static_cast<double>(most)));
 }
 
 // Queuing a kernel may take the host a few times as long as running it takes the GPU. Far more than that is work.
@@ -56,12 +57,11 @@ Timing take_samples(Timer& timer, RoundRequest request, const Measure& measure, 
   Timing timing{{}, std::numeric_limits<double>::infinity(), {}};
   if (!request.gated) timing.warnings.emplace_back("timed with no gate, so launch delays count: it waits on the host");
   const double longest = measure.timeout / 4;
-  const size_t affordable = samples_within(longest, first_launch_seconds, fewest_samples, usual_first_round);
-  request.samples = std::min(affordable, samples_within(first_round_seconds, first_launch_seconds,
-                                                        fewest_samples_for_interval, usual_first_round));
+  const size_t affordable = clamped(longest / first_launch_seconds, fewest_samples, usual_first_round);
+  request.samples = std::min(
+      affordable, clamped(first_round_seconds / first_launch_seconds, fewest_samples_for_interval, usual_first_round));
 
   const Stopwatch spent;
-  double checking_seconds = 0;
   size_t rounds = 0;
   bool overruns = true;
   Estimate estimate;
@@ -77,15 +77,14 @@ Timing take_samples(Timer& timer, RoundRequest request, const Measure& measure, 
     }
     estimate = estimate_median(timing.samples);
     const size_t taken = timing.samples.size();
-    checking_seconds += round.checking_seconds;
-    const double left = std::min(measure.budget + checking_seconds, longest) - spent.seconds();
-    const bool precise = taken >= fewest_samples_for_interval && estimate.precision() <= measure.precision;
-    more = overruns || (!precise && left > 0 && taken < most_samples);
+    const double timed = std::accumulate(timing.samples.begin(), timing.samples.end(), 0.0);
     const double each = this_round.seconds() / static_cast<double>(request.samples);
-    request.samples = overruns
-                          ? 1
-                          : samples_within(left, each, 1,
-                                           std::clamp<size_t>(std::min(taken, most_samples - taken), 1, largest_round));
+    const double samples_left =
+        std::min((measure.budget - timed) / std::max(estimate.median, 1e-9), (longest - spent.seconds()) / each);
+    const bool precise = taken >= fewest_samples_for_interval && estimate.precision() <= measure.precision;
+    more = overruns || (!precise && samples_left > 0 && taken < most_samples);
+    const size_t largest = overruns ? 1 : std::clamp<size_t>(std::min(taken, most_samples - taken), 1, largest_round);
+    request.samples = clamped(samples_left, 1, largest);
   }
 
   if (timing.samples.size() < fewest_samples_for_interval) {

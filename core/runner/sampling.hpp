@@ -15,8 +15,7 @@ struct Timing {
   bool gated = true;
 };
 
-// Samples in rounds until the median is as precise as `measure` asks, or its budget is spent. Checks do not
-// count against the budget.
+// Samples in rounds until the median is as precise as `measure` asks, or the samples add up to its budget.
 // `first_launch_seconds` is a bound on one launch's time, which sizes the first round.
 Timing take_samples(Timer& timer, RoundRequest request, const Measure& measure, double first_launch_seconds);
 

@@ -6,6 +6,7 @@
 
 #include "runner/metrics.hpp"
 #include "runner/timeline.hpp"
+#include "runner/verify.hpp"
 
 namespace warpsweep {
 namespace {
@@ -59,14 +60,27 @@ RoundRequest CaseTimer::request(const ws_launch& launch, Cache cache, bool afres
           .gated = gated_,
           .restore = [this, afresh] { afresh ? checker_->start_afresh() : checker_->keep_leftovers(); },
           .launch = [this, launch] { checker_->queue(launch); },
-          .check = [this] { checker_->check_results(); }};
+          .check_round = [this](const std::vector<Difference>& /*none*/) { checker_->check_results(); }};
+}
+
+// Where the GPU can do it all, the host does not wait, and runs ahead as it does with no checks.
+void CaseTimer::check_each_launch(RoundRequest& request) {
+  const std::vector<Comparison> comparisons = comparisons_of(ready_->scope);
+  const auto is_on_device = [](const Comparison& comparison) { return comparison.actual.space == Space::device; };
+  if (ready_->scope.checks().empty() && std::ranges::all_of(comparisons, is_on_device)) {
+    request.comparisons = comparisons;
+    request.check_round = [this](const std::vector<Difference>& differences) { checker_->check_round(differences); };
+  } else {
+    request.check_each = [this] { checker_->check_results(); };
+    request.check_round = [](const std::vector<Difference>& /*none*/) {};
+  }
 }
 
 void CaseTimer::add_times(Outcome& outcome) {
   const ReadyCase& ready = *ready_;
   const Cache cache = ready.measure.cache;
   RoundRequest sampling = request(ready.launcher.quiet(ready.shape), cache, checks_each_);
-  sampling.checks_each = checks_each_;
+  if (checks_each_) check_each_launch(sampling);
   Timing timing = take_samples(*timer_, sampling, ready.measure, checker_->launch_seconds());
   gated_ = timing.gated;
   const ws_work work = ready.scope.work();

@@ -18,7 +18,9 @@ class CaseTimer {
   std::optional<std::string> find_shortcut(double time);
 
  private:
+  // It checks only the round's last launch.
   RoundRequest request(const ws_launch& launch, Cache cache, bool afresh);
+  void check_each_launch(RoundRequest& request);
   // Empty if the gate gave up.
   std::optional<double> time_once(Cache cache, bool afresh);
 

@@ -7,6 +7,33 @@
 #include "runner/tolerances.hpp"
 
 namespace warpsweep {
+namespace {
+
+struct Findings {
+  double worst = 0;
+  // The first wrong element of the first expectation that has one.
+  const Expectation* expectation = nullptr;
+  const Expectation::Part* part = nullptr;
+  uint64_t offset = UINT64_MAX;
+};
+
+Findings findings_in(const Scope& scope, const std::vector<Difference>& differences) {
+  Findings findings;
+  auto difference = differences.begin();
+  for (const Expectation* expectation : scope.expectations()) {
+    for (const Expectation::Part& part : expectation->parts()) {
+      const Difference& found = *difference++;
+      const bool has_no_size = found.first && part.comparison.real == nullptr;
+      findings.worst = std::max<double>(findings.worst, has_no_size ? HUGE_VALF : found.worst);
+      if (found.first &&
+          (findings.part == nullptr || (findings.expectation == expectation && *found.first < findings.offset)))
+        findings = {findings.worst, expectation, &part, *found.first};
+    }
+  }
+  return findings;
+}
+
+}  // namespace
 
 void require_judges(const Scope& scope) {
   if (scope.unverified()) return;
@@ -67,31 +94,29 @@ void verify_unharmed(Device& device, const Scope& scope) {
   }
 }
 
-double verify_expectations(Device& device, const Scope& scope, std::optional<Poison> poison) {
-  const std::vector<const Expectation*> expectations = scope.expectations();
+std::vector<Comparison> comparisons_of(const Scope& scope) {
   std::vector<Comparison> comparisons;
-  for (const Expectation* expectation : expectations) {
+  for (const Expectation* expectation : scope.expectations()) {
     for (const Expectation::Part& part : expectation->parts()) comparisons.push_back(part.comparison);
   }
-  const std::vector<Difference> differences = device.compare(comparisons);
-  auto difference = differences.begin();
-  double worst = 0;
-  std::string message;
-  for (const Expectation* expectation : expectations) {
-    const Expectation::Part* first_part = nullptr;
-    uint64_t first = UINT64_MAX;
-    for (const Expectation::Part& part : expectation->parts()) {
-      const Difference& found = *difference++;
-      worst = std::max<double>(worst, found.first && part.comparison.real == nullptr ? HUGE_VALF : found.worst);
-      if (found.first.value_or(UINT64_MAX) >= first) continue;
-      first = *found.first;
-      first_part = &part;
-    }
-    if (message.empty() && first_part != nullptr) message = expectation->explain(*first_part, first, poison);
-  }
-  if (message.empty()) return worst;
+  return comparisons;
+}
 
-  const std::optional<Tolerance> needed = tolerance_for_rounding(device, expectations);
+double judge_differences(const Scope& scope, const std::vector<Difference>& differences) {
+  const Findings findings = findings_in(scope, differences);
+  if (findings.part == nullptr) return findings.worst;
+  const std::string size =
+      std::isfinite(findings.worst) ? fmt::format(", by up to {:.3g} times the tolerance", findings.worst) : "";
+  throw WrongResult(fmt::format("{} was wrong at index {}{}", findings.expectation->buffer().spec().label,
+                                findings.expectation->index_at(*findings.part, findings.offset), size),
+                    findings.worst);
+}
+
+double verify_expectations(Device& device, const Scope& scope, std::optional<Poison> poison) {
+  const auto [worst, expectation, part, offset] = findings_in(scope, device.compare(comparisons_of(scope)));
+  if (part == nullptr) return worst;
+  std::string message = expectation->explain(*part, offset, poison);
+  const std::optional<Tolerance> needed = tolerance_for_rounding(device, scope.expectations());
   if (needed) {
     message += fmt::format(
         "; every error is of rounding's size, so if you accept them add `measure: {{tolerance: {}}}` to the spec, or "

@@ -31,6 +31,9 @@ void verify_unharmed(Device& device, const Scope& scope);
 // That the results are as expected. Returns the largest error, as a share of what is allowed. `poison` is what the
 // outputs held before, if they were poisoned.
 double verify_expectations(Device& device, const Scope& scope, std::optional<Poison> poison);
+// The same, from what `comparisons_of` found in launches whose results are gone, so that its message says less.
+double judge_differences(const Scope& scope, const std::vector<Difference>& differences);
+std::vector<Comparison> comparisons_of(const Scope& scope);
 void run_own_checks(Device& device, const Scope& scope, const ws_launch& launch);
 
 double run_probe(Device& device, const Probe& probe, const ws_launch& launch);

@@ -218,6 +218,7 @@ struct Carrying {
       if (spoils) l.with(1, 1)(set, c.out.data() + c.n / 2, 0);
     };
     s.variant("wrong_at_first", [=](C& c, L& l) { spoil_if(c, l, c.launches++ == 0); }).prepare(&C::forget);
+    s.variant("wrong_once", [=](C& c, L& l) { spoil_if(c, l, ++c.launches == 4); }).prepare(&C::forget);
     s.variant("wrong_in_turns", [=](C& c, L& l) { spoil_if(c, l, c.launches++ % 2 == 0); }).prepare(&C::forget);
     s.variant("rarely_wrong", [=](C& c, L& l) { spoil_if(c, l, ++c.launches % c.one_in == 0); })
         .prepare(&C::forget)

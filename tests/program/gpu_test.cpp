@@ -95,6 +95,12 @@ TEST_P(Gpu, AKernelThatIsWrongOnOneLaunchInFiftyIsWrong) {
   }
 }
 
+TEST_P(Gpu, OneWrongSampleIsEnough) {
+  run("benchmark: carrying\nsweep: {variant: wrong_once, n: [64, 2^24]}");
+  ASSERT_EQ(records().size(), 2U);
+  for (const Record& record : records()) EXPECT_THAT(record.outcome.message, HasSubstr("which was timed"));
+}
+
 TEST_P(Gpu, AShortcutThatOnlyItsTimeShowsIsWrong) {
   for (const std::string cache : {"cold", "warm"}) {
     remove_all(scratch.path() / "run");

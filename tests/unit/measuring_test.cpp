@@ -14,7 +14,7 @@ namespace {
 struct ScriptedTimer : Timer {
   void mark(Stream /*stream*/, const char* /*label*/) override {}
   Round sample(const RoundRequest& request) override {
-    Round round{{}, overrunning_rounds-- > 0 ? 0.01 : 0, 1e9, host_seconds, checking_seconds};
+    Round round{{}, overrunning_rounds-- > 0 ? 0.01 : 0, 1e9, host_seconds};
     if (request.gated && gate_failures-- > 0) return round;
     for (size_t i = 0; i < request.samples; ++i)
       round.samples.push_back(1e-3 * (1 + noise * std::normal_distribution<>()(random)));
@@ -26,7 +26,7 @@ struct ScriptedTimer : Timer {
   }
 
   double noise = 0;
-  double host_seconds = 0, checking_seconds = 0;
+  double host_seconds = 0;
   int gate_failures = 0;
   int overrunning_rounds = 0;
   std::mt19937 random{1};
@@ -70,11 +70,11 @@ TEST(Sampling, AVerySlowKernelStaysWithinTheTimeout) {
   EXPECT_THAT(timing.warnings, ElementsAre(HasSubstr("too slow")));
 }
 
-TEST(Sampling, TimeSpentOnChecksDoesNotCountAgainstTheBudget) {
+TEST(Sampling, TheBudgetIsSpentOnlyByTheSamplesThemselves) {
   ScriptedTimer timer;
   timer.noise = 0.05;
-  timer.checking_seconds = 10;
-  EXPECT_THAT(take_samples(timer, {}, {.budget = 1e-9, .timeout = 1000}, 1e-3).warnings, IsEmpty());
+  EXPECT_NEAR(static_cast<double>(take_samples(timer, {}, {.precision = 1e-6, .budget = 0.1}, 1e-3).samples.size()),
+              100, 3);
 }
 
 TEST(Sampling, AGateThatHidesTheHostsWorkIsDropped) {

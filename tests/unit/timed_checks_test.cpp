@@ -12,14 +12,18 @@ class TimedEmulator final : public Device, Timer {
 
   Round sample(const RoundRequest& request) override {
     Round round{.sm_clock = 1};
+    std::vector<Difference> found(request.comparisons.size());
     for (size_t i = 0; i < request.samples; ++i) {
       request.restore();
       tracer()->take_trace();
       run(request.launch);
       round.samples.push_back(1e-6 * static_cast<double>(tracer()->take_trace().basic_blocks));
-      if (request.checks_each || i + 1 == request.samples) request.check();
+      const std::vector<Difference> now = compare(request.comparisons);
+      for (size_t k = 0; k < now.size(); ++k) found[k] = found[k].first ? found[k] : now[k];
+      if (request.check_each) request.check_each();
     }
-    checks_each_sample = checks_each_sample && request.checks_each;
+    request.check_round(found);
+    checks_each_sample = checks_each_sample && (request.samples == 1 || request.check_each || !found.empty());
     return round;
   }
   void mark(Stream /*stream*/, const char* /*label*/) override {}
@@ -79,10 +83,16 @@ TEST_F(TimedChecks, AWrongSampleIsCaughtAndSoIsAFaultRarerThanTheSamples) {
     for (const std::string one_in : {"5", "50"}) {
       const std::string axes = "variant: rarely_wrong, own_check: " + check + ", one_in: " + one_in;
       for (const char* cache : {"cold", "warm"})
-        EXPECT_THAT(outcome_of(axes, cache, roomy).message, HasSubstr("later launch (number " + one_in + ")"));
+        EXPECT_THAT(outcome_of(axes, cache, roomy).message,
+                    StartsWith("right at first, but on a later launch (number "));
       EXPECT_EQ(outcome_of(axes, "warm", cramped).status, Status::wrong);
     }
   }
+}
+
+TEST_F(TimedChecks, OneWrongSampleIsEnoughEvenIfItDoesNotComeAgain) {
+  EXPECT_THAT(outcome_of("variant: wrong_once", "cold", roomy).message,
+              HasSubstr("which was timed, output `out` was wrong at index 32; it did not happen again"));
 }
 
 TEST_F(TimedChecks, UnderColdEverySampleIsCheckedHoweverLarge) {

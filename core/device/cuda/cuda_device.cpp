@@ -108,7 +108,7 @@ class CudaDevice final : public Device {
     return read_counters(ordinal_, further, [&] { run(action); });
   }
   void set_profiling(bool on) override { check(on ? cudaProfilerStart() : cudaProfilerStop()); }
-  Timer* timer() override { return timer_ ? &*timer_ : &timer_.emplace(streams_, info()); }
+  Timer* timer() override { return timer_ ? &*timer_ : &timer_.emplace(streams_, first_settings_, info()); }
   Tracer* tracer() override { return nullptr; }
 
  private:

@@ -27,8 +27,10 @@ double seconds_between(const OwnedEvent& start, const OwnedEvent& stop) {
 
 }  // namespace
 
-EventTimer::EventTimer(Streams& streams, const DeviceInfo& info)
+EventTimer::EventTimer(Streams& streams, const SavedSettings& first_settings, const DeviceInfo& info)
     : streams_(&streams),
+      first_settings_(&first_settings),
+      comparer_(streams.main(), info.sms),
       l2_bytes_(info.l2_bytes),
       l2_filler_(allocate(Space::device, info.l2_bytes)),
       signal_memory_(allocate(Space::pinned, sizeof(Signals))),
@@ -67,43 +69,28 @@ double EventTimer::read_clock() {
 
 void EventTimer::wait() const { check(cudaStreamSynchronize(streams_->main())); }
 
-// Each sample has a gate of its own, opened as soon as the sample is queued. So only a sample that overfills the launch
-// queue is left waiting on itself.
-void EventTimer::take_sample(const RoundRequest& request, const Sample& sample, bool is_last, Round& round) {
-  const bool is_checked = request.checks_each;
-  const Stopwatch queuing;
-  request.restore();
-  if (is_checked || request.cache == Cache::cold) wait();
-  const double restore_seconds = queuing.seconds();
-  // Lines that a kernel has marked as persisting would outlast the flush. A GPU from before sm_80 has none, and
-  // refuses.
-  if (request.cache == Cache::cold && cudaCtxResetPersistingL2Cache() != cudaSuccess) cudaGetLastError();
-
+// Each sample has a gate of its own, opened as soon as the sample is queued. The host can then run ahead of the GPU,
+// and only a single sample that overfills the launch queue is left waiting on itself.
+double EventTimer::queue_sample(const RoundRequest& request, const Sample& sample, bool looks_for_overrun) {
   if (request.gated) check(queue_gate(streams_->main(), signals_, ++ticket_, gate_patience_ns));
   if (request.cache == Cache::cold) flush_cache();
   // With no gate, host work counts: it must not begin while the flush is still hiding it.
   if (!request.gated) wait();
+  double host_seconds = 0;
   streams_->enclose(sample.interval.start.get(), [&] {
     const Stopwatch launching;
     request.launch();
-    round.host_seconds = std::min(round.host_seconds, launching.seconds());
+    host_seconds = launching.seconds();
   });
   check(cudaEventRecord(sample.interval.stop.get(), streams_->main()));
-  if (is_checked || is_last) {
+  if (looks_for_overrun) {
     for (const OwnedEvent* event : {&sample.idle, &sample.idle_again}) {
       streams_->join_all();
       check(cudaEventRecord(event->get(), streams_->main()));
     }
   }
   signals_->released = ticket_;
-  if (!is_checked) return;
-
-  // With no check to wait for, a sample would have been queued while the one before it ran.
-  round.checking_seconds += request.gated ? queuing.seconds() : restore_seconds;
-  wait();
-  const Stopwatch checking;
-  request.check();
-  round.checking_seconds += checking.seconds();
+  return host_seconds;
 }
 
 Round EventTimer::sample(const RoundRequest& request) {
@@ -111,19 +98,35 @@ Round EventTimer::sample(const RoundRequest& request) {
   wait();  // A stall ends by giving up.
   signals_->gave_up = 0;
   marked_.clear();
+  comparer_.start(request.comparisons);
+  // Lines that are marked as persisting would outlast the flush.
+  const bool drops_persisting_lines =
+      request.cache == Cache::cold && SavedSettings(*streams_).uses_persisting_l2(*first_settings_);
+  // Nothing is put between samples that are not checked one by one.
+  const size_t first_watched = request.comparisons.empty() && !request.check_each ? request.samples - 1 : 0;
   Round round{.host_seconds = HUGE_VAL};
-  for (size_t i = 0; i < request.samples && signals_->gave_up == 0; ++i)
-    take_sample(request, samples_[i], i + 1 == request.samples, round);
+  for (size_t i = 0; i < request.samples && signals_->gave_up == 0; ++i) {
+    request.restore();
+    if (drops_persisting_lines) {
+      wait();
+      check(cudaCtxResetPersistingL2Cache());
+    }
+    round.host_seconds = std::min(round.host_seconds, queue_sample(request, samples_[i], i >= first_watched));
+    comparer_.queue();
+    if (!request.check_each) continue;
+    wait();
+    request.check_each();
+  }
 
   round.sm_clock = read_clock();
-  if (!request.checks_each) request.check();
+  request.check_round(comparer_.differences());
   check(cudaDeviceSynchronize());
   if (signals_->gave_up != 0) return round;
   std::vector<double> overruns;
   for (size_t i = 0; i < request.samples; ++i) {
     const auto& [interval, idle, idle_again] = samples_[i];
     round.samples.push_back(seconds_between(interval.start, interval.stop));
-    if (request.checks_each || i + 1 == request.samples)
+    if (i >= first_watched)
       overruns.push_back(seconds_between(interval.stop, idle) - seconds_between(idle, idle_again));
   }
   round.overrun = estimate_median(overruns).median;

@@ -3,15 +3,16 @@
 
 #include <vector>
 
+#include "device/cuda/comparer.hpp"
 #include "device/cuda/kernels.hpp"
-#include "device/cuda/streams.hpp"
+#include "device/cuda/settings.hpp"
 
 namespace warpsweep::cuda {
 
 class EventTimer final : public Timer {
  public:
   // Returns with the GPU warmed up.
-  EventTimer(Streams& streams, const DeviceInfo& info);
+  EventTimer(Streams& streams, const SavedSettings& first_settings, const DeviceInfo& info);
   Round sample(const RoundRequest& request) override;
   void mark(Stream stream, const char* label) override;
   void stall(double seconds) override;
@@ -36,12 +37,15 @@ class EventTimer final : public Timer {
     OwnedEvent idle_again = make_event(cudaEventDefault);
   };
 
-  void take_sample(const RoundRequest& request, const Sample& sample, bool is_last, Round& round);
+  // Returns how long the launch kept the host busy.
+  double queue_sample(const RoundRequest& request, const Sample& sample, bool looks_for_overrun);
   void wait() const;
   void flush_cache();
   double read_clock();
 
   Streams* streams_;
+  const SavedSettings* first_settings_;
+  Comparer comparer_;
   uint64_t l2_bytes_;
   Allocation l2_filler_;
   Allocation signal_memory_;

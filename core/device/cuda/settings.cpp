@@ -1,5 +1,6 @@
 #include "device/cuda/settings.hpp"
 
+#include <algorithm>
 #include <cstring>
 
 namespace warpsweep::cuda {
@@ -32,6 +33,14 @@ void SavedSettings::restore(const Streams& streams, const SavedSettings& first) 
   }
   if (now.cache_preference_ != cache_preference_) cudaDeviceSetCacheConfig(cache_preference_);
   cudaGetLastError();
+}
+
+bool SavedSettings::uses_persisting_l2(const SavedSettings& first) const {
+  static_assert(limits.front() == cudaLimitPersistingL2CacheSize &&
+                attributes.front() == cudaStreamAttributeAccessPolicyWindow);
+  return limits_.front() != first.limits_.front() || std::ranges::any_of(streams_, [](const auto& stream) {
+           return stream.second.front().accessPolicyWindow.num_bytes > 0;
+         });
 }
 
 }  // namespace warpsweep::cuda

@@ -14,6 +14,8 @@ class SavedSettings {
   explicit SavedSettings(const Streams& streams);
   // A stream that is new since then gets the attributes that the main one had in `first`.
   void restore(const Streams& streams, const SavedSettings& first) const;
+  // Whether a stream has an access window, or the limit on persisting L2 is not that of `first`.
+  [[nodiscard]] bool uses_persisting_l2(const SavedSettings& first) const;
 
  private:
   static constexpr std::array limits{cudaLimitPersistingL2CacheSize, cudaLimitMaxL2FetchGranularity};
