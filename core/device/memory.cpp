@@ -48,7 +48,7 @@ Difference compare_bits(const Comparison& comparison) {
 }
 
 Difference compare_piece(const Comparison& comparison) {
-  if (comparison.real == nullptr) return compare_bits(comparison);
+  if (comparison.real == nullptr || comparison.expected == nullptr) return compare_bits(comparison);
   return with_real_format(comparison.real->encoding,
                           [&]<class Format>(Format /*format*/) { return compare_reals<Format>(comparison); });
 }

@@ -1,5 +1,6 @@
 // The checks around timed launches, with the emulator behind a timer that reads the work which it counted.
 #include "device/emulator/emulator_device.hpp"
+#include "model/text.hpp"
 #include "runner/bench.hpp"
 #include "support/program.hpp"
 
@@ -81,7 +82,7 @@ class TimedChecks : public ProgramTest {
 TEST_F(TimedChecks, AWrongSampleIsCaughtAndSoIsAFaultRarerThanTheSamples) {
   for (const std::string check : {"false", "true"}) {
     for (const std::string one_in : {"5", "50"}) {
-      const std::string axes = "variant: rarely_wrong, own_check: " + check + ", one_in: " + one_in;
+      const std::string axes = join({"variant: rarely_wrong", "own_check: " + check, "one_in: " + one_in}, ", ");
       for (const char* cache : {"cold", "warm"})
         EXPECT_THAT(outcome_of(axes, cache, roomy).message,
                     StartsWith("right at first, but on a later launch (number "));

@@ -88,7 +88,7 @@ __global__ void compare_reals(Comparison comparison, DifferenceTally* tally) {
       if (share > 1 && ++failures == 1) inverted_first = ~(first + k * step);
     }
   }
-  for (unsigned gap = 16; gap > 0; gap /= 2) worst = fmaxf(worst, __shfl_xor_sync(~0U, worst, gap));
+  for (int gap = 16; gap > 0; gap /= 2) worst = fmaxf(worst, __shfl_xor_sync(~0U, worst, gap));
   if (threadIdx.x % 32 == 0 && worst > 0) atomicMax(&tally->worst_bits, __float_as_uint(worst));
   if (failures == 0) return;
   atomicMax(&tally->inverted_first, inverted_first);
