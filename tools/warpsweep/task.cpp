@@ -39,7 +39,8 @@ uint64_t number_from(const std::string& text) {
   throw Interrupted(SIGUSR1);
 }
 
-// `submit` may still hold it; or an earlier start of this task, on a node that Slurm has given up on.
+// `submit` may still hold it, or a job whose `submit` was killed. So may an earlier start of this task, on a node that
+// Slurm has given up on; that one may never let go, so a task that has been requeued waits only briefly.
 RunLock wait_for_lock(const Run& run, const Tickets& tickets, const Submission& submission, uint64_t shard) {
   constexpr int tries_before_notice = 25;
   RunLock lock(run.folder());
@@ -47,7 +48,11 @@ RunLock wait_for_lock(const Run& run, const Tickets& tickets, const Submission& 
     const std::optional<std::string> holder =
         lock.take({tickets.front().position, tickets.back().position + 1}, "task");
     if (!holder) return lock;
-    if (tries == tries_before_notice) notice("waiting for " + *holder);
+    if (tries == tries_before_notice) {
+      const bool is_requeued = !environment("SLURM_RESTART_COUNT").empty();
+      notice((is_requeued ? "going on without the lock, which is still held by " : "waiting for ") + *holder);
+      if (is_requeued) return lock;
+    }
     std::this_thread::sleep_for(std::chrono::milliseconds(200));
     stop_if_asked();
     if (was_warned()) requeue(submission, shard, 0);
