@@ -22,6 +22,15 @@ __global__ void number_together(int* out, size_t n) {
 }
 #endif
 
+constexpr bool grid_binds_to_its_sides() {
+  ws::Grid grid{2, 3, 4};
+  auto& [x, y, z] = grid;
+  x = 5;
+  const auto [width, height, depth] = grid;
+  return width == 5 && height == y && depth == z && z == 4;
+}
+static_assert(grid_binds_to_its_sides());
+
 // What the process has done so far.
 bool has_hoarded = false;
 size_t leaked_bytes = 0;

@@ -5,6 +5,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 
 namespace ws {
 
@@ -16,6 +17,16 @@ struct Grid {
   constexpr Grid(dim3 sides) : Grid(sides.x, sides.y, sides.z) {}
   uint64_t x = 0, y = 1, z = 1;
   bool is_given = false;  // So that a grid which comes to zero is not taken for none.
+
+  // With the specialisations below, `auto [x, y, z] = grid` gives the sides alone.
+  template <size_t Side>
+  constexpr uint64_t& get() {
+    return Side == 0 ? x : Side == 1 ? y : z;
+  }
+  template <size_t Side>
+  [[nodiscard]] constexpr const uint64_t& get() const {
+    return Side == 0 ? x : Side == 1 ? y : z;
+  }
 };
 
 // How many groups of `per_block` it takes to hold `count`.
@@ -44,3 +55,10 @@ __device__ inline T* dynamic_shared() {
 }
 
 }  // namespace ws
+
+template <>
+struct std::tuple_size<ws::Grid> : std::integral_constant<size_t, 3> {};
+template <size_t Side>
+struct std::tuple_element<Side, ws::Grid> {
+  using type = uint64_t;
+};
