@@ -40,8 +40,8 @@ struct RoundRequest {
   bool gated = true;  // Hold the GPU until each launch is wholly queued, so that the host's delay is not timed.
   Action restore;     // Untimed, before each launch.
   Action launch;
-  // Untimed, after each launch: comparisons of device memory, which are only queued, and then a check for which the
-  // host waits. Either may be empty.
+  // Untimed, after each launch: comparisons of device or pinned memory, which are only queued, and then a check for
+  // which the host waits. Either may be empty.
   std::vector<Comparison> comparisons{};
   Action check_each{};
   // After the last. It is given what each comparison found, over all the launches.
@@ -111,6 +111,8 @@ class Device {
   virtual Allocation allocate(Space space, uint64_t bytes) = 0;
   virtual void generate(const Region& region, uint64_t element_bytes, const Generator& generator) = 0;
   virtual void fill(const Region& region, uint8_t byte) = 0;
+  // The same, but the host does not wait for pinned memory to be filled, and so must not write to it meanwhile.
+  virtual void queue_fill(const Region& region, uint8_t byte) { fill(region, byte); }
   virtual void copy(const Region& to, const std::byte* from) = 0;
   virtual void nudge(const Nudge& nudge) = 0;
   virtual void read(void* to, const Region& from) = 0;

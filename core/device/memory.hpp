@@ -11,6 +11,7 @@
 
 namespace warpsweep {
 
+// From the nearest to the GPU.
 enum class Space { device, pinned, pageable };
 
 struct Region {

@@ -10,21 +10,39 @@
 
 namespace warpsweep {
 
-void Checker::start_afresh(Poison outputs, Poison scratch) {
+Poison Checker::next_poison() {
+  // The first launch had the last of these.
+  constexpr std::array poisons{Poison::very_large, Poison::very_negative, Poison::zeros, Poison::all_ones};
+  return poisons.at(turns_++ % poisons.size());
+}
+
+void Checker::start_scratch_afresh(Poison scratch) {
   keep_leftovers();
-  poison(ready_->scope, BufferRole::output, outputs);
   for (const auto& [buffer, region] : ready_->carried.blank_scratch())
     ready_->device.fill(region, buffer->spec().byte_of(scratch));
   ready_->carried.restore_if_settled();
-  output_poison_ = outputs;
   scratch_poison_ = scratch;
 }
 
+void Checker::start_afresh(Poison outputs, Poison scratch) {
+  start_scratch_afresh(scratch);
+  poison(ready_->scope, BufferRole::output, outputs);
+  output_poison_ = outputs;
+}
+
 void Checker::start_afresh() {
-  // The first launch had the last of these.
-  constexpr std::array poisons{Poison::very_large, Poison::very_negative, Poison::zeros, Poison::all_ones};
-  const Poison next = poisons.at(turns_++ % poisons.size());
+  const Poison next = next_poison();
   start_afresh(next, next);
+}
+
+void Checker::queue_fresh_start() {
+  const Poison next = next_poison();
+  start_scratch_afresh(next);
+  for (const Buffer* buffer : ready_->scope.buffers()) {
+    if (buffer->spec().role == BufferRole::output)
+      ready_->device.queue_fill(buffer->region(), buffer->spec().byte_of(next));
+  }
+  output_poison_ = next;
 }
 
 void Checker::keep_leftovers() {

@@ -34,6 +34,8 @@ class Checker {
   void start_afresh(Poison outputs, Poison scratch);
   // The same, with each of the poisons in turn.
   void start_afresh();
+  // The same again, but the host does not wait for pinned outputs to be poisoned.
+  void queue_fresh_start();
   // Leaves all that the last launch wrote.
   void keep_leftovers();
   // Leaves it slightly wrong.
@@ -68,6 +70,8 @@ class Checker {
   [[nodiscard]] std::string start_text() const;
 
  private:
+  Poison next_poison();
+  void start_scratch_afresh(Poison scratch);
   void check_own();
 
   const ReadyCase* ready_;

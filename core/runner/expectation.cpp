@@ -83,7 +83,7 @@ NanMatches nan_matches_for(const BufferSpec& spec, const Member& member, const A
 
 Expectation::Expectation(Device& device, const Buffer& buffer, const Region& actual, const Generator& reference,
                          const AskedTolerance& asked)
-    : device_(&device), buffer_(&buffer), values_(device.allocate(space_of_copies(actual.space), actual.size + 1)) {
+    : device_(&device), buffer_(&buffer), values_(device.allocate(actual.space, actual.size + 1)) {
   const BufferSpec& spec = buffer.spec();
   ReferenceSample sample(actual.size / spec.element_bytes, spec.element_bytes);
   device.generate({values_.get(), actual.size, actual.space}, spec.element_bytes,
@@ -116,7 +116,7 @@ void Expectation::add_other_bits(const Region& actual) {
   const auto is_all = [&](uint8_t bits) { return static_cast<size_t>(std::ranges::count(mask, bits)) == mask.size(); };
   if (is_all(0)) return;
   if (!is_all(0xff)) {
-    mask_ = device_->allocate(space_of_copies(actual.space), mask.size());
+    mask_ = device_->allocate(actual.space, mask.size());
     device_->generate({mask_.get(), mask.size(), actual.space}, 1,
                       [&](uint64_t first, uint64_t count, void* out) { std::memcpy(out, &mask[first], count); });
   }

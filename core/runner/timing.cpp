@@ -63,11 +63,37 @@ RoundRequest CaseTimer::request(const ws_launch& launch, Cache cache, bool afres
           .check_round = [this](const std::vector<Difference>& /*none*/) { checker_->check_results(); }};
 }
 
+// A poison that is held back until the launch has been queued lands on what the host wrote. A launch that is spoiled
+// only once had a fault of its own.
+bool CaseTimer::writes_results_from_host() {
+  const auto launch_before_poison = [this] {
+    timer_->stall(checker_->launch_seconds() + 200e-6);
+    checker_->queue_fresh_start();
+    checker_->launch();
+    checker_->check_results();
+  };
+  try {
+    launch_before_poison();
+    return false;
+  } catch (const WrongResult&) {
+    try {
+      launch_before_poison();
+    } catch (const WrongResult&) {
+      return true;
+    }
+    throw;
+  }
+}
+
 // Where the GPU can do it all, the host does not wait, and runs ahead as it does with no checks.
 void CaseTimer::check_each_launch(RoundRequest& request) {
   const std::vector<Comparison> comparisons = comparisons_of(ready_->scope);
-  const auto is_on_device = [](const Comparison& comparison) { return comparison.actual.space == Space::device; };
-  if (ready_->scope.checks().empty() && std::ranges::all_of(comparisons, is_on_device)) {
+  Space farthest = Space::device;
+  for (const Comparison& comparison : comparisons) farthest = std::max(farthest, comparison.actual.space);
+  const auto can_queue_pinned = [this] { return gated_ && checker_->has_time_for(16) && !writes_results_from_host(); };
+  if (ready_->scope.checks().empty() &&
+      (farthest == Space::device || (farthest == Space::pinned && can_queue_pinned()))) {
+    request.restore = [this] { checker_->queue_fresh_start(); };
     request.comparisons = comparisons;
     request.check_round = [this](const std::vector<Difference>& differences) { checker_->check_round(differences); };
   } else {

@@ -20,6 +20,7 @@ class CaseTimer {
  private:
   // It checks only the round's last launch.
   RoundRequest request(const ws_launch& launch, Cache cache, bool afresh);
+  bool writes_results_from_host();
   void check_each_launch(RoundRequest& request);
   // Empty if the gate gave up.
   std::optional<double> time_once(Cache cache, bool afresh);

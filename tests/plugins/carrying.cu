@@ -115,6 +115,7 @@ struct Carrying {
     s.param("own_check", &Carrying::own_check);
     s.param("pinned", &Carrying::pinned);
     describe_honest(s);
+    s.variant("finishes_on_host", &Carrying::finish_on_host);
     describe_riders(s);
     describe_unsteady(s);
   }
@@ -170,6 +171,12 @@ struct Carrying {
               })
         .own_shape()
         .prepare(&C::forget);
+  }
+
+  // For pinned outputs only.
+  void finish_on_host(const ws::Launch& launch) const {
+    launch(compute, Work{in.data(), n - 1, rounds}, out.data());
+    out.data()[n - 1] = answer(in.initial[n - 1], rounds);
   }
 
   static void describe_riders(ws::Schema<Carrying>& s) {

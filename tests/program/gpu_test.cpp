@@ -95,6 +95,11 @@ TEST_P(Gpu, AKernelThatIsWrongOnOneLaunchInFiftyIsWrong) {
   }
 }
 
+TEST_P(Gpu, WhatTheHostWritesToAPinnedOutputIsNotPoisonedAfterwards) {
+  run("benchmark: carrying\nsweep: {variant: [honest, finishes_on_host], pinned: true, n: [64, 2^20]}");
+  EXPECT_THAT(statuses(), ElementsAre("honest ok", "finishes_on_host ok", "honest ok", "finishes_on_host ok"));
+}
+
 TEST_P(Gpu, OneWrongSampleIsEnough) {
   run("benchmark: carrying\nsweep: {variant: wrong_once, n: [64, 2^24]}");
   ASSERT_EQ(records().size(), 2U);

@@ -17,11 +17,10 @@ void Comparer::start(const std::vector<Comparison>& comparisons) {
   check(cudaMemsetAsync(tallies_.get(), 0, bytes, stream_));
 }
 
-void Comparer::queue() const {
+void Comparer::queue(Space farthest) const {
   auto* tallies = reinterpret_cast<DifferenceTally*>(tallies_.get());
   for (size_t i = 0; i < comparisons_.size(); ++i) {
-    if (comparisons_[i].actual.space == Space::device)
-      check(queue_comparison(stream_, comparisons_[i], tallies + i, sms_));
+    if (comparisons_[i].actual.space <= farthest) check(queue_comparison(stream_, comparisons_[i], tallies + i, sms_));
   }
 }
 

@@ -12,9 +12,10 @@ class Comparer {
  public:
   Comparer(Stream stream, unsigned sms) : stream_(stream), sms_(sms) {}
 
-  // Forgets what was found before. Comparisons of host memory are passed over, and find nothing.
+  // Forgets what was found before.
   void start(const std::vector<Comparison>& comparisons);
-  void queue() const;
+  // Comparisons of memory that lies beyond `farthest` are passed over, and find nothing.
+  void queue(Space farthest) const;
   // Waits for the stream. Each covers all the times that it was queued.
   [[nodiscard]] std::vector<Difference> differences() const;
 

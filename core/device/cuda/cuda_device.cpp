@@ -44,14 +44,18 @@ class CudaDevice final : public Device {
                    });
   }
 
-  // The GPU fills pinned memory too: the host would leave it in its own caches, which slows a later copy into it.
   void fill(const Region& region, uint8_t byte) override {
+    queue_fill(region, byte);
+    if (region.space == Space::pinned) wait();
+  }
+
+  // The GPU fills pinned memory too: the host would leave it in its own caches, which slows a later copy into it.
+  void queue_fill(const Region& region, uint8_t byte) override {
     if (region.space == Space::pageable) {
       wait();
       return fill_on_host(region, byte);
     }
     check(cudaMemsetAsync(region.data, byte, region.size, main_stream()));
-    if (region.space == Space::pinned) wait();
   }
 
   void nudge(const Nudge& nudge) override {
@@ -74,7 +78,7 @@ class CudaDevice final : public Device {
 
   std::vector<Difference> compare(const std::vector<Comparison>& comparisons) override {
     comparer_.start(comparisons);
-    comparer_.queue();
+    comparer_.queue(Space::device);
     std::vector<Difference> differences = comparer_.differences();
     for (size_t i = 0; i < comparisons.size(); ++i) {
       if (comparisons[i].actual.space != Space::device) differences[i] = compare_on_host(comparisons[i]);

@@ -112,7 +112,7 @@ Round EventTimer::sample(const RoundRequest& request) {
       check(cudaCtxResetPersistingL2Cache());
     }
     round.host_seconds = std::min(round.host_seconds, queue_sample(request, samples_[i], i >= first_watched));
-    comparer_.queue();
+    comparer_.queue(Space::pinned);
     if (!request.check_each) continue;
     wait();
     request.check_each();
