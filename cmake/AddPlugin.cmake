@@ -31,18 +31,15 @@ function(warpsweep_add_traced_objects target)
   target_include_directories(${target} BEFORE PRIVATE ${sdk}/emulator/include)
   target_link_libraries(${target} PRIVATE warpsweep::sdk)
 
-  # Any optimisation would merge accesses, and move basic blocks out of source order.
-  target_compile_options(${target} PRIVATE -O0 -U_FORTIFY_SOURCE -fno-strict-aliasing -fsanitize=thread -Wno-unknown-pragmas)
+  # The runner reads the same flags when it builds a plugin. They turn optimisation off, since that would merge accesses
+  # and move basic blocks out of source order.
+  set(compiler Clang)
   if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
-    target_compile_options(${target} PRIVATE
-      -g1 -fsanitize-coverage=trace-pc --param=tsan-instrument-func-entry-exit=0 --param=tsan-distinguish-volatile=1
-      -fno-extern-tls-init -fno-gnu-unique -fno-builtin-memcpy -fno-builtin-memset -Wno-attributes -Wno-tsan)
-  else()
-    target_compile_options(${target} PRIVATE
-      -gdwarf-4 -gdwarf-aranges -fsanitize-coverage=bb,no-prune,trace-pc -Wno-c++11-narrowing -Wno-undefined-internal
-      "SHELL:-mllvm -tsan-instrument-func-entry-exit=0" "SHELL:-mllvm -tsan-distinguish-volatile"
-      "SHELL:-mllvm -tsan-instrument-read-before-write" "SHELL:-mllvm -tsan-instrument-atomics=0")
+    set(compiler GNU)
   endif()
+  file(STRINGS ${sdk}/emulator/${compiler}.flags lines)
+  list(TRANSFORM lines PREPEND "SHELL:")
+  target_compile_options(${target} PRIVATE ${lines})
 endfunction()
 
 # Links traced objects into NAME.emu.so, as the target NAME_emu.
