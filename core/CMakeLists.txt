@@ -16,7 +16,7 @@ warpsweep_add_part(system
 
 # yaml-cpp's target gained its namespace in 0.8.
 warpsweep_add_part(spec
-  SOURCES evaluate.cpp measure.cpp number.cpp parse.cpp simplify.cpp spec.cpp yaml.cpp
+  SOURCES evaluate.cpp measure.cpp nodes.cpp number.cpp parse.cpp simplify.cpp spec.cpp yaml.cpp
   PUBLIC warpsweep_system
   PRIVATE $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp>)
 

@@ -69,32 +69,33 @@ double read_tolerance_part(const Text& value, const std::string& part) {
 }
 
 // A part that is not given is 0.
-void set_tolerance_part(Measure& measure, const Text& part, const Text& value) {
+void set_tolerance_part(Tolerance& tolerance, const Text& part, const Text& value) {
   if (part.text != "absolute" && part.text != "relative") {
     part.where.fail(fmt::format("unknown key `{}` in `tolerance`; choose from absolute, relative", part.text));
   }
-  Tolerance& tolerance = measure.tolerance ? *measure.tolerance : measure.tolerance.emplace();
   (part.text == "absolute" ? tolerance.absolute : tolerance.relative) = read_tolerance_part(value, part.text);
 }
 
 }  // namespace
 
-void set_tolerance(Measure& measure, const YamlNode& node) {
+Tolerance read_tolerance(const YamlNode& node) {
   if (node.kind != YamlNode::Kind::mapping || node.children.empty())
     node.value.where.fail("`tolerance` must be a mapping such as {absolute: 1e-5, relative: 1e-4}");
-  measure.tolerance.emplace();
+  Tolerance tolerance;
   for (const YamlNode& part : node.children) {
     if (part.kind != YamlNode::Kind::scalar) part.value.where.fail(fmt::format("`{}` needs one number", part.key.text));
-    set_tolerance_part(measure, part.key, {std::string(trimmed(part.value.text)), part.value.where});
+    set_tolerance_part(tolerance, part.key, {std::string(trimmed(part.value.text)), part.value.where});
   }
+  return tolerance;
 }
 
 void set_measure(Measure& measure, const Text& key, const Text& value) {
   constexpr std::string_view tolerance_prefix = "tolerance.";
   if (key.text == "tolerance") {
-    set_tolerance(measure, parse_yaml(value.text, value.where));
+    measure.tolerance = read_tolerance(parse_yaml(value.text, value.where));
   } else if (key.text.starts_with(tolerance_prefix)) {
-    set_tolerance_part(measure, {key.text.substr(tolerance_prefix.size()), key.where}, value);
+    if (!measure.tolerance) measure.tolerance.emplace();
+    set_tolerance_part(*measure.tolerance, {key.text.substr(tolerance_prefix.size()), key.where}, value);
   } else if (key.text == "cache") {
     measure.cache = read_cache(value);
   } else if (key.text == "precision") {

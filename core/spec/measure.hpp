@@ -8,6 +8,6 @@ namespace warpsweep {
 
 void set_measure(Measure& measure, const Text& key, const Text& value);
 // Reads the mapping under `tolerance`.
-void set_tolerance(Measure& measure, const YamlNode& node);
+Tolerance read_tolerance(const YamlNode& node);
 
 }  // namespace warpsweep

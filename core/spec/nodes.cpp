@@ -1,0 +1,55 @@
+#include "spec/nodes.hpp"
+
+#include <fmt/format.h>
+
+#include "model/text.hpp"
+
+namespace warpsweep {
+
+Text scalar(const YamlNode& node, std::string_view what) {
+  if (node.kind == Form::empty) node.value.where.fail(fmt::format("{} needs a value", what));
+  if (node.kind != Form::scalar) node.value.where.fail(fmt::format("{} must be a single value", what));
+  return {std::string(trimmed(node.value.text)), node.value.where};
+}
+
+Text scalar(const YamlNode& node) { return scalar(node, "`" + node.key.text + "`"); }
+
+std::vector<const YamlNode*> items_of(const YamlNode* node) {
+  if (node == nullptr || node->kind == Form::empty) return {};
+  if (node->kind != Form::list) return {node};
+  std::vector<const YamlNode*> items;
+  for (const YamlNode& child : node->children) items.push_back(&child);
+  return items;
+}
+
+std::vector<Text> scalars(const YamlNode* node, std::string_view what) {
+  std::vector<Text> texts;
+  for (const YamlNode* item : items_of(node)) texts.push_back(scalar(*item, what));
+  return texts;
+}
+
+Text joined(const YamlNode& node) {
+  if (node.kind != Form::list) return scalar(node);
+  std::vector<std::string> values;
+  for (const Text& item : scalars(&node, "`" + node.key.text + "`")) values.push_back(item.text);
+  return {join(values, ","), node.value.where};
+}
+
+const std::vector<YamlNode>& entries(const YamlNode& node, std::string_view what, std::string_view example) {
+  if (node.kind != Form::mapping && node.kind != Form::empty) {
+    node.value.where.fail(
+        fmt::format("{} must be a mapping such as `{}`, with a space after each colon", what, example));
+  }
+  return node.children;
+}
+
+void allow_keys(const YamlNode& mapping, const std::vector<std::string>& known, std::string_view advice) {
+  for (const YamlNode& child : mapping.children) {
+    if (!contains(known, child.key.text)) {
+      child.key.where.fail(
+          fmt::format("unknown key `{}`{}; {}", child.key.text, advice, suggest(child.key.text, known)));
+    }
+  }
+}
+
+}  // namespace warpsweep

@@ -1,0 +1,23 @@
+// Reading a YAML node as what a spec's key takes. Each throws a UserError at the node. `what` names it there.
+#pragma once
+
+#include "spec/yaml.hpp"
+
+namespace warpsweep {
+
+using Form = YamlNode::Kind;
+
+Text scalar(const YamlNode& node, std::string_view what);
+Text scalar(const YamlNode& node);
+
+// Wherever a list is taken, one value will do, and so will none.
+std::vector<const YamlNode*> items_of(const YamlNode* node);
+std::vector<Text> scalars(const YamlNode* node, std::string_view what);
+// One value, or a list of them with commas between.
+Text joined(const YamlNode& node);
+
+// The children of a mapping.
+const std::vector<YamlNode>& entries(const YamlNode& node, std::string_view what, std::string_view example);
+void allow_keys(const YamlNode& mapping, const std::vector<std::string>& known, std::string_view advice = "");
+
+}  // namespace warpsweep
