@@ -4,6 +4,15 @@
 
 namespace warpsweep {
 
+bool is_reserved(std::string_view name) {
+  // The keys of a spec, present and promised, and the words of its expressions.
+  constexpr std::array<std::string_view, 25> reserved_names{
+      "name",     "description", "plugins", "benchmark", "sweep", "where", "baseline", "measure", "expect",
+      "emulator", "slurm",       "zip",     "variant",   "grid",  "block", "build",    "define",  "cases",
+      "device",   "dtype",       "sms",     "auto",      "and",   "or",    "not"};
+  return contains(reserved_names, lower(name)) || name.find_first_of("0123456789") == 0;
+}
+
 std::vector<std::string> choice_texts(const Parameter& parameter) {
   std::vector<std::string> texts;
   texts.reserve(parameter.choices.size());

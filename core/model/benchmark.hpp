@@ -20,6 +20,8 @@ struct Parameter {
   bool operator==(const Parameter&) const = default;
 };
 
+// Whether a spec would take this name for something other than a parameter or knob.
+bool is_reserved(std::string_view name);
 inline bool takes_words(const Parameter& parameter) { return std::holds_alternative<std::string>(parameter.preset); }
 std::vector<std::string> choice_texts(const Parameter& parameter);
 

@@ -12,12 +12,6 @@
 namespace warpsweep {
 namespace {
 
-// The keys of a spec, present and promised, and the words of its expressions.
-constexpr std::array<std::string_view, 25> reserved_names{
-    "name",     "description", "plugins", "benchmark", "sweep", "where", "baseline", "measure", "expect",
-    "emulator", "slurm",       "zip",     "variant",   "grid",  "block", "build",    "define",  "cases",
-    "device",   "dtype",       "sms",     "auto",      "and",   "or",    "not"};
-
 constexpr std::array<std::string_view, 6> function_names{"min", "max", "ceil", "floor", "abs", "not"};
 
 void require(bool holds, const std::string& problem) {
@@ -56,7 +50,7 @@ Parameter read_parameter(const ws_parameter* given) {
   Parameter parameter{
       plain_name(table.name, "a parameter or knob"), text_of(table.help), read_value(table.preset), {}, {}, {}};
   const std::string& name = parameter.name;
-  require(!contains(reserved_names, lower(name)) && std::isdigit(static_cast<unsigned char>(name.front())) == 0,
+  require(!is_reserved(name),
           fmt::format("`{}` cannot name a parameter or knob: it has another meaning in a spec", name));
   const auto read_like_preset = [&](const ws_value* one) {
     Value value = read_value(one);
