@@ -14,6 +14,11 @@ warpsweep_add_part(system
   PUBLIC warpsweep_model
   PRIVATE Threads::Threads)
 
+warpsweep_add_part(data
+  SOURCES array.cpp npy.cpp safetensors.cpp
+  PUBLIC warpsweep_system
+  PRIVATE nlohmann_json::nlohmann_json)
+
 # yaml-cpp's target gained its namespace in 0.8.
 warpsweep_add_part(spec
   SOURCES evaluate.cpp measure.cpp nodes.cpp number.cpp parse.cpp simplify.cpp spec.cpp yaml.cpp

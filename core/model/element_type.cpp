@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstring>
 
 namespace warpsweep {
@@ -12,20 +13,20 @@ namespace {
 // A difference of near values keeps its operands' error, so the usual tolerance has a part that goes by a typical
 // element. Arithmetic on the narrow types is mostly done in f32 and rounded once or twice, and on fp8 always so.
 constexpr auto element_types = std::to_array<ElementType>({
-    {"u8", Encoding::unsigned_integer, 1},
-    {"u16", Encoding::unsigned_integer, 2},
-    {"u32", Encoding::unsigned_integer, 4},
-    {"u64", Encoding::unsigned_integer, 8},
-    {"i8", Encoding::signed_integer, 1},
-    {"i16", Encoding::signed_integer, 2},
-    {"i32", Encoding::signed_integer, 4},
-    {"i64", Encoding::signed_integer, 8},
-    {"f64", Encoding::f64, 8, 0x7e, 0x1p-52, 8, 8, 0, 65536},
-    {"f32", Encoding::f32, 4, 0x7e, 0x1p-23, 8, 8, 0, 1024},
-    {"f16", Encoding::f16, 2, 0x7b, 0x1p-10, 2, 2, 0x1p-24, 32},
-    {"bf16", Encoding::bf16, 2, 0x7e, 0x1p-7, 2, 2, 0, 8},
-    {"e4m3", Encoding::e4m3, 1, 0x7e, 0x1p-3, 1, 0, 0x1p-9, 1},
-    {"e5m2", Encoding::e5m2, 1, 0x7b, 0x1p-2, 1, 0, 0x1p-16, 1},
+    {"u8", "unsigned char", Encoding::unsigned_integer, 1},
+    {"u16", "unsigned short", Encoding::unsigned_integer, 2},
+    {"u32", "unsigned int", Encoding::unsigned_integer, 4},
+    {"u64", "unsigned long", Encoding::unsigned_integer, 8},
+    {"i8", "signed char", Encoding::signed_integer, 1},
+    {"i16", "short", Encoding::signed_integer, 2},
+    {"i32", "int", Encoding::signed_integer, 4},
+    {"i64", "long", Encoding::signed_integer, 8},
+    {"f64", "double", Encoding::f64, 8, 0x7e, 0x1p-52, 8, 8, 0, 65536},
+    {"f32", "float", Encoding::f32, 4, 0x7e, 0x1p-23, 8, 8, 0, 1024},
+    {"f16", "__half", Encoding::f16, 2, 0x7b, 0x1p-10, 2, 2, 0x1p-24, 32},
+    {"bf16", "__nv_bfloat16", Encoding::bf16, 2, 0x7e, 0x1p-7, 2, 2, 0, 8},
+    {"e4m3", "__nv_fp8_e4m3", Encoding::e4m3, 1, 0x7e, 0x1p-3, 1, 0, 0x1p-9, 1},
+    {"e5m2", "__nv_fp8_e5m2", Encoding::e5m2, 1, 0x7b, 0x1p-2, 1, 0, 0x1p-16, 1},
 });
 
 uint64_t bits_at(const ElementType& type, const void* number) {
@@ -34,11 +35,64 @@ uint64_t bits_at(const ElementType& type, const void* number) {
   return bits;
 }
 
+// Rounds to the nearest, and a tie to the even one. With no infinity, what is too large becomes the largest number.
+uint64_t narrow_bits(const ElementType& type, double value) {
+  const int sign_bit = static_cast<int>(8 * type.bytes) - 1;
+  const int fraction_bits = -std::ilogb(type.epsilon);
+  const int least_exponent = 2 - (1 << (sign_bit - fraction_bits - 1));
+  const uint64_t nan = (uint64_t{1} << sign_bit) - 1;
+  if (std::isnan(value)) return nan;
+  const double size = std::min(std::abs(value), 0x1p200);
+  const int exponent = std::max(std::ilogb(size), least_exponent);
+  const auto digits = static_cast<uint64_t>(std::nearbyint(std::ldexp(size, fraction_bits - exponent)));
+  const uint64_t bits = (static_cast<uint64_t>(exponent - least_exponent) << fraction_bits) + digits;
+  const uint64_t largest = type.encoding == Encoding::e4m3 ? nan - 1 : nan >> fraction_bits << fraction_bits;
+  return std::min(bits, largest) | (std::signbit(value) ? nan + 1 : 0);
+}
+
+int64_t signed_value(const ElementType& type, uint64_t bits) {
+  const uint32_t unused_bits = 64 - 8 * type.bytes;
+  return static_cast<int64_t>(bits << unused_bits) >> unused_bits;
+}
+
 }  // namespace
 
-const ElementType* find_element_type(std::string_view name, uint64_t bytes) {
+const ElementType* find_element_type(std::string_view name) {
   const auto* found = std::ranges::find(element_types, name, &ElementType::name);
-  return found != element_types.end() && found->bytes == bytes ? found : nullptr;
+  return found != element_types.end() ? found : nullptr;
+}
+
+const ElementType* find_element_type(std::string_view name, uint64_t bytes) {
+  const ElementType* found = find_element_type(name);
+  return found != nullptr && found->bytes == bytes ? found : nullptr;
+}
+
+std::vector<std::string> element_type_names() {
+  std::vector<std::string> names(element_types.size());
+  std::ranges::transform(element_types, names.begin(), &ElementType::name);
+  return names;
+}
+
+long double number_value(const ElementType& type, const void* number) {
+  if (type.is_real()) return real_value(type, number);
+  const uint64_t bits = bits_at(type, number);
+  if (type.encoding == Encoding::unsigned_integer) return static_cast<long double>(bits);
+  return static_cast<long double>(signed_value(type, bits));
+}
+
+bool store_number(const ElementType& type, long double value, void* number) {
+  uint64_t bits = 0;
+  if (type.encoding == Encoding::f64) {
+    bits = std::bit_cast<uint64_t>(static_cast<double>(value));
+  } else if (type.encoding == Encoding::f32) {
+    bits = std::bit_cast<uint32_t>(static_cast<float>(value));
+  } else if (type.is_real()) {
+    bits = narrow_bits(type, static_cast<double>(value));
+  } else if (value >= -0x1p63L && value < 0x1p64L) {
+    bits = value < 0 ? static_cast<uint64_t>(static_cast<int64_t>(value)) : static_cast<uint64_t>(value);
+  }
+  std::memcpy(number, &bits, type.bytes);
+  return type.is_real() || number_value(type, number) == value;
 }
 
 double real_value(const ElementType& type, const void* number) {
@@ -49,10 +103,9 @@ double real_value(const ElementType& type, const void* number) {
 
 std::string number_text(const ElementType& type, const void* number) {
   const uint64_t bits = bits_at(type, number);
-  const uint32_t unused_bits = 64 - 8 * type.bytes;
   switch (type.encoding) {
     case Encoding::unsigned_integer: return fmt::format("{}", bits);
-    case Encoding::signed_integer: return fmt::format("{}", static_cast<int64_t>(bits << unused_bits) >> unused_bits);
+    case Encoding::signed_integer: return fmt::format("{}", signed_value(type, bits));
     case Encoding::f64: return fmt::format("{}", real_value(type, number));
     case Encoding::f32: return fmt::format("{}", static_cast<float>(real_value(type, number)));
     default: return fmt::format("{:.5g}", real_value(type, number));  // Enough to tell any two f16 apart.

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "model/reals.hpp"
 
@@ -11,6 +12,7 @@ namespace warpsweep {
 
 struct ElementType {
   std::string_view name;
+  std::string_view cpp_name;
   Encoding encoding = Encoding::unsigned_integer;
   uint32_t bytes = 1;
   uint8_t large_byte = 0x7e;  // Repeated, it makes a very large number that is not NaN.
@@ -28,8 +30,16 @@ struct ElementType {
 // Null unless it is a known type of that size.
 const ElementType* find_element_type(std::string_view name, uint64_t bytes);
 
-// Both read a number of the type at `number`, in host memory. The first is for reals.
+// Null unless it is a known type.
+const ElementType* find_element_type(std::string_view name);
+std::vector<std::string> element_type_names();
+
+// Each reads a number of the type at `number`, in host memory. The first is for reals.
 double real_value(const ElementType& type, const void* number);
+long double number_value(const ElementType& type, const void* number);
 std::string number_text(const ElementType& type, const void* number);
+
+// Writes the nearest real of the type. An integer type must hold the value exactly, or this gives false.
+bool store_number(const ElementType& type, long double value, void* number);
 
 }  // namespace warpsweep

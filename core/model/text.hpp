@@ -13,6 +13,10 @@ std::string lower(std::string_view text);
 bool same_name(std::string_view a, std::string_view b);
 std::string_view trimmed(std::string_view text);
 std::string join(const std::vector<std::string>& parts, std::string_view separator);
+// The parts between any of these characters, without empty ones.
+std::vector<std::string> split(std::string_view text, std::string_view separators);
+// A name as C writes it.
+bool is_identifier(std::string_view text);
 
 // "1 case", "2 cases".
 std::string counted(uint64_t count, std::string_view noun);

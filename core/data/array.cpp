@@ -1,0 +1,103 @@
+#include "data/array.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <cstring>
+
+#include "data/headers.hpp"
+#include "model/text.hpp"
+#include "system/files.hpp"
+
+namespace warpsweep {
+namespace {
+
+// It never asks for more memory than the file has bytes.
+class BoundedReader {
+ public:
+  explicit BoundedReader(std::istream& stream)
+      : stream_(&stream),
+        size_(static_cast<uint64_t>(std::max<std::streamoff>(stream.seekg(0, std::ios::end).tellg(), 0))) {}
+
+  [[nodiscard]] uint64_t size() const { return size_; }
+
+  std::string bytes(uint64_t offset, uint64_t count, std::string_view what) {
+    if (offset > size_ || count > size_ - offset)
+      throw UserError(fmt::format("it is cut short: it ends at byte {}, within {}", size_, what));
+    std::string read(count, '\0');
+    if (!stream_->seekg(static_cast<std::streamoff>(offset)).read(read.data(), static_cast<std::streamsize>(count)))
+      throw UserError("it cannot be read");
+    return read;
+  }
+
+  // A little-endian length of `length_bytes`, and then that much text. `offset` moves past both.
+  std::string header(uint64_t& offset, uint64_t length_bytes) {
+    uint64_t length = 0;
+    std::memcpy(&length, bytes(offset, length_bytes, "its header").data(), length_bytes);
+    std::string text = bytes(offset + length_bytes, length, "its header");
+    offset += length_bytes + length;
+    return text;
+  }
+
+ private:
+  std::istream* stream_;
+  uint64_t size_;
+};
+
+// `offset` is set to the header's end.
+ArrayHeader read_header(BoundedReader& file, const std::string& tensor, uint64_t& offset) {
+  constexpr std::string_view npy_magic = "\x93NUMPY";
+  constexpr uint64_t safetensors_length_bytes = 8;
+  if (file.size() == 0) throw UserError("it is empty");
+  const std::string start = file.bytes(0, safetensors_length_bytes + 1, "its header");
+  if (start.starts_with(npy_magic)) {
+    const int version = static_cast<unsigned char>(start[npy_magic.size()]);
+    if (version < 1 || version > 3) throw UserError(fmt::format("it has version {} of the .npy format", version));
+    if (!tensor.empty()) throw UserError("a .npy file holds one array, so it takes no `#`");
+    offset = npy_magic.size() + 2;
+    return parse_npy_header(file.header(offset, version == 1 ? 2 : 4));
+  }
+  if (start.back() == '{') return parse_safetensors_header(file.header(offset, safetensors_length_bytes), tensor);
+  throw UserError(fmt::format(
+      "it is {}; write it with numpy.save or safetensors.torch.save_file",
+      start.starts_with("PK") ? "a zip archive, as .npz and .pt files are" : "neither a .npy nor a .safetensors file"));
+}
+
+}  // namespace
+
+Array read_array(std::istream& stream, const std::string& tensor) {
+  BoundedReader file(stream);
+  uint64_t offset = 0;
+  const ArrayHeader header = read_header(file, tensor, offset);
+  uint64_t needed = header.type->bytes;
+  for (const uint64_t side : header.shape) {
+    if (__builtin_mul_overflow(needed, side, &needed)) throw UserError("its header gives an impossibly large shape");
+  }
+  const uint64_t rest = file.size() - offset;
+  const uint64_t end = header.end.value_or(std::max(rest, needed));
+  if (end < header.begin || end - header.begin != needed) {
+    throw UserError(fmt::format("its header's shape and type need {} bytes, and it {} {}", needed,
+                                header.end ? "gives them" : "has", static_cast<int64_t>(end - header.begin)));
+  }
+  return {header.type, header.shape, file.bytes(offset + std::min(header.begin, rest + 1), needed, "its numbers")};
+}
+
+Array load_array(const std::filesystem::path& folder, const std::string& name) {
+  constexpr std::string_view with_tensor = ".safetensors#";
+  const size_t found = name.find(with_tensor);
+  const size_t mark = found == std::string::npos ? name.size() : found + with_tensor.size() - 1;
+  const std::filesystem::path file = folder / name.substr(0, mark);
+  std::ifstream stream = open_to_read(file);
+  try {
+    if (!is_regular_file(file)) throw UserError("it is not a file");
+    return read_array(stream, name.substr(std::min(mark + 1, name.size())));
+  } catch (const UserError& error) {
+    throw UserError(fmt::format("cannot use {}: {}", file.string(), error.what()));
+  }
+}
+
+std::string hash_of_array(const Array& array) {
+  return to_hex(hash_of(fmt::format("{} {} {}", array.type->name, fmt::join(array.shape, ","), hash_of(array.bytes))));
+}
+
+}  // namespace warpsweep

@@ -1,0 +1,32 @@
+// Arrays of numbers in .npy and .safetensors files.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "model/element_type.hpp"
+
+namespace warpsweep {
+
+struct Array {
+  const ElementType* type = nullptr;
+  std::vector<uint64_t> shape;  // Empty for a scalar.
+  std::string bytes;            // In C order.
+
+  [[nodiscard]] uint64_t count() const { return bytes.size() / type->bytes; }
+};
+
+// `name` is a path from `folder`: "x.npy", "weights.safetensors#layer.0", or a .safetensors file of one tensor.
+// Throws a UserError that names the file and the cause.
+Array load_array(const std::filesystem::path& folder, const std::string& name);
+// The same from a stream. `tensor` may be empty.
+Array read_array(std::istream& stream, const std::string& tensor);
+
+// Of its type, its shape and its numbers, whatever file they came from.
+std::string hash_of_array(const Array& array);
+
+// What comes before its bytes in a .safetensors file that holds it alone.
+std::string safetensors_header(const Array& array);
+
+}  // namespace warpsweep
