@@ -21,13 +21,20 @@ warpsweep_add_part(data
 
 # yaml-cpp's target gained its namespace in 0.8.
 warpsweep_add_part(spec
-  SOURCES evaluate.cpp measure.cpp nodes.cpp number.cpp parse.cpp simplify.cpp spec.cpp yaml.cpp
+  SOURCES call.cpp evaluate.cpp measure.cpp nodes.cpp number.cpp parse.cpp simplify.cpp spec.cpp yaml.cpp
   PUBLIC warpsweep_system
   PRIVATE $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp>)
 
 warpsweep_add_part(plan
   SOURCES axis.cpp claim.cpp names.cpp plan.cpp product.cpp
   PUBLIC warpsweep_spec)
+
+warpsweep_add_part(build
+  SOURCES builder.cpp cache.cpp commands.cpp compiler.cpp declarations.cpp diagnostics.cpp flags.cpp object_file.cpp
+          recipe.cpp scan.cpp source.cpp
+  PUBLIC warpsweep_spec
+  PRIVATE Boost::headers ${LIBELF_LIBRARY})
+target_include_directories(warpsweep_build SYSTEM PRIVATE ${LIBDW_INCLUDE_DIR})
 
 warpsweep_add_part(registry
   SOURCES abi_support.cpp describe.cpp elf.cpp library.cpp search.cpp

@@ -34,8 +34,13 @@ int own_socket = -1;
 
 // An exception must end the child here, not unwind into its copy of the parent's frames.
 // NOLINTNEXTLINE(bugprone-exception-escape)
-[[noreturn]] void live_as_child(pid_t parent, Channel channel, const std::function<void(Channel&)>& body) noexcept {
-  prctl(PR_SET_PDEATHSIG, SIGKILL);
+[[noreturn]] void live_as_child(pid_t parent, Channel channel, const std::function<void(Channel&)>& body,
+                                Offspring offspring) noexcept {
+  if (offspring == Offspring::ended_too) {
+    setpgid(0, 0);
+    std::signal(SIGUSR2, [](int /*signal*/) { kill(0, SIGKILL); });
+  }
+  prctl(PR_SET_PDEATHSIG, offspring == Offspring::ended_too ? SIGUSR2 : SIGKILL);
   if (getppid() != parent) _exit(1);
   for (const int signal : stop_signals) std::signal(signal, SIG_IGN);
   dup2(STDERR_FILENO, STDOUT_FILENO);
@@ -84,7 +89,7 @@ bool Channel::any_ready(const std::vector<Channel*>& channels, std::chrono::mill
   return poll(watched.data(), watched.size(), static_cast<int>(wait.count())) > 0;
 }
 
-Child::Child(const std::function<void(Channel&)>& body) {
+Child::Child(const std::function<void(Channel&)>& body, Offspring offspring) : offspring_(offspring) {
   std::array<int, 2> ends{};
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) fail_to("connect to", "a child process");
   channel_.emplace(Descriptor(ends[0]));
@@ -95,12 +100,13 @@ Child::Child(const std::function<void(Channel&)>& body) {
   if (process_ < 0) fail_to("start", "a child process");
   if (process_ == 0) {
     channel_.reset();
-    live_as_child(parent, Channel(std::move(theirs)), body);
+    live_as_child(parent, Channel(std::move(theirs)), body, offspring);
   }
 }
 
 std::string Child::stop() {
   if (process_ < 0) return "was stopped";
+  if (offspring_ == Offspring::ended_too) kill(-process_, SIGKILL);
   kill(process_, SIGKILL);  // A process that is already on its way out keeps its own exit status.
   int status = 0;
   while (waitpid(process_, &status, 0) < 0 && errno == EINTR) {

@@ -41,12 +41,15 @@ constexpr const char* killed_text = "was killed, perhaps for want of host memory
 // A plugin may fork, and let the copy return into the runner. Call this on each return from one: it ends such a copy.
 void end_if_stray_fork();
 
+// What becomes of the programs that a child has started, when it is stopped or its parent dies.
+enum class Offspring { left_alone, ended_too };
+
 // A fork of this process, which must have one thread and no CUDA context. The child dies with its parent, leaves
 // SIGINT, SIGTERM and SIGHUP to the parent, and has its stdout sent to stderr. It outlives a closed stderr, and its own
 // forks cannot use its channel.
 class Child {
  public:
-  explicit Child(const std::function<void(Channel&)>& body);
+  explicit Child(const std::function<void(Channel&)>& body, Offspring offspring = Offspring::left_alone);
   Child(const Child&) = delete;
   Child& operator=(const Child&) = delete;
   ~Child() { stop(); }
@@ -57,6 +60,7 @@ class Child {
 
  private:
   pid_t process_ = -1;
+  Offspring offspring_;
   std::optional<Channel> channel_;
 };
 

@@ -41,8 +41,19 @@ void write_new_file(const std::filesystem::path& path, std::string_view bytes) {
   file.sync();
 }
 
+void write_file(const std::filesystem::path& path, std::string_view bytes) {
+  if (path.has_parent_path()) create_directories(path.parent_path());
+  if (!(std::ofstream(path, std::ios::binary) << bytes << std::flush)) fail_to("write", path);
+}
+
+std::string short_path(const std::filesystem::path& path) {
+  std::error_code ignored;
+  const std::filesystem::path within = path.lexically_relative(std::filesystem::current_path(ignored));
+  return within.empty() || *within.begin() == ".." ? path : within;
+}
+
 TemporaryFolder::TemporaryFolder() {
-  std::string name = std::filesystem::temp_directory_path() / "warpsweep-XXXXXX";
+  std::string name = absolute(std::filesystem::temp_directory_path()) / "warpsweep-XXXXXX";
   if (mkdtemp(name.data()) == nullptr) fail_to("create", name);
   path_ = name;
 }

@@ -52,6 +52,12 @@ class NewFile {
 // Makes the file, writes it whole and syncs it.
 void write_new_file(const std::filesystem::path& path, std::string_view bytes);
 
+// Makes or replaces a file that need not survive the machine's loss, and any folders that it needs.
+void write_file(const std::filesystem::path& path, std::string_view bytes);
+
+// The path from the current folder, if it lies within that.
+std::string short_path(const std::filesystem::path& path);
+
 // A new folder, removed with all that it holds.
 class TemporaryFolder {
  public:

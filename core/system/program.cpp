@@ -12,6 +12,7 @@
 
 #include "model/text.hpp"
 #include "system/files.hpp"
+#include "system/host.hpp"
 
 namespace warpsweep {
 namespace {
@@ -41,7 +42,8 @@ std::string shell_word(const std::string& text) {
 
 }  // namespace
 
-ProgramResult run_program(std::vector<std::string> words, const std::vector<std::string>& hidden) {
+ProgramResult run_program(std::vector<std::string> words, const std::vector<std::string>& hidden,
+                          std::vector<std::string> added) {
   std::vector<char*> arguments(words.size() + 1);
   std::ranges::transform(words, arguments.begin(), [](std::string& word) { return word.data(); });
   std::vector<char*> variables;
@@ -49,6 +51,7 @@ ProgramResult run_program(std::vector<std::string> words, const std::vector<std:
     const auto hides_it = [&](const std::string& start) { return std::string_view(*variable).starts_with(start); };
     if (std::ranges::none_of(hidden, hides_it)) variables.push_back(*variable);
   }
+  for (std::string& variable : added) variables.push_back(variable.data());
   variables.push_back(nullptr);
 
   const Capture out;
@@ -69,6 +72,15 @@ ProgramResult run_program(std::vector<std::string> words, const std::vector<std:
   while (waitpid(process, &status, 0) < 0 && errno == EINTR) {
   }
   return {true, WIFEXITED(status) && WEXITSTATUS(status) == 0, out.text(), err.text()};
+}
+
+std::string find_program(const std::string& name) {
+  for (const std::string& folder : split(contains(name, '/') ? "." : environment("PATH"), ":")) {
+    const std::filesystem::path file = std::filesystem::absolute(std::filesystem::path(folder) / name);
+    std::error_code ignored;
+    if (access(file.c_str(), X_OK) == 0 && is_regular_file(file, ignored)) return file;
+  }
+  return "";
 }
 
 std::string shell_line(const std::vector<std::string>& words) {

@@ -12,8 +12,13 @@ struct ProgramResult {
   std::string out, err;
 };
 
-// Waits for it. It does not see the environment variables whose names start with one of `hidden`.
-ProgramResult run_program(std::vector<std::string> words, const std::vector<std::string>& hidden = {});
+// Waits for it. It does not see the environment variables whose names start with one of `hidden`, and does see the
+// `added` ones: "NAME=value".
+ProgramResult run_program(std::vector<std::string> words, const std::vector<std::string>& hidden = {},
+                          std::vector<std::string> added = {});
+
+// The absolute path of a program on the PATH, or of a name with a slash. Empty if there is none.
+std::string find_program(const std::string& name);
 
 // The words as a line that a shell would split into the same words.
 std::string shell_line(const std::vector<std::string>& words);

@@ -1,0 +1,109 @@
+#include "build/builder.hpp"
+
+#include <sys/resource.h>
+
+#include <cstdlib>
+
+#include "build/source.hpp"
+#include "model/text.hpp"
+#include "spec/expression.hpp"
+#include "system/signals.hpp"
+
+namespace warpsweep {
+namespace {
+
+constexpr char build_ended = 'b';
+constexpr char cannot_build = 'x';
+
+constexpr double longest_build_seconds = 1800;
+constexpr int lowest_priority = 19;
+
+bool is_built_already(const Recipe& recipe) { return recipe.source && language_of(*recipe.source) == Language::cubin; }
+
+size_t job_limit() {
+  const Text asked{environment("WARPSWEEP_BUILD_JOBS"), {"WARPSWEEP_BUILD_JOBS"}};
+  if (asked.text.empty()) return usable_cores();
+  const int64_t jobs = to_integer(evaluate_constant(parse_expression(asked)), asked.where, "it");
+  if (jobs < 1) asked.where.fail("it must be at least 1");
+  return static_cast<size_t>(jobs);
+}
+
+}  // namespace
+
+uint64_t Builder::key_of(const Recipe& recipe) {
+  return hash_of(is_built_already(recipe) ? hash_of_source(*recipe.source) : compiler_.fingerprint(recipe));
+}
+
+std::optional<Build> Builder::find(const Recipe& recipe) {
+  if (is_built_already(recipe)) return Build{Status::ok, "", recipe.source->files.front().text};
+  return cache_.find(key_of(recipe));
+}
+
+Build Builder::get(const Recipe& recipe) {
+  if (std::optional<Build> found = find(recipe)) return *std::move(found);
+  const auto started = std::filesystem::file_time_type::clock::now();
+  Compiled compiled = Compiler::compile(recipe);
+  if (compiled.system_headers) cache_.store(key_of(recipe), compiled.build, *compiled.system_headers, started);
+  return std::move(compiled.build);
+}
+
+BuildPool::BuildPool() : most_jobs_(job_limit()) {}
+
+void BuildPool::start(const Recipe& recipe) {
+  jobs_.emplace_back(builder_.key_of(recipe), [&](Channel& parent) {
+    setpriority(PRIO_PROCESS, 0, lowest_priority);
+    setenv("TMPDIR", folder_.path().c_str(), 1);
+    try {
+      parent.send({build_ended, encode_build(builder_.get(recipe))});
+    } catch (const std::exception& error) {
+      parent.send({cannot_build, error.what()});
+    }
+  });
+}
+
+std::vector<BuildPool::Finished> BuildPool::take_finished() {
+  std::vector<Finished> finished;
+  jobs_.remove_if([&](Job& job) {
+    const bool has_answered = job.child.channel().ready({});
+    if (!has_answered && job.since_start.seconds() < longest_build_seconds) return false;
+    const std::optional<Message> answer = has_answered ? job.child.channel().receive() : std::nullopt;
+    if (answer && answer->tag == cannot_build) throw UserError(answer->body);
+    const Build lost{Status::failed, "the compiler " + (has_answered ? job.child.stop() : "took over half an hour"),
+                     ""};
+    finished.push_back({job.key, decode_build(answer ? answer->body : "").value_or(lost)});
+    return true;
+  });
+  return finished;
+}
+
+std::vector<Channel*> BuildPool::channels() {
+  std::vector<Channel*> all;
+  all.reserve(jobs_.size());
+  for (Job& job : jobs_) all.push_back(&job.child.channel());
+  return all;
+}
+
+std::vector<Build> BuildPool::build_all(const std::vector<Recipe>& recipes) {
+  const DeferredStop until_the_folder_is_removed;
+  std::map<uint64_t, Build> builds;
+  for (auto next = recipes.begin(); next != recipes.end() || running() > 0;) {
+    for (; next != recipes.end() && has_room(); ++next) {
+      const auto [entry, is_new] = builds.try_emplace(builder_.key_of(*next));
+      if (!is_new) continue;
+      if (std::optional<Build> found = builder_.find(*next)) {
+        entry->second = *std::move(found);
+      } else {
+        start(*next);
+      }
+    }
+    if (running() > 0) Channel::any_ready(channels(), std::chrono::milliseconds(100));
+    stop_if_asked();
+    for (Finished& finished : take_finished()) builds[finished.key] = std::move(finished.build);
+  }
+  std::vector<Build> in_order;
+  in_order.reserve(recipes.size());
+  for (const Recipe& recipe : recipes) in_order.push_back(builds.at(builder_.key_of(recipe)));
+  return in_order;
+}
+
+}  // namespace warpsweep

@@ -1,0 +1,119 @@
+#include "build/cache.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <sstream>
+
+#include "model/text.hpp"
+#include "spec/expression.hpp"
+#include "system/files.hpp"
+#include "system/host.hpp"
+
+namespace warpsweep {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Each is a folder with its share of the bytes, so that making room lists only that one.
+constexpr uint64_t cache_parts = 16;
+
+fs::path cache_folder() {
+  if (const std::string asked = environment("WARPSWEEP_CACHE_DIR"); !asked.empty()) return fs::absolute(asked);
+  if (const std::string caches = environment("XDG_CACHE_HOME"); caches.starts_with('/')) return caches + "/warpsweep";
+  if (const std::string home = environment("HOME"); !home.empty()) return fs::absolute(home) / ".cache/warpsweep";
+  throw UserError("there is no folder for the cache of builds; set HOME or WARPSWEEP_CACHE_DIR");
+}
+
+uint64_t cache_bytes() {
+  const std::string asked = environment("WARPSWEEP_CACHE_SIZE");
+  const Text size{asked.empty() ? "2Gi" : asked, {"WARPSWEEP_CACHE_SIZE"}};
+  const int64_t bytes = to_integer(evaluate_constant(parse_expression(size)), size.where, "it");
+  if (bytes < 1) size.where.fail("it must be above 0");
+  return static_cast<uint64_t>(bytes);
+}
+
+std::string stamp_of(const fs::path& file) {
+  std::error_code ignored;
+  return fmt::format("{}:{}", file_size(file, ignored), last_write_time(file, ignored).time_since_epoch().count());
+}
+
+// Takes the first line off the text.
+std::string_view take_line(std::string_view& text) {
+  const std::string_view line = text.substr(0, text.find('\n'));
+  text.remove_prefix(std::min(line.size() + 1, text.size()));
+  return line;
+}
+
+// What a killed writer left is removed in its turn, like an entry.
+void trim(const fs::path& part, uint64_t most_bytes) {
+  std::error_code ignored;
+  std::multimap<fs::file_time_type, fs::directory_entry, std::greater<>> newest_first;
+  for (const fs::directory_entry& entry : fs::directory_iterator(part, ignored))
+    newest_first.emplace(entry.last_write_time(ignored), entry);
+  uint64_t bytes = 0;
+  for (const auto& [time, entry] : newest_first) {
+    std::error_code is_gone;
+    const uint64_t size = entry.file_size(is_gone);
+    if (!is_gone && (bytes += size) > most_bytes) remove(entry.path(), ignored);
+  }
+}
+
+}  // namespace
+
+std::string encode_build(const Build& build) {
+  const std::string body = fmt::format("{}\n{}\n", to_text(build.status), build.message) + build.binary;
+  return to_hex(hash_of(body)) + "\n" + body;
+}
+
+std::optional<Build> decode_build(std::string_view text) {
+  const std::string_view hash = take_line(text);
+  if (hash != to_hex(hash_of(text))) return {};
+  const auto status = static_cast<Status>(std::ranges::find(status_names, take_line(text)) - status_names.begin());
+  const std::string_view message = take_line(text);
+  return Build{status, std::string(message), std::string(text)};
+}
+
+BuildCache::BuildCache() : folder_(cache_folder() / "builds-1"), most_bytes_(cache_bytes()) {}
+
+fs::path BuildCache::file_for(uint64_t key) const { return folder_ / std::to_string(key % cache_parts) / to_hex(key); }
+
+// An entry has a line for each header, with its stamp; an empty line; and the build.
+std::optional<Build> BuildCache::find(uint64_t key) {
+  std::ostringstream contents;
+  contents << std::ifstream(file_for(key), std::ios::binary).rdbuf();
+  std::string_view text = contents.view();
+  for (std::string_view line; !(line = take_line(text)).empty();) {
+    const std::string_view header = line.substr(line.find(' ') + 1);
+    auto known = stamps_.find(header);
+    if (known == stamps_.end()) known = stamps_.emplace(header, stamp_of(header)).first;
+    if (line.substr(0, line.find(' ')) != known->second) return {};
+  }
+  std::error_code ignored;
+  last_write_time(file_for(key), fs::file_time_type::clock::now(), ignored);
+  return decode_build(text);
+}
+
+void BuildCache::store(uint64_t key, const Build& build, const std::vector<std::string>& system_headers,
+                       fs::file_time_type started) const {
+  std::string text;
+  std::error_code ignored;
+  for (const std::string& header : system_headers) {
+    const fs::file_time_type written = fs::last_write_time(header, ignored);
+    if (written >= started && written <= fs::file_time_type::clock::now()) return;
+    text += fmt::format("{} {}\n", stamp_of(header), header);
+  }
+  const fs::path file = file_for(key);
+  const fs::path unfinished = fmt::format("{}.{}.{}", file.string(), to_hex(hash_of(host_name())), getpid());
+  try {
+    write_file(unfinished, text + "\n" + encode_build(build));
+  } catch (const std::exception& error) {
+    remove(unfinished, ignored);
+    throw UserError(fmt::format("cannot keep builds in {} ({}); name another folder with WARPSWEEP_CACHE_DIR",
+                                folder_.parent_path().string(), error.what()));
+  }
+  rename(unfinished, file, ignored);  // Another process may have removed it to make room.
+  trim(file.parent_path(), most_bytes_ / cache_parts);
+}
+
+}  // namespace warpsweep

@@ -1,0 +1,157 @@
+#include "build/commands.hpp"
+
+#include <fmt/format.h>
+
+#include <array>
+
+#include "build/compiler.hpp"
+#include "build/flags.hpp"
+#include "build/object_file.hpp"
+#include "build/source.hpp"
+#include "model/text.hpp"
+#include "system/files.hpp"
+#include "system/host.hpp"
+#include "system/program.hpp"
+
+namespace warpsweep {
+namespace {
+
+using Words = std::vector<std::string>;
+
+// `variable` is the one that CMake reads too.
+std::string compiler_path(const char* variable, const std::string& name, const std::string& advice) {
+  const std::string asked = environment(variable);
+  std::string path = find_program(asked.empty() ? name : asked);
+  if (!path.empty()) return path;
+  if (!asked.empty())
+    throw NoCompiler(fmt::format("{} names {}, which is no program on {}", variable, asked, host_name()));
+  throw NoCompiler(fmt::format("the source must be compiled, and there is no {} on the PATH of {}; {}, or set {}", name,
+                               host_name(), advice, variable));
+}
+
+std::string nvcc() { return compiler_path("CUDACXX", "nvcc", "add the CUDA Toolkit's bin folder, load its module"); }
+std::string host_compiler() { return compiler_path("CXX", "c++", "install g++ or clang"); }
+
+std::string sdk_file(const std::string& path) { return "prefix/lib/cmake/warpsweep/" + path; }
+
+std::string tracing_flags_file() {
+  static const bool is_clang = run_program({host_compiler(), "--version"}).out.find("clang") != std::string::npos;
+  return sdk_file(is_clang ? "emulator/Clang.flags" : "emulator/GNU.flags");
+}
+
+// nvcc also takes a comma for the start of another macro.
+bool is_defined_in_file(const std::string& flag) {
+  return flag.starts_with("-D") && (!is_plain_word(flag) || contains(flag, ','));
+}
+
+bool is_for_any_compiler(const std::string& flag) {
+  return std::ranges::any_of(std::array{"-D", "-U", "-I", "-isystem=", "-include="},
+                             [&](const char* start) { return flag.starts_with(start); });
+}
+
+void add(Words& words, const Words& more) { words.insert(words.end(), more.begin(), more.end()); }
+
+void add_source_flags(Words& words, const Source& source, Target target) {
+  for (size_t i = 0; i < source.include_folders.size(); ++i) words.push_back("-I" + include_link(i));
+  for (const std::string& flag : source.flags) {
+    if (flag.starts_with(architecture_flag) || is_defined_in_file(flag)) continue;
+    if (target != Target::emulator_plugin) {
+      words.push_back(flag);
+    } else if (is_for_any_compiler(flag)) {
+      add(words, flag.starts_with("-i") ? Words{flag.substr(0, flag.find('=')), flag.substr(flag.find('=') + 1)}
+                                        : Words{flag});
+    }
+  }
+}
+
+Words compiler_words(const Recipe& recipe) {
+  if (recipe.target == Target::cubin) return {nvcc(), "-cubin", "-arch=" + recipe.architecture, "-o", binary_file};
+  if (recipe.target == Target::plugin) {
+    return {nvcc(),
+            "-shared",
+            "-std=c++20",
+            "-O2",
+            "-Xcompiler=-fPIC,-fvisibility=hidden",
+            "-Xlinker=--version-script=" + sdk_file("exports.map"),
+            "-Iprefix/include",
+            fmt::format("-gencode=arch=compute_{0},code=sm_{0}", recipe.architecture.substr(3)),
+            "-o",
+            binary_file};
+  }
+  return {host_compiler(), "-c", "-x", "c++", "-std=c++20", "-fPIC", "-fvisibility=hidden", "@" + tracing_flags_file(),
+          // So that findings name the user's own files.
+          fmt::format("-fdebug-prefix-map={}={}/", tree_folder, recipe.source->root),
+          "-I" + sdk_file("emulator/include"), "-Iprefix/include", "-o", object_file};
+}
+
+}  // namespace
+
+std::string main_file(const Recipe& recipe) {
+  return recipe.source && language_of(*recipe.source) == Language::ptx ? "main.ptx" : "main.cu";
+}
+
+std::string include_link(size_t index) { return fmt::format("include{}", index); }
+
+std::string main_text(const Recipe& recipe) {
+  if (main_file(recipe).ends_with(".ptx")) return recipe.source->files.front().text;
+  std::string text = "#include <cuda_runtime.h>\n";
+  for (const std::string& flag : recipe.source ? recipe.source->flags : Words{}) {
+    if (!is_defined_in_file(flag)) continue;
+    const size_t equals = flag.find('=');
+    text +=
+        fmt::format("#define {} {}\n", flag.substr(2, equals - 2), equals == flag.npos ? "1" : flag.substr(equals + 1));
+  }
+  for (const auto& [name, value] : recipe.macros) {
+    text += fmt::format("#undef {}\n", name);
+    if (value) text += fmt::format("#define {} {}\n", name, *value);
+  }
+  if (recipe.source) text += fmt::format("#include \"{}{}\"\n", tree_folder, recipe.source->files.front().path);
+  return text + fmt::format("#line 1 \"{}\"\n{}\n", generated_file, recipe.generated);
+}
+
+Words compile_command(const Recipe& recipe) {
+  Words words = compiler_words(recipe);
+  add(words, {"-w", "-I."});
+  if (main_file(recipe).ends_with(".cu")) add(words, {"-MD", "-MF", dependency_file});
+  words.push_back(main_file(recipe));
+  if (recipe.source) add_source_flags(words, *recipe.source, recipe.target);
+  return words;
+}
+
+// As emulator/DynamicShared.cmake does: each `extern __shared__` array is an undefined thread-local symbol, and all of
+// them become names of one buffer.
+std::string dynamic_shared_text(const std::string& object) {
+  std::string labels;
+  for (const std::string& name : ObjectFile(object).undefined_thread_locals()) {
+    if (!contains(std::array{"threadIdx", "blockIdx", "blockDim", "gridDim"}, name) && !name.starts_with("_ZSt"))
+      labels += fmt::format(".globl {0}\n.hidden {0}\n{0}:\n", name);
+  }
+  if (labels.empty()) return "";
+  return "asm(R\"(\n.pushsection .tbss,\"awT\",%nobits\n.balign 65536\n" + labels +
+         ".size ws_dynamic_shared, 262144\nws_dynamic_shared: .zero 262144\n.popsection\n)\");\n";
+}
+
+Words emulator_link_command() {
+  return {host_compiler(),
+          "-shared",
+          "-std=c++20",
+          "-O2",
+          "-fPIC",
+          "-fvisibility=hidden",
+          "-Iprefix/include",
+          object_file,
+          sdk_file("emulator/hooks.cpp"),
+          shared_memory_file,
+          "-ldl",
+          "-o",
+          binary_file,
+          "-Wl,--wrap=memcpy,--wrap=memset,-z,defs,--no-gc-sections,--version-script=" + sdk_file("exports.map")};
+}
+
+Words unlisted_files(const Recipe& recipe) {
+  if (recipe.target == Target::cubin) return {};
+  if (recipe.target == Target::plugin) return {sdk_file("exports.map")};
+  return {sdk_file("exports.map"), sdk_file("emulator/hooks.cpp"), tracing_flags_file()};
+}
+
+}  // namespace warpsweep

@@ -1,0 +1,113 @@
+#include "build/compiler.hpp"
+
+#include <fmt/format.h>
+
+#include <boost/algorithm/string/replace.hpp>
+#include <regex>
+
+#include "build/commands.hpp"
+#include "build/diagnostics.hpp"
+#include "build/source.hpp"
+#include "model/text.hpp"
+#include "system/files.hpp"
+#include "system/host.hpp"
+#include "system/program.hpp"
+
+namespace warpsweep {
+namespace {
+
+namespace fs = std::filesystem;
+
+// The current folder, for as long as it lives. The compiler's own temporary files go there too.
+class BuildFolder {
+ public:
+  BuildFolder() {
+    current_path(folder_.path());
+    create_directory_symlink(program_folder().parent_path(), "prefix");
+  }
+
+  static ProgramResult run(const std::vector<std::string>& command) {
+    return run_program(command, {"TMPDIR=", "LC_ALL="}, {"TMPDIR=.", "LC_ALL=C"});
+  }
+
+ private:
+  TemporaryFolder folder_;
+  Undo earlier_folder_ = keep_current_folder();
+};
+
+// nvcc's dry run names each tool, with its version and the flags that the environment adds.
+std::string tools_behind(std::vector<std::string> command, const Recipe& recipe) {
+  const BuildFolder folder;
+  write_file(main_file(recipe), "");
+  const bool is_nvcc = recipe.target != Target::emulator_plugin;
+  command.emplace_back(is_nvcc ? "--dryrun" : "--version");
+  const ProgramResult result = BuildFolder::run(command);
+  if (!result.succeeded) {
+    throw UserError(fmt::format("{} cannot build for {} with these flags: {}", command.front(),
+                                is_nvcc ? recipe.architecture : "the emulator", trimmed(result.err + result.out)));
+  }
+  std::string text = is_nvcc ? BuildFolder::run({command.front(), "--version"}).out : "";
+  static const std::regex temporary_name("tmpxft_[0-9a-f_]+");
+  for (const std::string& line : split(result.err + result.out, "\n")) {
+    if (!line.starts_with("#$ PATH=") && !line.starts_with("#$ LD_LIBRARY_PATH="))
+      text += std::regex_replace(line, temporary_name, "") + "\n";
+  }
+  for (const char* variable : {"CPATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH"}) text += environment(variable) + "\n";
+  return text + (recipe.target == Target::cubin ? "" : program_folder().string());
+}
+
+// Those of the make rule that lie outside this folder.
+std::vector<std::string> headers_read(const Recipe& recipe) {
+  std::vector<std::string> names = unlisted_files(recipe);
+  const std::string rule = fs::exists(dependency_file) ? read_file(dependency_file) : "";
+  const std::string escaped = boost::replace_all_copy(rule.substr(rule.find(':') + 1), "\\ ", "\1");
+  for (const std::string& name : split(escaped, " \t\n\\")) names.push_back(boost::replace_all_copy(name, "\1", " "));
+  std::vector<std::string> headers;
+  for (const std::string& name : names) {
+    const std::string plain = fs::path(name).lexically_normal();
+    if (name.starts_with('/')) headers.push_back(name);
+    if (plain.starts_with("prefix/"))
+      headers.push_back(program_folder().parent_path() / plain.substr(plain.find('/') + 1));
+  }
+  return headers;
+}
+
+void write_inputs(const Recipe& recipe) {
+  write_file(main_file(recipe), main_text(recipe));
+  if (!recipe.source) return;
+  write_tree(*recipe.source, names_of(recipe.macros), ".");
+  for (size_t i = 0; i < recipe.source->include_folders.size(); ++i)
+    fs::create_directory_symlink(tree_folder + recipe.source->include_folders[i], include_link(i));
+}
+
+}  // namespace
+
+std::string Compiler::fingerprint(const Recipe& recipe) {
+  const std::vector<std::string> command = compile_command(recipe);
+  if (!tools_.contains(command)) tools_.emplace(command, to_hex(hash_of(tools_behind(command, recipe))));
+  return join(
+      {tools_.at(command), join(command, "\n"), recipe.source ? hash_of_source(*recipe.source) : "", main_text(recipe)},
+      "\n\n");
+}
+
+Compiled Compiler::compile(const Recipe& recipe) {
+  const std::vector<std::string> command = compile_command(recipe);
+  const std::vector<std::string> link =
+      recipe.target == Target::emulator_plugin ? emulator_link_command() : std::vector<std::string>{};
+  const BuildFolder folder;
+  write_inputs(recipe);
+  ProgramResult result = BuildFolder::run(command);
+  if (result.succeeded && !link.empty()) {
+    write_file(shared_memory_file, dynamic_shared_text(read_file(object_file)));
+    result = BuildFolder::run(link);
+  }
+  if (result.succeeded) return {{Status::ok, "", read_file(binary_file)}, headers_read(recipe)};
+
+  auto [build, is_lasting] = first_error(result.err + result.out, recipe.macros);
+  if (main_file(recipe).ends_with(".ptx"))
+    boost::replace_first(build.message, "ptxas " + main_file(recipe), tree_folder + recipe.source->files.front().path);
+  if (!is_lasting || !fs::exists(dependency_file)) return {build, {}};
+  return {build, headers_read(recipe)};
+}
+
+}  // namespace warpsweep

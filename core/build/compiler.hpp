@@ -1,0 +1,34 @@
+// The compilers, run in a folder of their own on files with plain names: nvcc gives its words to a shell.
+#pragma once
+
+#include <map>
+
+#include "build/recipe.hpp"
+#include "model/error.hpp"
+
+namespace warpsweep {
+
+struct Compiled {
+  Build build;
+  // The headers that it read and the run does not keep. With none, the result must not be used again.
+  std::optional<std::vector<std::string>> system_headers;
+};
+
+// There is no nvcc, or no C++ compiler.
+class NoCompiler : public UserError {
+ public:
+  using UserError::UserError;
+};
+
+// Its functions throw NoCompiler, or a UserError if the compiler refuses the flags or the architecture.
+class Compiler {
+ public:
+  // All that the build depends on, but for the system's headers.
+  std::string fingerprint(const Recipe& recipe);
+  static Compiled compile(const Recipe& recipe);
+
+ private:
+  std::map<std::vector<std::string>, std::string> tools_;  // For each command, what it would run.
+};
+
+}  // namespace warpsweep

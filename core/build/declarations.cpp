@@ -1,0 +1,108 @@
+// Kernels and constants, from their declarations' text.
+#include <array>
+
+#include "build/scan.hpp"
+#include "model/text.hpp"
+#include "spec/call.hpp"
+
+namespace warpsweep {
+namespace {
+
+std::string without_directives(std::string_view code) {
+  std::string plain(code);
+  for (const Directive& directive : directives_in(code))
+    std::fill_n(plain.begin() + (directive.whole.data() - code.data()), directive.whole.size(), ' ');
+  return plain;
+}
+
+// The place of the bracket that closes the one at `opening`, or the text's end.
+size_t closing_of(std::string_view text, size_t opening, char closing) {
+  size_t at = opening;
+  for (int depth = 0; at < text.size(); ++at) {
+    depth += static_cast<int>(text[at] == text[opening]) - static_cast<int>(text[at] == closing);
+    if (depth == 0) break;
+  }
+  return at;
+}
+
+// "const float* __restrict__ x", "int Tile = 32", "float weights[81]".
+Declared read_declared(std::string_view text) {
+  const size_t end = std::min(text.find_first_of("=["), text.size());
+  const std::vector<std::string> words = identifiers_in(text.substr(0, end));
+  if (words.size() < 2) return {std::string(trimmed(text.substr(0, end))), "", ""};
+  Declared declared{"", words.back(), ""};
+  std::string type;
+  for (const char c : text.substr(0, text.rfind(declared.name, end))) type += c == '*' ? " * " : std::string(1, c);
+  std::vector<std::string> parts = split(type, " \t\r\n");
+  std::erase_if(parts, [](const std::string& part) {
+    return contains(std::array{"__restrict__", "__restrict", "volatile", "static", "__device__", "__grid_constant__"},
+                    part);
+  });
+  declared.type = join(parts, " ");
+  if (end == text.size()) return declared;
+  if (text[end] == '[') declared.type += " *";
+  declared.value = join(split(trimmed(text.substr(end + 1)), "[]"), " * ");
+  return declared;
+}
+
+std::vector<Declared> read_list(std::string_view text) {
+  std::vector<Declared> list;
+  for (const Text& item : split_at_commas({std::string(text), {}}, true)) {
+    if (item.text != "void") list.push_back(read_declared(item.text));
+  }
+  return list;
+}
+
+// "outer::inner::", for the namespaces that are open at the text's end.
+std::string open_namespaces(std::string_view text) {
+  std::vector<std::string> open;
+  for (size_t start = 0, at = 0; (at = text.find_first_of("{};", start)) != text.npos; start = at + 1) {
+    if (text[at] == '}' && !open.empty()) open.pop_back();
+    if (text[at] != '{') continue;
+    const std::vector<std::string> words = identifiers_in(text.substr(start, at - start));
+    const bool is_named = words.size() > 1 && words.front() == "namespace";
+    open.push_back(is_named ? join({words.begin() + 1, words.end()}, "::") + "::" : "");
+  }
+  return join(open, "");
+}
+
+}  // namespace
+
+std::vector<DeclaredKernel> kernels_in(std::string_view code) {
+  const std::string plain = without_directives(code);
+  const std::string_view text = plain;
+  std::vector<DeclaredKernel> kernels;
+  for (size_t at = find_word(text, "__global__"); at != text.npos; at = find_word(text, "__global__", at + 1)) {
+    // The parameters are in the last brackets before the body, after any such as __launch_bounds__'.
+    DeclaredKernel kernel;
+    for (size_t from = at, opening = 0;
+         (opening = text.find_first_of("({;", from)) != text.npos && text[opening] == '(';) {
+      const std::vector<std::string> words = identifiers_in(text.substr(from, opening - from));
+      from = closing_of(text, opening, ')');
+      if (words.empty() || (words.back().starts_with("__") && words.back().ends_with("__"))) continue;
+      kernel.name = words.back();
+      kernel.parameters = read_list(text.substr(opening + 1, from - opening - 1));
+    }
+    if (kernel.name.empty()) continue;
+    kernel.name.insert(0, open_namespaces(text.substr(0, at)));
+    const size_t start = text.find_last_of("{};", at) + 1;
+    const size_t opening = text.find('<', find_word(text.substr(0, at), "template", start));
+    if (opening < at)
+      kernel.template_parameters = read_list(text.substr(opening + 1, closing_of(text, opening, '>') - opening - 1));
+    if (!contains(names_of(kernels), kernel.name)) kernels.push_back(std::move(kernel));
+  }
+  return kernels;
+}
+
+std::vector<Declared> constants_in(std::string_view code) {
+  const std::string text = without_directives(code);
+  constexpr std::string_view keyword = "__constant__";
+  std::vector<Declared> constants;
+  for (size_t at = find_word(text, keyword); at != text.npos; at = find_word(text, keyword, at + 1)) {
+    const std::string declaration = text.substr(at + keyword.size(), text.find(';', at) - at - keyword.size());
+    if (declaration.find_first_of("=,") == text.npos) constants.push_back(read_declared(declaration));
+  }
+  return constants;
+}
+
+}  // namespace warpsweep

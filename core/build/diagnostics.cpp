@@ -1,0 +1,52 @@
+#include "build/diagnostics.hpp"
+
+#include <fmt/format.h>
+
+#include "build/scan.hpp"
+#include "model/text.hpp"
+
+namespace warpsweep {
+namespace {
+
+bool has_any(std::string_view text, std::initializer_list<std::string_view> phrases) {
+  return std::ranges::any_of(phrases, [&](std::string_view phrase) { return text.find(phrase) != text.npos; });
+}
+
+// An indented line is the source's own, or goes on with the one above.
+bool is_error(const std::string& line) {
+  return !line.starts_with(' ') && has_any(line, {": error", "catastrophic error", "fatal error",
+                                                  " error   :", " fatal   :", "undefined reference", "cannot find -l"});
+}
+
+// A macro replaces its name in a declaration too, and the compiler then sees only the number.
+std::string advice_on_macros(const std::string& error, const std::string& source_line,
+                             const std::vector<MacroValue>& macros) {
+  if (!has_any(error, {"expected"})) return "";
+  const std::vector<std::string> words = identifiers_in(source_line);
+  if (!contains(words, "template") && !contains(words, "constexpr") && !contains(words, "const")) return "";
+  for (const MacroValue& macro : macros) {
+    if (!macro.text || !has_any(source_line, {" " + *macro.text})) continue;
+    return "; `define` gives values to macros, and cannot replace a constant or a template parameter: for the latter, "
+           "use `knobs`";
+  }
+  return "";
+}
+
+}  // namespace
+
+CompilerError first_error(const std::string& output, const std::vector<MacroValue>& macros) {
+  constexpr size_t longest_message = 600;
+  const std::vector<std::string> lines = split(output, "\n");
+  const auto found = std::ranges::find_if(lines, is_error);
+  if (found == lines.end())
+    return {{Status::failed, fmt::format("the compiler failed: {:.{}}", join(lines, " "), longest_message), ""}};
+  const std::string& error = *found;
+  const bool is_beyond_limit =
+      has_any(error, {"static assertion failed", "static_assert failed"}) ||
+      (error.starts_with("ptxas") && has_any(error, {"too much", "too many", "exceeds", "Register allocation failed"}));
+  const std::string advice = advice_on_macros(error, found + 1 == lines.end() ? "" : found[1], macros);
+  return {{is_beyond_limit ? Status::skipped : Status::failed, error.substr(0, longest_message) + advice, ""},
+          is_beyond_limit || has_any(error, {"): error"})};
+}
+
+}  // namespace warpsweep

@@ -1,0 +1,148 @@
+#include "build/object_file.hpp"
+
+#include <gelf.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "model/error.hpp"
+
+namespace warpsweep {
+
+struct ObjectFile::Section {
+  std::string name;
+  GElf_Shdr header{};
+  Elf_Data* data = nullptr;
+};
+
+struct ObjectFile::Symbol {
+  std::string name, section;
+  GElf_Sym entry{};
+
+  [[nodiscard]] unsigned type() const { return GELF_ST_TYPE(entry.st_info); }
+};
+
+namespace {
+
+constexpr unsigned kernel_mark = 0x10;  // In a symbol's `st_other`.
+
+Elf* open_elf(std::string& bytes) {
+  elf_version(EV_CURRENT);
+  return elf_memory(bytes.data(), bytes.size());
+}
+
+std::string name_or_none(const char* name) { return name == nullptr ? "" : name; }
+
+// A kernel's .nv.info section is a list of attributes, of which one kind gives a parameter's place and size.
+std::vector<uint32_t> parameter_bytes_in(const Elf_Data* info) {
+  constexpr uint8_t has_payload = 4;
+  constexpr uint8_t about_parameter = 0x17;
+  struct Attribute {
+    uint8_t format, kind;
+    uint16_t payload_bytes;
+  } attribute{};
+  struct Payload {
+    uint32_t unused;
+    uint16_t ordinal, offset;
+    uint32_t bits;  // The size is the top 14.
+  } payload{};
+  std::vector<uint32_t> sizes;
+  if (info == nullptr || info->d_buf == nullptr) return sizes;
+  for (std::string_view rest(static_cast<const char*>(info->d_buf), info->d_size); rest.size() >= sizeof attribute;) {
+    std::memcpy(&attribute, rest.data(), sizeof attribute);
+    rest.remove_prefix(sizeof attribute);
+    if (attribute.format != has_payload) continue;
+    if (attribute.kind == about_parameter && rest.size() >= sizeof payload) {
+      std::memcpy(&payload, rest.data(), sizeof payload);
+      sizes.resize(std::max<size_t>(sizes.size(), payload.ordinal + 1U));
+      sizes[payload.ordinal] = payload.bits >> 18;
+    }
+    rest.remove_prefix(std::min<size_t>(attribute.payload_bytes, rest.size()));
+  }
+  return sizes;
+}
+
+}  // namespace
+
+ObjectFile::ObjectFile(std::string bytes) : bytes_(std::move(bytes)), elf_(open_elf(bytes_), elf_end) {
+  if (!elf_ || elf_kind(elf_.get()) != ELF_K_ELF) throw UserError("it is no cubin; make one with nvcc -cubin");
+}
+
+bool ObjectFile::is_cubin() const {
+  GElf_Ehdr header{};
+  return gelf_getehdr(elf_.get(), &header) != nullptr && header.e_machine == EM_CUDA;
+}
+
+// Each is at its own number.
+std::vector<ObjectFile::Section> ObjectFile::sections() const {
+  size_t names = 0;
+  elf_getshdrstrndx(elf_.get(), &names);
+  std::vector<Section> all(1);
+  for (Elf_Scn* section = nullptr; (section = elf_nextscn(elf_.get(), section)) != nullptr;) {
+    Section& added = all.emplace_back();
+    gelf_getshdr(section, &added.header);
+    added.name = name_or_none(elf_strptr(elf_.get(), names, added.header.sh_name));
+    added.data = elf_getdata(section, nullptr);
+  }
+  return all;
+}
+
+std::vector<ObjectFile::Symbol> ObjectFile::symbols() const {
+  const std::vector<Section> all = sections();
+  const auto table = std::ranges::find(all, ".symtab", &Section::name);
+  std::vector<Symbol> found;
+  GElf_Sym entry{};
+  while (table != all.end() && gelf_getsym(table->data, static_cast<int>(found.size()), &entry) != nullptr) {
+    found.push_back({name_or_none(elf_strptr(elf_.get(), table->header.sh_link, entry.st_name)),
+                     entry.st_shndx < all.size() ? all[entry.st_shndx].name : "", entry});
+  }
+  return found;
+}
+
+std::vector<KernelSymbol> ObjectFile::kernels() const {
+  const std::vector<Section> all = sections();
+  std::vector<KernelSymbol> found;
+  for (const Symbol& symbol : symbols()) {
+    if (symbol.type() != STT_FUNC || (symbol.entry.st_other & kernel_mark) == 0 || symbol.section.empty()) continue;
+    const auto info = std::ranges::find(all, ".nv.info." + symbol.name, &Section::name);
+    found.push_back({symbol.name, parameter_bytes_in(info == all.end() ? nullptr : info->data)});
+  }
+  return found;
+}
+
+std::vector<VariableSymbol> ObjectFile::variables() const {
+  std::vector<VariableSymbol> found;
+  for (const Symbol& symbol : symbols()) {
+    const bool is_constant = symbol.section == ".nv.constant3";
+    if (symbol.type() == STT_OBJECT && (is_constant || symbol.section.starts_with(".nv.global")))
+      found.push_back({symbol.name, symbol.entry.st_size, is_constant});
+  }
+  return found;
+}
+
+std::string ObjectFile::pointed_to_by(const std::string& variable) const {
+  const std::vector<Symbol> all = symbols();
+  const auto pointer = std::ranges::find(all, variable, &Symbol::name);
+  if (pointer == all.end()) return "";
+  for (const Section& section : sections()) {
+    if (section.name != ".rela" + pointer->section && section.name != ".rel" + pointer->section) continue;
+    GElf_Rel plain{};
+    GElf_Rela added{};
+    for (int i = 0; gelf_getrel(section.data, i, &plain) != nullptr || gelf_getrela(section.data, i, &added) != nullptr;
+         ++i) {
+      if (section.header.sh_type == SHT_RELA) plain = {added.r_offset, added.r_info};
+      if (plain.r_offset == pointer->entry.st_value) return all.at(GELF_R_SYM(plain.r_info)).name;
+    }
+  }
+  return "";
+}
+
+std::vector<std::string> ObjectFile::undefined_thread_locals() const {
+  std::vector<std::string> names;
+  for (const Symbol& symbol : symbols()) {
+    if (symbol.type() == STT_TLS && symbol.entry.st_shndx == SHN_UNDEF) names.push_back(symbol.name);
+  }
+  return names;
+}
+
+}  // namespace warpsweep

@@ -1,0 +1,46 @@
+// What a cubin, or an object for the host, says about its symbols.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+struct Elf;
+
+namespace warpsweep {
+
+struct KernelSymbol {
+  std::string name;  // Mangled, unless it is extern "C".
+  std::vector<uint32_t> parameter_bytes;
+};
+
+struct VariableSymbol {
+  std::string name;
+  uint64_t bytes = 0;
+  bool is_constant = false;  // __constant__, and not __device__.
+};
+
+class ObjectFile {
+ public:
+  // Throws a UserError if the bytes are no ELF file.
+  explicit ObjectFile(std::string bytes);
+
+  [[nodiscard]] bool is_cubin() const;
+  [[nodiscard]] std::vector<KernelSymbol> kernels() const;
+  [[nodiscard]] std::vector<VariableSymbol> variables() const;
+  // The symbol whose address the variable starts with. Empty if there is none.
+  [[nodiscard]] std::string pointed_to_by(const std::string& variable) const;
+  [[nodiscard]] std::vector<std::string> undefined_thread_locals() const;
+
+ private:
+  struct Section;
+  struct Symbol;
+  [[nodiscard]] std::vector<Section> sections() const;
+  [[nodiscard]] std::vector<Symbol> symbols() const;
+
+  std::string bytes_;
+  std::unique_ptr<Elf, int (*)(Elf*)> elf_;
+};
+
+}  // namespace warpsweep

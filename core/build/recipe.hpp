@@ -1,0 +1,42 @@
+// What to build, and what came of it.
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "model/record.hpp"
+#include "model/source.hpp"
+
+namespace warpsweep {
+
+enum class Target { cubin, plugin, emulator_plugin };
+
+struct MacroValue {
+  std::string name;
+  std::optional<std::string> text;  // With none, it is left undefined.
+};
+
+struct Recipe {
+  std::shared_ptr<const Source> source;  // Null for one that is all `generated`.
+  Target target = Target::cubin;
+  std::string architecture;  // "sm_90a". The emulator has none.
+  std::vector<MacroValue> macros{};
+  std::string generated{};  // C++ that follows the source. The compiler calls its file `generated_file`.
+};
+constexpr const char* generated_file = "warpsweep_generated";
+
+// With the features of that model alone, where it has such: a cubin runs on no other anyway.
+std::string architecture_of(const DeviceInfo& device);
+// For a machine with no GPU: the one that the source's flags name, or else Hopper's.
+std::string assumed_architecture(const Source& source);
+
+struct Build {
+  Status status = Status::ok;  // `skipped` if it passes a resource limit or a static_assert, or else `failed`.
+  std::string message;         // The compiler's first error. The source's files are within `tree_folder`.
+  std::string binary;
+};
+
+// The message, with the source's files by their own paths.
+std::string shown_message(const Build& build, const Recipe& recipe);
+
+}  // namespace warpsweep

@@ -1,0 +1,46 @@
+// What can be told from C++ source without preprocessing it.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace warpsweep {
+
+// The text with each comment turned to spaces, so that every place stays where it was. The rest take such `code`.
+std::string without_comments(std::string text);
+
+// Where the name next stands as a whole word, or npos.
+size_t find_word(std::string_view code, std::string_view name, size_t from = 0);
+std::vector<std::string> identifiers_in(std::string_view code);
+
+// Its views lie within the code.
+struct Directive {
+  std::string_view whole;  // With the lines that continue it.
+  std::string_view name;   // "include".
+  std::string_view rest;
+  int line = 0;
+
+  // The first file that it names, with its quotes or angle brackets. Empty if it names none.
+  [[nodiscard]] std::string_view quoted_file() const;
+  // The name that it starts with, unless that is a function-like macro's.
+  [[nodiscard]] std::string_view macro() const;
+};
+std::vector<Directive> directives_in(std::string_view code);
+
+// A parameter of a kernel or of its template, or a variable.
+struct Declared {
+  std::string type, name;
+  std::string value;  // A default, or what stands between an array's brackets.
+};
+
+struct DeclaredKernel {
+  std::string name;  // With its namespaces.
+  std::vector<Declared> template_parameters, parameters;
+};
+// Each name once. One that a macro declares is missed.
+std::vector<DeclaredKernel> kernels_in(std::string_view code);
+// The __constant__ variables that have no initial value.
+std::vector<Declared> constants_in(std::string_view code);
+
+}  // namespace warpsweep

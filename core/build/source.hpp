@@ -1,0 +1,30 @@
+// A source file with its headers and flags, gathered so that it can be built anywhere.
+#pragma once
+
+#include <filesystem>
+
+#include "model/source.hpp"
+#include "spec/text.hpp"
+
+namespace warpsweep {
+
+enum class Language { cuda, ptx, cubin };
+Language language_of(const Source& source);
+
+// Reads the file, and each header that an #include in it could name, whatever the macros. Those of the system, the
+// toolkit and -isystem are left where they are. Paths are from `folder`. Throws a UserError at the file or the flag.
+Source gather_source(const std::filesystem::path& folder, const Text& file, const std::vector<Text>& flags);
+
+// Of its files and its flags.
+std::string hash_of_source(const Source& source);
+// Of the file that the spec names, as its author would give it.
+std::string shown_path(const Source& source);
+// All its files' text, without the comments.
+std::string code_of(const Source& source);
+
+// Writes the files into `folder`/tree, changed so that each of `macros` holds the value that it has before they are
+// included: their own definitions of it are dropped, and no system header sees it. No line moves.
+void write_tree(const Source& source, const std::vector<std::string>& macros, const std::filesystem::path& folder);
+constexpr const char* tree_folder = "tree/";
+
+}  // namespace warpsweep

@@ -1,0 +1,31 @@
+// Files that a run keeps beside its plugins: source code that the runner builds, and data.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace warpsweep {
+
+struct SourceFile {
+  std::string path;  // From the source's root.
+  std::string hash;
+  std::string text{};  // Not in a run's plan: Run::source_of reads it back.
+  bool operator==(const SourceFile&) const = default;
+};
+
+struct Source {
+  std::string root;                          // The folder that held them all, for messages.
+  std::vector<SourceFile> files;             // The one that the spec names, then the headers that it may include.
+  std::vector<std::string> include_folders;  // From the root.
+  std::vector<std::string> flags;            // The compiler's other words.
+  bool operator==(const Source&) const = default;
+};
+
+struct DataFile {
+  std::string name;  // As a buffer or a parameter's value gives it.
+  std::string hash;
+  std::string folder{}, path{};  // Where it was found, as load_array takes them. Not in a run's plan.
+  bool operator==(const DataFile&) const = default;
+};
+
+}  // namespace warpsweep
