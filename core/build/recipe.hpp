@@ -11,11 +11,6 @@ namespace warpsweep {
 
 enum class Target { cubin, plugin, emulator_plugin };
 
-struct MacroValue {
-  std::string name;
-  std::optional<std::string> text;  // With none, it is left undefined.
-};
-
 struct Recipe {
   std::shared_ptr<const Source> source;  // Null for one that is all `generated`.
   Target target = Target::cubin;

@@ -20,6 +20,11 @@ std::vector<std::string> choice_texts(const Parameter& parameter) {
   return texts;
 }
 
+const Variant* reference_of(const Benchmark& benchmark) {
+  const auto found = std::ranges::find_if(benchmark.variants, &Variant::is_reference);
+  return found == benchmark.variants.end() ? nullptr : &*found;
+}
+
 std::string_view plugin_suffix(DeviceKind kind) { return kind == DeviceKind::emulator ? ".emu.so" : ".so"; }
 
 DeviceKind kind_of_plugin(std::string_view file) {

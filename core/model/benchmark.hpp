@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "model/case.hpp"
+#include "model/source.hpp"
 
 namespace warpsweep {
 
@@ -17,6 +18,8 @@ struct Parameter {
   Value preset;
   std::optional<Value> min, max;
   std::vector<Value> choices;
+  std::string formula{};  // The default, where that is an expression in other axes.
+  bool is_file = false;   // Its choices are the names of a run's data files.
   bool operator==(const Parameter&) const = default;
 };
 
@@ -37,6 +40,7 @@ struct Variant {
   bool gpu_only = false;
   bool waits_on_host = false;
   bool timeline = false;
+  bool is_reference = false;  // Its results are the right answer.
   std::vector<Parameter> knobs;
   bool operator==(const Variant&) const = default;
 };
@@ -54,8 +58,13 @@ struct Benchmark {
   std::vector<Parameter> params;
   std::vector<Variant> variants;
   std::vector<MetricDescription> metrics;
+  // The spec's `define`, each with its first value. A variant has those that it is swept over among its knobs.
+  std::vector<Parameter> macros{};
   bool operator==(const Benchmark&) const = default;
 };
+
+// Null if it has none.
+const Variant* reference_of(const Benchmark& benchmark);
 
 enum class DeviceKind { cuda, emulator };
 constexpr std::array<std::string_view, 2> device_kind_names{"cuda", "emulator"};
@@ -69,6 +78,8 @@ struct Plugin {
   std::string file;  // Absolute; in a run's plan, relative to the run.
   std::string hash;  // Set once it is copied into a run.
   std::vector<Benchmark> benchmarks;
+  std::optional<Source> source{};  // If the runner builds it. `file` is then its first file.
+  bool is_described = false;       // The source holds only kernels, and the spec describes its one benchmark.
 };
 
 // A benchmark, and the plugin that offers it.

@@ -22,7 +22,11 @@ std::string to_text(const Value& value) {
   return std::visit([](const auto& held) { return fmt::format("{}", held); }, value);
 }
 
-std::string to_text(const Settings& settings) { return join(assignments(settings), " "); }
+std::string to_text(const Settings& settings) {
+  std::vector<std::string> parts = assignments(settings);
+  std::ranges::transform(parts, parts.begin(), short_name);
+  return join(parts, " ");
+}
 
 std::string canonical_text(const Settings& settings) {
   Settings sorted = settings;

@@ -5,6 +5,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <variant>
 #include <vector>
 
@@ -22,7 +23,21 @@ struct Setting {
 // In the order that the plugin declared them.
 using Settings = std::vector<Setting>;
 
-// "dtype=f32 rows=64".
+// A macro is a knob whose name starts so: "define.TILE".
+constexpr std::string_view macro_prefix = "define.";
+inline bool is_macro(std::string_view knob) { return knob.starts_with(macro_prefix); }
+// For people, and for the compiler: "TILE".
+inline std::string short_name(const std::string& knob) { return knob.substr(is_macro(knob) ? macro_prefix.size() : 0); }
+
+template <class Knobs>
+std::vector<std::string> short_names_of(const Knobs& knobs) {
+  std::vector<std::string> names;
+  names.reserve(knobs.size());
+  for (const auto& knob : knobs) names.push_back(short_name(knob.name));
+  return names;
+}
+
+// "dtype=f32 rows=64", with the short names.
 std::string to_text(const Settings& settings);
 // "cols=64,dtype=f32": the same text in whatever order they were declared.
 std::string canonical_text(const Settings& settings);

@@ -29,6 +29,8 @@ void fields(auto& io, Parameter& parameter) {
   io.extra("min", parameter.min);
   io.extra("max", parameter.max);
   io.extra("choices", parameter.choices);
+  io.extra("formula", parameter.formula);
+  io.extra("file", parameter.is_file);
 }
 
 void fields(auto& io, Variant& variant) {
@@ -40,6 +42,7 @@ void fields(auto& io, Variant& variant) {
   io.extra("gpu_only", variant.gpu_only);
   io.extra("waits_on_host", variant.waits_on_host);
   io.extra("timeline", variant.timeline);
+  io.extra("reference", variant.is_reference);
   io.extra("knobs", variant.knobs);
 }
 
@@ -55,6 +58,24 @@ void fields(auto& io, Benchmark& benchmark) {
   io.field("params", benchmark.params);
   io.field("variants", benchmark.variants);
   io.extra("metrics", benchmark.metrics);
+  io.extra("define", benchmark.macros);
+}
+
+void fields(auto& io, SourceFile& file) {
+  io.field("path", file.path);
+  io.field("hash", file.hash);
+}
+
+void fields(auto& io, Source& source) {
+  io.field("root", source.root);
+  io.field("files", source.files);
+  io.extra("include_folders", source.include_folders);
+  io.extra("flags", source.flags);
+}
+
+void fields(auto& io, DataFile& file) {
+  io.field("name", file.name);
+  io.field("hash", file.hash);
 }
 
 void fields(auto& io, Plugin& plugin) {
@@ -62,6 +83,8 @@ void fields(auto& io, Plugin& plugin) {
   io.field("file", plugin.file);
   io.field("hash", plugin.hash);
   io.field("benchmarks", plugin.benchmarks);
+  io.extra("source", plugin.source);
+  io.extra("described", plugin.is_described);
 }
 
 void fields(auto& io, Tolerance& tolerance) {
@@ -97,6 +120,7 @@ void fields(auto& io, Manifest& manifest) {
   io.extra("slurm", manifest.sbatch_options);
   io.field("cases", manifest.case_count);
   io.field("plugins", manifest.plugins);
+  io.extra("data", manifest.data);
 }
 
 void fields(auto& io, Job& job) {
@@ -159,6 +183,8 @@ void fields(auto& io, Operation& operation) {
 void fields(auto& io, Outcome& outcome) {
   io.extra("grid", outcome.grid);
   io.extra("block", outcome.block);
+  io.extra("dynamic_shared_bytes", outcome.dynamic_shared_bytes);
+  io.extra("kernel", outcome.kernel);
   io.field("status", outcome.status);
   io.field("verified", outcome.verified);
   io.field("message", outcome.message);

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 namespace warpsweep {
 
 std::string method_text(const Measure& measure) {
@@ -11,7 +13,11 @@ std::string method_text(const Measure& measure) {
   return text;
 }
 
-// Release 0.1 would finish a run that has a tolerance of its own with the plugin's.
-int format_needed(const Manifest& manifest) { return manifest.measure.tolerance ? 2 : first_run_format; }
+// Release 0.1 would finish a run that has a tolerance of its own with the plugin's, and take a source for a plugin.
+int format_needed(const Manifest& manifest) {
+  const bool has_source =
+      std::ranges::any_of(manifest.plugins, [](const Plugin& one) { return one.source.has_value(); });
+  return manifest.measure.tolerance || has_source || !manifest.data.empty() ? 2 : first_run_format;
+}
 
 }  // namespace warpsweep

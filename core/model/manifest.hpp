@@ -46,6 +46,7 @@ struct Manifest {
   std::vector<std::string> sbatch_options;
   uint64_t case_count = 0;
   std::vector<Plugin> plugins;
+  std::vector<DataFile> data{};
 };
 
 // The lowest whose readers would not misread the run.

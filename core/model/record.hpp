@@ -62,8 +62,10 @@ struct Outcome {
   bool verified = false;
   std::string message;
   std::vector<std::string> warnings;
-  std::optional<Dim3> grid, block;  // As launched; the main kernel's, when the variant picks its own.
-  std::string occupancy_limit;      // "threads", "blocks", "registers" or "shared memory".
+  std::optional<Dim3> grid, block;    // As launched; the main kernel's, when the variant picks its own.
+  uint64_t dynamic_shared_bytes = 0;  // As the variant asked for them with that shape.
+  std::string kernel;                 // Of a described benchmark, with its template arguments: "product<64, 8>".
+  std::string occupancy_limit;        // "threads", "blocks", "registers" or "shared memory".
   Metrics metrics;
   std::vector<double> samples;
   Timeline timeline;

@@ -1,6 +1,7 @@
 // Files that a run keeps beside its plugins: source code that the runner builds, and data.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -19,6 +20,12 @@ struct Source {
   std::vector<std::string> include_folders;  // From the root.
   std::vector<std::string> flags;            // The compiler's other words.
   bool operator==(const Source&) const = default;
+};
+
+struct MacroValue {
+  std::string name;
+  std::optional<std::string> text;  // With none, it is left undefined.
+  bool operator==(const MacroValue&) const = default;
 };
 
 struct DataFile {

@@ -47,11 +47,16 @@ Value read_value(const ws_value* given) {
 
 Parameter read_parameter(const ws_parameter* given) {
   const ws_parameter table = read_sized(given);
-  Parameter parameter{
-      plain_name(table.name, "a parameter or knob"), text_of(table.help), read_value(table.preset), {}, {}, {}};
+  const bool is_file = table.flags == WS_FILE_PARAMETER;
+  Parameter parameter{.name = plain_name(table.name, "a parameter or knob"),
+                      .help = text_of(table.help),
+                      .preset = is_file ? text_of(read_sized(table.preset).word) : read_value(table.preset),
+                      .is_file = is_file};
   const std::string& name = parameter.name;
+  require(is_file || table.flags == 0, fmt::format("`{}` has an unknown flag; upgrade warpsweep", name));
   require(!is_reserved(name),
           fmt::format("`{}` cannot name a parameter or knob: it has another meaning in a spec", name));
+  if (is_file) return parameter;
   const auto read_like_preset = [&](const ws_value* one) {
     Value value = read_value(one);
     require(value.index() == parameter.preset.index(), fmt::format("the values of `{}` differ in kind", name));
@@ -78,16 +83,19 @@ Variant read_variant(const ws_variant* given, const std::vector<Parameter>& para
   variant.launch_kind = std::array{LaunchKind::any, LaunchKind::covers, LaunchKind::own}.at(table.launch_kind);
   variant.block = {table.block[0], table.block[1], table.block[2]};
   require(variant.block.volume() > 0, fmt::format("the default block of `{}` has no threads", variant.name));
-  constexpr uint32_t known_flags = WS_YARDSTICK | WS_GPU_ONLY | WS_WAITS_ON_HOST | WS_TIMELINE;
+  constexpr uint32_t known_flags = WS_YARDSTICK | WS_GPU_ONLY | WS_WAITS_ON_HOST | WS_TIMELINE | WS_REFERENCE;
   require((table.flags & ~known_flags) == 0, fmt::format("`{}` has an unknown flag; upgrade warpsweep", variant.name));
   variant.role = (table.flags & WS_YARDSTICK) != 0 ? Role::yardstick : Role::contender;
   variant.gpu_only = (table.flags & WS_GPU_ONLY) != 0;
   variant.waits_on_host = (table.flags & WS_WAITS_ON_HOST) != 0;
   variant.timeline = (table.flags & WS_TIMELINE) != 0;
+  variant.is_reference = (table.flags & WS_REFERENCE) != 0;
   std::vector<std::string> axes = names_of(params);
   for (uint64_t i = 0; i < table.knob_count; ++i)
     axes.push_back(variant.knobs.emplace_back(read_parameter(table.knobs[i])).name);
   require_distinct(axes, "parameters or knobs");
+  require(std::ranges::none_of(variant.knobs, &Parameter::is_file),
+          "a file is part of the problem, so it cannot be a knob");
   return variant;
 }
 
@@ -110,6 +118,8 @@ Benchmark read_benchmark(const ws_benchmark& table) {
       require(find_runner_metric(lower(metric.name)) == nullptr && !contains(function_names, lower(metric.name)),
               fmt::format("`{}` cannot name a metric: it has another meaning in a claim", metric.name));
     }
+    require(std::ranges::count_if(benchmark.variants, &Variant::is_reference) < 2,
+            "only one variant can be the reference");
     require_distinct(names_of(benchmark.variants), "variants");
     require_distinct(names_of(benchmark.metrics), "metrics");
   } catch (const std::runtime_error& error) {

@@ -84,7 +84,7 @@ BoundCase::BoundCase(const ws_benchmark& table, const Benchmark& benchmark, cons
 std::vector<const ws_value*> BoundCase::bind(const std::vector<Parameter>& parameters, const Settings& settings) {
   std::vector<const ws_value*> bound;
   for (const Parameter& parameter : parameters) {
-    if (parameter.name == "dtype") continue;  // It chose the table.
+    if (parameter.name == "dtype" && !text_of(table_->dtype).empty()) continue;  // It chose the table.
     const Value& value = setting_of(settings, parameter.name);
     ws_value& abi = values_.emplace_back(ws_value{sizeof(ws_value), WS_WORD, 0, 0, nullptr});
     if (const auto* integer = std::get_if<int64_t>(&value)) {

@@ -65,8 +65,10 @@ void refuse_on_terminate(Channel& parent, const fs::path& file) {
   });
 }
 
-// A static constructor may do anything, so a child does the loading. Throws a UserError with the cause.
-Plugin describe(const fs::path& file) {
+}  // namespace
+
+// A static constructor may do anything, so a child does the loading.
+Plugin describe_plugin(const fs::path& file) {
   Child child([&](Channel& parent) {
     refuse_on_terminate(parent, file);
     try {
@@ -84,8 +86,6 @@ Plugin describe(const fs::path& file) {
   plugin.file = file.string();
   return plugin;
 }
-
-}  // namespace
 
 std::vector<Place> plugin_places(const Place& from_command_line, const Place& from_spec) {
   for (const fs::path& entry : from_command_line) {
@@ -116,7 +116,7 @@ std::vector<Plugin> find_plugins(const std::vector<Place>& places, DeviceKind ki
       seen.push_back(weakly_canonical(file));
       std::optional<Plugin> plugin;
       try {
-        plugin = describe(absolute(file).lexically_normal());
+        plugin = describe_plugin(absolute(file).lexically_normal());
       } catch (const UserError& error) {
         if (contains(place, found)) throw;  // It was asked for by name, and no other plugin may stand in for it.
         notice(error.what());

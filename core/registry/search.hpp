@@ -15,6 +15,9 @@ using Place = std::vector<std::filesystem::path>;
 // In order: --plugins, the spec's, WARPSWEEP_PLUGIN_PATH, and the folder beside the program.
 std::vector<Place> plugin_places(const Place& from_command_line, const Place& from_spec);
 
+// Throws a UserError with the cause, if it is no plugin.
+Plugin describe_plugin(const std::filesystem::path& file);
+
 // Each benchmark comes from the first place to offer it. A file that cannot be used is an error if a place names it,
 // and in a folder only gets a notice. A plugin with no build for this kind of device is described from its other build.
 std::vector<Plugin> find_plugins(const std::vector<Place>& places, DeviceKind kind);

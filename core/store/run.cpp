@@ -9,6 +9,7 @@
 #include "model/error.hpp"
 #include "model/json.hpp"
 #include "model/text.hpp"
+#include "store/copies.hpp"
 #include "store/lock.hpp"
 #include "system/files.hpp"
 #include "system/host.hpp"
@@ -22,14 +23,6 @@ constexpr const char* manifest_file = "plan.json";
 constexpr const char* unfinished_manifest_file = "plan.json.part";
 constexpr const char* cases_file = "cases.jsonl";
 
-// The hash is in the name, since two places may each have a plugin of one name.
-void copy_in(Plugin& plugin, const fs::path& folder) {
-  const std::string bytes = read_file(plugin.file);
-  plugin.hash = to_hex(hash_of(bytes));
-  plugin.file = fmt::format("plugins/{}-{}{}", plugin.name, plugin.hash, plugin_suffix(kind_of_plugin(plugin.file)));
-  write_new_file(folder / plugin.file, bytes);
-}
-
 void write_cases(NewFile& file, const std::deque<Case>& cases, int format) {
   constexpr size_t batch_bytes = 1 << 20;
   std::string batch;
@@ -41,7 +34,8 @@ void write_cases(NewFile& file, const std::deque<Case>& cases, int format) {
   file.sync();
 }
 
-constexpr std::array made_files{manifest_file, unfinished_manifest_file, cases_file, "records", "plugins"};
+constexpr std::array made_files{manifest_file, unfinished_manifest_file, cases_file, "records", "plugins", "sources",
+                                "data"};
 
 void remove_made(const fs::path& folder) {
   std::error_code ignored;
@@ -84,7 +78,10 @@ void Run::require_vacant(const fs::path& folder) {
 
 bool Run::owns(const fs::path& file) {
   const fs::path parent = file.parent_path();
-  if (parent.filename() == "records" || parent.filename() == "plugins")
+  for (fs::path above = parent; above.has_relative_path(); above = above.parent_path()) {
+    if (above.filename() == "sources" && exists(above.parent_path() / manifest_file)) return true;
+  }
+  if (contains(std::array{"records", "plugins", "data"}, parent.filename().string()))
     return exists(parent.parent_path() / manifest_file);
   if (contains(std::array{"slurm", "retries"}, parent.parent_path().filename().string()))
     return exists(parent.parent_path().parent_path() / manifest_file);
@@ -119,7 +116,7 @@ Run Run::create(const fs::path& folder, Manifest manifest, const std::deque<Case
     write_cases(cases_out, cases, manifest.format);
     create_directory(folder / "records");
     create_directory(folder / "plugins");
-    for (Plugin& plugin : manifest.plugins) copy_in(plugin, folder);
+    copy_files_in(manifest, folder);
     manifest.case_count = cases.size();
     // The folder is a run only once it is whole.
     write_new_file(folder / unfinished_manifest_file, to_json_text(manifest, manifest.format) + "\n");
@@ -156,15 +153,6 @@ Offer Run::offer_for(const Problem& problem) const {
     throw UserError(fmt::format("{} is damaged: its plan has no plugin for `{}`", folder_.string(), problem.benchmark));
   }
   return offer;
-}
-
-fs::path Run::unchanged_file_of(const Plugin& plugin) const {
-  fs::path file = folder_ / plugin.file;
-  if (to_hex(hash_of(read_file(file))) != plugin.hash) {
-    throw UserError(fmt::format("{} has changed since the run was planned; put the old file back, or start a new run",
-                                file.string()));
-  }
-  return file;
 }
 
 void Run::undo_create(bool and_folder) const {

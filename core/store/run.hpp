@@ -1,4 +1,4 @@
-// A run folder: plan.json, cases.jsonl, plugins/, records/ and its lock.
+// A run folder: plan.json, cases.jsonl, plugins/, sources/, data/, records/ and its lock.
 #pragma once
 
 #include <deque>
@@ -6,14 +6,15 @@
 #include <fstream>
 #include <functional>
 
+#include "data/array.hpp"
 #include "model/manifest.hpp"
 
 namespace warpsweep {
 
 class Run {
  public:
-  // Refuses a folder that holds anything but what an interrupted call left. Copies the manifest's plugins in. On
-  // failure it leaves nothing behind.
+  // Refuses a folder that holds anything but what an interrupted call left. Copies the manifest's plugins and data in.
+  // On failure it leaves nothing behind.
   static Run create(const std::filesystem::path& folder, Manifest manifest, const std::deque<Case>& cases);
   static Run open(const std::filesystem::path& folder);
 
@@ -35,8 +36,11 @@ class Run {
 
   [[nodiscard]] Offer offer_for(const Problem& problem) const;
 
-  // Where its copy is. Throws if that is no longer the file that the run was planned with.
+  // Each of these throws if the run's copy is no longer what it was planned with.
   [[nodiscard]] std::filesystem::path unchanged_file_of(const Plugin& plugin) const;
+  // With the text of its files.
+  [[nodiscard]] Source source_of(const Plugin& plugin) const;
+  [[nodiscard]] Array array_named(const std::string& name) const;
 
   // Streams the plan, in order.
   void for_each_case(const std::function<void(const Case&, uint64_t position)>& visit) const;

@@ -50,6 +50,9 @@ typedef struct ws_value {
   const char* word;
 } ws_value;
 
+/* A file parameter's values are words that name an array for ws_setup.array. Its preset is a path, or empty. */
+enum { WS_FILE_PARAMETER = 1 };
+
 /* A parameter of a benchmark, or a knob of a variant. All its values have the kind of `preset`. */
 typedef struct ws_parameter {
   uint32_t size;
@@ -60,6 +63,7 @@ typedef struct ws_parameter {
   const ws_value* min; /* Null: no bound. */
   const ws_value* max;
   const ws_value* const* choices;
+  uint32_t flags; /* Since abi_1.1. */
 } ws_parameter;
 
 enum { WS_ANY_GRID = 0, WS_COVERING_GRID = 1, WS_OWN_SHAPE = 2 };
@@ -67,7 +71,8 @@ enum {
   WS_YARDSTICK = 1,     /* Computes another answer: shown, never ranked. */
   WS_GPU_ONLY = 2,      /* The emulator cannot run it. */
   WS_WAITS_ON_HOST = 4, /* Synchronises with, or works on, the host: timed with no gate. */
-  WS_TIMELINE = 8       /* A further launch records when each of its kernels and copies ran. */
+  WS_TIMELINE = 8,      /* A further launch records when each of its kernels and copies ran. */
+  WS_REFERENCE = 16     /* What it leaves is the right answer for each result that has no other. */
 };
 
 typedef struct ws_variant {
@@ -181,7 +186,7 @@ typedef struct ws_expectation {
   uint64_t count;
   double absolute;
   double relative;
-  ws_fill fill;
+  ws_fill fill; /* Since abi_1.1, null in `create` stands for the reference variant's answer. */
   const void* source;
   uint32_t tolerance; /* Since abi_1.1. The usual one is the runner's choice for each type of real. */
 } ws_expectation;
@@ -196,6 +201,16 @@ typedef struct ws_work {
   uint64_t bytes;
   uint64_t flops;
 } ws_work;
+
+/* The numbers of a data file, in C order. They last as long as the buffers of the same ws_setup. */
+typedef struct ws_array {
+  uint32_t size;
+  uint32_t rank;
+  const char* element_type; /* "f32", "u8"... */
+  const uint64_t* shape;
+  uint64_t count;
+  const void* data;
+} ws_array;
 
 /* What is made in `create` lasts for the problem, and what is made in `prepare` for the case; closures must too.
  * A case's work replaces the problem's, and so do its expectations and checks, buffer by buffer. */
@@ -215,6 +230,8 @@ typedef struct ws_setup {
                         ws_reason* reason);
   /* Since abi_1.1. Names a __device__ variable of the plugin's, which is then held to the rules for scratch. */
   ws_status (*variable)(void* self, const char* name, void* data, uint64_t bytes, ws_reason* reason);
+  /* Since abi_1.1. `name` is the value of a file parameter. */
+  ws_status (*array)(void* self, const char* name, ws_array* array, ws_reason* reason);
 } ws_setup;
 
 /* ---- Benchmarks ---- */

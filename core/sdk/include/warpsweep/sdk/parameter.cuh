@@ -15,6 +15,7 @@
 #include <vector>
 
 #include "../abi.h"
+#include "file.cuh"
 
 namespace ws {
 namespace detail {
@@ -65,7 +66,7 @@ struct Setting {
 
 }  // namespace detail
 
-// Its default is the field's initial value. A field may be a number, a std::string, an enum or a bool.
+// Its default is the field's initial value. A field may be a number, a std::string, an enum, a bool or a File.
 template <class Benchmark, class Field>
 class Parameter {
  public:
@@ -75,6 +76,10 @@ class Parameter {
       : arena_(&arena), setting_(&setting), field_(field) {
     if constexpr (std::is_same_v<Field, bool>) {
       names({"false", "true"});
+    } else if constexpr (std::is_same_v<Field, File>) {
+      setting.table.flags = WS_FILE_PARAMETER;
+      setting.table.preset = arena.word((Benchmark{}.*field).name);
+      setting.assign = [field](Benchmark& benchmark, const ws_value& value) { benchmark.*field = File{value.word}; };
     } else if constexpr (std::is_arithmetic_v<Field> || std::is_same_v<Field, std::string>) {
       setting.table.preset = arena.value(Benchmark{}.*field);
       setting.assign = [field](Benchmark& benchmark, const ws_value& value) { benchmark.*field = from(value); };
@@ -82,7 +87,8 @@ class Parameter {
         min(std::numeric_limits<Field>::lowest()).max(std::numeric_limits<Field>::max());
       }
     } else {
-      static_assert(std::is_enum_v<Field>, "a parameter's field must be a number, a std::string, an enum or a bool");
+      static_assert(std::is_enum_v<Field>,
+                    "a parameter's field must be a number, a std::string, an enum, a bool or a ws::File");
     }
   }
 

@@ -58,6 +58,8 @@ class Variant {
 
   // It computes another answer, so it is shown for scale and never wins.
   Variant& yardstick() { return flagged(WS_YARDSTICK); }
+  // What it leaves, with its default knobs and shape, is the right answer for each result that `setup` gives no other.
+  Variant& reference() { return flagged(WS_REFERENCE); }
   // It synchronises with the host, or works on it, and that is part of its time.
   Variant& waits_on_host() { return flagged(WS_WAITS_ON_HOST); }
   // One more launch, untimed, records when each of its kernels and copies ran.

@@ -14,6 +14,7 @@
 #include <vector>
 
 #include "buffer.cuh"
+#include "file.cuh"
 #include "launch.cuh"
 #include "layout.cuh"
 #include "random.cuh"
@@ -128,6 +129,18 @@ class Setup {
     return random_between<T>(count, detail::Bound<T>(low), detail::Bound<T>(high));
   }
 
+  // The file must hold numbers of this type.
+  template <class T>
+  Array<T> load(const File& file) {
+    ws_array array{};
+    array.size = sizeof array;
+    detail::call(runner_->array, runner_->self, file.name.c_str(), &array);
+    if (type_name<T>() != array.element_type)
+      throw std::invalid_argument(file.name + " holds " + array.element_type + ", not " + type_name<T>());
+    return {Values<T>(array.count, [data = static_cast<const T*>(array.data)](size_t i) { return data[i]; }),
+            {array.shape, array.shape + array.rank}};
+  }
+
   // The same values in a seeded, random order.
   template <class T>
   Values<T> shuffled(Values<T> values) {
@@ -223,6 +236,14 @@ class Setup {
   template <class T>
   void expect(const Span<T>& span, std::vector<T> values, std::optional<Tolerance> tolerance = {}) {
     expect(span, Values<T>(std::move(values)), tolerance);
+  }
+
+  // Holds the span to the reference variant's answer, within this tolerance in place of the usual one.
+  template <class T>
+  void expect_reference(const Span<T>& span, Tolerance allowed) {
+    const ws_expectation expectation{sizeof(ws_expectation), span.data(), span.size(), allowed.absolute,
+                                     allowed.relative,       nullptr,     nullptr,     WS_GIVEN_TOLERANCE};
+    detail::call(runner_->expect, runner_->self, &expectation);
   }
 
   // A check of the benchmark's own for `span`, which throws ws::Wrong. It runs later: capture `this`, not locals.

@@ -1,0 +1,89 @@
+#include "store/copies.hpp"
+
+#include <fmt/format.h>
+
+#include "model/text.hpp"
+#include "store/run.hpp"
+#include "system/files.hpp"
+
+namespace warpsweep {
+namespace {
+
+namespace fs = std::filesystem;
+
+// The hash is in each name, since two places may each have a plugin of one name.
+std::string source_folder(const Plugin& plugin) { return fmt::format("sources/{}-{}/", plugin.name, plugin.hash); }
+std::string data_copy(const DataFile& file) { return fmt::format("data/{}.safetensors", file.hash); }
+
+void copy_binary(Plugin& plugin, const fs::path& folder) {
+  const std::string bytes = read_file(plugin.file);
+  plugin.hash = to_hex(hash_of(bytes));
+  plugin.file = fmt::format("plugins/{}-{}{}", plugin.name, plugin.hash, plugin_suffix(kind_of_plugin(plugin.file)));
+  write_new_file(folder / plugin.file, bytes);
+}
+
+void copy_source(Plugin& plugin, const Source& source, const fs::path& folder) {
+  plugin.file = source_folder(plugin) + source.files.front().path;
+  for (const SourceFile& file : source.files) {
+    const fs::path copy = folder / source_folder(plugin) / file.path;
+    create_directories(copy.parent_path());
+    write_new_file(copy, file.text);
+  }
+}
+
+// Only the array is kept, since its file may hold a whole model.
+void copy_data(const DataFile& file, const fs::path& folder) {
+  if (exists(folder / data_copy(file))) return;
+  const Array array = load_array(file.folder, file.path);
+  if (hash_of_array(array) != file.hash) throw UserError(file.path + " changed while the run was being planned");
+  create_directories((folder / data_copy(file)).parent_path());
+  NewFile copy(folder / data_copy(file));
+  copy.write(safetensors_header(array));
+  copy.write(array.bytes);
+  copy.sync();
+}
+
+void require_unchanged(bool is_unchanged, const fs::path& file) {
+  if (is_unchanged) return;
+  throw UserError(fmt::format("{} has changed since the run was planned; put the old file back, or start a new run",
+                              file.string()));
+}
+
+}  // namespace
+
+void copy_files_in(Manifest& manifest, const fs::path& folder) {
+  for (Plugin& plugin : manifest.plugins)
+    plugin.source ? copy_source(plugin, *plugin.source, folder) : copy_binary(plugin, folder);
+  for (const DataFile& file : manifest.data) copy_data(file, folder);
+}
+
+fs::path Run::unchanged_file_of(const Plugin& plugin) const {
+  fs::path file = folder_ / plugin.file;
+  require_unchanged(plugin.source ? !source_of(plugin).files.empty() : to_hex(hash_of(read_file(file))) == plugin.hash,
+                    file);
+  return file;
+}
+
+Source Run::source_of(const Plugin& plugin) const {
+  Source source = plugin.source.value_or(Source{});
+  if (source.files.empty()) throw UserError(folder_.string() + " is damaged: its plan has a source with no file");
+  for (SourceFile& file : source.files) {
+    if (file.path.starts_with('/') || contains(split(file.path, "/"), ".."))
+      throw UserError(fmt::format("{} is damaged: its plan has a source outside it, {}", folder_.string(), file.path));
+    const fs::path copy = folder_ / source_folder(plugin) / file.path;
+    file.text = read_file(copy);
+    require_unchanged(to_hex(hash_of(file.text)) == file.hash, copy);
+  }
+  return source;
+}
+
+Array Run::array_named(const std::string& name) const {
+  const auto file = std::ranges::find(manifest_.data, name, &DataFile::name);
+  if (file == manifest_.data.end())
+    throw UserError(fmt::format("the run keeps no data file `{}`; a file must be the value of a parameter", name));
+  Array array = load_array(folder_, data_copy(*file));
+  require_unchanged(hash_of_array(array) == file->hash, folder_ / data_copy(*file));
+  return array;
+}
+
+}  // namespace warpsweep
