@@ -21,12 +21,13 @@ warpsweep_add_part(data
 
 # yaml-cpp's target gained its namespace in 0.8.
 warpsweep_add_part(spec
-  SOURCES call.cpp evaluate.cpp measure.cpp nodes.cpp number.cpp parse.cpp simplify.cpp spec.cpp yaml.cpp
+  SOURCES aliases.cpp buffers.cpp call.cpp description.cpp evaluate.cpp measure.cpp nodes.cpp number.cpp parse.cpp
+          simplify.cpp spec.cpp sweep.cpp yaml.cpp
   PUBLIC warpsweep_system
   PRIVATE $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp>)
 
 warpsweep_add_part(plan
-  SOURCES axis.cpp claim.cpp names.cpp plan.cpp product.cpp
+  SOURCES axis.cpp claim.cpp inference.cpp macros.cpp names.cpp plan.cpp product.cpp
   PUBLIC warpsweep_spec)
 
 warpsweep_add_part(build
@@ -43,8 +44,8 @@ warpsweep_add_part(registry
 target_compile_definitions(warpsweep_registry PRIVATE BOOST_DLL_USE_STD_FS)
 
 warpsweep_add_part(store
-  SOURCES lock.cpp records.cpp retries.cpp run.cpp submission.cpp tickets.cpp
-  PUBLIC warpsweep_system)
+  SOURCES copies.cpp lock.cpp records.cpp retries.cpp run.cpp submission.cpp tickets.cpp
+  PUBLIC warpsweep_data)
 
 warpsweep_add_part(device
   SOURCES device.cpp memory.cpp

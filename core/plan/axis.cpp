@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "model/text.hpp"
+#include "spec/buffers.hpp"
 
 namespace warpsweep {
 namespace {
@@ -20,6 +21,7 @@ Expression sms(const Location& where) { return {Kind::name, std::string(sms_name
 Sides read_word(const Axis& axis, const Text& text, const std::vector<std::string>& words) {
   const auto found = std::ranges::find_if(words, [&](const std::string& word) { return same_name(word, text.text); });
   if (found != words.end()) return {constant(*found, text.where)};
+  if (contains(words, element_type_word(text.text))) return {constant(element_type_word(text.text), text.where)};
   // Release 0.1 named either fp8 type by its size alone.
   if (axis.name == "dtype" && same_name(text.text, "b8") && contains(words, "e4m3") != contains(words, "e5m2"))
     return {constant(contains(words, "e4m3") ? "e4m3" : "e5m2", text.where)};
@@ -30,8 +32,8 @@ Sides read_word(const Axis& axis, const Text& text, const std::vector<std::strin
 }
 
 // A number of a range: 4 is {4, false}, and in a grid, 4*sms is {4, true}.
-std::pair<Value, bool> read_bound(const Text& text, AxisType type) {
-  Expression bound = parse_expression(text);
+std::pair<Value, bool> read_bound(const Text& text, AxisType type, const Aliases& aliases) {
+  Expression bound = aliases.read(text);
   if (type == AxisType::grid) {
     bound = simplify(bound, evaluate_constant, sms_name);
     if (bound.kind == Kind::name) return {int64_t{1}, true};
@@ -44,22 +46,22 @@ std::pair<Value, bool> read_bound(const Text& text, AxisType type) {
 
 }  // namespace
 
-AxisValues::AxisValues(const Axis& axis, AxisType type, const std::vector<std::string>& words) {
+AxisValues::AxisValues(const Axis& axis, AxisType type, const std::vector<std::string>& words, const Aliases& aliases) {
   for (const auto& item : axis.items) {
     if (const auto* range = std::get_if<Range>(&item)) {
       if (type == AxisType::word) range->from.where.fail(fmt::format("`{}` takes words, not a range", axis.name));
-      add_range(*range, type);
+      add_range(*range, type, aliases);
       continue;
     }
     const Text& text = std::get<Text>(item);
     if (type == AxisType::word) {
       add(read_word(axis, text, words), {}, 1);
     } else if (type == AxisType::number) {
-      add({parse_expression(text)}, {}, 1);
+      add({aliases.read(text)}, {}, 1);
     } else if (type == AxisType::grid && same_name(text.text, "auto")) {
       add({constant("auto", text.where)}, {}, 1);
     } else {
-      add(parse_shape(text), {}, 1);
+      add(aliases.read_shape(text), {}, 1);
     }
   }
 }
@@ -69,10 +71,10 @@ void AxisValues::add(Sides sides, std::optional<Progression> progression, uint64
   items_.push_back({std::move(sides), std::move(progression), begin, begin + count});
 }
 
-void AxisValues::add_range(const Range& range, AxisType type) {
-  const auto [from, per_sm] = read_bound(range.from, type);
-  const auto [to, to_per_sm] = read_bound(range.to, type);
-  const auto [by, by_per_sm] = read_bound(range.by, type);
+void AxisValues::add_range(const Range& range, AxisType type, const Aliases& aliases) {
+  const auto [from, per_sm] = read_bound(range.from, type, aliases);
+  const auto [to, to_per_sm] = read_bound(range.to, type, aliases);
+  const auto [by, by_per_sm] = read_bound(range.by, type, aliases);
   if (to_per_sm != per_sm || by_per_sm != (per_sm && !range.geometric)) {
     range.from.where.fail("in a range over `sms`, `from`, `to` and any `step` must all be multiples of it");
   }

@@ -21,7 +21,7 @@ using Sides = std::vector<Expression>;
 class AxisValues {
  public:
   // `words` are the choices of a word axis.
-  AxisValues(const Axis& axis, AxisType type, const std::vector<std::string>& words);
+  AxisValues(const Axis& axis, AxisType type, const std::vector<std::string>& words, const Aliases& aliases = {});
 
   [[nodiscard]] uint64_t size() const { return items_.back().end; }
   // Good until the next call.
@@ -42,7 +42,7 @@ class AxisValues {
   };
 
   void add(Sides sides, std::optional<Progression> progression, uint64_t count);
-  void add_range(const Range& range, AxisType type);
+  void add_range(const Range& range, AxisType type, const Aliases& aliases);
   static Value term(const Progression& progression, uint64_t index);
 
   std::vector<Item> items_;

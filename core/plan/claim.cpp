@@ -61,9 +61,13 @@ Benchmarks pinned_benchmarks(const Expression& metric, const Benchmarks& benchma
 
 Pins read_pins(const Expression& metric, const Benchmark& benchmark, const Variant& variant) {
   Pins pins;
-  for (auto pin = metric.operands.begin() + 1; pin != metric.operands.end(); ++pin) {
-    const std::string value = pin->name() == "benchmark" ? benchmark.name : pinned_value(*pin, benchmark, variant);
-    if (!pins.emplace(pin->name(), value).second) pin->where.fail(fmt::format("`{}` is pinned twice", pin->name()));
+  for (size_t i = 1; i < metric.operands.size(); ++i) {
+    Expression pin = metric.operands[i];
+    // A macro goes by its short name, unless another axis has that.
+    const std::string macro = std::string(macro_prefix) + pin.name();
+    if (!contains(axis_names(benchmark), pin.name()) && contains(axis_names(benchmark), macro)) pin.value = macro;
+    const std::string value = pin.name() == "benchmark" ? benchmark.name : pinned_value(pin, benchmark, variant);
+    if (!pins.emplace(pin.name(), value).second) pin.where.fail(fmt::format("`{}` is pinned twice", pin.name()));
   }
   return pins;
 }

@@ -77,6 +77,7 @@ std::vector<const Parameter*> declarations(const Benchmark& benchmark) {
   for (const Variant& variant : benchmark.variants) {
     for (const Parameter& knob : variant.knobs) all.push_back(&knob);
   }
+  for (const Parameter& macro : benchmark.macros) all.push_back(&macro);
   return all;
 }
 
@@ -95,14 +96,26 @@ std::vector<std::string> variant_names(const std::vector<const Benchmark*>& benc
   return names;
 }
 
+Aliases aliases_of(const std::vector<const Benchmark*>& benchmarks, const std::vector<NamedText>& lets) {
+  Aliases aliases{{"variant", "block", "grid", std::string(sms_name)}, {}, lets};
+  for (const Benchmark* benchmark : benchmarks) {
+    for (const Variant& variant : benchmark->variants) aliases.others.push_back(variant.name);
+    for (const Parameter* declared : declarations(*benchmark)) {
+      (is_macro(declared->name) ? aliases.macros : aliases.others).push_back(short_name(declared->name));
+      if (takes_words(*declared)) std::ranges::move(choice_texts(*declared), std::back_inserter(aliases.others));
+    }
+  }
+  return aliases;
+}
+
 void resolve_words(Expression& expression, const std::vector<const Benchmark*>& benchmarks) {
   Vocabulary vocabulary;
   for (const Benchmark* benchmark : benchmarks) learn(vocabulary, *benchmark);
   resolve(expression, vocabulary);
 }
 
-Expression read_condition(const Text& text, const std::vector<const Benchmark*>& benchmarks) {
-  Expression condition = parse_expression(text);
+Expression read_condition(const Text& text, const std::vector<const Benchmark*>& benchmarks, const Aliases& aliases) {
+  Expression condition = aliases.read(text);
   resolve_words(condition, benchmarks);
   if (!condition.is_condition()) text.where.fail("a condition must compare something, as `block.x <= 256` does");
   return condition;

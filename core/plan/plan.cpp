@@ -33,8 +33,12 @@ void require_axes(const std::vector<Axis>& axes, const std::vector<const Benchma
     }
   }
   for (const Axis& axis : axes) {
-    if (!contains(known, axis.name))
-      axis.where.fail(fmt::format("unknown axis `{}`; {}", axis.name, suggest(axis.name, known)));
+    if (contains(known, axis.name)) continue;
+    if (is_macro(axis.name))
+      axis.where.fail("a macro needs source to build: a `benchmark` with a `source`, or a .cu file in `plugins`");
+    const bool looks_like_macro = axis.spelling != axis.name;
+    axis.where.fail(fmt::format("unknown axis `{}`; {}{}", axis.spelling, suggest(axis.name, known),
+                                looks_like_macro ? " (a macro goes under `define`)" : ""));
   }
 }
 
@@ -52,6 +56,25 @@ void replace_axes(Sweep& sweep, const Benchmark& benchmark, const std::vector<Ax
     if (!contains(axis_names(benchmark), replacement.name)) continue;
     const auto given = std::ranges::find(sweep.axes, replacement.name, &Axis::name);
     (given == sweep.axes.end() ? sweep.axes.emplace_back() : *given) = replacement;
+  }
+}
+
+// A described variant's own `block` is its default, and its own `grid` is never swept.
+Sweep with_shape_of(Sweep sweep, const Description* description, const Variant& variant) {
+  if (description == nullptr) return sweep;
+  const VariantDescription& described = *find_named(description->variants, variant.name);
+  if (described.block && find_named(sweep.axes, "block") == nullptr)
+    sweep.axes.push_back({"block", described.block->where, {*described.block}});
+  for (Axis& axis : sweep.axes) {
+    if (described.grid && axis.name == "grid") axis.items = {Text{"auto", axis.where}};
+  }
+  return sweep;
+}
+
+void require_new_names(const std::vector<NamedText>& lets, const Aliases& aliases) {
+  for (const NamedText& let : lets) {
+    if (contains(aliases.others, let.name.text) || contains(aliases.macros, let.name.text))
+      let.name.where.fail(fmt::format("`{}` has a meaning already; give this `let` another name", let.name.text));
   }
 }
 
@@ -85,7 +108,8 @@ class Collector {
 std::vector<Plugin> plugins_offering(const std::vector<const Benchmark*>& used, const std::vector<Plugin>& plugins) {
   std::vector<Plugin> offering;
   for (const Plugin& plugin : plugins) {
-    Plugin kept{plugin.name, plugin.file, plugin.hash, {}};
+    Plugin kept = plugin;
+    kept.benchmarks.clear();
     for (const Benchmark& benchmark : plugin.benchmarks) {
       if (contains(used, &benchmark)) kept.benchmarks.push_back(benchmark);
     }
@@ -103,8 +127,10 @@ Plan make_plan(const Spec& spec, const std::vector<Plugin>& plugins, DeviceKind 
   require_axes(spec.overrides, benchmarks);
   require_variants(spec.baselines, benchmarks);
   for (const Text& claim : spec.claims) read_claim(claim, benchmarks);
+  const Aliases aliases = aliases_of(benchmarks, spec.lets);
+  require_new_names(spec.lets, aliases);
   std::vector<Expression> shared_conditions;
-  for (const Text& text : spec.conditions) shared_conditions.push_back(read_condition(text, benchmarks));
+  for (const Text& text : spec.conditions) shared_conditions.push_back(read_condition(text, benchmarks, aliases));
 
   const auto for_each_product = [&](const auto& visit) {
     for (size_t i = 0; i < spec.sweeps.size(); ++i) {
@@ -114,9 +140,11 @@ Plan make_plan(const Spec& spec, const std::vector<Plugin>& plugins, DeviceKind 
       if (kind == DeviceKind::emulator) replace_axes(sweep, benchmark, spec.emulator);
       replace_axes(sweep, benchmark, spec.overrides);
       std::vector<Expression> conditions = shared_conditions;
-      for (const Text& text : sweep.conditions) conditions.push_back(read_condition(text, {&benchmark}));
+      const Aliases own_aliases = aliases_of({&benchmark}, spec.lets);
+      for (const Text& text : sweep.conditions) conditions.push_back(read_condition(text, {&benchmark}, own_aliases));
+      const Description* description = find_named(spec.descriptions, benchmark.name);
       for (const Variant* variant : swept_variants(sweep, benchmark)) {
-        Product product(sweep, benchmark, *variant, conditions);
+        Product product(with_shape_of(sweep, description, *variant), benchmark, *variant, conditions, own_aliases);
         visit(product, sweep.axes.empty() ? sweep.benchmark.where : sweep.axes.front().where);
       }
     }

@@ -14,6 +14,7 @@ struct Plan {
   std::deque<Case> cases;  // Each once, grouped by problem.
   size_t problem_count = 0;
   std::vector<Plugin> plugins;  // Those that the cases use, with only the benchmarks that they use.
+  std::vector<DataFile> data;
 };
 
 // Before and after `where`.

@@ -40,14 +40,14 @@ std::vector<const Variant*> swept_variants(const Sweep& sweep, const Benchmark& 
 }
 
 Product::Product(const Sweep& sweep, const Benchmark& benchmark, const Variant& variant,
-                 const std::vector<Expression>& conditions)
+                 const std::vector<Expression>& conditions, const Aliases& aliases)
     : benchmark_(&benchmark), variant_(&variant) {
   // The sweep's own order comes first, so that its last axis turns fastest.
   std::vector<std::string> names = names_of(sweep.axes);
   for (const std::string& name : axis_names(benchmark)) {
     if (find_named(sweep.axes, name) == nullptr) names.push_back(name);
   }
-  for (const std::string& name : names) add_dimension(sweep, name);
+  for (const std::string& name : names) add_dimension(sweep, name, aliases);
 
   std::vector<size_t> path;
   for (size_t i = 0; i < dimensions_.size(); ++i) {
@@ -57,7 +57,7 @@ Product::Product(const Sweep& sweep, const Benchmark& benchmark, const Variant& 
   for (const Expression& condition : conditions) keep_if_it_applies(condition);
 }
 
-void Product::add_dimension(const Sweep& sweep, const std::string& name) {
+void Product::add_dimension(const Sweep& sweep, const std::string& name, const Aliases& aliases) {
   const auto add = [&](AxisType type, const Parameter* parameter, AxisValues values, bool in_case) {
     references_[name] = {dimensions_.size(), {}};
     dimensions_.push_back({name, type, parameter, std::move(values), in_case});
@@ -68,7 +68,7 @@ void Product::add_dimension(const Sweep& sweep, const std::string& name) {
       references_[name + side_suffixes[side]] = {dimensions_.size(), side};
     const AxisType type = name == "block" ? AxisType::block : AxisType::grid;
     const Axis axis = axis_or(sweep, name, {name == "block" ? to_text(variant_->block) : "auto"});
-    return add(type, nullptr, {axis, type, {}}, variant_->launch_kind != LaunchKind::own);
+    return add(type, nullptr, {axis, type, {}, aliases}, variant_->launch_kind != LaunchKind::own);
   }
   const Parameter* own = find_named(benchmark_->params, name);
   if (own == nullptr) own = find_named(variant_->knobs, name);
@@ -77,8 +77,11 @@ void Product::add_dimension(const Sweep& sweep, const std::string& name) {
       own != nullptr ? own
                      : *std::ranges::find_if(all, [&](const Parameter* one) { return same_name(one->name, name); });
   const AxisType type = takes_words(*parameter) ? AxisType::word : AxisType::number;
-  add(type, parameter, {axis_or(sweep, name, {to_text(parameter->preset)}), type, choice_texts(*parameter)},
-      own != nullptr);
+  const std::string preset = parameter->formula.empty() ? to_text(parameter->preset) : parameter->formula;
+  // A macro that this variant is not swept over keeps its first value.
+  const bool is_fixed = own == nullptr && is_macro(name);
+  const Axis axis = is_fixed ? axis_or({.benchmark = sweep.benchmark}, name, {preset}) : axis_or(sweep, name, {preset});
+  add(type, parameter, {axis, type, choice_texts(*parameter), aliases}, own != nullptr);
 }
 
 void Product::order_from(size_t index, std::vector<size_t>& path) {
@@ -93,7 +96,7 @@ void Product::order_from(size_t index, std::vector<size_t>& path) {
     const auto found = references_.find(name->name());
     if (found == references_.end()) {
       name->where.fail(
-          fmt::format("unknown name `{}`; {}", name->name(), suggest(name->name(), names_of(dimensions_))));
+          fmt::format("unknown name `{}`; {}", name->name(), suggest(name->name(), short_names_of(dimensions_))));
     }
     if (contains(path, found->second.dimension)) {
       name->where.fail(fmt::format("`{}` depends on itself; give one axis of the circle a number", name->name()));

@@ -17,7 +17,7 @@ class Product {
  public:
   // A condition that names anything this variant lacks is left out.
   Product(const Sweep& sweep, const Benchmark& benchmark, const Variant& variant,
-          const std::vector<Expression>& conditions);
+          const std::vector<Expression>& conditions, const Aliases& aliases);
 
   // Before any condition. A double, so that it cannot overflow.
   [[nodiscard]] double combinations() const;
@@ -54,7 +54,7 @@ class Product {
     bool names_grid = false;
   };
 
-  void add_dimension(const Sweep& sweep, const std::string& name);
+  void add_dimension(const Sweep& sweep, const std::string& name, const Aliases& aliases);
   void order_from(size_t index, std::vector<size_t>& path);
   void make_wheels(const Sweep& sweep);
   void keep_if_it_applies(const Expression& condition);

@@ -47,6 +47,7 @@ struct Expression {
   Value value;  // A constant; or a name, a metric or a pinned axis, in lower case.
   std::vector<Expression> operands;
   Location where;
+  std::string spelling{};  // Of a name, as it was typed.
 
   [[nodiscard]] bool is_condition() const { return kind >= Kind::equal; }
   [[nodiscard]] const std::string& name() const { return std::get<std::string>(value); }

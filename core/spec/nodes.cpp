@@ -14,6 +14,11 @@ Text scalar(const YamlNode& node, std::string_view what) {
 
 Text scalar(const YamlNode& node) { return scalar(node, "`" + node.key.text + "`"); }
 
+std::optional<Text> scalar_at(const YamlNode& mapping, std::string_view key) {
+  const YamlNode* node = mapping.find(key);
+  return node == nullptr ? std::nullopt : std::optional(scalar(*node));
+}
+
 std::vector<const YamlNode*> items_of(const YamlNode* node) {
   if (node == nullptr || node->kind == Form::empty) return {};
   if (node->kind != Form::list) return {node};

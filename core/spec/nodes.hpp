@@ -1,6 +1,8 @@
 // Reading a YAML node as what a spec's key takes. Each throws a UserError at the node. `what` names it there.
 #pragma once
 
+#include <optional>
+
 #include "spec/yaml.hpp"
 
 namespace warpsweep {
@@ -9,6 +11,8 @@ using Form = YamlNode::Kind;
 
 Text scalar(const YamlNode& node, std::string_view what);
 Text scalar(const YamlNode& node);
+// Empty if the mapping lacks the key.
+std::optional<Text> scalar_at(const YamlNode& mapping, std::string_view key);
 
 // Wherever a list is taken, one value will do, and so will none.
 std::vector<const YamlNode*> items_of(const YamlNode* node);

@@ -148,13 +148,14 @@ class Parser {
     const size_t start = at_;
     while (at_ < text_.size() && is_name_character(text_[at_])) ++at_;
     std::string name = text_.substr(start, at_ - start);
-    if (!take("(")) return {Kind::name, std::move(name), {}, where};
+    std::string spelling = source_->text.substr(start, at_ - start);
+    if (!take("(")) return {Kind::name, std::move(name), {}, where, std::move(spelling)};
 
     std::vector<std::string> functions;
-    for (const Spelling& spelling : spellings()) {
-      if (spelling.precedence != 0) continue;
-      if (spelling.text == name) return call(spelling, where);
-      functions.emplace_back(spelling.text);
+    for (const Spelling& function : spellings()) {
+      if (function.precedence != 0) continue;
+      if (function.text == name) return call(function, where);
+      functions.emplace_back(function.text);
     }
     if (in_claim_) return metric(std::move(name), where);
     where.fail(fmt::format("unknown function `{}`; {}", name, suggest(name, functions)));

@@ -7,68 +7,41 @@
 #include "model/text.hpp"
 #include "spec/measure.hpp"
 #include "spec/nodes.hpp"
+#include "spec/sweep.hpp"
 #include "system/files.hpp"
 
 namespace warpsweep {
 namespace {
 
-Range read_range(const YamlNode& node) {
-  allow_keys(node, {"from", "to", "step", "times"}, " in a range");
-  const YamlNode* from = node.find("from");
-  const YamlNode* to = node.find("to");
-  const YamlNode* step = node.find("step");
-  const YamlNode* times = node.find("times");
-  if (from == nullptr || to == nullptr) node.value.where.fail("a range needs both `from` and `to`");
-  if (step != nullptr && times != nullptr) times->key.where.fail("a range takes `step` or `times`, not both");
-  if (times != nullptr) return {scalar(*from), scalar(*to), scalar(*times), true};
-  return {scalar(*from), scalar(*to), step != nullptr ? scalar(*step) : Text{"1", node.value.where}, false};
+// The top one, then those of the sweeps.
+std::vector<const YamlNode*> benchmark_nodes(const YamlNode& root) {
+  std::vector<const YamlNode*> nodes{root.find("benchmark")};
+  for (const YamlNode* sweep : items_of(root.find("sweep"))) nodes.push_back(sweep->find("benchmark"));
+  std::erase(nodes, nullptr);
+  return nodes;
 }
 
-Axis read_axis(const Text& name, const YamlNode& node) {
-  Axis axis{name.text, name.where, {}};
-  for (const YamlNode* item : items_of(&node)) {
-    if (item->kind == Form::list) {
-      item->value.where.fail("an axis takes no list within a list; write a shape as 32x8, and use `zip` to pair axes");
-    }
-    if (item->kind == Form::mapping) {
-      axis.items.emplace_back(read_range(*item));
-    } else {
-      axis.items.emplace_back(scalar(*item, "`" + name.text + "`"));
-    }
-  }
-  if (axis.items.empty())
-    name.where.fail(fmt::format("`{}` has no values; give one, or leave the axis out", name.text));
-  return axis;
+void refuse_unfilled(const YamlNode& node) {
+  if (contains(split(node.value.text, " ,()<>"), to_fill_in))
+    node.value.where.fail(fmt::format("this {} is left for you to fill in", to_fill_in));
+  for (const YamlNode& child : node.children) refuse_unfilled(child);
 }
 
-// [rows, cols] is one group; [[a, b], [c, d]] is two.
-std::vector<std::vector<Text>> read_zips(const YamlNode& node) {
-  const bool several = node.kind == Form::list && !node.children.empty() && node.children.front().kind == Form::list;
-  std::vector<std::vector<Text>> zips;
-  for (const YamlNode* group : several ? items_of(&node) : std::vector{&node}) {
-    zips.push_back(scalars(group, "an axis in `zip`"));
-    if (zips.back().size() < 2) group->value.where.fail("`zip` takes a list of two or more axes, such as [rows, cols]");
+void read_descriptions(Spec& spec, const YamlNode& root) {
+  spec.lets = read_named(root.find("let"), "`let`", "{lanes: 32 * warps}");
+  for (const NamedText& let : spec.lets) parse_expression(let.value);
+  for (const YamlNode* node : benchmark_nodes(root)) {
+    if (node->kind != Form::mapping) continue;
+    refuse_unfilled(*node);
+    if (const YamlNode* sweep = root.find("sweep")) refuse_unfilled(*sweep);
+    Description description = read_description(*node);
+    const Description* earlier = find_named(spec.descriptions, description.name);
+    if (earlier != nullptr)
+      description.where.fail(fmt::format(
+          "two benchmarks are named `{}`; give one another `name`, or write just the name to sweep it again",
+          description.name));
+    spec.descriptions.push_back(std::move(description));
   }
-  return zips;
-}
-
-Sweep read_sweep(const YamlNode& node, const YamlNode* shared_benchmark) {
-  Sweep sweep;
-  const YamlNode* benchmark = shared_benchmark;
-  for (const YamlNode& child : entries(node, "a sweep", "n: [1024, 2048]")) {
-    if (child.key.text == "benchmark") {
-      benchmark = &child;
-    } else if (child.key.text == "where") {
-      sweep.conditions = scalars(&child, "a condition");
-    } else if (child.key.text == "zip") {
-      sweep.zips = read_zips(child);
-    } else {
-      sweep.axes.push_back(read_axis(child.key, child));
-    }
-  }
-  if (benchmark == nullptr) node.value.where.fail("no `benchmark` is named; `warpsweep list` shows the choices");
-  sweep.benchmark = scalar(*benchmark);
-  return sweep;
 }
 
 // `true` gives a switch, and `false` nothing.
@@ -99,22 +72,49 @@ std::filesystem::path plugin_path(const Text& place, const std::filesystem::path
       fmt::format("there is no {}; plugin paths are relative to the spec, and must be built first", path.string()));
 }
 
+// A macro may go by its short name, in its own spelling.
+std::string axis_named(const Spec& spec, const std::string& spelling) {
+  const auto is_that_macro = [&](const Axis& axis) { return is_macro(axis.name) && axis.spelling == spelling; };
+  const bool is_a_macro = !contains(std::array{"block", "grid", "variant"}, spelling) &&
+                          std::ranges::any_of(spec.sweeps, [&](const Sweep& sweep) {
+                            return std::ranges::any_of(sweep.axes, is_that_macro);
+                          });
+  return is_a_macro ? std::string(macro_prefix) + spelling : spelling;
+}
+
+void add_plugin(Spec& spec, const YamlNode& node) {
+  if (node.kind == Form::mapping) {
+    allow_keys(node, {"source", "flags"}, " in a plugin");
+    const std::optional<Text> source = scalar_at(node, "source");
+    if (!source) node.value.where.fail("a plugin with `flags` needs a `source`");
+    return spec.plugin_sources.push_back({*source, scalars(node.find("flags"), "a flag")});
+  }
+  const Text place = scalar(node, "a plugin path");
+  if (lower(place.text).ends_with(".cu")) return spec.plugin_sources.push_back({place});
+  spec.plugins.push_back(plugin_path(place, spec.file));
+}
+
 void apply_override(Spec& spec, const std::string& assignment) {
   const Location where{"--set " + assignment};
   const size_t equals = assignment.find('=');
   if (equals == std::string::npos) where.fail("write AXIS=VALUES, such as n=2^20 or 'block=[64,128]'");
-  const std::string name = lower(trimmed(std::string_view(assignment).substr(0, equals)));
+  const std::string spelling(trimmed(std::string_view(assignment).substr(0, equals)));
+  const std::string name = lower(spelling);
   const std::string value(trimmed(std::string_view(assignment).substr(equals + 1)));
   constexpr std::string_view measure_prefix = "measure.";
   if (name.starts_with(measure_prefix)) {
     return set_measure(spec.measure, {name.substr(measure_prefix.size()), where}, {value, where});
   }
-  if (find_named(spec.overrides, name) != nullptr) {
+  const std::string axis = axis_named(spec, spelling);
+  const auto is_set = [&](const Axis& earlier) { return same_name(earlier.name, axis); };
+  if (std::ranges::any_of(spec.overrides, is_set)) {
     where.fail(fmt::format("`{}` is set twice; for several values write '{}=[a, b]'", name, name));
   }
   const bool is_plain = !value.empty() && value.find_first_of("[{\"'") != 0;
-  spec.overrides.push_back(
-      read_axis({name, where}, is_plain ? YamlNode{Form::scalar, {value, where}, {}, {}} : parse_yaml(value, where)));
+  YamlNode node = is_plain ? YamlNode{Form::scalar, {value, where}, {}, {}} : parse_yaml(value, where);
+  node.key = {lower(axis), where};
+  node.key_spelling = axis;
+  add_axes(spec.overrides, node);
 }
 
 }  // namespace
@@ -126,7 +126,7 @@ Spec parse_spec(const std::string& text, const std::filesystem::path& file, cons
     start.fail("the spec is empty; `benchmark: transpose` is a whole one");
   allow_keys(root,
              {"name", "description", "plugins", "benchmark", "sweep", "where", "baseline", "measure", "expect",
-              "emulator", "slurm"},
+              "emulator", "slurm", "let"},
              " (axes go under `sweep`)");
 
   Spec spec;
@@ -138,11 +138,16 @@ Spec parse_spec(const std::string& text, const std::filesystem::path& file, cons
   };
   spec.name = text_of("name", file.stem().string());
   spec.description = text_of("description", "");
-  for (const Text& place : scalars(root.find("plugins"), "a plugin path"))
-    spec.plugins.push_back(plugin_path(place, file));
+  for (const YamlNode* plugin : items_of(root.find("plugins"))) add_plugin(spec, *plugin);
+  read_descriptions(spec, root);
   const YamlNode* benchmark = root.find("benchmark");
   for (const YamlNode* sweep : items_of(root.find("sweep"))) spec.sweeps.push_back(read_sweep(*sweep, benchmark));
   if (spec.sweeps.empty()) spec.sweeps.push_back(read_sweep({Form::empty, {"", start}, {}, {}}, benchmark));
+  for (Sweep& sweep : spec.sweeps) {
+    for (std::vector<Text>& zip : sweep.zips) {
+      for (Text& member : zip) member.text = axis_named(spec, member.text);
+    }
+  }
   spec.conditions = scalars(root.find("where"), "a condition");
   spec.baselines = scalars(root.find("baseline"), "a baseline");
   for (const YamlNode* claim : items_of(root.find("expect"))) {
@@ -160,17 +165,28 @@ Spec parse_spec(const std::string& text, const std::filesystem::path& file, cons
     }
   }
   if (const YamlNode* emulator = root.find("emulator")) {
-    for (const YamlNode& child : entries(*emulator, "`emulator`", "n: 4096"))
-      spec.emulator.push_back(read_axis(child.key, child));
+    for (YamlNode child : entries(*emulator, "`emulator`", "n: 4096")) {
+      child.key_spelling = axis_named(spec, child.key_spelling);
+      child.key.text = lower(child.key_spelling);
+      add_axes(spec.emulator, child);
+    }
   }
   if (const YamlNode* slurm = root.find("slurm")) spec.sbatch_options = read_sbatch_options(*slurm);
   for (const std::string& assignment : overrides) apply_override(spec, assignment);
   return spec;
 }
 
+Spec parse_descriptions(const std::string& text, const std::filesystem::path& file) {
+  Spec spec;
+  read_descriptions(spec, parse_yaml(text, {file.string(), 1, 1}));
+  return spec;
+}
+
 Spec load_spec(const std::filesystem::path& file, const std::vector<std::string>& overrides) {
   if (contains(std::array{".cu", ".cuh", ".cpp", ".so"}, file.extension()))
-    throw UserError(file.string() + " is part of a plugin; give the YAML spec that names its benchmark");
+    throw UserError(
+        file.string() +
+        " is code; give the YAML spec that names its benchmark, which `warpsweep new --from FILE.cu` drafts");
   return parse_spec(read_file(file, largest_spec_bytes), file, overrides);
 }
 

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "model/manifest.hpp"
-#include "spec/text.hpp"
+#include "spec/description.hpp"
 
 namespace warpsweep {
 
@@ -20,9 +20,10 @@ struct Range {
 };
 
 struct Axis {
-  std::string name;
+  std::string name;  // In lower case. A macro's starts with `macro_prefix`.
   Location where;
   std::vector<std::variant<Text, Range>> items;
+  std::string spelling{};  // Of the name as it was typed, with no prefix.
 };
 
 // One mapping of `sweep`: the product of its axes.
@@ -33,12 +34,21 @@ struct Sweep {
   std::vector<std::vector<Text>> zips;
 };
 
+// A plugin that the runner builds.
+struct PluginSource {
+  Text file;
+  std::vector<Text> flags{};
+};
+
 struct Spec {
   std::string name;
   std::string description;
   std::string file;
   std::string text;
   std::vector<std::filesystem::path> plugins;
+  std::vector<PluginSource> plugin_sources;
+  std::vector<Description> descriptions;  // A sweep names its own like any other benchmark.
+  std::vector<NamedText> lets;
   std::vector<Sweep> sweeps;
   std::vector<Text> conditions;  // For every sweep.
   std::vector<Axis> emulator;    // They replace axes on the emulator.
@@ -47,7 +57,13 @@ struct Spec {
   std::vector<Text> baselines;
   std::vector<Text> claims;
   std::vector<Text> sbatch_options;  // "--time=30".
+
+  // Its paths start here.
+  [[nodiscard]] std::filesystem::path folder() const { return std::filesystem::path(file).parent_path(); }
 };
+
+// The part of a spec that a run's described benchmarks need. It looks at no file.
+Spec parse_descriptions(const std::string& text, const std::filesystem::path& file);
 
 // `overrides` are the values of --set: "n=2^20", "block=[64,128]", "measure.cache=warm".
 Spec parse_spec(const std::string& text, const std::filesystem::path& file, const std::vector<std::string>& overrides);

@@ -29,9 +29,9 @@ constexpr const char* negation_advice = "YAML takes a leading `!` for a tag; in 
 constexpr const char* no_break_advice = "this line has a no-break space; retype it as a plain one";
 
 // Places in the text, and what stands there.
-class Source {
+class SpecText {
  public:
-  Source(const std::string& text, Location file) : file_(std::move(file)) {
+  SpecText(const std::string& text, Location file) : file_(std::move(file)) {
     std::istringstream stream(text);
     for (std::string line; std::getline(stream, line);) lines_.push_back(line);
   }
@@ -87,7 +87,7 @@ class Source {
 // Builds the tree from the parser's events, so that the limits hold before any memory is spent.
 class TreeBuilder : public YAML::EventHandler {
  public:
-  explicit TreeBuilder(const Source& source) : source_(&source) {}
+  explicit TreeBuilder(const SpecText& source) : source_(&source) {}
 
   YamlNode take() { return std::move(root_); }
 
@@ -212,6 +212,7 @@ class TreeBuilder : public YAML::EventHandler {
     if (parent.node.kind == YamlNode::Kind::mapping && !parent.key) return take_key(parent, node);
     if (parent.key) {
       node.key = *std::exchange(parent.key, std::nullopt);
+      node.key_spelling = std::exchange(node.key.text, lower(node.key.text));
       if (node.kind == YamlNode::Kind::empty) node.value.where = node.key.where;  // The parser marks the next token.
     }
     parent.node.children.push_back(std::move(node));
@@ -225,10 +226,10 @@ class TreeBuilder : public YAML::EventHandler {
     if (key.find(':') != std::string::npos)
       where.fail(fmt::format("`{}` needs a space after its colon", node.value.text));
     if (!mapping.keys.insert(key).second) where.fail(fmt::format("`{}` is given twice; keep one", node.value.text));
-    mapping.key = Text{key, where};
+    mapping.key = node.value;
   }
 
-  const Source* source_;
+  const SpecText* source_;
   std::vector<Open> open_;
   std::map<YAML::anchor_t, YamlNode> anchors_;
   YamlNode root_;
@@ -245,7 +246,7 @@ const YamlNode* YamlNode::find(std::string_view name) const {
 
 YamlNode parse_yaml(const std::string& text, const Location& file) {
   if (text.size() > largest_spec_bytes) file.fail("a spec may be at most 1 MiB long");
-  const Source source(text, file);
+  const SpecText source(text, file);
   // The parser notices an unclosed quote only when no line end follows it.
   std::istringstream stream(text.substr(0, text.find_last_not_of(" \t\r\n") + 1));
   TreeBuilder first(source);

@@ -17,7 +17,9 @@ struct YamlNode {
   Text value;                      // Only a scalar has text, but every node has a place.
   Text key;                        // In lower case, for the child of a mapping.
   std::vector<YamlNode> children;  // Of a list or mapping.
+  std::string key_spelling{};
 
+  [[nodiscard]] Text spelled_key() const { return {key_spelling, key.where}; }
   [[nodiscard]] const YamlNode* find(std::string_view name) const;
 };
 

@@ -1,0 +1,118 @@
+#include "spec/buffers.hpp"
+
+#include <fmt/format.h>
+
+#include <array>
+#include <map>
+
+#include "model/element_type.hpp"
+#include "model/text.hpp"
+#include "spec/measure.hpp"
+#include "spec/nodes.hpp"
+
+namespace warpsweep {
+namespace {
+
+using BufferRole = BufferDescription::Role;
+
+bool names_a_file(const std::string& text) {
+  const std::string file = lower(text.substr(0, text.find('#')));
+  return std::ranges::any_of(std::array{".npy", ".safetensors", ".npz", ".pt", ".pth", ".bin"},
+                             [&](const char* extension) { return file.ends_with(extension); });
+}
+
+// Its value is the type; or a file, or nothing, where a file gives the type.
+void read_role(BufferDescription& buffer, const YamlNode& node) {
+  constexpr std::array<std::string_view, 4> roles{"input", "output", "inout", "scratch"};
+  const YamlNode* given = nullptr;
+  for (const YamlNode& child : node.children) {
+    if (!contains(roles, child.key.text)) continue;
+    if (given != nullptr) child.key.where.fail("a buffer has one role; one that is read and written is an `inout`");
+    given = &child;
+  }
+  if (given == nullptr) {
+    if (!buffer.file && !buffer.expected_file)
+      buffer.where.fail(fmt::format("`{}` needs a role with its type, such as `input: f32`", buffer.name));
+    buffer.role = !buffer.expected_file ? BufferRole::input : buffer.file ? BufferRole::inout : BufferRole::output;
+    return;
+  }
+  buffer.role = static_cast<BufferRole>(std::ranges::find(roles, given->key.text) - roles.begin());
+  if (given->kind == Form::empty) return;
+  const Text value = scalar(*given);
+  std::optional<Text>& file = buffer.role == BufferRole::output ? buffer.expected_file : buffer.file;
+  if (names_a_file(value.text) && !file) {
+    file = value;
+  } else if (!same_name(value.text, "auto")) {
+    buffer.type = Text{element_type_word(value.text), value.where};
+  }
+}
+
+void require_sense(const BufferDescription& buffer, const YamlNode& node) {
+  const auto refuse_if = [&](bool holds, const std::string& key, const std::string& problem) {
+    if (holds) (node.find(key) != nullptr ? node.find(key)->key.where : buffer.where).fail(problem);
+  };
+  const bool has_file = buffer.file || buffer.expected_file;
+  refuse_if(int{buffer.fill.has_value()} + int{buffer.file.has_value()} + int{!buffer.random.empty()} > 1, "fill",
+            "a buffer takes only one of `random`, `fill` and `file`");
+  refuse_if(node.find("random") != nullptr && buffer.random.size() != 2, "random",
+            "`random` takes the lowest value and the highest, such as [0, 1]");
+  refuse_if(!buffer.size && !has_file, "", fmt::format("`{}` needs a `size`, in elements", buffer.name));
+  refuse_if(!buffer.type && !has_file, "", fmt::format("`{}` needs a type after its role, such as f32", buffer.name));
+  for (const std::string key : {"expect", "tolerance"})
+    refuse_if(node.find(key) != nullptr && !buffer.is_result(), key, "only an output or an inout is checked");
+  refuse_if(buffer.symbol && buffer.role != BufferRole::input, "symbol", "only an input can be copied to a variable");
+  refuse_if(buffer.role == BufferRole::scratch && (buffer.file || !buffer.random.empty()), "scratch",
+            "scratch takes only a `fill`; for other contents, make it an inout");
+}
+
+}  // namespace
+
+std::string element_type_word(const std::string& word) {
+  static const std::map<std::string, std::string> others{{"half", "f16"},
+                                                         {"float16", "f16"},
+                                                         {"float32", "f32"},
+                                                         {"float64", "f64"},
+                                                         {"bfloat16", "bf16"},
+                                                         {"nv_bfloat16", "bf16"},
+                                                         {"unsigned", "u32"},
+                                                         {"uint", "u32"},
+                                                         {"size_t", "u64"},
+                                                         {"long long", "i64"},
+                                                         {"unsigned long long", "u64"},
+                                                         {"char", "i8"},
+                                                         {"bool", "u8"}};
+  const std::string name = lower(word);
+  if (others.contains(name)) return others.at(name);
+  for (const std::string& type : element_type_names()) {
+    const std::string sized = (type.starts_with('u') ? "uint" : "int") + type.substr(1);
+    const bool is_integer = !find_element_type(type)->is_real();
+    if (name == type || name == find_element_type(type)->cpp_name ||
+        (is_integer && (name == sized || name == sized + "_t")))
+      return type;
+  }
+  return word;
+}
+
+BufferDescription read_buffer(const YamlNode& node) {
+  entries(node, "a buffer", "{input: f32, size: n}");
+  allow_keys(node,
+             {"input", "output", "inout", "scratch", "size", "random", "fill", "file", "symbol", "expect", "tolerance"},
+             " in a buffer");
+  BufferDescription buffer{.name = node.key_spelling,
+                           .where = node.key.where,
+                           .size = scalar_at(node, "size"),
+                           .random = scalars(node.find("random"), "an end of `random`"),
+                           .fill = scalar_at(node, "fill"),
+                           .file = scalar_at(node, "file"),
+                           .symbol = scalar_at(node, "symbol")};
+  if (!is_identifier(buffer.name))
+    buffer.where.fail(fmt::format("`{}` cannot name a buffer: use letters, digits and `_`", buffer.name));
+  if (const std::optional<Text> expected = scalar_at(node, "expect"))
+    (names_a_file(expected->text) ? buffer.expected_file : buffer.expected_code) = expected;
+  if (const YamlNode* tolerance = node.find("tolerance")) buffer.tolerance = read_tolerance(*tolerance);
+  read_role(buffer, node);
+  require_sense(buffer, node);
+  return buffer;
+}
+
+}  // namespace warpsweep

@@ -1,0 +1,178 @@
+#include "spec/description.hpp"
+
+#include <fmt/format.h>
+
+#include <cctype>
+#include <filesystem>
+
+#include "model/benchmark.hpp"
+#include "model/text.hpp"
+#include "spec/buffers.hpp"
+#include "spec/measure.hpp"
+#include "spec/nodes.hpp"
+
+namespace warpsweep {
+namespace {
+
+// Such names go into case ids and file names.
+std::string plain_text(std::string name) {
+  std::ranges::replace_if(
+      name, [](unsigned char c) { return std::isalnum(c) == 0 && c != '.' && c != '-'; }, '_');
+  return name;
+}
+
+std::string require_plain(const Text& name, std::string_view what) {
+  if (name.text.empty() || plain_text(name.text) != name.text)
+    name.where.fail(fmt::format("`{}` cannot name {}: use letters, digits and `_.-`", name.text, what));
+  return name.text;
+}
+
+// Within {braces} YAML cuts a value at each comma, so what follows one is taken for a key.
+void require_quotes(const YamlNode& mapping) {
+  for (const YamlNode& child : mapping.children) {
+    const std::string& text = child.value.text;
+    if (std::ranges::count(text, '(') > std::ranges::count(text, ')') ||
+        (child.key.text == "call" && child.kind == Form::scalar && contains(text, '<') && !contains(text, '>')))
+      child.value.where.fail("a `)` is missing; within {braces}, put quotes round a value that holds a comma");
+  }
+}
+
+std::optional<Text> shape_at(const YamlNode& mapping, std::string_view key) {
+  const YamlNode* node = mapping.find(key);
+  if (node != nullptr && node->kind == Form::list) {
+    node->value.where.fail(fmt::format("`{}` is one shape here, such as 32x8; several blocks go under `sweep`", key));
+  }
+  return scalar_at(mapping, key);
+}
+
+VariantDescription read_variant(const YamlNode& node) {
+  const std::string name = require_plain(node.spelled_key(), "a variant");
+  if (node.kind == Form::scalar) return {name, node.key.where, parse_call(node.value)};
+  entries(node, "a variant", "{call: \"add(a, b, n)\", threads: n}");
+  require_quotes(node);
+  allow_keys(node, {"call", "threads", "grid", "block", "shared", "define", "cooperative"}, " in a variant");
+  const std::optional<Text> call = scalar_at(node, "call");
+  if (!call) node.key.where.fail(fmt::format("`{}` needs a `call`, such as \"add(a, b, n)\"", name));
+  VariantDescription variant{name,
+                             node.key.where,
+                             parse_call(*call),
+                             shape_at(node, "threads"),
+                             shape_at(node, "grid"),
+                             shape_at(node, "block"),
+                             scalar_at(node, "shared")};
+  if (variant.threads && variant.grid) variant.grid->where.fail("a variant takes `threads` or `grid`, not both");
+  if (const YamlNode* macros = node.find("define")) {
+    if (macros->kind == Form::mapping)
+      macros->key.where.fail("a variant lists the names of its macros, as [TILE]; their values go under `sweep`");
+    variant.macros = scalars(macros, "a macro's name");
+  }
+  if (const std::optional<Text> cooperative = scalar_at(node, "cooperative")) {
+    variant.is_cooperative = same_name(cooperative->text, "true");
+    if (!variant.is_cooperative && !same_name(cooperative->text, "false"))
+      cooperative->where.fail("write true or false");
+  }
+  return variant;
+}
+
+const std::vector<YamlNode>& required_entries(const YamlNode& benchmark, const std::string& key,
+                                              std::string_view example) {
+  const YamlNode* node = benchmark.find(key);
+  if (node == nullptr || node->kind == Form::empty)
+    benchmark.key.where.fail(fmt::format("the benchmark needs `{}`, such as `{}`", key, example));
+  if (entries(*node, "`" + key + "`", example).empty()) node->key.where.fail(fmt::format("`{}` is empty", key));
+  return node->children;
+}
+
+void read_work(Description& description, const YamlNode& work) {
+  entries(work, "`work`", "{flops: 2 * n}");
+  require_quotes(work);
+  allow_keys(work, {"items", "bytes", "flops"}, " in `work`");
+  description.items = scalar_at(work, "items");
+  description.bytes = scalar_at(work, "bytes");
+  description.flops = scalar_at(work, "flops");
+}
+
+void require_answers(const Description& description) {
+  if (const std::optional<Text>& reference = description.reference;
+      reference && find_named(description.variants, reference->text) == nullptr) {
+    reference->where.fail(fmt::format("unknown variant `{}`; {}", reference->text,
+                                      suggest(reference->text, names_of(description.variants))));
+  }
+  if (std::ranges::none_of(description.buffers, &BufferDescription::is_result))
+    description.where.fail("no buffer is an `output` or an `inout`, so there is nothing to check");
+  for (const BufferDescription& buffer : description.buffers) {
+    if (!buffer.is_result() || buffer.expected_file || buffer.expected_code || description.reference) continue;
+    buffer.where.fail(fmt::format(
+        "no right answer is given for `{}`: name a variant as the `reference`, or give the buffer `expect: y.npy` or "
+        "an expression such as `expect: \"2 * x[i]\"`",
+        buffer.name));
+  }
+}
+
+void require_axis_names(const Description& description) {
+  for (const auto* axes : {&description.params, &description.knobs}) {
+    for (const auto& [name, value] : *axes) {
+      if (is_reserved(name.text) && (name.text != "dtype" || axes != &description.params)) {
+        name.where.fail(fmt::format("`{}` cannot name {}: it has another meaning in a spec", name.text,
+                                    axes == &description.params ? "a parameter" : "a knob"));
+      }
+      const auto is_same = [&text = name.text](const NamedText& other) { return same_name(other.name.text, text); };
+      if (axes == &description.knobs && std::ranges::any_of(description.params, is_same))
+        name.where.fail(fmt::format("`{}` is a parameter already", name.text));
+      if (contains(names_of(description.buffers), name.text))
+        name.where.fail(fmt::format("`{}` names a buffer too", name.text));
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<NamedText> read_named(const YamlNode* node, std::string_view what, std::string_view example) {
+  std::vector<NamedText> named;
+  if (node == nullptr) return named;
+  entries(*node, what, example);
+  require_quotes(*node);
+  for (const YamlNode& child : node->children) {
+    if (!is_identifier(child.key_spelling))
+      child.key.where.fail(fmt::format("`{}` cannot be a name: use letters, digits and `_`", child.key_spelling));
+    if (child.kind == Form::list || child.kind == Form::mapping)
+      child.value.where.fail(fmt::format("`{}` takes one value here; list several under `sweep`", child.key_spelling));
+    named.push_back({child.spelled_key(), scalar(child)});
+  }
+  return named;
+}
+
+Description read_description(const YamlNode& node) {
+  if (const YamlNode* misplaced = node.find("define")) misplaced->key.where.fail("`define` goes under `sweep`");
+  allow_keys(
+      node,
+      {"source", "name", "races", "flags", "params", "knobs", "buffers", "variants", "reference", "tolerance", "work"},
+      " in `benchmark`");
+  const std::optional<Text> source = scalar_at(node, "source");
+  if (!source) node.key.where.fail("the benchmark needs a `source`: a .cu, .ptx or .cubin file");
+  const std::optional<Text> name = scalar_at(node, "name");
+  Description description{
+      .name = name ? require_plain(*name, "a benchmark") : plain_text(std::filesystem::path(source->text).stem()),
+      .where = node.key.where,
+      .source = *source,
+      .flags = scalars(node.find("flags"), "a flag"),
+      .races = scalar_at(node, "races"),
+      .reference = scalar_at(node, "reference"),
+      .params = read_named(node.find("params"), "`params`", "{n: 4096}"),
+      .knobs = read_named(node.find("knobs"), "`knobs`", "{tile: 32}")};
+  if (description.races) require_plain(*description.races, "a task");
+  const YamlNode* tolerance = node.find("tolerance");
+  for (const YamlNode& child : required_entries(node, "buffers", "x: {input: f32, size: n}")) {
+    require_quotes(child);
+    BufferDescription& buffer = description.buffers.emplace_back(read_buffer(child));
+    if (tolerance != nullptr && !buffer.tolerance) buffer.tolerance = read_tolerance(*tolerance);
+  }
+  for (const YamlNode& child : required_entries(node, "variants", "plain: {call: \"add(a, b, n)\", threads: n}"))
+    description.variants.push_back(read_variant(child));
+  if (const YamlNode* work = node.find("work")) read_work(description, *work);
+  require_axis_names(description);
+  require_answers(description);
+  return description;
+}
+
+}  // namespace warpsweep

@@ -1,0 +1,94 @@
+#include "spec/sweep.hpp"
+
+#include <fmt/format.h>
+
+#include "model/text.hpp"
+#include "spec/nodes.hpp"
+
+namespace warpsweep {
+namespace {
+
+Range read_range(const YamlNode& node) {
+  allow_keys(node, {"from", "to", "step", "times"}, " in a range");
+  const YamlNode* from = node.find("from");
+  const YamlNode* to = node.find("to");
+  const YamlNode* step = node.find("step");
+  const YamlNode* times = node.find("times");
+  if (from == nullptr || to == nullptr) node.value.where.fail("a range needs both `from` and `to`");
+  if (step != nullptr && times != nullptr) times->key.where.fail("a range takes `step` or `times`, not both");
+  if (times != nullptr) return {scalar(*from), scalar(*to), scalar(*times), true};
+  return {scalar(*from), scalar(*to), step != nullptr ? scalar(*step) : Text{"1", node.value.where}, false};
+}
+
+Axis read_axis(const Text& name, const YamlNode& node) {
+  Axis axis{lower(name.text), name.where, {}, short_name(name.text)};
+  for (const YamlNode* item : items_of(&node)) {
+    if (item->kind == Form::list) {
+      item->value.where.fail("an axis takes no list within a list; write a shape as 32x8, and use `zip` to pair axes");
+    }
+    if (item->kind == Form::mapping) {
+      axis.items.emplace_back(read_range(*item));
+    } else {
+      axis.items.emplace_back(scalar(*item, "`" + name.text + "`"));
+    }
+  }
+  if (axis.items.empty())
+    name.where.fail(fmt::format("`{}` has no values; give one, or leave the axis out", name.text));
+  return axis;
+}
+
+Axis read_macro(const Text& name, const YamlNode& node) {
+  if (!is_identifier(name.text)) name.where.fail(fmt::format("`{}` cannot name a macro", name.text));
+  return read_axis({std::string(macro_prefix) + name.text, name.where}, node);
+}
+
+// [rows, cols] is one group; [[a, b], [c, d]] is two.
+std::vector<std::vector<Text>> read_zips(const YamlNode& node) {
+  const bool several = node.kind == Form::list && !node.children.empty() && node.children.front().kind == Form::list;
+  std::vector<std::vector<Text>> zips;
+  for (const YamlNode* group : several ? items_of(&node) : std::vector{&node}) {
+    zips.push_back(scalars(group, "an axis in `zip`"));
+    if (zips.back().size() < 2) group->value.where.fail("`zip` takes a list of two or more axes, such as [rows, cols]");
+  }
+  return zips;
+}
+
+}  // namespace
+
+void add_axes(std::vector<Axis>& axes, const YamlNode& node) {
+  const auto add = [&](Axis axis) {
+    if (find_named(axes, axis.name) != nullptr)
+      axis.where.fail(fmt::format("`{}` is given twice; keep one", axis.spelling));
+    axes.push_back(std::move(axis));
+  };
+  if (node.key.text == "define") {
+    for (const YamlNode& child : entries(node, "`define`", "{TILE: [16, 32]}"))
+      add(read_macro(child.spelled_key(), child));
+  } else if (is_macro(node.key.text)) {
+    add(read_macro({node.key_spelling.substr(macro_prefix.size()), node.key.where}, node));
+  } else {
+    add(read_axis(node.spelled_key(), node));
+  }
+}
+
+Sweep read_sweep(const YamlNode& node, const YamlNode* shared_benchmark) {
+  Sweep sweep;
+  const YamlNode* benchmark = shared_benchmark;
+  for (const YamlNode& child : entries(node, "a sweep", "n: [1024, 2048]")) {
+    if (child.key.text == "benchmark") {
+      benchmark = &child;
+    } else if (child.key.text == "where") {
+      sweep.conditions = scalars(&child, "a condition");
+    } else if (child.key.text == "zip") {
+      sweep.zips = read_zips(child);
+    } else {
+      add_axes(sweep.axes, child);
+    }
+  }
+  if (benchmark == nullptr) node.value.where.fail("no `benchmark` is named; `warpsweep list` shows the choices");
+  sweep.benchmark = benchmark->kind == Form::mapping ? Text{read_description(*benchmark).name, benchmark->key.where}
+                                                     : scalar(*benchmark);
+  return sweep;
+}
+
+}  // namespace warpsweep

@@ -1,0 +1,14 @@
+// The mappings of a spec's `sweep`, and their axes.
+#pragma once
+
+#include "spec/spec.hpp"
+
+namespace warpsweep {
+
+// Adds the axis that a mapping's child gives. `define` gives several, and `define.NAME` one of those.
+void add_axes(std::vector<Axis>& axes, const YamlNode& node);
+
+// `shared_benchmark` is the spec's top one, or null.
+Sweep read_sweep(const YamlNode& node, const YamlNode* shared_benchmark);
+
+}  // namespace warpsweep
