@@ -47,11 +47,11 @@ Build Builder::get(const Recipe& recipe) {
   return std::move(compiled.build);
 }
 
-BuildPool::BuildPool() : most_jobs_(job_limit()) {}
+BuildPool::BuildPool(Priority priority) : priority_(priority), most_jobs_(job_limit()) {}
 
 void BuildPool::start(const Recipe& recipe) {
   jobs_.emplace_back(builder_.key_of(recipe), [&](Channel& parent) {
-    setpriority(PRIO_PROCESS, 0, lowest_priority);
+    if (priority_ == Priority::lowest) setpriority(PRIO_PROCESS, 0, lowest_priority);
     setenv("TMPDIR", folder_.path().c_str(), 1);
     try {
       parent.send({build_ended, encode_build(builder_.get(recipe))});

@@ -24,11 +24,12 @@ class Builder {
   BuildCache cache_;
 };
 
-// Compiles in child processes, one for each core or WARPSWEEP_BUILD_JOBS, which give way to any other work. Only a
-// process that may make a Child can have one.
+// Compiles in child processes, one for each core or WARPSWEEP_BUILD_JOBS. Only a process that may make a Child can
+// have one.
 class BuildPool {
  public:
-  BuildPool();
+  enum class Priority { usual, lowest };
+  explicit BuildPool(Priority priority = Priority::usual);
 
   struct Finished {
     uint64_t key = 0;
@@ -57,6 +58,7 @@ class BuildPool {
   };
 
   Builder builder_;
+  Priority priority_;
   size_t most_jobs_;
   TemporaryFolder folder_;  // It holds the jobs' own, which a job that is killed cannot remove.
   std::list<Job> jobs_;

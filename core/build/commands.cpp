@@ -112,7 +112,12 @@ std::string main_text(const Recipe& recipe) {
 Words compile_command(const Recipe& recipe) {
   Words words = compiler_words(recipe);
   add(words, {"-w", "-I."});
-  if (main_file(recipe).ends_with(".cu")) add(words, {"-MD", "-MF", dependency_file});
+  // For a cubin, nvcc's own -MD would preprocess the file a second time.
+  if (recipe.target != Target::cubin) {
+    add(words, {"-MD", "-MF", dependency_file});
+  } else if (main_file(recipe).ends_with(".cu")) {
+    words.push_back(fmt::format("-Xcompiler=-MD,-MF,{}", dependency_file));
+  }
   words.push_back(main_file(recipe));
   if (recipe.source) add_source_flags(words, *recipe.source, recipe.target);
   return words;

@@ -50,7 +50,8 @@ std::string tools_behind(std::vector<std::string> command, const Recipe& recipe)
   static const std::regex temporary_name("tmpxft_[0-9a-f_]+");
   for (const std::string& line : split(result.err + result.out, "\n")) {
     if (!line.starts_with("#$ PATH=") && !line.starts_with("#$ LD_LIBRARY_PATH="))
-      text += std::regex_replace(line, temporary_name, "") + "\n";
+      text +=
+          std::regex_replace(boost::replace_all_copy(line, fs::current_path().string(), ""), temporary_name, "") + "\n";
   }
   for (const char* variable : {"CPATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH"}) text += environment(variable) + "\n";
   return text + (recipe.target == Target::cubin ? "" : program_folder().string());
