@@ -14,6 +14,7 @@
 
 struct CUstream_st;
 struct ws_emulator;
+struct ws_kernel;
 
 namespace warpsweep {
 
@@ -91,6 +92,26 @@ class Tracer {
   virtual std::vector<WrittenVariable> take_written_variables() = 0;
 };
 
+struct KernelLaunch {
+  Dim3 grid, block;
+  uint64_t shared_bytes = 0;
+  std::vector<uint64_t> arguments{};  // Each in its low bytes.
+  bool is_cooperative = false;
+};
+
+// A kernel from a cubin, which is unloaded when this ends.
+class LoadedKernel {
+ public:
+  virtual ~LoadedKernel() = default;
+  // Of the same cubin, by its symbol. Empty if the driver knows none.
+  virtual std::optional<Region> variable(const std::string& symbol) = 0;
+  // It also allows the kernel that much dynamic shared memory, if the device does.
+  virtual ws_kernel facts(const KernelLaunch& launch) = 0;
+  // Skips a cooperative launch, or a kernel's own clusters, past their limits.
+  virtual void require_groups_fit(const KernelLaunch& launch, uint64_t blocks_per_sm) = 0;
+  virtual void queue(const KernelLaunch& launch, Stream stream) = 0;
+};
+
 // The hardware's counters cannot be read. The case itself is none the worse.
 class CountersRefused : public std::runtime_error {
  public:
@@ -128,6 +149,9 @@ class Device {
   // Only within an action. The stream starts where the action started, and is joined when it ends.
   virtual Stream side_stream(uint32_t index) = 0;
   virtual void order(Stream earlier, Stream later) = 0;
+
+  // The emulator skips the case instead.
+  virtual std::unique_ptr<LoadedKernel> load(const std::string& cubin, const std::string& symbol) = 0;
 
   // Runs an action under the hardware's counters, and gives the counter metrics and these `further` ones. The emulator
   // has its trace instead, and does nothing. Throws CountersRefused.

@@ -83,6 +83,12 @@ void generate_on_host(const Region& region, uint64_t element_bytes, const Genera
                  });
 }
 
+Generator generator_of(std::string_view bytes, uint64_t element_bytes) {
+  return [=](uint64_t first, uint64_t count, void* out) {
+    bytes.copy(static_cast<char*>(out), count * element_bytes, first * element_bytes);
+  };
+}
+
 void fill_on_host(const Region& region, uint8_t byte) {
   generate_on_host(region, 1, [&](uint64_t /*first*/, uint64_t count, void* out) { std::memset(out, byte, count); });
 }

@@ -29,6 +29,8 @@ using Allocation = std::unique_ptr<std::byte, std::function<void(std::byte*)>>;
 
 // Writes elements [first, first + count) to host memory. It is called from several threads at once.
 using Generator = std::function<void(uint64_t first, uint64_t count, void* out)>;
+// It refers to the bytes.
+Generator generator_of(std::string_view bytes, uint64_t element_bytes);
 
 // Of bits, or of one real in each element.
 struct Comparison {

@@ -49,6 +49,7 @@ struct Dim3 {
   [[nodiscard]] double volume() const { return double(x) * double(y) * double(z); }
   auto operator<=>(const Dim3&) const = default;
 };
+inline Dim3 to_dim3(const uint32_t* sides) { return {sides[0], sides[1], sides[2]}; }
 // "256", "32x8" or "8x8x4".
 std::string to_text(const Dim3& shape);
 

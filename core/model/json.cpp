@@ -76,6 +76,8 @@ void fields(auto& io, Source& source) {
 void fields(auto& io, DataFile& file) {
   io.field("name", file.name);
   io.field("hash", file.hash);
+  io.field("type", file.type);
+  io.field("count", file.count);
 }
 
 void fields(auto& io, Plugin& plugin) {

@@ -1,6 +1,7 @@
 // Files that a run keeps beside its plugins: source code that the runner builds, and data.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
@@ -31,6 +32,8 @@ struct MacroValue {
 struct DataFile {
   std::string name;  // As a buffer or a parameter's value gives it.
   std::string hash;
+  std::string type{};  // "f32".
+  uint64_t count = 0;
   std::string folder{}, path{};  // Where it was found, as load_array takes them. Not in a run's plan.
   bool operator==(const DataFile&) const = default;
 };

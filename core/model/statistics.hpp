@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <vector>
 
 namespace warpsweep {
@@ -20,5 +21,13 @@ constexpr size_t fewest_samples_for_interval = 6;
 // The interval runs between two of the samples, chosen by the binomial law, so it assumes no distribution.
 // `samples` must not be empty.
 Estimate estimate_median(std::vector<double> samples);
+
+// Number `index` of the SplitMix64 sequence that starts at `seed`.
+constexpr uint64_t random_bits(uint64_t seed, uint64_t index) {
+  uint64_t bits = seed + (index + 1) * 0x9e3779b97f4a7c15;
+  bits = (bits ^ (bits >> 30)) * 0xbf58476d1ce4e5b9;
+  bits = (bits ^ (bits >> 27)) * 0x94d049bb133111eb;
+  return bits ^ (bits >> 31);
+}
 
 }  // namespace warpsweep

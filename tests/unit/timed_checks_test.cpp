@@ -48,6 +48,9 @@ class TimedEmulator final : public Device, Timer {
   [[nodiscard]] Stream main_stream() const override { return nullptr; }
   Stream side_stream(uint32_t /*index*/) override { return nullptr; }
   void order(Stream /*earlier*/, Stream /*later*/) override {}
+  std::unique_ptr<LoadedKernel> load(const std::string& /*cubin*/, const std::string& /*symbol*/) override {
+    return {};
+  }
   Metrics count(const std::vector<std::string>& /*further*/, const Action& /*action*/) override { return {}; }
   void set_profiling(bool /*on*/) override {}
   Tracer* tracer() override { return inner_->tracer(); }

@@ -6,6 +6,7 @@
 
 #include "device/cuda/comparer.hpp"
 #include "device/cuda/counters.hpp"
+#include "device/cuda/cubin.hpp"
 #include "device/cuda/event_timer.hpp"
 #include "device/cuda/link.hpp"
 #include "device/cuda/properties.hpp"
@@ -106,6 +107,10 @@ class CudaDevice final : public Device {
   [[nodiscard]] Stream main_stream() const override { return streams_.main(); }
   Stream side_stream(uint32_t index) override { return streams_.side(index); }
   void order(Stream earlier, Stream later) override { streams_.order(earlier, later); }
+
+  std::unique_ptr<LoadedKernel> load(const std::string& cubin, const std::string& symbol) override {
+    return load_kernel(cubin, symbol, *this);
+  }
 
   Metrics count(const std::vector<std::string>& further, const Action& action) override {
     wait();

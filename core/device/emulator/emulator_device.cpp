@@ -50,6 +50,10 @@ class EmulatorDevice final : public Device {
   Stream side_stream(uint32_t /*index*/) override { return nullptr; }
   void order(Stream /*earlier*/, Stream /*later*/) override {}
 
+  std::unique_ptr<LoadedKernel> load(const std::string& /*cubin*/, const std::string& /*symbol*/) override {
+    throw CaseEnded(Status::skipped, gpu_only_message);
+  }
+
   Metrics count(const std::vector<std::string>& /*further*/, const Action& /*action*/) override { return {}; }
   void set_profiling(bool /*on*/) override {}
   Timer* timer() override { return nullptr; }
