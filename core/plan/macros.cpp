@@ -14,6 +14,14 @@ namespace {
 // For a source that asks #ifdef.
 constexpr std::string_view undefined_word = "undefined";
 
+// `block`, which is its volume, or `block.x`.
+std::optional<Value> block_value(const Case& which, const std::string& name) {
+  if (!which.launch || !name.starts_with("block")) return {};
+  std::vector<Value> sides;
+  for (const Expression& side : parse_shape({which.launch->block, {}})) sides.push_back(evaluate_constant(side));
+  return side_named(to_shape(sides, {}, "the block"), "block", name);
+}
+
 std::optional<Value> value_within(const Benchmark& benchmark, const Case& which, const std::string& name,
                                   std::vector<const Parameter*> open) {
   for (const Settings* settings : {&which.problem->params, &which.knobs}) {
@@ -21,7 +29,7 @@ std::optional<Value> value_within(const Benchmark& benchmark, const Case& which,
   }
   const std::vector<const Parameter*> all = declarations(benchmark);
   const auto found = std::ranges::find_if(all, [&](const Parameter* one) { return same_name(one->name, name); });
-  if (found == all.end()) return {};
+  if (found == all.end()) return block_value(which, name);
   const Parameter& parameter = **found;
   if (parameter.formula.empty()) return parameter.preset;
 
@@ -55,6 +63,15 @@ std::vector<Parameter> read_macros(const std::vector<Axis>& axes, Aliases aliase
     macros.push_back(infer_parameter(std::string(macro_prefix) + aliases.macros[i], own, aliases));
   }
   return macros;
+}
+
+std::optional<Value> side_named(const Dim3& shape, const std::string& shape_name, const std::string& name) {
+  if (name == shape_name) return static_cast<int64_t>(shape.x * shape.y * shape.z);
+  for (size_t side = 0; side < side_suffixes.size(); ++side) {
+    if (name == shape_name + side_suffixes.at(side))
+      return static_cast<int64_t>(std::array{shape.x, shape.y, shape.z}.at(side));
+  }
+  return {};
 }
 
 std::optional<Value> value_in(const Benchmark& benchmark, const Case& which, const std::string& name) {

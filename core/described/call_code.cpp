@@ -1,0 +1,151 @@
+#include "described/call_code.hpp"
+
+#include <fmt/format.h>
+
+#include <regex>
+
+#include "build/scan.hpp"
+#include "build/source.hpp"
+#include "described/arguments.hpp"
+#include "model/text.hpp"
+#include "plan/macros.hpp"
+
+namespace warpsweep {
+namespace {
+
+// It is C++11, and every name starts with ws_, since the source's flags and macros hold here too. ws_pick gives the
+// kernel's address if its name alone says which it is. If not, the second ws_use launches it, which has the compiler
+// deduce the rest from the buffers' types.
+constexpr std::string_view call_template = R"(
+template <class ws_T, bool = __is_enum(ws_T)> struct ws_plain {{ typedef ws_T ws_type; }};
+template <class ws_T> struct ws_plain<ws_T, true> {{ typedef __underlying_type(ws_T) ws_type; }};
+template <class... ws_P> __global__ void {marker}() {{}}
+template <class ws_T, class... ws_P>
+__host__ __device__ constexpr auto ws_take(void (*ws_k)(ws_P...)) -> void (*)(ws_P...) {{ return ws_k; }}
+template <class ws_T>
+__host__ __device__ constexpr auto ws_pick(int) -> decltype(ws_take<ws_T>({kernel})) {{ return ws_take<ws_T>({kernel}); }}
+template <class ws_T> __host__ __device__ constexpr ws_T* ws_pick(long) {{ return nullptr; }}
+extern "C" {{ __device__ decltype(ws_pick<void>(0)) {pointer} = ws_pick<void>(0); }}
+template <class ws_T> struct ws_null {{ template <class ws_U> static ws_U* ws_to(); }};
+template <class... ws_P> void ws_use(void (*)(ws_P...)) {{ {marker}<typename ws_plain<ws_P>::ws_type...><<<1, 1>>>(); }}
+template <class ws_T> void ws_use(ws_T*) {{ {kernel}<<<1, 1>>>({arguments}); }}
+void ws_instantiate() {{ ws_use(ws_pick<void>(0)); }}
+)";
+
+// Each of the spec's names becomes its value, and each element type its name in C++. The rest is the source's.
+std::string with_values(const CaseValues& values, const Text& code) {
+  static const std::regex word(R"((::\s*)?\b[A-Za-z_]\w*(\.[xyz]\b)?)");
+  std::string text;
+  size_t copied = 0;
+  for (std::sregex_iterator found(code.text.begin(), code.text.end(), word), end; found != end; ++found) {
+    const auto at = static_cast<size_t>(found->position());
+    const std::string name = found->str();
+    std::optional<Value> value = name.starts_with("block.")
+                                     ? value_in(values.described().benchmark, values.which(), name)
+                                     : values.named({name, code.at(at)});
+    if (!value && find_element_type(name) != nullptr) value = name;
+    if (!value) continue;
+    text += code.text.substr(copied, at - copied) + cpp_text(*value, values.described().benchmark, values.which());
+    copied = at + name.size();
+  }
+  return text + code.text.substr(copied);
+}
+
+// An expression of the spec's is worked out as the spec does it, so that `2^k` is a power.
+std::string template_argument(const CaseValues& values, const Text& argument) {
+  constexpr size_t longest_argument = 1000;
+  if (argument.text.size() > longest_argument) argument.where.fail("this argument is too long");
+  std::string text = with_values(values, argument);
+  if (text.find_first_not_of("0123456789+-*/%^(), minaxcelfor") != std::string::npos) return text;
+  Value value;
+  try {
+    value = values.of(argument);
+  } catch (const UserError&) {
+    return text;
+  }
+  return std::to_string(to_integer(value, argument.where, "a template's argument"));
+}
+
+std::string stand_in_for(const CaseValues& values, const Argument& argument) {
+  if (argument.buffer == nullptr) return "{}";
+  return fmt::format("ws_null<ws_T>::template ws_to<{}>()",
+                     argument.cast.empty() ? std::string(values.type_of(*argument.buffer).cpp_name)
+                                           : with_values(values, {argument.cast, argument.text.where}));
+}
+
+std::string call_code(const CaseValues& values, const std::vector<MacroValue>& macros) {
+  std::vector<std::string> stand_ins;
+  for (const Argument& argument : read_arguments(values.described(), values.variant().call))
+    stand_ins.push_back(stand_in_for(values, argument));
+  const std::string code =
+      fmt::format(call_template, fmt::arg("kernel", kernel_text(values)), fmt::arg("arguments", join(stand_ins, ", ")),
+                  fmt::arg("marker", parameters_marker), fmt::arg("pointer", kernel_pointer));
+  std::string includes = includes_for(code);
+  for (const MacroValue& macro : includes.empty() ? std::vector<MacroValue>{} : macros) {
+    includes =
+        fmt::format("#pragma push_macro(\"{0}\")\n#undef {0}\n{1}#pragma pop_macro(\"{0}\")\n", macro.name, includes);
+  }
+  return includes + code;
+}
+
+std::string declaration_text(const DeclaredKernel& kernel) {
+  const auto list = [](const std::vector<Declared>& all) {
+    std::vector<std::string> texts;
+    texts.reserve(all.size());
+    for (const Declared& one : all) texts.push_back(one.type + " " + one.name);
+    return join(texts, ", ");
+  };
+  return fmt::format("{}{}({})", kernel.name,
+                     kernel.template_parameters.empty() ? "" : "<" + list(kernel.template_parameters) + ">",
+                     list(kernel.parameters));
+}
+
+}  // namespace
+
+std::string kernel_text(const CaseValues& values) {
+  const Call& call = values.variant().call;
+  if (!call.template_arguments) return call.kernel.text;
+  std::vector<std::string> arguments;
+  for (const Text& argument : *call.template_arguments) arguments.push_back(template_argument(values, argument));
+  return fmt::format("{}<{}>", call.kernel.text, join(arguments, ", "));
+}
+
+Recipe kernel_recipe(const CaseValues& values, const std::string& architecture) {
+  const Described& described = values.described();
+  Recipe recipe{described.source, Target::cubin, architecture, macros_in(described.benchmark, values.which())};
+  if (language_of(*described.source) == Language::cuda) recipe.generated = call_code(values, recipe.macros);
+  return recipe;
+}
+
+void blame_call(const CaseValues& values, const Build& build) {
+  const std::string error = error_in_generated(build);
+  if (error.empty()) return;
+  const Text& called = values.variant().call.kernel;
+  const Source& source = *values.described().source;
+  const std::vector<DeclaredKernel> kernels = kernels_in(code_of(source));
+  const auto declared = std::ranges::find(kernels, called.text, &DeclaredKernel::name);
+  if (declared != kernels.end()) {
+    called.where.fail(fmt::format("cannot call `{}`: {}; the source has `{}`", kernel_text(values), error,
+                                  declaration_text(*declared)));
+  }
+  const bool is_missing = error.find("is undefined") != error.npos || error.find("has no member") != error.npos;
+  called.where.fail(is_missing ? no_such_kernel(source, called.text, names_of(kernels))
+                               : fmt::format("cannot call `{}`: {}", kernel_text(values), error));
+}
+
+std::string includes_for(const std::string& code) {
+  std::string includes;
+  for (const auto& [type, header] : {std::pair{"__half", "fp16"}, {"__nv_bfloat16", "bf16"}, {"__nv_fp8", "fp8"}}) {
+    if (code.find(type) != std::string::npos) includes += fmt::format("#include <cuda_{}.h>\n", header);
+  }
+  return includes;
+}
+
+std::string error_in_generated(const Build& build) {
+  constexpr std::string_view mark = "error: ";
+  const size_t at = build.message.find(mark);
+  return build.message.starts_with(generated_file) && at != std::string::npos ? build.message.substr(at + mark.size())
+                                                                              : "";
+}
+
+}  // namespace warpsweep

@@ -1,0 +1,158 @@
+#include "described/declare.hpp"
+
+#include <fmt/format.h>
+
+#include "build/scan.hpp"
+#include "data/array.hpp"
+#include "described/uses.hpp"
+#include "model/text.hpp"
+#include "plan/axis.hpp"
+#include "plan/inference.hpp"
+#include "plan/macros.hpp"
+
+namespace warpsweep {
+namespace {
+
+// The parameter that makes a problem's files a part of it.
+constexpr const char* data_parameter = "data.hash";
+constexpr Dim3 usual_block{256};
+
+Aliases names_before_planning(const Spec& spec, const Description& description) {
+  Aliases aliases{{"variant", "block", "grid", std::string(sms_name)}, {}, spec.lets};
+  for (const std::string shape : {"block", "grid"})
+    aliases.others.insert(aliases.others.end(), {shape + ".x", shape + ".y", shape + ".z"});
+  for (const auto* axes : {&description.params, &description.knobs}) {
+    for (const NamedText& axis : *axes) aliases.others.push_back(axis.name.text);
+  }
+  return aliases;
+}
+
+std::vector<Parameter> read_parameters(const std::vector<NamedText>& declared, const std::vector<Axis>& swept,
+                                       const Aliases& aliases) {
+  std::vector<Parameter> parameters;
+  for (const auto& [name, preset] : declared) {
+    std::vector<Axis> axes{{lower(name.text), name.where, {preset}}};
+    for (const Axis& axis : swept) {
+      if (same_name(axis.name, name.text)) axes.push_back(axis);
+    }
+    parameters.push_back(infer_parameter(name.text, axes, aliases));
+  }
+  return parameters;
+}
+
+// Returns one hash for them all, or nothing if there are none.
+std::string add_data_files(const Description& description, const std::filesystem::path& folder,
+                           std::vector<DataFile>& data) {
+  std::string hashes;
+  for (const BufferDescription& buffer : description.buffers) {
+    for (const std::optional<Text>& path : {buffer.file, buffer.expected_file}) {
+      if (!path) continue;
+      auto known = std::ranges::find(data, path->text, &DataFile::name);
+      if (known == data.end()) known = data.insert(known, read_data_file(*path, folder));
+      hashes += known->hash;
+    }
+  }
+  return hashes.empty() ? "" : to_hex(hash_of(hashes));
+}
+
+std::vector<Parameter> macros_of(const VariantDescription& variant, const std::vector<Parameter>& macros,
+                                 bool keeps_first_values) {
+  if (!variant.macros) return keeps_first_values ? std::vector<Parameter>{} : macros;
+  for (const Text& name : *variant.macros) {
+    if (!contains(short_names_of(macros), name.text)) {
+      name.where.fail(fmt::format("the sweep's `define` has no macro `{}`; {}", name.text,
+                                  suggest(name.text, short_names_of(macros))));
+    }
+  }
+  std::vector<Parameter> listed = macros;
+  std::erase_if(listed, [&](const Parameter& macro) {
+    return std::ranges::find(*variant.macros, short_name(macro.name), &Text::text) == variant.macros->end();
+  });
+  return listed;
+}
+
+// Each variant has all the knobs, until it is known which it uses.
+Variant declare_variant(const Description& description, const VariantDescription& described,
+                        const std::vector<Parameter>& knobs, const std::vector<Parameter>& macros) {
+  Variant variant{.name = described.name,
+                  .launch_kind = described.threads || described.grid ? LaunchKind::covers : LaunchKind::any,
+                  .block = usual_block,
+                  .gpu_only = true,
+                  .is_reference = description.reference && same_name(description.reference->text, described.name),
+                  .knobs = knobs};
+  std::ranges::move(macros_of(described, macros, variant.is_reference && description.variants.size() > 1),
+                    std::back_inserter(variant.knobs));
+  return variant;
+}
+
+// One that only the sweep's own axes use, as in `block: 32 * warps`, goes to every variant.
+void keep_used_knobs(Benchmark& benchmark, const Described& described, const std::vector<Axis>& swept) {
+  const std::vector<std::vector<std::string>> used = check_names(described);
+  const std::vector<std::string> used_by_axes = names_used_by(swept, described.aliases);
+  for (const NamedText& knob : described.description.knobs) {
+    const std::string name = lower(knob.name.text);
+    if (contains(used_by_axes, name)) continue;
+    if (std::ranges::none_of(used, [&](const auto& names) { return contains(names, name); })) {
+      knob.name.where.fail(fmt::format(
+          "no variant uses the knob `{}`; if it is a macro, it goes under `define` in `sweep`", knob.name.text));
+    }
+    for (size_t i = 0; i < used.size(); ++i) {
+      if (contains(used[i], name)) continue;
+      std::erase_if(benchmark.variants[i].knobs, [&](const Parameter& one) { return same_name(one.name, name); });
+    }
+  }
+}
+
+}  // namespace
+
+DataFile read_data_file(const Text& path, const std::filesystem::path& folder) {
+  try {
+    const Array array = load_array(folder, path.text);
+    return {path.text, hash_of_array(array), std::string(array.type->name), array.count(), folder, path.text};
+  } catch (const UserError& error) {
+    path.where.fail(error.what());
+  }
+}
+
+void require_macros_mentioned(const std::vector<Axis>& axes, const std::string& code, const std::string& files) {
+  for (const Axis& axis : axes) {
+    if (!is_macro(axis.name) || find_word(code, axis.spelling) != std::string::npos) continue;
+    std::vector<std::string> names;
+    for (const std::string& name : identifiers_in(code)) {
+      if (name != lower(name) || same_name(name, axis.spelling)) names.push_back(name);
+    }
+    const std::string near = suggest(axis.spelling, names);
+    axis.where.fail(fmt::format(
+        "{} never mentions the macro `{}`; {}", files, axis.spelling,
+        near.ends_with('?') ? near
+                            : "a value that only the launch uses is a knob, and a library's macro goes in `flags`"));
+  }
+}
+
+Plugin declare(const Spec& spec, const Description& description, DeviceKind kind, std::vector<DataFile>& data) {
+  const Source source = gather_source(spec.folder(), description.source, description.flags);
+  const std::vector<Axis> swept = axes_for(spec, description.name, kind);
+  for (const Axis& axis : swept) {
+    if (is_macro(axis.name) && language_of(source) != Language::cuda)
+      axis.where.fail(fmt::format("{} is compiled already, so it has no macros", shown_path(source)));
+  }
+  require_macros_mentioned(swept, code_of(source), shown_path(source));
+
+  Aliases aliases = names_before_planning(spec, description);
+  Benchmark benchmark{.name = description.name,
+                      .task = description.races ? description.races->text : description.name,
+                      .macros = read_macros(swept, aliases)};
+  aliases.macros = short_names_of(benchmark.macros);
+  benchmark.params = read_parameters(description.params, swept, aliases);
+  if (const std::string hash = add_data_files(description, spec.folder(), data); !hash.empty())
+    benchmark.params.push_back({data_parameter, "of the data files", hash, {}, {}, {hash}});
+  const std::vector<Parameter> knobs = read_parameters(description.knobs, swept, aliases);
+  for (const VariantDescription& variant : description.variants)
+    benchmark.variants.push_back(declare_variant(description, variant, knobs, benchmark.macros));
+
+  Plugin plugin{description.name, shown_path(source), hash_of_source(source), {benchmark}, source, true};
+  keep_used_knobs(plugin.benchmarks.front(), Described(spec, plugin, data), swept);
+  return plugin;
+}
+
+}  // namespace warpsweep

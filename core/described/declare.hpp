@@ -1,0 +1,18 @@
+// From a spec's description to the benchmark that the planner sweeps, as if a plugin had declared it.
+#pragma once
+
+#include "build/source.hpp"
+#include "spec/spec.hpp"
+
+namespace warpsweep {
+
+// Reads its source, and adds its files to `data`. Throws a UserError at any mistake that shows with nothing compiled.
+Plugin declare(const Spec& spec, const Description& description, DeviceKind kind, std::vector<DataFile>& data);
+
+// Reads the array, to learn its hash. Throws a UserError at `path`.
+DataFile read_data_file(const Text& path, const std::filesystem::path& folder);
+
+// Throws at the axis of a macro that the code never mentions. `files` names the code.
+void require_macros_mentioned(const std::vector<Axis>& axes, const std::string& code, const std::string& files);
+
+}  // namespace warpsweep

@@ -1,0 +1,108 @@
+#include "described/described.hpp"
+
+#include <fmt/format.h>
+
+#include "model/text.hpp"
+#include "plan/axis.hpp"
+#include "plan/macros.hpp"
+#include "plan/names.hpp"
+
+namespace warpsweep {
+namespace {
+
+const Description& description_of(const Spec& spec, const Benchmark& benchmark) {
+  const Description* description = find_named(spec.descriptions, benchmark.name);
+  if (description == nullptr) throw UserError(fmt::format("the run's spec does not describe `{}`", benchmark.name));
+  return *description;
+}
+
+}  // namespace
+
+Described::Described(const Spec& spec, const Plugin& plugin, std::vector<DataFile> its_data)
+    : benchmark(plugin.benchmarks.at(0)),
+      description(description_of(spec, benchmark)),
+      aliases(aliases_of({&benchmark}, spec.lets)),
+      source(std::make_shared<Source>(plugin.source.value_or(Source{}))),
+      data(std::move(its_data)) {}
+
+const BufferDescription* Described::buffer_named(std::string_view name) const {
+  const auto found = std::ranges::find(description.buffers, name, &BufferDescription::name);
+  return found == description.buffers.end() ? nullptr : &*found;
+}
+
+const BufferDescription* Described::buffer_sized_by(const Expression& name) const {
+  return name.name().ends_with(".size") ? buffer_named(name.spelling.substr(0, name.spelling.rfind('.'))) : nullptr;
+}
+
+const DataFile& Described::file_named(const Text& name) const {
+  const auto found = std::ranges::find(data, name.text, &DataFile::name);
+  if (found == data.end()) name.where.fail("the run does not keep this file");
+  return *found;
+}
+
+const VariantDescription& CaseValues::variant() const {
+  const VariantDescription* found = find_named(described_->description.variants, which_.variant);
+  if (found == nullptr) described_->description.where.fail(fmt::format("there is no variant `{}`", which_.variant));
+  return *found;
+}
+
+Value CaseValues::look_up(const Expression& name) const {
+  if (const BufferDescription* buffer = described_->buffer_sized_by(name))
+    return static_cast<int64_t>(size_of(*buffer));
+  if (name.name() == sms_name && sms_ > 0) return int64_t{sms_};
+  std::optional<Value> value = value_in(described_->benchmark, which_, name.name());
+  if (!value && grid_) value = side_named(*grid_, "grid", name.name());
+  if (!value) name.where.fail(fmt::format("`{}` has no value here", name.spelling));
+  return *value;
+}
+
+Value CaseValues::of(const Expression& expression) const {
+  return evaluate(expression, [this](const Expression& name) { return look_up(name); });
+}
+
+std::optional<Value> CaseValues::named(const Text& name) const {
+  if (!described_->aliases.knows(name.text)) return {};
+  const Expression expression = described_->aliases.read(name);
+  return expression.kind == Expression::Kind::name ? value_in(described_->benchmark, which_, expression.name())
+                                                   : of(expression);
+}
+
+uint64_t CaseValues::count_of(const Text& text, std::string_view what) const {
+  const int64_t count = to_integer(of(text), text.where, what);
+  if (count < 0) text.where.fail(fmt::format("{} cannot be negative, and comes to {}", what, count));
+  return static_cast<uint64_t>(count);
+}
+
+const ElementType& CaseValues::type_of(const BufferDescription& buffer) const {
+  const std::optional<Text>& file = buffer.file ? buffer.file : buffer.expected_file;
+  const Text given = buffer.type.value_or(Text{file ? described_->file_named(*file).type : "", buffer.where});
+  const ElementType* type = find_element_type(given.text);
+  if (type == nullptr) type = find_element_type(to_text(named(given).value_or(given.text)));
+  if (type == nullptr) {
+    const bool is_dtype = given.text == "dtype";
+    given.where.fail(is_dtype
+                         ? "`dtype` needs a default: add `dtype: f32` to `params`"
+                         : fmt::format("unknown type `{}`; {}", given.text, suggest(given.text, element_type_names())));
+  }
+  return *type;
+}
+
+uint64_t CaseValues::size_of(const BufferDescription& buffer) const {
+  if (++sizes_being_worked_out_ > described_->description.buffers.size())
+    buffer.where.fail(fmt::format("the size of `{}` depends on itself", buffer.name));
+  std::optional<uint64_t> size;
+  if (buffer.size) size = count_of(*buffer.size, "a size");
+  --sizes_being_worked_out_;
+  for (const std::optional<Text>& file : {buffer.file, buffer.expected_file}) {
+    if (!file) continue;
+    const uint64_t held = described_->file_named(*file).count;
+    if (size.value_or(held) != held) {
+      file->where.fail(
+          fmt::format("{} holds {}, but `{}` has {}", file->text, counted(held, "number"), buffer.name, *size));
+    }
+    size = held;
+  }
+  return size.value_or(0);
+}
+
+}  // namespace warpsweep

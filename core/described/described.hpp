@@ -1,0 +1,60 @@
+// A benchmark that a spec describes, and what its expressions come to in one case.
+#pragma once
+
+#include <memory>
+
+#include "model/element_type.hpp"
+#include "spec/spec.hpp"
+
+namespace warpsweep {
+
+struct Described {
+  // `plugin` is from `declare`, with its source's text.
+  Described(const Spec& spec, const Plugin& plugin, std::vector<DataFile> its_data);
+
+  // Null if there is none. C++ tells A from a, and so does this.
+  [[nodiscard]] const BufferDescription* buffer_named(std::string_view name) const;
+  // The buffer whose `NAME.size` this name is, or null.
+  [[nodiscard]] const BufferDescription* buffer_sized_by(const Expression& name) const;
+  [[nodiscard]] const DataFile& file_named(const Text& name) const;
+
+  Benchmark benchmark;
+  Description description;
+  Aliases aliases;
+  std::shared_ptr<const Source> source;
+  std::vector<DataFile> data;
+};
+
+// Its functions throw a UserError that points into the spec.
+class CaseValues {
+ public:
+  // `sms` is the device's count of multiprocessors, and `grid` the one that is launched, where they are known.
+  CaseValues(const Described& described, Case which, uint32_t sms = 0, std::optional<Dim3> grid = {})
+      : described_(&described), which_(std::move(which)), sms_(sms), grid_(grid) {}
+
+  [[nodiscard]] const Described& described() const { return *described_; }
+  [[nodiscard]] const Case& which() const { return which_; }
+  [[nodiscard]] const VariantDescription& variant() const;
+
+  [[nodiscard]] Value of(const Expression& expression) const;
+  [[nodiscard]] Value of(const Text& text) const { return of(described_->aliases.read(text)); }
+  // The value of a parameter, knob, macro or `let`. Empty for any other name.
+  [[nodiscard]] std::optional<Value> named(const Text& name) const;
+  // A whole number from 0 up. `what` names it in an error.
+  [[nodiscard]] uint64_t count_of(const Text& text, std::string_view what) const;
+
+  [[nodiscard]] const ElementType& type_of(const BufferDescription& buffer) const;
+  // In elements.
+  [[nodiscard]] uint64_t size_of(const BufferDescription& buffer) const;
+
+ private:
+  [[nodiscard]] Value look_up(const Expression& name) const;
+
+  const Described* described_;
+  Case which_;
+  uint32_t sms_;
+  std::optional<Dim3> grid_;
+  mutable size_t sizes_being_worked_out_ = 0;
+};
+
+}  // namespace warpsweep

@@ -1,0 +1,40 @@
+// The kernel that a call names, as its cubin has it.
+#pragma once
+
+#include "build/object_file.hpp"
+#include "described/described.hpp"
+
+namespace warpsweep {
+
+struct KernelParameter {
+  std::string type;  // "const float*". Empty where a compiled kernel gives only the size.
+  uint32_t bytes = 0;
+
+  [[nodiscard]] bool is_pointer() const { return type.ends_with('*'); }
+  // With no `const` and no last `*`.
+  [[nodiscard]] std::string plain_type() const;
+  // Of it, of what it points to, or of their components. Null for a struct or `void`.
+  [[nodiscard]] const ElementType* number_type() const;
+};
+
+struct BuiltKernel {
+  std::string symbol;
+  std::string name;  // "product<64, float>".
+  std::vector<KernelParameter> parameters;
+
+  // "`add(float*, const float*, int)`".
+  [[nodiscard]] std::string signature() const;
+};
+
+// Among several of one name, it is the one that the call's arguments suit. Throws a UserError at the call.
+BuiltKernel find_kernel(const CaseValues& values, const ObjectFile& cubin);
+
+// The variable that a buffer's `symbol` names. Empty if the compiler has dropped it.
+std::optional<VariableSymbol> find_variable(const ObjectFile& cubin, const std::string& name);
+// Throws a UserError at the buffer, if its `bytes` would not fit.
+void require_room(const BufferDescription& buffer, uint64_t bytes, const VariableSymbol& variable);
+
+// "blur.cu has no kernel `blr`; it has blur, blur_plain".
+std::string no_such_kernel(const Source& source, const std::string& name, const std::vector<std::string>& kernels);
+
+}  // namespace warpsweep

@@ -1,0 +1,19 @@
+// A described case's shape, and the work that its problem counts.
+#pragma once
+
+#include <warpsweep/abi.h>
+
+#include "described/described.hpp"
+
+namespace warpsweep {
+
+// Each throws a UserError that points into the spec.
+
+// The variant's own `block`, or else the usual one.
+Dim3 default_block(const CaseValues& values);
+// From `grid` or `threads`. With neither, a thread for each item, or for each element of the largest buffer.
+Dim3 wanted_grid(const CaseValues& values);
+uint64_t dynamic_shared_bytes(const CaseValues& values);
+ws_work work_of(const CaseValues& values);
+
+}  // namespace warpsweep

@@ -1,0 +1,64 @@
+#include "described/rehearsal.hpp"
+
+#include <fmt/format.h>
+
+#include <tuple>
+
+#include "build/scan.hpp"
+#include "build/source.hpp"
+#include "described/arguments.hpp"
+#include "described/contents.hpp"
+#include "described/launch.hpp"
+#include "model/text.hpp"
+
+namespace warpsweep {
+namespace {
+
+// Whatever it is, the same mistakes show. This one divides by much.
+constexpr uint32_t assumed_sms = 128;
+
+ObjectFile open_cubin(const Described& described, const std::string& bytes) {
+  try {
+    ObjectFile cubin(bytes);
+    if (!cubin.is_cubin()) throw UserError("it holds the host's code; make a cubin with nvcc -cubin");
+    return cubin;
+  } catch (const UserError& error) {
+    described.description.source.where.fail(
+        fmt::format("cannot use {}: {}", shown_path(*described.source), error.what()));
+  }
+}
+
+// Another configuration may have a variable that this one lacks, so the source is asked too.
+void check_symbol(const CaseValues& values, const BufferDescription& buffer, const Text& symbol,
+                  const ObjectFile& cubin) {
+  if (const std::optional<VariableSymbol> variable = find_variable(cubin, symbol.text))
+    return require_room(buffer, values.size_of(buffer) * values.type_of(buffer).bytes, *variable);
+  const Source& source = *values.described().source;
+  const std::string code = language_of(source) == Language::cuda ? code_of(source) : "";
+  const std::string name = symbol.text.substr(symbol.text.rfind(':') + 1);
+  for (const std::string& statement : split(code, ";{}(")) {
+    const std::vector<std::string> words = identifiers_in(statement);
+    if (contains(words, name) && (contains(words, "__constant__") || contains(words, "__device__"))) return;
+  }
+  symbol.where.fail(fmt::format("{} has no __constant__ or __device__ variable `{}`; {}", shown_path(source),
+                                symbol.text, suggest(symbol.text, names_of(constants_in(code)))));
+}
+
+}  // namespace
+
+void rehearse(const Described& described, const Case& which, const std::string& cubin, const DeviceInfo* gpu) {
+  const uint32_t sms = gpu != nullptr ? gpu->sms : assumed_sms;
+  const ObjectFile object = open_cubin(described, cubin);
+  const CaseValues values(described, which, sms, wanted_grid({described, which, sms}));
+  std::ignore = dynamic_shared_bytes(values);
+  std::ignore = work_of(values);
+  for (const BufferDescription& buffer : described.description.buffers) {
+    std::ignore = values.size_of(buffer);
+    std::ignore = values.type_of(buffer);
+    if (buffer.has_contents()) first_contents(values, buffer, 0, {});
+    if (buffer.symbol) check_symbol(values, buffer, *buffer.symbol, object);
+  }
+  pass_arguments(values, find_kernel(values, object));
+}
+
+}  // namespace warpsweep
