@@ -1,6 +1,7 @@
 #include "registry/library.hpp"
 
 #include <fmt/format.h>
+#include <sys/mman.h>
 
 #include <boost/dll/shared_library.hpp>
 
@@ -28,7 +29,7 @@ boost::dll::shared_library& load_for_good(const std::filesystem::path& file) {
   }
 }
 
-ws_plugin read_plugin(const std::filesystem::path& file) {
+ws_plugin read_plugin(const std::filesystem::path& file, DeviceKind kind) {
   require_whole_library(file);
   const boost::dll::shared_library& library = load_for_good(file);
   if (!library.has(entry_point)) {
@@ -50,7 +51,7 @@ ws_plugin read_plugin(const std::filesystem::path& file) {
   for (uint64_t i = 0; i < plugin.feature_count; ++i) {
     const std::string feature = text_of(plugin.features[i]);
     if (feature == "abi_1.1") continue;
-    if (feature == device_kind_names.at(static_cast<size_t>(kind_of_plugin(file.string())))) continue;
+    if (feature == device_kind_names.at(static_cast<size_t>(kind))) continue;
     if (contains(device_kind_names, feature))
       throw std::runtime_error("a build for the emulator, and no other, must be named NAME.emu.so");
     throw std::runtime_error(fmt::format(
@@ -99,9 +100,18 @@ std::vector<const ws_value*> BoundCase::bind(const std::vector<Parameter>& param
   return bound;
 }
 
-Library::Library(const std::filesystem::path& file) {
+// A file in memory leaves nothing behind when the process is killed. It stays open, so its name is never used again.
+Library Library::from_bytes(const std::string& bytes, DeviceKind kind) {
+  const int descriptor = memfd_create("warpsweep-plugin", MFD_CLOEXEC);
+  if (descriptor < 0) fail_to("make", "a file in memory");
+  const std::string file = fmt::format("/proc/self/fd/{}", descriptor);
+  write_file(file, bytes);
+  return {file, kind};
+}
+
+Library::Library(const std::filesystem::path& file, DeviceKind kind) {
   try {
-    const ws_plugin plugin = read_plugin(file);
+    const ws_plugin plugin = read_plugin(file, kind);
     built_for_ = text_of(plugin.built_for);
     for (uint32_t i = 0; i < plugin.benchmark_count; ++i) tables_.push_back(read_sized(plugin.benchmarks[i]));
     benchmarks_ = describe_benchmarks(tables_);

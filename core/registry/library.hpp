@@ -42,13 +42,17 @@ std::string unusable_text(const std::filesystem::path& file, const std::string& 
 class Library {
  public:
   // Throws a UserError with the cause, if the file is no plugin for the kind of device that its name says.
-  explicit Library(const std::filesystem::path& file);
+  explicit Library(const std::filesystem::path& file) : Library(file, kind_of_plugin(file.string())) {}
+  // For a plugin that the runner has built, which is in no file.
+  static Library from_bytes(const std::string& bytes, DeviceKind kind);
 
   [[nodiscard]] const std::vector<Benchmark>& benchmarks() const { return benchmarks_; }
   [[nodiscard]] const std::string& built_for() const { return built_for_; }
   [[nodiscard]] BoundCase bind(const Case& which) const;
 
  private:
+  Library(const std::filesystem::path& file, DeviceKind kind);
+
   std::vector<ws_benchmark> tables_;
   std::vector<Benchmark> benchmarks_;
   std::string built_for_;

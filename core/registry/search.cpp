@@ -87,6 +87,17 @@ Plugin describe_plugin(const fs::path& file) {
   return plugin;
 }
 
+// NAME.sources lists them, a line each.
+std::optional<fs::path> newer_source_of(const fs::path& file) {
+  const fs::path list = without_suffix(file) + ".sources";
+  if (!exists(list)) return {};
+  for (const std::string& source : split(read_file(list), "\n")) {
+    std::error_code is_gone;
+    if (fs::last_write_time(source, is_gone) > last_write_time(file) && !is_gone) return source;
+  }
+  return {};
+}
+
 std::vector<Place> plugin_places(const Place& from_command_line, const Place& from_spec) {
   for (const fs::path& entry : from_command_line) {
     if (!exists(entry)) throw UserError(fmt::format("--plugins {}: there is no such folder or file", entry.string()));

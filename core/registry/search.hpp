@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -21,5 +22,8 @@ Plugin describe_plugin(const std::filesystem::path& file);
 // Each benchmark comes from the first place to offer it. A file that cannot be used is an error if a place names it,
 // and in a folder only gets a notice. A plugin with no build for this kind of device is described from its other build.
 std::vector<Plugin> find_plugins(const std::vector<Place>& places, DeviceKind kind);
+
+// A source that has been edited since warpsweep_add_plugin built this file from it, if there is one.
+std::optional<std::filesystem::path> newer_source_of(const std::filesystem::path& file);
 
 }  // namespace warpsweep

@@ -24,6 +24,7 @@ bool is_telling(const std::optional<Value>& bound) {
 }
 
 std::string allowed_values(const Parameter& parameter) {
+  if (parameter.is_file) return "a .npy or .safetensors file";
   if (!parameter.choices.empty()) return join(choice_texts(parameter), ", ");
   std::string text = std::holds_alternative<int64_t>(parameter.preset) ? "integer" : "real";
   if (is_telling(parameter.min)) text += " from " + to_text(*parameter.min);
@@ -40,6 +41,7 @@ std::string launch_text(const Variant& variant) {
 std::string traits_text(const Variant& variant) {
   std::vector<std::string> traits;
   if (variant.role == Role::yardstick) traits.emplace_back("yardstick");
+  if (variant.is_reference) traits.emplace_back("the reference");
   if (variant.gpu_only) traits.emplace_back("GPU only");
   if (variant.waits_on_host) traits.emplace_back("waits on the host");
   return join(traits, ", ");

@@ -29,6 +29,7 @@ void Progress::running(const Case& which) {
     const double each = since_start_.seconds() / static_cast<double>(done_);
     text += fmt::format(", about {} left", duration_text(each * static_cast<double>(total_ - done_)));
   }
+  if (builds_running_ > 0) text += fmt::format(", building {} ({} built)", builds_running_, builds_ended_);
   text += "  " + printable(full_label(which));
   // A line that wraps cannot be erased.
   const uint64_t length = std::min<uint64_t>(bar_length, width_ / 3);
@@ -37,6 +38,11 @@ void Progress::running(const Case& which) {
   *out_ << erase_line + bar + text.substr(0, width_ - length - 1) << std::flush;
   bar_is_up_ = true;
   since_drawn_ = {};
+}
+
+void Progress::building(size_t running, uint64_t ended) {
+  builds_running_ = running;
+  builds_ended_ = ended;
 }
 
 void Progress::finished(const Record& record) {

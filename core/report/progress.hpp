@@ -18,6 +18,8 @@ class Progress {
   ~Progress() { erase_bar(); }
 
   void running(const Case& which);
+  // So many builds are running, and so many have ended.
+  void building(size_t running, uint64_t ended);
   void finished(const Record& record);
 
  private:
@@ -27,6 +29,8 @@ class Progress {
   size_t width_;
   uint64_t total_;
   uint64_t done_ = 0;
+  size_t builds_running_ = 0;
+  uint64_t builds_ended_ = 0;
   bool bar_is_up_ = false;
   Stopwatch since_start_, since_drawn_;
 };

@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "described/call_code.hpp"
 #include "registry/abi_support.hpp"
 #include "runner/verify.hpp"
 #include "system/files.hpp"
@@ -25,6 +26,7 @@ Bench::Bench(Device& device, Run run, SetupListener listener)
       run_(std::move(run)),
       listener_(std::move(listener)),
       launcher_(device),
+      programs_(device, run_),
       memory_used_at_start_(device.memory_use().used) {}
 
 bool Bench::is_fit_for(const Case& which) {
@@ -33,21 +35,13 @@ bool Bench::is_fit_for(const Case& which) {
   if (open_ && open_->problem != *which.problem) open_.reset();
   const auto [used, total] = device_->memory_use();
   const int64_t leaked = used - (open_ ? open_->memory_used : memory_used_at_start_);
-  return !has_changed_variables_ && leaked < std::max(least_leak, total / 64);
-}
-
-const Library& Bench::library_for(const Problem& problem) {
-  const Plugin& plugin = *run_.offer_for(problem).plugin;
-  if (!libraries_.contains(plugin.file)) libraries_.try_emplace(plugin.file, run_.unchanged_file_of(plugin));
-  return libraries_.at(plugin.file);
+  return !has_changed_variables_ && !programs_.holds_too_many() && leaked < std::max(least_leak, total / 64);
 }
 
 Outcome Bench::run(const Case& which, Purpose purpose) {
-  const Library& library = library_for(*which.problem);
-  const BoundCase bound = library.bind(which);
   Outcome outcome;
   try {
-    attempt(bound, purpose, outcome);
+    attempt(which, purpose, outcome);
   } catch (const CaseEnded& ended) {
     outcome = {.status = ended.status(), .message = ended.what(), .grid = outcome.grid, .block = outcome.block};
     if (const auto* wrong = dynamic_cast<const WrongResult*>(&ended); wrong != nullptr && std::isfinite(wrong->worst))
@@ -62,20 +56,24 @@ Outcome Bench::run(const Case& which, Purpose purpose) {
         fmt::format("the plugin `{0}` cannot run here ({1}): it was built for {2}, and this is sm_{3} with the "
                     "driver {4}; rebuild it with -DCMAKE_CUDA_ARCHITECTURES={3} (nvcc -arch=sm_{3}) and a "
                     "toolkit that the driver supports, then start a new run",
-                    run_.offer_for(*which.problem).plugin->name, error.what(), library.built_for(),
+                    run_.offer_for(*which.problem).plugin->name, error.what(), programs_.built_for(which),
                     gpu.compute_capability, gpu.driver));
   }
   return outcome;
 }
 
+bool Bench::is_open_for(const BoundCase& bound) const {
+  return open_ && open_->problem == *bound.which().problem && open_->table == &bound.table();
+}
+
 void Bench::open_problem(const BoundCase& bound) {
-  if (open_ && open_->problem == *bound.which().problem) return;
-  open_.reset();  // Before the set-up begins, or a crash in it would end every case of the next problem.
-  listener_(true);
-  std::unique_ptr<OpenProblem> opened(new OpenProblem{*bound.which().problem,
+  open_.reset();
+  const Problem& problem = *bound.which().problem;
+  std::unique_ptr<OpenProblem> opened(new OpenProblem{problem,
+                                                      &bound.table(),
                                                       device_->keep_settings(),
                                                       keep_current_folder(),
-                                                      {*device_, bound.benchmark(), run_.manifest().measure, nullptr},
+                                                      {*device_, run_, problem, nullptr},
                                                       {nullptr, bound.table().destroy}});
   const ws_launch launch = launcher_.announced({});
   const ws_setup setup = opened->scope.services(&launch);
@@ -84,39 +82,86 @@ void Bench::open_problem(const BoundCase& bound) {
     call_plugin(bound.table().create, bound.table().self, bound.abi(), &setup, &instance);
     opened->instance.reset(instance);
   });
-  opened->memory_used = device_->memory_use().used;
+  if (memory_.answers) opened->scope.expect_answers(*memory_.answers);
   open_ = std::move(opened);
+}
+
+// The reference is then checked against its own answers, from poison, which shows what it leaves unwritten.
+void Bench::take_answers_from(const Case& reference) {
+  const BoundCase bound = programs_.bind(reference);
+  open_problem(bound);
+  try {
+    Outcome unused;
+    const Shape shape = shape_of(
+        bound, [] {}, unused);
+    Answers answers;
+    while_prepared(bound, shape, [&](const ReadyCase& ready) {
+      launch_for_answers(ready);
+      answers = open_->scope.read_answers();
+    });
+    open_->scope.expect_answers(answers);
+    while_prepared(bound, shape, [&](const ReadyCase& ready) { exercise(ready, Purpose::verify, false, unused); });
+    memory_.answers = std::move(answers);
+  } catch (const CaseEnded& ended) {
+    open_.reset();
+    throw CaseEnded(ended.what() == std::string_view(gpu_only_message) ? Status::skipped : Status::failed,
+                    fmt::format("the reference `{}`: {}", reference.variant, ended.what()));
+  }
+}
+
+void Bench::set_up(const BoundCase& bound) {
+  if (is_open_for(bound)) return;
+  open_.reset();  // Before the set-up begins, or a crash in it would end every case of the next problem.
+  listener_(true);
+  if (memory_.problem != *bound.which().problem) memory_ = {*bound.which().problem};
+  if (const std::optional<Case> reference = programs_.recipes().reference_case(bound.which());
+      reference && !memory_.answers)
+    take_answers_from(*reference);
+  if (!is_open_for(bound)) open_problem(bound);
+  open_->memory_used = device_->memory_use().used;
   listener_(false);
 }
 
-void Bench::attempt(const BoundCase& bound, Purpose purpose, Outcome& outcome) {
+Shape Bench::shape_of(const BoundCase& bound, const Action& open, Outcome& outcome) {
   if (bound.variant().gpu_only && device_->info().kind != DeviceKind::cuda)
     throw CaseEnded(Status::skipped, gpu_only_message);
   Shape shape;
-  if (const std::optional<Launch>& asked = bound.which().launch) {
-    outcome.block = shape.block = read_shape(asked->block, device_->info().sms);
-    require_block_fits(shape.block, device_->limits());
-    const ws_shape wanted = wanted_shape(bound, shape.block);
-    const Dim3 wanted_grid{wanted.grid[0], wanted.grid[1], wanted.grid[2]};
-    open_problem(bound);
-    outcome.grid = shape.grid =
-        choose_grid(*asked, bound.variant().launch_kind,
-                    wanted.has_grid != 0 || wanted_grid.volume() > 0 ? std::optional(wanted_grid) : std::nullopt,
-                    open_->scope.work().items, *device_);
-    shape.shared_bytes = wanted.shared_bytes;
-  } else {
-    open_problem(bound);
+  const std::optional<Launch>& asked = bound.which().launch;
+  if (!asked) {
+    open();
+    return shape;
   }
-
-  run_variant(bound, shape, purpose, outcome);
+  outcome.block = shape.block = read_shape(asked->block, device_->info().sms);
+  require_block_fits(shape.block, device_->limits());
+  const ws_shape wanted = wanted_shape(bound, shape.block);
+  const Dim3 wanted_grid{wanted.grid[0], wanted.grid[1], wanted.grid[2]};
+  open();
+  outcome.grid = shape.grid =
+      choose_grid(*asked, bound.variant().launch_kind,
+                  wanted.has_grid != 0 || wanted_grid.volume() > 0 ? std::optional(wanted_grid) : std::nullopt,
+                  open_->scope.work().items, *device_);
+  outcome.dynamic_shared_bytes = shape.shared_bytes = wanted.shared_bytes;
+  return shape;
 }
 
-void Bench::run_variant(const BoundCase& bound, const Shape& shape, Purpose purpose, Outcome& outcome) {
+void Bench::attempt(const Case& which, Purpose purpose, Outcome& outcome) {
+  const BoundCase bound = programs_.bind(which);
+  const Shape shape = shape_of(
+      bound, [&] { set_up(bound); }, outcome);
+  while_prepared(bound, shape, [&](const ReadyCase& ready) {
+    exercise(ready, purpose, !memory_.variants_run.contains(which.variant), outcome);
+    memory_.variants_run.insert(which.variant);
+  });
+  if (const Described* described = programs_.recipes().described(*which.problem))
+    outcome.kernel = kernel_text({*described, which});
+}
+
+void Bench::while_prepared(const BoundCase& bound, const Shape& shape, const CaseAction& action) {
   const Stopwatch since_start;
   const Measure& measure = run_.manifest().measure;
   const Undo settings = device_->keep_settings();
   const Undo folder = keep_current_folder();
-  Scope scope(*device_, bound.benchmark(), measure, &open_->scope);
+  Scope scope(*device_, run_, *bound.which().problem, &open_->scope);
   const ws_launch launch = launcher_.announced(shape);
   const ws_setup setup = scope.services(&launch);
   std::optional<CarriedState> carried;
@@ -130,9 +175,7 @@ void Bench::run_variant(const BoundCase& bound, const Shape& shape, Purpose purp
     }
     device_->run([&] { call_plugin(bound.table().prepare, open_->instance.get(), bound.abi(), &setup); });
     carried.emplace(*device_, scope);
-    exercise({*device_, launcher_, bound, open_->instance.get(), scope, *carried, shape, measure, since_start}, purpose,
-             !open_->variants_run.contains(bound.which().variant), outcome);
-    open_->variants_run.insert(bound.which().variant);
+    action({*device_, launcher_, bound, open_->instance.get(), scope, *carried, shape, measure, since_start});
   } catch (const CaseEnded& ended) {
     if (ended.status() != Status::failed) release();
     throw;

@@ -1,12 +1,11 @@
 // Runs cases on a device, in this process. It keeps the last problem's buffers for the next case.
 #pragma once
 
-#include <map>
 #include <memory>
 #include <set>
 
 #include "runner/exercise.hpp"
-#include "store/run.hpp"
+#include "runner/programs.hpp"
 
 namespace warpsweep {
 
@@ -16,6 +15,8 @@ using SetupListener = std::function<void(bool setting_up)>;
 class Bench {
  public:
   Bench(Device& device, Run run, SetupListener listener);
+  Bench(const Bench&) = delete;
+  Bench& operator=(const Bench&) = delete;
 
   // False if earlier cases have left something in this process that could reach this one: leaked memory, or
   // __device__ variables that could not be put back.
@@ -26,24 +27,36 @@ class Bench {
  private:
   struct OpenProblem {
     Problem problem;
+    const ws_benchmark* table;
     Undo settings, folder;
     Scope scope;
     std::unique_ptr<void, void (*)(void*)> instance;  // The plugin's own object.
-    std::set<std::string> variants_run{};
-    int64_t memory_used = 0;  // Once it was set up.
+    int64_t memory_used = 0;                          // Once it was set up.
   };
+  // What outlasts a problem's buffers, which are made again after a wrong case, and for each build of a plugin.
+  struct ProblemMemory {
+    Problem problem;
+    std::optional<Answers> answers{};
+    std::set<std::string> variants_run{};
+  };
+  using CaseAction = std::function<void(const ReadyCase&)>;
 
-  const Library& library_for(const Problem& problem);
-  void attempt(const BoundCase& bound, Purpose purpose, Outcome& outcome);
-  void run_variant(const BoundCase& bound, const Shape& shape, Purpose purpose, Outcome& outcome);
+  void attempt(const Case& which, Purpose purpose, Outcome& outcome);
+  [[nodiscard]] bool is_open_for(const BoundCase& bound) const;
+  void set_up(const BoundCase& bound);
   void open_problem(const BoundCase& bound);
+  void take_answers_from(const Case& reference);
+  // `open` sets the problem up, once it is known that the variant takes the block.
+  Shape shape_of(const BoundCase& bound, const Action& open, Outcome& outcome);
+  void while_prepared(const BoundCase& bound, const Shape& shape, const CaseAction& action);
 
   Device* device_;
   Run run_;
   SetupListener listener_;
   Launcher launcher_;
-  std::map<std::string, Library> libraries_;
+  Programs programs_;
   std::unique_ptr<OpenProblem> open_;
+  ProblemMemory memory_;
   int64_t memory_used_at_start_;
   bool has_changed_variables_ = false;
 };

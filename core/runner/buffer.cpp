@@ -61,6 +61,13 @@ void Buffer::restore() const {
   if (spec_.role == BufferRole::inout && pristine_) device_->copy(region_, pristine_.get());
 }
 
+bool Buffer::starts_as(const std::string& bytes) const {
+  if (spec_.role != BufferRole::inout || !pristine_) return false;
+  std::string first(region_.size, '\0');
+  device_->read(first.data(), {pristine_.get(), region_.size, space_of_copies(spec_.space)});
+  return first == bytes;
+}
+
 void Buffer::add_inspections(std::vector<Inspection>& inspections) const {
   const uint64_t size = spec_.element_bytes;
   inspections.push_back({{after_, nullptr, guard_byte_}, [this, size](uint64_t offset) {

@@ -57,6 +57,8 @@ class Buffer {
   void mark_blank() const { device_->fill(region_, blank_byte); }
   // Gives an inout its first contents back.
   void restore() const;
+  // Whether it is an inout, and these are its first contents.
+  [[nodiscard]] bool starts_as(const std::string& bytes) const;
   // That the guards are whole, and an input unchanged.
   void add_inspections(std::vector<Inspection>& inspections) const;
 

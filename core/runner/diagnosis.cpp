@@ -1,5 +1,7 @@
 #include "runner/diagnosis.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 
@@ -10,16 +12,13 @@ namespace {
 
 struct Clearing {
   Poison outputs, scratch;
-  const char* advice;
+  const char* what_starts;
+  const char* pronoun;
 };
 
-constexpr std::array clearings{
-    Clearing{Poison::zeros, Poison::all_ones,
-             "right only if its outputs start as zeros, so clear them with launch.zero(): "},
-    Clearing{Poison::all_ones, Poison::zeros,
-             "right only if its scratch starts as zeros, so clear that with launch.zero(): "},
-    Clearing{Poison::zeros, Poison::zeros,
-             "right only if its outputs and scratch start as zeros, so clear them with launch.zero(): "}};
+constexpr std::array clearings{Clearing{Poison::zeros, Poison::all_ones, "outputs start", "them"},
+                               Clearing{Poison::all_ones, Poison::zeros, "scratch starts", "that"},
+                               Clearing{Poison::zeros, Poison::zeros, "outputs and scratch start", "them"}};
 
 // Zeros or not, for each launch. A kernel that is wrong by chance, or on every other launch, will not follow it.
 constexpr std::array trials{true, true, false, false, true, false, true, true};
@@ -57,7 +56,10 @@ std::string advice_on_clearing(const ReadyCase& ready, Checker& checker) {
   for (const Clearing& clearing : clearings) {
     const bool applies = (clearing.outputs != Poison::zeros || has_outputs) &&
                          (clearing.scratch != Poison::zeros || !ready.carried.blank_scratch().empty());
-    if (applies && is_the_cause(ready, checker, clearing)) return clearing.advice;
+    if (!applies || !is_the_cause(ready, checker, clearing)) continue;
+    return fmt::format("right only if its {} as zeros, so {}: ", clearing.what_starts,
+                       ready.scope.is_described() ? fmt::format("give {} `fill: 0`", clearing.pronoun)
+                                                  : fmt::format("clear {} with launch.zero()", clearing.pronoun));
   }
   return "";
 }

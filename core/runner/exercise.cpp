@@ -181,6 +181,15 @@ void measure(const ReadyCase& ready, Checker& checker, bool is_variants_first, O
 
 }  // namespace
 
+void launch_for_answers(const ReadyCase& ready) {
+  Checker checker(ready);
+  checker.start_afresh(Poison::zeros, Poison::zeros);
+  checker.launch();
+  verify_unharmed(ready.device, ready.scope);
+  ready.carried.note_first_launch();
+  ready.carried.restore();
+}
+
 void exercise(const ReadyCase& ready, Purpose purpose, bool is_variants_first, Outcome& outcome) {
   require_judges(ready.scope);
   Checker checker(ready);

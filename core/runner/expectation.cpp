@@ -7,6 +7,7 @@
 #include <cstring>
 #include <mutex>
 
+#include "model/statistics.hpp"
 #include "runner/tolerances.hpp"
 
 namespace warpsweep {
@@ -16,8 +17,9 @@ namespace {
 class ReferenceSample {
  public:
   ReferenceSample(uint64_t count, uint64_t element_bytes) : element_bytes_(element_bytes) {
+    // An even stride could see nothing but a matrix's border.
     for (uint64_t i = 0; i < std::min(count, most_elements); ++i)
-      indices_.push_back(count <= most_elements ? i : scattered(i) % count);
+      indices_.push_back(count <= most_elements ? i : random_bits(0, i) % count);
     bytes_.resize(indices_.size() * element_bytes);
   }
 
@@ -56,14 +58,6 @@ class ReferenceSample {
     non_zero_.assign(piece + index * element_bytes_, piece + (index + 1) * element_bytes_);
   }
 
-  // SplitMix64. An even stride could see nothing but a matrix's border.
-  static uint64_t scattered(uint64_t index) {
-    uint64_t bits = (index + 1) * 0x9e3779b97f4a7c15;
-    bits = (bits ^ (bits >> 30)) * 0xbf58476d1ce4e5b9;
-    bits = (bits ^ (bits >> 27)) * 0x94d049bb133111eb;
-    return bits ^ (bits >> 31);
-  }
-
   uint64_t element_bytes_;
   std::vector<uint64_t> indices_;
   std::vector<std::byte> bytes_, non_zero_;
@@ -83,7 +77,10 @@ NanMatches nan_matches_for(const BufferSpec& spec, const Member& member, const A
 
 Expectation::Expectation(Device& device, const Buffer& buffer, const Region& actual, const Generator& reference,
                          const AskedTolerance& asked)
-    : device_(&device), buffer_(&buffer), values_(device.allocate(actual.space, actual.size + 1)) {
+    : device_(&device),
+      buffer_(&buffer),
+      is_described_(asked.is_described),
+      values_(device.allocate(actual.space, actual.size + 1)) {
   const BufferSpec& spec = buffer.spec();
   ReferenceSample sample(actual.size / spec.element_bytes, spec.element_bytes);
   device.generate({values_.get(), actual.size, actual.space}, spec.element_bytes,
@@ -123,6 +120,10 @@ void Expectation::add_other_bits(const Region& actual) {
   parts_.push_back({{.actual = actual, .expected = values_.get(), .element_bytes = mask.size(), .mask = mask_.get()}});
 }
 
+std::string Expectation::tolerance_text(const Tolerance& tolerance) const {
+  return is_described_ ? spec_text(tolerance) : sdk_text(tolerance);
+}
+
 uint64_t Expectation::index_at(const Part& part, uint64_t offset) const {
   return static_cast<uint64_t>(part.comparison.actual.data + offset - buffer_->region().data) /
          buffer_->spec().element_bytes;
@@ -149,15 +150,15 @@ std::string Expectation::explain(const Part& part, uint64_t offset, std::optiona
   };
   const bool expects_nan = part.comparison.real != nullptr && std::isnan(real_value(*member->type, wanted.data()));
   if (expects_nan && part.comparison.nan_matches != NanMatches::any_nan) {
-    return fmt::format("the reference for {} has nan at {}; if that is meant, give expect() ws::exactly", spec.label,
-                       place);
+    return fmt::format("the reference for {} has nan at {}; if that is meant, give {}", spec.label, place,
+                       is_described_ ? "it a `tolerance` of " + spec_text({}) : "expect() ws::exactly");
   }
   if (spec.role == BufferRole::output && poison.value_or(Poison::zeros) != Poison::zeros &&
       std::all_of(found.data(), found.data() + bytes, [&](uint8_t byte) { return byte == spec.byte_of(*poison); }))
     return fmt::format("{} was not written at {}, where {} is expected", spec.label, place, text(wanted));
   const Tolerance& allowed = part.comparison.tolerance;
   return fmt::format("{} has {} at {}, where {} is expected{}", spec.label, text(found), place, text(wanted),
-                     allowed.is_exact() ? "" : ", within " + sdk_text(allowed));
+                     allowed.is_exact() ? "" : ", within " + tolerance_text(allowed));
 }
 
 }  // namespace warpsweep

@@ -11,6 +11,7 @@ namespace warpsweep {
 // Who chose the tolerance. With neither, each real gets its type's usual one.
 struct AskedTolerance {
   std::optional<Tolerance> by_plugin, by_spec;
+  bool is_described = false;  // The benchmark is, so its own tolerance is in the spec too.
 };
 
 class Expectation {
@@ -29,6 +30,8 @@ class Expectation {
   [[nodiscard]] const Buffer& buffer() const { return *buffer_; }
   [[nodiscard]] const std::vector<Part>& parts() const { return parts_; }
 
+  // As the benchmark's author would write it.
+  [[nodiscard]] std::string tolerance_text(const Tolerance& tolerance) const;
   // In the buffer, of the element at this offset in the part.
   [[nodiscard]] uint64_t index_at(const Part& part, uint64_t offset) const;
   // What is wrong at this offset, which one of the parts found. `poison` is what an output held before, if it did.
@@ -39,6 +42,7 @@ class Expectation {
 
   Device* device_;
   const Buffer* buffer_;
+  bool is_described_;
   Allocation values_, mask_;
   std::vector<Part> parts_;
 };

@@ -58,7 +58,7 @@ Scope& scope_at(void* self) { return *static_cast<Scope*>(self); }
 ws_setup Scope::services(const ws_launch* launch) {
   ws_setup table{};
   table.size = sizeof table;
-  table.seed = measure_->seed;
+  table.seed = run_->manifest().measure.seed;
   table.launch = launch;
   table.self = this;
   table.buffer = [](void* self, const ws_buffer* buffer, void** data, ws_reason* reason) {
@@ -97,7 +97,18 @@ ws_setup Scope::services(const ws_launch* launch) {
       scope_at(self).variables_.push_back({text_of(name), {static_cast<std::byte*>(data), bytes}});
     });
   };
+  table.array = [](void* self, const char* name, ws_array* array, ws_reason* reason) {
+    return serve(reason, [&] { scope_at(self).give_array(text_of(name), *array); });
+  };
   return table;
+}
+
+void Scope::give_array(const std::string& name, ws_array& array) {
+  if (!arrays_.contains(name)) arrays_.emplace(name, run_->array_named(name));
+  const Array& held = arrays_.at(name);
+  array = {sizeof array,           static_cast<uint32_t>(held.shape.size()),
+           held.type->name.data(), held.shape.data(),
+           held.count(),           held.bytes.data()};
 }
 
 void* Scope::add_buffer(const ws_buffer& buffer) {
@@ -127,22 +138,64 @@ void* Scope::add_buffer(const ws_buffer& buffer) {
 }
 
 void Scope::add_expectation(const ws_expectation& expectation) {
+  if (expectation.fill != nullptr)
+    return add_expectation(expectation, generator_from(expectation.fill, expectation.source));
+  require(outer_ == nullptr && reference_of(*offer_.benchmark) != nullptr,
+          "expect_reference() belongs in `setup`, and needs a variant that is declared with reference()");
+  left_to_reference_.push_back(expectation);
+}
+
+void Scope::add_expectation(const ws_expectation& expectation, const Generator& answer) {
   const Buffer& buffer = result_at(expectation.data);
   const BufferSpec& spec = buffer.spec();
   const auto offset = static_cast<uint64_t>(static_cast<const std::byte*>(expectation.data) - buffer.region().data);
   require(offset % spec.element_bytes == 0 && expectation.count <= spec.count - offset / spec.element_bytes,
           fmt::format("an expectation reaches beyond {}", spec.label));
   require(expectation.tolerance <= WS_USUAL_TOLERANCE, "an expectation has an unknown kind of tolerance");
-  AskedTolerance asked{{}, measure_->tolerance};
+  AskedTolerance asked{{}, run_->manifest().measure.tolerance, is_described()};
   if (expectation.tolerance == WS_GIVEN_TOLERANCE) asked.by_plugin = {expectation.absolute, expectation.relative};
   require(spec.has_reals() || asked.by_plugin.value_or(Tolerance{}).is_exact(),
           fmt::format("{} is compared bit for bit; for a tolerance, give it a check of its own", spec.label));
   expectations_.emplace_back(*device_, buffer, buffer.region().part(offset, expectation.count * spec.element_bytes),
-                             generator_from(expectation.fill, expectation.source), asked);
+                             answer, asked);
+}
+
+std::vector<const Buffer*> Scope::results() const {
+  std::vector<const Buffer*> all = buffers();
+  std::erase_if(all, [](const Buffer* buffer) { return !buffer->is_result(); });
+  return all;
+}
+
+Answers Scope::read_answers() const {
+  Answers answers;
+  for (const Buffer* buffer : results())
+    device_->read(answers.emplace_back(buffer->region().size, '\0').data(), buffer->region());
+  return answers;
+}
+
+void Scope::expect_answers(const Answers& answers) {
+  const std::vector<const Buffer*> all = results();
+  require(std::ranges::equal(
+              all, answers, {}, [](const Buffer* one) { return one->region().size; }, &std::string::size),
+          "its results differ in size from the reference's, which is built with each macro's first value");
+  for (size_t i = 0; i < all.size(); ++i) {
+    const Buffer& buffer = *all[i];
+    std::vector<ws_expectation> parts = left_to_reference_;
+    std::erase_if(parts, [&](const ws_expectation& part) { return &result_at(part.data) != &buffer; });
+    if (parts.empty() && !judges_itself(buffer))
+      parts.push_back({.data = buffer.region().data, .count = buffer.spec().count, .tolerance = WS_USUAL_TOLERANCE});
+    for (const ws_expectation& part : parts) {
+      const auto offset = static_cast<size_t>(static_cast<const std::byte*>(part.data) - buffer.region().data);
+      add_expectation(part, generator_of(std::string_view(answers[i]).substr(offset), buffer.spec().element_bytes));
+    }
+    if (!parts.empty() && buffer.starts_as(answers[i]))
+      warnings_.push_back(
+          fmt::format("the reference leaves {} as it was, so doing nothing passes", buffer.spec().label));
+  }
 }
 
 void Scope::add_metric(const std::string& name, Probe probe) {
-  const MetricDescription* declared = find_named(benchmark_->metrics, name);
+  const MetricDescription* declared = find_named(offer_.benchmark->metrics, name);
   require(declared != nullptr, fmt::format("the metric `{}` is not declared in describe()", name));
   metrics_[declared->name] = probe;
 }

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "runner/expectation.hpp"
+#include "store/run.hpp"
 
 namespace warpsweep {
 
@@ -25,16 +26,27 @@ struct OwnCheck {
   [[nodiscard]] const Buffer& buffer() const { return *checked; }
 };
 
+// What a reference variant left in each of a problem's results, in their order.
+using Answers = std::vector<std::string>;
+
 class Scope {
  public:
   // A case's scope has the problem's as `outer`.
-  Scope(Device& device, const Benchmark& benchmark, const Measure& measure, const Scope* outer)
-      : device_(&device), benchmark_(&benchmark), measure_(&measure), outer_(outer) {}
+  Scope(Device& device, const Run& run, const Problem& problem, const Scope* outer)
+      : device_(&device), run_(&run), offer_(run.offer_for(problem)), outer_(outer) {}
   Scope(const Scope&) = delete;
   Scope& operator=(const Scope&) = delete;
 
   // The table that the plugin fills this scope through.
   ws_setup services(const ws_launch* launch);
+
+  // Both are for a problem's scope, once it is set up. The second holds to the answers each result that has no other
+  // judge, and each part that was left to the reference.
+  [[nodiscard]] Answers read_answers() const;
+  void expect_answers(const Answers& answers);
+
+  // Its author wrote a spec, and no C++, so advice must name the spec's keys.
+  [[nodiscard]] bool is_described() const { return offer_.plugin->is_described; }
 
   // Each of these takes in the outer scope, where this one has not replaced it.
   [[nodiscard]] std::vector<const Buffer*> buffers() const;
@@ -54,6 +66,9 @@ class Scope {
  private:
   void* add_buffer(const ws_buffer& buffer);
   void add_expectation(const ws_expectation& expectation);
+  void add_expectation(const ws_expectation& expectation, const Generator& answer);
+  void give_array(const std::string& name, ws_array& array);
+  [[nodiscard]] std::vector<const Buffer*> results() const;
   void add_metric(const std::string& name, Probe probe);
   [[nodiscard]] const Buffer& result_at(const void* address) const;
   [[nodiscard]] bool judges_itself(const Buffer& buffer) const;
@@ -61,12 +76,14 @@ class Scope {
   std::vector<const Judge*> in_force(std::vector<Judge> Scope::*judges) const;
 
   Device* device_;
-  const Benchmark* benchmark_;
-  const Measure* measure_;
+  const Run* run_;
+  Offer offer_;
   const Scope* outer_;
   std::deque<Buffer> buffers_;
   std::vector<Expectation> expectations_;
+  std::vector<ws_expectation> left_to_reference_;
   std::vector<OwnCheck> checks_;
+  std::map<std::string, Array> arrays_;
   std::map<std::string, Probe> metrics_;
   std::vector<DeviceVariable> variables_;
   std::vector<std::string> warnings_;

@@ -13,8 +13,6 @@ struct Shape {
   uint64_t shared_bytes = 0;
 };
 
-inline Dim3 to_dim3(const uint32_t* sides) { return {sides[0], sides[1], sides[2]}; }
-
 // The value of a case's "32x8" or "4*sms".
 Dim3 read_shape(const std::string& text, uint32_t sms);
 

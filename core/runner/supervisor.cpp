@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "model/text.hpp"
+#include "runner/build_ahead.hpp"
 #include "runner/dealer.hpp"
 #include "system/host.hpp"
 #include "system/signals.hpp"
@@ -26,10 +27,10 @@ Record blank_record(const Run& run, const Case& which, int64_t attempt) {
           .job = slurm_job()};
 }
 
-std::vector<std::string> models_of(Workers& workers) {
-  std::vector<std::string> models;
-  for (Worker& worker : workers) models.push_back(worker.device().name);
-  return models;
+std::vector<DeviceInfo> devices_of(Workers& workers) {
+  std::vector<DeviceInfo> devices;
+  for (Worker& worker : workers) devices.push_back(worker.device());
+  return devices;
 }
 
 class Supervisor {
@@ -38,7 +39,8 @@ class Supervisor {
       : run_(&run),
         workers_(&workers),
         observer_(&observer),
-        dealer_(run, tickets, models_of(workers)),
+        dealer_(run, tickets, names_of(devices_of(workers))),
+        builds_(run, tickets, devices_of(workers)),
         writer_(run),
         seats_(workers.size()) {}
 
@@ -51,8 +53,11 @@ class Supervisor {
         if (!since_warning) keep_busy(i);
         if (seats_[i].in_flight) busy.push_back(&(*workers_)[i].channel());
       }
-      if (busy.empty()) break;
+      if (busy.empty() && (since_warning || std::ranges::none_of(seats_, &Seat::is_waiting))) break;
+      if (!since_warning && std::ranges::none_of(seats_, &Seat::needs_idle_host)) builds_.look_ahead(finished_);
+      std::ranges::copy(builds_.channels(), std::back_inserter(busy));
       const double seconds = wait_for(busy);
+      builds_.collect();
       for (size_t i = 0; i < seats_.size(); ++i) collect(i, seconds);
     }
     writer_.finish();
@@ -61,8 +66,12 @@ class Supervisor {
 
  private:
   struct Seat {
+    std::optional<Record> waiting;  // For its builds.
     std::optional<Record> in_flight;
     std::optional<Record> failed_setup;
+    bool needs_idle_host = false;  // Its case is built, and is timed with the host's work, which compilers would slow.
+
+    [[nodiscard]] bool is_waiting() const { return waiting.has_value(); }
   };
 
   // A long gap was spent stopped by Ctrl-Z or `scontrol suspend`, and does not count against a case.
@@ -75,16 +84,39 @@ class Supervisor {
     Seat& seat = seats_[worker];
     while (!seat.in_flight) {
       stop_if_asked();
-      const std::optional<Dealer::Deal> deal = dealer_.next(worker);
-      if (!deal) return;
-      seat.in_flight = blank_record(*run_, deal->which, deal->attempt);
-      if (seat.failed_setup && *seat.failed_setup->which.problem == *deal->which.problem) {
-        store(worker, {.status = seat.failed_setup->outcome.status, .message = seat.failed_setup->outcome.message});
+      if (!seat.waiting) {
+        const std::optional<Dealer::Deal> deal = dealer_.next(worker);
+        if (!deal) return;
+        seat.waiting = blank_record(*run_, deal->which, deal->attempt);
+      }
+      const Case which = seat.waiting->which;
+      std::optional<Outcome> outcome = outcome_before_running(worker, which);
+      if (!outcome) return show(which);
+      seat.in_flight = std::exchange(seat.waiting, std::nullopt);
+      if (outcome->status == Status::ok) {
+        (*workers_)[worker].begin(*run_, which);
       } else {
-        (*workers_)[worker].begin(*run_, deal->which);
+        store(worker, *std::move(outcome));
       }
     }
-    observer_->running(seat.in_flight->which);
+    show(seat.in_flight->which);
+  }
+
+  // Empty while it must wait, and ok if it can run.
+  std::optional<Outcome> outcome_before_running(size_t worker, const Case& which) {
+    Seat& seat = seats_[worker];
+    if (seat.failed_setup && *seat.failed_setup->which.problem == *which.problem)
+      return Outcome{.status = seat.failed_setup->outcome.status, .message = seat.failed_setup->outcome.message};
+    std::optional<Outcome> outcome = builds_.readiness(which, (*workers_)[worker].device());
+    if (!outcome || outcome->status != Status::ok) return outcome;
+    const Variant* variant = find_named(run_->offer_for(*which.problem).benchmark->variants, which.variant);
+    seat.needs_idle_host = variant != nullptr && variant->waits_on_host;
+    return seat.needs_idle_host && builds_.running() > 0 ? std::nullopt : outcome;
+  }
+
+  void show(const Case& which) {
+    observer_->building(builds_.running(), builds_.compiled());
+    observer_->running(which);
   }
 
   void collect(size_t worker, double seconds) {
@@ -92,11 +124,15 @@ class Supervisor {
     std::optional<Answer> answer = (*workers_)[worker].poll(seconds);
     if (!answer) return;
     Record record = store(worker, std::move(answer->outcome));
-    if (answer->from_setup) seats_[worker].failed_setup = std::move(record);
+    // A plugin that is swept over macros has a set-up of its own for each of their values.
+    const auto [plugin, benchmark] = run_->offer_for(*record.which.problem);
+    if (answer->from_setup && (plugin->is_described || benchmark->macros.empty()))
+      seats_[worker].failed_setup = std::move(record);
   }
 
   Record store(size_t worker, Outcome outcome) {
     Record record = *std::exchange(seats_[worker].in_flight, std::nullopt);
+    seats_[worker].needs_idle_host = false;
     record.outcome = std::move(outcome);
     record.device = (*workers_)[worker].device();
     record.at = utc_now();
@@ -110,6 +146,7 @@ class Supervisor {
   Workers* workers_;
   const Observer* observer_;
   Dealer dealer_;
+  BuildAhead builds_;
   RecordWriter writer_;
   std::vector<Seat> seats_;
   Stopwatch since_wait_;

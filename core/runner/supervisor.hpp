@@ -12,8 +12,10 @@ namespace warpsweep {
 using Workers = std::deque<Worker>;
 
 struct Observer {
-  // As a case starts, and then a few times a second.
+  // As a case starts or waits for its build, and then a few times a second.
   std::function<void(const Case&)> running = [](const Case& /*which*/) {};
+  // Before that: how many builds are running, and how many have ended.
+  std::function<void(size_t, uint64_t)> building = [](size_t /*running*/, uint64_t /*ended*/) {};
   std::function<void(const Record&)> finished;
 };
 

@@ -56,7 +56,7 @@ std::vector<std::string> tolerance_warnings(const Scope& scope) {
     warnings.push_back(
         fmt::format("the tolerance is so wide that much of {} could be anything: {}; narrow it, or "
                     "choose inputs that spread the values out",
-                    expectation->buffer().spec().label, sdk_text(wide->comparison.tolerance)));
+                    expectation->buffer().spec().label, expectation->tolerance_text(wide->comparison.tolerance)));
   }
   return warnings;
 }
@@ -117,7 +117,11 @@ double verify_expectations(Device& device, const Scope& scope, std::optional<Poi
   if (part == nullptr) return worst;
   std::string message = expectation->explain(*part, offset, poison);
   const std::optional<Tolerance> needed = tolerance_for_rounding(device, scope.expectations());
-  if (needed) {
+  if (needed && scope.is_described()) {
+    message +=
+        fmt::format("; every error is of rounding's size, so if you accept them give the benchmark `tolerance: {}`",
+                    spec_text(*needed));
+  } else if (needed) {
     message += fmt::format(
         "; every error is of rounding's size, so if you accept them add `measure: {{tolerance: {}}}` to the spec, or "
         "give expect() {}",
