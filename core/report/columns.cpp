@@ -10,6 +10,7 @@
 #include "model/statistics.hpp"
 #include "model/text.hpp"
 #include "report/explain.hpp"
+#include "report/knob_columns.hpp"
 
 namespace warpsweep {
 namespace {
@@ -45,13 +46,29 @@ std::string note_numbers(const Outcome& outcome, std::vector<std::string>& warni
   return numbers;
 }
 
+// Flops for each byte, over as many as the GPU's f32 units can do for each byte that its memory can move. Above 1,
+// arithmetic is the bound. Other types have other peaks, so near 1 a table gives both rates.
+double relative_intensity(const Record& record) {
+  constexpr double flops_per_sm_clock = 2 * 128;
+  const double peak_flops = flops_per_sm_clock * record.device.sms * record.device.peak_sm_clock;
+  const double memory_share = record.outcome.metric("peak_fraction").value_or(0);
+  return peak_flops > 0 && memory_share > 0 ? record.outcome.metric("flop_rate").value_or(0) / peak_flops / memory_share
+                                            : 0;
+}
+constexpr double least_arithmetic_intensity = 0.25;
+constexpr double most_memory_intensity = 4;
+
+std::string variant_name(const Record& record) {
+  const Case& which = record.which;
+  return same_name(which.problem->benchmark, record.task) ? which.variant
+                                                          : which.problem->benchmark + " " + which.variant;
+}
+
 }  // namespace
 
 std::string contender_name(const Record& record) {
-  const Case& which = record.which;
-  std::string name =
-      same_name(which.problem->benchmark, record.task) ? which.variant : which.problem->benchmark + " " + which.variant;
-  return which.knobs.empty() ? name : name + " " + to_text(which.knobs);
+  const Settings& knobs = record.which.knobs;
+  return variant_name(record) + (knobs.empty() ? "" : " " + to_text(knobs));
 }
 
 std::string case_name(const Record& record) {
@@ -96,7 +113,10 @@ std::vector<Column> race_columns(const Race& race, const std::vector<Entry>& sho
   add(race.best() != nullptr ? "rank" : "", Align::right, [](const Entry& entry) {
     return entry.record->role == Role::yardstick ? "-" : entry.rank > 0 ? std::to_string(entry.rank) : "";
   });
-  add("variant", Align::left, [](const Entry& entry) { return contender_name(*entry.record); });
+  const std::optional<KnobColumns> knobs = knob_columns(shown);
+  add("variant", Align::left,
+      [&](const Entry& entry) { return knobs ? variant_name(*entry.record) : contender_name(*entry.record); });
+  if (knobs) columns.insert(columns.end(), knobs->columns.begin(), knobs->columns.end());
   add_outcome("block", Align::right,
               [](const Outcome& outcome) { return outcome.block ? to_text(*outcome.block) : ""; });
   add_outcome("grid", Align::right, [](const Outcome& outcome) { return outcome.grid ? to_text(*outcome.grid) : ""; });
@@ -111,12 +131,11 @@ std::vector<Column> race_columns(const Race& race, const std::vector<Entry>& sho
     add_metric("vs best", "time",
                [&](double time) { return fmt::format("{:.2f}x", time / *best->outcome.metric("time")); });
   }
+  const double intensity = shown.empty() ? 0 : relative_intensity(*shown.front().record);
+  if (!any_has("bandwidth") || intensity >= least_arithmetic_intensity) add_metric("GFLOP/s", "flop_rate", giga);
   add_metric("GB/s", "bandwidth", giga);
-  add_metric("of peak        ", "peak_fraction", bar);
-  if (!any_has("bandwidth")) {
-    add_metric("GFLOP/s", "flop_rate", giga);
-    add_metric("Gitems/s", "item_rate", giga);
-  }
+  if (intensity < most_memory_intensity) add_metric("of peak        ", "peak_fraction", bar);
+  if (!any_has("bandwidth")) add_metric("Gitems/s", "item_rate", giga);
   add_metric("load eff.", "load_efficiency", fine_percent);
   add_metric("store eff.", "store_efficiency", fine_percent);
   add_metric("conflicts", "bank_conflicts", whole);

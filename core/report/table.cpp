@@ -9,6 +9,7 @@
 #include "model/text.hpp"
 #include "report/claim_lines.hpp"
 #include "report/columns.hpp"
+#include "report/knob_columns.hpp"
 
 namespace warpsweep {
 namespace {
@@ -101,6 +102,7 @@ bool write_race(std::ostream& out, const Race& race, Detail detail, std::vector<
   const std::vector<Entry> shown = entries_to_show(race, detail);
   if (!shown.empty()) out << '\n' << lay_out(race_columns(race, shown, warnings));
   if (shown.size() < race.entries.size()) out << fmt::format("  and {} more\n", race.entries.size() - shown.size());
+  if (const std::optional<KnobColumns> knobs = knob_columns(shown)) out << knobs->legend;
   write_shape_maps(out, race);
   return write_others(out, race, detail) || shown.size() < race.entries.size();
 }
