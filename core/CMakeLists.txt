@@ -59,7 +59,7 @@ if(WARPSWEEP_HAS_CUDA)
   target_sources(warpsweep_device PRIVATE
     device/cuda/cuda_device.cpp device/cuda/event_timer.cpp device/cuda/handles.cpp device/cuda/kernels.cu
     device/cuda/counters.cpp device/cuda/cupti.cpp device/cuda/link.cpp device/cuda/properties.cpp device/cuda/settings.cpp
-    device/cuda/streams.cpp device/cuda/comparer.cpp)
+    device/cuda/streams.cpp device/cuda/comparer.cpp device/cuda/cubin.cpp)
   target_compile_definitions(warpsweep_device PRIVATE WARPSWEEP_HAS_CUDA)
   target_link_libraries(warpsweep_device PRIVATE CUDA::cudart_static)
   find_path(CUPTI_INCLUDE_DIR cupti_range_profiler.h HINTS ${CUDAToolkit_INCLUDE_DIRS} ${CUDAToolkit_LIBRARY_ROOT}/extras/CUPTI/include)
@@ -70,11 +70,17 @@ if(WARPSWEEP_HAS_CUDA)
   endif()
 endif()
 
+warpsweep_add_part(described
+  SOURCES arguments.cpp call_code.cpp contents.cpp declare.cpp described.cpp draft.cpp expected.cpp kernel.cpp
+          launch.cpp provider.cpp rehearsal.cpp uses.cpp
+  PUBLIC warpsweep_build warpsweep_data warpsweep_device warpsweep_plan warpsweep_registry
+  PRIVATE Boost::headers)
+
 warpsweep_add_part(runner
-  SOURCES bench.cpp buffer.cpp carried_state.cpp checker.cpp dealer.cpp diagnosis.cpp exercise.cpp expectation.cpp
-          launcher.cpp metrics.cpp sampling.cpp scope.cpp shape.cpp supervisor.cpp timeline.cpp timing.cpp
-          tolerances.cpp verify.cpp worker.cpp
-  PUBLIC warpsweep_device warpsweep_plan warpsweep_registry warpsweep_store
+  SOURCES bench.cpp buffer.cpp build_ahead.cpp carried_state.cpp checker.cpp dealer.cpp diagnosis.cpp exercise.cpp
+          expectation.cpp launcher.cpp metrics.cpp programs.cpp recipes.cpp sampling.cpp scope.cpp shape.cpp
+          supervisor.cpp timeline.cpp timing.cpp tolerances.cpp trial.cpp verify.cpp worker.cpp
+  PUBLIC warpsweep_described warpsweep_store
   PRIVATE Boost::headers)
 
 warpsweep_add_part(cluster
@@ -82,8 +88,9 @@ warpsweep_add_part(cluster
   PUBLIC warpsweep_store)
 
 warpsweep_add_part(report
-  SOURCES catalog.cpp claim_lines.cpp claims.cpp columns.cpp comparison.cpp csv.cpp explain.cpp gbench.cpp layout.cpp
-          progress.cpp ranking.cpp table.cpp verdict.cpp html/page.cpp html/race_charts.cpp html/trend_charts.cpp
+  SOURCES best.cpp best_header.cpp catalog.cpp claim_lines.cpp claims.cpp columns.cpp comparison.cpp csv.cpp explain.cpp
+          gbench.cpp knob_columns.cpp layout.cpp progress.cpp ranking.cpp table.cpp verdict.cpp
+          html/page.cpp html/race_charts.cpp html/trend_charts.cpp
   PUBLIC warpsweep_plan
   PRIVATE nlohmann_json::nlohmann_json)
 warpsweep_embed(warpsweep_report page_files.hpp

@@ -43,6 +43,7 @@ pid_t ProgramTest::start(const Words& arguments) {
   std::signal(SIGINT, SIG_DFL);
   unsetenv("WARPSWEEP_PLUGIN_PATH");
   unsetenv("SLURM_JOB_ID");
+  setenv("WARPSWEEP_CACHE_DIR", (scratch.path() / ".cache").c_str(), 1);
   for (const auto& [name, value] : variables) setenv(name.c_str(), value.c_str(), 1);
   dup2(creat(output_file(getpid(), ".out").c_str(), 0600), STDOUT_FILENO);
   dup2(creat(output_file(getpid(), ".err").c_str(), 0600), STDERR_FILENO);

@@ -6,6 +6,7 @@
 #include <map>
 
 #include "support/fixtures.hpp"
+#include "system/program.hpp"
 
 namespace warpsweep::test {
 
@@ -53,6 +54,10 @@ class DeviceTest : public ProgramTest, public ::testing::WithParamInterface<std:
   // "good ok", for each record.
   std::vector<std::string> statuses();
 };
+
+// Skips the test where there is no nvcc.
+#define WARPSWEEP_NEED_NVCC() \
+  if (::warpsweep::find_program("nvcc").empty()) GTEST_SKIP() << "this test needs nvcc"
 
 std::string device_name(const ::testing::TestParamInfo<std::string>& info);
 

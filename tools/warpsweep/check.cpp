@@ -48,7 +48,7 @@ int check(const Arguments& arguments) {
   const std::string format = arguments.choice("format", {"table", "jsonl"});
   const DeviceKind device_kind = chosen_devices(arguments).kind.value_or(DeviceKind::cuda);
   const Spec spec = load_spec(arguments.operands.front(), arguments.all("set"));
-  const Plan plan = plan_for(spec, arguments, device_kind);
+  const Plan plan = plan_for(spec, arguments, device_kind, Unbuildable::is_an_error);
   if (!has_cases(plan)) return exit_bad_result;
   warn_of_unplanned(spec, plan);
   if (arguments.has("out")) {
@@ -70,7 +70,7 @@ Command check_command() {
           "SPEC",
           1,
           1,
-          "Validate a spec and count its cases. Needs no GPU.",
+          "Validate a spec, compile one case of each variant, and count the cases. Needs no GPU.",
           {{"format", "table|jsonl", "jsonl prints each planned case"},
            {"out", "DIR", "make the run folder, and run nothing"},
            set_option(),

@@ -58,6 +58,7 @@ Command submit_command();
 Command task_command();
 Command status_command();
 Command report_command();
+Command best_command();
 Command compare_command();
 
 }  // namespace warpsweep::cli

@@ -32,7 +32,7 @@ int explain(const Arguments& arguments) {
     throw UserError("a case goes with a run's folder; narrow a spec with --set AXIS=VALUES");
   const DeviceChoice emulator{DeviceKind::emulator};
   const Spec spec = load_spec(arguments.operands.front(), arguments.all("set"));
-  const Plan plan = plan_for(spec, arguments, emulator.kind);
+  const Plan plan = plan_for(spec, arguments, emulator.kind, Unbuildable::is_left_to_the_run);
   if (!has_cases(plan)) return exit_bad_result;
   const TemporaryFolder folder;
   const Run run = create_run(folder.path(), spec, plan, arguments, emulator.kind);

@@ -4,9 +4,12 @@
 #include <cctype>
 #include <iostream>
 
+#include "build/source.hpp"
 #include "command.hpp"
+#include "described/draft.hpp"
 #include "model/error.hpp"
 #include "model/text.hpp"
+#include "spec/description.hpp"
 #include "system/files.hpp"
 #include "system/host.hpp"
 #include "system/program.hpp"
@@ -31,7 +34,28 @@ std::string within_cmake_quotes(const std::string& text) {
   return escaped;
 }
 
+int draft_from_source(const Arguments& arguments) {
+  namespace fs = std::filesystem;
+  const fs::path file = arguments.one("from");
+  if (!is_regular_file(file)) throw UserError(fmt::format("--from {}: there is no such file", file.string()));
+  fs::path spec =
+      arguments.operands.empty() ? fs::path(file).replace_extension() : fs::path(arguments.operands.front());
+  if (spec.extension() != ".yaml" && spec.extension() != ".yml") spec += ".yaml";
+  if (exists(spec))
+    throw UserError(
+        fmt::format("{} is in the way; name another spec, as in `warpsweep new NAME --from ...`", spec.string()));
+  const Source source = gather_source("", {file, {"--from"}}, {});
+  write_new_file(spec, draft_spec(source, relative(file.parent_path() / ".", absolute(spec).parent_path())
+                                              .append(file.filename().string())
+                                              .lexically_normal()));
+  notice(fmt::format("made {}; fill in each {}, then check it with this command", spec.string(), to_fill_in));
+  std::cout << shell_line({"warpsweep", "check", spec}) << '\n';
+  return exit_well;
+}
+
 int make_project(const Arguments& arguments) {
+  if (arguments.has("from")) return draft_from_source(arguments);
+  if (arguments.operands.empty()) throw UserError("`new` needs a NAME for a plugin, or --from FILE.cu");
   std::filesystem::path folder = arguments.operands.front();
   if (!folder.has_filename()) folder = folder.parent_path();
   const std::string name = folder.filename();
@@ -57,8 +81,13 @@ int make_project(const Arguments& arguments) {
 }  // namespace
 
 Command new_command() {
-  return {"new", "NAME",      1, 1, "Write a plugin that builds and runs, with its spec, into the folder NAME.",
-          {},    make_project};
+  return {"new",
+          "[NAME]",
+          0,
+          1,
+          "Write a plugin that builds and runs into the folder NAME, or draft a spec for a .cu file.",
+          {{"from", "FILE.cu", "draft FILE.yaml, or NAME.yaml, from the kernels' signatures"}},
+          make_project};
 }
 
 }  // namespace warpsweep::cli

@@ -4,8 +4,10 @@
 
 #include "cluster/options.hpp"
 #include "model/text.hpp"
+#include "offers.hpp"
 #include "registry/search.hpp"
 #include "shared.hpp"
+#include "system/files.hpp"
 #include "system/host.hpp"
 
 namespace warpsweep::cli {
@@ -42,17 +44,28 @@ bool has_cases(const Plan& plan) {
   return !plan.cases.empty();
 }
 
-Plan plan_for(const Spec& spec, const Arguments& arguments, DeviceKind kind) {
+Plan plan_for(Spec spec, const Arguments& arguments, DeviceKind kind, Unbuildable unbuildable, const DeviceInfo* gpu) {
   for (const Text& option : spec.sbatch_options) require_open_option(option.text, option.where);
-  Plan plan = make_plan(spec, find_plugins(plugin_places(plugin_paths(arguments), spec.plugins), kind), kind);
+  const Offers offers = gather_offers(spec, arguments, kind, gpu);
+  Plan plan = make_plan(spec, offers.plugins, kind);
+  plan.data = offers.data;
   warn_of_unlike_rivals(plan);
+  for (const Plugin& plugin : plan.plugins) {
+    if (const std::optional<std::filesystem::path> newer = plugin.source ? std::nullopt : newer_source_of(plugin.file))
+      notice(
+          fmt::format("{} is older than {}; build it again, or name the .cu file in `plugins` and it is built for you",
+                      short_path(plugin.file), short_path(*newer)));
+    if (plugin.is_described && kind == DeviceKind::emulator)
+      notice(fmt::format("`{}` is compiled and checked here, but runs only on a GPU", plugin.name));
+  }
+  try_building(spec, plan, kind, gpu, unbuildable);
   return plan;
 }
 
 Run create_run(const std::filesystem::path& folder, const Spec& spec, const Plan& plan, const Arguments& arguments,
                DeviceKind kind, bool fell_back) {
   for (const Plugin& plugin : plan.plugins) {
-    if (kind_of_plugin(plugin.file) == kind) continue;
+    if (plugin.source || kind_of_plugin(plugin.file) == kind) continue;
     throw UserError(fmt::format("there is no {}{} beside {}; {}", plugin.name, plugin_suffix(kind), plugin.file,
                                 kind == DeviceKind::cuda ? "build it with nvcc, or use --device emulator"
                                                          : "warpsweep_add_plugin builds one for the emulator"));
@@ -70,7 +83,8 @@ Run create_run(const std::filesystem::path& folder, const Spec& spec, const Plan
                           .baselines = texts_of(spec.baselines),
                           .claims = texts_of(spec.claims),
                           .sbatch_options = texts_of(spec.sbatch_options),
-                          .plugins = plan.plugins};
+                          .plugins = plan.plugins,
+                          .data = plan.data};
   return Run::create(folder.empty() ? Run::claim_default_folder(spec.name) : folder, manifest, plan.cases);
 }
 

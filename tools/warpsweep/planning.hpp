@@ -3,13 +3,16 @@
 
 #include "command.hpp"
 #include "plan/plan.hpp"
+#include "runner/trial.hpp"
 #include "store/run.hpp"
 
 namespace warpsweep::cli {
 
 // Says so, if `where` has left nothing to run.
 bool has_cases(const Plan& plan);
-Plan plan_for(const Spec& spec, const Arguments& arguments, DeviceKind kind);
+// It also builds one configuration of each variant that has a source, for the `gpu` if that is known.
+Plan plan_for(Spec spec, const Arguments& arguments, DeviceKind kind, Unbuildable unbuildable,
+              const DeviceInfo* gpu = nullptr);
 // With no `folder`, in the default one.
 Run create_run(const std::filesystem::path& folder, const Spec& spec, const Plan& plan, const Arguments& arguments,
                DeviceKind kind, bool fell_back = false);

@@ -37,7 +37,9 @@ std::optional<Run> plan_anew(const Arguments& arguments, Workers& workers) {
     fall_back_to_emulator(error, workers);
   }
   const DeviceKind kind = devices.kind ? *devices.kind : workers.front().device().kind;
-  const Plan plan = plan_for(spec, arguments, kind);
+  const bool builds_for_gpu = kind == DeviceKind::cuda && !(spec.descriptions.empty() && spec.plugin_sources.empty());
+  const Plan plan = plan_for(spec, arguments, kind, Unbuildable::is_left_to_the_run,
+                             builds_for_gpu ? &workers.front().device() : nullptr);
   if (!has_cases(plan)) return {};
   for (Worker& worker : workers) worker.device();
   return create_run(arguments.one("out"), spec, plan, arguments, kind, !devices.kind && kind == DeviceKind::emulator);

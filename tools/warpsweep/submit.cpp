@@ -116,7 +116,7 @@ int submit(const Arguments& arguments) {
   const Spec spec = load_spec(arguments.operands.front(), arguments.all("set"));
   const std::filesystem::path out = arguments.one("out");
   if (!out.empty()) Run::require_vacant(out);
-  const Plan plan = plan_for(spec, arguments, kind);
+  const Plan plan = plan_for(spec, arguments, kind, Unbuildable::is_left_to_the_run);
   if (!has_cases(plan)) return exit_bad_result;
   if (arguments.has("dry-run")) {
     const TemporaryFolder folder;

@@ -43,9 +43,10 @@ uint64_t work_through(const Run& run, const Tickets& tickets, const Devices& dev
   notice(fmt::format("running {} on {}, into {}", counted(tickets.size(), "case"), devices_text(workers),
                      run.folder().string()));
   Progress progress(std::cerr, terminal_width(), tickets.size());
-  return supervise(
-      run, tickets, workers,
-      {[&](const Case& which) { progress.running(which); }, [&](const Record& record) { progress.finished(record); }});
+  return supervise(run, tickets, workers,
+                   {[&](const Case& which) { progress.running(which); },
+                    [&](size_t running, uint64_t ended) { progress.building(running, ended); },
+                    [&](const Record& record) { progress.finished(record); }});
 }
 
 int finish_shard(const Run& run, const std::string& name, const Tickets& tickets) {

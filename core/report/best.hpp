@@ -1,0 +1,26 @@
+// Each problem's winner, for people and for their programs.
+#pragma once
+
+#include <ostream>
+
+#include "report/results.hpp"
+
+namespace warpsweep {
+
+struct Winner {
+  const Race* race = nullptr;
+  const Record* record = nullptr;
+  std::vector<MacroValue> macros;  // As it was built.
+};
+
+// In the races' order, without those in which no case has a time.
+std::vector<Winner> winners_of(const std::vector<Race>& races, const Manifest& manifest);
+
+void write_best_table(std::ostream& out, const std::vector<Winner>& winners);
+void write_best_json(std::ostream& out, const std::vector<Winner>& winners);
+// One line for a compiler. Where the winners differ, each has a line that ends with a comment.
+void write_best_flags(std::ostream& out, const std::vector<Winner>& winners);
+// C++ with a namespace for each task, which docs/kernels.md describes.
+void write_best_header(std::ostream& out, const std::vector<Winner>& winners);
+
+}  // namespace warpsweep

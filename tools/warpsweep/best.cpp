@@ -1,0 +1,76 @@
+#include "report/best.hpp"
+
+#include <fmt/format.h>
+
+#include <iostream>
+#include <set>
+
+#include "build/scan.hpp"
+#include "build/source.hpp"
+#include "model/text.hpp"
+#include "report/layout.hpp"
+#include "shared.hpp"
+#include "system/host.hpp"
+
+namespace warpsweep::cli {
+namespace {
+
+// The runner sets such a definition aside, but the user's own build would not.
+void warn_of_fixed_macros(const Run& run) {
+  for (const Plugin& plugin : run.manifest().plugins) {
+    if (!plugin.source || plugin.benchmarks.front().macros.empty()) continue;
+    const std::string code = code_of(run.source_of(plugin));
+    std::set<std::string_view> asked_about;
+    for (const Directive& directive : directives_in(code)) {
+      for (const std::string& macro : short_names_of(plugin.benchmarks.front().macros)) {
+        if (directive.name.starts_with("if") && find_word(directive.rest, macro) != std::string::npos)
+          asked_about.insert(directive.rest.substr(find_word(directive.rest, macro), macro.size()));
+        if (directive.name == "define" && directive.macro() == macro && asked_about.insert(directive.macro()).second)
+          notice(
+              fmt::format("the source defines {0} itself; put `#ifndef {0}` round that, or this value is lost", macro));
+      }
+    }
+  }
+}
+
+int best(const Arguments& arguments) {
+  const std::string format = arguments.choice("format", {"table", "json", "header", "flags"});
+  const Run run = Run::open(arguments.operands.front());
+  const Results results = read_results(run);
+  const std::vector<Race> races = rank(results.records);
+  const std::vector<Winner> winners = winners_of(races, run.manifest());
+  if (winners.empty()) {
+    notice(run.manifest().device_kind == DeviceKind::emulator
+               ? "this run is the emulator's, which gives no times, so it has no winner"
+               : fmt::format("no case has a time, so there is no winner ({})", to_text(results.tally())));
+    return exit_bad_result;
+  }
+
+  if (format == "header" || format == "flags") warn_of_fixed_macros(run);
+  const auto write = format == "table"   ? write_best_table
+                     : format == "json"  ? write_best_json
+                     : format == "flags" ? write_best_flags
+                                         : write_best_header;
+  write(std::cout, winners);
+  if (results.tally().missing > 0)
+    notice(fmt::format("these are the best so far: the run lacks {}", counted(results.tally().missing, "case")));
+  for (const Race& race : races) {
+    if (race.best() == nullptr)
+      notice(printable(problem_label(race.problem)) + " has no winner: no case of it has a time");
+  }
+  return winners.size() == races.size() ? exit_well : exit_bad_result;
+}
+
+}  // namespace
+
+Command best_command() {
+  return {"best",
+          "RUN",
+          1,
+          1,
+          "Print each problem's winner.",
+          {{"format", "table|json|header|flags", "header is C++ to include, and flags are the macros for a compiler"}},
+          best};
+}
+
+}  // namespace warpsweep::cli

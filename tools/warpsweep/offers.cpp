@@ -1,0 +1,172 @@
+#include "offers.hpp"
+
+#include <fmt/format.h>
+
+#include <cctype>
+
+#include "build/builder.hpp"
+#include "build/scan.hpp"
+#include "described/declare.hpp"
+#include "model/text.hpp"
+#include "plan/inference.hpp"
+#include "plan/macros.hpp"
+#include "registry/search.hpp"
+#include "runner/recipes.hpp"
+#include "shared.hpp"
+
+namespace warpsweep::cli {
+namespace {
+
+// Before the plugin is built its parameters are not known, so the axes of its sweeps stand for them.
+std::vector<Parameter> macros_of_plugin(const Spec& spec, const std::vector<Axis>& axes, const std::string& code) {
+  Aliases aliases{{}, {}, spec.lets};
+  std::vector<Axis> mentioned;
+  for (const Axis& axis : axes) {
+    if (!is_macro(axis.name)) aliases.others.push_back(axis.spelling);
+    if (is_macro(axis.name) && find_word(code, axis.spelling) != std::string::npos) mentioned.push_back(axis);
+  }
+  return read_macros(mentioned, aliases);
+}
+
+// It is built with each macro's first value, and asked what it offers.
+Plugin build_plugin(const Source& source, const std::vector<Parameter>& macros, DeviceKind kind,
+                    const DeviceInfo* gpu) {
+  const std::string architecture = kind == DeviceKind::emulator ? ""
+                                   : gpu != nullptr             ? architecture_of(*gpu)
+                                                                : assumed_architecture(source);
+  const Recipe recipe = plugin_recipe(std::make_shared<Source>(source),
+                                      macros_in({.macros = macros}, {0, std::make_shared<Problem>()}), architecture);
+  BuildPool pool;
+  if (!pool.builder().find(recipe)) notice("building " + shown_path(source));
+  const Build build = pool.build_all({recipe}).front();
+  if (build.status != Status::ok) throw LocatedError(shown_message(build, recipe));
+
+  const TemporaryFolder folder;
+  const std::string name = std::filesystem::path(source.files.front().path).stem();
+  const std::filesystem::path file = folder.path() / (name + std::string(plugin_suffix(kind)));
+  write_file(file, build.binary);
+  Plugin plugin;
+  try {
+    plugin = describe_plugin(file);
+  } catch (const UserError& error) {
+    const std::string_view message = error.what();
+    throw UserError(fmt::format("cannot use the plugin {}{}; a file with only kernels is a benchmark's `source`",
+                                shown_path(source), message.substr(message.find(": "))));
+  }
+  plugin = {name, shown_path(source), hash_of_source(source), plugin.benchmarks, source};
+  for (Benchmark& benchmark : plugin.benchmarks) {
+    benchmark.macros = macros;
+    for (Variant& variant : benchmark.variants) {
+      if (!variant.is_reference || benchmark.variants.size() == 1)
+        variant.knobs.insert(variant.knobs.end(), macros.begin(), macros.end());
+    }
+  }
+  return plugin;
+}
+
+void add_built_plugins(std::vector<Plugin>& plugins, const Spec& spec, DeviceKind kind, const DeviceInfo* gpu) {
+  if (spec.plugin_sources.empty()) return;
+  const std::vector<Axis> axes = axes_for(spec, "", kind);
+  std::vector<Source> sources;
+  std::vector<std::string> paths;
+  std::string code;
+  for (const PluginSource& given : spec.plugin_sources) {
+    sources.push_back(gather_source(spec.folder(), given.file, given.flags));
+    paths.push_back(shown_path(sources.back()));
+    code += code_of(sources.back());
+  }
+  require_macros_mentioned(axes, code, join(paths, " or "));
+  for (const Source& source : sources)
+    plugins.push_back(build_plugin(source, macros_of_plugin(spec, axes, code_of(source)), kind, gpu));
+}
+
+// "weights.npy@3fa9c2e1": a plain word, which the contents are a part of.
+std::string word_for(const DataFile& file) {
+  std::string name = std::filesystem::path(file.path).filename();
+  std::ranges::replace_if(
+      name, [](unsigned char c) { return std::isalnum(c) == 0 && c != '.' && c != '#' && c != '-'; }, '_');
+  return name + "@" + file.hash.substr(0, 8);
+}
+
+class FileNamer {
+ public:
+  FileNamer(Spec& spec, std::vector<DataFile>& data) : spec_(&spec), data_(&data) {}
+
+  void name_values_of(const Benchmark& benchmark, Parameter& parameter, DeviceKind kind) {
+    name_values_in(spec_->overrides, parameter);
+    if (kind == DeviceKind::emulator) name_values_in(spec_->emulator, parameter);
+    const bool is_replaced = !parameter.choices.empty();
+    for (Sweep& sweep : spec_->sweeps) {
+      if (!same_name(sweep.benchmark.text, benchmark.name) || is_replaced) continue;
+      if (find_named(sweep.axes, parameter.name) == nullptr) {
+        if (to_text(parameter.preset).empty()) {
+          sweep.benchmark.where.fail(
+              fmt::format("`{0}` needs a file: add `{0}: FILE.npy` to the sweep", parameter.name));
+        }
+        const Location& where = sweep.benchmark.where;
+        sweep.axes.push_back({lower(parameter.name), where, {Text{to_text(parameter.preset), where}}, parameter.name});
+      }
+      name_values_in(sweep.axes, parameter);
+    }
+    parameter.preset = parameter.choices.front();
+  }
+
+ private:
+  void name_values_in(std::vector<Axis>& axes, Parameter& parameter) {
+    for (Axis& axis : axes) {
+      if (!same_name(axis.name, parameter.name)) continue;
+      for (auto& item : axis.items) {
+        Text* path = std::get_if<Text>(&item);
+        if (path == nullptr) axis.where.fail(fmt::format("`{}` takes files, and no range", parameter.name));
+        if (!contains(names_of(*data_), path->text)) path->text = add_file(*path);
+        if (!contains(parameter.choices, Value(path->text))) parameter.choices.emplace_back(path->text);
+      }
+    }
+  }
+
+  // A path on the command line is from the current folder.
+  std::string add_file(const Text& path) {
+    DataFile file = read_data_file(path, path.where.line > 0 ? spec_->folder() : "");
+    file.name = word_for(file);
+    if (!contains(names_of(*data_), file.name)) data_->push_back(file);
+    return file.name;
+  }
+
+  Spec* spec_;
+  std::vector<DataFile>* data_;
+};
+
+bool is_swept(const Spec& spec, const Benchmark& benchmark) {
+  return std::ranges::any_of(spec.sweeps,
+                             [&](const Sweep& sweep) { return same_name(sweep.benchmark.text, benchmark.name); });
+}
+
+}  // namespace
+
+Offers gather_offers(Spec& spec, const Arguments& arguments, DeviceKind kind, const DeviceInfo* gpu) {
+  Offers offers;
+  for (const Description& description : spec.descriptions) {
+    if (is_swept(spec, {.name = description.name}))
+      offers.plugins.push_back(declare(spec, description, kind, offers.data));
+  }
+  add_built_plugins(offers.plugins, spec, kind, gpu);
+  const auto is_offered = [&](const Sweep& sweep) {
+    return find_benchmark(offers.plugins, sweep.benchmark.text).plugin != nullptr;
+  };
+  const std::vector<Place> places = plugin_places(plugin_paths(arguments), spec.plugins);
+  if (!std::ranges::all_of(spec.sweeps, is_offered))
+    std::ranges::move(find_plugins(places, kind), std::back_inserter(offers.plugins));
+
+  FileNamer namer(spec, offers.data);
+  for (Plugin& plugin : offers.plugins) {
+    for (Benchmark& benchmark : plugin.benchmarks) {
+      if (!is_swept(spec, benchmark) || find_benchmark(offers.plugins, benchmark.name).plugin != &plugin) continue;
+      for (Parameter& parameter : benchmark.params) {
+        if (parameter.is_file) namer.name_values_of(benchmark, parameter, kind);
+      }
+    }
+  }
+  return offers;
+}
+
+}  // namespace warpsweep::cli

@@ -1,0 +1,18 @@
+// All that a spec may sweep: its described benchmarks, the plugins that it has built, and those that are found.
+#pragma once
+
+#include "command.hpp"
+#include "model/record.hpp"
+#include "spec/spec.hpp"
+
+namespace warpsweep::cli {
+
+struct Offers {
+  std::vector<Plugin> plugins;
+  std::vector<DataFile> data;
+};
+
+// In the spec's axes, each path that is a file parameter's value becomes that file's name in `data`. `gpu` may be null.
+Offers gather_offers(Spec& spec, const Arguments& arguments, DeviceKind kind, const DeviceInfo* gpu);
+
+}  // namespace warpsweep::cli
