@@ -32,7 +32,7 @@ warpsweep_add_part(plan
 
 warpsweep_add_part(build
   SOURCES builder.cpp cache.cpp commands.cpp compiler.cpp declarations.cpp diagnostics.cpp flags.cpp object_file.cpp
-          recipe.cpp scan.cpp source.cpp
+          recipe.cpp scan.cpp source.cpp unused_headers.cpp
   PUBLIC warpsweep_spec
   PRIVATE Boost::headers ${LIBELF_LIBRARY})
 target_include_directories(warpsweep_build SYSTEM PRIVATE ${LIBDW_INCLUDE_DIR})

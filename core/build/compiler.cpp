@@ -8,6 +8,7 @@
 #include "build/commands.hpp"
 #include "build/diagnostics.hpp"
 #include "build/source.hpp"
+#include "build/unused_headers.hpp"
 #include "model/text.hpp"
 #include "system/files.hpp"
 #include "system/host.hpp"
@@ -97,7 +98,10 @@ Compiled Compiler::compile(const Recipe& recipe) {
       recipe.target == Target::emulator_plugin ? emulator_link_command() : std::vector<std::string>{};
   const BuildFolder folder;
   write_inputs(recipe);
-  ProgramResult result = BuildFolder::run(command);
+  std::vector<std::string> quicker = flags_to_skip_headers(recipe, command.front());
+  quicker.insert(quicker.begin(), command.begin(), command.end());
+  ProgramResult result = BuildFolder::run(quicker);
+  if (!result.succeeded && quicker != command) result = BuildFolder::run(command);
   if (result.succeeded && !link.empty()) {
     write_file(shared_memory_file, dynamic_shared_text(read_file(object_file)));
     result = BuildFolder::run(link);

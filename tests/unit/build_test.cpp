@@ -6,6 +6,7 @@
 #include "build/builder.hpp"
 #include "build/object_file.hpp"
 #include "build/source.hpp"
+#include "build/unused_headers.hpp"
 #include "support/program.hpp"
 
 namespace warpsweep::test {
@@ -83,6 +84,27 @@ TEST_F(Building, AnotherFlagMacroArchitectureOrToolkitHasAnotherKey) {
     permissions(nvcc, fs::perms::owner_all);
     set("CUDACXX", nvcc);
     EXPECT_TRUE(keys.insert(Builder().key_of(recipe_for())).second);
+  }
+}
+
+TEST_F(Building, SkippingUnusedHeadersChangesNoMachineCode) {
+  WARPSWEEP_NEED_NVCC();
+  const std::string start =
+      "__global__ void k(float* x) { __shared__ float s[32]; s[threadIdx.x] = *x; __syncthreads(); ";
+  for (const auto& [rest, skipped] : {std::pair{"*x = __shfl_down_sync(~0u, s[3], 1); }", 3},
+                                      {"*x = min(expf(s[3]), abs(s[4])); }", 2},
+                                      {"*x = std::abs(s[3]); }", 0},
+                                      {"*x = s[3]; }\n#include <vector>", 0}}) {
+    const std::string file = scratch.write("k.cu", start + rest);
+    const Words flags = flags_to_skip_headers(recipe_for(), find_program("nvcc"));
+    EXPECT_EQ(flags.size(), skipped) << rest;
+    const auto machine_code = [&](Words words) {
+      words.insert(words.begin(), {"nvcc", "-cubin", "-arch=sm_90", file, "-o", file + "bin"});
+      EXPECT_EQ(run_program(words).err, "");
+      return run_program({"readelf", "-x", ".text._Z1kPf", file + "bin"}).out;
+    };
+    if (skipped == 0) continue;
+    EXPECT_THAT(machine_code(flags), AllOf(HasSubstr("0x00000080"), machine_code({})));
   }
 }
 
