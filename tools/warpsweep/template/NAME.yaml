@@ -1,5 +1,5 @@
 benchmark: NAME
-plugins: build
+plugins: build  # Or NAME.cu, and `run` builds it with no CMake.
 sweep:
   n: 2^24
   unroll: [1, 4]
