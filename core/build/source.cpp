@@ -56,7 +56,8 @@ class TreeWriter {
     std::string text = file.text;
     const std::vector<Directive> directives = directives_in(code);
     // From the end, so that the earlier places hold.
-    for (auto directive = directives.rbegin(); directive != directives.rend(); ++directive) {
+    for (size_t i = directives.size(); i-- > 0;) {
+      const Directive* directive = &directives[i];
       const auto place_of = [&](std::string_view part) { return static_cast<size_t>(part.data() - code.data()); };
       if (const std::string_view quoted = directive->quoted_file(); directive->name == "include" && !quoted.empty()) {
         text.replace(place_of(quoted), quoted.size(), header_for(*directive, file.path));

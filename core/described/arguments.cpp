@@ -25,7 +25,7 @@ std::string take_cast(Text& text, const Described& described) {
   std::smatch match;
   for (const std::regex& cast : casts) {
     if (!std::regex_match(text.text, match, cast)) continue;
-    const std::string type(trimmed(match.str(1)));
+    std::string type(trimmed(match.str(1)));
     if (!type.ends_with('*') && type != "dtype" && described.aliases.knows(type)) continue;
     text = part_matched(text, match[2]);
     return type;

@@ -4,7 +4,7 @@
 
 #include <cmath>
 #include <cstring>
-#include <mutex>
+#include <future>
 
 #include "described/arguments.hpp"
 #include "model/statistics.hpp"
@@ -65,14 +65,10 @@ Generator random_contents(const CaseValues& values, const BufferDescription& buf
 }
 
 Generator file_contents(const ElementType& type, const Text& file, const ArrayReader& read_array) {
-  struct Loaded {
-    std::once_flag once;
-    Array array;
-  };
-  return [&type, file, read_array, loaded = std::make_shared<Loaded>()](uint64_t first, uint64_t count, void* out) {
-    std::call_once(loaded->once, [&] { loaded->array = read_array(file.text); });
-    const ElementType& held = *loaded->array.type;
-    const char* numbers = &loaded->array.bytes.at(first * held.bytes);
+  const std::shared_future<Array> loaded = std::async(std::launch::deferred, read_array, file.text);
+  return [&type, file, loaded](uint64_t first, uint64_t count, void* out) {
+    const ElementType& held = *loaded.get().type;
+    const char* numbers = &loaded.get().bytes.at(first * held.bytes);
     if (&held == &type) return static_cast<void>(std::memcpy(out, numbers, count * type.bytes));
     for (uint64_t i = 0; i < count; ++i) {
       if (!store_number(type, number_value(held, numbers + i * held.bytes), static_cast<char*>(out) + i * type.bytes))

@@ -20,9 +20,10 @@ struct HeaderField {
 
 std::string string_literal(const std::string& text) {
   std::string literal = "\"";
-  for (const unsigned char c : text)
-    literal +=
-        c < ' ' || c > '~' || c == '"' || c == '\\' || c == '?' ? fmt::format("\\{:03o}", c) : std::string(1, char(c));
+  for (const char c : text)
+    literal += c < ' ' || c > '~' || c == '"' || c == '\\' || c == '?'
+                   ? fmt::format("\\{:03o}", static_cast<unsigned char>(c))
+                   : std::string(1, c);
   return literal + '"';
 }
 

@@ -49,7 +49,8 @@ void read_role(BufferDescription& buffer, const YamlNode& node) {
 
 void require_sense(const BufferDescription& buffer, const YamlNode& node) {
   const auto refuse_if = [&](bool holds, const std::string& key, const std::string& problem) {
-    if (holds) (node.find(key) != nullptr ? node.find(key)->key.where : buffer.where).fail(problem);
+    const YamlNode* given = node.find(key);
+    if (holds) (given != nullptr ? given->key.where : buffer.where).fail(problem);
   };
   const bool has_file = buffer.file || buffer.expected_file;
   refuse_if(int{buffer.fill.has_value()} + int{buffer.file.has_value()} + int{!buffer.random.empty()} > 1, "fill",
