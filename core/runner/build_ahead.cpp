@@ -1,5 +1,6 @@
 #include "runner/build_ahead.hpp"
 
+#include "described/launch.hpp"
 #include "model/text.hpp"
 
 namespace warpsweep {
@@ -35,6 +36,9 @@ std::optional<Outcome> BuildAhead::readiness(const Case& which, const DeviceInfo
   std::vector<NeededBuild> all;
   try {
     all = recipes_.needed_by(which, architecture_of(device));
+    // A worker would find such a mistake too, but is replaced after each failure.
+    if (const Described* described = recipes_.described(*which.problem); described != nullptr && !all.empty())
+      wanted_grid({*described, which, device.sms});
   } catch (const UserError& error) {
     return Outcome{.status = Status::failed, .message = error.what()};
   }

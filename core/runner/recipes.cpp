@@ -7,6 +7,7 @@
 #include "described/launch.hpp"
 #include "model/text.hpp"
 #include "plan/macros.hpp"
+#include "runner/shape.hpp"
 
 namespace warpsweep {
 
@@ -62,7 +63,8 @@ std::optional<Case> Recipes::reference_case(const Case& which) const {
 std::vector<NeededBuild> Recipes::needed_by(const Case& which, const std::string& architecture) const {
   const auto source = sources_.find(which.problem->benchmark);
   const Described* description = described(*which.problem);
-  if (source == sources_.end() || (description != nullptr && architecture.empty())) return {};
+  if (source == sources_.end() || (description != nullptr && (architecture.empty() || is_beyond_every_gpu(which))))
+    return {};
   const Benchmark& benchmark = *find_benchmark(plugins_, which.problem->benchmark).benchmark;
   const auto recipe_of = [&](const Case& one) {
     return description != nullptr ? kernel_recipe({*description, one}, architecture)

@@ -31,7 +31,8 @@ class Recipes {
   // The reference variant, with its default knobs and shape. Empty if the benchmark has none.
   [[nodiscard]] std::optional<Case> reference_case(const Case& which) const;
 
-  // None, for a plugin that came built. The case's own is first. With no `architecture`, they are for the emulator.
+  // None, for a plugin that came built, or a case that is sure to be skipped. The case's own is first. With no
+  // `architecture`, they are for the emulator.
   [[nodiscard]] std::vector<NeededBuild> needed_by(const Case& which, const std::string& architecture) const;
   // Why the case cannot run, given that one of its builds is not ok.
   [[nodiscard]] Outcome outcome_of(const NeededBuild& needed, const Build& build) const;

@@ -34,6 +34,11 @@ Dim3 read_shape(const std::string& text, uint32_t sms) {
   }
 }
 
+bool is_beyond_every_gpu(const Case& which) {
+  constexpr double most_threads_in_a_block = 1024;
+  return which.launch && read_shape(which.launch->block, 0).volume() > most_threads_in_a_block;
+}
+
 void require_block_fits(const Dim3& block, const DeviceLimits& limits) {
   skip_unless(
       block.volume() <= static_cast<double>(limits.threads_per_block),

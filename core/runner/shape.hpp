@@ -16,6 +16,9 @@ struct Shape {
 // The value of a case's "32x8" or "4*sms".
 Dim3 read_shape(const std::string& text, uint32_t sms);
 
+// Its block has more threads than any GPU allows, so there is no use in building it.
+bool is_beyond_every_gpu(const Case& which);
+
 // Each throws CaseEnded, as skipped, naming the limit.
 void require_block_fits(const Dim3& block, const DeviceLimits& limits);
 void require_grid_fits(const Dim3& grid, const DeviceLimits& limits);

@@ -9,6 +9,7 @@
 #include "described/call_code.hpp"
 #include "described/rehearsal.hpp"
 #include "runner/recipes.hpp"
+#include "runner/shape.hpp"
 
 namespace warpsweep {
 namespace {
@@ -24,7 +25,7 @@ struct Trial {
 std::vector<std::vector<Case>> cases_to_try(const Plan& plan) {
   std::map<std::pair<std::string, std::string>, std::vector<const Case*>> by_variant;
   for (const Case& which : plan.cases) {
-    if (find_benchmark(plan.plugins, which.problem->benchmark).plugin->source)
+    if (find_benchmark(plan.plugins, which.problem->benchmark).plugin->source && !is_beyond_every_gpu(which))
       by_variant[{which.problem->benchmark, which.variant}].push_back(&which);
   }
   std::vector<std::vector<Case>> all;

@@ -1,5 +1,7 @@
 // y = a * x + y. Each thread does PER_THREAD elements, a block's width apart, so that a warp's accesses stay together.
+#ifndef PER_THREAD
 #define PER_THREAD 1
+#endif
 
 __global__ void saxpy(int n, float a, const float* x, float* y) {
   const unsigned first = blockIdx.x * blockDim.x * PER_THREAD + threadIdx.x;

@@ -111,6 +111,12 @@ TEST_P(DescribedGpu, ALaunchBeyondALimitIsSkipped) {
                           StartsWith("skipped: a cooperative grid"), StartsWith("skipped: a block of 2048")));
 }
 
+TEST_P(DescribedGpu, AGridThatIsAFractionFailsOnlyItsCase) {
+  EXPECT_THAT(
+      verdicts(twice_spec + "    plain: {call: 'twice(x, y, n)', grid: n / block.x}\nsweep: {block: [128, 167]}"),
+      ElementsAre(AllOf(StartsWith("failed: spec.yaml:9:"), HasSubstr("round it with ceil()")), "ok"));
+}
+
 TEST_P(DescribedGpu, AKernelThatRidesOnAVariableIsWrong) {
   EXPECT_THAT(verdicts(twice_spec + "    once: {call: 'twice_at_first(x, y, n)', grid: 1}"),
               ElementsAre(StartsWith("wrong: right at first")));
