@@ -15,7 +15,7 @@ constexpr auto metric_table = std::to_array<MetricInfo>({
     {"bandwidth", Unit::bytes_per_second, Better::higher, "GB/s", rate},
     {"peak_fraction", Unit::fraction, Better::higher, "of peak", rate},
     {"item_rate", Unit::per_second, Better::higher, "", rate},
-    {"flop_rate", Unit::per_second, Better::higher, "", rate},
+    {"flop_rate", Unit::per_second, Better::higher, "GFLOP/s", rate},
     {"sm_clock", Unit::hertz},
     {"occupancy", Unit::fraction, Better::neither, "occupancy"},
     {"waves", Unit::ratio},

@@ -29,7 +29,7 @@ function labelledBars(bars, name) {
 
 // A panel for the time, and one beside it for each counter and each metric of the plugin's.
 function bars(chart) {
-  const inTableOnly = ["bandwidth", "peak_fraction", "occupancy", "registers"];
+  const inTableOnly = ["flop_rate", "bandwidth", "peak_fraction", "occupancy", "registers"];
   const names = metricsOf(chart.bars).filter((name) => !inTableOnly.includes(name)).slice(0, 5);
   const widths = names.map((name) => (name === "time" ? 2 : 1));
   const whole = widths.reduce((a, b) => a + b, 0);

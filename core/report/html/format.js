@@ -21,6 +21,7 @@ function countText(count) {
 const unitTexts = {
   seconds: timeText,
   bytes_per_second: (rate) => figures(rate / 1e9, 4),
+  per_second: (rate) => figures(rate / 1e9, 4),
   fraction: percent,
   count: (count) => (count < 1e5 ? String(count) : count.toExponential(1)),
   ratio: (ratio) => figures(ratio, 3),
