@@ -74,7 +74,11 @@ std::string suggest(std::string_view name, const std::vector<std::string>& known
   if (edit_distance(name, *nearest) <= std::min<size_t>(3, std::max(name.size(), nearest->size()) / 2)) {
     return fmt::format("did you mean `{}`?", *nearest);
   }
-  return "choose from " + join(known, ", ");
+  std::vector<std::string> distinct;
+  for (const std::string& one : known) {
+    if (!contains(distinct, one)) distinct.push_back(one);
+  }
+  return "choose from " + join(distinct, ", ");
 }
 
 uint64_t hash_of(std::string_view bytes) {

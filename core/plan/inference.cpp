@@ -12,25 +12,14 @@
 namespace warpsweep {
 namespace {
 
-// What the compiler is to read: `float`, `Layout::row`, `unsigned int`, `0.5f`, `0x40`.
-bool is_word(const Text& value, const Aliases& aliases) {
-  static const std::regex cpp_value(R"([A-Za-z_][\w: <>]*\*?|-?[\d.]+(e[-+]?\d+)?(f|u|l|ul|ll|ull)|0x[\da-f]+[ul]*)",
-                                    std::regex::icase);
+// What the compiler is to read: `float`, `Layout::row`, `unsigned int`, `0x40`, and a macro's `0.5f`.
+bool is_word(const Text& value, const Aliases& aliases, bool is_of_macro) {
+  static const std::regex cpp_word(R"([A-Za-z_][\w: <>]*\*?|0x[\da-f]+[ul]*)", std::regex::icase);
+  static const std::regex typed_number(R"(-?[\d.]+(e[-+]?\d+)?(f|u|l|ul|ll|ull))", std::regex::icase);
   constexpr size_t longest_word = 200;
-  if (value.text.size() > longest_word || !std::regex_match(value.text, cpp_value)) return false;
+  if (value.text.size() > longest_word) return false;
+  if (!std::regex_match(value.text, cpp_word)) return is_of_macro && std::regex_match(value.text, typed_number);
   return !aliases.knows(split(value.text, " <>").front());
-}
-
-std::vector<Text> texts_in(const std::vector<Axis>& axes) {
-  std::vector<Text> texts;
-  for (const Axis& axis : axes) {
-    for (const auto& item : axis.items) {
-      const auto* range = std::get_if<Range>(&item);
-      texts.push_back(range != nullptr ? range->from : std::get<Text>(item));
-      if (range != nullptr) texts.push_back(range->by);
-    }
-  }
-  return texts;
 }
 
 Parameter word_parameter(const std::string& name, const std::vector<Text>& values) {
@@ -59,6 +48,18 @@ Parameter word_parameter(const std::string& name, const std::vector<Text>& value
 
 }  // namespace
 
+std::vector<Text> texts_in(const std::vector<Axis>& axes) {
+  std::vector<Text> texts;
+  for (const Axis& axis : axes) {
+    for (const auto& item : axis.items) {
+      const auto* range = std::get_if<Range>(&item);
+      texts.push_back(range != nullptr ? range->from : std::get<Text>(item));
+      if (range != nullptr) texts.push_back(range->by);
+    }
+  }
+  return texts;
+}
+
 bool is_written_as_real(const std::string& text) {
   static const std::regex decimal(R"((^|[^\w.])(\d+\.\d*|\.\d+)f?(?![\w.]| ?[KMGT]i))");
   return std::regex_search(text.substr(0, 1000), decimal);
@@ -77,7 +78,7 @@ std::vector<Axis> axes_for(const Spec& spec, const std::string& benchmark, Devic
 
 Parameter infer_parameter(const std::string& name, const std::vector<Axis>& axes, const Aliases& aliases) {
   const std::vector<Text> values = texts_in(axes);
-  if (std::ranges::any_of(values, [&](const Text& value) { return is_word(value, aliases); }))
+  if (std::ranges::any_of(values, [&](const Text& value) { return is_word(value, aliases, is_macro(name)); }))
     return word_parameter(name, values);
 
   bool is_real = false;

@@ -17,4 +17,7 @@ Parameter infer_parameter(const std::string& name, const std::vector<Axis>& axes
 // "1.0" is a real, though its value is whole. "2.5e6" and "1.5Ki" are not.
 bool is_written_as_real(const std::string& text);
 
+// Their values as they were written; of a range, its start and its step.
+std::vector<Text> texts_in(const std::vector<Axis>& axes);
+
 }  // namespace warpsweep

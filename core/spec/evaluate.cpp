@@ -4,7 +4,9 @@
 #include <cmath>
 #include <limits>
 
+#include "model/element_type.hpp"
 #include "model/text.hpp"
+#include "spec/buffers.hpp"
 #include "spec/expression.hpp"
 
 namespace warpsweep {
@@ -99,6 +101,12 @@ Value rounded(const Value& value, const Expression& at) {
   return to_integer(at.kind == Kind::ceil ? std::ceil(real) : std::floor(real), at.where, "the result");
 }
 
+Value bytes_of_type(const Value& word, const Expression& at) {
+  const ElementType* type = find_element_type(element_type_word(to_text(word)));
+  if (type == nullptr) at.where.fail(fmt::format("`sizeof` takes a type such as f32, and this is `{}`", to_text(word)));
+  return int64_t{type->bytes};
+}
+
 bool equal(const Value& a, const Value& b, const Expression& at) {
   const auto* left = std::get_if<std::string>(&a);
   const auto* right = std::get_if<std::string>(&b);
@@ -138,6 +146,8 @@ Value evaluate(const Expression& expression, const Lookup& lookup) {
     case Kind::abs: return widened(value, expression) < 0 ? arithmetic(Kind::subtract, zero, value, expression) : value;
     case Kind::ceil:
     case Kind::floor: return rounded(value, expression);
+    case Kind::sqrt: return arithmetic(Kind::power, value, 0.5, expression);
+    case Kind::size_of: return bytes_of_type(value, expression);
     case Kind::logical_not: return truth(value == zero);
     case Kind::logical_and: return value == zero ? value : evaluate(expression.operands.back(), lookup);
     case Kind::logical_or: return value != zero ? value : evaluate(expression.operands.back(), lookup);

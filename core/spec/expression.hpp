@@ -29,8 +29,10 @@ struct Expression {
     ceil,
     floor,
     abs,
-    metric,  // In a claim. Its operands are the variant, as a word, and any pins.
-    pin,     // `axis=value`. Its operand is the value's text, as a word: only the benchmark knows how to read it.
+    sqrt,
+    size_of,  // Its operand gives a type, as a word.
+    metric,   // In a claim. Its operands are the variant, as a word, and any pins.
+    pin,      // `axis=value`. Its operand is the value's text, as a word: only the benchmark knows how to read it.
     // From here on, conditions: they give 0 or 1.
     equal,
     not_equal,

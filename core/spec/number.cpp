@@ -63,6 +63,13 @@ int read_suffix(const Text& source, size_t& at) {
   return 0;
 }
 
+// The `f` of 0.5f or the `u` of 16u, which say nothing here.
+void skip_type_suffix(std::string_view text, size_t& at) {
+  size_t end = at;
+  while (end < text.size() && std::isalnum(static_cast<unsigned char>(text[end])) != 0) ++end;
+  if (contains(std::array{"f", "u", "l", "ul", "ll", "ull"}, lower(text.substr(at, end - at)))) at = end;
+}
+
 // digits * 10^exponent * 2^shift, if that is a whole number that fits.
 std::optional<int64_t> exact_integer(const std::string& digits, int exponent, int shift) {
   int64_t value = 0;
@@ -93,6 +100,7 @@ Value read_number(const Text& source, size_t& offset) {
   if (digits.empty()) source.at(start).fail("a number needs a digit");
   exponent += read_exponent(source, offset);
   const bool written_whole = text.substr(start, offset - start).find_first_of(".eE") == std::string_view::npos;
+  skip_type_suffix(text, offset);
   const int shift = read_suffix(source, offset);
 
   if (const auto integer = exact_integer(digits, exponent, shift)) return *integer;

@@ -3,7 +3,9 @@
 
 #include <cctype>
 
+#include "model/element_type.hpp"
 #include "model/text.hpp"
+#include "spec/buffers.hpp"
 #include "spec/expression.hpp"
 #include "spec/number.hpp"
 
@@ -117,6 +119,7 @@ class Parser {
     if (take("+")) return expression(negate_precedence);
     if (take("(")) {
       Expression inner = expression();
+      if (rest().starts_with(',')) finish();
       close();
       return inner;
     }
@@ -153,7 +156,8 @@ class Parser {
 
     std::vector<std::string> functions;
     for (const Spelling& function : spellings()) {
-      if (function.precedence != 0) continue;
+      // In a claim the later names are left to plugins' metrics.
+      if (function.precedence != 0 || (in_claim_ && function.kind >= Kind::sqrt)) continue;
       if (function.text == name) return call(function, where);
       functions.emplace_back(function.text);
     }
@@ -163,6 +167,13 @@ class Parser {
 
   Expression call(const Spelling& function, const Location& where) {
     Expression applied{function.kind, {}, {}, where};
+    if (const size_t start = at_; function.kind == Kind::size_of) {
+      if (const ElementType* type = find_element_type(element_type_word(raw_word(")").name()))) {
+        close();
+        return {Kind::constant, int64_t{type->bytes}, {}, where};
+      }
+      at_ = start;
+    }
     do {
       applied.operands.push_back(expression());
     } while (take(","));
@@ -221,7 +232,8 @@ const std::vector<Spelling>& spellings() {
       {Kind::add, "+", 6},          {Kind::subtract, "-", 6},       {Kind::power, "^", 9},
       {Kind::power, "**", 9},       {Kind::multiply, "*", 7},       {Kind::divide, "/", 7},
       {Kind::remainder, "%", 7},    {Kind::min, "min", 0},          {Kind::max, "max", 0},
-      {Kind::ceil, "ceil", 0},      {Kind::floor, "floor", 0},      {Kind::abs, "abs", 0}};
+      {Kind::ceil, "ceil", 0},      {Kind::floor, "floor", 0},      {Kind::abs, "abs", 0},
+      {Kind::sqrt, "sqrt", 0},      {Kind::sqrt, "sqrtf", 0},       {Kind::size_of, "sizeof", 0}};
   return all;
 }
 

@@ -26,7 +26,7 @@ Expression tidied_product(Expression product) {
 
 std::string operand_text(const Expression& operand) {
   const std::string text = to_text(operand);
-  const bool is_call = operand.kind >= Kind::min && operand.kind <= Kind::abs;
+  const bool is_call = operand.kind >= Kind::min && operand.kind <= Kind::size_of;
   return (operand.operands.empty() && text.front() != '-') || is_call ? text : "(" + text + ")";
 }
 

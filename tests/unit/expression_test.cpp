@@ -9,8 +9,9 @@ Expression parse(const std::string& text) { return parse_expression({text, {"e",
 Value value_of(const std::string& text) { return evaluate_constant(parse(text)); }
 
 TEST(Expression, EverySpellingOfANumberGivesTheSameExactInteger) {
-  for (const char* text : {"1048576", "1_048_576", "2^20", "2**20", "1 << 20", "1024Ki", "1Mi", "1 MiB", "1mib",
-                           "0.5Mi * 2", "1.048576e6", "1048576.0", "01048576", "2^21 / 2", "ceil(1048575.5)"}) {
+  for (const char* text :
+       {"1048576", "1_048_576", "2^20", "2**20", "1 << 20", "1024Ki", "1Mi", "1 MiB", "1mib", "0.5Mi * 2", "1.048576e6",
+        "1048576.0", "01048576", "2^21 / 2", "ceil(1048575.5)", "1048576u", "1048576.f", "1ULL << 20"}) {
     EXPECT_EQ(value_of(text), Value(int64_t{1048576})) << text;
   }
 }
@@ -33,6 +34,8 @@ TEST(Expression, OperatorsBindAsInArithmetic) {
                                                            {"min(4, 2, 3)", 2},
                                                            {"MAX(1, 2.5) > 2", 1},
                                                            {"abs(-3)", 3},
+                                                           {"sqrt(16) == 4", 1},
+                                                           {"sizeof(unsigned short) + sizeof('f64')", 10},
                                                            {"floor(7 / 2)", 3},
                                                            {"not 1 > 2 and 2 > 1", 1},
                                                            {"1 > 0 or 1 > 0 and 1 > 2", 1},
@@ -53,6 +56,8 @@ TEST(Expression, AMistakeIsNamedAtItsColumn) {
                                                                {"1 / 0", "e:1:3: division by zero"},
                                                                {"(-8)^0.5", "not a finite number"},
                                                                {"1,024", "e:1:2: a comma is ambiguous"},
+                                                               {"(16, 16)", "32x64 for a shape"},
+                                                               {"sizeof(3)", "takes a type"},
                                                                {"64K", "write Ki or e3"},
                                                                {"1 GB", "write Gi or e9"},
                                                                {"1 2", "e:1:3: unexpected `2`"},
