@@ -71,8 +71,8 @@ if(WARPSWEEP_HAS_CUDA)
 endif()
 
 warpsweep_add_part(described
-  SOURCES arguments.cpp call_code.cpp contents.cpp declare.cpp described.cpp draft.cpp expected.cpp kernel.cpp
-          launch.cpp provider.cpp rehearsal.cpp uses.cpp
+  SOURCES arguments.cpp call_code.cpp contents.cpp declare.cpp described.cpp draft.cpp draft_macros.cpp
+          expected.cpp kernel.cpp launch.cpp macro_checks.cpp provider.cpp rehearsal.cpp uses.cpp
   PUBLIC warpsweep_build warpsweep_data warpsweep_device warpsweep_plan warpsweep_registry
   PRIVATE Boost::headers)
 

@@ -50,6 +50,7 @@ add_subdirectory(fuzz)
 
 add_executable(warpsweep_tests
   program/carrying_test.cpp program/commands_test.cpp program/described_gpu_test.cpp program/described_test.cpp
+  program/draft_test.cpp
   program/discovery_test.cpp program/emulator_test.cpp
   program/faults_test.cpp program/frozen_test.cpp program/gpu_test.cpp program/limits_test.cpp program/plugins_test.cpp
   program/records_test.cpp program/reports_test.cpp program/shipped_test.cpp program/slurm_test.cpp

@@ -92,6 +92,13 @@ std::string Compiler::fingerprint(const Recipe& recipe) {
       "\n\n");
 }
 
+std::string Compiler::messages(const Recipe& recipe) {
+  const std::vector<std::string> command = compile_command(recipe);
+  const BuildFolder folder;
+  write_inputs(recipe);
+  return BuildFolder::run(command).err;
+}
+
 Compiled Compiler::compile(const Recipe& recipe) {
   const std::vector<std::string> command = compile_command(recipe);
   const std::vector<std::string> link =

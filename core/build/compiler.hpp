@@ -26,6 +26,8 @@ class Compiler {
   // All that the build depends on, but for the system's headers.
   std::string fingerprint(const Recipe& recipe);
   static Compiled compile(const Recipe& recipe);
+  // The same, but gives all that the compiler says and nothing that it makes.
+  static std::string messages(const Recipe& recipe);
 
  private:
   std::map<std::vector<std::string>, std::string> tools_;  // For each command, what it would run.

@@ -1,4 +1,4 @@
-// Kernels and constants, from their declarations' text.
+// Kernels, constants and macros, from their declarations' text.
 #include <array>
 
 #include "build/scan.hpp"
@@ -29,8 +29,8 @@ size_t closing_of(std::string_view text, size_t opening, char closing) {
 Declared read_declared(std::string_view text) {
   const size_t end = std::min(text.find_first_of("=["), text.size());
   const std::vector<std::string> words = identifiers_in(text.substr(0, end));
-  if (words.size() < 2) return {std::string(trimmed(text.substr(0, end))), "", ""};
-  Declared declared{"", words.back(), ""};
+  if (words.size() < 2) return {std::string(trimmed(text.substr(0, end))), ""};
+  Declared declared{"", words.back()};
   std::string type;
   for (const char c : text.substr(0, text.rfind(declared.name, end))) type += c == '*' ? " * " : std::string(1, c);
   std::vector<std::string> parts = split(type, " \t\r\n");
@@ -40,8 +40,11 @@ Declared read_declared(std::string_view text) {
   });
   declared.type = join(parts, " ");
   if (end == text.size()) return declared;
-  if (text[end] == '[') declared.type += " *";
-  declared.value = join(split(trimmed(text.substr(end + 1)), "[]"), " * ");
+  if (text[end] == '=') declared.value = trimmed(text.substr(end + 1));
+  if (text[end] == '[') {
+    declared.type += " *";
+    declared.extent = join(split(trimmed(text.substr(end + 1)), "[]"), " * ");
+  }
   return declared;
 }
 
@@ -60,13 +63,17 @@ std::string open_namespaces(std::string_view text) {
     if (text[at] == '}' && !open.empty()) open.pop_back();
     if (text[at] != '{') continue;
     const std::vector<std::string> words = identifiers_in(text.substr(start, at - start));
-    const bool is_named = words.size() > 1 && words.front() == "namespace";
-    open.push_back(is_named ? join({words.begin() + 1, words.end()}, "::") + "::" : "");
+    const bool has_name = words.size() > 1 && words.front() == "namespace";
+    open.push_back(has_name ? join({words.begin() + 1, words.end()}, "::") + "::" : "");
   }
   return join(open, "");
 }
 
 }  // namespace
+
+bool is_named(const std::string& whole, const std::string& name) {
+  return ("::" + whole).ends_with(name.starts_with("::") ? name : "::" + name);
+}
 
 std::vector<DeclaredKernel> kernels_in(std::string_view code) {
   const std::string plain = without_directives(code);
@@ -75,8 +82,8 @@ std::vector<DeclaredKernel> kernels_in(std::string_view code) {
   for (size_t at = find_word(text, "__global__"); at != text.npos; at = find_word(text, "__global__", at + 1)) {
     // The parameters are in the last brackets before the body, after any such as __launch_bounds__'.
     DeclaredKernel kernel;
-    for (size_t from = at, opening = 0;
-         (opening = text.find_first_of("({;", from)) != text.npos && text[opening] == '(';) {
+    size_t opening = 0;
+    for (size_t from = at; (opening = text.find_first_of("({;", from)) != text.npos && text[opening] == '(';) {
       const std::vector<std::string> words = identifiers_in(text.substr(from, opening - from));
       from = closing_of(text, opening, ')');
       if (words.empty() || (words.back().starts_with("__") && words.back().ends_with("__"))) continue;
@@ -84,9 +91,11 @@ std::vector<DeclaredKernel> kernels_in(std::string_view code) {
       kernel.parameters = read_list(text.substr(opening + 1, from - opening - 1));
     }
     if (kernel.name.empty()) continue;
+    if (opening != text.npos && text[opening] == '{')
+      kernel.body = text.substr(opening, closing_of(text, opening, '}') - opening);
     kernel.name.insert(0, open_namespaces(text.substr(0, at)));
     const size_t start = text.find_last_of("{};", at) + 1;
-    const size_t opening = text.find('<', find_word(text.substr(0, at), "template", start));
+    opening = text.find('<', find_word(text.substr(0, at), "template", start));
     if (opening < at)
       kernel.template_parameters = read_list(text.substr(opening + 1, closing_of(text, opening, '>') - opening - 1));
     if (!contains(names_of(kernels), kernel.name)) kernels.push_back(std::move(kernel));
@@ -103,6 +112,27 @@ std::vector<Declared> constants_in(std::string_view code) {
     if (declaration.find_first_of("=,") == text.npos) constants.push_back(read_declared(declaration));
   }
   return constants;
+}
+
+std::vector<Declared> definitions_in(std::string_view code) {
+  std::vector<Declared> macros;
+  for (const Directive& directive : directives_in(code)) {
+    const std::string name(directive.macro());
+    if (directive.name == "define" && !name.empty())
+      macros.push_back({"", name, join(split(directive.rest.substr(name.size()), " \t\r\n\\"), " ")});
+  }
+  return macros;
+}
+
+std::vector<Declared> named_numbers_in(std::string_view code) {
+  std::vector<Declared> numbers;
+  for (const std::string& statement : split(without_directives(code), ";{}")) {
+    const size_t end = statement.find_first_of("=(<[");
+    const std::vector<std::string> words = identifiers_in(statement.substr(0, end));
+    if (end != statement.npos && statement[end] == '=' && (contains(words, "const") || contains(words, "constexpr")))
+      numbers.push_back(read_declared(statement));
+  }
+  return numbers;
 }
 
 }  // namespace warpsweep

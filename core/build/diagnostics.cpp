@@ -44,9 +44,21 @@ CompilerError first_error(const std::string& output, const std::vector<MacroValu
   const bool is_beyond_limit =
       has_any(error, {"static assertion failed", "static_assert failed"}) ||
       (error.starts_with("ptxas") && has_any(error, {"too much", "too many", "exceeds", "Register allocation failed"}));
-  const std::string advice = advice_on_macros(error, found + 1 == lines.end() ? "" : found[1], macros);
+  const std::string advice = has_any(error, {"No such file or directory", "file not found"})
+                                 ? "; name its folder in the spec, as in `flags: [-Iinclude]`"
+                                 : advice_on_macros(error, found + 1 == lines.end() ? "" : found[1], macros);
   return {{is_beyond_limit ? Status::skipped : Status::failed, error.substr(0, longest_message) + advice, ""},
           is_beyond_limit || has_any(error, {"): error"})};
+}
+
+std::vector<std::string> undefined_names(const std::string& output) {
+  std::vector<std::string> names;
+  for (const std::string& line : split(output, "\n")) {
+    const std::vector<std::string> parts = split(line, "\"");
+    if (parts.size() == 3 && parts[0].ends_with("error: identifier ") && parts[2] == " is undefined")
+      names.push_back(parts[1]);
+  }
+  return names;
 }
 
 }  // namespace warpsweep

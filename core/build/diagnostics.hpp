@@ -12,4 +12,7 @@ struct CompilerError {
 
 CompilerError first_error(const std::string& output, const std::vector<MacroValue>& macros);
 
+// Each name that nvcc's output says is undefined.
+std::vector<std::string> undefined_names(const std::string& output);
+
 }  // namespace warpsweep

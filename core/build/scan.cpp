@@ -98,4 +98,32 @@ std::vector<Directive> directives_in(std::string_view code) {
   return directives;
 }
 
+std::string without_disabled_code(std::string code) {
+  const std::string whole = code;
+  size_t start = 0;
+  int depth = 0;
+  for (const Directive& directive : directives_in(whole)) {
+    const auto at = static_cast<size_t>(directive.whole.data() - whole.data());
+    if (depth == 0) start = at;
+    if (directive.name.starts_with("if") && (depth > 0 || directive.rest == "0")) {
+      ++depth;
+    } else if (depth > 0 && (directive.name == "endif" || (depth == 1 && directive.name.starts_with("el")))) {
+      if (--depth == 0) code.replace(start, at - start, at - start, ' ');
+    }
+  }
+  return code;
+}
+
+MacroUses uses_of_macro(std::string_view code, std::string_view name) {
+  MacroUses uses;
+  for (size_t at = find_word(code, name); at != npos; at = find_word(code, name, at + 1)) {
+    const size_t line = code.rfind('\n', at) + 1;
+    const std::vector<std::string> before = identifiers_in(code.substr(line, at - line));
+    const std::string last = before.empty() ? "" : before.back();
+    if (last == "define" || last == "undef") continue;
+    (last == "ifdef" || last == "ifndef" || last == "defined" ? uses.is_tested : uses.is_read) = true;
+  }
+  return uses;
+}
+
 }  // namespace warpsweep

@@ -27,20 +27,38 @@ struct Directive {
   [[nodiscard]] std::string_view macro() const;
 };
 std::vector<Directive> directives_in(std::string_view code);
+// With what stands under `#if 0` turned to spaces.
+std::string without_disabled_code(std::string code);
 
-// A parameter of a kernel or of its template, or a variable.
+// How the code uses a macro, apart from defining it.
+struct MacroUses {
+  bool is_tested = false;  // By #ifdef, #ifndef or `defined`.
+  bool is_read = false;
+};
+MacroUses uses_of_macro(std::string_view code, std::string_view name);
+
+// A parameter of a kernel or of its template, a variable, or a macro.
 struct Declared {
   std::string type, name;
-  std::string value;  // A default, or what stands between an array's brackets.
+  std::string value{};   // Its default, or initial value.
+  std::string extent{};  // An array's count of elements: "9 * 9".
 };
+
+// A name may leave out its namespaces, as it may after a `using`.
+bool is_named(const std::string& whole, const std::string& name);
 
 struct DeclaredKernel {
   std::string name;  // With its namespaces.
   std::vector<Declared> template_parameters, parameters;
+  std::string body;
 };
 // Each name once. One that a macro declares is missed.
 std::vector<DeclaredKernel> kernels_in(std::string_view code);
 // The __constant__ variables that have no initial value.
 std::vector<Declared> constants_in(std::string_view code);
+// The macros that it defines, but for function-like ones.
+std::vector<Declared> definitions_in(std::string_view code);
+// The `const` and `constexpr` variables that have an initial value.
+std::vector<Declared> named_numbers_in(std::string_view code);
 
 }  // namespace warpsweep

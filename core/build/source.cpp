@@ -59,9 +59,11 @@ class TreeWriter {
     for (size_t i = directives.size(); i-- > 0;) {
       const Directive* directive = &directives[i];
       const auto place_of = [&](std::string_view part) { return static_cast<size_t>(part.data() - code.data()); };
+      const bool is_default =
+          i > 0 && directives[i - 1].name == "ifndef" && directives[i - 1].rest == directive->macro();
       if (const std::string_view quoted = directive->quoted_file(); directive->name == "include" && !quoted.empty()) {
         text.replace(place_of(quoted), quoted.size(), header_for(*directive, file.path));
-      } else if ((directive->name == "define" || directive->name == "undef") &&
+      } else if ((directive->name == "define" || directive->name == "undef") && !is_default &&
                  contains(*macros_, directive->macro())) {
         for (size_t at = place_of(directive->whole), end = at + directive->whole.size(); at < end; ++at)
           text[at] = code[at] == ' ' || code[at] == '\n' ? text[at] : ' ';

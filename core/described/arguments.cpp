@@ -59,8 +59,11 @@ Argument read_argument(const Described& described, const Text& given) {
     argument.value = described.aliases.read(part_matched(text, match[2]));
     return argument;
   }
-  static const std::regex literal_suffix(R"(\b(\d+\.?\d*(?:e[-+]?\d+)?)(?:f|u|u?ll?)\b)", std::regex::icase);
-  return {given, nullptr, described.aliases.read({std::regex_replace(text.text, literal_suffix, "$1"), text.where})};
+  static const std::regex aggregate(R"((dim3|make_\w+)\s*\(.*|[\w:<> ]*\{.*)");
+  if (std::regex_match(text.text, aggregate)) text.where.fail("to pass a struct or a vector, write a plugin");
+  if (text.text.find("::") != std::string::npos)
+    text.where.fail("an argument is worked out by the spec, which does not know the source's names; give its number");
+  return {given, nullptr, described.aliases.read(text)};
 }
 
 class ArgumentPasser {
@@ -93,12 +96,13 @@ class ArgumentPasser {
 
   [[nodiscard]] PassedArgument pass_buffer(const BufferDescription& buffer) const {
     require_pointer("a buffer");
+    if (parameter_->plain_type().ends_with('*') || parameter_->plain_type().ends_with("* const"))
+      refuse("a buffer of numbers", "; to pass an array of pointers, write a plugin");
     const ElementType& type = values_->type_of(buffer);
-    const ElementType* wanted = parameter_->number_type();
-    const bool is_char = wanted != nullptr && parameter_->plain_type() == "char" && type.bytes == 1;
-    if (wanted != nullptr && wanted != &type && !is_char && argument_->cast.empty()) {
-      refuse(fmt::format("a buffer of {}", type.name),
-             fmt::format("; make it {}, or cast it if the kernel means to read it so", wanted->name));
+    if (!parameter_->takes(type) && argument_->cast.empty()) {
+      refuse(
+          fmt::format("a buffer of {}", type.name),
+          fmt::format("; make it {}, or cast it if the kernel means to read it so", parameter_->number_type()->name));
     }
     if (parameter_->type.starts_with("const ") && buffer.role == BufferDescription::Role::output &&
         !buffer.has_contents())
@@ -130,9 +134,10 @@ class ArgumentPasser {
     const long double number = whole != nullptr ? static_cast<long double>(*whole) : std::get<double>(value);
     uint64_t bits = 0;
     if (parameter_->type == "bool") return uint64_t{number != 0};
-    if (store_number(*type, number, &bits)) return bits;
-    refuse(to_text(value),
-           number != std::floor(number) ? "; round it with floor() or ceil()" : ", which cannot hold it");
+    if (store_number(*type, number, &bits) && std::isfinite(number_value(*type, &bits)) == std::isfinite(number))
+      return bits;
+    refuse(to_text(value), !type->is_real() && number != std::floor(number) ? "; round it with floor() or ceil()"
+                                                                            : ", which cannot hold it");
   }
 
   const CaseValues* values_;

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "build/scan.hpp"
 #include "data/array.hpp"
+#include "described/macro_checks.hpp"
 #include "described/uses.hpp"
 #include "model/text.hpp"
 #include "plan/axis.hpp"
@@ -85,21 +85,25 @@ Variant declare_variant(const Description& description, const VariantDescription
   return variant;
 }
 
-// One that only the sweep's own axes use, as in `block: 32 * warps`, goes to every variant.
+// A variant has the knobs that it names, and those that they, its macros and the swept shapes are worked out from.
 void keep_used_knobs(Benchmark& benchmark, const Described& described, const std::vector<Axis>& swept) {
-  const std::vector<std::vector<std::string>> used = check_names(described);
-  const std::vector<std::string> used_by_axes = names_used_by(swept, described.aliases);
+  std::vector<std::vector<std::string>> used = check_names(described);
+  std::vector<Axis> axes = swept;
+  for (const auto& [name, preset] : described.description.knobs)
+    axes.push_back({lower(name.text), name.where, {preset}});
+  for (size_t i = 0; i < used.size(); ++i) {
+    std::vector<Parameter>& knobs = benchmark.variants[i].knobs;
+    used[i].insert(used[i].end(), {"block", "grid"});
+    for (const Parameter& knob : knobs) {
+      if (is_macro(knob.name)) used[i].push_back(lower(knob.name));
+    }
+    add_names_behind(used[i], axes, described.aliases);
+    std::erase_if(knobs, [&](const Parameter& knob) { return !contains(used[i], lower(knob.name)); });
+  }
   for (const NamedText& knob : described.description.knobs) {
-    const std::string name = lower(knob.name.text);
-    if (contains(used_by_axes, name)) continue;
-    if (std::ranges::none_of(used, [&](const auto& names) { return contains(names, name); })) {
-      knob.name.where.fail(fmt::format(
-          "no variant uses the knob `{}`; if it is a macro, it goes under `define` in `sweep`", knob.name.text));
-    }
-    for (size_t i = 0; i < used.size(); ++i) {
-      if (contains(used[i], name)) continue;
-      std::erase_if(benchmark.variants[i].knobs, [&](const Parameter& one) { return same_name(one.name, name); });
-    }
+    if (std::ranges::any_of(used, [&](const auto& names) { return contains(names, lower(knob.name.text)); })) continue;
+    knob.name.where.fail(fmt::format(
+        "no variant uses the knob `{}`; if it is a macro, it goes under `define` in `sweep`", knob.name.text));
   }
 }
 
@@ -114,29 +118,10 @@ DataFile read_data_file(const Text& path, const std::filesystem::path& folder) {
   }
 }
 
-void require_macros_mentioned(const std::vector<Axis>& axes, const std::string& code, const std::string& files) {
-  for (const Axis& axis : axes) {
-    if (!is_macro(axis.name) || find_word(code, axis.spelling) != std::string::npos) continue;
-    std::vector<std::string> names;
-    for (const std::string& name : identifiers_in(code)) {
-      if (name != lower(name) || same_name(name, axis.spelling)) names.push_back(name);
-    }
-    const std::string near = suggest(axis.spelling, names);
-    axis.where.fail(fmt::format(
-        "{} never mentions the macro `{}`; {}", files, axis.spelling,
-        near.ends_with('?') ? near
-                            : "a value that only the launch uses is a knob, and a library's macro goes in `flags`"));
-  }
-}
-
 Plugin declare(const Spec& spec, const Description& description, DeviceKind kind, std::vector<DataFile>& data) {
   const Source source = gather_source(spec.folder(), description.source, description.flags);
   const std::vector<Axis> swept = axes_for(spec, description.name, kind);
-  for (const Axis& axis : swept) {
-    if (is_macro(axis.name) && language_of(source) != Language::cuda)
-      axis.where.fail(fmt::format("{} is compiled already, so it has no macros", shown_path(source)));
-  }
-  require_macros_mentioned(swept, code_of(source), shown_path(source));
+  check_macros(swept, {source});
 
   Aliases aliases = names_before_planning(spec, description);
   Benchmark benchmark{.name = description.name,
@@ -151,7 +136,10 @@ Plugin declare(const Spec& spec, const Description& description, DeviceKind kind
     benchmark.variants.push_back(declare_variant(description, variant, knobs, benchmark.macros));
 
   Plugin plugin{description.name, shown_path(source), hash_of_source(source), {benchmark}, source, true};
-  keep_used_knobs(plugin.benchmarks.front(), Described(spec, plugin, data), swept);
+  const Described described(spec, plugin, data);
+  keep_used_knobs(plugin.benchmarks.front(), described, swept);
+  require_results_passed(described);
+  check_names_shared_with_source(described, swept);
   return plugin;
 }
 

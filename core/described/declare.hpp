@@ -12,7 +12,4 @@ Plugin declare(const Spec& spec, const Description& description, DeviceKind kind
 // Reads the array, to learn its hash. Throws a UserError at `path`.
 DataFile read_data_file(const Text& path, const std::filesystem::path& folder);
 
-// Throws at the axis of a macro that the code never mentions. `files` names the code.
-void require_macros_mentioned(const std::vector<Axis>& axes, const std::string& code, const std::string& files);
-
 }  // namespace warpsweep

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "build/scan.hpp"
+#include "build/source.hpp"
 #include "model/text.hpp"
 #include "plan/axis.hpp"
 #include "plan/macros.hpp"
@@ -16,6 +18,16 @@ const Description& description_of(const Spec& spec, const Benchmark& benchmark) 
   return *description;
 }
 
+// A launch may leave out the parameters that have defaults, but the driver needs them all.
+void add_default_arguments(Call& call, const std::vector<DeclaredKernel>& kernels) {
+  const auto kernel =
+      std::ranges::find_if(kernels, [&](const DeclaredKernel& one) { return is_named(one.name, call.kernel.text); });
+  if (kernel == kernels.end()) return;
+  for (size_t i = call.arguments.size(); i < kernel->parameters.size() && !kernel->parameters[i].value.empty(); ++i) {
+    call.arguments.push_back({kernel->parameters[i].value, call.kernel.where});
+  }
+}
+
 }  // namespace
 
 Described::Described(const Spec& spec, const Plugin& plugin, std::vector<DataFile> its_data)
@@ -23,7 +35,11 @@ Described::Described(const Spec& spec, const Plugin& plugin, std::vector<DataFil
       description(description_of(spec, benchmark)),
       aliases(aliases_of({&benchmark}, spec.lets)),
       source(std::make_shared<Source>(plugin.source.value_or(Source{}))),
-      data(std::move(its_data)) {}
+      data(std::move(its_data)) {
+  if (source->files.empty() || language_of(*source) != Language::cuda) return;
+  const std::vector<DeclaredKernel> kernels = kernels_in(code_of(*source));
+  for (VariantDescription& variant : description.variants) add_default_arguments(variant.call, kernels);
+}
 
 const BufferDescription* Described::buffer_named(std::string_view name) const {
   const auto found = std::ranges::find(description.buffers, name, &BufferDescription::name);

@@ -7,6 +7,7 @@
 
 #include "build/scan.hpp"
 #include "build/source.hpp"
+#include "described/draft_macros.hpp"
 #include "described/kernel.hpp"
 #include "model/text.hpp"
 
@@ -19,18 +20,6 @@ struct DraftEntry {
 };
 using DraftEntries = std::vector<DraftEntry>;
 
-std::string number_or_mark(const std::string& text) {
-  static const std::regex arithmetic(R"([\d\s.+*/()<-]{1,80})");
-  return std::regex_match(text, arithmetic) ? text : std::string(to_fill_in);
-}
-
-// Returns the name that it has in the spec, where letter case tells no two apart.
-std::string add_entry(DraftEntries& entries, DraftEntry entry) {
-  if (entry.name != "dtype" && is_reserved(entry.name)) entry.name += "_";
-  const DraftEntry* known = find_named(entries, entry.name);
-  return known != nullptr ? known->name : entries.emplace_back(std::move(entry)).name;
-}
-
 std::string section(const std::string& heading, const std::string& indent, const DraftEntries& entries) {
   std::string text = entries.empty() ? "" : heading + "\n";
   for (const auto& [name, value, comment] : entries)
@@ -38,41 +27,21 @@ std::string section(const std::string& heading, const std::string& indent, const
   return text;
 }
 
-bool is_toolkits_macro(const std::string& name) {
-  static const std::regex known(
-      R"((CU|NV|FLT_|DBL_|U?INT\d*_|U?L?LONG_|SIZE_|M_|EXIT_|RAND_|CLOCK|HUGE_|SEEK_)\w*|NULL|NAN|INFINITY|FILE|EOF|NDEBUG)");
-  return std::regex_match(name, known);
-}
-
-// Those that the file defines as a number, and the names in capitals that nothing in the source declares.
-DraftEntries macros_to_sweep(const Source& source) {
-  static const std::regex token(R"("(?:[^"\\\n]|\\.){0,500}"|\w+|==|\S)");
-  static const std::regex capitals("[A-Z][A-Z0-9_]+");
-  const std::string code = code_of(source);
-  std::vector<std::string> tokens;
-  for (std::sregex_iterator found(code.begin(), code.end(), token), end; found != end; ++found)
-    tokens.push_back(found->str());
-  std::vector<std::string> declared;
-  for (size_t i = 1; i + 1 < tokens.size(); ++i) {
-    const bool follows_type = is_identifier(tokens[i - 1]) &&
-                              !contains(std::array{"if", "elif", "ifdef", "ifndef", "return", "unroll"}, tokens[i - 1]);
-    if (follows_type || tokens[i - 1] == ":" || contains(std::array{"=", "(", "}"}, tokens[i + 1]))
-      declared.push_back(tokens[i]);
+// Whether each use of the pointer is `name[...]`, with no `&` before it and no assignment after.
+bool is_only_read(const std::string& body, const std::string& name) {
+  static const std::regex assignment(R"([\s.\w]{0,40}([-+*/%&|^]?=[^=]|<<=|>>=|\+\+|--))");
+  size_t at = find_word(body, name);
+  if (at == std::string::npos) return false;
+  for (; at != std::string::npos; at = find_word(body, name, at + 1)) {
+    const std::string_view before = trimmed(std::string_view(body).substr(0, at));
+    if (before.ends_with('.')) continue;
+    size_t end = at + name.size();
+    if (body[end] != '[' || before.ends_with('&') || before.ends_with("++") || before.ends_with("--")) return false;
+    for (int depth = 0; end < body.size() && (depth > 0 || body[end] == '['); ++end)
+      depth += static_cast<int>(body[end] == '[') - static_cast<int>(body[end] == ']');
+    if (std::regex_search(body.c_str() + end, assignment, std::regex_constants::match_continuous)) return false;
   }
-  DraftEntries macros;
-  const std::string own_code = without_comments(source.files.front().text);
-  for (const Directive& directive : directives_in(own_code)) {
-    if (directive.name != "define" || directive.macro().empty()) continue;
-    const std::string value(trimmed(trimmed(directive.rest).substr(directive.macro().size())));
-    if (number_or_mark(value) == value && find_named(macros, directive.macro()) == nullptr)
-      macros.push_back({std::string(directive.macro()), "[" + value + "]"});
-  }
-  for (const std::string& name : tokens) {
-    if (std::regex_match(name, capitals) && !contains(declared, name) && !is_toolkits_macro(name) &&
-        find_word(own_code, name) != std::string::npos && find_named(macros, name) == nullptr)
-      macros.push_back({name, fmt::format("[{}]", to_fill_in)});
-  }
-  return macros;
+  return true;
 }
 
 class Drafter {
@@ -80,21 +49,25 @@ class Drafter {
   void add_kernel(const DeclaredKernel& kernel) {
     type_parameters_.clear();
     std::vector<std::string> template_arguments;
-    for (const Declared& parameter : kernel.template_parameters) template_arguments.push_back(for_template(parameter));
+    for (const Declared& parameter : kernel.template_parameters)
+      template_arguments.push_back(for_template(parameter, kernel));
     std::vector<std::string> arguments;
-    for (const Declared& parameter : kernel.parameters) arguments.push_back(for_kernel(parameter));
+    for (const Declared& parameter : kernel.parameters) arguments.push_back(for_kernel(parameter, kernel));
     const std::string angles = template_arguments.empty() ? "" : "<" + join(template_arguments, ", ") + ">";
-    add_entry(variants_, {kernel.name.substr(kernel.name.rfind(':') + 1),
-                          fmt::format("{{call: \"{0}{1}({2})\", threads: {3}, block: {3}}}", kernel.name, angles,
-                                      join(arguments, ", "), to_fill_in)});
+    const std::string shared =
+        contains(identifiers_in(kernel.body), "extern") ? fmt::format(", shared: {}", to_fill_in) : "";
+    std::string name = kernel.name.substr(kernel.name.rfind(':') + 1);
+    while (is_reserved(name) || find_named(variants_, name) != nullptr) name += "_";
+    variants_.push_back({name, fmt::format("{{call: \"{0}{1}({2})\", threads: {3}, block: {3}{4}}}", kernel.name,
+                                           angles, join(arguments, ", "), to_fill_in, shared)});
   }
 
   void add_constant(const Declared& constant) {
-    const std::string size = constant.value.empty() ? "1" : number_or_mark(constant.value);
+    const std::string size = constant.extent.empty() ? "1" : number_or_mark(constant.extent);
     add_entry(
         buffers_,
         {constant.name, fmt::format("{{input: {}, size: {}, symbol: {}}}", type_word(constant), size, constant.name),
-         size == to_fill_in ? "The source has " + join(split(constant.value, " \t\r\n"), " ") + "." : ""});
+         size == to_fill_in ? "The source has " + join(split(constant.extent, " \t\r\n"), " ") + "." : ""});
   }
 
   [[nodiscard]] std::string text() const {
@@ -105,36 +78,55 @@ class Drafter {
   }
 
  private:
-  std::string for_template(const Declared& parameter) {
-    if (parameter.name.empty()) return std::string(to_fill_in);
-    if (parameter.type == "typename" || parameter.type == "class") {
-      type_parameters_.push_back(parameter.name);
-      return add_entry(params_, {"dtype", "f32"});
+  // Returns its name in the spec. Kernels share an entry, but a spec tells no two names apart by letter case alone.
+  std::string add_entry(DraftEntries& entries, DraftEntry entry) {
+    const auto is_taken = [&](const DraftEntries& others) {
+      const bool is_alike = (&others == &buffers_) == (&entries == &buffers_);
+      return is_alike ? find_named(others, entry.name) != nullptr : contains(names_of(others), entry.name);
+    };
+    for (; !contains(names_of(entries), entry.name); entry.name += "_") {
+      const bool is_free = entry.name == "dtype" || !is_reserved(entry.name);
+      if (is_free && !is_taken(params_) && !is_taken(knobs_) && !is_taken(buffers_))
+        return entries.emplace_back(std::move(entry)).name;
     }
-    const bool is_truth = parameter.value == "true" || parameter.value == "false";
-    return add_entry(knobs_, {parameter.name, is_truth ? parameter.value : number_or_mark(parameter.value)});
+    return entry.name;
+  }
+
+  std::string for_template(const Declared& parameter, const DeclaredKernel& kernel) {
+    if (parameter.name.empty()) return std::string(to_fill_in);
+    if (parameter.type != "typename" && parameter.type != "class")
+      return add_entry(knobs_, {parameter.name, number_or_mark(parameter.value)});
+    const auto points_to_it = [&](const Declared& one) {
+      return contains(one.type, '*') && numbers_of(one).type == parameter.name;
+    };
+    if (std::ranges::none_of(kernel.parameters, points_to_it))
+      return is_identifier(parameter.value) ? parameter.value : std::string(to_fill_in);
+    type_parameters_.push_back(parameter.name);
+    return add_entry(params_, {"dtype", "f32"});
   }
 
   [[nodiscard]] std::string type_word(const Declared& declared) const {
-    std::vector<std::string> words = identifiers_in(declared.type);
-    std::erase(words, "const");
-    std::erase(words, "std");
-    if (words.size() == 1 && contains(type_parameters_, words.front())) return "dtype";
-    const ElementType* type = KernelParameter{join(words, " ")}.number_type();
-    return std::string(type != nullptr ? type->name : to_fill_in);
+    const KernelParameter numbers = numbers_of(declared);
+    if (contains(type_parameters_, numbers.type)) return "dtype";
+    return std::string(numbers.number_type() != nullptr ? numbers.number_type()->name : to_fill_in);
   }
 
-  std::string for_kernel(const Declared& parameter) {
+  std::string for_kernel(const Declared& parameter, const DeclaredKernel& kernel) {
     const std::string type = type_word(parameter);
     if (parameter.name.empty()) return std::string(to_fill_in);
     if (!contains(parameter.type, '*')) {
       const bool is_real = type == "dtype" || (type != to_fill_in && find_element_type(type)->is_real());
-      return add_entry(params_, {parameter.name, std::string(is_real ? "1.0" : to_fill_in)});
+      return add_entry(
+          params_,
+          {parameter.name, is_real && parameter.value.empty() ? "1.0" : number_or_mark(parameter.value),
+           type == to_fill_in ? "A " + parameter.type + ": an enum takes its number, and a struct needs a plugin."
+                              : ""});
     }
-    const bool is_const = contains(identifiers_in(parameter.type.substr(0, parameter.type.find('*'))), "const");
+    const bool is_input = contains(identifiers_in(parameter.type.substr(0, parameter.type.find('*'))), "const") ||
+                          is_only_read(kernel.body, parameter.name);
     return add_entry(
-        buffers_, {parameter.name, fmt::format("{{{}: {}, size: {}}}", is_const ? "input" : "output", type, to_fill_in),
-                   is_const ? "" : "Or an input, inout or scratch."});
+        buffers_, {parameter.name, fmt::format("{{{}: {}, size: {}}}", is_input ? "input" : "output", type, to_fill_in),
+                   is_input ? "" : "Or an input, inout or scratch."});
   }
 
   DraftEntries params_, knobs_, buffers_, variants_;
@@ -147,16 +139,21 @@ std::string draft_spec(const Source& source, const std::string& path) {
   const std::string file = shown_path(source);
   if (language_of(source) != Language::cuda)
     throw UserError(file + " is compiled, and so does not name its kernels' parameters; write its spec by hand");
-  const std::string own_code = without_comments(source.files.front().text);
+  const std::string own_code = without_disabled_code(without_comments(source.files.front().text));
+  const std::string code = without_disabled_code(code_of(source));
   if (find_word(own_code, "WARPSWEEP_PLUGIN") != std::string::npos)
     throw UserError(fmt::format("{0} is a plugin; its spec needs only `plugins: {0}` and `benchmark: NAME`", file));
   std::vector<DeclaredKernel> kernels = kernels_in(own_code);
-  if (kernels.empty()) kernels = kernels_in(code_of(source));
+  if (kernels.empty()) kernels = kernels_in(code);
+  if (kernels.empty() && find_word(code, "__global__") != std::string::npos)
+    throw UserError(file + " declares its kernels through macros, which a draft cannot read; write its spec by hand");
   if (kernels.empty()) throw UserError(file + " has no __global__ function");
 
   Drafter drafter;
   for (const DeclaredKernel& kernel : kernels) drafter.add_kernel(kernel);
-  for (const Declared& constant : constants_in(code_of(source))) drafter.add_constant(constant);
+  for (const Declared& constant : constants_in(code)) drafter.add_constant(constant);
+  DraftEntries macros;
+  for (const Declared& macro : macros_to_sweep(source)) macros.push_back({macro.name, "[" + macro.value + "]"});
   static const std::regex plain_path(R"([\w.][\w./-]*)");
   const std::string quoted = "'" + boost::replace_all_copy(path, "'", "''") + "'";
   return fmt::format(
@@ -165,7 +162,7 @@ std::string draft_spec(const Source& source, const std::string& path) {
       "  reference: {0}  # A variant that is right. Or give each output `expect: y.npy`, or `expect: \"2 * "
       "x[i]\"`.\n{3}",
       to_fill_in, std::regex_match(path, plain_path) ? path : quoted, drafter.text(),
-      section("sweep:\n  define:  # The values to try.", "    ", macros_to_sweep(source)));
+      section("sweep:\n  define:  # The values to try.", "    ", macros));
 }
 
 }  // namespace warpsweep

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <bit>
+#include <boost/algorithm/string/erase.hpp>
 
 #include "build/scan.hpp"
 #include "described/call_code.hpp"
@@ -11,7 +12,8 @@
 namespace warpsweep {
 namespace {
 
-// CUDA's own min and max cannot take a double and an integer, as max(x[i], 0) does.
+// CUDA's own min and max cannot take a double and an integer, as max(x[i], 0) does. The device has no std::max, so
+// each `std::` is dropped.
 constexpr std::string_view expectation_template = R"(
 namespace ws_expected {{
 template <class A, class B> __device__ auto min(A a, B b) -> decltype(a + b) {{ return b < a ? b : a; }}
@@ -88,9 +90,10 @@ Recipe expectation_recipe(const CaseValues& values, const BufferDescription& buf
     buffers += fmt::format("  const ws_buffer<{0}, {1}> {2}{{ws_data{3}, ws_size{3}, {3}, ws_fault}};\n", held.cpp_name,
                            read_as(held, answer), name, number);
   }
-  const std::string text = fmt::format(
-      expectation_template, fmt::arg("type", answer.cpp_name), fmt::arg("parameters", parameters),
-      fmt::arg("buffers", buffers), fmt::arg("through", answer.is_real() ? "double" : ""), fmt::arg("code", code.text));
+  const std::string text =
+      fmt::format(expectation_template, fmt::arg("type", answer.cpp_name), fmt::arg("parameters", parameters),
+                  fmt::arg("buffers", buffers), fmt::arg("through", answer.is_real() ? "double" : ""),
+                  fmt::arg("code", boost::erase_all_copy(code.text, "std::")));
   return {nullptr, Target::cubin, architecture, {}, includes_for(text) + text};
 }
 

@@ -21,9 +21,10 @@ std::string demangled(const std::string& symbol) {
   return boost::erase_all_copy(text, "(anonymous namespace)::");
 }
 
-// "float const*" becomes "const float*".
+// "float const*" becomes "const float*", and so does a pointer to rows, "float const (*) [64]".
 std::string as_people_write(std::string type) {
   for (const char* qualifier : {" restrict", " volatile"}) boost::erase_all(type, qualifier);
+  if (const size_t rows = type.find(" (*"); rows != type.npos && type.ends_with(']')) type = type.substr(0, rows) + "*";
   if (type.ends_with(" const")) boost::erase_last(type, " const");
   return type.ends_with(" const*") && std::ranges::count(type, '*') == 1
              ? "const " + boost::erase_last_copy(type, " const")
@@ -70,11 +71,6 @@ BuiltKernel read_kernel(const KernelSymbol& symbol) {
 }
 
 std::string without_template_arguments(const std::string& name) { return name.substr(0, name.find('<')); }
-
-// A name may leave out its namespaces, as it may after a `using`.
-bool is_named(const std::string& whole, const std::string& name) {
-  return ("::" + whole).ends_with(name.starts_with("::") ? name : "::" + name);
-}
 
 // The demangler writes `8u` and `(Mode)1`, and adds those that were deduced.
 bool starts_with_arguments(const std::string& name, const std::string& wanted) {
@@ -126,7 +122,7 @@ std::string KernelParameter::plain_type() const {
 
 const ElementType* KernelParameter::number_type() const {
   static const std::regex vector(R"((u?)(char|short|int|long|float|double)(?:long)?[1-4](?:_\d+a)?)");
-  static const std::regex pair_or_four(R"((__half|__nv_bfloat16)2|(__nv_fp8)x[24](_\w+))");
+  static const std::regex pair_or_four(R"(((?:__)?(?:half|nv_bfloat16))2|(__nv_fp8)x[24](_\w+))");
   std::string plain = plain_type();
   if (std::smatch match; std::regex_match(plain, match, vector)) {
     plain = (match.length(1) > 0 ? "unsigned " : "") + match.str(2);
@@ -134,6 +130,17 @@ const ElementType* KernelParameter::number_type() const {
     plain = match.str(1) + match.str(2) + match.str(3);
   }
   return find_element_type(element_type_word(plain));
+}
+
+bool KernelParameter::takes(const ElementType& element) const {
+  return number_type() == nullptr || number_type() == &element || (plain_type() == "char" && element.bytes == 1);
+}
+
+KernelParameter numbers_of(const Declared& declared) {
+  std::vector<std::string> words = identifiers_in(declared.type);
+  std::erase(words, "const");
+  std::erase(words, "std");
+  return {join(words, " ")};
 }
 
 std::string BuiltKernel::signature() const {

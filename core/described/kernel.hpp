@@ -2,6 +2,7 @@
 #pragma once
 
 #include "build/object_file.hpp"
+#include "build/scan.hpp"
 #include "described/described.hpp"
 
 namespace warpsweep {
@@ -15,7 +16,12 @@ struct KernelParameter {
   [[nodiscard]] std::string plain_type() const;
   // Of it, of what it points to, or of their components. Null for a struct or `void`.
   [[nodiscard]] const ElementType* number_type() const;
+  // Whether it reads such elements as what they are, as far as can be told.
+  [[nodiscard]] bool takes(const ElementType& element) const;
 };
+
+// With the type of the numbers that it holds or points to.
+KernelParameter numbers_of(const Declared& declared);
 
 struct BuiltKernel {
   std::string symbol;

@@ -28,14 +28,26 @@ ObjectFile open_cubin(const Described& described, const std::string& bytes) {
   }
 }
 
+// A source may declare it in several ways, under #if.
+void require_type_of_symbol(const ElementType& type, const Text& symbol, std::vector<Declared> constants,
+                            const std::string& name) {
+  std::erase_if(constants, [&](const Declared& one) { return one.name != name; });
+  if (constants.empty() ||
+      std::ranges::any_of(constants, [&](const Declared& one) { return numbers_of(one).takes(type); }))
+    return;
+  symbol.where.fail(fmt::format("this buffer holds {}, but the variable `{}` holds {}", type.name, name,
+                                numbers_of(constants.front()).type));
+}
+
 // Another configuration may have a variable that this one lacks, so the source is asked too.
 void check_symbol(const CaseValues& values, const BufferDescription& buffer, const Text& symbol,
                   const ObjectFile& cubin) {
-  if (const std::optional<VariableSymbol> variable = find_variable(cubin, symbol.text))
-    return require_room(buffer, values.size_of(buffer) * values.type_of(buffer).bytes, *variable);
   const Source& source = *values.described().source;
   const std::string code = language_of(source) == Language::cuda ? code_of(source) : "";
   const std::string name = symbol.text.substr(symbol.text.rfind(':') + 1);
+  require_type_of_symbol(values.type_of(buffer), symbol, constants_in(code), name);
+  if (const std::optional<VariableSymbol> variable = find_variable(cubin, symbol.text))
+    return require_room(buffer, values.size_of(buffer) * values.type_of(buffer).bytes, *variable);
   for (const std::string& statement : split(code, ";{}(")) {
     const std::vector<std::string> words = identifiers_in(statement);
     if (contains(words, name) && (contains(words, "__constant__") || contains(words, "__device__"))) return;

@@ -7,6 +7,7 @@
 #include "described/arguments.hpp"
 #include "model/text.hpp"
 #include "plan/axis.hpp"
+#include "plan/inference.hpp"
 #include "plan/names.hpp"
 
 namespace warpsweep {
@@ -88,11 +89,8 @@ class NameChecker {
   [[nodiscard]] std::string about_unknown(const std::string& name) const {
     if (described_->buffer_named(name) != nullptr)
       return fmt::format("`{0}` is a buffer, and a number is needed here; its count of elements is `{0}.size`", name);
-    const std::string code = code_of(*described_->source);
-    for (const Directive& directive : directives_in(code)) {
-      if (directive.name == "define" && directive.macro() == name)
-        return fmt::format("`{}` is the source's own macro; give it a value under `define` in `sweep`", name);
-    }
+    if (contains(names_of(definitions_in(code_of(*described_->source))), name))
+      return fmt::format("`{}` is the source's own macro; give it a value under `define` in `sweep`", name);
     std::vector<std::string> known = names_of(described_->description.buffers);
     for (const Parameter* declared : declarations(described_->benchmark)) known.push_back(short_name(declared->name));
     for (const NamedText& let : described_->aliases.lets) known.push_back(let.name.text);
@@ -117,14 +115,28 @@ std::vector<std::vector<std::string>> check_names(const Described& described) {
   return used;
 }
 
-std::vector<std::string> names_used_by(const std::vector<Axis>& axes, const Aliases& aliases) {
-  std::vector<std::string> names;
-  for (const Axis& axis : axes) {
-    for (const auto& item : axis.items) {
-      if (const auto* text = std::get_if<Text>(&item)) add_known_words(names, *text, aliases);
+void add_names_behind(std::vector<std::string>& names, const std::vector<Axis>& axes, const Aliases& aliases) {
+  for (size_t i = 0; i < names.size(); ++i) {
+    std::vector<std::string> found;
+    for (const Axis& axis : axes) {
+      if (axis.name != names[i]) continue;
+      for (const Text& text : texts_in({axis})) add_known_words(found, text, aliases);
+    }
+    for (const std::string& name : found) {
+      if (!contains(names, name)) names.push_back(name);
     }
   }
-  return names;
+}
+
+void require_results_passed(const Described& described) {
+  std::vector<const BufferDescription*> passed;
+  for (const VariantDescription& variant : described.description.variants) {
+    for (const Argument& argument : read_arguments(described, variant.call)) passed.push_back(argument.buffer);
+  }
+  for (const BufferDescription& buffer : described.description.buffers) {
+    if (buffer.is_result() && !contains(passed, &buffer))
+      buffer.where.fail(fmt::format("no call is given `{}`, so nothing can write it", buffer.name));
+  }
 }
 
 }  // namespace warpsweep

@@ -9,7 +9,10 @@ namespace warpsweep {
 // has no value yet where it stands.
 std::vector<std::vector<std::string>> check_names(const Described& described);
 
-// Those in the axes' values, in lower case.
-std::vector<std::string> names_used_by(const std::vector<Axis>& axes, const Aliases& aliases);
+// Adds the names that these axes' values use, and so on. All are in lower case.
+void add_names_behind(std::vector<std::string>& names, const std::vector<Axis>& axes, const Aliases& aliases);
+
+// Throws a UserError at an output or inout that no call has.
+void require_results_passed(const Described& described);
 
 }  // namespace warpsweep

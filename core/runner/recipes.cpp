@@ -87,8 +87,10 @@ Outcome Recipes::outcome_of(const NeededBuild& needed, const Build& build) const
   Outcome outcome{.status = needed.part == NeededBuild::Part::variant ? build.status : Status::failed,
                   .message = shown_message(build, needed.recipe)};
   try {
-    if (const std::string error = error_in_generated(build); needed.expected != nullptr && !error.empty())
-      needed.expected->where.fail("`expect` does not compile: " + error);
+    if (const std::string error = error_in_generated(build); needed.expected != nullptr && !error.empty()) {
+      needed.expected->where.fail("`expect` does not compile: " + error +
+                                  (contains(needed.expected->text, '^') ? "; it is C++, so a power is pow(x, 2)" : ""));
+    }
     if (const Described* description = described(*needed.which.problem))
       blame_call({*description, needed.which}, build);
   } catch (const UserError& error) {

@@ -97,10 +97,11 @@ benchmark:
     vectors: {call: "twice_by_fours(reinterpret_cast<const float4*>(&x[4]), y, n / 4)", grid: 2 * sms}
     any_grid: "twice_by_fours((float4*)(x + 4), y, y.size / 4)"
     kinds: {call: "scaled(x + 4, y, n, -1, true, nullptr)", threads: n}
+    defaults: {call: "by_rows(x + 4, y)", threads: n, block: 8}
     overload: {call: "overloaded(x + 4, y, n)", grid: 1}
     together: {call: "twice_through_shared(x + 4, y, n)", threads: n, shared: 64Ki + 4 * block.x, cooperative: true}
 )yaml"),
-            Words(6, "ok"));
+            Words(7, "ok"));
 }
 
 TEST_P(DescribedGpu, ALaunchBeyondALimitIsSkipped) {

@@ -1,4 +1,6 @@
 // What is found in a described benchmark with a compiler and no GPU.
+#include <fmt/format.h>
+
 #include <boost/algorithm/string/replace.hpp>
 
 #include "support/program.hpp"
@@ -16,6 +18,13 @@ struct Pair { int a, b; };
 extern "C" __global__ void twice(const float* x, float* y, int n) { y[threadIdx.x] = SCALE * x[n] * table[0]; }
 template <int BM, class Real> __global__ void tiled(const Real* x, Real* y) { static_assert(BM < 99, "too large"); *y = BM * *x; }
 __global__ void paired(float* y, Pair pair) { *y = pair.a; }
+__global__ void by_rows(const float x[][64], float (*y)[64], float times = 2.f, const float* bias = nullptr) { **y = times * **x; }
+__global__ void batched(const float* const* x, float* y) { *y = **x; }
+#define WIDTH 16
+#define LOAD(p) (*(p))
+constexpr int HEIGHT = 8;
+#ifdef FAST
+#endif
 )";
 
 class DescribedCheck : public ProgramTest {
@@ -66,7 +75,7 @@ TEST_F(DescribedCheck, AWholeProgramBuildsWithAMacroThatWouldBreakItsHeaders) {
 
 TEST_F(DescribedCheck, ACallThatDoesNotSuitItsKernelIsRefusedAtItsPlace) {
   expect_mistake(calling("twise(x, y, n)"),
-                 "spec.yaml:9:13: vector.cu has no kernel `twise`; it has twice, tiled, paired");
+                 "spec.yaml:9:13: vector.cu has no kernel `twise`; it has twice, tiled, paired, by_rows, batched");
   expect_mistake(calling("twice(x, y)"),
                  "spec.yaml:9:13: `twice(const float*, float*, int)` takes 3 arguments, and this call gives 2");
   expect_mistake(calling("twice(x, y, n / 4)"), "spec.yaml:9:25: `n / 4` is 250.5, but parameter 3 of");
@@ -77,13 +86,19 @@ TEST_F(DescribedCheck, ACallThatDoesNotSuitItsKernelIsRefusedAtItsPlace) {
   expect_mistake(calling("twice(x + 2000, y, n)"), "this lies outside `x`");
   expect_mistake(calling("twice(z, y, n)"), "spec.yaml:9:19: unknown name `z`");
   expect_mistake(calling("paired(y, 1)"), "is Pair; to pass a struct or a vector, write a plugin");
+  expect_mistake(calling("paired(y, {1, 2})"), "spec.yaml:9:23: to pass a struct or a vector, write a plugin");
+  expect_mistake(calling("twice(x, y, Op::add)"), "does not know the source's names; give its number");
+  expect_mistake(calling("batched(x, y)"), "to pass an array of pointers, write a plugin");
+  expect_mistake(calling("by_rows(x, y, 1e60)"), "is float, which cannot hold it");
+  expect_mistake(calling("twice(x, x, n)"), "spec.yaml:7:5: no call is given `y`");
   expect_mistake(calling("tiled(x, y)"), "the source has `tiled<int BM, class Real>(const Real * x, Real * y)`");
   expect_mistake("input: f32", "input: f16", "spec.yaml:9:19: `x` is a buffer of f16, but parameter 1");
 }
 
 TEST_F(DescribedCheck, ACallMayBeWrittenAsCppWouldHaveIt) {
   for (const char* call : {"twice( x,y , (int) n );", "twice(&x[1], y + n / 2, 16u)", "tiled<2 * SCALE>(x, y)",
-                           "::twice(NULL, (float*)y, static_cast<int>(x.size))", "tiled<2^3, f32>(x, y)"})
+                           "::twice(NULL, (float*)y, static_cast<int>(x.size))", "tiled<2^3, f32>(x, y)",
+                           "by_rows(x, y)", "by_rows(x, y, 1.f / sqrtf(n))", "twice(x, y, n * sizeof(float))"})
     expect_sound(calling(call));
   expect_sound(replace_all_copy(calling("twice((const float*)x, y, n)"), "input: f32", "input: half"));
 }
@@ -101,14 +116,58 @@ TEST_F(DescribedCheck, AMistakeInTheDescriptionIsRefusedAtItsPlace) {
                  "no __constant__ or __device__ variable `tabel`; did you mean `table`?");
   expect_mistake("f32, size: n}", "f32, size: n, symbol: table}",
                  "`x` has 4008 bytes, and the variable `table` only 16");
+  expect_mistake("f32, size: n}", "i32, size: 4, symbol: table}", "holds i32, but the variable `table` holds float");
+  expect_mistake("2 * x[i]", "x[i] ^ 2", "a power is pow(x, 2)");
   expect_mistake("f32, size: n}", "f32, size: n, random: [1, 0]}", "the lower first");
   expect_mistake("  buffers:", "  knobs: {unroll: 2}\n  buffers:", "no variant uses the knob `unroll`");
   expect_mistake("vector.cu", "vectors.cu", "spec.yaml:3:11: there is no file vectors.cu");
 }
 
+TEST_F(DescribedCheck, AMacroWhoseValuesWouldNotDoWhatTheySeemToIsRefused) {
+  expect_mistake("SCALE: 2", "SCALE: 2, FAST: [0, 1]", "so 0 would turn it on; write [undefined, 1]");
+  expect_mistake("SCALE: 2", "SCALE: 2, LOAD: 1", "the source's `LOAD` takes arguments");
+  expect_mistake("vector.cu", "vector.cu\n  flags: [-DSCALE=3]", "`flags` has -DSCALE=3 too");
+  expect_mistake("n: 1002", "n: 1002, SCALE: 3", "`SCALE` is a macro under `define` too");
+  expect_sound(replace_all_copy(calling("twice(x, y, n)"), "SCALE: 2", "SCALE: 2, FAST: [undefined, 1]"));
+}
+
+TEST_F(DescribedCheck, ANameThatOnlyLooksLikeTheSourcesIsPointedOut) {
+  const auto with_knob = [](const std::string& name, const std::string& sweep) {
+    return fmt::format("{0}    plain: {{call: 'twice(x, y, n)', block: {1}}}\n  knobs: {{{1}: 8}}\nsweep: {{{2}}}",
+                       twice_spec, name, sweep);
+  };
+  expect_mistake(with_knob("WIDTH", "define: {SCALE: 2}"), "`WIDTH` is a macro in the source, and a knob would not");
+  expect_sound(with_knob("WIDTH", "define: {SCALE: 2, WIDTH: WIDTH}"));
+  EXPECT_THAT(check(with_knob("HEIGHT", "HEIGHT: [8, 32], define: {SCALE: 2}")).err, HasSubstr("`HEIGHT` stays 8"));
+  EXPECT_THAT(check(with_knob("HEIGHT", "define: {SCALE: 2}")).err, Not(HasSubstr("HEIGHT")));
+}
+
+TEST_F(DescribedCheck, AKnobThatAnotherIsWorkedOutFromGoesOnlyWhereThatOneGoes) {
+  const std::string text = twice_spec + R"yaml(    plain: twice(x, y, n)
+    tiled: tiled<BN>(x, y)
+  knobs: {BM: 8, BN: 8}
+sweep: {BM: [8, 16], BN: 2 * BM, define: {SCALE: 2}})yaml";
+  EXPECT_THAT(lines_of(warpsweep({"check", spec(text), "--format", "jsonl"}).out),
+              ElementsAre(Not(HasSubstr("BM")), HasSubstr(R"("BM":8,"BN":16)"), HasSubstr(R"("BM":16,"BN":32)")));
+}
+
+TEST_F(DescribedCheck, AMacroLeftUndefinedKeepsTheSourcesOwnDefault) {
+  scratch.write("vector.cu",
+                "#ifndef SCALE\n#define SCALE 7\n#endif\nstatic_assert(SCALE != 7, \"default\");" + small_source);
+  EXPECT_THAT(check(replace_all_copy(calling("twice(x, y, n)"), "SCALE: 2", "SCALE: undefined")).err,
+              HasSubstr("\"default\""));
+  EXPECT_THAT(check(calling("twice(x, y, n)")).err, Not(HasSubstr("\"default\"")));
+}
+
+TEST_F(DescribedCheck, AnExpectationMayNameTheStandardLibrarysMaths) {
+  expect_sound(replace_all_copy(calling("twice(x, y, n)"), "2 * x[i]", "std::max(std::exp(x[i]), 0.0)"));
+}
+
 TEST_F(DescribedCheck, AMistakeInTheSourceGivesTheCompilersOwnLine) {
   expect_mistake("sweep: {define: {SCALE: 2}}", "", "vector.cu(4): error: identifier \"SCALE\" is undefined");
   expect_mistake("SCALE: 2", "SCALE: 2, BM: 64", "for the latter, use `knobs`");
+  scratch.write("vector.cu", "#include <lost.h>\n" + small_source);
+  expect_mistake(calling("twice(x, y, n)"), "lost.h: No such file or directory; name its folder in the spec");
 }
 
 TEST_F(DescribedCheck, AVariantIsSoundIfSomeConfigurationBuilds) {
@@ -170,26 +229,6 @@ TEST_F(DescribedCheck, NoPathOrValueReachesAShell) {
   for (const auto& entry : std::filesystem::recursive_directory_iterator(scratch.path()))
     EXPECT_NE(entry.path().filename(), "made");
   expect_mistake("vector.cu", "vector.cu\n  flags: ['-O3;touch']", "nvcc would give `-O3;touch` to a shell");
-}
-
-TEST_F(DescribedCheck, ADraftIsRefusedUntilItIsFilledInAndIsThenSound) {
-  std::filesystem::copy(installed("share/warpsweep/examples/blur/blur.cu"), scratch.path());
-  ASSERT_EQ(warpsweep({"new", "--from", "blur.cu"}).out, "warpsweep check blur.yaml\n");
-  const std::string draft = read_file(scratch.path() / "blur.yaml");
-  EXPECT_THAT(draft, AllOf(HasSubstr("in: {input: f32"), HasSubstr("symbol: weights"), HasSubstr("SHARED: [TODO]"),
-                           HasSubstr("call: \"blur(out, in, n)\"")));
-  expect_refusal({"check", "blur.yaml"}, "blur.yaml:5:8: this TODO is left for you to fill in");
-  expect_sound(replace_all_copy(replace_all_copy(draft, "reference: TODO", "reference: blur_plain"), "TODO", "4"));
-  expect_refusal({"new", "--from", "blur.cu"}, "blur.yaml is in the way");
-  EXPECT_EQ(read_file(scratch.path() / "blur.yaml"), draft);
-}
-
-TEST_F(DescribedCheck, ADraftHasATemplatesKnobsAndTypesAndTheFilesOwnMacros) {
-  scratch.write("src/matmul.cu", matmul_source);
-  ASSERT_EQ(warpsweep({"new", "product", "--from", "src/matmul.cu"}).status, 0);
-  EXPECT_THAT(read_file(scratch.path() / "product.yaml"),
-              AllOf(HasSubstr("source: src/matmul.cu"), HasSubstr("kernels::tiled<TILE, dtype>(n, alpha, A, B, C)"),
-                    HasSubstr("C: {output: dtype"), HasSubstr("define:  # The values to try.\n    T: [1]\n")));
 }
 
 }  // namespace

@@ -117,6 +117,9 @@ __global__ void scaled(const float* x, float* y, int n, Sign sign, bool first, c
   const int i = blockIdx.x * blockDim.x + threadIdx.x;
   if (i < n) y[i] = int(sign) * factors[first ? 0 : 1] * x[i] + (bias ? bias[i] : 0);
 }
+__global__ void by_rows(const float x[][8], float (*y)[8], float times = 2.f, const float* bias = nullptr) {
+  y[blockIdx.x][threadIdx.x] = times * x[blockIdx.x][threadIdx.x] + (bias ? *bias : 0);
+}
 __global__ void paired(float* y, Pair pair) { *y = pair.a; }
 __global__ void overloaded(const float* x, float* y, int n) { for (int i = threadIdx.x; i < n; i += blockDim.x) y[i] = 2 * x[i]; }
 __global__ void overloaded(const double* x, double* y, int n) { for (int i = threadIdx.x; i < n; i += blockDim.x) y[i] = 2 * x[i]; }

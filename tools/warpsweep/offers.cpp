@@ -7,6 +7,7 @@
 #include "build/builder.hpp"
 #include "build/scan.hpp"
 #include "described/declare.hpp"
+#include "described/macro_checks.hpp"
 #include "model/text.hpp"
 #include "plan/inference.hpp"
 #include "plan/macros.hpp"
@@ -39,7 +40,15 @@ Plugin build_plugin(const Source& source, const std::vector<Parameter>& macros, 
   BuildPool pool;
   if (!pool.builder().find(recipe)) notice("building " + shown_path(source));
   const Build build = pool.build_all({recipe}).front();
-  if (build.status != Status::ok) throw LocatedError(shown_message(build, recipe));
+  if (build.status != Status::ok) {
+    std::string first_values;
+    for (const auto& [name, value] : recipe.macros)
+      first_values += fmt::format(" {}={}", name, value.value_or("undefined"));
+    throw LocatedError(shown_message(build, recipe) +
+                       (first_values.empty()
+                            ? ""
+                            : "\n  with" + first_values + ": a plugin must build with each macro's first value"));
+  }
 
   const TemporaryFolder folder;
   const std::string name = std::filesystem::path(source.files.front().path).stem();
@@ -68,14 +77,10 @@ void add_built_plugins(std::vector<Plugin>& plugins, const Spec& spec, DeviceKin
   if (spec.plugin_sources.empty()) return;
   const std::vector<Axis> axes = axes_for(spec, "", kind);
   std::vector<Source> sources;
-  std::vector<std::string> paths;
-  std::string code;
-  for (const PluginSource& given : spec.plugin_sources) {
+  sources.reserve(spec.plugin_sources.size());
+  for (const PluginSource& given : spec.plugin_sources)
     sources.push_back(gather_source(spec.folder(), given.file, given.flags));
-    paths.push_back(shown_path(sources.back()));
-    code += code_of(sources.back());
-  }
-  require_macros_mentioned(axes, code, join(paths, " or "));
+  check_macros(axes, sources);
   for (const Source& source : sources)
     plugins.push_back(build_plugin(source, macros_of_plugin(spec, axes, code_of(source)), kind, gpu));
 }
