@@ -1,4 +1,5 @@
 // Described benchmarks, run on a GPU.
+#include <boost/algorithm/string/replace.hpp>
 #include <csignal>
 #include <nlohmann/json.hpp>
 
@@ -64,7 +65,8 @@ TEST_P(DescribedGpu, ATemplatedKernelInAWholeProgramIsSweptOverKnobsMacrosAndTyp
 
 TEST_P(DescribedGpu, AConfigurationThatCannotBeBuiltIsOneRecord) {
   EXPECT_THAT(
-      verdicts(matmul_spec + "sweep: {variant: tiled, TILE: [-16, 256, 16], block: 16, define: {T: 16}}"),
+      verdicts(boost::replace_all_copy(matmul_spec, "n / TILE", "n / abs(TILE)") +
+               "sweep: {variant: tiled, TILE: [-16, 256, 16], block: 16, define: {T: 16}}"),
       ElementsAre(StartsWith("failed: matmul.cu("), AllOf(StartsWith("skipped"), HasSubstr("too much shared")), "ok"));
 }
 
