@@ -58,7 +58,7 @@ target_include_directories(warpsweep_device SYSTEM PRIVATE ${LIBDW_INCLUDE_DIR})
 if(WARPSWEEP_HAS_CUDA)
   target_sources(warpsweep_device PRIVATE
     device/cuda/cuda_device.cpp device/cuda/event_timer.cpp device/cuda/handles.cpp device/cuda/kernels.cu
-    device/cuda/counters.cpp device/cuda/cupti.cpp device/cuda/link.cpp device/cuda/properties.cpp device/cuda/settings.cpp
+    device/cuda/counters.cpp device/cuda/cupti.cpp device/cuda/nvml.cpp device/cuda/properties.cpp device/cuda/settings.cpp
     device/cuda/streams.cpp device/cuda/comparer.cpp device/cuda/cubin.cpp)
   target_compile_definitions(warpsweep_device PRIVATE WARPSWEEP_HAS_CUDA)
   target_link_libraries(warpsweep_device PRIVATE CUDA::cudart_static)

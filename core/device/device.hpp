@@ -7,19 +7,16 @@
 #include <vector>
 
 #include "device/nudge.hpp"
+#include "device/timer.hpp"
 #include "model/error.hpp"
 #include "model/manifest.hpp"
 #include "model/record.hpp"
 #include "system/undo.hpp"
 
-struct CUstream_st;
 struct ws_emulator;
 struct ws_kernel;
 
 namespace warpsweep {
-
-using Stream = CUstream_st*;
-using Action = std::function<void()>;
 
 struct DeviceLimits {
   Dim3 block, grid;
@@ -33,39 +30,6 @@ struct DeviceLimits {
 // In bytes. What is used matters only as it grows, which shows a leak.
 struct MemoryUse {
   int64_t used = 0, total = 0;
-};
-
-struct RoundRequest {
-  size_t samples = 1;
-  Cache cache = Cache::cold;
-  bool gated = true;  // Hold the GPU until each launch is wholly queued, so that the host's delay is not timed.
-  Action restore;     // Untimed, before each launch.
-  Action launch;
-  // Untimed, after each launch: comparisons of device or pinned memory, which are only queued, and then a check for
-  // which the host waits. Either may be empty.
-  std::vector<Comparison> comparisons{};
-  Action check_each{};
-  // After the last. It is given what each comparison found, over all the launches.
-  std::function<void(const std::vector<Difference>&)> check_round{};
-};
-
-// In seconds and hertz.
-struct Round {
-  std::vector<double> samples;  // None, if the gate gave up: the launch waited on the host or filled its queue.
-  double overrun = 0;           // How long the device stayed busy after a sample had ended: the median.
-  double sm_clock = 0;
-  double host_seconds = 0;  // The least that a launch kept the host busy.
-  Timeline timeline;        // What the launch marked, in a round of one sample.
-};
-
-class Timer {
- public:
-  virtual ~Timer() = default;
-  virtual Round sample(const RoundRequest& request) = 0;
-  // Within a sample's launch: an operation begins on this stream, or with a null label the last one ends.
-  virtual void mark(Stream stream, const char* label) = 0;
-  // Queues a pause on the main stream.
-  virtual void stall(double seconds) = 0;
 };
 
 // A __device__ variable of a plugin's.

@@ -8,7 +8,7 @@
 #include "device/cuda/counters.hpp"
 #include "device/cuda/cubin.hpp"
 #include "device/cuda/event_timer.hpp"
-#include "device/cuda/link.hpp"
+#include "device/cuda/nvml.hpp"
 #include "device/cuda/properties.hpp"
 #include "device/cuda/settings.hpp"
 #include "system/host.hpp"

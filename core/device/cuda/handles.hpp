@@ -12,6 +12,16 @@ namespace warpsweep::cuda {
 // Throws CaseEnded, as failed.
 void check(cudaError_t error);
 
+// A function of the driver's, as CUDA 12.5 has it. Null if the driver lacks it.
+template <class Function>
+Function driver_function(const char* name) {
+  constexpr unsigned cuda_12_5 = 12050;
+  void* function = nullptr;
+  if (cudaGetDriverEntryPointByVersion(name, &function, cuda_12_5, cudaEnableDefault) != cudaSuccess)
+    cudaGetLastError();
+  return reinterpret_cast<Function>(function);
+}
+
 struct Destroy {
   void operator()(cudaStream_t stream) const { cudaStreamDestroy(stream); }
   void operator()(cudaEvent_t event) const { cudaEventDestroy(event); }

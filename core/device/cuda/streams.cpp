@@ -5,19 +5,6 @@
 #include "model/text.hpp"
 
 namespace warpsweep::cuda {
-namespace {
-
-// Null if the driver lacks it.
-template <class Function>
-Function driver_function(const char* name) {
-  constexpr unsigned cuda_12_5 = 12050;
-  void* function = nullptr;
-  if (cudaGetDriverEntryPointByVersion(name, &function, cuda_12_5, cudaEnableDefault) != cudaSuccess)
-    cudaGetLastError();
-  return reinterpret_cast<Function>(function);
-}
-
-}  // namespace
 
 std::vector<Stream> Streams::all() const {
   std::vector<Stream> streams{main(), cudaStreamLegacy};  // NOLINT(performance-no-int-to-ptr): CUDA's own constant.

@@ -1,5 +1,5 @@
-// CUDA does not describe the link. NVML does, and comes with the driver; its header may be missing from a toolkit.
-#include "device/cuda/link.hpp"
+// NVML comes with the driver. Its header may be missing from a toolkit.
+#include "device/cuda/nvml.hpp"
 
 #include <dlfcn.h>
 
@@ -18,6 +18,14 @@ bool call_nvml(const char* name, Arguments... arguments) {
   return function != nullptr && reinterpret_cast<int (*)(Arguments...)>(function)(arguments...) == 0;
 }
 
+// Null if there is no NVML.
+void* nvml_handle(int ordinal) {
+  std::array<char, 32> bus_id{};
+  check(cudaDeviceGetPCIBusId(bus_id.data(), bus_id.size(), ordinal));
+  void* gpu = nullptr;
+  return call_nvml("nvmlInit_v2") && call_nvml("nvmlDeviceGetHandleByPciBusId_v2", bus_id.data(), &gpu) ? gpu : nullptr;
+}
+
 // From the third generation on, a lane's rate doubles from 8 GT/s, and 128 bits of each 130 are data.
 double lane_bandwidth(unsigned generation) {
   if (generation < 3) return 250e6 * generation;
@@ -29,14 +37,10 @@ double lane_bandwidth(unsigned generation) {
 double pcie_bandwidth(int ordinal) {
   int is_coherent = 0;
   check(cudaDeviceGetAttribute(&is_coherent, cudaDevAttrHostNativeAtomicSupported, ordinal));
-  std::array<char, 32> bus_id{};
-  check(cudaDeviceGetPCIBusId(bus_id.data(), bus_id.size(), ordinal));
-  void* gpu = nullptr;
+  void* gpu = is_coherent == 0 ? nvml_handle(ordinal) : nullptr;
   unsigned generation = 0;
   unsigned lanes = 0;
-  const bool known = is_coherent == 0 && call_nvml("nvmlInit_v2") &&
-                     call_nvml("nvmlDeviceGetHandleByPciBusId_v2", bus_id.data(), &gpu) &&
-                     call_nvml("nvmlDeviceGetMaxPcieLinkGeneration", gpu, &generation) &&
+  const bool known = gpu != nullptr && call_nvml("nvmlDeviceGetMaxPcieLinkGeneration", gpu, &generation) &&
                      call_nvml("nvmlDeviceGetCurrPcieLinkWidth", gpu, &lanes);
   return known ? lanes * lane_bandwidth(generation) : 0;
 }

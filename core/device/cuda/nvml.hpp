@@ -1,3 +1,4 @@
+// What NVML knows about a GPU, and CUDA does not.
 #pragma once
 
 namespace warpsweep::cuda {
