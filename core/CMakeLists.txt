@@ -6,8 +6,9 @@ target_include_directories(warpsweep_sdk INTERFACE sdk/include)
 set_target_properties(warpsweep_sdk PROPERTIES WARPSWEEP_SDK_DIR ${CMAKE_CURRENT_SOURCE_DIR}/sdk)
 
 warpsweep_add_part(model
-  SOURCES benchmark.cpp case.cpp element_type.cpp json.cpp manifest.cpp metrics.cpp statistics.cpp text.cpp
-  PRIVATE nlohmann_json::nlohmann_json)
+  SOURCES benchmark.cpp case.cpp element_type.cpp json.cpp manifest.cpp metrics.cpp repeatability.cpp statistics.cpp
+          text.cpp
+  PRIVATE Boost::headers nlohmann_json::nlohmann_json)
 
 warpsweep_add_part(system
   SOURCES child.cpp files.cpp host.cpp program.cpp signals.cpp
@@ -59,7 +60,7 @@ if(WARPSWEEP_HAS_CUDA)
   target_sources(warpsweep_device PRIVATE
     device/cuda/cuda_device.cpp device/cuda/event_timer.cpp device/cuda/handles.cpp device/cuda/kernels.cu
     device/cuda/counters.cpp device/cuda/cupti.cpp device/cuda/nvml.cpp device/cuda/properties.cpp device/cuda/settings.cpp
-    device/cuda/streams.cpp device/cuda/comparer.cpp device/cuda/cubin.cpp)
+    device/cuda/streams.cpp device/cuda/comparer.cpp device/cuda/cubin.cpp device/cuda/placements.cpp)
   target_compile_definitions(warpsweep_device PRIVATE WARPSWEEP_HAS_CUDA)
   target_link_libraries(warpsweep_device PRIVATE CUDA::cudart_static)
   find_path(CUPTI_INCLUDE_DIR cupti_range_profiler.h HINTS ${CUDAToolkit_INCLUDE_DIRS} ${CUDAToolkit_LIBRARY_ROOT}/extras/CUPTI/include)

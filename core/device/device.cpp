@@ -21,7 +21,7 @@ std::unique_ptr<Device> open_device(const DeviceChoice& choice) {
   if (choice.kind == DeviceKind::emulator) return open_emulator();
   const int count = count_gpus();
 #ifdef WARPSWEEP_HAS_CUDA
-  if (choice.ordinal < count) return open_cuda_device(choice.ordinal);
+  if (choice.ordinal < count) return open_cuda_device(choice);
 #endif
   throw NoDevice(fmt::format("there is no GPU {}: this process sees {}, numbered from 0", choice.ordinal,
                              counted(static_cast<uint64_t>(count), "GPU")));

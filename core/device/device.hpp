@@ -94,6 +94,8 @@ class Device {
 
   // These take effect in order with the work of the main stream.
   virtual Allocation allocate(Space space, uint64_t bytes) = 0;
+  // For a benchmark's own buffer, which the timer may move.
+  virtual Allocation allocate_buffer(Space space, uint64_t bytes) { return allocate(space, bytes); }
   virtual void generate(const Region& region, uint64_t element_bytes, const Generator& generator) = 0;
   virtual void fill(const Region& region, uint8_t byte) = 0;
   // The same, but the host does not wait for pinned memory to be filled, and so must not write to it meanwhile.
@@ -136,6 +138,7 @@ class NoDevice : public UserError {
 struct DeviceChoice {
   DeviceKind kind = DeviceKind::cuda;
   int ordinal = 0;
+  bool moves_buffers = true;  // Memory that can move is padded, which hides stray accesses from a sanitizer.
 };
 
 // Both throw NoDevice, and start CUDA in this process.

@@ -46,6 +46,16 @@ class Timer {
   virtual void mark(Stream stream, const char* label) = 0;
   // Queues a pause on the main stream.
   virtual void stall(double seconds) = 0;
+
+  // The step between two readings, in seconds.
+  [[nodiscard]] virtual double tick() const = 0;
+  // The highest that any round has had.
+  [[nodiscard]] virtual double highest_sm_clock() const = 0;
+  // Puts other memory behind the buffers that are small enough for that to matter, and keeps their addresses and
+  // contents. The same number gives the same memory. Returns whether there are any.
+  virtual bool move_buffers(size_t placement) = 0;
+  // Runs an action that waits for its own work, and says how many kernels it started.
+  virtual uint64_t count_kernels(const Action& action) = 0;
 };
 
 }  // namespace warpsweep

@@ -23,6 +23,8 @@ struct MetricInfo {
 
 // The largest error of any element in any launch, as a share of what is allowed.
 constexpr const char* worst_error_metric = "error.worst";
+// How many kernels one launch of a variant starts, with those of libraries.
+constexpr const char* kernel_count_metric = "kernels.count";
 
 // In the order that reports give them. A plugin's own metric may have any other name with no dot, so a new one here
 // needs a dot.

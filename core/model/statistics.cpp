@@ -1,7 +1,9 @@
 #include "model/statistics.hpp"
 
 #include <algorithm>
+#include <boost/math/distributions/students_t.hpp>
 #include <cmath>
+#include <numeric>
 
 namespace warpsweep {
 namespace {
@@ -26,6 +28,33 @@ Estimate estimate_median(std::vector<double> samples) {
   const size_t count = samples.size();
   const size_t outside = samples_outside(count);
   return {(samples[(count - 1) / 2] + samples[count / 2]) / 2, samples[outside], samples[count - 1 - outside]};
+}
+
+Estimate estimate_mean(const std::vector<double>& values) {
+  const auto count = static_cast<double>(values.size());
+  const double mean = std::accumulate(values.begin(), values.end(), 0.0) / count;
+  if (values.size() < 2) return {mean, mean, mean};
+  double squares = 0;
+  for (const double value : values) squares += (value - mean) * (value - mean);
+  const double reach = quantile(boost::math::students_t(count - 1), 0.975) * std::sqrt(squares / (count - 1) / count);
+  return {mean, mean - reach, mean + reach};
+}
+
+double middle_mean(std::vector<double> samples) {
+  std::ranges::sort(samples);
+  const auto outside = static_cast<std::ptrdiff_t>((samples.size() + 1) / 4);
+  return std::accumulate(samples.begin() + outside, samples.end() - outside, 0.0) /
+         static_cast<double>(std::ssize(samples) - 2 * outside);
+}
+
+double smallest_step(std::vector<double> readings) {
+  readings.push_back(0);
+  std::ranges::sort(readings);
+  double step = readings.back();
+  for (size_t i = 1; i < readings.size(); ++i) {
+    if (readings[i] > readings[i - 1]) step = std::min(step, readings[i] - readings[i - 1]);
+  }
+  return step;
 }
 
 }  // namespace warpsweep

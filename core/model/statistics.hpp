@@ -6,7 +6,7 @@
 
 namespace warpsweep {
 
-// A median and its 95% interval.
+// A central value and its 95% interval.
 struct Estimate {
   double median = 0, low = 0, high = 0;
 
@@ -21,6 +21,15 @@ constexpr size_t fewest_samples_for_interval = 6;
 // The interval runs between two of the samples, chosen by the binomial law, so it assumes no distribution.
 // `samples` must not be empty.
 Estimate estimate_median(std::vector<double> samples);
+
+// The mean, and its 95% interval by Student's t. One value has no width.
+Estimate estimate_mean(const std::vector<double>& values);
+
+// The mean of the middle half. It is as deaf to outliers as a median, and finer than a timer's tick.
+double middle_mean(std::vector<double> samples);
+
+// The smallest step between any two of a timer's readings, or from zero.
+double smallest_step(std::vector<double> readings);
 
 // Number `index` of the SplitMix64 sequence that starts at `seed`.
 constexpr uint64_t random_bits(uint64_t seed, uint64_t index) {

@@ -38,7 +38,7 @@ Buffer::Buffer(Device& device, BufferSpec spec, const Generator& initial, size_t
                     fmt::format("not enough memory for the {} elements of {}", spec_.count, spec_.label));
   }
   const uint64_t bytes = spec_.count * spec_.element_bytes;
-  memory_ = device.allocate(spec_.space, bytes + 2 * guard_bytes);
+  memory_ = device.allocate_buffer(spec_.space, bytes + 2 * guard_bytes);
   before_ = {memory_.get(), guard_bytes, spec_.space};
   region_ = before_.part(guard_bytes, bytes);
   after_ = region_.part(bytes, guard_bytes);

@@ -37,7 +37,11 @@ void launch_first(const ReadyCase& ready, Checker& checker, Purpose purpose, Out
 
   checker.start_afresh(Poison::all_ones, Poison::all_ones);
   if (purpose == Purpose::replay) ready.device.set_profiling(true);
-  checker.launch();
+  if (Timer* timer = purpose == Purpose::measure ? ready.device.timer() : nullptr) {
+    outcome.metrics[kernel_count_metric] = static_cast<double>(timer->count_kernels([&] { checker.launch(); }));
+  } else {
+    checker.launch();
+  }
   if (purpose == Purpose::replay) ready.device.set_profiling(false);
   if (tracer != nullptr) add_trace_metrics(outcome, tracer->take_trace());
   if (const std::optional<ws_kernel> kernel = ready.launcher.take_main_kernel())

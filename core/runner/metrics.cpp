@@ -30,7 +30,8 @@ const char* occupancy_limit(const ws_kernel& kernel, uint64_t warps, const Devic
 
 void add_time_metrics(Outcome& outcome, Timing timing, const ws_work& work, Cache cache, const DeviceInfo& device,
                       double peak_link_bandwidth) {
-  const Estimate time = estimate_median(timing.samples);
+  timing.unsampled.kernels = outcome.metric(kernel_count_metric).value_or(1);
+  const Estimate time = allowing_for(timing.unsampled, estimate_from_groups(timing.samples));
   Metrics& metrics = outcome.metrics;
   metrics["time"] = time.median;
   metrics["time_low"] = time.low;
@@ -56,7 +57,7 @@ void add_time_metrics(Outcome& outcome, Timing timing, const ws_work& work, Cach
   warn_if(timing.sm_clock < throttled_clock_fraction * device.peak_sm_clock,
           "the GPU ran more than 10% below its top clock; see `nvidia-smi -q -d PERFORMANCE` for why");
   outcome.warnings.insert(outcome.warnings.end(), timing.warnings.begin(), timing.warnings.end());
-  outcome.samples = std::move(timing.samples);
+  outcome.samples = std::move(timing.samples.times);
 }
 
 void add_trace_metrics(Outcome& outcome, Trace trace) {

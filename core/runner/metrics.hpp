@@ -3,6 +3,7 @@
 
 #include <warpsweep/abi.h>
 
+#include "device/device.hpp"
 #include "runner/sampling.hpp"
 
 namespace warpsweep {

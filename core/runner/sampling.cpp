@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <limits>
+#include <cmath>
 #include <numeric>
 
 #include "model/statistics.hpp"
@@ -15,6 +15,8 @@ namespace {
 constexpr size_t fewest_samples = 3;
 constexpr size_t most_samples = 2048;
 constexpr size_t largest_round = 128;
+// Past this, groups differ for a reason that more samples would not remove.
+constexpr size_t enough_for_groups = 8 * sample_groups;
 
 // A short kernel's first round is longer than the interval needs: samples are cheap, and its noise is not.
 constexpr size_t usual_first_round = 16;
@@ -35,68 +37,108 @@ bool hides_host_work(const Round& round) {
   return round.samples.size() >= fewest_samples && round.host_seconds > 2e-4 + 10 * std::ranges::max(round.samples);
 }
 
+// Spreads the request's samples over the placements, from `first` on. Under `warm`, a move disturbs the next launch.
+Round sample_placements(Timer& timer, RoundRequest request, size_t first, std::vector<size_t>& placements) {
+  const size_t wanted = request.samples;
+  const size_t parts = std::min(wanted, sample_groups);
+  const size_t unused = request.cache == Cache::warm ? 1 : 0;
+  Round all{.sm_clock = HUGE_VAL, .host_seconds = HUGE_VAL};
+  std::vector<double> overruns;
+  for (size_t part = 0; part < parts; ++part) {
+    const size_t placement = (first + part) % sample_groups;
+    timer.move_buffers(placement);
+    request.samples = (wanted + part) / parts + unused;
+    Round round = timer.sample(request);
+    if (round.samples.empty()) return round;
+    all.samples.insert(all.samples.end(), round.samples.begin() + static_cast<std::ptrdiff_t>(unused),
+                       round.samples.end());
+    placements.resize(all.samples.size(), placement);
+    overruns.push_back(round.overrun);
+    all.sm_clock = std::min(all.sm_clock, round.sm_clock);
+    all.host_seconds = std::min(all.host_seconds, round.host_seconds);
+  }
+  all.overrun = estimate_median(overruns).median;
+  return all;
+}
+
 // A gate that gives up once may have met a stall of the host's. Twice, it is the variant's doing; and a slow variant
 // has no time for a second try.
-Round sample_round(Timer& timer, RoundRequest& request, Timing& timing) {
+Round add_round(Timer& timer, RoundRequest& request, bool moves_buffers, Timing& timing) {
+  Samples& samples = timing.samples;
   const Stopwatch trying;
-  for (int tries = 0; tries < 2 && trying.seconds() < 2; ++tries) {
-    Round round = timer.sample(request);
-    if (!request.gated || (!round.samples.empty() && !hides_host_work(round))) return round;
+  for (int tries = 1;; ++tries) {
+    std::vector<size_t> placements;
+    const size_t next = samples.placements.empty() ? 0 : samples.placements.back() + 1;
+    Round round = moves_buffers ? sample_placements(timer, request, next, placements) : timer.sample(request);
+    if (!request.gated || (!round.samples.empty() && !hides_host_work(round))) {
+      samples.times.insert(samples.times.end(), round.samples.begin(), round.samples.end());
+      samples.placements.insert(samples.placements.end(), placements.begin(), placements.end());
+      timing.sm_clock = std::min(timing.sm_clock, round.sm_clock);
+      return round;
+    }
+    if (tries < 2 && trying.seconds() < 2) continue;
+    timing.gated = request.gated = false;
+    samples = {};
+    timing.warnings.emplace_back(
+        "timed with no gate, so launch delays count: it waits or works on the host, or fills the launch queue (declare "
+        "waits_on_host() to save the time spent finding that out)");
   }
-  request.gated = false;
-  timing.samples.clear();
-  timing.warnings.emplace_back(
-      "timed with no gate, so launch delays count: it waits or works on the host, or fills the launch queue (declare "
-      "waits_on_host() to save the time spent finding that out)");
-  return timer.sample(request);
+}
+
+// No interval can be narrower than a tick.
+bool is_precise(const Estimate& estimate, const Measure& measure, double tick) {
+  return estimate.precision() <= std::max(measure.precision, 1.01 * tick / estimate.median);
 }
 
 }  // namespace
 
 Timing take_samples(Timer& timer, RoundRequest request, const Measure& measure, double first_launch_seconds) {
-  Timing timing{{}, std::numeric_limits<double>::infinity(), {}};
+  Timing timing{{}, HUGE_VAL, {}, request.gated};
   if (!request.gated) timing.warnings.emplace_back("timed with no gate, so launch delays count: it waits on the host");
   const double longest = measure.timeout / 4;
   const size_t affordable = clamped(longest / first_launch_seconds, fewest_samples, usual_first_round);
   request.samples = std::min(
       affordable, clamped(first_round_seconds / first_launch_seconds, fewest_samples_for_interval, usual_first_round));
 
+  const std::vector<double>& times = timing.samples.times;
+  // A launch of seconds has no time to spare for warming a cache again.
+  const bool moves_buffers = affordable == usual_first_round && timer.move_buffers(0);
   const Stopwatch spent;
   size_t rounds = 0;
   bool overruns = true;
   Estimate estimate;
   for (bool more = true; more;) {
     const Stopwatch this_round;
-    const Round round = sample_round(timer, request, timing);
-    timing.samples.insert(timing.samples.end(), round.samples.begin(), round.samples.end());
-    timing.sm_clock = std::min(timing.sm_clock, round.sm_clock);
+    const Round round = add_round(timer, request, moves_buffers, timing);
     overruns = overruns && round.overrun > (request.gated ? least_gated_overrun : least_ungated_overrun);
     if (overruns && ++rounds == rounds_to_prove_overrun) {
       throw CaseEnded(Status::failed,
                       "it leaves work running on a stream of its own, which cannot be timed; use launch.side(i)");
     }
-    estimate = estimate_median(timing.samples);
-    const size_t taken = timing.samples.size();
-    const double timed = std::accumulate(timing.samples.begin(), timing.samples.end(), 0.0);
+    estimate = estimate_median(times);
+    const size_t taken = times.size();
+    const double timed = std::accumulate(times.begin(), times.end(), 0.0);
     const double each = this_round.seconds() / static_cast<double>(request.samples);
     const double samples_left =
         std::min((measure.budget - timed) / std::max(estimate.median, 1e-9), (longest - spent.seconds()) / each);
-    const bool precise = taken >= fewest_samples_for_interval && estimate.precision() <= measure.precision;
+    const bool precise =
+        taken >= fewest_samples_for_interval &&
+        is_precise(taken < enough_for_groups ? estimate_from_groups(timing.samples) : estimate, measure, timer.tick());
     more = overruns || (!precise && samples_left > 0 && taken < most_samples);
     const size_t largest = overruns ? 1 : std::clamp<size_t>(std::min(taken, most_samples - taken), 1, largest_round);
     request.samples = clamped(samples_left, 1, largest);
   }
 
-  if (timing.samples.size() < fewest_samples_for_interval) {
+  if (times.size() < fewest_samples_for_interval) {
     timing.warnings.emplace_back(
         "too slow for enough samples: the interval is only their range; raise measure.budget and measure.timeout");
-  } else if (estimate.precision() > measure.precision) {
+  } else if (!is_precise(estimate, measure, timer.tick())) {
     timing.warnings.push_back(fmt::format("too noisy to reach a precision of {:g}% within {}", 100 * measure.precision,
-                                          timing.samples.size() >= most_samples ? "2048 samples"
-                                          : spent.seconds() >= longest          ? "a quarter of measure.timeout"
-                                                                                : "measure.budget"));
+                                          times.size() >= most_samples ? "2048 samples"
+                                          : spent.seconds() >= longest ? "a quarter of measure.timeout"
+                                                                       : "measure.budget"));
   }
-  timing.gated = request.gated;
+  timing.unsampled = {.tick = timer.tick(), .clock_drop = 1 - timing.sm_clock / timer.highest_sm_clock()};
   return timing;
 }
 

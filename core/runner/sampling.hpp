@@ -4,15 +4,17 @@
 #include <string>
 #include <vector>
 
-#include "device/device.hpp"
+#include "device/timer.hpp"
+#include "model/repeatability.hpp"
 
 namespace warpsweep {
 
 struct Timing {
-  std::vector<double> samples;
+  Samples samples;
   double sm_clock = 0;  // The lowest seen.
   std::vector<std::string> warnings;
   bool gated = true;
+  Unsampled unsampled{};
 };
 
 // Samples in rounds until the median is as precise as `measure` asks, or the samples add up to its budget.

@@ -21,7 +21,8 @@ constexpr unsigned most_upload_threads = 16;
 
 class CudaDevice final : public Device {
  public:
-  explicit CudaDevice(int ordinal) : ordinal_(ordinal), properties_(start_gpu(ordinal)) {}
+  explicit CudaDevice(const DeviceChoice& choice)
+      : ordinal_(choice.ordinal), moves_buffers_(choice.moves_buffers), properties_(start_gpu(ordinal_)) {}
 
   [[nodiscard]] const DeviceInfo& info() const override { return properties_.info; }
   [[nodiscard]] const DeviceLimits& limits() const override { return properties_.limits; }
@@ -29,6 +30,10 @@ class CudaDevice final : public Device {
   double peak_link_bandwidth() override { return link_ ? *link_ : link_.emplace(pcie_bandwidth(ordinal_)); }
 
   Allocation allocate(Space space, uint64_t bytes) override { return cuda::allocate(space, bytes); }
+  Allocation allocate_buffer(Space space, uint64_t bytes) override {
+    Allocation movable = moves_buffers_ && space == Space::device ? placements_.allocate(bytes) : nullptr;
+    return movable ? std::move(movable) : allocate(space, bytes);
+  }
 
   // Each thread makes a piece in pinned memory and uploads it, so the whole never exists on the host.
   void generate(const Region& region, uint64_t element_bytes, const Generator& generator) override {
@@ -97,7 +102,8 @@ class CudaDevice final : public Device {
     check(cudaMemGetInfo(&free, &total));
     check(cudaDeviceGetLimit(&stack, cudaLimitStackSize));
     const uint64_t stacks = stack * limits().threads_per_sm * info().sms;
-    return {static_cast<int64_t>(total - free) - static_cast<int64_t>(stacks), static_cast<int64_t>(total)};
+    return {static_cast<int64_t>(total - free) - static_cast<int64_t>(stacks + placements_.held_bytes()),
+            static_cast<int64_t>(total)};
   }
 
   void run(const Action& action) override {
@@ -117,7 +123,9 @@ class CudaDevice final : public Device {
     return read_counters(ordinal_, further, [&] { run(action); });
   }
   void set_profiling(bool on) override { check(on ? cudaProfilerStart() : cudaProfilerStop()); }
-  Timer* timer() override { return timer_ ? &*timer_ : &timer_.emplace(streams_, first_settings_, info()); }
+  Timer* timer() override {
+    return timer_ ? &*timer_ : &timer_.emplace(streams_, first_settings_, placements_, info());
+  }
   Tracer* tracer() override { return nullptr; }
 
  private:
@@ -130,6 +138,7 @@ class CudaDevice final : public Device {
   }
 
   int ordinal_;
+  bool moves_buffers_;
   Properties properties_;
   Streams streams_;
   SavedSettings first_settings_{streams_};
@@ -137,6 +146,7 @@ class CudaDevice final : public Device {
   unsigned upload_threads_ = std::min(usable_cores(), most_upload_threads);
   Allocation staging_ = cuda::allocate(Space::pinned, generated_piece_bytes* upload_threads_);
   Comparer comparer_{main_stream(), info().sms};
+  Placements placements_{ordinal_, main_stream(), info().l2_bytes};
   std::optional<EventTimer> timer_;
   std::optional<double> link_;
 };
@@ -144,10 +154,10 @@ class CudaDevice final : public Device {
 }  // namespace
 }  // namespace warpsweep::cuda
 
-std::unique_ptr<warpsweep::Device> warpsweep::open_cuda_device(int ordinal) {
+std::unique_ptr<warpsweep::Device> warpsweep::open_cuda_device(const DeviceChoice& choice) {
   try {
-    return std::make_unique<cuda::CudaDevice>(ordinal);
+    return std::make_unique<cuda::CudaDevice>(choice);
   } catch (const CaseEnded& error) {
-    throw NoDevice("GPU " + std::to_string(ordinal) + " cannot be used: " + error.what());
+    throw NoDevice("GPU " + std::to_string(choice.ordinal) + " cannot be used: " + error.what());
   }
 }

@@ -4,6 +4,6 @@
 
 namespace warpsweep {
 
-std::unique_ptr<Device> open_cuda_device(int ordinal);
+std::unique_ptr<Device> open_cuda_device(const DeviceChoice& choice);
 
 }  // namespace warpsweep

@@ -1,5 +1,6 @@
 #include "device/cuda/event_timer.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <utility>
 
@@ -27,9 +28,11 @@ double seconds_between(const OwnedEvent& start, const OwnedEvent& stop) {
 
 }  // namespace
 
-EventTimer::EventTimer(Streams& streams, const SavedSettings& first_settings, const DeviceInfo& info)
+EventTimer::EventTimer(Streams& streams, const SavedSettings& first_settings, Placements& placements,
+                       const DeviceInfo& info)
     : streams_(&streams),
       first_settings_(&first_settings),
+      placements_(&placements),
       comparer_(streams.main(), info.sms),
       l2_bytes_(info.l2_bytes),
       l2_filler_(allocate(Space::device, info.l2_bytes)),
@@ -43,6 +46,33 @@ EventTimer::EventTimer(Streams& streams, const SavedSettings& first_settings, co
     for (int i = 0; i < 32; ++i) flush_cache();
     warm = read_clock() >= warm_clock_fraction * info.peak_sm_clock && warming.seconds() >= shortest_warm_up;
   }
+  tick_ = measure_tick();
+}
+
+double EventTimer::measure_tick() {
+  samples_.resize(32);
+  for (const Sample& sample : samples_) {
+    check(cudaEventRecord(sample.interval.start.get(), streams_->main()));
+    check(cudaEventRecord(sample.interval.stop.get(), streams_->main()));
+  }
+  wait();
+  std::vector<double> readings;
+  for (size_t i = 1; i < samples_.size(); ++i) {
+    readings.push_back(seconds_between(samples_[i].interval.start, samples_[i].interval.stop));
+    readings.push_back(seconds_between(samples_[i - 1].interval.start, samples_[i].interval.stop));
+  }
+  return smallest_step(readings);
+}
+
+uint64_t EventTimer::count_kernels(const Action& action) {
+  const auto next_number = [this] {
+    check(queue_number_reading(streams_->main(), signals_));
+    wait();
+    return signals_->kernel_number;
+  };
+  const uint64_t first = next_number();
+  action();
+  return std::max(next_number(), first + 1) - first - 1;
 }
 
 void EventTimer::stall(double seconds) {
@@ -64,13 +94,15 @@ void EventTimer::flush_cache() { check(cudaMemsetAsync(l2_filler_.get(), 0, l2_b
 double EventTimer::read_clock() {
   check(queue_clock_reading(streams_->main(), signals_));
   wait();
-  return signals_->sm_clock;
+  const double clock = signals_->sm_clock;
+  highest_sm_clock_ = std::max(highest_sm_clock_, clock);
+  return clock;
 }
 
 void EventTimer::wait() const { check(cudaStreamSynchronize(streams_->main())); }
 
-// Each sample has a gate of its own, opened as soon as the sample is queued. The host can then run ahead of the GPU,
-// and only a single sample that overfills the launch queue is left waiting on itself.
+// Each sample has a gate of its own, opened as soon as the sample is queued. Only a single sample that overfills the
+// launch queue is left waiting on itself.
 double EventTimer::queue_sample(const RoundRequest& request, const Sample& sample, bool looks_for_overrun) {
   if (request.gated) check(queue_gate(streams_->main(), signals_, ++ticket_, gate_patience_ns));
   if (request.cache == Cache::cold) flush_cache();
@@ -104,6 +136,10 @@ Round EventTimer::sample(const RoundRequest& request) {
       request.cache == Cache::cold && SavedSettings(*streams_).uses_persisting_l2(*first_settings_);
   // Nothing is put between samples that are not checked one by one.
   const size_t first_watched = request.comparisons.empty() && !request.check_each ? request.samples - 1 : 0;
+  // With a backlog in the stream each kernel starts later, by an amount that cycles with all that the stream has ever
+  // been given. So the host waits for each sample; but not between transfers, which gain by a rest.
+  const bool runs_ahead =
+      std::ranges::any_of(request.comparisons, [](const Comparison& one) { return one.actual.space == Space::pinned; });
   Round round{.host_seconds = HUGE_VAL};
   for (size_t i = 0; i < request.samples && signals_->gave_up == 0; ++i) {
     request.restore();
@@ -113,9 +149,8 @@ Round EventTimer::sample(const RoundRequest& request) {
     }
     round.host_seconds = std::min(round.host_seconds, queue_sample(request, samples_[i], i >= first_watched));
     comparer_.queue(Space::pinned);
-    if (!request.check_each) continue;
-    wait();
-    request.check_each();
+    if (!runs_ahead) wait();
+    if (request.check_each) request.check_each();
   }
 
   round.sm_clock = read_clock();

@@ -5,6 +5,7 @@
 
 #include "device/cuda/comparer.hpp"
 #include "device/cuda/kernels.hpp"
+#include "device/cuda/placements.hpp"
 #include "device/cuda/settings.hpp"
 
 namespace warpsweep::cuda {
@@ -12,10 +13,14 @@ namespace warpsweep::cuda {
 class EventTimer final : public Timer {
  public:
   // Returns with the GPU warmed up.
-  EventTimer(Streams& streams, const SavedSettings& first_settings, const DeviceInfo& info);
+  EventTimer(Streams& streams, const SavedSettings& first_settings, Placements& placements, const DeviceInfo& info);
   Round sample(const RoundRequest& request) override;
   void mark(Stream stream, const char* label) override;
   void stall(double seconds) override;
+  [[nodiscard]] double tick() const override { return tick_; }
+  [[nodiscard]] double highest_sm_clock() const override { return highest_sm_clock_; }
+  bool move_buffers(size_t placement) override { return placements_->move(placement); }
+  uint64_t count_kernels(const Action& action) override;
 
  private:
   struct Interval {
@@ -42,15 +47,18 @@ class EventTimer final : public Timer {
   void wait() const;
   void flush_cache();
   double read_clock();
+  double measure_tick();
 
   Streams* streams_;
   const SavedSettings* first_settings_;
+  Placements* placements_;
   Comparer comparer_;
   uint64_t l2_bytes_;
   Allocation l2_filler_;
   Allocation signal_memory_;
   volatile Signals* signals_;
   uint32_t ticket_ = 0;
+  double tick_ = 0, highest_sm_clock_ = 0;
   std::vector<Sample> samples_;
   std::vector<Marked> marked_;
 };

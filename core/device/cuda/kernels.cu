@@ -44,6 +44,12 @@ __global__ void read_clock(volatile Signals* signals) {
   signals->sm_clock = 1e9 * double(elapsed) / double(end - start);
 }
 
+__global__ void read_number(volatile Signals* signals) {
+  uint64_t number = 0;
+  asm volatile("mov.u64 %0, %%gridid;" : "=l"(number));
+  signals->kernel_number = number;
+}
+
 __device__ uint64_t thread_index() { return uint64_t{blockIdx.x} * blockDim.x + threadIdx.x; }
 __device__ uint64_t thread_count() { return uint64_t{gridDim.x} * blockDim.x; }
 
@@ -121,6 +127,10 @@ cudaError_t queue_gate(cudaStream_t stream, volatile Signals* signals, uint32_t 
 
 cudaError_t queue_clock_reading(cudaStream_t stream, volatile Signals* signals) {
   return queue(stream, 1, 1, read_clock, signals);
+}
+
+cudaError_t queue_number_reading(cudaStream_t stream, volatile Signals* signals) {
+  return queue(stream, 1, 1, read_number, signals);
 }
 
 cudaError_t queue_comparison(cudaStream_t stream, const Comparison& comparison, DifferenceTally* tally, unsigned sms) {

@@ -14,6 +14,7 @@ struct Signals {
   uint32_t released = 0;  // The last ticket that the host has let through.
   uint32_t gave_up = 0;   // A gate stopped waiting.
   double sm_clock = 0;
+  uint64_t kernel_number = 0;
 };
 
 // A Difference, as atomics can gather it.
@@ -27,6 +28,8 @@ struct DifferenceTally {
 cudaError_t queue_gate(cudaStream_t stream, volatile Signals* signals, uint32_t ticket, uint64_t patience_ns);
 // Counts a multiprocessor's cycles against the wall clock, and sets `sm_clock`.
 cudaError_t queue_clock_reading(cudaStream_t stream, volatile Signals* signals);
+// Sets `kernel_number` to its own. The driver numbers the kernels of a process as they are launched.
+cudaError_t queue_number_reading(cudaStream_t stream, volatile Signals* signals);
 // Adds what it finds to `tally`, which starts as zeros.
 cudaError_t queue_comparison(cudaStream_t stream, const Comparison& comparison, DifferenceTally* tally, unsigned sms);
 cudaError_t queue_nudge(cudaStream_t stream, const Nudge& nudge, unsigned sms);

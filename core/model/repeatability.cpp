@@ -1,0 +1,50 @@
+#include "model/repeatability.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace warpsweep {
+namespace {
+
+// Each process draws one of two costs for starting a kernel, and keeps it whatever the stream, the events or the
+// addresses. On an H100 they lie up to this far apart.
+constexpr double process_seconds_per_kernel = 0.2e-6;
+// Long kernels differ by about this share between processes.
+constexpr double process_share = 0.0015;
+// A clock that a power limit holds down wanders, by about this share of its drop. Less is only an inexact reading.
+constexpr double wandering_share_of_drop = 1.0 / 3;
+constexpr double least_clock_drop = 0.01;
+
+template <class GroupOf>
+void span_groups(Estimate& estimate, const std::vector<double>& times, const GroupOf& group_of) {
+  std::vector<std::vector<double>> groups(sample_groups);
+  for (size_t i = 0; i < times.size(); ++i) groups.at(group_of(i)).push_back(times[i]);
+  std::vector<double> middles;
+  for (const std::vector<double>& group : groups) {
+    if (!group.empty()) middles.push_back(middle_mean(group));
+  }
+  const Estimate mean = estimate_mean(middles);
+  estimate.low = std::min(estimate.low, mean.low);
+  estimate.high = std::max(estimate.high, mean.high);
+}
+
+}  // namespace
+
+Estimate estimate_from_groups(const Samples& samples) {
+  const std::vector<double>& times = samples.times;
+  Estimate estimate = estimate_median(times);
+  span_groups(estimate, times, [&](size_t i) { return i * sample_groups / times.size(); });
+  if (!samples.placements.empty()) span_groups(estimate, times, [&](size_t i) { return samples.placements.at(i); });
+  return estimate;
+}
+
+Estimate allowing_for(const Unsampled& unsampled, const Estimate& sampled) {
+  const double time = sampled.median;
+  const double drop = unsampled.clock_drop < least_clock_drop ? 0 : unsampled.clock_drop;
+  const double allowance = process_seconds_per_kernel * std::max(unsampled.kernels, 1.0) +
+                           (process_share + wandering_share_of_drop * drop) * time;
+  const auto reach_of = [&](double end) { return std::max(std::hypot(end - time, allowance), unsampled.tick); };
+  return {time, std::max(time - reach_of(sampled.low), 0.0), time + reach_of(sampled.high)};
+}
+
+}  // namespace warpsweep
