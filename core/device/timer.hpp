@@ -54,6 +54,8 @@ class Timer {
   // Puts other memory behind the buffers that are small enough for that to matter, and keeps their addresses and
   // contents. The same number gives the same memory. Returns whether there are any.
   virtual bool move_buffers(size_t placement) = 0;
+  // Whether another process has lately taken turns on the GPU.
+  virtual bool is_shared() = 0;
   // Runs an action that waits for its own work, and says how many kernels it started.
   virtual uint64_t count_kernels(const Action& action) = 0;
 };

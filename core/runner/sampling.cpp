@@ -92,9 +92,17 @@ bool is_precise(const Estimate& estimate, const Measure& measure, double tick) {
 
 }  // namespace
 
+bool launches_block() {
+  const std::string setting = environment("CUDA_LAUNCH_BLOCKING");
+  return !setting.empty() && setting != "0";
+}
+
 Timing take_samples(Timer& timer, RoundRequest request, const Measure& measure, double first_launch_seconds) {
   Timing timing{{}, HUGE_VAL, {}, request.gated};
-  if (!request.gated) timing.warnings.emplace_back("timed with no gate, so launch delays count: it waits on the host");
+  if (!request.gated) {
+    timing.warnings.push_back(std::string("timed with no gate, so launch delays count: ") +
+                              (launches_block() ? "CUDA_LAUNCH_BLOCKING is set; unset it" : "it waits on the host"));
+  }
   const double longest = measure.timeout / 4;
   const size_t affordable = clamped(longest / first_launch_seconds, fewest_samples, usual_first_round);
   request.samples = std::min(
@@ -112,8 +120,10 @@ Timing take_samples(Timer& timer, RoundRequest request, const Measure& measure, 
     const Round round = add_round(timer, request, moves_buffers, timing);
     overruns = overruns && round.overrun > (request.gated ? least_gated_overrun : least_ungated_overrun);
     if (overruns && ++rounds == rounds_to_prove_overrun) {
-      throw CaseEnded(Status::failed,
-                      "it leaves work running on a stream of its own, which cannot be timed; use launch.side(i)");
+      throw CaseEnded(
+          Status::failed,
+          std::string("it leaves work running on a stream of its own, which cannot be timed; use launch.side(i)") +
+              (timer.is_shared() ? "; or the cause is another process, which is using this GPU too" : ""));
     }
     estimate = estimate_median(times);
     const size_t taken = times.size();
@@ -124,12 +134,15 @@ Timing take_samples(Timer& timer, RoundRequest request, const Measure& measure, 
     const bool precise =
         taken >= fewest_samples_for_interval &&
         is_precise(taken < enough_for_groups ? estimate_from_groups(timing.samples) : estimate, measure, timer.tick());
-    more = overruns || (!precise && samples_left > 0 && taken < most_samples);
+    more = overruns ||
+           (!precise && samples_left > 0 && taken < most_samples && (taken < enough_for_groups || !timer.is_shared()));
     const size_t largest = overruns ? 1 : std::clamp<size_t>(std::min(taken, most_samples - taken), 1, largest_round);
     request.samples = clamped(samples_left, 1, largest);
   }
 
-  if (times.size() < fewest_samples_for_interval) {
+  if (timer.is_shared()) {
+    timing.warnings.emplace_back("another process is using this GPU, which disturbs the time; see `nvidia-smi`");
+  } else if (times.size() < fewest_samples_for_interval) {
     timing.warnings.emplace_back(
         "too slow for enough samples: the interval is only their range; raise measure.budget and measure.timeout");
   } else if (!is_precise(estimate, measure, timer.tick())) {

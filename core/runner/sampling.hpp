@@ -17,6 +17,9 @@ struct Timing {
   Unsampled unsampled{};
 };
 
+// Whether CUDA_LAUNCH_BLOCKING makes the host wait for each kernel, so that no gate could be opened.
+bool launches_block();
+
 // Samples in rounds until the median is as precise as `measure` asks, or the samples add up to its budget.
 // `first_launch_seconds` is a bound on one launch's time, which sizes the first round.
 Timing take_samples(Timer& timer, RoundRequest request, const Measure& measure, double first_launch_seconds);

@@ -53,7 +53,7 @@ CaseTimer::CaseTimer(const ReadyCase& ready, Checker& checker, Timer& timer)
       timer_(&timer),
       checks_each_(!would_disturb_host_caches(ready) &&
                    (!would_disturb_l2(ready) || checker.launch_seconds() >= long_launch_seconds)),
-      gated_(!ready.bound.variant().waits_on_host) {}
+      gated_(!ready.bound.variant().waits_on_host && !launches_block()) {}
 
 RoundRequest CaseTimer::request(const ws_launch& launch, Cache cache, bool afresh) {
   return {.cache = cache,

@@ -64,6 +64,23 @@ double EventTimer::measure_tick() {
   return smallest_step(readings);
 }
 
+// The driver gives processes turns of about 2 ms. A single pause may be its own housekeeping.
+bool EventTimer::is_shared() {
+  constexpr uint64_t watch_ns = 3'000'000;
+  constexpr uint64_t least_pause_ns = 50'000;
+  constexpr double seconds_between_watches = 0.25;
+  if (since_watch_ && since_watch_->seconds() < seconds_between_watches) return is_shared_;
+  const auto sees_pause = [this] {
+    check(queue_pause_watch(streams_->main(), signals_, watch_ns));
+    wait();
+    return signals_->longest_pause_ns > least_pause_ns;
+  };
+  is_shared_ = sees_pause();
+  if (is_shared_) is_shared_ = sees_pause();
+  since_watch_.emplace();
+  return is_shared_;
+}
+
 uint64_t EventTimer::count_kernels(const Action& action) {
   const auto next_number = [this] {
     check(queue_number_reading(streams_->main(), signals_));

@@ -7,6 +7,7 @@
 #include "device/cuda/kernels.hpp"
 #include "device/cuda/placements.hpp"
 #include "device/cuda/settings.hpp"
+#include "system/host.hpp"
 
 namespace warpsweep::cuda {
 
@@ -20,6 +21,7 @@ class EventTimer final : public Timer {
   [[nodiscard]] double tick() const override { return tick_; }
   [[nodiscard]] double highest_sm_clock() const override { return highest_sm_clock_; }
   bool move_buffers(size_t placement) override { return placements_->move(placement); }
+  bool is_shared() override;
   uint64_t count_kernels(const Action& action) override;
 
  private:
@@ -59,6 +61,8 @@ class EventTimer final : public Timer {
   volatile Signals* signals_;
   uint32_t ticket_ = 0;
   double tick_ = 0, highest_sm_clock_ = 0;
+  std::optional<Stopwatch> since_watch_;
+  bool is_shared_ = false;
   std::vector<Sample> samples_;
   std::vector<Marked> marked_;
 };

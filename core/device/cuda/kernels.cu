@@ -50,6 +50,16 @@ __global__ void read_number(volatile Signals* signals) {
   signals->kernel_number = number;
 }
 
+__global__ void watch_for_pauses(volatile Signals* signals, uint64_t duration_ns) {
+  const uint64_t start = nanoseconds();
+  uint64_t longest = 0;
+  for (uint64_t last = start, now = start; last - start < duration_ns; last = now) {
+    now = nanoseconds();
+    if (now - last > longest) longest = now - last;
+  }
+  signals->longest_pause_ns = longest;
+}
+
 __device__ uint64_t thread_index() { return uint64_t{blockIdx.x} * blockDim.x + threadIdx.x; }
 __device__ uint64_t thread_count() { return uint64_t{gridDim.x} * blockDim.x; }
 
@@ -131,6 +141,10 @@ cudaError_t queue_clock_reading(cudaStream_t stream, volatile Signals* signals) 
 
 cudaError_t queue_number_reading(cudaStream_t stream, volatile Signals* signals) {
   return queue(stream, 1, 1, read_number, signals);
+}
+
+cudaError_t queue_pause_watch(cudaStream_t stream, volatile Signals* signals, uint64_t duration_ns) {
+  return queue(stream, 1, 1, watch_for_pauses, signals, duration_ns);
 }
 
 cudaError_t queue_comparison(cudaStream_t stream, const Comparison& comparison, DifferenceTally* tally, unsigned sms) {

@@ -15,6 +15,7 @@ struct Signals {
   uint32_t gave_up = 0;   // A gate stopped waiting.
   double sm_clock = 0;
   uint64_t kernel_number = 0;
+  uint64_t longest_pause_ns = 0;
 };
 
 // A Difference, as atomics can gather it.
@@ -30,6 +31,8 @@ cudaError_t queue_gate(cudaStream_t stream, volatile Signals* signals, uint32_t 
 cudaError_t queue_clock_reading(cudaStream_t stream, volatile Signals* signals);
 // Sets `kernel_number` to its own. The driver numbers the kernels of a process as they are launched.
 cudaError_t queue_number_reading(cudaStream_t stream, volatile Signals* signals);
+// Runs for so long, and sets `longest_pause_ns` to the longest that it was kept off the GPU.
+cudaError_t queue_pause_watch(cudaStream_t stream, volatile Signals* signals, uint64_t duration_ns);
 // Adds what it finds to `tally`, which starts as zeros.
 cudaError_t queue_comparison(cudaStream_t stream, const Comparison& comparison, DifferenceTally* tally, unsigned sms);
 cudaError_t queue_nudge(cudaStream_t stream, const Nudge& nudge, unsigned sms);
