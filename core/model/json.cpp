@@ -220,7 +220,7 @@ auto words_for(DeviceKind /*any*/) { return device_kind_names; }
 auto words_for(AccessKind /*any*/) { return access_kind_names; }
 auto words_for(MemorySpace /*any*/) { return std::array<std::string_view, 2>{"global", "shared"}; }
 auto words_for(Role /*any*/) { return std::array<std::string_view, 2>{"contender", "yardstick"}; }
-auto words_for(Cache /*any*/) { return std::array<std::string_view, 2>{"cold", "warm"}; }
+auto words_for(Cache /*any*/) { return cache_names; }
 auto words_for(LaunchKind /*any*/) { return std::array<std::string_view, 3>{"any", "covers", "own"}; }
 
 template <class T, template <class...> class Template>

@@ -1,6 +1,7 @@
 // A run's plan.json: all that it was planned with, but for the cases.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -12,7 +13,9 @@
 
 namespace warpsweep {
 
-enum class Cache { cold, warm };
+enum class Cache { cold, warm, clean };
+constexpr std::array<std::string_view, 3> cache_names{"cold", "warm", "clean"};
+inline std::string_view to_text(Cache cache) { return cache_names.at(static_cast<size_t>(cache)); }
 
 // Times are in seconds.
 struct Measure {

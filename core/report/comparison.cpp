@@ -87,9 +87,9 @@ RunComparison compare_runs(const Results& before, const Results& after, double t
                                 (was_timed ? before : after).run, (was_timed ? after : before).run));
   }
   if (before.manifest.measure.cache != after.manifest.measure.cache) {
-    const bool was_cold = before.manifest.measure.cache == Cache::cold;
-    throw UserError(fmt::format("{} has `cache: cold` and {} has `cache: warm`, so their times cannot be compared",
-                                (was_cold ? before : after).run, (was_cold ? after : before).run));
+    throw UserError(fmt::format("{} has `cache: {}` and {} has `cache: {}`, so their times cannot be compared",
+                                before.run, to_text(before.manifest.measure.cache), after.run,
+                                to_text(after.manifest.measure.cache)));
   }
   std::unordered_map<std::string, const Record*> earlier;
   for (const Record& record : before.records) earlier.emplace(matching_key(record.which, after.manifest), &record);

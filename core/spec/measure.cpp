@@ -39,10 +39,14 @@ double read_precision(const Text& value, const Text& key) {
   return amount / 100;
 }
 
-Cache read_cache(const Text& value) {
-  if (same_name(value.text, "cold")) return Cache::cold;
-  if (same_name(value.text, "warm")) return Cache::warm;
-  value.where.fail(fmt::format("unknown cache state `{}`; {}", value.text, suggest(value.text, {"cold", "warm"})));
+// Its place among the names.
+template <size_t Count>
+size_t read_choice(const Text& value, std::string_view what, const std::array<std::string_view, Count>& names) {
+  const auto* found = std::ranges::find(names, lower(value.text));
+  if (found == names.end())
+    value.where.fail(
+        fmt::format("unknown {} `{}`; {}", what, value.text, suggest(value.text, {names.begin(), names.end()})));
+  return static_cast<size_t>(found - names.begin());
 }
 
 // `true`, `false`, or names with commas between them.
@@ -97,7 +101,7 @@ void set_measure(Measure& measure, const Text& key, const Text& value) {
     if (!measure.tolerance) measure.tolerance.emplace();
     set_tolerance_part(*measure.tolerance, {key.text.substr(tolerance_prefix.size()), key.where}, value);
   } else if (key.text == "cache") {
-    measure.cache = read_cache(value);
+    measure.cache = static_cast<Cache>(read_choice(value, "cache state", cache_names));
   } else if (key.text == "precision") {
     measure.precision = read_precision(value, key);
   } else if (key.text == "budget") {

@@ -35,6 +35,7 @@ EventTimer::EventTimer(Streams& streams, const SavedSettings& first_settings, Pl
       placements_(&placements),
       comparer_(streams.main(), info.sms),
       l2_bytes_(info.l2_bytes),
+      sms_(info.sms),
       l2_filler_(allocate(Space::device, info.l2_bytes)),
       signal_memory_(allocate(Space::pinned, sizeof(Signals))),
       signals_(new (signal_memory_.get()) Signals) {
@@ -108,6 +109,16 @@ void EventTimer::mark(Stream stream, const char* label) {
 
 void EventTimer::flush_cache() { check(cudaMemsetAsync(l2_filler_.get(), 0, l2_bytes_, streams_->main())); }
 
+// Reads do not displace written lines as surely as writes do, so it takes several times L2's size.
+void EventTimer::clean_cache() {
+  const uint64_t bytes = 4 * l2_bytes_;
+  if (!l2_cleaner_) {
+    l2_cleaner_ = allocate(Space::device, bytes);
+    check(cudaMemsetAsync(l2_cleaner_.get(), 0, bytes, streams_->main()));
+  }
+  check(queue_reading(streams_->main(), {l2_cleaner_.get(), bytes}, sms_));
+}
+
 double EventTimer::read_clock() {
   check(queue_clock_reading(streams_->main(), signals_));
   wait();
@@ -123,6 +134,7 @@ void EventTimer::wait() const { check(cudaStreamSynchronize(streams_->main())); 
 double EventTimer::queue_sample(const RoundRequest& request, const Sample& sample, bool looks_for_overrun) {
   if (request.gated) check(queue_gate(streams_->main(), signals_, ++ticket_, gate_patience_ns));
   if (request.cache == Cache::cold) flush_cache();
+  if (request.cache == Cache::clean) clean_cache();
   // With no gate, host work counts: it must not begin while the flush is still hiding it.
   if (!request.gated) wait();
   double host_seconds = 0;
@@ -144,13 +156,14 @@ double EventTimer::queue_sample(const RoundRequest& request, const Sample& sampl
 
 Round EventTimer::sample(const RoundRequest& request) {
   if (samples_.size() < request.samples) samples_.resize(request.samples);
-  wait();  // A stall ends by giving up.
+  if (request.cache == Cache::clean && !l2_cleaner_) clean_cache();  // No kernel can be loaded behind a gate.
+  wait();                                                            // A stall ends by giving up.
   signals_->gave_up = 0;
   marked_.clear();
   comparer_.start(request.comparisons);
   // Lines that are marked as persisting would outlast the flush.
   const bool drops_persisting_lines =
-      request.cache == Cache::cold && SavedSettings(*streams_).uses_persisting_l2(*first_settings_);
+      request.cache != Cache::warm && SavedSettings(*streams_).uses_persisting_l2(*first_settings_);
   // Nothing is put between samples that are not checked one by one.
   const size_t first_watched = request.comparisons.empty() && !request.check_each ? request.samples - 1 : 0;
   // With a backlog in the stream each kernel starts later, by an amount that cycles with all that the stream has ever

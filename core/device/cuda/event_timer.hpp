@@ -48,6 +48,7 @@ class EventTimer final : public Timer {
   double queue_sample(const RoundRequest& request, const Sample& sample, bool looks_for_overrun);
   void wait() const;
   void flush_cache();
+  void clean_cache();
   double read_clock();
   double measure_tick();
 
@@ -56,7 +57,9 @@ class EventTimer final : public Timer {
   Placements* placements_;
   Comparer comparer_;
   uint64_t l2_bytes_;
+  unsigned sms_;
   Allocation l2_filler_;
+  Allocation l2_cleaner_;  // Made when it is first needed.
   Allocation signal_memory_;
   volatile Signals* signals_;
   uint32_t ticket_ = 0;

@@ -111,6 +111,17 @@ __global__ void compare_reals(Comparison comparison, DifferenceTally* tally) {
   atomicAdd(&tally->failures, failures);
 }
 
+// The store never happens, but the compiler cannot know that, and so keeps the loads.
+__global__ void read_zeros(uint4* zeros, uint64_t count) {
+  unsigned any = 0;
+#pragma unroll 4
+  for (uint64_t i = thread_index(); i < count; i += thread_count()) {
+    const uint4 four = zeros[i];
+    any |= four.x | four.y | four.z | four.w;
+  }
+  if (any != 0) zeros->x = 0;
+}
+
 __global__ void nudge_words(Nudge nudge) {
   for (uint64_t i = thread_index(); i < nudge.words(); i += thread_count()) nudge.apply(i);
 }
@@ -163,6 +174,11 @@ cudaError_t queue_comparison(cudaStream_t stream, const Comparison& comparison, 
   if (edges % 8 == 0) return queue_for_each(8, compare_bits<uint64_t>);
   if (edges % 4 == 0) return queue_for_each(4, compare_bits<uint32_t>);
   return queue_for_each(1, compare_bits<uint8_t>);
+}
+
+cudaError_t queue_reading(cudaStream_t stream, const Region& zeros, unsigned sms) {
+  const uint64_t count = zeros.size / sizeof(uint4);
+  return queue(stream, grid_for(count, sms), compare_block, read_zeros, reinterpret_cast<uint4*>(zeros.data), count);
 }
 
 cudaError_t queue_nudge(cudaStream_t stream, const Nudge& nudge, unsigned sms) {

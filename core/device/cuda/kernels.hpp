@@ -33,6 +33,8 @@ cudaError_t queue_clock_reading(cudaStream_t stream, volatile Signals* signals);
 cudaError_t queue_number_reading(cudaStream_t stream, volatile Signals* signals);
 // Runs for so long, and sets `longest_pause_ns` to the longest that it was kept off the GPU.
 cudaError_t queue_pause_watch(cudaStream_t stream, volatile Signals* signals, uint64_t duration_ns);
+// Reads all of a region of zeros, whose size is a multiple of 16.
+cudaError_t queue_reading(cudaStream_t stream, const Region& zeros, unsigned sms);
 // Adds what it finds to `tally`, which starts as zeros.
 cudaError_t queue_comparison(cudaStream_t stream, const Comparison& comparison, DifferenceTally* tally, unsigned sms);
 cudaError_t queue_nudge(cudaStream_t stream, const Nudge& nudge, unsigned sms);

@@ -94,7 +94,7 @@ Json run_data(const Results& results, const std::vector<Race>& races) {
            {"spec", manifest.spec_text},
            {"overrides", manifest.overrides},
            {"emulated", manifest.device_kind == DeviceKind::emulator},
-           {"cache", manifest.measure.cache == Cache::cold ? "cold" : "warm"},
+           {"cache", to_text(manifest.measure.cache)},
            {"tally", to_text(results.tally())},
            {"faults", results.tally().faults()},
            {"records", results.records.size()},
