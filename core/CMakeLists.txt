@@ -78,8 +78,8 @@ warpsweep_add_part(described
   PRIVATE Boost::headers)
 
 warpsweep_add_part(runner
-  SOURCES bench.cpp buffer.cpp build_ahead.cpp carried_state.cpp checker.cpp dealer.cpp diagnosis.cpp exercise.cpp
-          expectation.cpp launcher.cpp metrics.cpp programs.cpp recipes.cpp sampling.cpp scope.cpp shape.cpp
+  SOURCES bench.cpp buffer.cpp build_ahead.cpp carried_state.cpp checker.cpp dealer.cpp diagnosis.cpp energy.cpp
+          exercise.cpp expectation.cpp launcher.cpp metrics.cpp programs.cpp recipes.cpp sampling.cpp scope.cpp shape.cpp
           supervisor.cpp timeline.cpp timing.cpp tolerances.cpp trial.cpp verify.cpp worker.cpp
   PUBLIC warpsweep_described warpsweep_store
   PRIVATE Boost::headers)

@@ -27,6 +27,9 @@ struct DeviceLimits {
   uint64_t registers_per_sm = 0;
 };
 
+// Gives the joules that the card has used so far. It moves in steps, and any thread may read it.
+using EnergyCounter = std::function<double()>;
+
 // In bytes. What is used matters only as it grows, which shows a leak.
 struct MemoryUse {
   int64_t used = 0, total = 0;
@@ -92,6 +95,9 @@ class Device {
   // Of the link to the host, in bytes a second each way. 0 if it is not known.
   virtual double peak_link_bandwidth() = 0;
 
+  // Empty if the device has none.
+  virtual EnergyCounter energy_counter() { return {}; }
+
   // These take effect in order with the work of the main stream.
   virtual Allocation allocate(Space space, uint64_t bytes) = 0;
   // For a benchmark's own buffer, which the timer may move.
@@ -111,6 +117,8 @@ class Device {
 
   // Runs an action that queues work, and waits until the device is idle.
   virtual void run(const Action& action) = 0;
+  // The same, but it need not wait.
+  virtual void queue(const Action& action) { run(action); }
   [[nodiscard]] virtual Stream main_stream() const = 0;
   // Only within an action. The stream starts where the action started, and is joined when it ends.
   virtual Stream side_stream(uint32_t index) = 0;

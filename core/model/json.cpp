@@ -101,6 +101,7 @@ void fields(auto& io, Measure& measure) {
   io.field("timeout", measure.timeout);
   io.field("seed", measure.seed);
   io.extra("tolerance", measure.tolerance);
+  io.extra("energy", measure.energy);
   io.extra("counters", measure.counters);
   io.extra("further_counters", measure.further_counters);
 }

@@ -18,7 +18,7 @@ int format_needed(const Manifest& manifest) {
   const bool has_source =
       std::ranges::any_of(manifest.plugins, [](const Plugin& one) { return one.source.has_value(); });
   const Measure& measure = manifest.measure;
-  const bool has_later_method = measure.tolerance || measure.cache == Cache::clean;
+  const bool has_later_method = measure.tolerance || measure.cache == Cache::clean || measure.energy;
   return has_later_method || has_source || !manifest.data.empty() ? 2 : first_run_format;
 }
 

@@ -25,6 +25,7 @@ struct Measure {
   double timeout = 60;
   uint64_t seed = 1;
   std::optional<Tolerance> tolerance;  // For every real, in place of the plugin's.
+  bool energy = false;
   bool counters = false;
   std::vector<std::string> further_counters;  // By the hardware's names.
 };

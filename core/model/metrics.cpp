@@ -38,6 +38,8 @@ constexpr auto metric_table = std::to_array<MetricInfo>({
     {"active_lanes", Unit::ratio, Better::higher, "active lanes, of 32"},
     {worst_error_metric, Unit::fraction, Better::lower},
     {kernel_count_metric, Unit::count},
+    {joules_metric, Unit::ratio, Better::lower},
+    {watts_metric, Unit::ratio},
 });
 
 }  // namespace

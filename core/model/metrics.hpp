@@ -25,6 +25,9 @@ struct MetricInfo {
 constexpr const char* worst_error_metric = "error.worst";
 // How many kernels one launch of a variant starts, with those of libraries.
 constexpr const char* kernel_count_metric = "kernels.count";
+// Of the whole card: for one launch, and while launches follow one another.
+constexpr const char* joules_metric = "energy.joules";
+constexpr const char* watts_metric = "energy.watts";
 
 // In the order that reports give them. A plugin's own metric may have any other name with no dot, so a new one here
 // needs a dot.

@@ -136,6 +136,8 @@ std::vector<Column> race_columns(const Race& race, const std::vector<Entry>& sho
   add_metric("GB/s", "bandwidth", giga);
   if (intensity < most_memory_intensity) add_metric("of peak        ", "peak_fraction", bar);
   if (!any_has("bandwidth")) add_metric("Gitems/s", "item_rate", giga);
+  add_metric("mJ", joules_metric, [](double joules) { return fmt::format("{:.4g}", 1e3 * joules); });
+  add_metric("W", watts_metric, whole);
   add_metric("load eff.", "load_efficiency", fine_percent);
   add_metric("store eff.", "store_efficiency", fine_percent);
   add_metric("conflicts", "bank_conflicts", whole);

@@ -154,8 +154,8 @@ std::string Checker::start_text() const {
                      join(places, ", "));
 }
 
-bool Checker::has_time_for(unsigned launches) const {
-  const double needed = 1.2 * launches * (launch_seconds_ + check_seconds_);
+bool Checker::has_time_for(unsigned launches, double seconds) const {
+  const double needed = seconds + 1.2 * launches * (launch_seconds_ + check_seconds_);
   return ready_->since_start.seconds() + needed < 0.9 * ready_->measure.timeout;
 }
 

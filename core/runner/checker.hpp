@@ -55,8 +55,8 @@ class Checker {
   // What the comparisons found that were queued after each launch of a round.
   void check_round(const std::vector<Difference>& differences);
 
-  // Whether so many more checked launches would end well within the timeout.
-  [[nodiscard]] bool has_time_for(unsigned launches) const;
+  // Whether so many more checked launches, and further seconds, would end well within the timeout.
+  [[nodiscard]] bool has_time_for(unsigned launches, double seconds = 0) const;
 
   [[nodiscard]] uint64_t launches() const { return launches_; }
   // The least that `launch` has taken, which bounds a launch's time.

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "runner/diagnosis.hpp"
+#include "runner/energy.hpp"
 #include "runner/metrics.hpp"
 #include "runner/timing.hpp"
 #include "runner/verify.hpp"
@@ -143,6 +144,26 @@ void add_counters(const ReadyCase& ready, Checker& checker, Outcome& outcome) {
   }
 }
 
+void add_energy(const ReadyCase& ready, Checker& checker, Outcome& outcome) {
+  const auto run_launches = [&](uint64_t count) {
+    for (uint64_t i = 0; i < count; ++i) {
+      checker.keep_leftovers();
+      ready.device.queue([&] { checker.queue(ready.launcher.quiet(ready.shape)); });
+    }
+    ready.device.run([] {});
+  };
+  const auto warn = [&](const std::string& why) { outcome.warnings.push_back("no energy: " + why); };
+  const EnergyCounter counter = ready.device.energy_counter();
+  if (!counter) return warn("the driver has no energy counter for this GPU");
+  const double time = outcome.metrics.at("time");
+  if (!checker.has_time_for(3, energy_pass_seconds)) return warn("it would not fit in measure.timeout");
+  const std::optional<Energy> energy = measure_energy(counter, run_launches, time);
+  checker.check_results();
+  if (!energy) return warn("the GPU's energy counter does not move");
+  outcome.metrics[joules_metric] = energy->joules;
+  outcome.metrics[watts_metric] = energy->watts;
+}
+
 // A quiet kernel needs few samples, and a race may spoil one launch in fifty. So the launches go on, untimed. A sweep
 // has many cases of one variant, so after its first they go on only where they are quick enough to tell something.
 void look_for_rare_faults(const ReadyCase& ready, Checker& checker, bool is_variants_first) {
@@ -166,7 +187,7 @@ void look_for_rare_faults(const ReadyCase& ready, Checker& checker, bool is_vari
   verify_unharmed(ready.device, ready.scope);
 }
 
-// All that is measured is read before any nudge, which could reach a plugin's own counts.
+// A plugin's own metrics are read before any nudge, which could reach its counts.
 void measure(const ReadyCase& ready, Checker& checker, bool is_variants_first, Outcome& outcome) {
   std::optional<CaseTimer> timing;
   as_later_launches(checker, [&] { launch_further(ready, checker, timing, outcome); });
@@ -179,6 +200,7 @@ void measure(const ReadyCase& ready, Checker& checker, bool is_variants_first, O
     if (!timing) return;
     shortcut = timing->find_shortcut(outcome.metrics.at("time"));
     look_for_rare_faults(ready, checker, is_variants_first);
+    if (ready.measure.energy && !shortcut) add_energy(ready, checker, outcome);
   });
   if (shortcut) throw CaseEnded(Status::wrong, *shortcut);
 }

@@ -49,6 +49,14 @@ size_t read_choice(const Text& value, std::string_view what, const std::array<st
   return static_cast<size_t>(found - names.begin());
 }
 
+bool read_truth(const Text& value, const Text& key) {
+  const std::string word = lower(value.text);
+  const bool is_true = contains(std::array{"true", "yes", "on"}, word);
+  if (!is_true && !contains(std::array{"false", "no", "off"}, word))
+    value.where.fail(fmt::format("`{}` takes true or false, and not `{}`", key.text, value.text));
+  return is_true;
+}
+
 // `true`, `false`, or names with commas between them.
 void read_counters(Measure& measure, const Text& value) {
   measure.counters = !same_name(value.text, "false");
@@ -108,6 +116,8 @@ void set_measure(Measure& measure, const Text& key, const Text& value) {
     measure.budget = read_seconds(value, key);
   } else if (key.text == "timeout") {
     measure.timeout = read_seconds(value, key);
+  } else if (key.text == "energy") {
+    measure.energy = read_truth(value, key);
   } else if (key.text == "counters") {
     read_counters(measure, value);
   } else if (key.text == "seed") {
@@ -115,9 +125,9 @@ void set_measure(Measure& measure, const Text& key, const Text& value) {
     if (seed < 0) value.where.fail("`seed` cannot be negative");
     measure.seed = static_cast<uint64_t>(seed);
   } else {
-    key.where.fail(
-        fmt::format("unknown key `{}` in `measure`; {}", key.text,
-                    suggest(key.text, {"cache", "precision", "budget", "timeout", "seed", "tolerance", "counters"})));
+    key.where.fail(fmt::format(
+        "unknown key `{}` in `measure`; {}", key.text,
+        suggest(key.text, {"cache", "precision", "budget", "timeout", "seed", "tolerance", "energy", "counters"})));
   }
 }
 

@@ -28,6 +28,7 @@ class CudaDevice final : public Device {
   [[nodiscard]] const DeviceLimits& limits() const override { return properties_.limits; }
   [[nodiscard]] int ordinal() const override { return ordinal_; }
   double peak_link_bandwidth() override { return link_ ? *link_ : link_.emplace(pcie_bandwidth(ordinal_)); }
+  EnergyCounter energy_counter() override { return energy_counter_of(ordinal_); }
 
   Allocation allocate(Space space, uint64_t bytes) override { return cuda::allocate(space, bytes); }
   Allocation allocate_buffer(Space space, uint64_t bytes) override {
@@ -107,9 +108,10 @@ class CudaDevice final : public Device {
   }
 
   void run(const Action& action) override {
-    streams_.enclose(start_.get(), action);
+    queue(action);
     check(cudaDeviceSynchronize());
   }
+  void queue(const Action& action) override { streams_.enclose(start_.get(), action); }
   [[nodiscard]] Stream main_stream() const override { return streams_.main(); }
   Stream side_stream(uint32_t index) override { return streams_.side(index); }
   void order(Stream earlier, Stream later) override { streams_.order(earlier, later); }

@@ -45,4 +45,13 @@ double pcie_bandwidth(int ordinal) {
   return known ? lanes * lane_bandwidth(generation) : 0;
 }
 
+EnergyCounter energy_counter_of(int ordinal) {
+  const EnergyCounter counter = [gpu = nvml_handle(ordinal)] {
+    unsigned long long millijoules = 0;
+    const bool is_read = gpu != nullptr && call_nvml("nvmlDeviceGetTotalEnergyConsumption", gpu, &millijoules);
+    return is_read ? 1e-3 * static_cast<double>(millijoules) : 0;
+  };
+  return counter() > 0 ? counter : EnergyCounter{};
+}
+
 }  // namespace warpsweep::cuda

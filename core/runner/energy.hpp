@@ -1,0 +1,29 @@
+// A launch's energy, from a counter that moves only a few times a second.
+#pragma once
+
+#include <optional>
+
+#include "device/device.hpp"
+
+namespace warpsweep {
+
+// A total, and when it was seen, in seconds from the start of the pass.
+struct RunningTotal {
+  double at = 0, total = 0;
+};
+
+// The growth a second, between the first reading from `start` on and the last. Empty if those are not two.
+std::optional<double> rate_from(const std::vector<RunningTotal>& readings, double start);
+
+constexpr double energy_pass_seconds = 1.2;
+
+struct Energy {
+  double joules = 0, watts = 0;
+};
+
+// Keeps the device busy for `energy_pass_seconds`. `run_launches` makes so many, and waits for them. Empty if the
+// counter does not move.
+std::optional<Energy> measure_energy(const EnergyCounter& counter, const std::function<void(uint64_t)>& run_launches,
+                                     double launch_seconds);
+
+}  // namespace warpsweep
