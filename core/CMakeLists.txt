@@ -60,7 +60,8 @@ if(WARPSWEEP_HAS_CUDA)
   target_sources(warpsweep_device PRIVATE
     device/cuda/cuda_device.cpp device/cuda/event_timer.cpp device/cuda/handles.cpp device/cuda/kernels.cu
     device/cuda/counters.cpp device/cuda/cupti.cpp device/cuda/nvml.cpp device/cuda/properties.cpp device/cuda/settings.cpp
-    device/cuda/streams.cpp device/cuda/comparer.cpp device/cuda/cubin.cpp device/cuda/placements.cpp)
+    device/cuda/streams.cpp device/cuda/comparer.cpp device/cuda/cubin.cpp device/cuda/graph.cpp
+    device/cuda/placements.cpp)
   target_compile_definitions(warpsweep_device PRIVATE WARPSWEEP_HAS_CUDA)
   target_link_libraries(warpsweep_device PRIVATE CUDA::cudart_static)
   find_path(CUPTI_INCLUDE_DIR cupti_range_profiler.h HINTS ${CUDAToolkit_INCLUDE_DIRS} ${CUDAToolkit_LIBRARY_ROOT}/extras/CUPTI/include)
@@ -79,7 +80,8 @@ warpsweep_add_part(described
 
 warpsweep_add_part(runner
   SOURCES bench.cpp buffer.cpp build_ahead.cpp carried_state.cpp checker.cpp dealer.cpp diagnosis.cpp energy.cpp
-          exercise.cpp expectation.cpp launcher.cpp metrics.cpp programs.cpp recipes.cpp sampling.cpp scope.cpp shape.cpp
+          exercise.cpp expectation.cpp graph_timing.cpp launcher.cpp
+          metrics.cpp programs.cpp recipes.cpp sampling.cpp scope.cpp shape.cpp
           supervisor.cpp timeline.cpp timing.cpp tolerances.cpp trial.cpp verify.cpp worker.cpp
   PUBLIC warpsweep_described warpsweep_store
   PRIVATE Boost::headers)

@@ -38,6 +38,15 @@ struct Round {
   Timeline timeline;        // What the launch marked, in a round of one sample.
 };
 
+// Where launch number `index` of a graph finds what lies at this address.
+using Relocation = std::function<uintptr_t(size_t index, uintptr_t address)>;
+
+// It says why. What failed may have left errors or state in the plugin.
+class CannotCapture : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
 class Timer {
  public:
   virtual ~Timer() = default;
@@ -54,6 +63,9 @@ class Timer {
   // Puts other memory behind the buffers that are small enough for that to matter, and keeps their addresses and
   // contents. The same number gives the same memory. Returns whether there are any.
   virtual bool move_buffers(size_t placement) = 0;
+  // Records so many calls of `launch` in a graph, one after another, with the addresses among their arguments
+  // relocated. Returns an action that queues the graph.
+  virtual Action capture(size_t launches, const Action& launch, const Relocation& relocation) = 0;
   // Whether another process has lately taken turns on the GPU.
   virtual bool is_shared() = 0;
   // Runs an action that waits for its own work, and says how many kernels it started.

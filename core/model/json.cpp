@@ -96,6 +96,7 @@ void fields(auto& io, Tolerance& tolerance) {
 
 void fields(auto& io, Measure& measure) {
   io.field("cache", measure.cache);
+  io.extra("timer", measure.timer);
   io.field("precision", measure.precision);
   io.field("budget", measure.budget);
   io.field("timeout", measure.timeout);
@@ -195,6 +196,7 @@ void fields(auto& io, Outcome& outcome) {
   io.field("metrics", outcome.metrics);
   io.extra("occupancy_limit", outcome.occupancy_limit);
   io.field("samples", outcome.samples);
+  io.extra("ungated", outcome.is_ungated);
   io.extra("timeline", outcome.timeline);
   io.extra("accesses", outcome.accesses);
 }
@@ -222,6 +224,7 @@ auto words_for(AccessKind /*any*/) { return access_kind_names; }
 auto words_for(MemorySpace /*any*/) { return std::array<std::string_view, 2>{"global", "shared"}; }
 auto words_for(Role /*any*/) { return std::array<std::string_view, 2>{"contender", "yardstick"}; }
 auto words_for(Cache /*any*/) { return cache_names; }
+auto words_for(TimerKind /*any*/) { return timer_names; }
 auto words_for(LaunchKind /*any*/) { return std::array<std::string_view, 3>{"any", "covers", "own"}; }
 
 template <class T, template <class...> class Template>

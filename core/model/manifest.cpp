@@ -8,6 +8,7 @@ namespace warpsweep {
 
 std::string method_text(const Measure& measure) {
   std::string text = fmt::format("cache={} seed={}", to_text(measure.cache), measure.seed);
+  if (measure.timer != TimerKind::events) text += fmt::format(" timer={}", to_text(measure.timer));
   if (const std::optional<Tolerance>& tolerance = measure.tolerance)
     text += fmt::format(" tolerance={},{}", to_text(Value(tolerance->absolute)), to_text(Value(tolerance->relative)));
   return text;
@@ -18,7 +19,8 @@ int format_needed(const Manifest& manifest) {
   const bool has_source =
       std::ranges::any_of(manifest.plugins, [](const Plugin& one) { return one.source.has_value(); });
   const Measure& measure = manifest.measure;
-  const bool has_later_method = measure.tolerance || measure.cache == Cache::clean || measure.energy;
+  const bool has_later_method =
+      measure.tolerance || measure.cache == Cache::clean || measure.timer != TimerKind::events || measure.energy;
   return has_later_method || has_source || !manifest.data.empty() ? 2 : first_run_format;
 }
 

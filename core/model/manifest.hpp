@@ -17,9 +17,14 @@ enum class Cache { cold, warm, clean };
 constexpr std::array<std::string_view, 3> cache_names{"cold", "warm", "clean"};
 inline std::string_view to_text(Cache cache) { return cache_names.at(static_cast<size_t>(cache)); }
 
+enum class TimerKind { events, graph };
+constexpr std::array<std::string_view, 2> timer_names{"events", "graph"};
+inline std::string_view to_text(TimerKind timer) { return timer_names.at(static_cast<size_t>(timer)); }
+
 // Times are in seconds.
 struct Measure {
   Cache cache = Cache::cold;
+  TimerKind timer = TimerKind::events;
   double precision = 0.01;
   double budget = 1;
   double timeout = 60;

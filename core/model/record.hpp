@@ -68,6 +68,7 @@ struct Outcome {
   std::string occupancy_limit;        // "threads", "blocks", "registers" or "shared memory".
   Metrics metrics;
   std::vector<double> samples;
+  bool is_ungated = false;  // The host's delays are in the samples.
   Timeline timeline;
   std::vector<Access> accesses;  // From the emulator.
 
@@ -75,6 +76,7 @@ struct Outcome {
     const auto found = metrics.find(name);
     return found == metrics.end() ? std::nullopt : std::optional(found->second);
   }
+  [[nodiscard]] bool is_timed_in_graph() const { return metrics.contains(events_time_metric); }
 };
 
 struct Record {

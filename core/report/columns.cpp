@@ -124,6 +124,7 @@ std::vector<Column> race_columns(const Race& race, const std::vector<Entry>& sho
   add("±", Align::right, [](const Entry& entry) {
     return entry.record->outcome.metric("time") ? fine_percent(time_of(*entry.record).precision()) : "";
   });
+  add_metric("alone", events_time_metric, time_text);
   if (race.baseline != nullptr) {
     add_metric("speedup", "time",
                [&](double time) { return fmt::format("{:.2f}x", *race.baseline->outcome.metric("time") / time); });

@@ -91,6 +91,11 @@ RunComparison compare_runs(const Results& before, const Results& after, double t
                                 before.run, to_text(before.manifest.measure.cache), after.run,
                                 to_text(after.manifest.measure.cache)));
   }
+  if (before.manifest.measure.timer != after.manifest.measure.timer) {
+    throw UserError(fmt::format("{} has `timer: {}` and {} has `timer: {}`, so their times cannot be compared",
+                                before.run, to_text(before.manifest.measure.timer), after.run,
+                                to_text(after.manifest.measure.timer)));
+  }
   std::unordered_map<std::string, const Record*> earlier;
   for (const Record& record : before.records) earlier.emplace(matching_key(record.which, after.manifest), &record);
   RunComparison comparison;

@@ -35,7 +35,7 @@ bool Bench::is_fit_for(const Case& which) {
   if (open_ && open_->problem != *which.problem) open_.reset();
   const auto [used, total] = device_->memory_use();
   const int64_t leaked = used - (open_ ? open_->memory_used : memory_used_at_start_);
-  return !has_changed_variables_ && !programs_.holds_too_many() && leaked < std::max(least_leak, total / 64);
+  return !is_spoiled_ && !programs_.holds_too_many() && leaked < std::max(least_leak, total / 64);
 }
 
 Outcome Bench::run(const Case& which, Purpose purpose) {
@@ -151,6 +151,9 @@ void Bench::attempt(const Case& which, Purpose purpose, Outcome& outcome) {
   while_prepared(bound, shape, [&](const ReadyCase& ready) {
     exercise(ready, purpose, !memory_.variants_run.contains(which.variant), outcome);
     memory_.variants_run.insert(which.variant);
+    const bool has_tried_graph =
+        ready.measure.timer == TimerKind::graph && outcome.metric("time") && !outcome.is_ungated;
+    if (has_tried_graph && !outcome.is_timed_in_graph()) is_spoiled_ = true;
   });
   if (const Described* described = programs_.recipes().described(*which.problem))
     outcome.kernel = kernel_text({*described, which});
@@ -166,7 +169,7 @@ void Bench::while_prepared(const BoundCase& bound, const Shape& shape, const Cas
   const ws_setup setup = scope.services(&launch);
   std::optional<CarriedState> carried;
   const auto release = [&] {
-    if (carried && !carried->restore_variables()) has_changed_variables_ = true;
+    if (carried && !carried->restore_variables()) is_spoiled_ = true;
     device_->run([&] { call_plugin(bound.table().release, open_->instance.get()); });
   };
   try {

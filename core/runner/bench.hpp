@@ -18,8 +18,8 @@ class Bench {
   Bench(const Bench&) = delete;
   Bench& operator=(const Bench&) = delete;
 
-  // False if earlier cases have left something in this process that could reach this one: leaked memory, or
-  // __device__ variables that could not be put back.
+  // False if earlier cases have left something in this process that could reach this one: leaked memory,
+  // __device__ variables that could not be put back, or what a failed capture of a graph has left.
   bool is_fit_for(const Case& which);
   // After a `failed` outcome the device may be beyond use. Throws a UserError if the plugin cannot run here at all.
   Outcome run(const Case& which, Purpose purpose);
@@ -58,7 +58,7 @@ class Bench {
   std::unique_ptr<OpenProblem> open_;
   ProblemMemory memory_;
   int64_t memory_used_at_start_;
-  bool has_changed_variables_ = false;
+  bool is_spoiled_ = false;
 };
 
 }  // namespace warpsweep

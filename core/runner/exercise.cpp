@@ -203,6 +203,7 @@ void measure(const ReadyCase& ready, Checker& checker, bool is_variants_first, O
     if (ready.measure.energy && !shortcut) add_energy(ready, checker, outcome);
   });
   if (shortcut) throw CaseEnded(Status::wrong, *shortcut);
+  if (timing && ready.measure.timer == TimerKind::graph) timing->add_graph_times(outcome);
 }
 
 }  // namespace

@@ -50,13 +50,15 @@ void add_time_metrics(Outcome& outcome, Timing timing, const ws_work& work, Cach
   };
   const bool stays_in_l2 =
       cache == Cache::warm && work.path == WS_THROUGH_MEMORY && work.bytes > 0 && work.bytes <= device.l2_bytes;
-  warn_if(time.median < near_timer_floor, "under 5 µs, which is mostly the cost of a launch; try a larger problem");
+  warn_if(time.median < near_timer_floor && !outcome.is_timed_in_graph(),
+          "under 5 µs, which is mostly the cost of a launch; try a larger problem, or `timer: graph`");
   warn_if(stays_in_l2, "the cache is warm and the data fits in L2, so device memory is not what is measured");
   warn_if(!stays_in_l2 && outcome.metric("peak_fraction") > 1.0,
           "the bandwidth is above the device's peak; check the bytes given to work()");
   warn_if(timing.sm_clock < throttled_clock_fraction * device.peak_sm_clock,
           "the GPU ran more than 10% below its top clock; see `nvidia-smi -q -d PERFORMANCE` for why");
   outcome.warnings.insert(outcome.warnings.end(), timing.warnings.begin(), timing.warnings.end());
+  outcome.is_ungated = !timing.gated;
   outcome.samples = std::move(timing.samples.times);
 }
 

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "model/text.hpp"
+#include "runner/graph_timing.hpp"
 #include "runner/metrics.hpp"
 #include "runner/timeline.hpp"
 #include "runner/verify.hpp"
@@ -102,18 +104,39 @@ void CaseTimer::check_each_launch(RoundRequest& request) {
   }
 }
 
+void CaseTimer::add_metrics(Outcome& outcome, Timing timing) {
+  const ws_work work = ready_->scope.work();
+  add_time_metrics(outcome, std::move(timing), work, ready_->measure.cache, ready_->device.info(),
+                   work.path == WS_THROUGH_MEMORY ? 0 : ready_->device.peak_link_bandwidth());
+}
+
 void CaseTimer::add_times(Outcome& outcome) {
   const ReadyCase& ready = *ready_;
   const Cache cache = ready.measure.cache;
+  const size_t earlier_warnings = outcome.warnings.size();
   RoundRequest sampling = request(ready.launcher.quiet(ready.shape), cache, checks_each_);
   if (checks_each_) check_each_launch(sampling);
   Timing timing = take_samples(*timer_, sampling, ready.measure, checker_->launch_seconds());
   gated_ = timing.gated;
-  const ws_work work = ready.scope.work();
-  add_time_metrics(outcome, std::move(timing), work, cache, ready.device.info(),
-                   work.path == WS_THROUGH_MEMORY ? 0 : ready.device.peak_link_bandwidth());
+  add_metrics(outcome, std::move(timing));
+  time_warnings_.assign(outcome.warnings.begin() + static_cast<std::ptrdiff_t>(earlier_warnings),
+                        outcome.warnings.end());
   if (ready.bound.variant().timeline && checker_->has_time_for(1))
     outcome.timeline = take_timeline(*timer_, request(ready.launcher.marked(ready.shape), cache, checks_each_));
+}
+
+void CaseTimer::add_graph_times(Outcome& outcome) {
+  const Sampler sampler = [this](const RoundRequest& graph, double seconds) {
+    return take_samples(*timer_, graph, ready_->measure, seconds);
+  };
+  try {
+    Timing timing = time_in_graph(*ready_, *checker_, outcome, sampler);
+    outcome.metrics[events_time_metric] = outcome.metrics.at("time");
+    std::erase_if(outcome.warnings, [&](const std::string& warning) { return contains(time_warnings_, warning); });
+    add_metrics(outcome, std::move(timing));
+  } catch (const CannotCapture& refusal) {
+    outcome.warnings.push_back(fmt::format("timed between events, and not in a graph: {}", refusal.what()));
+  }
 }
 
 std::optional<double> CaseTimer::time_once(Cache cache, bool afresh) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runner/checker.hpp"
+#include "runner/sampling.hpp"
 
 namespace warpsweep {
 
@@ -14,12 +15,15 @@ class CaseTimer {
 
   [[nodiscard]] bool checks_each_sample() const { return checks_each_; }
   void add_times(Outcome& outcome);
+  // After all else. Replaces the times with a graph's, or says why not.
+  void add_graph_times(Outcome& outcome);
   // After `add_times`. Gives a message if a launch is much quicker for finding the last one's results.
   std::optional<std::string> find_shortcut(double time);
 
  private:
   // It checks only the round's last launch.
   RoundRequest request(const ws_launch& launch, Cache cache, bool afresh);
+  void add_metrics(Outcome& outcome, Timing timing);
   bool writes_results_from_host();
   void check_each_launch(RoundRequest& request);
   // Empty if the gate gave up.
@@ -29,6 +33,7 @@ class CaseTimer {
   Checker* checker_;
   Timer* timer_;
   bool checks_each_, gated_;
+  std::vector<std::string> time_warnings_;  // Those that `add_times` gave.
 };
 
 }  // namespace warpsweep

@@ -110,6 +110,8 @@ void set_measure(Measure& measure, const Text& key, const Text& value) {
     set_tolerance_part(*measure.tolerance, {key.text.substr(tolerance_prefix.size()), key.where}, value);
   } else if (key.text == "cache") {
     measure.cache = static_cast<Cache>(read_choice(value, "cache state", cache_names));
+  } else if (key.text == "timer") {
+    measure.timer = static_cast<TimerKind>(read_choice(value, "timer", timer_names));
   } else if (key.text == "precision") {
     measure.precision = read_precision(value, key);
   } else if (key.text == "budget") {
@@ -125,9 +127,9 @@ void set_measure(Measure& measure, const Text& key, const Text& value) {
     if (seed < 0) value.where.fail("`seed` cannot be negative");
     measure.seed = static_cast<uint64_t>(seed);
   } else {
-    key.where.fail(fmt::format(
-        "unknown key `{}` in `measure`; {}", key.text,
-        suggest(key.text, {"cache", "precision", "budget", "timeout", "seed", "tolerance", "energy", "counters"})));
+    key.where.fail(fmt::format("unknown key `{}` in `measure`; {}", key.text,
+                               suggest(key.text, {"cache", "timer", "precision", "budget", "timeout", "seed",
+                                                  "tolerance", "energy", "counters"})));
   }
 }
 

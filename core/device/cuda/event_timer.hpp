@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "device/cuda/comparer.hpp"
+#include "device/cuda/graph.hpp"
 #include "device/cuda/kernels.hpp"
 #include "device/cuda/placements.hpp"
 #include "device/cuda/settings.hpp"
@@ -21,6 +22,9 @@ class EventTimer final : public Timer {
   [[nodiscard]] double tick() const override { return tick_; }
   [[nodiscard]] double highest_sm_clock() const override { return highest_sm_clock_; }
   bool move_buffers(size_t placement) override { return placements_->move(placement); }
+  Action capture(size_t launches, const Action& launch, const Relocation& relocation) override {
+    return capture_graph(*streams_, launches, launch, relocation);
+  }
   bool is_shared() override;
   uint64_t count_kernels(const Action& action) override;
 

@@ -95,6 +95,7 @@ Json run_data(const Results& results, const std::vector<Race>& races) {
            {"overrides", manifest.overrides},
            {"emulated", manifest.device_kind == DeviceKind::emulator},
            {"cache", to_text(manifest.measure.cache)},
+           {"graph", manifest.measure.timer == TimerKind::graph},
            {"tally", to_text(results.tally())},
            {"faults", results.tally().faults()},
            {"records", results.records.size()},

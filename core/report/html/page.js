@@ -108,7 +108,8 @@ function charts(run) {
 }
 
 function runSection(run) {
-  const facts = [run.devices.join(" and "), !run.emulated && `${run.cache} cache`, run.created.slice(0, 10), run.folder];
+  const method = `${run.cache} cache${run.graph ? ", timed in graphs" : ""}`;
+  const facts = [run.devices.join(" and "), !run.emulated && method, run.created.slice(0, 10), run.folder];
   return make("section", make("h1", run.name), make("p.lead", run.description),
     make("p.faint", make(run.faults > 0 ? "span.fault" : "span", run.tally), ` · ${facts.filter(Boolean).join(" · ")}`),
     answers(run), claims(run), charts(run), cases(run),
