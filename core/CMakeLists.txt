@@ -7,7 +7,7 @@ set_target_properties(warpsweep_sdk PROPERTIES WARPSWEEP_SDK_DIR ${CMAKE_CURRENT
 
 warpsweep_add_part(model
   SOURCES benchmark.cpp case.cpp element_type.cpp json.cpp manifest.cpp metrics.cpp repeatability.cpp statistics.cpp
-          text.cpp
+          text.cpp turns.cpp
   PRIVATE Boost::headers nlohmann_json::nlohmann_json)
 
 warpsweep_add_part(system
@@ -79,8 +79,8 @@ warpsweep_add_part(described
   PRIVATE Boost::headers)
 
 warpsweep_add_part(runner
-  SOURCES bench.cpp buffer.cpp build_ahead.cpp carried_state.cpp checker.cpp dealer.cpp diagnosis.cpp energy.cpp
-          exercise.cpp expectation.cpp graph_timing.cpp launcher.cpp
+  SOURCES bench.cpp benches.cpp buffer.cpp build_ahead.cpp carried_state.cpp checker.cpp dealer.cpp diagnosis.cpp
+          energy.cpp exercise.cpp expectation.cpp graph_timing.cpp launcher.cpp
           metrics.cpp programs.cpp recipes.cpp sampling.cpp scope.cpp shape.cpp
           supervisor.cpp timeline.cpp timing.cpp tolerances.cpp trial.cpp verify.cpp worker.cpp
   PUBLIC warpsweep_described warpsweep_store

@@ -13,6 +13,7 @@
 #include "model/manifest.hpp"
 #include "model/record.hpp"
 #include "model/text.hpp"
+#include "model/turns.hpp"
 
 namespace warpsweep {
 namespace {
@@ -199,6 +200,13 @@ void fields(auto& io, Outcome& outcome) {
   io.extra("ungated", outcome.is_ungated);
   io.extra("timeline", outcome.timeline);
   io.extra("accesses", outcome.accesses);
+}
+
+void fields(auto& io, Turn& turn) {
+  io.field("number", turn.number);
+  io.field("samples", turn.samples);
+  io.extra("ungated", turn.is_ungated);
+  io.extra("graph", turn.is_in_graph);
 }
 
 void fields(auto& io, Record& record) {
@@ -405,6 +413,8 @@ template std::string to_json_text(const Record&, int);
 template std::string to_json_text(const Plugin&, int);
 template std::string to_json_text(const Manifest&, int);
 template std::string to_json_text(const Job&, int);
+template std::string to_json_text(const Turn&, int);
+template Turn from_json_text(std::string_view);
 template Case from_json_text(std::string_view);
 template Outcome from_json_text(std::string_view);
 template DeviceInfo from_json_text(std::string_view);

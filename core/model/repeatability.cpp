@@ -11,6 +11,8 @@ namespace {
 constexpr double process_seconds_per_kernel = 0.2e-6;
 // Long kernels differ by about this share between processes.
 constexpr double process_share = 0.0015;
+// Two copies of one kernel differ by about this, since their code lies in different places.
+constexpr double code_placement_seconds = 0.03e-6;
 // A clock that a power limit holds down wanders, by about this share of its drop. Less is only an inexact reading.
 constexpr double wandering_share_of_drop = 1.0 / 3;
 constexpr double least_clock_drop = 0.01;
@@ -45,6 +47,10 @@ Estimate allowing_for(const Unsampled& unsampled, const Estimate& sampled) {
                            (process_share + wandering_share_of_drop * drop) * time;
   const auto reach_of = [&](double end) { return std::max(std::hypot(end - time, allowance), unsampled.tick); };
   return {time, std::max(time - reach_of(sampled.low), 0.0), time + reach_of(sampled.high)};
+}
+
+double unsampled_difference(double more_kernels, double time) {
+  return (code_placement_seconds + process_seconds_per_kernel * more_kernels) / time + process_share / 2;
 }
 
 }  // namespace warpsweep

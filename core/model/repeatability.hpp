@@ -26,4 +26,8 @@ struct Unsampled {
 };
 Estimate allowing_for(const Unsampled& unsampled, const Estimate& sampled);
 
+// By what share of `time` two cases that one process finds equal may differ in another, if one of them launches so
+// many more kernels.
+double unsampled_difference(double more_kernels, double time);
+
 }  // namespace warpsweep

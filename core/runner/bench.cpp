@@ -29,19 +29,38 @@ Bench::Bench(Device& device, Run run, SetupListener listener)
       programs_(device, run_),
       memory_used_at_start_(device.memory_use().used) {}
 
-bool Bench::is_fit_for(const Case& which) {
+bool Bench::is_fit_for(const Case& which, bool is_alone) {
   // Loaded modules and libraries take memory too.
   constexpr int64_t least_leak = 256 << 20;
   if (open_ && open_->problem != *which.problem) open_.reset();
   const auto [used, total] = device_->memory_use();
   const int64_t leaked = used - (open_ ? open_->memory_used : memory_used_at_start_);
-  return !is_spoiled_ && !programs_.holds_too_many() && leaked < std::max(least_leak, total / 64);
+  return !is_spoiled_ && !programs_.holds_too_many() && (!is_alone || leaked < std::max(least_leak, total / 64));
 }
 
 Outcome Bench::run(const Case& which, Purpose purpose) {
+  return attempt(which, [&](const ReadyCase& ready, Outcome& outcome) {
+    exercise(ready, purpose, !memory_.variants_run.contains(which.variant), outcome);
+    memory_.variants_run.insert(which.variant);
+    const bool has_tried_graph =
+        ready.measure.timer == TimerKind::graph && outcome.metric("time") && !outcome.is_ungated;
+    if (has_tried_graph && !outcome.is_timed_in_graph()) is_spoiled_ = true;
+  });
+}
+
+Outcome Bench::run(const Case& which, const Turn& turn) {
+  return attempt(which, [&](const ReadyCase& ready, Outcome& outcome) { take_turn(ready, turn, outcome); });
+}
+
+Outcome Bench::attempt(const Case& which, const std::function<void(const ReadyCase&, Outcome&)>& action) {
   Outcome outcome;
   try {
-    attempt(which, purpose, outcome);
+    const BoundCase bound = programs_.bind(which);
+    const Shape shape = shape_of(
+        bound, [&] { set_up(bound); }, outcome);
+    while_prepared(bound, shape, [&](const ReadyCase& ready) { action(ready, outcome); });
+    if (const Described* described = programs_.recipes().described(*which.problem))
+      outcome.kernel = kernel_text({*described, which});
   } catch (const CaseEnded& ended) {
     outcome = {.status = ended.status(), .message = ended.what(), .grid = outcome.grid, .block = outcome.block};
     if (const auto* wrong = dynamic_cast<const WrongResult*>(&ended); wrong != nullptr && std::isfinite(wrong->worst))
@@ -142,21 +161,6 @@ Shape Bench::shape_of(const BoundCase& bound, const Action& open, Outcome& outco
                   open_->scope.work().items, *device_);
   outcome.dynamic_shared_bytes = shape.shared_bytes = wanted.shared_bytes;
   return shape;
-}
-
-void Bench::attempt(const Case& which, Purpose purpose, Outcome& outcome) {
-  const BoundCase bound = programs_.bind(which);
-  const Shape shape = shape_of(
-      bound, [&] { set_up(bound); }, outcome);
-  while_prepared(bound, shape, [&](const ReadyCase& ready) {
-    exercise(ready, purpose, !memory_.variants_run.contains(which.variant), outcome);
-    memory_.variants_run.insert(which.variant);
-    const bool has_tried_graph =
-        ready.measure.timer == TimerKind::graph && outcome.metric("time") && !outcome.is_ungated;
-    if (has_tried_graph && !outcome.is_timed_in_graph()) is_spoiled_ = true;
-  });
-  if (const Described* described = programs_.recipes().described(*which.problem))
-    outcome.kernel = kernel_text({*described, which});
 }
 
 void Bench::while_prepared(const BoundCase& bound, const Shape& shape, const CaseAction& action) {

@@ -20,9 +20,11 @@ class Bench {
 
   // False if earlier cases have left something in this process that could reach this one: leaked memory,
   // __device__ variables that could not be put back, or what a failed capture of a graph has left.
-  bool is_fit_for(const Case& which);
+  // Only a bench that `is_alone` on its device can tell a leak.
+  bool is_fit_for(const Case& which, bool is_alone);
   // After a `failed` outcome the device may be beyond use. Throws a UserError if the plugin cannot run here at all.
   Outcome run(const Case& which, Purpose purpose);
+  Outcome run(const Case& which, const Turn& turn);
 
  private:
   struct OpenProblem {
@@ -41,7 +43,7 @@ class Bench {
   };
   using CaseAction = std::function<void(const ReadyCase&)>;
 
-  void attempt(const Case& which, Purpose purpose, Outcome& outcome);
+  Outcome attempt(const Case& which, const std::function<void(const ReadyCase&, Outcome&)>& action);
   [[nodiscard]] bool is_open_for(const BoundCase& bound) const;
   void set_up(const BoundCase& bound);
   void open_problem(const BoundCase& bound);

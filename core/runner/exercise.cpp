@@ -217,6 +217,21 @@ void launch_for_answers(const ReadyCase& ready) {
   ready.carried.restore();
 }
 
+void take_turn(const ReadyCase& ready, const Turn& turn, Outcome& outcome) {
+  Timer& timer = *ready.device.timer();
+  timer.move_buffers(turn.number);
+  Checker checker(ready);
+  launch_first(ready, checker, Purpose::measure, outcome);
+  as_later_launches(checker, [&] {
+    if (ready.carried.has_changed() || checks_would_disturb_a_cache(ready)) launch_second(ready, checker);
+    CaseTimer timing(ready, checker, timer, turn);
+    timing.add_times(outcome);
+    if (turn.is_in_graph) timing.add_graph_times(outcome);
+  });
+  // Its samples would be of another kind than the case's.
+  if (turn.is_in_graph && !outcome.is_timed_in_graph()) throw CaseEnded(Status::failed, outcome.warnings.back());
+}
+
 void exercise(const ReadyCase& ready, Purpose purpose, bool is_variants_first, Outcome& outcome) {
   require_judges(ready.scope);
   Checker checker(ready);

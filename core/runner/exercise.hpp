@@ -1,6 +1,7 @@
 // The launches of one case, pass by pass.
 #pragma once
 
+#include "model/turns.hpp"
 #include "runner/checker.hpp"
 
 namespace warpsweep {
@@ -13,6 +14,9 @@ enum class Purpose {
 
 // Fills in the outcome, or throws CaseEnded. A variant's first case in a problem is given longer to show a rare fault.
 void exercise(const ReadyCase& ready, Purpose purpose, bool is_variants_first, Outcome& outcome);
+
+// Launches and checks once, then takes the turn's samples. The device must have times.
+void take_turn(const ReadyCase& ready, const Turn& turn, Outcome& outcome);
 
 // Launches once from zeros, and checks only that no harm was done. What it leaves is a reference's answer.
 void launch_for_answers(const ReadyCase& ready);

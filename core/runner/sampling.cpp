@@ -97,6 +97,15 @@ bool launches_block() {
   return !setting.empty() && setting != "0";
 }
 
+Timing take_few_samples(Timer& timer, RoundRequest request, size_t count) {
+  Timing timing{{}, HUGE_VAL, {}, request.gated};
+  const bool warms_up = request.cache == Cache::warm;
+  request.samples = count + (warms_up ? 1 : 0);
+  add_round(timer, request, false, timing);
+  if (warms_up) timing.samples.times.erase(timing.samples.times.begin());
+  return timing;
+}
+
 Timing take_samples(Timer& timer, RoundRequest request, const Measure& measure, double first_launch_seconds) {
   Timing timing{{}, HUGE_VAL, {}, request.gated};
   if (!request.gated) {

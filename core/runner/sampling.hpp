@@ -24,4 +24,7 @@ bool launches_block();
 // `first_launch_seconds` is a bound on one launch's time, which sizes the first round.
 Timing take_samples(Timer& timer, RoundRequest request, const Measure& measure, double first_launch_seconds);
 
+// Takes so many, with the buffers where they are.
+Timing take_few_samples(Timer& timer, RoundRequest request, size_t count);
+
 }  // namespace warpsweep

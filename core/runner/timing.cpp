@@ -49,13 +49,14 @@ bool checks_would_disturb_a_cache(const ReadyCase& ready) {
   return would_disturb_l2(ready) || would_disturb_host_caches(ready);
 }
 
-CaseTimer::CaseTimer(const ReadyCase& ready, Checker& checker, Timer& timer)
+CaseTimer::CaseTimer(const ReadyCase& ready, Checker& checker, Timer& timer, std::optional<Turn> turn)
     : ready_(&ready),
       checker_(&checker),
       timer_(&timer),
+      turn_(turn),
       checks_each_(!would_disturb_host_caches(ready) &&
                    (!would_disturb_l2(ready) || checker.launch_seconds() >= long_launch_seconds)),
-      gated_(!ready.bound.variant().waits_on_host && !launches_block()) {}
+      gated_(!ready.bound.variant().waits_on_host && !launches_block() && !(turn && turn->is_ungated)) {}
 
 RoundRequest CaseTimer::request(const ws_launch& launch, Cache cache, bool afresh) {
   return {.cache = cache,
@@ -104,6 +105,11 @@ void CaseTimer::check_each_launch(RoundRequest& request) {
   }
 }
 
+Timing CaseTimer::take(const RoundRequest& request, double launch_seconds) {
+  return turn_ ? take_few_samples(*timer_, request, turn_->samples)
+               : take_samples(*timer_, request, ready_->measure, launch_seconds);
+}
+
 void CaseTimer::add_metrics(Outcome& outcome, Timing timing) {
   const ws_work work = ready_->scope.work();
   add_time_metrics(outcome, std::move(timing), work, ready_->measure.cache, ready_->device.info(),
@@ -116,21 +122,18 @@ void CaseTimer::add_times(Outcome& outcome) {
   const size_t earlier_warnings = outcome.warnings.size();
   RoundRequest sampling = request(ready.launcher.quiet(ready.shape), cache, checks_each_);
   if (checks_each_) check_each_launch(sampling);
-  Timing timing = take_samples(*timer_, sampling, ready.measure, checker_->launch_seconds());
+  Timing timing = take(sampling, checker_->launch_seconds());
   gated_ = timing.gated;
   add_metrics(outcome, std::move(timing));
   time_warnings_.assign(outcome.warnings.begin() + static_cast<std::ptrdiff_t>(earlier_warnings),
                         outcome.warnings.end());
-  if (ready.bound.variant().timeline && checker_->has_time_for(1))
+  if (ready.bound.variant().timeline && !turn_ && checker_->has_time_for(1))
     outcome.timeline = take_timeline(*timer_, request(ready.launcher.marked(ready.shape), cache, checks_each_));
 }
 
 void CaseTimer::add_graph_times(Outcome& outcome) {
-  const Sampler sampler = [this](const RoundRequest& graph, double seconds) {
-    return take_samples(*timer_, graph, ready_->measure, seconds);
-  };
   try {
-    Timing timing = time_in_graph(*ready_, *checker_, outcome, sampler);
+    Timing timing = time_in_graph(*ready_, *checker_, outcome, std::bind_front(&CaseTimer::take, this));
     outcome.metrics[events_time_metric] = outcome.metrics.at("time");
     std::erase_if(outcome.warnings, [&](const std::string& warning) { return contains(time_warnings_, warning); });
     add_metrics(outcome, std::move(timing));

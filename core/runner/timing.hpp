@@ -1,6 +1,7 @@
 // A case's timed launches, and their checks.
 #pragma once
 
+#include "model/turns.hpp"
 #include "runner/checker.hpp"
 #include "runner/sampling.hpp"
 
@@ -11,7 +12,8 @@ bool checks_would_disturb_a_cache(const ReadyCase& ready);
 
 class CaseTimer {
  public:
-  CaseTimer(const ReadyCase& ready, Checker& checker, Timer& timer);
+  // With a `turn`, it takes only that one's samples.
+  CaseTimer(const ReadyCase& ready, Checker& checker, Timer& timer, std::optional<Turn> turn = {});
 
   [[nodiscard]] bool checks_each_sample() const { return checks_each_; }
   void add_times(Outcome& outcome);
@@ -23,6 +25,7 @@ class CaseTimer {
  private:
   // It checks only the round's last launch.
   RoundRequest request(const ws_launch& launch, Cache cache, bool afresh);
+  Timing take(const RoundRequest& request, double launch_seconds);
   void add_metrics(Outcome& outcome, Timing timing);
   bool writes_results_from_host();
   void check_each_launch(RoundRequest& request);
@@ -32,6 +35,7 @@ class CaseTimer {
   const ReadyCase* ready_;
   Checker* checker_;
   Timer* timer_;
+  std::optional<Turn> turn_;
   bool checks_each_, gated_;
   std::vector<std::string> time_warnings_;  // Those that `add_times` gave.
 };

@@ -9,7 +9,7 @@
 
 #include "model/json.hpp"
 #include "model/text.hpp"
-#include "runner/bench.hpp"
+#include "runner/benches.hpp"
 #include "system/host.hpp"
 #include "system/signals.hpp"
 
@@ -20,6 +20,7 @@ namespace {
 constexpr char open_run = 'r';
 constexpr char open_run_with_counters = 'h';
 constexpr char run_case = 'c';
+constexpr char next_case_takes_turn = 't';
 // From the child.
 constexpr char device_ready = 'd';
 constexpr char setup_began = 's';
@@ -32,23 +33,27 @@ constexpr double longest_device_start = 120;
 
 void serve_cases(Channel& supervisor, const DeviceChoice& choice) {
   std::unique_ptr<Device> device;
-  std::optional<Bench> bench;
+  std::optional<Benches> benches;
+  std::optional<Turn> turn;
   bool is_used = false;
   try {
     device = open_device(choice);
     supervisor.send({device_ready, to_json_text(device->info())});
+    benches.emplace(*device, [&](bool began) { supervisor.send({began ? setup_began : setup_ended, ""}); });
     while (const std::optional<Message> request = supervisor.receive()) {
+      if (request->tag == next_case_takes_turn) {
+        turn = from_json_text<Turn>(request->body);
+        continue;
+      }
       if (request->tag != run_case) {
-        Run run = Run::open(request->body);
-        if (request->tag == open_run_with_counters) run.ask_for_counters();
-        bench.emplace(*device, std::move(run), [&](bool began) {
-          supervisor.send({began ? setup_began : setup_ended, ""});
-        });
+        benches->turn_to(request->body, request->tag == open_run_with_counters);
         continue;
       }
       const auto which = from_json_text<Case>(request->body);
-      if (std::exchange(is_used, true) && !bench->is_fit_for(which)) return supervisor.send({needs_new_process, ""});
-      const Outcome outcome = bench->run(which, Purpose::measure);
+      if (std::exchange(is_used, true) && !benches->is_fit_for(which)) return supervisor.send({needs_new_process, ""});
+      const Outcome outcome =
+          turn ? benches->current().run(which, *turn) : benches->current().run(which, Purpose::measure);
+      turn.reset();
       std::fflush(stdout);  // What the plugin printed; this process ends by being killed.
       supervisor.send({case_ended, to_hex(which.id) + to_json_text(outcome)});
     }
@@ -72,6 +77,7 @@ Worker::Worker(DeviceChoice choice) : choice_(choice) { start(); }
 void Worker::start() {
   has_greeted_ = false;
   cases_begun_ = 0;
+  open_folder_.clear();
   waited_ = 0;
   child_.emplace([&](Channel& supervisor) { serve_cases(supervisor, choice_); });
 }
@@ -83,23 +89,37 @@ void Worker::take_greeting(const std::optional<Message>& message) {
   has_greeted_ = true;
 }
 
+std::optional<Answer> Worker::wait_briefly() {
+  return poll(channel().ready(tick_interval) ? 0 : std::chrono::duration<double>(tick_interval).count());
+}
+
 const DeviceInfo& Worker::device() {
-  while (!device_) poll(channel().ready(tick_interval) ? 0 : std::chrono::duration<double>(tick_interval).count());
+  while (!device_) wait_briefly();
   return *device_;
 }
 
-void Worker::begin(const Run& run, const Case& which) {
+void Worker::begin(const Run& run, const Case& which, std::optional<Turn> turn) {
   const Measure& measure = run.manifest().measure;
   // The path is absolute, since a plugin may change the current folder as it loads.
-  opening_ = {measure.counters ? open_run_with_counters : open_run, absolute(run.folder()).string()};
+  opening_ = {measure.counters ? open_run_with_counters : open_run, canonical(run.folder()).string()};
   which_ = which;
+  turn_ = turn;
   timeout_ = measure.timeout;
   send_case();
 }
 
+Outcome Worker::take_turn(const Run& run, const Case& which, const Turn& turn) {
+  begin(run, which, turn);
+  while (true) {
+    if (std::optional<Answer> answer = wait_briefly()) return std::move(answer->outcome);
+  }
+}
+
 void Worker::send_case() {
   if (!child_) start();
-  if (cases_begun_++ == 0) channel().send(opening_);
+  ++cases_begun_;
+  if (std::exchange(open_folder_, opening_.body) != opening_.body) channel().send(opening_);
+  if (turn_) channel().send({next_case_takes_turn, to_json_text(*turn_)});
   channel().send({run_case, to_json_text(which_)});
   waited_ = 0;
   is_setting_up_ = false;

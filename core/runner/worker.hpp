@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "device/device.hpp"
+#include "model/turns.hpp"
 #include "store/run.hpp"
 #include "system/child.hpp"
 
@@ -28,7 +29,9 @@ class Worker {
   const DeviceInfo& device();
 
   // Returns at once. After a fault of the plugin's, or a leak, the case goes to a new process.
-  void begin(const Run& run, const Case& which);
+  void begin(const Run& run, const Case& which, std::optional<Turn> turn = {});
+  // The same, but it waits for the outcome. One process gives the turns of all runs.
+  Outcome take_turn(const Run& run, const Case& which, const Turn& turn);
   // To wait on, while it has a case.
   Channel& channel() { return child_->channel(); }
   // Takes what the child has said, without waiting. `seconds` have passed since the last call.
@@ -36,6 +39,7 @@ class Worker {
 
  private:
   void start();
+  std::optional<Answer> wait_briefly();
   void take_greeting(const std::optional<Message>& message);
   void send_case();
   void send_case_to_new_process();
@@ -46,7 +50,9 @@ class Worker {
   std::optional<Child> child_;
   std::optional<DeviceInfo> device_;
   Message opening_;
+  std::string open_folder_;  // In the present process.
   Case which_;
+  std::optional<Turn> turn_;
   uint64_t cases_begun_ = 0;  // By the present process.
   bool has_greeted_ = false, is_setting_up_ = false;
   double timeout_ = 0, waited_ = 0;
