@@ -103,6 +103,7 @@ void fields(auto& io, Measure& measure) {
   io.field("timeout", measure.timeout);
   io.field("seed", measure.seed);
   io.extra("tolerance", measure.tolerance);
+  io.extra("no_playoff", measure.skips_playoff);
   io.extra("energy", measure.energy);
   io.extra("counters", measure.counters);
   io.extra("further_counters", measure.further_counters);
@@ -209,12 +210,21 @@ void fields(auto& io, Turn& turn) {
   io.extra("graph", turn.is_in_graph);
 }
 
+void fields(auto& io, PlayoffResult& result) {
+  io.field("race", result.race);
+  io.field("finalists", result.finalists);
+  io.field("turns", result.turns);
+  io.field("ratio", result.ratio);
+  io.field("ranks_first", result.ranks_first);
+}
+
 void fields(auto& io, Record& record) {
   fields(io, record.which);
   io.field("task", record.task);
   io.field("role", record.role);
   io.field("attempt", record.attempt);
   fields(io, record.outcome);
+  io.extra("playoff", record.playoff);
   io.field("device", record.device);
   io.object("plugin", [&](auto& inner) {
     inner.field("name", record.plugin_name);

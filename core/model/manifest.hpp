@@ -30,6 +30,7 @@ struct Measure {
   double timeout = 60;
   uint64_t seed = 1;
   std::optional<Tolerance> tolerance;  // For every real, in place of the plugin's.
+  bool skips_playoff = false;
   bool energy = false;
   bool counters = false;
   std::vector<std::string> further_counters;  // By the hardware's names.

@@ -79,6 +79,15 @@ struct Outcome {
   [[nodiscard]] bool is_timed_in_graph() const { return metrics.contains(events_time_metric); }
 };
 
+// How a case did when its race's leaders were timed again in turns.
+struct PlayoffResult {
+  std::string race;  // A hash of the race's timed records. Once they change, the playoff no longer decides it.
+  uint64_t finalists = 0, turns = 0;
+  double ratio = 1;  // Of its time to the winner's.
+  bool ranks_first = false;
+  bool operator==(const PlayoffResult&) const = default;
+};
+
 struct Record {
   Case which;
   std::string task;
@@ -89,6 +98,7 @@ struct Record {
   std::string plugin_name, plugin_hash;
   std::string method;  // See method_text. Release 0.1 left it out.
   std::string host, job, at;
+  std::optional<PlayoffResult> playoff{};
 };
 
 }  // namespace warpsweep

@@ -12,14 +12,43 @@
 namespace warpsweep {
 namespace {
 
-void order(std::vector<Entry>& entries) {
-  std::ranges::stable_sort(entries, {}, [](const Entry& entry) { return time_of(*entry.record).median; });
-  const Record* best = nullptr;
+bool competes(const Entry& entry) {
+  return entry.record->role != Role::yardstick && entry.record->outcome.metric("time");
+}
+
+// Empty unless a playoff was held among just these records, and stored whole.
+std::vector<const Record*> finalists_of(const Race& race) {
+  std::vector<const Record*> finalists;
+  std::string hash;
+  uint64_t expected = 0;
+  for (const Entry& entry : race.entries) {
+    const std::optional<PlayoffResult>& result = entry.record->playoff;
+    if (result && hash.empty()) hash = race.hash();
+    if (!result || result->race != hash) continue;
+    finalists.push_back(entry.record);
+    expected = result->finalists;
+  }
+  return finalists.size() == expected ? finalists : std::vector<const Record*>{};
+}
+
+// A case that had no place in the playoff ties as it would with none, unless a quicker one lost there.
+void order(Race& race) {
+  std::ranges::stable_sort(race.entries, {}, [](const Entry& entry) { return time_of(*entry.record).median; });
+  const std::vector<const Record*> finalists = finalists_of(race);
+  race.finalists = finalists.size();
+  const auto has_won = [](const Record* record) { return record->playoff && record->playoff->ranks_first; };
+  const auto winner = std::ranges::find_if(finalists, has_won);
+  const Record* best = winner != finalists.end() ? *winner : nullptr;
+  bool has_one_lost = false;
   size_t place = 0;
-  for (Entry& entry : entries) {
-    if (entry.record->role == Role::yardstick || !entry.record->outcome.metric("time")) continue;
-    if (++place == 1) best = entry.record;
-    entry.rank = time_of(*entry.record).overlaps(time_of(*best)) ? 1 : place;
+  for (Entry& entry : race.entries) {
+    if (!competes(entry)) continue;
+    if (best == nullptr) best = entry.record;
+    const bool is_finalist = contains(finalists, entry.record);
+    const bool is_first = is_finalist ? has_won(entry.record) : !has_one_lost && may_match(*entry.record, *best);
+    has_one_lost |= is_finalist && !is_first;
+    entry.rank = is_first ? 1 : std::max<size_t>(place + 1, 2);
+    ++place;
   }
 }
 
@@ -48,6 +77,21 @@ Estimate time_of(const Record& record) {
   return {time, outcome.metric("time_low").value_or(time), outcome.metric("time_high").value_or(time)};
 }
 
+bool may_match(const Record& record, const Record& leader, double slack) {
+  constexpr double same_clock = 0.99;
+  const std::optional<double> leaders_clock = leader.outcome.metric("sm_clock");
+  const double clock = leaders_clock ? record.outcome.metric("sm_clock").value_or(*leaders_clock) / *leaders_clock : 1;
+  return time_of(record).low * (clock < same_clock ? clock : 1) <= time_of(leader).high * (1 + slack);
+}
+
+std::string Race::hash() const {
+  uint64_t sum = 0;
+  for (const Entry& entry : entries) {
+    if (competes(entry)) sum += random_bits(entry.record->which.id, static_cast<uint64_t>(entry.record->attempt));
+  }
+  return to_hex(sum);
+}
+
 const Record* Race::best() const {
   const auto first = std::ranges::find(entries, 1, &Entry::rank);
   return first == entries.end() ? nullptr : first->record;
@@ -72,7 +116,7 @@ std::vector<Race> rank(const std::vector<Record>& records, const std::vector<std
     for (const auto& [model, position] : by_model) races[position].models = by_model.size();
   }
   for (Race& race : races) {
-    order(race.entries);
+    order(race);
     race.cards = count_cards(race.entries);
     race.baseline = find_baseline(race.entries, baselines);
   }

@@ -13,9 +13,13 @@ namespace warpsweep {
 // Endless, for a record with no time.
 Estimate time_of(const Record& record);
 
+// Whether the first could be as quick as the leader on another day: their intervals overlap, or would if it had had
+// the leader's clock. `slack` is a further share of the leader's time.
+bool may_match(const Record& record, const Record& leader, double slack = 0);
+
 struct Entry {
   const Record* record = nullptr;
-  size_t rank = 0;  // 1 for the best and all whose intervals overlap its own. 0 for a yardstick, or with no time.
+  size_t rank = 0;  // 1 for the best and its ties. 0 for a yardstick, or with no time.
 };
 
 // The cases of one task, one problem and one device model.
@@ -28,8 +32,12 @@ struct Race {
   size_t cards = 1;                   // Of this model, that the ranked cases ran on.
   const Record* baseline = nullptr;   // The fastest case of the first baseline that has a time here.
 
-  // The fastest case that is no yardstick, or null.
+  size_t finalists = 0;  // Of the playoff that decided it, if one did.
+
+  // The fastest of the cases that rank first, or null.
   [[nodiscard]] const Record* best() const;
+  // Of the records that compete, as PlayoffResult has it.
+  [[nodiscard]] std::string hash() const;
 };
 
 // The races point into `records`.

@@ -46,8 +46,9 @@ void write_winner(std::ostream& out, const Race& race) {
           ? ""
           : fmt::format(", {:.2f}x the speed of {}", *race.baseline->outcome.metric("time") / time,
                         race.baseline->which.variant);
-  out << fmt::format("  best: {}, {}{}{}\n", printable(case_name(*best)), time_text(time), speedup,
-                     ties > 0 ? fmt::format(", tied with {}", counted(ties, "other")) : "");
+  out << fmt::format("  best: {}, {}{}{}{}\n", printable(case_name(*best)), time_text(time), speedup,
+                     ties > 0 ? fmt::format(", tied with {}", counted(ties, "other")) : "",
+                     race.finalists > 0 ? fmt::format(", after a playoff of {}", race.finalists) : "");
 }
 
 // For each variant swept over both grid and block: its times, with a row for each grid.

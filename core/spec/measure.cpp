@@ -118,6 +118,8 @@ void set_measure(Measure& measure, const Text& key, const Text& value) {
     measure.budget = read_seconds(value, key);
   } else if (key.text == "timeout") {
     measure.timeout = read_seconds(value, key);
+  } else if (key.text == "playoff") {
+    measure.skips_playoff = !read_truth(value, key);
   } else if (key.text == "energy") {
     measure.energy = read_truth(value, key);
   } else if (key.text == "counters") {
@@ -129,7 +131,7 @@ void set_measure(Measure& measure, const Text& key, const Text& value) {
   } else {
     key.where.fail(fmt::format("unknown key `{}` in `measure`; {}", key.text,
                                suggest(key.text, {"cache", "timer", "precision", "budget", "timeout", "seed",
-                                                  "tolerance", "energy", "counters"})));
+                                                  "tolerance", "playoff", "energy", "counters"})));
   }
 }
 

@@ -19,10 +19,10 @@ namespace fs = std::filesystem;
 
 Standing standing_of(const Record& record) { return {record.attempt, record.outcome.status}; }
 
-std::vector<fs::path> record_files(const Run& run) {
+std::vector<fs::path> record_files(const fs::path& folder) {
   std::vector<fs::path> files;
-  if (!exists(run.records_folder())) return files;  // git and some archivers drop an empty folder.
-  for (const fs::directory_entry& entry : fs::directory_iterator(run.records_folder())) {
+  if (!exists(folder)) return files;  // git and some archivers drop an empty folder.
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
     if (entry.path().extension() == ".jsonl") files.push_back(entry.path());
   }
   std::sort(files.begin(), files.end());
@@ -59,11 +59,11 @@ void notice_once(const std::string& text) {
   if (given.insert(text).second) notice(text);
 }
 
-void for_each_record(const Run& run, const std::unordered_set<uint64_t>* only,
+void for_each_record(const Run& run, const fs::path& folder, const std::unordered_set<uint64_t>* only,
                      const std::function<void(Record)>& visit) {
   const std::string start = fmt::format(R"({{"format":{},"case":")", run.manifest().format);
   const std::string method = method_text(run.manifest().measure);
-  for (const fs::path& file : record_files(run)) {
+  for (const fs::path& file : record_files(folder)) {
     std::map<std::string, uint64_t> foreign;
     std::ifstream stream = open_to_read(file);
     uint64_t number = 1;
@@ -105,13 +105,20 @@ void RecordWriter::finish() {
   since_sync_ = {};
 }
 
-std::vector<Record> merged_records(const Run& run) {
+std::vector<Record> merged_records(const Run& run, const std::unordered_set<uint64_t>* only) {
   std::unordered_map<uint64_t, Record> winners;
   std::unordered_map<uint64_t, std::string> once_wrong;
-  for_each_record(run, nullptr, [&](Record record) {
+  for_each_record(run, run.records_folder(), only, [&](Record record) {
     if (record.outcome.status == Status::wrong) once_wrong.try_emplace(record.which.id, record.outcome.message);
     const auto [winner, is_first] = winners.try_emplace(record.which.id);
     if (is_first || standing_of(record) > standing_of(winner->second)) winner->second = std::move(record);
+  });
+  for_each_record(run, run.playoffs_folder(), only, [&](Record finalist) {
+    const auto winner = winners.find(finalist.which.id);
+    if (winner == winners.end() || standing_of(winner->second) != standing_of(finalist)) return;
+    winner->second.playoff = std::move(finalist.playoff);
+    winner->second.outcome.metrics = std::move(finalist.outcome.metrics);
+    winner->second.outcome.samples = std::move(finalist.outcome.samples);
   });
   // A run's plugins never change, so such a case was only lucky the second time.
   for (const auto& [id, message] : once_wrong) {
@@ -120,6 +127,10 @@ std::vector<Record> merged_records(const Run& run) {
   }
   std::vector<Record> merged;
   merged.reserve(winners.size());
+  if (only != nullptr) {
+    for (auto& [id, winner] : winners) merged.push_back(std::move(winner));
+    return merged;
+  }
   run.for_each_case([&](const Case& which, uint64_t /*position*/) {
     if (auto winner = winners.extract(which.id)) merged.push_back(std::move(winner.mapped()));
   });
@@ -143,7 +154,7 @@ std::vector<Case> missing_cases(const Run& run, const std::vector<Record>& recor
 
 Standings read_standings(const Run& run, const std::unordered_set<uint64_t>* only) {
   Standings standings;
-  for_each_record(run, only, [&](const Record& record) {
+  for_each_record(run, run.records_folder(), only, [&](const Record& record) {
     Standing& standing = standings[record.which.id];
     standing = std::max(standing, standing_of(record));
   });

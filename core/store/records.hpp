@@ -15,7 +15,9 @@ namespace warpsweep {
 
 class RecordWriter {
  public:
-  explicit RecordWriter(const Run& run) : folder_(run.records_folder()), format_(run.manifest().format) {}
+  explicit RecordWriter(const Run& run) : RecordWriter(run, run.records_folder()) {}
+  RecordWriter(const Run& run, std::filesystem::path folder)
+      : folder_(std::move(folder)), format_(run.manifest().format) {}
 
   // The record outlives this process once this returns, and the machine after the next second's record, or `finish`.
   void append(const Record& record);
@@ -32,8 +34,9 @@ class RecordWriter {
 // A line that is not a whole record gets a notice and is left out. So does a record from another build of the plugin,
 // kind of device or method.
 
-// The winning record of each case that has one, in the plan's order.
-std::vector<Record> merged_records(const Run& run);
+// The winning record of each case that has one, in the plan's order. That of a playoff's finalist has the result,
+// the times and the samples of its last playoff. With `only`, of just those cases, in no order.
+std::vector<Record> merged_records(const Run& run, const std::unordered_set<uint64_t>* only = nullptr);
 
 // The planned cases that have none of these records.
 std::vector<Case> missing_cases(const Run& run, const std::vector<Record>& records);

@@ -1,4 +1,4 @@
-// A run folder: plan.json, cases.jsonl, plugins/, sources/, data/, records/ and its lock.
+// A run folder: plan.json, cases.jsonl, plugins/, sources/, data/, records/, playoffs/ and its lock.
 #pragma once
 
 #include <deque>
@@ -32,6 +32,7 @@ class Run {
 
   [[nodiscard]] const std::filesystem::path& folder() const { return folder_; }
   [[nodiscard]] std::filesystem::path records_folder() const { return folder_ / "records"; }
+  [[nodiscard]] std::filesystem::path playoffs_folder() const { return folder_ / "playoffs"; }
   [[nodiscard]] const Manifest& manifest() const { return manifest_; }
 
   [[nodiscard]] Offer offer_for(const Problem& problem) const;

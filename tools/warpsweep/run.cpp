@@ -4,6 +4,7 @@
 
 #include "live_job.hpp"
 #include "planning.hpp"
+#include "playoffs.hpp"
 #include "report/table.hpp"
 #include "shared.hpp"
 #include "store/retries.hpp"
@@ -54,6 +55,11 @@ Tickets all_tickets(const Run& run, const Shard& shard) {
   return tickets;
 }
 
+Results results_after_playoffs(const Run& run, const Devices& devices, Workers& workers) {
+  if (Results results = read_results(run); !hold_playoffs(run, results.records, devices, workers)) return results;
+  return read_results(run);
+}
+
 // `retry` is the number of a stored list of cases to retry, or empty.
 std::string command_to_go_on(const Run& run, const Arguments& arguments, const std::string& retry) {
   std::vector<std::string> options;
@@ -88,8 +94,14 @@ int run(const Arguments& arguments) {
   Tickets tickets = stored.empty() ? open_tickets(*run, retry) : still_open(*run, stored_retry(*run, stored));
   std::erase_if(tickets, [&](const Ticket& ticket) { return !shard.holds(ticket.position, case_count); });
   if (stored.empty() && !retry.empty() && !tickets.empty()) stored = std::to_string(store_retry(*run, tickets));
+  Results results;
   try {
     work_through(*run, tickets, devices, workers);
+    if (shard.count > 1) {
+      hold_playoffs(*run, all_tickets(*run, shard), devices, workers);
+    } else {
+      results = results_after_playoffs(*run, devices, workers);
+    }
   } catch (const Interrupted&) {
     notice(fmt::format("stopped; go on with `{}`", command_to_go_on(*run, arguments, stored)));
     throw;
@@ -103,7 +115,6 @@ int run(const Arguments& arguments) {
     return strict_status(arguments, status, doubts_about(run->manifest(), run->folder()));
   }
 
-  const Results results = read_results(*run);
   write_table(std::cout, results, Detail::summary);
   std::cout.flush();
   notice(fmt::format("see it again with `{}`", command_text("report", run->folder())));

@@ -5,6 +5,7 @@
 
 #include "cluster/slurm.hpp"
 #include "model/text.hpp"
+#include "playoffs.hpp"
 #include "shared.hpp"
 #include "store/lock.hpp"
 #include "store/submission.hpp"
@@ -71,7 +72,9 @@ int task(const Arguments& arguments) {
   const RunLock lock = wait_for_lock(run, all, submission, shard);
   const Tickets open = still_open(run, all);
   Workers workers;
-  const uint64_t finished = work_through(run, open, devices_for(run, arguments), workers);
+  const Devices devices = devices_for(run, arguments);
+  const uint64_t finished = work_through(run, open, devices, workers);
+  if (finished == open.size()) hold_playoffs(run, all, devices, workers);
   workers.clear();
   if (finished < open.size()) requeue(submission, shard, finished);
   return finish_shard(run, "task " + slurm_job(), all);

@@ -1,0 +1,102 @@
+#include "playoffs.hpp"
+
+#include <fmt/format.h>
+
+#include "model/text.hpp"
+#include "report/layout.hpp"
+#include "report/playoff.hpp"
+#include "system/signals.hpp"
+
+namespace warpsweep::cli {
+namespace {
+
+bool has_playoffs(const Run& run) {
+  return run.manifest().device_kind == DeviceKind::cuda && !run.manifest().measure.skips_playoff;
+}
+
+class PlayoffHolder {
+ public:
+  explicit PlayoffHolder(const Run& run) : run_(&run), records_(run), playoffs_(run, run.playoffs_folder()) {}
+
+  void hold(const Race& race, Worker& worker) {
+    const std::vector<const Record*> finalists = choose_finalists(race);
+    const Measure& measure = run_->manifest().measure;
+    if (2 * time_of(*race.best()).median * static_cast<double>(finalists.size() * fewest_samples_for_interval) >
+        measure.timeout)
+      return give_up(race, "it would take longer than measure.timeout");
+    const std::vector<TurnTimes> times =
+        take_turns(finalists, playoff_limits(measure),
+                   [&](size_t i, const Turn& turn) { return worker.take_turn(*run_, finalists[i]->which, turn); });
+    for (size_t i = 0; i < times.size(); ++i) {
+      if (times[i].last.status == Status::ok) continue;
+      Record record = *finalists[i];
+      record.outcome = times[i].last;
+      record.playoff.reset();
+      if (record.outcome.status == Status::wrong) store(records_, record);
+      return give_up(race, outcome_line(record, variant_label(record.which)));
+    }
+    if (times.front().turns.size() < fewest_samples_for_interval)
+      return give_up(race, "it would take longer than measure.timeout");
+    for (const Record& record : decide_playoff(race, finalists, times, worker.device())) store(playoffs_, record);
+  }
+
+  static void give_up(const Race& race, const std::string& why) {
+    notice(printable(fmt::format("{} has no playoff: {}", problem_label(race.problem), why)));
+  }
+
+  bool finish() {
+    records_.finish();
+    playoffs_.finish();
+    return has_stored_;
+  }
+
+ private:
+  void store(RecordWriter& writer, Record record) {
+    record.host = host_name();
+    record.job = slurm_job();
+    record.at = utc_now();
+    writer.append(record);
+    has_stored_ = true;
+  }
+
+  const Run* run_;
+  RecordWriter records_, playoffs_;
+  bool has_stored_ = false;
+};
+
+}  // namespace
+
+bool hold_playoffs(const Run& run, const std::vector<Record>& records, const Devices& devices, Workers& workers) {
+  if (!has_playoffs(run)) return false;
+  std::vector<Race> races = rank(records);
+  std::erase_if(races, [](const Race& race) { return choose_finalists(race).empty(); });
+  if (races.empty()) return false;
+  // The last problem is still set up.
+  std::ranges::reverse(races);
+  const DeferredStop deferred;
+  const OutliveClosedPipes notices_may_go_unread;
+  PlayoffHolder holder(run);
+  try {
+    if (workers.empty()) start_workers(devices, workers);
+    for (Worker& worker : workers) worker.device();
+    notice(fmt::format("timing the leaders of {} again, in turns", counted(races.size(), "problem")));
+    for (const Race& race : races) {
+      if (was_warned()) break;
+      const auto worker = std::ranges::find(workers, race.device, [](Worker& one) { return one.device().name; });
+      if (worker == workers.end()) PlayoffHolder::give_up(race, "it ran on " + race.device);
+      if (worker != workers.end()) holder.hold(race, *worker);
+    }
+  } catch (const UserError& error) {
+    notice(fmt::format("no playoff can be held: {}", error.what()));
+  }
+  return holder.finish();
+}
+
+void hold_playoffs(const Run& run, const Tickets& shard, const Devices& devices, Workers& workers) {
+  if (!has_playoffs(run)) return;
+  std::unordered_set<uint64_t> ids;
+  for (const Ticket& ticket : shard) ids.insert(ticket.id);
+  hold_playoffs(run, merged_records(run, &ids), devices, workers);
+}
+
+}  // namespace warpsweep::cli
