@@ -49,6 +49,13 @@ Estimate allowing_for(const Unsampled& unsampled, const Estimate& sampled) {
   return {time, std::max(time - reach_of(sampled.low), 0.0), time + reach_of(sampled.high)};
 }
 
+// A backlog in the stream delayed one kernel by up to 1 µs, and a chain of them by up to 8%, or 3 µs.
+Estimate allowing_for_first_release(const Estimate& stored) {
+  const double time = stored.median;
+  const double allowance = 1e-6 + std::min(0.08 * time, 3e-6) + process_share * time;
+  return {time, std::max(stored.low - allowance, time / 10), stored.high + allowance};
+}
+
 double unsampled_difference(double more_kernels, double time) {
   return (code_placement_seconds + process_seconds_per_kernel * more_kernels) / time + process_share / 2;
 }

@@ -26,6 +26,9 @@ struct Unsampled {
 };
 Estimate allowing_for(const Unsampled& unsampled, const Estimate& sampled);
 
+// Release 0.1's intervals took samples for independent, and its host ran ahead of the GPU.
+Estimate allowing_for_first_release(const Estimate& stored);
+
 // By what share of `time` two cases that one process finds equal may differ in another, if one of them launches so
 // many more kernels.
 double unsampled_difference(double more_kernels, double time);

@@ -2,17 +2,13 @@
 
 #include <fmt/format.h>
 
-#include <set>
 #include <unordered_map>
 
+#include "model/repeatability.hpp"
 #include "model/text.hpp"
-#include "report/layout.hpp"
 
 namespace warpsweep {
 namespace {
-
-constexpr std::array<const char*, 5> change_names{"broken", "slower", "unchanged", "faster", "mended"};
-constexpr size_t most_listed = 30;
 
 void add_defaults(Settings& settings, const std::vector<Parameter>& declared) {
   for (const Parameter& parameter : declared) {
@@ -20,7 +16,7 @@ void add_defaults(Settings& settings, const std::vector<Parameter>& declared) {
   }
 }
 
-std::string matching_key(Case which, const Manifest& other) {
+Case with_defaults(Case which, const Manifest& other) {
   if (const Benchmark* benchmark = find_benchmark(other.plugins, which.problem->benchmark).benchmark) {
     Problem problem = *which.problem;
     add_defaults(problem.params, benchmark->params);
@@ -28,120 +24,135 @@ std::string matching_key(Case which, const Manifest& other) {
     if (const Variant* variant = find_named(benchmark->variants, which.variant))
       add_defaults(which.knobs, variant->knobs);
   }
-  return lower(canonical_text(which));
+  return which;
 }
 
-double time_ratio(const Record& earlier, const Record& later) {
-  const std::optional<double> before = earlier.outcome.metric("time");
-  const std::optional<double> after = later.outcome.metric("time");
-  return before && after ? *after / *before : 1;
+// What a case of the run `own` must share with its match in the `other`.
+using MatchingKey = std::string (*)(const Case& which, const Manifest& own, const Manifest& other);
+
+std::string key_of_case(const Case& which, const Manifest& /*own*/, const Manifest& other) {
+  return lower(canonical_text(with_defaults(which, other)));
 }
 
-Change change_of(const Match& match, double threshold) {
-  const bool was_ok = match.before->outcome.status == Status::ok;
-  if (was_ok != (match.after->outcome.status == Status::ok)) return was_ok ? Change::broken : Change::mended;
-  if (is_fault(match.after->outcome.status) && !is_fault(match.before->outcome.status)) return Change::broken;
-  if (std::abs(match.ratio - 1) <= threshold || time_of(*match.before).overlaps(time_of(*match.after)))
-    return Change::same;
-  return match.ratio > 1 ? Change::slower : Change::faster;
+std::string key_of_race(const Case& which, const Manifest& own, const Manifest& other) {
+  const Benchmark* benchmark = find_benchmark(own.plugins, which.problem->benchmark).benchmark;
+  return lower(key_of({benchmark != nullptr ? benchmark->task : which.problem->benchmark,
+                       with_defaults(which, other).problem->params}));
 }
 
-std::string result_text(const Record& record) {
-  const std::optional<double> time = record.outcome.metric("time");
-  return time ? time_text(*time) : std::string(to_text(record.outcome.status));
+// Release 0.1 stored no method.
+Estimate repeatable_time_of(const Record& record) {
+  return record.method.empty() ? allowing_for_first_release(time_of(record)) : time_of(record);
 }
 
-void write_changes(std::ostream& out, const std::vector<Match>& matches) {
-  std::vector<Column> columns{{"", Align::left, {}}, {"old"}, {"new"}, {"change"}, {"case", Align::left, {}},
-                              {"", Align::left, {}}};
-  size_t changed = 0;
-  for (const Match& match : matches) {
-    if (match.change == Change::same || ++changed > most_listed) continue;
-    const bool has_ratio = match.change == Change::slower || match.change == Change::faster;
-    const std::array cells{std::string(change_names.at(static_cast<size_t>(match.change))),
-                           result_text(*match.before),
-                           result_text(*match.after),
-                           has_ratio ? fmt::format("{:+.1f}%", 100 * (match.ratio - 1)) : "",
-                           printable(full_label(match.after->which)),
-                           printable(match.after->outcome.message)};
-    for (size_t i = 0; i < cells.size(); ++i) columns[i].cells.push_back(cells[i]);
+Match match_of(const Record& before, const Record& after, double threshold) {
+  Match match{&before, &after, before.outcome.metric("time"), after.outcome.metric("time")};
+  match.message = after.outcome.message;
+  const bool was_ok = before.outcome.status == Status::ok;
+  if (was_ok != (after.outcome.status == Status::ok)) {
+    match.change = was_ok ? Change::broken : Change::mended;
+  } else if (is_fault(after.outcome.status) && !is_fault(before.outcome.status)) {
+    match.change = Change::broken;
+  } else if (before.outcome.is_timed_in_graph() != after.outcome.is_timed_in_graph()) {
+    match.message = "not judged: only one of them could be timed in a graph";
+  } else if (match.time_before && match.time_after) {
+    const Estimate old = repeatable_time_of(before);
+    const Estimate now = repeatable_time_of(after);
+    match.ratio = {now.median / old.median, now.low / old.high, now.high / old.low};
+    match.change = change_of(*match.ratio, threshold);
   }
-  if (changed > 0) out << lay_out(columns);
-  if (changed > most_listed) out << fmt::format("  and {} more\n", changed - most_listed);
+  return match;
 }
 
-void write_unmatched(std::ostream& out, const char* heading, const std::vector<const Record*>& records) {
-  if (records.empty()) return;
-  out << fmt::format("{}, {}:\n", heading, counted(records.size(), "case"));
-  for (size_t i = 0; i < std::min(records.size(), most_listed); ++i)
-    out << "  " << printable(full_label(records[i]->which)) << '\n';
-  if (records.size() > most_listed) out << fmt::format("  and {} more\n", records.size() - most_listed);
-}
-
-}  // namespace
-
-RunComparison compare_runs(const Results& before, const Results& after, double threshold) {
+void require_one_method(const Results& before, const Results& after) {
   if (before.manifest.device_kind != after.manifest.device_kind) {
     const bool was_timed = before.manifest.device_kind == DeviceKind::cuda;
     throw UserError(fmt::format("{} ran on a GPU and {} on the emulator, which gives no times to compare",
                                 (was_timed ? before : after).run, (was_timed ? after : before).run));
   }
-  if (before.manifest.measure.cache != after.manifest.measure.cache) {
-    throw UserError(fmt::format("{} has `cache: {}` and {} has `cache: {}`, so their times cannot be compared",
-                                before.run, to_text(before.manifest.measure.cache), after.run,
-                                to_text(after.manifest.measure.cache)));
-  }
-  if (before.manifest.measure.timer != after.manifest.measure.timer) {
-    throw UserError(fmt::format("{} has `timer: {}` and {} has `timer: {}`, so their times cannot be compared",
-                                before.run, to_text(before.manifest.measure.timer), after.run,
-                                to_text(after.manifest.measure.timer)));
-  }
+  const auto require_same = [&](const char* key, auto old, auto now) {
+    if (old == now) return;
+    throw UserError(fmt::format("{1} has `{0}: {2}` and {3} has `{0}: {4}`, so their times cannot be compared", key,
+                                before.run, to_text(old), after.run, to_text(now)));
+  };
+  require_same("cache", before.manifest.measure.cache, after.manifest.measure.cache);
+  require_same("timer", before.manifest.measure.timer, after.manifest.measure.timer);
+}
+
+// The records that take part, of one run.
+struct Side {
+  const Results& results;
+  std::vector<const Record*> records;
+};
+
+RunComparison compare_sides(const Side& before, const Side& after, MatchingKey key, double threshold) {
+  require_one_method(before.results, after.results);
+  const Manifest& old = before.results.manifest;
+  const Manifest& now = after.results.manifest;
   std::unordered_map<std::string, const Record*> earlier;
-  for (const Record& record : before.records) earlier.emplace(matching_key(record.which, after.manifest), &record);
-  RunComparison comparison;
-  for (const Record& record : after.records) {
-    if (auto found = earlier.extract(matching_key(record.which, before.manifest))) {
-      Match& match =
-          comparison.matches.emplace_back(Match{found.mapped(), &record, time_ratio(*found.mapped(), record)});
-      match.change = change_of(match, threshold);
-    } else {
-      comparison.only_after.push_back(&record);
+  for (const Record* record : before.records) earlier.emplace(key(record->which, old, now), record);
+  RunComparison comparison{threshold};
+  // A problem that lacks a case has no sure winner yet.
+  std::unordered_map<std::string, const Record*> unfinished;
+  for (const Case& which : after.results.missing) {
+    auto found = earlier.extract(key(which, now, old));
+    if (!found) continue;
+    comparison.unfinished.push_back(found.mapped());
+    unfinished.insert(std::move(found));
+  }
+  for (const Record* record : after.records) {
+    const std::string its_key = key(record->which, now, old);
+    if (auto found = earlier.extract(its_key)) {
+      comparison.matches.push_back(match_of(*found.mapped(), *record, threshold));
+    } else if (!unfinished.contains(its_key)) {
+      comparison.only_after.push_back(record);
     }
   }
-  for (const Case& which : after.missing) {
-    if (auto found = earlier.extract(matching_key(which, before.manifest)))
-      comparison.unfinished.push_back(found.mapped());
-  }
   if (comparison.matches.empty() && comparison.unfinished.empty())
-    throw UserError(fmt::format("{} and {} have no finished case in common", before.run, after.run));
-  for (const auto& [key, record] : earlier) comparison.only_before.push_back(record);
+    throw UserError(fmt::format("{} and {} have no finished case in common", before.results.run, after.results.run));
+  for (const auto& [its_key, record] : earlier) comparison.only_before.push_back(record);
   std::ranges::sort(comparison.only_before);
-  std::ranges::stable_sort(comparison.matches, {},
-                           [](const Match& match) { return std::pair(match.change, -match.ratio); });
+  comparison.sort_matches();
   return comparison;
 }
 
-void write_comparison(std::ostream& out, const RunComparison& comparison, double threshold) {
-  std::set<std::pair<std::string, std::string>> models;
-  for (const Match& match : comparison.matches) models.emplace(match.before->device.name, match.after->device.name);
-  for (const auto& [before, after] : models) {
-    if (before != after)
-      out << printable(fmt::format("These are different models: {} in the old run, and {} in the new.", before, after))
-          << '\n';
+Side every_case_of(const Results& results) {
+  Side side{results, {}};
+  for (const Record& record : results.records) side.records.push_back(&record);
+  return side;
+}
+
+// Where no case is ok, the worst stands for them.
+Side winners_in(const Results& results) {
+  Side side{results, {}};
+  for (const Race& race : rank(results.records)) {
+    const auto worst = std::ranges::max_element(race.others, {}, [](const Record* one) { return one->outcome.status; });
+    if (race.best() != nullptr || worst != race.others.end())
+      side.records.push_back(race.best() != nullptr ? race.best() : *worst);
   }
-  write_changes(out, comparison.matches);
-  write_unmatched(out, "Planned in the new run and not finished", comparison.unfinished);
-  write_unmatched(out, "Only in the old run", comparison.only_before);
-  write_unmatched(out, "Only in the new run", comparison.only_after);
-  std::vector<std::string> parts;
-  for (size_t i = 0; i < change_names.size(); ++i) {
-    if (const auto count = std::ranges::count(comparison.matches, static_cast<Change>(i), &Match::change))
-      parts.push_back(fmt::format("{} {}", count, change_names[i]));
-  }
-  if (!comparison.unfinished.empty()) parts.push_back(fmt::format("{} not finished", comparison.unfinished.size()));
-  out << fmt::format("{} in both, at a threshold of {:g}%: {}\n",
-                     counted(comparison.matches.size() + comparison.unfinished.size(), "case"), 100 * threshold,
-                     join(parts, ", "));
+  return side;
+}
+
+}  // namespace
+
+void RunComparison::sort_matches() {
+  std::ranges::stable_sort(
+      matches, {}, [](const Match& match) { return std::pair(match.change, match.ratio ? -match.ratio->median : -1); });
+}
+
+Change change_of(const Estimate& ratio, double threshold) {
+  if (ratio.median > 1 + threshold && ratio.low > 1) return Change::slower;
+  return ratio.median < 1 - threshold && ratio.high < 1 ? Change::faster : Change::same;
+}
+
+RunComparison compare_runs(const Results& before, const Results& after, double threshold) {
+  return compare_sides(every_case_of(before), every_case_of(after), key_of_case, threshold);
+}
+
+RunComparison compare_winners(const Results& before, const Results& after, double threshold) {
+  RunComparison comparison = compare_sides(winners_in(before), winners_in(after), key_of_race, threshold);
+  comparison.is_of_winners = true;
+  return comparison;
 }
 
 }  // namespace warpsweep

@@ -1,8 +1,6 @@
 // Two runs, case by case.
 #pragma once
 
-#include <ostream>
-
 #include "report/results.hpp"
 
 namespace warpsweep {
@@ -13,25 +11,34 @@ enum class Change { broken, slower, same, faster, mended };
 struct Match {
   const Record* before = nullptr;
   const Record* after = nullptr;
-  double ratio = 1;  // Of the later time to the earlier, or 1 if either is absent.
+  std::optional<double> time_before{}, time_after{};
+  std::optional<Estimate> ratio{};  // Of the later time to the earlier, if they can be compared.
   Change change = Change::same;
+  std::string message{};
 };
 
 struct RunComparison {
+  double threshold = 0;
+  bool is_of_winners = false, is_live = false;
   std::vector<Match> matches;  // The worst first.
   std::vector<const Record*> only_before, only_after;
-  std::vector<const Record*>
-      unfinished;  // The earlier run's, of cases that the later one planned and has no record of.
+  // The earlier run's, of cases that the later one planned and has no record of.
+  std::vector<const Record*> unfinished;
 
   [[nodiscard]] bool has_regression() const {
     return !unfinished.empty() || (!matches.empty() && matches.front().change <= Change::slower);
   }
+  void sort_matches();
 };
 
-// Cases match by their fields, where a parameter or knob that one run lacks has the other's default. A case is slower
-// or faster only past the threshold, and with the intervals apart. Throws a UserError if the runs cannot be compared.
-RunComparison compare_runs(const Results& before, const Results& after, double threshold);
+// Slower or faster only past the threshold, and where the interval leaves no doubt of the direction.
+Change change_of(const Estimate& ratio, double threshold);
 
-void write_comparison(std::ostream& out, const RunComparison& comparison, double threshold);
+// Both throw a UserError if the runs cannot be compared.
+
+// Cases match by their fields, where a parameter or knob that one run lacks has the other's default.
+RunComparison compare_runs(const Results& before, const Results& after, double threshold);
+// Each problem's winner in one run against its winner in the other, whatever their variants and knobs.
+RunComparison compare_winners(const Results& before, const Results& after, double threshold);
 
 }  // namespace warpsweep

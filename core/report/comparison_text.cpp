@@ -1,0 +1,182 @@
+#include "report/comparison_text.hpp"
+
+#include <fmt/format.h>
+
+#include <nlohmann/json.hpp>
+#include <set>
+
+#include "model/text.hpp"
+#include "report/columns.hpp"
+#include "report/layout.hpp"
+
+namespace warpsweep {
+namespace {
+
+constexpr std::array<const char*, 5> change_names{"broken", "slower", "unchanged", "faster", "mended"};
+constexpr size_t fewest_listed = 5;
+
+size_t most_listed(Detail detail) { return detail == Detail::all ? SIZE_MAX : 30; }
+const char* name_of(Change change) { return change_names.at(static_cast<size_t>(change)); }
+double size_of_change(const Match* match) { return match->ratio ? std::abs(match->ratio->median - 1) : 0; }
+
+std::vector<const Match*> matches_to_list(const RunComparison& comparison, Detail detail) {
+  std::vector<const Match*> listed;
+  std::vector<const Match*> others;
+  for (const Match& match : comparison.matches) {
+    const bool is_unjudged = match.time_before && match.time_after && !match.ratio;
+    if (detail == Detail::all || match.change != Change::same || is_unjudged) {
+      listed.push_back(&match);
+    } else if (size_of_change(&match) > 0) {
+      others.push_back(&match);
+    }
+  }
+  std::ranges::stable_sort(others, std::greater{}, size_of_change);
+  for (size_t i = 0; i < others.size() && listed.size() < fewest_listed; ++i) listed.push_back(others[i]);
+  std::ranges::sort(listed);
+  return listed;
+}
+
+std::string result_text(const Record& record, std::optional<double> time) {
+  return time ? time_text(*time) : std::string(to_text(record.outcome.status));
+}
+
+std::string label_of(const Match& match) {
+  const std::string was = case_name(*match.before);
+  return full_label(match.after->which) + (was == case_name(*match.after) ? "" : " (was " + was + ")");
+}
+
+std::vector<Column> columns_for(const std::vector<const Match*>& listed, bool is_of_winners) {
+  std::vector<Column> columns{{"", Align::left, {}}, {"old"}, {"new"}, {"change"}, {"±"}, {"case", Align::left, {}},
+                              {"", Align::left, {}}};
+  for (const Match* match : listed) {
+    const std::optional<Estimate>& ratio = match->ratio;
+    const std::array cells{std::string(name_of(match->change)),
+                           result_text(*match->before, match->time_before),
+                           result_text(*match->after, match->time_after),
+                           ratio ? fmt::format("{:+.1f}%", 100 * (ratio->median - 1)) : "",
+                           ratio ? fmt::format("{:.1f}%", 50 * (ratio->high - ratio->low)) : "",
+                           is_of_winners ? label_of(*match) : full_label(match->after->which),
+                           match->message};
+    for (size_t i = 0; i < cells.size(); ++i) columns[i].cells.push_back(cells.at(i));
+  }
+  return columns;
+}
+
+std::vector<std::string> notes_on_models(const RunComparison& comparison) {
+  std::set<std::string> notes;
+  for (const Match& match : comparison.matches) {
+    const std::string& before = match.before->device.name;
+    const std::string& after = match.after->device.name;
+    if (before != after && !comparison.is_live)
+      notes.insert(fmt::format("These are different models: {} in the old run, and {} in the new.", before, after));
+  }
+  return {notes.begin(), notes.end()};
+}
+
+const char* noun_of(const RunComparison& comparison) { return comparison.is_of_winners ? "problem" : "case"; }
+
+std::string summary_of(const RunComparison& comparison) {
+  std::vector<std::string> parts;
+  for (size_t i = 0; i < change_names.size(); ++i) {
+    if (const auto count = std::ranges::count(comparison.matches, static_cast<Change>(i), &Match::change))
+      parts.push_back(fmt::format("{} {}", count, change_names.at(i)));
+  }
+  if (!comparison.unfinished.empty()) parts.push_back(fmt::format("{} not finished", comparison.unfinished.size()));
+  return fmt::format("{} in both, {}at a threshold of {:g}%: {}",
+                     counted(comparison.matches.size() + comparison.unfinished.size(), noun_of(comparison)),
+                     comparison.is_live ? "timed again in turns, " : "", 100 * comparison.threshold, join(parts, ", "));
+}
+
+std::string markdown_text(const std::string& text) {
+  std::string escaped;
+  for (const char c : printable(text)) {
+    if (contains(std::string_view("\\`*_[]<>|&~#@$!"), c)) escaped += '\\';
+    escaped += c;
+  }
+  return escaped;
+}
+
+std::string markdown_table(const std::vector<Column>& all) {
+  std::vector<Column> columns = all;
+  std::erase_if(columns, [](const Column& column) { return std::ranges::all_of(column.cells, &std::string::empty); });
+  if (columns.empty()) return "";
+  std::vector<std::string> lines(columns.front().cells.size() + 2, "|");
+  for (const Column& column : columns) {
+    lines[0] += " " + column.heading + " |";
+    lines[1] += column.align == Align::left ? "---|" : "--:|";
+    for (size_t row = 0; row < column.cells.size(); ++row)
+      lines[row + 2] += " " + markdown_text(column.cells[row]) + " |";
+  }
+  return join(lines, "\n") + "\n";
+}
+
+// How the parts of a comparison are set out.
+struct Style {
+  std::string (*text)(const std::string&);
+  std::string (*table)(const std::vector<Column>&);
+  const char* item;
+  const char* gap;
+};
+
+void write_parts(std::ostream& out, const RunComparison& comparison, Detail detail, const Style& style) {
+  const auto write_rest = [&](size_t count) {
+    if (count > most_listed(detail)) out << style.gap << fmt::format("  and {} more\n", count - most_listed(detail));
+    if (count > 0) out << style.gap;
+  };
+  for (const std::string& note : notes_on_models(comparison)) out << style.text(note) << '\n' << style.gap;
+  std::vector<const Match*> listed = matches_to_list(comparison, detail);
+  const size_t count = listed.size();
+  listed.resize(std::min(count, most_listed(detail)));
+  out << style.table(columns_for(listed, comparison.is_of_winners));
+  write_rest(count);
+  for (const auto& [heading, records] : {std::pair{"Planned in the new run and not finished", &comparison.unfinished},
+                                         {"Only in the old run", &comparison.only_before},
+                                         {"Only in the new run", &comparison.only_after}}) {
+    if (!records->empty()) out << fmt::format("{}, {}:\n", heading, counted(records->size(), noun_of(comparison)));
+    for (size_t i = 0; i < std::min(records->size(), most_listed(detail)); ++i)
+      out << style.item << style.text(full_label((*records)[i]->which)) << '\n';
+    write_rest(records->size());
+  }
+  out << summary_of(comparison) << '\n';
+}
+
+nlohmann::ordered_json side_json(const Record* record, std::optional<double> time) {
+  if (record == nullptr) return nullptr;
+  auto side = nlohmann::ordered_json::parse(to_json_text(record->which));
+  side.erase("format");
+  side["status"] = to_text(record->outcome.status);
+  if (time) side["time"] = *time;
+  return side;
+}
+
+void write_line(std::ostream& out, const char* change, const Match& match) {
+  nlohmann::ordered_json line{{"change", change}};
+  if (const std::optional<Estimate>& ratio = match.ratio)
+    line.update({{"ratio", ratio->median}, {"ratio_low", ratio->low}, {"ratio_high", ratio->high}});
+  line.update({{"old", side_json(match.before, match.time_before)},
+               {"new", side_json(match.after, match.time_after)},
+               {"message", match.message}});
+  out << line.dump(-1, ' ', false, nlohmann::ordered_json::error_handler_t::replace) << '\n';
+}
+
+}  // namespace
+
+void write_comparison(std::ostream& out, const RunComparison& comparison, Detail detail) {
+  write_parts(out, comparison, detail, {[](const std::string& text) { return printable(text); }, lay_out, "  ", ""});
+}
+
+void write_comparison_markdown(std::ostream& out, const RunComparison& comparison, Detail detail) {
+  write_parts(out, comparison, detail, {markdown_text, markdown_table, "- ", "\n"});
+}
+
+void write_comparison_jsonl(std::ostream& out, const RunComparison& comparison) {
+  for (const Match& match : comparison.matches) write_line(out, name_of(match.change), match);
+  for (const Record* old : comparison.unfinished)
+    write_line(out, "unfinished", {old, nullptr, old->outcome.metric("time")});
+  for (const Record* old : comparison.only_before)
+    write_line(out, "only_old", {old, nullptr, old->outcome.metric("time")});
+  for (const Record* now : comparison.only_after)
+    write_line(out, "only_new", {nullptr, now, {}, now->outcome.metric("time")});
+}
+
+}  // namespace warpsweep
