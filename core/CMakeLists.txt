@@ -92,7 +92,8 @@ warpsweep_add_part(cluster
 
 warpsweep_add_part(report
   SOURCES best.cpp best_header.cpp catalog.cpp claim_lines.cpp claims.cpp columns.cpp comparison.cpp
-          comparison_text.cpp csv.cpp explain.cpp gbench.cpp knob_columns.cpp layout.cpp playoff.cpp progress.cpp ranking.cpp table.cpp verdict.cpp
+          comparison_text.cpp csv.cpp explain.cpp gbench.cpp knob_columns.cpp layout.cpp live.cpp
+          playoff.cpp progress.cpp ranking.cpp table.cpp verdict.cpp
           html/page.cpp html/race_charts.cpp html/trend_charts.cpp
   PUBLIC warpsweep_plan
   PRIVATE nlohmann_json::nlohmann_json)

@@ -4,12 +4,15 @@
 #include <iostream>
 #include <utility>
 
+#include "devices.hpp"
 #include "model/text.hpp"
 #include "report/comparison_text.hpp"
+#include "report/live.hpp"
 #include "shared.hpp"
 #include "store/records.hpp"
 #include "strict.hpp"
 #include "system/host.hpp"
+#include "system/signals.hpp"
 
 namespace warpsweep::cli {
 namespace {
@@ -22,16 +25,46 @@ double threshold_of(const std::string& text) {
   return percent / 100;
 }
 
+// The device that the runs were made on no longer matters.
+void time_again(RunComparison& comparison, const Run& earlier, const Run& later, const Arguments& arguments) {
+  const Devices devices = devices_for(later, arguments);
+  if (devices.ordinals.size() != 1) throw UserError("--live takes one GPU");
+  const DeferredStop deferred;
+  Worker worker({DeviceKind::cuda, devices.ordinals.front()});
+  std::vector<Match*> timed;
+  for (Match& match : comparison.matches) {
+    if (match.ratio) timed.push_back(&match);
+  }
+  // In the plan's order, so that each problem is set up once.
+  std::ranges::sort(timed, {}, &Match::after);
+  notice(fmt::format("timing {} of each run in turns, on {}", counted(timed.size(), "case"), worker.device().name));
+  for (Match* match : timed) {
+    const std::vector records{match->before, match->after};
+    const std::vector<TurnTimes> times = take_turns(
+        records, live_limits(later.manifest().measure, comparison.threshold), [&](size_t side, const Turn& turn) {
+          return worker.take_turn(side == 0 ? earlier : later, records[side]->which, turn);
+        });
+    judge_live(*match, times, comparison.threshold);
+  }
+  comparison.is_live = true;
+  comparison.sort_matches();
+}
+
 int compare(const Arguments& arguments) {
-  const double threshold = threshold_of(arguments.one("threshold", "3%"));
+  const double threshold = threshold_of(arguments.one("threshold", arguments.has("live") ? "1%" : "3%"));
+  if (arguments.has("device") && !arguments.has("live")) throw UserError("--device goes with --live");
   const std::string format = arguments.choice("format", {"table", "markdown", "jsonl"});
-  const Results before = read_results(Run::open(arguments.operands[0]));
+  const Run earlier = Run::open(arguments.operands[0]);
+  const Results before = read_results(earlier);
   const Run later = Run::open(arguments.operands[1]);
   Results after = read_results(later);
   if (after.missing.empty()) after.missing = missing_cases(later, after.records);
-  if (arguments.has("best") && after.manifest.device_kind == DeviceKind::emulator)
-    throw UserError(fmt::format("{} ran on the emulator, which gives no times, so it has no winners", after.run));
-  const RunComparison comparison = (arguments.has("best") ? compare_winners : compare_runs)(before, after, threshold);
+  for (const char* option : {"best", "live"}) {
+    if (arguments.has(option) && after.manifest.device_kind == DeviceKind::emulator)
+      throw UserError(fmt::format("--{} needs times, and {} ran on the emulator, which gives none", option, after.run));
+  }
+  RunComparison comparison = (arguments.has("best") ? compare_winners : compare_runs)(before, after, threshold);
+  if (arguments.has("live")) time_again(comparison, earlier, later, arguments);
   for (const Results* results : {&before, &std::as_const(after)}) {
     if (const uint64_t missing = results->tally().missing)
       notice(fmt::format("{} is not finished: it lacks {}", results->run, counted(missing, "case")));
@@ -54,7 +87,9 @@ Command compare_command() {
           2,
           2,
           "Show which cases got slower, faster or broke between two runs.",
-          {{"threshold", "PERCENT", "the least change that counts; by default 3%"},
+          {{"threshold", "PERCENT", "the least change that counts; by default 3%, or 1% with --live"},
+           {"live", "", "time both runs' cases again, in turns, on this machine's GPU"},
+           {"device", "N", "the GPU for --live; by default 0"},
            {"best", "", "compare each problem's winners, whatever their knobs"},
            {"all", "", "list every case"},
            {"format", "table|markdown|jsonl", "for a terminal, a pull request or a script"},
