@@ -88,6 +88,7 @@ TEST_P(Frozen, EachPluginExportsOneSymbol) {
   size_t count = 0;
   for (const char* folder : {"plugins", "test-plugins"}) {
     for (const fs::directory_entry& file : fs::directory_iterator(test_plugin(folder))) {
+      if (file.path().extension() != ".so") continue;
       const ProgramResult symbols = run_program({"nm", "--dynamic", "--defined-only", file.path()});
       EXPECT_THAT(lines_of(symbols.out), ElementsAre(::testing::EndsWith(" T warpsweep_plugin_v1"))) << file.path();
       ++count;
