@@ -50,13 +50,12 @@ add_subdirectory(fuzz)
 
 add_executable(warpsweep_tests
   program/carrying_test.cpp program/commands_test.cpp program/described_gpu_test.cpp program/described_test.cpp
-  program/draft_test.cpp
-  program/discovery_test.cpp program/emulator_test.cpp
+  program/discovery_test.cpp program/draft_test.cpp program/emulator_test.cpp program/methods_gpu_test.cpp
   program/faults_test.cpp program/frozen_test.cpp program/gpu_test.cpp program/limits_test.cpp program/plugins_test.cpp
   program/records_test.cpp program/reports_test.cpp program/shipped_test.cpp program/slurm_test.cpp
   program/source_plugin_test.cpp program/submit_test.cpp program/types_test.cpp
   support/fixtures.cpp support/program.cpp
-  unit/array_test.cpp unit/build_test.cpp unit/winners_test.cpp
+  unit/array_test.cpp unit/build_test.cpp unit/repeatability_test.cpp unit/turns_test.cpp unit/winners_test.cpp
   unit/claims_test.cpp unit/cluster_test.cpp unit/comparison_test.cpp unit/expression_test.cpp unit/measuring_test.cpp
   unit/plan_test.cpp unit/properties_test.cpp unit/results_test.cpp unit/timed_checks_test.cpp)
 # They share most of their headers, which take longer to read than they do themselves.

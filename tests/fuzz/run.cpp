@@ -3,7 +3,7 @@
 #include <sstream>
 
 #include "model/json.hpp"
-#include "report/comparison.hpp"
+#include "report/comparison_text.hpp"
 #include "report/csv.hpp"
 #include "report/gbench.hpp"
 #include "report/html/page.hpp"
@@ -38,7 +38,10 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
     write_table(out, results, Detail::all);
     write_csv(out, {results});
     html::write_page(out, {results}, "");
-    write_comparison(out, compare_runs(results, results, 0.03), 0.03);
+    const RunComparison comparison = compare_runs(results, results, 0.03);
+    write_comparison_markdown(out, comparison, Detail::all);
+    write_comparison_jsonl(out, comparison);
+    write_comparison(out, compare_winners(results, results, 0.03), Detail::summary);
     write_gbench(out, {results});
   } catch (const UserError&) {
   }

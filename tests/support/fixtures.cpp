@@ -46,6 +46,7 @@ Record timed_record(const std::string& variant, double time, double spread) {
       0, std::make_shared<Problem>(Problem{"transpose", {{"rows", int64_t{64}}}}), variant, {}, Launch{"auto", "32x8"}};
   record.which.id = hash_of(canonical_text(record.which));
   record.task = "transpose";
+  record.method = "cache=cold seed=1";
   record.outcome.verified = true;
   record.outcome.metrics = {{"time", time}, {"time_low", time - spread}, {"time_high", time + spread}};
   record.device = {.name = "Test GPU"};

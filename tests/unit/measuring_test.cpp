@@ -1,35 +1,23 @@
 // The measuring loop's decisions, against a timer whose readings the test chooses.
+#include <unistd.h>
+
 #include <numeric>
-#include <random>
 
 #include "model/statistics.hpp"
+#include "runner/energy.hpp"
 #include "runner/metrics.hpp"
 #include "runner/sampling.hpp"
 #include "runner/timeline.hpp"
 #include "support/fixtures.hpp"
+#include "support/simulated_timer.hpp"
 
 namespace warpsweep::test {
 namespace {
 
-struct ScriptedTimer : Timer {
-  void mark(Stream /*stream*/, const char* /*label*/) override {}
-  Round sample(const RoundRequest& request) override {
-    Round round{{}, overrunning_rounds-- > 0 ? 0.01 : 0, 1e9, host_seconds};
-    if (request.gated && gate_failures-- > 0) return round;
-    for (size_t i = 0; i < request.samples; ++i)
-      round.samples.push_back(1e-3 * (1 + noise * std::normal_distribution<>()(random)));
-    return round;
-  }
-  void stall(double /*seconds*/) override {}
+struct ScriptedTimer : SimulatedTimer {
   Timing take(double precision = 0.01) {
     return take_samples(*this, {}, {.precision = precision, .budget = 100, .timeout = 1000}, 1e-3);
   }
-
-  double noise = 0;
-  double host_seconds = 0;
-  int gate_failures = 0;
-  int overrunning_rounds = 0;
-  std::mt19937 random{1};
 };
 
 TEST(Statistics, TheIntervalMatchesTheBinomialTables) {
@@ -45,11 +33,11 @@ TEST(Statistics, TheIntervalMatchesTheBinomialTables) {
 
 TEST(Sampling, AQuietKernelTakesOneRoundAndANoisyOneGoesOnUntilItIsPrecise) {
   ScriptedTimer timer;
-  EXPECT_EQ(timer.take().samples.size(), 16U);
+  EXPECT_EQ(timer.take().samples.times.size(), 16U);
   timer.noise = 0.05;
   const Timing timing = timer.take();
-  EXPECT_GT(timing.samples.size(), 64U);
-  EXPECT_LE(estimate_median(timing.samples).precision(), 0.01);
+  EXPECT_GT(timing.samples.times.size(), 64U);
+  EXPECT_LE(estimate_median(timing.samples.times).precision(), 0.01);
   EXPECT_THAT(timing.warnings, IsEmpty());
 }
 
@@ -57,7 +45,7 @@ TEST(Sampling, APrecisionOutOfReachEndsWithAWarning) {
   ScriptedTimer timer;
   timer.noise = 0.05;
   const Timing timing = timer.take(1e-6);
-  EXPECT_EQ(timing.samples.size(), 2048U);
+  EXPECT_EQ(timing.samples.times.size(), 2048U);
   EXPECT_THAT(timing.warnings, ElementsAre(HasSubstr("too noisy")));
   EXPECT_THAT(take_samples(timer, {}, {.precision = 1e-6, .budget = 1e-9}, 1e-3).warnings,
               ElementsAre(HasSubstr("measure.budget")));
@@ -66,15 +54,16 @@ TEST(Sampling, APrecisionOutOfReachEndsWithAWarning) {
 TEST(Sampling, AVerySlowKernelStaysWithinTheTimeout) {
   ScriptedTimer timer;
   const Timing timing = take_samples(timer, {}, {.budget = 1e-9, .timeout = 60}, 10);
-  EXPECT_EQ(timing.samples.size(), 3U);
+  EXPECT_EQ(timing.samples.times.size(), 3U);
   EXPECT_THAT(timing.warnings, ElementsAre(HasSubstr("too slow")));
 }
 
 TEST(Sampling, TheBudgetIsSpentOnlyByTheSamplesThemselves) {
   ScriptedTimer timer;
   timer.noise = 0.05;
-  EXPECT_NEAR(static_cast<double>(take_samples(timer, {}, {.precision = 1e-6, .budget = 0.1}, 1e-3).samples.size()),
-              100, 3);
+  EXPECT_NEAR(
+      static_cast<double>(take_samples(timer, {}, {.precision = 1e-6, .budget = 0.1}, 1e-3).samples.times.size()), 100,
+      3);
 }
 
 TEST(Sampling, AGateThatHidesTheHostsWorkIsDropped) {
@@ -101,10 +90,29 @@ TEST(Sampling, OnlyAnOverrunInEveryRoundFailsTheCase) {
   EXPECT_THAT(error_of([&] { timer.take(); }), HasSubstr("stream of its own"));
 }
 
+TEST(Sampling, NoiseFromAnotherProcessIsNotPutDownToTheVariant) {
+  ScriptedTimer timer;
+  timer.noise = 0.5;
+  timer.has_company = true;
+  const Timing timing = timer.take();
+  EXPECT_THAT(timing.warnings, ElementsAre(StartsWith("another process is using this GPU")));
+  EXPECT_EQ(timing.samples.times.size(), 64U);
+}
+
+TEST(Energy, ARateRunsBetweenTheCountersStepsOnceThePowerHasSettled) {
+  const std::vector<RunningTotal> steps{{0.05, 100}, {0.25, 110}, {0.5, 200}, {0.75, 300}, {1, 400}};
+  EXPECT_EQ(rate_from(steps, 0.4), 400);
+  EXPECT_FALSE(rate_from(steps, 0.8));
+}
+
+TEST(Energy, ACounterThatNeverMovesGivesNothing) {
+  EXPECT_FALSE(measure_energy([] { return 5.0; }, [](uint64_t /*launches*/) { usleep(1000); }, 1e-3));
+}
+
 TEST(Metrics, ATimeThatShouldNotBeTrustedGetsAWarning) {
   const auto warnings = [](double time, uint64_t bytes, Cache cache, double clock) {
     Outcome outcome;
-    add_time_metrics(outcome, {{time}, clock, {}}, {.bytes = bytes}, cache,
+    add_time_metrics(outcome, {{{time}}, clock, {}}, {.bytes = bytes}, cache,
                      {.l2_bytes = 50'000'000, .peak_bandwidth = 3e12, .peak_sm_clock = 2e9});
     return outcome.warnings;
   };
@@ -118,7 +126,7 @@ TEST(Metrics, ATimeThatShouldNotBeTrustedGetsAWarning) {
 TEST(Metrics, BytesThatCrossTheLinkAreMeasuredAgainstItsPeak) {
   const auto fraction = [](uint32_t path, double link) {
     Outcome outcome;
-    add_time_metrics(outcome, {{1}, 1, {}}, {.path = path, .bytes = 10}, Cache::cold, {.peak_bandwidth = 1000}, link);
+    add_time_metrics(outcome, {{{1}}, 1, {}}, {.path = path, .bytes = 10}, Cache::cold, {.peak_bandwidth = 1000}, link);
     return outcome.metric("peak_fraction");
   };
   EXPECT_EQ(fraction(WS_THROUGH_MEMORY, 20), 0.01);

@@ -3,11 +3,12 @@
 #include "model/text.hpp"
 #include "runner/bench.hpp"
 #include "support/program.hpp"
+#include "support/simulated_timer.hpp"
 
 namespace warpsweep::test {
 namespace {
 
-class TimedEmulator final : public Device, Timer {
+class TimedEmulator final : public Device, SimulatedTimer {
  public:
   explicit TimedEmulator(uint64_t l2_bytes) { info_.l2_bytes = l2_bytes; }
 
@@ -27,8 +28,6 @@ class TimedEmulator final : public Device, Timer {
     checks_each_sample = checks_each_sample && (request.samples == 1 || request.check_each || !found.empty());
     return round;
   }
-  void mark(Stream /*stream*/, const char* /*label*/) override {}
-  void stall(double /*seconds*/) override {}
   Timer* timer() override { return this; }
   [[nodiscard]] const DeviceInfo& info() const override { return info_; }
 
@@ -43,7 +42,7 @@ class TimedEmulator final : public Device, Timer {
   void read(void* to, const Region& from) override { inner_->read(to, from); }
   std::vector<Difference> compare(const std::vector<Comparison>& all) override { return inner_->compare(all); }
   Undo keep_settings() override { return {}; }
-  MemoryUse memory_use() override { return {}; }
+  MemoryUse memory_use() override { return {0, 1 << 30}; }
   void run(const Action& action) override { inner_->run(action); }
   [[nodiscard]] Stream main_stream() const override { return nullptr; }
   Stream side_stream(uint32_t /*index*/) override { return nullptr; }
@@ -110,6 +109,13 @@ TEST_F(TimedChecks, HonestVariantsPassWhetherOrNotEachSampleStartsAfresh) {
     for (const uint64_t l2_bytes : {roomy, cramped})
       EXPECT_EQ(outcome_of("variant: " + variant, "warm", l2_bytes).message, "");
   }
+}
+
+TEST_F(TimedChecks, WithNoGraphsOrEnergyCounterACaseKeepsItsTimeAndSaysWhy) {
+  const Outcome outcome = outcome_of("variant: honest", "cold, timer: graph, energy: true", roomy);
+  EXPECT_TRUE(outcome.verified && outcome.metric("time") && !outcome.is_timed_in_graph());
+  EXPECT_THAT(outcome.warnings, AllOf(Contains("no energy: the driver has no energy counter for this GPU"),
+                                      Contains("timed between events, and not in a graph: this timer has no graphs")));
 }
 
 TEST_F(TimedChecks, AShortcutThatOnlyItsTimeShowsIsWrong) {

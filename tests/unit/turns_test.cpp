@@ -1,0 +1,152 @@
+// Playoffs and live comparisons, on simulated times.
+#include <random>
+
+#include "report/live.hpp"
+#include "report/playoff.hpp"
+#include "support/fixtures.hpp"
+
+namespace warpsweep::test {
+namespace {
+
+class Turns : public ::testing::Test {
+ protected:
+  // Each launch is slower than the last by `drift`, and has this much noise.
+  std::vector<TurnTimes> take(const std::vector<const Record*>& records, const TurnLimits& limits,
+                              const std::map<std::string, double>& times) {
+    double slowness = 1;
+    return take_turns(records, limits, [&](size_t index, const Turn& turn) {
+      Outcome outcome;
+      const double placement = 1 + noise * std::normal_distribution<>()(random);
+      while (outcome.samples.size() < turn.samples)
+        outcome.samples.push_back(times.at(records[index]->which.variant) * placement * (slowness += drift));
+      return outcome;
+    });
+  }
+
+  // Returns the records as a later reader finds them.
+  std::vector<Record> after_playoff(std::vector<Record> records, const std::map<std::string, double>& times) {
+    const Race race = rank(records).at(0);
+    const std::vector<const Record*> finalists = choose_finalists(race);
+    for (const Record& decided :
+         decide_playoff(race, finalists, take(finalists, playoff_limits({}), times), records.front().device))
+      *std::ranges::find(records, decided.which.id, [](const Record& one) { return one.which.id; }) = decided;
+    return records;
+  }
+
+  static std::vector<std::string> firsts(const std::vector<Record>& records) {
+    std::vector<std::string> names;
+    const Race race = rank(records).at(0);
+    for (const Entry& entry : race.entries) {
+      if (entry.rank == 1) names.push_back(entry.record->which.variant);
+    }
+    return names;
+  }
+
+  // How many of a hundred comparisons call the new case slower.
+  int alarms_at(double slowdown) {
+    const Record old = timed_record("old", 10e-6);
+    const Record now = timed_record("new", 10e-6);
+    int alarms = 0;
+    for (int i = 0; i < 100; ++i) {
+      Match match{&old, &now};
+      judge_live(match, take({&old, &now}, live_limits({}, 0.01), {{"old", 10e-6}, {"new", 10e-6 * (1 + slowdown)}}),
+                 0.01);
+      alarms += match.change == Change::slower ? 1 : 0;
+    }
+    return alarms;
+  }
+
+  double noise = 0.002, drift = 0;
+  std::mt19937 random{1};
+};
+
+Record at_clock(Record record, double clock) {
+  record.outcome.metrics["sm_clock"] = clock;
+  return record;
+}
+
+TEST_F(Turns, AClearLeaderNeedsNoPlayoffAndAYardstickHasNoPlaceInOne) {
+  std::vector<Record> records{timed_record("a", 1, 0.01), timed_record("b", 1.05, 0.01), timed_record("copy", 1, 0.01)};
+  records.back().role = Role::yardstick;
+  EXPECT_THAT(choose_finalists(rank(records).at(0)), IsEmpty());
+  records[1].outcome.metrics["time_low"] = 1.03;
+  records[1].device.uuid = "another card";
+  EXPECT_THAT(choose_finalists(rank(records).at(0)), ElementsAre(records.data(), &records[1]));
+}
+
+TEST_F(Turns, APlayoffFindsTheWinnerThatTheFirstTimesHid) {
+  const std::vector<Record> records =
+      after_playoff({timed_record("a", 1e-3, 2e-5), timed_record("b", 1.01e-3, 2e-5), timed_record("c", 1.02e-3, 2e-5)},
+                    {{"a", 1.01e-3}, {"b", 0.99e-3}, {"c", 1.02e-3}});
+  EXPECT_THAT(firsts(records), ElementsAre("b"));
+  EXPECT_NEAR(records[0].playoff.value_or(PlayoffResult{}).ratio, 1.02, 0.005);
+  EXPECT_EQ(records[1].outcome.samples.size(), 30U);
+  EXPECT_THAT(choose_finalists(rank(records).at(0)), IsEmpty());
+}
+
+TEST_F(Turns, ACaseThatRanBeforeTheClockFellGainsNothing) {
+  std::vector<Record> records{at_clock(timed_record("0", 1.36e-3, 3e-6), 1.98e9)};
+  std::map<std::string, double> times{{"0", 1.55e-3}};
+  for (int i = 1; i < 12; ++i) {
+    records.push_back(at_clock(timed_record(std::to_string(i), 1.5e-3 + i * 1e-6, 6e-5), 1.7e9));
+    times[std::to_string(i)] = 1.55e-3;
+  }
+  drift = 1e-4;
+  noise = 0.02;
+  for (int i = 0; i < 20; ++i) {
+    const std::vector<Record> decided = after_playoff(records, times);
+    EXPECT_GE(firsts(decided).size(), 4U);
+    EXPECT_GT(decided.front().outcome.metric("time"), 1.5e-3);
+  }
+}
+
+TEST_F(Turns, EqualCasesSeldomGiveASoleWinnerWhateverDrifts) {
+  drift = 0.001;
+  noise = 0.01;
+  int sole_winners = 0;
+  for (int i = 0; i < 200; ++i) {
+    const std::vector<Record> records =
+        after_playoff({timed_record("a", 1e-3, 2e-5), timed_record("b", 1e-3, 2e-5)}, {{"a", 1e-3}, {"b", 1e-3}});
+    sole_winners += firsts(records).size() == 1 ? 1 : 0;
+  }
+  EXPECT_LE(sole_winners, 6);
+}
+
+TEST_F(Turns, APlayoffNoLongerDecidesOnceItsRaceHasChangedOrIfItIsTorn) {
+  const std::vector<Record> decided =
+      after_playoff({timed_record("a", 1e-3, 3e-5), timed_record("b", 1e-3, 3e-5)}, {{"a", 1e-3}, {"b", 1.02e-3}});
+  ASSERT_THAT(firsts(decided), ElementsAre("a"));
+  std::vector<Record> grown = decided;
+  grown.push_back(timed_record("c", 5e-3));
+  EXPECT_THAT(firsts(grown), ElementsAre("a", "b"));
+  std::vector<Record> torn = decided;
+  torn.front().playoff.reset();
+  EXPECT_THAT(firsts(torn), ElementsAre("a", "b"));
+}
+
+TEST_F(Turns, ALiveComparisonCatchesTwoPercentThroughDriftAndRaisesFewFalseAlarms) {
+  drift = 2e-4;
+  noise = 0.008;
+  EXPECT_GE(alarms_at(0.02), 95);
+  EXPECT_LE(alarms_at(0), 2);
+}
+
+TEST_F(Turns, ACaseThatIsNowWrongEndsTheTurnsAndHasBroken) {
+  const Record old = timed_record("old", 1);
+  int calls = 0;
+  Match match{&old, &old};
+  judge_live(match,
+             take_turns({&old, &old}, live_limits({}, 0.01),
+                        [&](size_t side, const Turn& /*turn*/) {
+                          ++calls;
+                          return side == 0 ? Outcome{.samples = {1}}
+                                           : Outcome{.status = Status::wrong, .message = "at index 3"};
+                        }),
+             0.01);
+  EXPECT_EQ(calls, 2);
+  EXPECT_EQ(match.change, Change::broken);
+  EXPECT_EQ(match.message, "the new case is wrong here: at index 3");
+}
+
+}  // namespace
+}  // namespace warpsweep::test
