@@ -146,7 +146,9 @@ class NoDevice : public UserError {
 struct DeviceChoice {
   DeviceKind kind = DeviceKind::cuda;
   int ordinal = 0;
-  bool moves_buffers = true;  // Memory that can move is padded, which hides stray accesses from a sanitizer.
+  // If not, its memory is not padded to be moved, and no stream is tried out: both would hinder a sanitizer or
+  // profiler.
+  bool is_for_timing = true;
 };
 
 // Both throw NoDevice, and start CUDA in this process.

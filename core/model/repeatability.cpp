@@ -6,9 +6,11 @@
 namespace warpsweep {
 namespace {
 
-// Each process draws one of two costs for starting a kernel, and keeps it whatever the stream, the events or the
-// addresses. On an H100 they lie up to this far apart.
-constexpr double process_seconds_per_kernel = 0.2e-6;
+// On an H100, what a launch costs differs between processes by up to this, and by this for each of its kernels.
+constexpr double process_seconds = 0.1e-6;
+constexpr double process_seconds_per_kernel = 0.05e-6;
+// Within a graph, by this share of those.
+constexpr double share_in_graph = 0.25;
 // Long kernels differ by about this share between processes.
 constexpr double process_share = 0.0015;
 // Two copies of one kernel differ by about this, since their code lies in different places.
@@ -43,7 +45,8 @@ Estimate estimate_from_groups(const Samples& samples) {
 Estimate allowing_for(const Unsampled& unsampled, const Estimate& sampled) {
   const double time = sampled.median;
   const double drop = unsampled.clock_drop < least_clock_drop ? 0 : unsampled.clock_drop;
-  const double allowance = process_seconds_per_kernel * std::max(unsampled.kernels, 1.0) +
+  const double launching = process_seconds + process_seconds_per_kernel * std::max(unsampled.kernels, 1.0);
+  const double allowance = launching * (unsampled.is_in_graph ? share_in_graph : 1) +
                            (process_share + wandering_share_of_drop * drop) * time;
   const auto reach_of = [&](double end) { return std::max(std::hypot(end - time, allowance), unsampled.tick); };
   return {time, std::max(time - reach_of(sampled.low), 0.0), time + reach_of(sampled.high)};

@@ -129,6 +129,7 @@ Timing time_in_graph(const ReadyCase& ready, Checker& checker, const Outcome& al
   }
   for (double& time : timing.samples.times) time /= static_cast<double>(launches);
   timing.unsampled.tick /= static_cast<double>(launches);
+  timing.unsampled.is_in_graph = true;
   return timing;
 }
 

@@ -85,9 +85,12 @@ Round add_round(Timer& timer, RoundRequest& request, bool moves_buffers, Timing&
   }
 }
 
-// No interval can be narrower than a tick.
-bool is_precise(const Estimate& estimate, const Measure& measure, double tick) {
-  return estimate.precision() <= std::max(measure.precision, 1.01 * tick / estimate.median);
+// Of an interval, however well the samples agree.
+double least_reach(double time, double tick) { return allowing_for({tick}, {time, time, time}).high - time; }
+
+// One that reaches no farther than `enough` seconds is precise too.
+bool is_precise(const Estimate& estimate, const Measure& measure, double enough) {
+  return estimate.precision() <= std::max(measure.precision, 1.01 * enough / estimate.median);
 }
 
 }  // namespace
@@ -154,7 +157,7 @@ Timing take_samples(Timer& timer, RoundRequest request, const Measure& measure, 
   } else if (times.size() < fewest_samples_for_interval) {
     timing.warnings.emplace_back(
         "too slow for enough samples: the interval is only their range; raise measure.budget and measure.timeout");
-  } else if (!is_precise(estimate, measure, timer.tick())) {
+  } else if (!is_precise(estimate, measure, least_reach(estimate.median, timer.tick()))) {
     timing.warnings.push_back(fmt::format("too noisy to reach a precision of {:g}% within {}", 100 * measure.precision,
                                           times.size() >= most_samples ? "2048 samples"
                                           : spent.seconds() >= longest ? "a quarter of measure.timeout"

@@ -43,7 +43,7 @@ TEST(Sampling, AQuietKernelTakesOneRoundAndANoisyOneGoesOnUntilItIsPrecise) {
 
 TEST(Sampling, APrecisionOutOfReachEndsWithAWarning) {
   ScriptedTimer timer;
-  timer.noise = 0.05;
+  timer.noise = 0.2;
   const Timing timing = timer.take(1e-6);
   EXPECT_EQ(timing.samples.times.size(), 2048U);
   EXPECT_THAT(timing.warnings, ElementsAre(HasSubstr("too noisy")));

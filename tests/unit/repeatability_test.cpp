@@ -76,10 +76,10 @@ TEST(Repeatability, ItIsNeverNarrowerThanACoarseTickWhichIsNoNoise) {
 
 TEST(Repeatability, ItAllowsForACostOfEachKernelThatDiffersByProcess) {
   const auto set_up = [](SimulatedTimer& timer) {
-    timer.time = 20e-6 + (timer.normal() > 0 ? 6 * 0.17e-6 : 0);
+    timer.time = 20e-6 + (timer.normal() > 0 ? 12 * 0.05e-6 : 0);
     timer.noise = 0.003;
   };
-  EXPECT_GE(repeat(set_up, 6).held, 0.95);
+  EXPECT_GE(repeat(set_up, 12).held, 0.95);
   EXPECT_LT(repeat(set_up, 1).held, 0.7);
 }
 

@@ -10,6 +10,7 @@
 #include "device/cuda/event_timer.hpp"
 #include "device/cuda/nvml.hpp"
 #include "device/cuda/properties.hpp"
+#include "device/cuda/quickest_stream.hpp"
 #include "device/cuda/settings.hpp"
 #include "system/host.hpp"
 
@@ -22,7 +23,7 @@ constexpr unsigned most_upload_threads = 16;
 class CudaDevice final : public Device {
  public:
   explicit CudaDevice(const DeviceChoice& choice)
-      : ordinal_(choice.ordinal), moves_buffers_(choice.moves_buffers), properties_(start_gpu(ordinal_)) {}
+      : ordinal_(choice.ordinal), is_for_timing_(choice.is_for_timing), properties_(start_gpu(ordinal_)) {}
 
   [[nodiscard]] const DeviceInfo& info() const override { return properties_.info; }
   [[nodiscard]] const DeviceLimits& limits() const override { return properties_.limits; }
@@ -32,7 +33,7 @@ class CudaDevice final : public Device {
 
   Allocation allocate(Space space, uint64_t bytes) override { return cuda::allocate(space, bytes); }
   Allocation allocate_buffer(Space space, uint64_t bytes) override {
-    Allocation movable = moves_buffers_ && space == Space::device ? placements_.allocate(bytes) : nullptr;
+    Allocation movable = is_for_timing_ && space == Space::device ? placements_.allocate(bytes) : nullptr;
     return movable ? std::move(movable) : allocate(space, bytes);
   }
 
@@ -140,9 +141,9 @@ class CudaDevice final : public Device {
   }
 
   int ordinal_;
-  bool moves_buffers_;
+  bool is_for_timing_;
   Properties properties_;
-  Streams streams_;
+  Streams streams_{is_for_timing_ ? make_quickest_stream() : make_stream()};
   SavedSettings first_settings_{streams_};
   OwnedEvent start_ = make_event(cudaEventDisableTiming);
   unsigned upload_threads_ = std::min(usable_cores(), most_upload_threads);

@@ -20,12 +20,6 @@ constexpr double warm_clock_fraction = 0.95;
 // It keeps a record to a sensible size.
 constexpr size_t longest_timeline = 1024;
 
-double seconds_between(const OwnedEvent& start, const OwnedEvent& stop) {
-  float milliseconds = 0;
-  check(cudaEventElapsedTime(&milliseconds, start.get(), stop.get()));
-  return std::round(1e6 * milliseconds) / 1e9;
-}
-
 }  // namespace
 
 EventTimer::EventTimer(Streams& streams, const SavedSettings& first_settings, Placements& placements,

@@ -1,5 +1,6 @@
 #include "device/cuda/handles.hpp"
 
+#include <cmath>
 #include <string>
 
 #include "model/record.hpp"
@@ -20,6 +21,12 @@ OwnedEvent make_event(unsigned flags) {
   cudaEvent_t event = nullptr;
   check(cudaEventCreateWithFlags(&event, flags));
   return OwnedEvent(event);
+}
+
+double seconds_between(const OwnedEvent& start, const OwnedEvent& stop) {
+  float milliseconds = 0;
+  check(cudaEventElapsedTime(&milliseconds, start.get(), stop.get()));
+  return std::round(1e6 * milliseconds) / 1e9;
 }
 
 Allocation allocate(Space space, uint64_t bytes) {

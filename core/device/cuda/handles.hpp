@@ -32,6 +32,7 @@ using OwnedEvent = std::unique_ptr<CUevent_st, Destroy>;
 // It synchronises with the default stream, so a kernel launched there by oversight is still timed.
 OwnedStream make_stream();
 OwnedEvent make_event(unsigned flags);
+double seconds_between(const OwnedEvent& start, const OwnedEvent& stop);
 Allocation allocate(Space space, uint64_t bytes);
 
 }  // namespace warpsweep::cuda

@@ -122,6 +122,10 @@ __global__ void read_zeros(uint4* zeros, uint64_t count) {
   if (any != 0) zeros->x = 0;
 }
 
+__global__ void increment(unsigned* words, uint64_t count) {
+  if (thread_index() < count) ++words[thread_index()];
+}
+
 __global__ void nudge_words(Nudge nudge) {
   for (uint64_t i = thread_index(); i < nudge.words(); i += thread_count()) nudge.apply(i);
 }
@@ -179,6 +183,12 @@ cudaError_t queue_comparison(cudaStream_t stream, const Comparison& comparison, 
 cudaError_t queue_reading(cudaStream_t stream, const Region& zeros, unsigned sms) {
   const uint64_t count = zeros.size / sizeof(uint4);
   return queue(stream, grid_for(count, sms), compare_block, read_zeros, reinterpret_cast<uint4*>(zeros.data), count);
+}
+
+cudaError_t queue_increment(cudaStream_t stream, const Region& words) {
+  const uint64_t count = words.size / sizeof(unsigned);
+  const auto grid = unsigned((count + compare_block - 1) / compare_block);
+  return queue(stream, grid, compare_block, increment, reinterpret_cast<unsigned*>(words.data), count);
 }
 
 cudaError_t queue_nudge(cudaStream_t stream, const Nudge& nudge, unsigned sms) {

@@ -35,6 +35,8 @@ cudaError_t queue_number_reading(cudaStream_t stream, volatile Signals* signals)
 cudaError_t queue_pause_watch(cudaStream_t stream, volatile Signals* signals, uint64_t duration_ns);
 // Reads all of a region of zeros, whose size is a multiple of 16.
 cudaError_t queue_reading(cudaStream_t stream, const Region& zeros, unsigned sms);
+// Adds one to each 32-bit word.
+cudaError_t queue_increment(cudaStream_t stream, const Region& words);
 // Adds what it finds to `tally`, which starts as zeros.
 cudaError_t queue_comparison(cudaStream_t stream, const Comparison& comparison, DifferenceTally* tally, unsigned sms);
 cudaError_t queue_nudge(cudaStream_t stream, const Nudge& nudge, unsigned sms);

@@ -11,6 +11,8 @@ namespace warpsweep::cuda {
 
 class Streams {
  public:
+  explicit Streams(OwnedStream main) : main_(std::move(main)) {}
+
   [[nodiscard]] Stream main() const { return main_.get(); }
   // The main one, CUDA's legacy default stream, and the side streams made so far.
   [[nodiscard]] std::vector<Stream> all() const;
@@ -26,7 +28,7 @@ class Streams {
   void join_all();
 
  private:
-  OwnedStream main_ = make_stream();
+  OwnedStream main_;
   OwnedEvent ordering_ = make_event(cudaEventDisableTiming);
   OwnedEvent everything_ = make_event(cudaEventDisableTiming);
   std::map<uint32_t, OwnedStream> sides_;
