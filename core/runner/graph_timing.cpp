@@ -100,7 +100,9 @@ Timing time_in_graph(const ReadyCase& ready, Checker& checker, const Outcome& al
         launches, [&] { checker.queue(ready.launcher.quiet(ready.shape)); },
         [&](size_t set, uintptr_t address) { return copies.relocated(set, address); });
     size_t checked = 0;
-    const RoundRequest request{.cache = ready.measure.cache,
+    // Each launch writes back what the one before it left. A flush's own lines would be a further cost, for the first
+    // few.
+    const RoundRequest request{.cache = ready.measure.cache == Cache::warm ? Cache::warm : Cache::clean,
                                .restore =
                                    [&] {
                                      checker.start_afresh();
