@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <thread>
 
+#include "model/statistics.hpp"
 #include "system/host.hpp"
 
 namespace warpsweep {
@@ -18,7 +19,12 @@ constexpr double batch_seconds = 0.01;
 std::optional<double> rate_from(const std::vector<RunningTotal>& readings, double start) {
   const auto first = std::ranges::find_if(readings, [&](const RunningTotal& one) { return one.at >= start; });
   if (readings.end() - first < 2) return {};
-  return (readings.back().total - first->total) / (readings.back().at - first->at);
+  std::vector<double> rates;
+  for (auto early = first; early != readings.end(); ++early) {
+    for (auto late = early + 1; late != readings.end(); ++late)
+      rates.push_back((late->total - early->total) / (late->at - early->at));
+  }
+  return estimate_median(rates).median;
 }
 
 std::optional<Energy> measure_energy(const EnergyCounter& counter, const std::function<void(uint64_t)>& run_launches,

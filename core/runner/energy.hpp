@@ -12,7 +12,8 @@ struct RunningTotal {
   double at = 0, total = 0;
 };
 
-// The growth a second, between the first reading from `start` on and the last. Empty if those are not two.
+// The growth a second: the median over all pairs of readings from `start` on, since one may have been seen late. Empty
+// if there is no pair.
 std::optional<double> rate_from(const std::vector<RunningTotal>& readings, double start);
 
 constexpr double energy_pass_seconds = 1.2;

@@ -100,9 +100,10 @@ TEST(Sampling, NoiseFromAnotherProcessIsNotPutDownToTheVariant) {
 }
 
 TEST(Energy, ARateRunsBetweenTheCountersStepsOnceThePowerHasSettled) {
-  const std::vector<RunningTotal> steps{{0.05, 100}, {0.25, 110}, {0.5, 200}, {0.75, 300}, {1, 400}};
+  const std::vector<RunningTotal> steps{{0.05, 100}, {0.25, 110}, {0.5, 200}, {0.75, 300},
+                                        {1, 400},    {1.25, 500}, {1.6, 600}};
   EXPECT_EQ(rate_from(steps, 0.4), 400);
-  EXPECT_FALSE(rate_from(steps, 0.8));
+  EXPECT_FALSE(rate_from(steps, 1.3));
 }
 
 TEST(Energy, ACounterThatNeverMovesGivesNothing) {
