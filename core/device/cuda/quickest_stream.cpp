@@ -10,8 +10,10 @@ namespace warpsweep::cuda {
 namespace {
 
 constexpr size_t streams_in_batch = 16;
-constexpr size_t batches = 10;
-constexpr int rounds = 5;
+constexpr size_t batches = 12;
+// The first streams are quicker than any other for kernels that overlap, so choosing them only sometimes would show.
+constexpr std::ptrdiff_t passed_over = 2;
+constexpr int rounds = 9;
 
 class ChainTimer {
  public:
@@ -57,7 +59,8 @@ OwnedStream make_quickest_stream() {
     for (size_t batch = 0; batch < batches; ++batch)
       times.at(batch).push_back(timer.seconds_on(streams[batch * streams_in_batch].get()));
   }
-  const auto quickest = static_cast<size_t>(std::ranges::min_element(times, {}, middle_mean) - times.begin());
+  const auto quickest = static_cast<size_t>(
+      std::ranges::min_element(times.begin() + passed_over, times.end(), {}, middle_mean) - times.begin());
   return std::move(streams[quickest * streams_in_batch]);
 }
 
