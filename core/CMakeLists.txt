@@ -61,7 +61,7 @@ if(WARPSWEEP_HAS_CUDA)
     device/cuda/cuda_device.cpp device/cuda/event_timer.cpp device/cuda/handles.cpp device/cuda/kernels.cu
     device/cuda/counters.cpp device/cuda/cupti.cpp device/cuda/nvml.cpp device/cuda/properties.cpp device/cuda/settings.cpp
     device/cuda/streams.cpp device/cuda/comparer.cpp device/cuda/cubin.cpp device/cuda/graph.cpp
-    device/cuda/placements.cpp device/cuda/quickest_stream.cpp)
+    device/cuda/placements.cpp device/cuda/launch_cost.cpp)
   target_compile_definitions(warpsweep_device PRIVATE WARPSWEEP_HAS_CUDA)
   target_link_libraries(warpsweep_device PRIVATE CUDA::cudart_static)
   find_path(CUPTI_INCLUDE_DIR cupti_range_profiler.h HINTS ${CUDAToolkit_INCLUDE_DIRS} ${CUDAToolkit_LIBRARY_ROOT}/extras/CUPTI/include)

@@ -114,6 +114,8 @@ class Device {
   // When it ends, the streams' attributes and the cache's settings are put back as they are now.
   virtual Undo keep_settings() = 0;
   virtual MemoryUse memory_use() = 0;
+  // Whether it was opened to time graphs, and they have since become slower in this process.
+  virtual bool has_slowed_graphs() { return false; }
 
   // Runs an action that queues work, and waits until the device is idle.
   virtual void run(const Action& action) = 0;
@@ -146,9 +148,9 @@ class NoDevice : public UserError {
 struct DeviceChoice {
   DeviceKind kind = DeviceKind::cuda;
   int ordinal = 0;
-  // If not, its memory is not padded to be moved, and no stream is tried out: both would hinder a sanitizer or
+  // With none, its memory is not padded to be moved, and no stream is tried out: both would hinder a sanitizer or
   // profiler.
-  bool is_for_timing = true;
+  std::optional<TimerKind> timer = TimerKind::events;
 };
 
 // Both throw NoDevice, and start CUDA in this process.

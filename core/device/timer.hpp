@@ -64,7 +64,7 @@ class Timer {
   // contents. The same number gives the same memory. Returns whether there are any.
   virtual bool move_buffers(size_t placement) = 0;
   // Records so many calls of `launch` in a graph, one after another, with the addresses among their arguments
-  // relocated. Returns an action that queues the graph.
+  // relocated, if that is given. Returns an action that queues the graph.
   virtual Action capture(size_t launches, const Action& launch, const Relocation& relocation) = 0;
   // Whether another process has lately taken turns on the GPU.
   virtual bool is_shared() = 0;

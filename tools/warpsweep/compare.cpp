@@ -30,7 +30,7 @@ void time_again(RunComparison& comparison, const Run& earlier, const Run& later,
   const Devices devices = devices_for(later, arguments);
   if (devices.ordinals.size() != 1) throw UserError("--live takes one GPU");
   const DeferredStop deferred;
-  Worker worker({DeviceKind::cuda, devices.ordinals.front()});
+  Worker worker({DeviceKind::cuda, devices.ordinals.front(), devices.timer});
   std::vector<Match*> timed;
   for (Match& match : comparison.matches) {
     if (match.ratio) timed.push_back(&match);

@@ -43,6 +43,7 @@ Devices devices_for(const Run& run, const Arguments& arguments) {
                                 run.folder().string(), kind == DeviceKind::cuda ? "a GPU" : "the emulator"));
   }
   devices.kind = kind;
+  devices.timer = run.manifest().measure.timer;
   return devices;
 }
 
@@ -55,7 +56,7 @@ void start_workers(const Devices& devices, Workers& workers) {
   }
   if (kind == DeviceKind::cuda && std::set(ordinals.begin(), ordinals.end()).size() < ordinals.size())
     notice("two workers share a GPU, and will disturb each other's times");
-  for (const int ordinal : ordinals) workers.emplace_back(DeviceChoice{kind, ordinal});
+  for (const int ordinal : ordinals) workers.emplace_back(DeviceChoice{kind, ordinal, devices.timer});
 }
 
 }  // namespace warpsweep::cli

@@ -9,6 +9,7 @@ namespace warpsweep::cli {
 struct Devices {
   std::optional<DeviceKind> kind;  // Empty for `auto`.
   std::vector<int> ordinals{0};    // One for each worker. None for `all`.
+  TimerKind timer = TimerKind::events;
 };
 
 Option device_option();

@@ -16,7 +16,7 @@ int replay(const Arguments& arguments) {
   Record record{.which = find_case(run, arguments.operands[1])};
   const Devices devices = devices_for(run, arguments);
   if (devices.ordinals.size() != 1) throw UserError("`replay` takes one device");
-  const std::unique_ptr<Device> device = open_device({*devices.kind, devices.ordinals.front(), false});
+  const std::unique_ptr<Device> device = open_device({*devices.kind, devices.ordinals.front(), std::nullopt});
   Bench bench(*device, run, [](bool /*setting_up*/) {});
   record.outcome = bench.run(record.which, Purpose::replay);
   std::cout << outcome_line(record, full_label(record.which)) << '\n';

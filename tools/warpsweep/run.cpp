@@ -27,9 +27,10 @@ void fall_back_to_emulator(const NoDevice& error, Workers& workers) {
 
 // No folder is made unless the devices start.
 std::optional<Run> plan_anew(const Arguments& arguments, Workers& workers) {
-  const Devices devices = chosen_devices(arguments);
+  Devices devices = chosen_devices(arguments);
   Spec spec = load_spec(arguments.operands.front(), arguments.all("set"));
   spec.measure.counters |= arguments.has("counters");
+  devices.timer = spec.measure.timer;
   if (arguments.has("out")) Run::require_vacant(arguments.one("out"));
   start_workers(devices, workers);
   try {

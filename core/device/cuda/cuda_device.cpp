@@ -8,9 +8,9 @@
 #include "device/cuda/counters.hpp"
 #include "device/cuda/cubin.hpp"
 #include "device/cuda/event_timer.hpp"
+#include "device/cuda/launch_cost.hpp"
 #include "device/cuda/nvml.hpp"
 #include "device/cuda/properties.hpp"
-#include "device/cuda/quickest_stream.hpp"
 #include "device/cuda/settings.hpp"
 #include "system/host.hpp"
 
@@ -23,7 +23,9 @@ constexpr unsigned most_upload_threads = 16;
 class CudaDevice final : public Device {
  public:
   explicit CudaDevice(const DeviceChoice& choice)
-      : ordinal_(choice.ordinal), is_for_timing_(choice.is_for_timing), properties_(start_gpu(ordinal_)) {}
+      : ordinal_(choice.ordinal), timer_kind_(choice.timer), properties_(start_gpu(ordinal_)) {
+    if (timer_kind_ == TimerKind::graph) first_node_seconds_ = seconds_per_graph_node(streams_);
+  }
 
   [[nodiscard]] const DeviceInfo& info() const override { return properties_.info; }
   [[nodiscard]] const DeviceLimits& limits() const override { return properties_.limits; }
@@ -33,7 +35,7 @@ class CudaDevice final : public Device {
 
   Allocation allocate(Space space, uint64_t bytes) override { return cuda::allocate(space, bytes); }
   Allocation allocate_buffer(Space space, uint64_t bytes) override {
-    Allocation movable = is_for_timing_ && space == Space::device ? placements_.allocate(bytes) : nullptr;
+    Allocation movable = timer_kind_ && space == Space::device ? placements_.allocate(bytes) : nullptr;
     return movable ? std::move(movable) : allocate(space, bytes);
   }
 
@@ -108,6 +110,11 @@ class CudaDevice final : public Device {
             static_cast<int64_t>(total)};
   }
 
+  bool has_slowed_graphs() override {
+    constexpr double least_slowdown = 1.07;
+    return first_node_seconds_ && seconds_per_graph_node(streams_) > least_slowdown * *first_node_seconds_;
+  }
+
   void run(const Action& action) override {
     queue(action);
     check(cudaDeviceSynchronize());
@@ -141,9 +148,9 @@ class CudaDevice final : public Device {
   }
 
   int ordinal_;
-  bool is_for_timing_;
+  std::optional<TimerKind> timer_kind_;
   Properties properties_;
-  Streams streams_{is_for_timing_ ? make_quickest_stream() : make_stream()};
+  Streams streams_{timer_kind_ == TimerKind::events ? make_quickest_stream() : make_stream()};
   SavedSettings first_settings_{streams_};
   OwnedEvent start_ = make_event(cudaEventDisableTiming);
   unsigned upload_threads_ = std::min(usable_cores(), most_upload_threads);
@@ -151,7 +158,7 @@ class CudaDevice final : public Device {
   Comparer comparer_{main_stream(), info().sms};
   Placements placements_{ordinal_, main_stream(), info().l2_bytes};
   std::optional<EventTimer> timer_;
-  std::optional<double> link_;
+  std::optional<double> link_, first_node_seconds_;
 };
 
 }  // namespace

@@ -108,7 +108,7 @@ OwnedGraph record_launches(Streams& streams, size_t count, const Action& launch,
 Action capture_graph(Streams& streams, size_t launches, const Action& launch, const Relocation& relocation) {
   LaunchOfNode launch_of;
   const OwnedGraph graph = record_launches(streams, launches, launch, launch_of);
-  for (const auto& [node, index] : launch_of)
+  for (const auto& [node, index] : relocation ? launch_of : LaunchOfNode{})
     relocate_node(node, [&, its_index = index](uintptr_t address) { return relocation(its_index, address); });
   cudaGraphExec_t made = nullptr;
   require_captured(cudaGraphInstantiate(&made, graph.get()));

@@ -1,8 +1,9 @@
-#include "device/cuda/quickest_stream.hpp"
+#include "device/cuda/launch_cost.hpp"
 
 #include <algorithm>
 #include <array>
 
+#include "device/cuda/graph.hpp"
 #include "device/cuda/kernels.hpp"
 #include "model/statistics.hpp"
 
@@ -18,17 +19,20 @@ constexpr int rounds = 9;
 class ChainTimer {
  public:
   // No kernel can be loaded behind a gate.
-  ChainTimer() {
-    check(queue_increment(nullptr, words()));
+  explicit ChainTimer(cudaStream_t stream) {
+    queue_chain(stream, 1);
     check(cudaDeviceSynchronize());
   }
 
-  double seconds_on(cudaStream_t stream) {
-    constexpr int kernels = 16;
+  void queue_chain(cudaStream_t stream, size_t kernels) const {
+    for (size_t i = 0; i < kernels; ++i) check(queue_increment(stream, {words_.get(), word_bytes}));
+  }
+
+  double seconds_of(const Action& queue_work, cudaStream_t stream) {
     constexpr uint64_t patience_ns = 1'000'000;
     check(queue_gate(stream, signals_, ++ticket_, patience_ns));
     check(cudaEventRecord(start_.get(), stream));
-    for (int i = 0; i < kernels; ++i) check(queue_increment(stream, words()));
+    queue_work();
     check(cudaEventRecord(stop_.get(), stream));
     signals_->released = ticket_;
     check(cudaStreamSynchronize(stream));
@@ -36,8 +40,6 @@ class ChainTimer {
   }
 
  private:
-  [[nodiscard]] Region words() const { return {words_.get(), word_bytes}; }
-
   static constexpr uint64_t word_bytes = 256 << 10;
   Allocation words_ = allocate(Space::device, word_bytes);
   Allocation signal_memory_ = allocate(Space::pinned, sizeof(Signals));
@@ -52,16 +54,28 @@ class ChainTimer {
 OwnedStream make_quickest_stream() {
   std::vector<OwnedStream> streams((batches - 1) * streams_in_batch + 1);
   std::ranges::generate(streams, make_stream);
-  ChainTimer timer;
+  ChainTimer timer(streams.front().get());
   // In turns, since the GPU's clock may still be rising.
   std::array<std::vector<double>, batches> times;
   for (int round = 0; round < rounds; ++round) {
-    for (size_t batch = 0; batch < batches; ++batch)
-      times.at(batch).push_back(timer.seconds_on(streams[batch * streams_in_batch].get()));
+    for (size_t batch = 0; batch < batches; ++batch) {
+      cudaStream_t stream = streams[batch * streams_in_batch].get();
+      times.at(batch).push_back(timer.seconds_of([&] { timer.queue_chain(stream, 16); }, stream));
+    }
   }
   const auto quickest = static_cast<size_t>(
       std::ranges::min_element(times.begin() + passed_over, times.end(), {}, middle_mean) - times.begin());
   return std::move(streams[quickest * streams_in_batch]);
+}
+
+double seconds_per_graph_node(Streams& streams) {
+  constexpr size_t nodes = 64;
+  ChainTimer timer(streams.main());
+  const Action queue_graph = capture_graph(streams, 1, [&] { timer.queue_chain(streams.main(), nodes); }, {});
+  queue_graph();
+  std::vector<double> times(rounds);
+  std::ranges::generate(times, [&] { return timer.seconds_of(queue_graph, streams.main()); });
+  return middle_mean(times) / nodes;
 }
 
 }  // namespace warpsweep::cuda
