@@ -52,6 +52,11 @@ Estimate allowing_for(const Unsampled& unsampled, const Estimate& sampled) {
   return {time, std::max(time - reach_of(sampled.low), 0.0), time + reach_of(sampled.high)};
 }
 
+Estimate allowing_for_slow_stream(const Estimate& stored, double kernels) {
+  constexpr double further_seconds_per_kernel = 0.12e-6;
+  return {stored.median, std::max(stored.low - further_seconds_per_kernel * kernels, stored.median / 10), stored.high};
+}
+
 // A backlog in the stream delayed one kernel by up to 1 µs, and a chain of them by up to 8%, or 3 µs.
 Estimate allowing_for_first_release(const Estimate& stored) {
   const double time = stored.median;

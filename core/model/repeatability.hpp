@@ -27,6 +27,9 @@ struct Unsampled {
 };
 Estimate allowing_for(const Unsampled& unsampled, const Estimate& sampled);
 
+// Now and then a process gets no quick stream. An interval need not hold that, but a gate must not trip on it.
+Estimate allowing_for_slow_stream(const Estimate& stored, double kernels);
+
 // Release 0.1's intervals took samples for independent, and its host ran ahead of the GPU.
 Estimate allowing_for_first_release(const Estimate& stored);
 

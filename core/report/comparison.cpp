@@ -42,7 +42,9 @@ std::string key_of_race(const Case& which, const Manifest& own, const Manifest& 
 
 // Release 0.1 stored no method.
 Estimate repeatable_time_of(const Record& record) {
-  return record.method.empty() ? allowing_for_first_release(time_of(record)) : time_of(record);
+  if (record.method.empty()) return allowing_for_first_release(time_of(record));
+  if (record.outcome.is_timed_in_graph()) return time_of(record);
+  return allowing_for_slow_stream(time_of(record), record.outcome.metric(kernel_count_metric).value_or(1));
 }
 
 Match match_of(const Record& before, const Record& after, double threshold) {

@@ -36,6 +36,13 @@ TEST(Compare, TheFirstReleasesIntervalsAreWidened) {
   EXPECT_THAT(compared(old, timed_record("a", 28e-6)), StartsWith("regressed"));
 }
 
+TEST(Compare, AChainOfKernelsMayHaveHadASlowStream) {
+  Record now = timed_record("a", 22.6e-6, 0.3e-6);
+  EXPECT_THAT(compared(timed_record("a", 21.5e-6, 0.3e-6), now), StartsWith("regressed"));
+  now.outcome.metrics[kernel_count_metric] = 7;
+  EXPECT_THAT(compared(timed_record("a", 21.5e-6, 0.3e-6), now), HasSubstr("1 unchanged"));
+}
+
 TEST(Compare, ATimeFromAGraphIsNotHeldAgainstOneFromEvents) {
   Record in_graph = timed_record("a", 1);
   in_graph.outcome.metrics[events_time_metric] = 3;
