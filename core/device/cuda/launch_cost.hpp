@@ -5,8 +5,8 @@
 
 namespace warpsweep::cuda {
 
-// The driver makes streams in batches of 16. All of a batch take one of two times for each kernel, 0.17 µs apart, and
-// which it is seems to be chance. Among ten batches there is nearly always a quick one.
+// The driver makes streams in batches of 16. All of a batch take the same time for each kernel, but batches differ by
+// up to 0.25 µs, as if by chance. Among ten batches there is nearly always a quick one.
 OwnedStream make_quickest_stream();
 
 // For a small kernel in a graph. No batch is quicker at that, but it grows by 0.2 to 0.4 µs, for good, once the process
