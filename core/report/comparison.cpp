@@ -47,6 +47,13 @@ Estimate repeatable_time_of(const Record& record) {
   return allowing_for_slow_stream(time_of(record), record.outcome.metric(kernel_count_metric).value_or(1));
 }
 
+// Beside a graph's time it has no interval, and its stream was not chosen.
+Estimate time_between_events(const Record& record) {
+  const double time = record.outcome.metric(events_time_metric).value_or(time_of(record).median);
+  const Estimate wide = allowing_for_first_release({time, time, time});
+  return {time, std::min(wide.low, record.outcome.is_timed_in_graph() ? time : time_of(record).low), wide.high};
+}
+
 Match match_of(const Record& before, const Record& after, double threshold) {
   Match match{&before, &after, before.outcome.metric("time"), after.outcome.metric("time")};
   match.message = after.outcome.message;
@@ -55,11 +62,12 @@ Match match_of(const Record& before, const Record& after, double threshold) {
     match.change = was_ok ? Change::broken : Change::mended;
   } else if (is_fault(after.outcome.status) && !is_fault(before.outcome.status)) {
     match.change = Change::broken;
-  } else if (before.outcome.is_timed_in_graph() != after.outcome.is_timed_in_graph()) {
-    match.message = "not judged: only one of them could be timed in a graph";
   } else if (match.time_before && match.time_after) {
-    const Estimate old = repeatable_time_of(before);
-    const Estimate now = repeatable_time_of(after);
+    const bool is_mixed = before.outcome.is_timed_in_graph() != after.outcome.is_timed_in_graph();
+    const Estimate old = is_mixed ? time_between_events(before) : repeatable_time_of(before);
+    const Estimate now = is_mixed ? time_between_events(after) : repeatable_time_of(after);
+    if (is_mixed)
+      match = {&before, &after, old.median, now.median, {}, {}, "between events, since only one ran in a graph"};
     match.ratio = {now.median / old.median, now.low / old.high, now.high / old.low};
     match.change = change_of(*match.ratio, threshold);
   }
@@ -128,6 +136,10 @@ Side every_case_of(const Results& results) {
 Side winners_in(const Results& results) {
   Side side{results, {}};
   for (const Race& race : rank(results.records)) {
+    if (race.models > 1) {
+      throw UserError(fmt::format("in {}, {} was split across GPU models, so it has no one winner; leave out --best",
+                                  results.run, problem_label(race.problem)));
+    }
     const auto worst = std::ranges::max_element(race.others, {}, [](const Record* one) { return one->outcome.status; });
     if (race.best() != nullptr || worst != race.others.end())
       side.records.push_back(race.best() != nullptr ? race.best() : *worst);
@@ -154,6 +166,17 @@ RunComparison compare_runs(const Results& before, const Results& after, double t
 RunComparison compare_winners(const Results& before, const Results& after, double threshold) {
   RunComparison comparison = compare_sides(winners_in(before), winners_in(after), key_of_race, threshold);
   comparison.is_of_winners = true;
+  // Another case may have taken a broken winner's place, and its time.
+  std::unordered_map<std::string, const Record*> faults;
+  for (const Record& record : after.records) {
+    if (is_fault(record.outcome.status))
+      faults.emplace(key_of_case(record.which, after.manifest, before.manifest), &record);
+  }
+  for (Match& match : comparison.matches) {
+    const auto fault = faults.find(key_of_case(match.before->which, before.manifest, after.manifest));
+    if (fault != faults.end() && match.time_before) match = match_of(*match.before, *fault->second, threshold);
+  }
+  comparison.sort_matches();
   return comparison;
 }
 

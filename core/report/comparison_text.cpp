@@ -23,8 +23,8 @@ std::vector<const Match*> matches_to_list(const RunComparison& comparison, Detai
   std::vector<const Match*> listed;
   std::vector<const Match*> others;
   for (const Match& match : comparison.matches) {
-    const bool is_unjudged = match.time_before && match.time_after && !match.ratio;
-    if (detail == Detail::all || match.change != Change::same || is_unjudged) {
+    const bool has_remark = match.ratio && !match.message.empty();
+    if (detail == Detail::all || match.change != Change::same || has_remark) {
       listed.push_back(&match);
     } else if (size_of_change(&match) > 0) {
       others.push_back(&match);

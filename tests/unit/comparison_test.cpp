@@ -43,10 +43,11 @@ TEST(Compare, AChainOfKernelsMayHaveHadASlowStream) {
   EXPECT_THAT(compared(timed_record("a", 21.5e-6, 0.3e-6), now), HasSubstr("1 unchanged"));
 }
 
-TEST(Compare, ATimeFromAGraphIsNotHeldAgainstOneFromEvents) {
+TEST(Compare, ACaseThatOnlyOneRunTimedInAGraphIsComparedBetweenEvents) {
   Record in_graph = timed_record("a", 1);
   in_graph.outcome.metrics[events_time_metric] = 3;
-  EXPECT_THAT(compared(in_graph, timed_record("a", 3)), AllOf(HasSubstr("not judged"), HasSubstr("1 unchanged")));
+  EXPECT_THAT(compared(in_graph, timed_record("a", 3)), AllOf(HasSubstr("between events"), HasSubstr("1 unchanged")));
+  EXPECT_THAT(compared(in_graph, timed_record("a", 4)), AllOf(StartsWith("regressed"), HasSubstr("+33.3%")));
 }
 
 TEST(Compare, TheLargestChangesAreListedEvenIfNoneCountsAndAllOnRequest) {
@@ -72,6 +73,11 @@ TEST(Compare, WinnersAreMatchedByTheirProblem) {
   EXPECT_THAT(out.str(), AllOf(HasSubstr("c block=32x8 (was a block=32x8)"), HasSubstr("1 problem in both"),
                                HasSubstr("1 unchanged")));
   EXPECT_TRUE(compare_winners(before, {.records = {after.records.front()}}, 0.03).has_regression());
+  after.records.front().outcome = {.status = Status::wrong};
+  EXPECT_EQ(compare_winners(before, after, 0.03).matches.at(0).change, Change::broken);
+  Results split = before;
+  split.records.back().device.name = "Another GPU";
+  EXPECT_THAT(error_of([&] { compare_winners(before, split, 0.03); }), HasSubstr("split across GPU models"));
   after.missing = {timed_record("d", 1).which};
   EXPECT_EQ(compare_winners(before, after, 0.03).unfinished.size(), 1U);
 }
