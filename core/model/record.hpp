@@ -25,6 +25,9 @@ inline bool is_fault(Status status) { return status > Status::skipped; }
 // Why the emulator skips a variant that it cannot run.
 constexpr const char* gpu_only_message = "GPU only";
 
+constexpr const char* shared_gpu_warning =
+    "another process is using this GPU, which disturbs the time; see `nvidia-smi`";
+
 // Ends the case in hand with a status other than `ok`.
 class CaseEnded : public std::runtime_error {
  public:

@@ -19,6 +19,13 @@ uint64_t samples_for_each_turn(const std::vector<const Record*>& records) {
   return static_cast<uint64_t>(outcome.is_timed_in_graph() ? 3 : std::clamp(turn_seconds / time, 3.0, 16.0));
 }
 
+// Release 0.1 said so only in a warning.
+bool was_ungated(const Outcome& outcome) {
+  return outcome.is_ungated || std::ranges::any_of(outcome.warnings, [](const std::string& warning) {
+           return warning.starts_with("timed with no gate");
+         });
+}
+
 // Every second turn is the one before it backwards, which cancels a steady drift.
 size_t index_at(size_t place, size_t turn, size_t count) {
   return ((turn % 2 == 0 ? place : count - 1 - place) + turn / 2) % count;
@@ -30,13 +37,16 @@ std::vector<TurnTimes> take_turns(const std::vector<const Record*>& records, con
                                   const std::function<Outcome(size_t, const Turn&)>& time_turn) {
   const auto start = std::chrono::steady_clock::now();
   const uint64_t samples = samples_for_each_turn(records);
+  const bool is_in_graph =
+      std::ranges::all_of(records, [](const Record* one) { return one->outcome.is_timed_in_graph(); });
   std::vector<TurnTimes> all(records.size());
   for (size_t turn = 0; turn < limits.most; ++turn) {
     for (size_t place = 0; place < all.size(); ++place) {
       const size_t index = index_at(place, turn, all.size());
       TurnTimes& times = all[index];
-      const Outcome& before = turn == 0 ? records[index]->outcome : times.last;
-      times.last = time_turn(index, {turn, samples, before.is_ungated, before.is_timed_in_graph()});
+      const Turn asked{turn, samples, was_ungated(records[index]->outcome), is_in_graph};
+      times.last = time_turn(index, asked);
+      if (times.last.status == Status::skipped) times.last = time_turn(index, asked);  // The host may have stalled.
       if (times.last.status != Status::ok) return all;
       times.turns.push_back(middle_mean(times.last.samples));
       times.samples.insert(times.samples.end(), times.last.samples.begin(), times.last.samples.end());

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "model/text.hpp"
+
 namespace warpsweep {
 
 // Past 32 turns the buffers' placements come round again. It stops sooner where the answer is far from the threshold.
@@ -23,15 +25,17 @@ void judge_live(Match& match, const std::vector<TurnTimes>& times, double thresh
   const auto note = [](const char* side, const Outcome& outcome) {
     return fmt::format("the {} case is {} here: {}", side, to_text(outcome.status), outcome.message);
   };
-  if (now.last.status != Status::ok) {
+  if (is_fault(now.last.status)) {
     match = {match.before, match.after, match.time_before, match.time_after, {}, Change::broken, note("new", now.last)};
-  } else if (old.last.status != Status::ok) {
-    match.message = "as stored, since " + note("old", old.last);
+  } else if (old.last.status != Status::ok || now.last.status != Status::ok) {
+    match.message =
+        "as stored, since " + (old.last.status != Status::ok ? note("old", old.last) : note("new", now.last));
   } else {
     match.time_before = middle_mean(old.turns);
     match.time_after = middle_mean(now.turns);
     match.ratio = paired_ratio(now, old);
     match.change = change_of(*match.ratio, threshold);
+    if (contains(now.last.warnings, shared_gpu_warning)) match.message = shared_gpu_warning;
   }
 }
 

@@ -35,8 +35,7 @@ bool Bench::is_fit_for(const Case& which, bool is_alone) {
   if (open_ && open_->problem != *which.problem) open_.reset();
   const auto [used, total] = device_->memory_use();
   const int64_t leaked = used - (open_ ? open_->memory_used : memory_used_at_start_);
-  return !is_spoiled_ && !programs_.holds_too_many() && (!is_alone || leaked < std::max(least_leak, total / 64)) &&
-         !(is_alone && device_->has_slowed_graphs());
+  return !is_spoiled_ && !programs_.holds_too_many() && (!is_alone || leaked < std::max(least_leak, total / 64));
 }
 
 Outcome Bench::run(const Case& which, Purpose purpose) {

@@ -19,9 +19,8 @@ class Bench {
   Bench& operator=(const Bench&) = delete;
 
   // False if earlier cases have left something in this process that could reach this one: leaked memory,
-  // __device__ variables that could not be put back, what a failed capture of a graph has left, or slower graphs.
-  // Only a bench that `is_alone` on its device can tell a leak, or needs its graphs to be as quick as another
-  // process's.
+  // __device__ variables that could not be put back, or what a failed capture of a graph has left. Only a bench that
+  // `is_alone` on its device can tell a leak.
   bool is_fit_for(const Case& which, bool is_alone);
   // After a `failed` outcome the device may be beyond use. Throws a UserError if the plugin cannot run here at all.
   Outcome run(const Case& which, Purpose purpose);

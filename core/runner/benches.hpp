@@ -15,6 +15,8 @@ class Benches {
   void turn_to(const std::string& folder, bool with_counters);
   Bench& current() { return *current_->bench; }
   bool is_fit_for(const Case& which) { return current().is_fit_for(which, benches_.size() == 1); }
+  // Where runs take turns, that is the same for them all.
+  bool has_slowed_graphs() { return benches_.size() == 1 && device_->has_slowed_graphs(); }
 
  private:
   struct RunsBench {

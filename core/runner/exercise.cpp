@@ -157,7 +157,13 @@ void add_energy(const ReadyCase& ready, Checker& checker, Outcome& outcome) {
   if (!counter) return warn("the driver has no energy counter for this GPU");
   const double time = outcome.metrics.at("time");
   if (!checker.has_time_for(3, energy_pass_seconds)) return warn("it would not fit in measure.timeout");
-  const std::optional<Energy> energy = measure_energy(counter, run_launches, time);
+  std::optional<Energy> energy;
+  try {
+    energy = measure_energy(counter, run_launches, time);
+  } catch (const CaseEnded& ended) {
+    if (ended.status() != Status::skipped) throw;
+    return warn(ended.what());  // It has leaked its memory away.
+  }
   checker.check_results();
   if (!energy) return warn("the GPU's energy counter does not move");
   outcome.metrics[joules_metric] = energy->joules;
@@ -228,8 +234,11 @@ void take_turn(const ReadyCase& ready, const Turn& turn, Outcome& outcome) {
     timing.add_times(outcome);
     if (turn.is_in_graph) timing.add_graph_times(outcome);
   });
-  // Its samples would be of another kind than the case's.
-  if (turn.is_in_graph && !outcome.is_timed_in_graph()) throw CaseEnded(Status::failed, outcome.warnings.back());
+  // Its samples would be of another kind than the case's, which is no fault of the variant's.
+  if (outcome.is_ungated && !turn.is_ungated)
+    throw CaseEnded(Status::skipped,
+                    launches_block() ? "CUDA_LAUNCH_BLOCKING is set" : "the gate gave up, as it did not before");
+  if (turn.is_in_graph && !outcome.is_timed_in_graph()) throw CaseEnded(Status::skipped, outcome.warnings.back());
 }
 
 void exercise(const ReadyCase& ready, Purpose purpose, bool is_variants_first, Outcome& outcome) {

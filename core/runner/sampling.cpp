@@ -106,6 +106,7 @@ Timing take_few_samples(Timer& timer, RoundRequest request, size_t count) {
   request.samples = count + (warms_up ? 1 : 0);
   add_round(timer, request, false, timing);
   if (warms_up) timing.samples.times.erase(timing.samples.times.begin());
+  if (timer.is_shared()) timing.warnings.emplace_back(shared_gpu_warning);
   return timing;
 }
 
@@ -153,7 +154,7 @@ Timing take_samples(Timer& timer, RoundRequest request, const Measure& measure, 
   }
 
   if (timer.is_shared()) {
-    timing.warnings.emplace_back("another process is using this GPU, which disturbs the time; see `nvidia-smi`");
+    timing.warnings.emplace_back(shared_gpu_warning);
   } else if (times.size() < fewest_samples_for_interval) {
     timing.warnings.emplace_back(
         "too slow for enough samples: the interval is only their range; raise measure.budget and measure.timeout");

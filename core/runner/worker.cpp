@@ -50,10 +50,15 @@ void serve_cases(Channel& supervisor, const DeviceChoice& choice) {
         continue;
       }
       const auto which = from_json_text<Case>(request->body);
-      if (std::exchange(is_used, true) && !benches->is_fit_for(which)) return supervisor.send({needs_new_process, ""});
+      const bool was_used = std::exchange(is_used, true);
+      if (was_used && (!benches->is_fit_for(which) || benches->has_slowed_graphs()))
+        return supervisor.send({needs_new_process, ""});
       const Outcome outcome =
           turn ? benches->current().run(which, *turn) : benches->current().run(which, Purpose::measure);
       turn.reset();
+      // In a new process, slower graphs can only be the variant's own doing.
+      if (was_used && outcome.is_timed_in_graph() && benches->has_slowed_graphs())
+        return supervisor.send({needs_new_process, ""});
       std::fflush(stdout);  // What the plugin printed; this process ends by being killed.
       supervisor.send({case_ended, to_hex(which.id) + to_json_text(outcome)});
     }

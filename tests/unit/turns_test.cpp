@@ -131,6 +131,14 @@ TEST_F(Turns, ALiveComparisonCatchesTwoPercentThroughDriftAndRaisesFewFalseAlarm
   EXPECT_LE(alarms_at(0), 2);
 }
 
+TEST_F(Turns, APairThatCannotBeTimedAgainIsLeftAsStored) {
+  const Record old = timed_record("old", 1);
+  Match match{&old, &old};
+  judge_live(match, {{}, {.last = {.status = Status::skipped, .message = "CUDA_LAUNCH_BLOCKING is set"}}}, 0.01);
+  EXPECT_EQ(match.change, Change::same);
+  EXPECT_EQ(match.message, "as stored, since the new case is skipped here: CUDA_LAUNCH_BLOCKING is set");
+}
+
 TEST_F(Turns, ACaseThatIsNowWrongEndsTheTurnsAndHasBroken) {
   const Record old = timed_record("old", 1);
   int calls = 0;
