@@ -1,6 +1,7 @@
 #include "report/playoff.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace warpsweep {
 namespace {
@@ -46,9 +47,15 @@ std::vector<const Record*> choose_finalists(const Race& race) {
   if (leader == nullptr || race.finalists > 0) return finalists;
   for (const auto& [record, rank] : race.entries) {
     const double slack = record->device.uuid != leader->device.uuid ? slack_between_cards : 0;
-    if (rank > 0 && finalists.size() < most_finalists && may_match(*record, *leader, slack))
-      finalists.push_back(record);
+    if (rank == 0 || !may_match(*record, *leader, slack)) continue;
+    if (record->method.empty()) return {};  // Release 0.1 measured it otherwise, and it stays as it is.
+    if (record->outcome.is_timed_in_graph() == leader->outcome.is_timed_in_graph()) finalists.push_back(record);
   }
+  // Few kernels depend on the clock alone, so half of its fall is made good.
+  std::ranges::stable_sort(finalists, {}, [&](const Record* record) {
+    return record == leader ? 0 : time_of(*record).median * std::sqrt(clock_share(*record, *leader));
+  });
+  finalists.resize(std::min(finalists.size(), most_finalists));
   if (finalists.size() < 2) finalists.clear();
   return finalists;
 }

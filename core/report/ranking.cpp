@@ -12,6 +12,9 @@
 namespace warpsweep {
 namespace {
 
+// Readings of one clock differ by this much.
+constexpr double same_clock = 0.99;
+
 bool competes(const Entry& entry) {
   return entry.record->role != Role::yardstick && entry.record->outcome.metric("time");
 }
@@ -31,21 +34,28 @@ std::vector<const Record*> finalists_of(const Race& race) {
   return finalists.size() == expected ? finalists : std::vector<const Record*>{};
 }
 
-// A case that had no place in the playoff ties as it would with none, unless a quicker one lost there.
+// A case that had no place in the playoff ties as it would with none, unless a quicker one lost there and
+// the clock does not excuse it.
 void order(Race& race) {
   std::ranges::stable_sort(race.entries, {}, [](const Entry& entry) { return time_of(*entry.record).median; });
   const std::vector<const Record*> finalists = finalists_of(race);
   race.finalists = finalists.size();
   const auto has_won = [](const Record* record) { return record->playoff && record->playoff->ranks_first; };
   const auto winner = std::ranges::find_if(finalists, has_won);
-  const Record* best = winner != finalists.end() ? *winner : nullptr;
+  const Record*& best = race.winner;
+  if (winner != finalists.end()) best = *winner;
+  double highest_clock = 0;
+  for (const Entry& entry : race.entries)
+    highest_clock = std::max(highest_clock, entry.record->outcome.metric("sm_clock").value_or(0));
   bool has_one_lost = false;
   size_t place = 0;
   for (Entry& entry : race.entries) {
     if (!competes(entry)) continue;
     if (best == nullptr) best = entry.record;
     const bool is_finalist = contains(finalists, entry.record);
-    const bool is_first = is_finalist ? has_won(entry.record) : !has_one_lost && may_match(*entry.record, *best);
+    const bool is_beaten =
+        has_one_lost && entry.record->outcome.metric("sm_clock").value_or(0) >= same_clock * highest_clock;
+    const bool is_first = is_finalist ? has_won(entry.record) : !is_beaten && may_match(*entry.record, *best);
     has_one_lost |= is_finalist && !is_first;
     entry.rank = is_first ? 1 : std::max<size_t>(place + 1, 2);
     ++place;
@@ -77,11 +87,14 @@ Estimate time_of(const Record& record) {
   return {time, outcome.metric("time_low").value_or(time), outcome.metric("time_high").value_or(time)};
 }
 
-bool may_match(const Record& record, const Record& leader, double slack) {
-  constexpr double same_clock = 0.99;
+double clock_share(const Record& record, const Record& leader) {
   const std::optional<double> leaders_clock = leader.outcome.metric("sm_clock");
-  const double clock = leaders_clock ? record.outcome.metric("sm_clock").value_or(*leaders_clock) / *leaders_clock : 1;
-  return time_of(record).low * (clock < same_clock ? clock : 1) <= time_of(leader).high * (1 + slack);
+  const double share = leaders_clock ? record.outcome.metric("sm_clock").value_or(*leaders_clock) / *leaders_clock : 1;
+  return share < same_clock ? share : 1;
+}
+
+bool may_match(const Record& record, const Record& leader, double slack) {
+  return time_of(record).low * clock_share(record, leader) <= time_of(leader).high * (1 + slack);
 }
 
 std::string Race::hash() const {
@@ -90,11 +103,6 @@ std::string Race::hash() const {
     if (competes(entry)) sum += random_bits(entry.record->which.id, static_cast<uint64_t>(entry.record->attempt));
   }
   return to_hex(sum);
-}
-
-const Record* Race::best() const {
-  const auto first = std::ranges::find(entries, 1, &Entry::rank);
-  return first == entries.end() ? nullptr : first->record;
 }
 
 std::vector<Race> rank(const std::vector<Record>& records, const std::vector<std::string>& baselines) {

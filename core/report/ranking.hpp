@@ -13,6 +13,8 @@ namespace warpsweep {
 // Endless, for a record with no time.
 Estimate time_of(const Record& record);
 
+// Of the leader's clock, that the first ran at. At most 1.
+double clock_share(const Record& record, const Record& leader);
 // Whether the first could be as quick as the leader on another day: their intervals overlap, or would if it had had
 // the leader's clock. `slack` is a further share of the leader's time.
 bool may_match(const Record& record, const Record& leader, double slack = 0);
@@ -34,8 +36,10 @@ struct Race {
 
   size_t finalists = 0;  // Of the playoff that decided it, if one did.
 
-  // The fastest of the cases that rank first, or null.
-  [[nodiscard]] const Record* best() const;
+  const Record* winner = nullptr;
+
+  // The fastest case that is no yardstick, and has not lost or missed a playoff. Null if there is none.
+  [[nodiscard]] const Record* best() const { return winner; }
   // Of the records that compete, as PlayoffResult has it.
   [[nodiscard]] std::string hash() const;
 };

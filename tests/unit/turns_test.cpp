@@ -100,6 +100,23 @@ TEST_F(Turns, ACaseThatRanBeforeTheClockFellGainsNothing) {
   }
 }
 
+TEST_F(Turns, TheWinnerIsAFinalistAndAThrottledCaseCanEarnAPlace) {
+  std::vector<Record> records{at_clock(timed_record("late", 1.1e-3, 1e-5), 1.2e9)};
+  std::map<std::string, double> times{{"late", 1.1e-3}};
+  for (int i = 0; i < 12; ++i) {
+    records.push_back(at_clock(timed_record(std::to_string(i), 1e-3 + i * 1e-7, 1e-5), 2e9));
+    times[std::to_string(i)] = 1.2e-3;
+  }
+  const std::vector<Record> decided = after_playoff(records, times);
+  EXPECT_EQ(rank(decided).at(0).best()->which.variant, "late");
+}
+
+TEST_F(Turns, TheFirstReleasesRecordsGetNoPlayoff) {
+  std::vector<Record> records{timed_record("a", 1, 0.01), timed_record("b", 1, 0.01)};
+  records.back().method = "";
+  EXPECT_THAT(choose_finalists(rank(records).at(0)), IsEmpty());
+}
+
 TEST_F(Turns, EqualCasesSeldomGiveASoleWinnerWhateverDrifts) {
   drift = 0.001;
   noise = 0.01;
