@@ -29,6 +29,17 @@ TEST_P(Methods, EqualLeadersMeetInAPlayoffOnceAndTie) {
   EXPECT_THAT(run(equals + "measure: {playoff: false}").out, Not(HasSubstr("playoff")));
 }
 
+TEST_P(Methods, AShardHoldsOnlyThePlayoffsOfItsOwnProblems) {
+  warpsweep({"check",
+             spec("benchmark: memory.access\nsweep: {variant: grid_stride, n: [2^18, 2^19, 2^20], block: 256, grid: "
+                  "[auto, n / 256]}"),
+             "--out", "run", "--device", "0"});
+  for (const char* shard : {"0/2", "1/2"})
+    EXPECT_THAT(warpsweep({"run", "run", "--shard", shard}).err, HasSubstr("the leaders of 1 problem again"));
+  EXPECT_THAT(warpsweep({"run", "run"}).err, HasSubstr("the leaders of 1 problem again"));
+  EXPECT_THAT(warpsweep({"run", "run", "--shard", "0/2"}).err, Not(HasSubstr("leaders")));
+}
+
 TEST_P(Methods, ALiveComparisonTimesBothRunsOwnPlugins) {
   const std::string waits = spec("benchmark: clocked\nsweep: {variant: side_stream, milliseconds: 1}");
   for (const char* folder : {"old", "new"}) ASSERT_EQ(warpsweep({"run", waits, "--out", folder}).status, 0);

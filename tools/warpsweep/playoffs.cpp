@@ -5,6 +5,7 @@
 #include "model/text.hpp"
 #include "report/layout.hpp"
 #include "report/playoff.hpp"
+#include "shared.hpp"
 #include "system/signals.hpp"
 
 namespace warpsweep::cli {
@@ -13,6 +14,9 @@ namespace {
 bool has_playoffs(const Run& run) {
   return run.manifest().device_kind == DeviceKind::cuda && !run.manifest().measure.skips_playoff;
 }
+
+// What playoffs have added to a run. After a finalist's fault, the others need a playoff again.
+enum class Stored { nothing, results, fault };
 
 class PlayoffHolder {
  public:
@@ -32,11 +36,12 @@ class PlayoffHolder {
       Record record = *finalists[i];
       record.outcome = times[i].last;
       record.playoff.reset();
-      if (record.outcome.status == Status::wrong) store(records_, record);
+      if (is_fault(record.outcome.status)) store(records_, record);
       return give_up(race, outcome_line(record, variant_label(record.which)));
     }
     if (times.front().turns.size() < fewest_samples_for_interval)
       return give_up(race, "it would take longer than measure.timeout");
+    if (contains(times.front().last.warnings, shared_gpu_warning)) return give_up(race, shared_gpu_warning);
     for (const Record& record : decide_playoff(race, finalists, times, worker.device())) store(playoffs_, record);
   }
 
@@ -44,10 +49,10 @@ class PlayoffHolder {
     notice(printable(fmt::format("{} has no playoff: {}", problem_label(race.problem), why)));
   }
 
-  bool finish() {
+  Stored finish() {
     records_.finish();
     playoffs_.finish();
-    return has_stored_;
+    return stored_;
   }
 
  private:
@@ -56,21 +61,32 @@ class PlayoffHolder {
     record.job = slurm_job();
     record.at = utc_now();
     writer.append(record);
-    has_stored_ = true;
+    stored_ = std::max(stored_, record.playoff ? Stored::results : Stored::fault);
   }
 
   const Run* run_;
   RecordWriter records_, playoffs_;
-  bool has_stored_ = false;
+  Stored stored_ = Stored::nothing;
 };
 
-}  // namespace
-
-bool hold_playoffs(const Run& run, const std::vector<Record>& records, const Devices& devices, Workers& workers) {
-  if (!has_playoffs(run)) return false;
-  std::vector<Race> races = rank(records);
+std::vector<Race> races_in_need(const Run& run, const std::vector<Record>& records) {
+  std::vector<Race> races = has_playoffs(run) ? rank(records) : std::vector<Race>{};
   std::erase_if(races, [](const Race& race) { return choose_finalists(race).empty(); });
-  if (races.empty()) return false;
+  return races;
+}
+
+void drop_split_races(std::vector<Race>& races, const Run& run, const std::unordered_set<uint64_t>& shard) {
+  if (races.empty()) return;
+  std::unordered_set<std::string> outside;
+  run.for_each_case([&](const Case& which, uint64_t /*position*/) {
+    if (!shard.contains(which.id))
+      outside.insert(key_of({run.offer_for(*which.problem).benchmark->task, which.problem->params}));
+  });
+  std::erase_if(races, [&](const Race& race) { return outside.contains(key_of(race.problem)); });
+}
+
+Stored hold_each(const Run& run, std::vector<Race> races, const Devices& devices, Workers& workers) {
+  if (races.empty()) return Stored::nothing;
   // The last problem is still set up.
   std::ranges::reverse(races);
   const DeferredStop deferred;
@@ -92,11 +108,27 @@ bool hold_playoffs(const Run& run, const std::vector<Record>& records, const Dev
   return holder.finish();
 }
 
+}  // namespace
+
+Results results_after_playoffs(const Run& run, const Devices& devices, Workers& workers) {
+  for (Stored stored = Stored::fault; stored == Stored::fault;) {
+    Results results = read_results(run);
+    stored = hold_each(run, races_in_need(run, results.records), devices, workers);
+    if (stored == Stored::nothing) return results;
+  }
+  return read_results(run);
+}
+
 void hold_playoffs(const Run& run, const Tickets& shard, const Devices& devices, Workers& workers) {
   if (!has_playoffs(run)) return;
   std::unordered_set<uint64_t> ids;
   for (const Ticket& ticket : shard) ids.insert(ticket.id);
-  hold_playoffs(run, merged_records(run, &ids), devices, workers);
+  for (Stored stored = Stored::fault; stored == Stored::fault;) {
+    const std::vector<Record> records = merged_records(run, &ids);
+    std::vector<Race> races = races_in_need(run, records);
+    drop_split_races(races, run, ids);
+    stored = hold_each(run, std::move(races), devices, workers);
+  }
 }
 
 }  // namespace warpsweep::cli

@@ -2,14 +2,17 @@
 #pragma once
 
 #include "devices.hpp"
+#include "report/results.hpp"
 
 namespace warpsweep::cli {
 
-// Among these records, on a GPU of each race's model. Starts the workers if there are none. A playoff that cannot be
-// held gets a notice, and its race keeps the ties that its intervals give. Returns whether it stored anything.
-bool hold_playoffs(const Run& run, const std::vector<Record>& records, const Devices& devices, Workers& workers);
+// A playoff is held on a GPU of its race's model; both functions start the workers if there are none. One that cannot
+// be held gets a notice, and its race keeps the ties that its intervals give.
 
-// The same, among the records of one shard's cases.
+// Returns the run's results after them.
+Results results_after_playoffs(const Run& run, const Devices& devices, Workers& workers);
+
+// Of the races that have no case outside the shard.
 void hold_playoffs(const Run& run, const Tickets& shard, const Devices& devices, Workers& workers);
 
 }  // namespace warpsweep::cli

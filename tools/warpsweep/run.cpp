@@ -56,11 +56,6 @@ Tickets all_tickets(const Run& run, const Shard& shard) {
   return tickets;
 }
 
-Results results_after_playoffs(const Run& run, const Devices& devices, Workers& workers) {
-  if (Results results = read_results(run); !hold_playoffs(run, results.records, devices, workers)) return results;
-  return read_results(run);
-}
-
 // `retry` is the number of a stored list of cases to retry, or empty.
 std::string command_to_go_on(const Run& run, const Arguments& arguments, const std::string& retry) {
   std::vector<std::string> options;
