@@ -68,7 +68,10 @@ target_compile_options(warpsweep_tests PRIVATE -O0)  # The tests' own code takes
 target_link_libraries(warpsweep_tests PRIVATE warpsweep_cluster warpsweep_report warpsweep_runner GTest::gmock_main
   nlohmann_json::nlohmann_json Boost::headers)
 warpsweep_make_relocatable(warpsweep_tests)
-gtest_discover_tests(warpsweep_tests NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)
+gtest_discover_tests(warpsweep_tests NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST TEST_FILTER -*/Gpu PROPERTIES TIMEOUT 300)
+# Two at once would each warn of the other.
+gtest_discover_tests(warpsweep_tests NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST TEST_FILTER */Gpu
+  PROPERTIES TIMEOUT 300 RESOURCE_LOCK gpu)
 
 add_test(NAME Sdk.AMistakeGivesOneShortError COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/mistakes_test.sh ${CMAKE_CXX_COMPILER})
 add_test(NAME Installed.ANewPluginRunsFromTheTarball
