@@ -54,14 +54,14 @@ Generator random_integers(const ElementType& type, int64_t low, uint64_t span, u
 
 Generator random_contents(const CaseValues& values, const BufferDescription& buffer, uint64_t seed) {
   const ElementType& type = values.type_of(buffer);
-  if (buffer.random.empty())
-    return type.is_real() ? random_reals(type, -1, 1, seed) : random_integers(type, 0, 0, seed);
+  if (buffer.random.empty() && type.is_real()) return random_reals(type, -1, 1, seed);
+  if (buffer.random.empty()) return random_integers(type, 0, 0, seed);
   const long double low = number_for(values, type, buffer.random.front());
   const long double high = number_for(values, type, buffer.random.back());
   if (low > high || !std::isfinite(high - low))
     buffer.random.front().where.fail("`random` takes two finite numbers, the lower first");
-  return type.is_real() ? random_reals(type, static_cast<double>(low), static_cast<double>(high), seed)
-                        : random_integers(type, static_cast<int64_t>(low), static_cast<uint64_t>(high - low) + 1, seed);
+  if (type.is_real()) return random_reals(type, static_cast<double>(low), static_cast<double>(high), seed);
+  return random_integers(type, static_cast<int64_t>(low), static_cast<uint64_t>(high - low) + 1, seed);
 }
 
 Generator file_contents(const ElementType& type, const Text& file, const ArrayReader& read_array) {

@@ -53,9 +53,10 @@ __global__ void read_number(volatile Signals* signals) {
 __global__ void watch_for_pauses(volatile Signals* signals, uint64_t duration_ns) {
   const uint64_t start = nanoseconds();
   uint64_t longest = 0;
-  for (uint64_t last = start, now = start; last - start < duration_ns; last = now) {
-    now = nanoseconds();
+  for (uint64_t last = start; last - start < duration_ns;) {
+    const uint64_t now = nanoseconds();
     if (now - last > longest) longest = now - last;
+    last = now;
   }
   signals->longest_pause_ns = longest;
 }

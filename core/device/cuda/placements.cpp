@@ -41,8 +41,8 @@ CUmemAllocationProp memory_of_gpu(int ordinal) {
 }
 
 std::byte* pointer_to(uintptr_t address) {
-  return reinterpret_cast<std::byte*>(
-      address);  // NOLINT(performance-no-int-to-ptr): the driver's addresses are numbers.
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): the driver's addresses are numbers.
+  return reinterpret_cast<std::byte*>(address);
 }
 
 }  // namespace
