@@ -122,6 +122,7 @@ void Checker::check_round(const std::vector<Difference>& differences) {
     worst_error_ = std::max(worst_error_, judge_differences(ready_->scope, differences));
   } catch (const WrongResult&) {
     verify_unharmed(ready_->device, ready_->scope);
+    turns_ = 0;  // Zeros, were they first, would hide that an element is not written.
     for (int i = 0; i < each_poison_twice && has_time_for(1); ++i) {
       start_afresh();
       launch_and_check();
