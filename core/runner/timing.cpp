@@ -166,6 +166,8 @@ std::optional<std::string> CaseTimer::find_shortcut(double time) {
     with_leftovers = std::max(with_leftovers, time_once(Cache::cold, false).value_or(HUGE_VAL));
     if (!is_much_quicker(with_leftovers, afresh)) return {};
   }
+  // Poisoning uses up some of this process's turn on the GPU, so another's may fall in just the fresh samples.
+  if (timer_->is_shared()) return {};
   return fmt::format(
       "it skips work that an earlier launch did: it takes {:.1f} µs with that launch's results "
       "still in memory, and {:.1f} µs without",

@@ -8,7 +8,7 @@
 namespace warpsweep::test {
 namespace {
 
-class TimedEmulator final : public Device, SimulatedTimer {
+class TimedEmulator final : public Device, public SimulatedTimer {
  public:
   explicit TimedEmulator(uint64_t l2_bytes) { info_.l2_bytes = l2_bytes; }
 
@@ -63,22 +63,25 @@ class TimedEmulator final : public Device, SimulatedTimer {
 
 class TimedChecks : public ProgramTest {
  protected:
-  // Of the one case of `carrying` that these axes give.
-  Outcome outcome_of(const std::string& axes, const std::string& cache, uint64_t l2_bytes) {
+  // Of the one case that these axes give.
+  Outcome outcome_of(const std::string& axes, const std::string& cache, uint64_t l2_bytes,
+                     const std::string& benchmark = "carrying") {
     remove_all(scratch.path() / "run");
-    warpsweep(
-        {"check",
-         spec("benchmark: carrying\nsweep: {block: 64, " + axes + "}\nmeasure: {budget: 100s, cache: " + cache + "}"),
-         "--out", "run", "--device", "emulator"});
+    warpsweep({"check",
+               spec("benchmark: " + benchmark + "\nsweep: {" + (benchmark == "carrying" ? "block: 64, " : "") + axes +
+                    "}\nmeasure: {budget: 100s, cache: " + cache + "}"),
+               "--out", "run", "--device", "emulator"});
     const auto run = warpsweep::Run::open(scratch.path() / "run");
     TimedEmulator device(l2_bytes);
+    device.has_company = is_shared;
+    device.placement_spread = 1;
     Outcome outcome = Bench(device, run, [](bool /*setting_up*/) {}).run(CaseReader(run).at(0), Purpose::measure);
     checked_each_sample = device.checks_each_sample;
     return outcome;
   }
 
   static constexpr uint64_t roomy = 1 << 20, cramped = 1 << 10;
-  bool checked_each_sample = false;
+  bool checked_each_sample = false, is_shared = false;
 };
 
 TEST_F(TimedChecks, AWrongSampleIsCaughtAndSoIsAFaultRarerThanTheSamples) {
@@ -111,11 +114,22 @@ TEST_F(TimedChecks, HonestVariantsPassWhetherOrNotEachSampleStartsAfresh) {
   }
 }
 
+TEST_F(TimedChecks, AnElementThatOnlyALaterPoisonShowsUnwrittenIsCalledSo) {
+  EXPECT_THAT(outcome_of("variant: unwritten", "cold", roomy, "nans").message, HasSubstr("was not written at index 3"));
+}
+
 TEST_F(TimedChecks, WithNoGraphsOrEnergyCounterACaseKeepsItsTimeAndSaysWhy) {
   const Outcome outcome = outcome_of("variant: honest", "cold, timer: graph, energy: true", roomy);
   EXPECT_TRUE(outcome.verified && outcome.metric("time") && !outcome.is_timed_in_graph());
   EXPECT_THAT(outcome.warnings, AllOf(Contains("no energy: the driver has no energy counter for this GPU"),
                                       Contains("timed between events, and not in a graph: this timer has no graphs")));
+}
+
+TEST_F(TimedChecks, NoTimeOnASharedGpuProvesAShortcut) {
+  is_shared = true;
+  const Outcome outcome = outcome_of("variant: checks_what_it_keeps, rounds: 20", "cold", roomy);
+  EXPECT_EQ(outcome.status, Status::ok);
+  EXPECT_THAT(outcome.warnings, Contains(shared_gpu_warning));
 }
 
 TEST_F(TimedChecks, AShortcutThatOnlyItsTimeShowsIsWrong) {
