@@ -1,0 +1,235 @@
+// The fields that are stored, by their names in JSON. Only json.cpp includes this.
+//
+// Each `fields` names a type's fields once, and is walked by both its Writer and its Reader.
+// A `field` must be there; an `extra` is left out when it is empty.
+#pragma once
+
+#include "model/manifest.hpp"
+#include "model/record.hpp"
+#include "model/turns.hpp"
+
+namespace warpsweep::stored {
+
+void fields(auto& io, Parameter& parameter) {
+  io.field("name", parameter.name);
+  io.extra("help", parameter.help);
+  io.field("default", parameter.preset);
+  io.extra("min", parameter.min);
+  io.extra("max", parameter.max);
+  io.extra("choices", parameter.choices);
+  io.extra("formula", parameter.formula);
+  io.extra("file", parameter.is_file);
+}
+
+void fields(auto& io, Variant& variant) {
+  io.field("name", variant.name);
+  io.extra("help", variant.help);
+  io.field("launch", variant.launch_kind);
+  io.field("block", variant.block);
+  io.field("role", variant.role);
+  io.extra("gpu_only", variant.gpu_only);
+  io.extra("waits_on_host", variant.waits_on_host);
+  io.extra("timeline", variant.timeline);
+  io.extra("reference", variant.is_reference);
+  io.extra("knobs", variant.knobs);
+}
+
+void fields(auto& io, MetricDescription& metric) {
+  io.field("name", metric.name);
+  io.extra("help", metric.help);
+}
+
+void fields(auto& io, Benchmark& benchmark) {
+  io.field("name", benchmark.name);
+  io.extra("help", benchmark.help);
+  io.field("task", benchmark.task);
+  io.field("params", benchmark.params);
+  io.field("variants", benchmark.variants);
+  io.extra("metrics", benchmark.metrics);
+  io.extra("define", benchmark.macros);
+}
+
+void fields(auto& io, SourceFile& file) {
+  io.field("path", file.path);
+  io.field("hash", file.hash);
+}
+
+void fields(auto& io, Source& source) {
+  io.field("root", source.root);
+  io.field("files", source.files);
+  io.extra("include_folders", source.include_folders);
+  io.extra("flags", source.flags);
+}
+
+void fields(auto& io, DataFile& file) {
+  io.field("name", file.name);
+  io.field("hash", file.hash);
+  io.field("type", file.type);
+  io.field("count", file.count);
+}
+
+void fields(auto& io, Plugin& plugin) {
+  io.field("name", plugin.name);
+  io.field("file", plugin.file);
+  io.field("hash", plugin.hash);
+  io.field("benchmarks", plugin.benchmarks);
+  io.extra("source", plugin.source);
+  io.extra("described", plugin.is_described);
+}
+
+void fields(auto& io, Tolerance& tolerance) {
+  io.field("absolute", tolerance.absolute);
+  io.field("relative", tolerance.relative);
+}
+
+void fields(auto& io, Measure& measure) {
+  io.field("cache", measure.cache);
+  io.extra("timer", measure.timer);
+  io.field("precision", measure.precision);
+  io.field("budget", measure.budget);
+  io.field("timeout", measure.timeout);
+  io.field("seed", measure.seed);
+  io.extra("tolerance", measure.tolerance);
+  io.extra("no_playoff", measure.skips_playoff);
+  io.extra("energy", measure.energy);
+  io.extra("counters", measure.counters);
+  io.extra("further_counters", measure.further_counters);
+}
+
+void fields(auto& io, Manifest& manifest) {
+  io.format(&manifest.format);
+  io.field("name", manifest.name);
+  io.field("description", manifest.description);
+  io.field("created", manifest.created);
+  io.field("version", manifest.version);
+  io.field("spec_file", manifest.spec_file);
+  io.field("spec", manifest.spec_text);
+  io.field("overrides", manifest.overrides);
+  io.field("device", manifest.device_kind);
+  io.extra("fell_back", manifest.fell_back);
+  io.field("measure", manifest.measure);
+  io.extra("baseline", manifest.baselines);
+  io.extra("expect", manifest.claims);
+  io.extra("slurm", manifest.sbatch_options);
+  io.field("cases", manifest.case_count);
+  io.field("plugins", manifest.plugins);
+  io.extra("data", manifest.data);
+}
+
+void fields(auto& io, Job& job) {
+  io.format();
+  io.field("id", job.id);
+  io.extra("cluster", job.cluster);
+  io.field("options", job.options);
+}
+
+void fields(auto& io, DeviceInfo& device) {
+  io.field("kind", device.kind);
+  io.field("name", device.name);
+  io.extra("uuid", device.uuid);
+  io.extra("driver", device.driver);
+  io.extra("compute_capability", device.compute_capability);
+  io.extra("sms", device.sms);
+  io.extra("l2_bytes", device.l2_bytes);
+  io.extra("peak_bandwidth", device.peak_bandwidth);
+  io.extra("peak_sm_clock", device.peak_sm_clock);
+}
+
+void fields(auto& io, Case& which) {
+  io.format();
+  io.id("case", which.id);
+  Problem problem = which.problem ? *which.problem : Problem{};
+  io.field("benchmark", problem.benchmark);
+  io.field("variant", which.variant);
+  io.field("params", problem.params);
+  if (!which.problem) which.problem = std::make_shared<Problem>(std::move(problem));
+  io.field("knobs", which.knobs);
+  Launch launch = which.launch.value_or(Launch{});
+  io.object("launch", [&](auto& inner) {
+    inner.extra("grid", launch.grid);
+    inner.extra("block", launch.block);
+  });
+  if (!launch.block.empty()) which.launch = std::move(launch);
+}
+
+void fields(auto& io, Access& access) {
+  io.field("file", access.file);
+  io.field("line", access.line);
+  io.field("column", access.column);
+  io.field("kind", access.kind);
+  io.field("space", access.space);
+  io.field("requests", access.counts.requests);
+  io.field("lanes", access.counts.lanes);
+  io.extra("sectors", access.counts.sectors);
+  io.extra("bytes", access.counts.bytes);
+  io.extra("wavefronts", access.counts.wavefronts);
+  io.extra("least_wavefronts", access.counts.least_wavefronts);
+}
+
+void fields(auto& io, Operation& operation) {
+  io.field("label", operation.label);
+  io.field("stream", operation.stream);
+  io.field("start", operation.start);
+  io.field("end", operation.end);
+}
+
+void fields(auto& io, Outcome& outcome) {
+  io.extra("grid", outcome.grid);
+  io.extra("block", outcome.block);
+  io.extra("dynamic_shared_bytes", outcome.dynamic_shared_bytes);
+  io.extra("kernel", outcome.kernel);
+  io.field("status", outcome.status);
+  io.field("verified", outcome.verified);
+  io.field("message", outcome.message);
+  io.field("warnings", outcome.warnings);
+  io.field("metrics", outcome.metrics);
+  io.extra("occupancy_limit", outcome.occupancy_limit);
+  io.field("samples", outcome.samples);
+  io.extra("ungated", outcome.is_ungated);
+  io.extra("timeline", outcome.timeline);
+  io.extra("accesses", outcome.accesses);
+}
+
+void fields(auto& io, Turn& turn) {
+  io.field("number", turn.number);
+  io.field("samples", turn.samples);
+  io.extra("ungated", turn.is_ungated);
+  io.extra("graph", turn.is_in_graph);
+}
+
+void fields(auto& io, PlayoffResult& result) {
+  io.field("race", result.race);
+  io.field("finalists", result.finalists);
+  io.field("turns", result.turns);
+  io.field("ratio", result.ratio);
+  io.field("ranks_first", result.ranks_first);
+}
+
+void fields(auto& io, Record& record) {
+  fields(io, record.which);
+  io.field("task", record.task);
+  io.field("role", record.role);
+  io.field("attempt", record.attempt);
+  fields(io, record.outcome);
+  io.extra("playoff", record.playoff);
+  io.field("device", record.device);
+  io.object("plugin", [&](auto& inner) {
+    inner.field("name", record.plugin_name);
+    inner.field("hash", record.plugin_hash);
+  });
+  io.extra("method", record.method);
+  io.field("host", record.host);
+  io.field("job", record.job);
+  io.field("at", record.at);
+}
+
+inline auto words_for(Status /*any*/) { return status_names; }
+inline auto words_for(DeviceKind /*any*/) { return device_kind_names; }
+inline auto words_for(AccessKind /*any*/) { return access_kind_names; }
+inline auto words_for(MemorySpace /*any*/) { return std::array<std::string_view, 2>{"global", "shared"}; }
+inline auto words_for(Role /*any*/) { return std::array<std::string_view, 2>{"contender", "yardstick"}; }
+inline auto words_for(Cache /*any*/) { return cache_names; }
+inline auto words_for(TimerKind /*any*/) { return timer_names; }
+inline auto words_for(LaunchKind /*any*/) { return std::array<std::string_view, 3>{"any", "covers", "own"}; }
+
+}  // namespace warpsweep::stored
