@@ -66,11 +66,8 @@ VariantDescription read_variant(const YamlNode& node) {
       macros->key.where.fail("a variant lists the names of its macros, as [TILE]; their values go under `sweep`");
     variant.macros = scalars(macros, "a macro's name");
   }
-  if (const std::optional<Text> cooperative = scalar_at(node, "cooperative")) {
-    variant.is_cooperative = same_name(cooperative->text, "true");
-    if (!variant.is_cooperative && !same_name(cooperative->text, "false"))
-      cooperative->where.fail("write true or false");
-  }
+  if (const std::optional<Text> cooperative = scalar_at(node, "cooperative"))
+    variant.is_cooperative = read_truth(*cooperative, "cooperative");
   return variant;
 }
 

@@ -8,6 +8,7 @@
 #include "model/record.hpp"
 #include "model/text.hpp"
 #include "spec/expression.hpp"
+#include "spec/nodes.hpp"
 
 namespace warpsweep {
 namespace {
@@ -47,14 +48,6 @@ size_t read_choice(const Text& value, std::string_view what, const std::array<st
     value.where.fail(
         fmt::format("unknown {} `{}`; {}", what, value.text, suggest(value.text, {names.begin(), names.end()})));
   return static_cast<size_t>(found - names.begin());
-}
-
-bool read_truth(const Text& value, const Text& key) {
-  const std::string word = lower(value.text);
-  const bool is_true = contains(std::array{"true", "yes", "on"}, word);
-  if (!is_true && !contains(std::array{"false", "no", "off"}, word))
-    value.where.fail(fmt::format("`{}` takes true or false, and not `{}`", key.text, value.text));
-  return is_true;
 }
 
 // `true`, `false`, or names with commas between them.
@@ -119,9 +112,9 @@ void set_measure(Measure& measure, const Text& key, const Text& value) {
   } else if (key.text == "timeout") {
     measure.timeout = read_seconds(value, key);
   } else if (key.text == "playoff") {
-    measure.skips_playoff = !read_truth(value, key);
+    measure.skips_playoff = !read_truth(value, key.text);
   } else if (key.text == "energy") {
-    measure.energy = read_truth(value, key);
+    measure.energy = read_truth(value, key.text);
   } else if (key.text == "counters") {
     read_counters(measure, value);
   } else if (key.text == "seed") {

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <array>
+
 #include "model/text.hpp"
 
 namespace warpsweep {
@@ -55,6 +57,14 @@ void allow_keys(const YamlNode& mapping, const std::vector<std::string>& known, 
           fmt::format("unknown key `{}`{}; {}", child.key.text, advice, suggest(child.key.text, known)));
     }
   }
+}
+
+bool read_truth(const Text& value, std::string_view key) {
+  const std::string word = lower(value.text);
+  const bool is_true = contains(std::array{"true", "yes", "on"}, word);
+  if (!is_true && !contains(std::array{"false", "no", "off"}, word))
+    value.where.fail(fmt::format("`{}` takes true or false, and not `{}`", key, value.text));
+  return is_true;
 }
 
 }  // namespace warpsweep

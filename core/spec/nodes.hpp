@@ -24,4 +24,7 @@ Text joined(const YamlNode& node);
 const std::vector<YamlNode>& entries(const YamlNode& node, std::string_view what, std::string_view example);
 void allow_keys(const YamlNode& mapping, const std::vector<std::string>& known, std::string_view advice = "");
 
+// It takes YAML's `yes` and `on` too. `key` names it in an error.
+bool read_truth(const Text& value, std::string_view key);
+
 }  // namespace warpsweep

@@ -159,6 +159,16 @@ TEST_F(DescribedCheck, AMacroLeftUndefinedKeepsTheSourcesOwnDefault) {
   EXPECT_THAT(check(calling("twice(x, y, n)")).err, Not(HasSubstr("\"default\"")));
 }
 
+TEST_F(DescribedCheck, ASwitchIsReadAlikeWhereverItStands) {
+  const auto with = [](const std::string& cooperative, const std::string& energy) {
+    return twice_spec + "    plain: {call: 'twice(x, y, n)', cooperative: " + cooperative +
+           "}\nsweep: {define: {SCALE: 2}}\nmeasure: {energy: " + energy + "}";
+  };
+  expect_sound(with("Yes", "Yes"));
+  expect_mistake(with("maybe", "true"), "`cooperative` takes true or false, and not `maybe`");
+  expect_mistake(with("true", "maybe"), "`energy` takes true or false, and not `maybe`");
+}
+
 TEST_F(DescribedCheck, AnExpectationMayNameTheStandardLibrarysMaths) {
   expect_sound(replace_all_copy(calling("twice(x, y, n)"), "2 * x[i]", "std::max(std::exp(x[i]), 0.0)"));
 }
