@@ -42,7 +42,7 @@ std::optional<Build> Builder::find(const Recipe& recipe) {
 Build Builder::get(const Recipe& recipe) {
   if (std::optional<Build> found = find(recipe)) return *std::move(found);
   const auto started = std::filesystem::file_time_type::clock::now();
-  Compiled compiled = Compiler::compile(recipe);
+  Compiled compiled = compiler_.compile(recipe);
   if (compiled.system_headers) cache_.store(key_of(recipe), compiled.build, *compiled.system_headers, started);
   return std::move(compiled.build);
 }

@@ -84,12 +84,21 @@ void write_inputs(const Recipe& recipe) {
 
 }  // namespace
 
-std::string Compiler::fingerprint(const Recipe& recipe) {
+const Compiler::Tools& Compiler::tools_for(const Recipe& recipe) {
   const std::vector<std::string> command = compile_command(recipe);
-  if (!tools_.contains(command)) tools_.emplace(command, to_hex(hash_of(tools_behind(command, recipe))));
-  return join(
-      {tools_.at(command), join(command, "\n"), recipe.source ? hash_of_source(*recipe.source) : "", main_text(recipe)},
-      "\n\n");
+  if (const auto known = tools_.find(command); known != tools_.end()) return known->second;
+  const std::string text = tools_behind(command, recipe);
+  std::smatch includes;
+  std::regex_search(text, includes, std::regex(R"(#\$ INCLUDES="-I([^"]*))"));
+  return tools_[command] = {to_hex(hash_of(text)), includes.str(1)};
+}
+
+fs::path Compiler::toolkit_headers(const Recipe& recipe) { return tools_for(recipe).toolkit_headers; }
+
+std::string Compiler::fingerprint(const Recipe& recipe) {
+  return join({tools_for(recipe).hash, join(compile_command(recipe), "\n"),
+               recipe.source ? hash_of_source(*recipe.source) : "", main_text(recipe)},
+              "\n\n");
 }
 
 std::string Compiler::messages(const Recipe& recipe) {
@@ -103,9 +112,9 @@ Compiled Compiler::compile(const Recipe& recipe) {
   const std::vector<std::string> command = compile_command(recipe);
   const std::vector<std::string> link =
       recipe.target == Target::emulator_plugin ? emulator_link_command() : std::vector<std::string>{};
+  std::vector<std::string> quicker = flags_to_skip_headers(recipe, toolkit_headers(recipe));
   const BuildFolder folder;
   write_inputs(recipe);
-  std::vector<std::string> quicker = flags_to_skip_headers(recipe, command.front());
   quicker.insert(quicker.begin(), command.begin(), command.end());
   ProgramResult result = BuildFolder::run(quicker);
   if (!result.succeeded && quicker != command) result = BuildFolder::run(command);

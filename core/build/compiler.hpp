@@ -1,6 +1,7 @@
 // The compilers, run in a folder of their own on files with plain names: nvcc gives its words to a shell.
 #pragma once
 
+#include <filesystem>
 #include <map>
 
 #include "build/recipe.hpp"
@@ -25,12 +26,20 @@ class Compiler {
  public:
   // All that the build depends on, but for the system's headers.
   std::string fingerprint(const Recipe& recipe);
-  static Compiled compile(const Recipe& recipe);
+  Compiled compile(const Recipe& recipe);
   // The same, but gives all that the compiler says and nothing that it makes.
   static std::string messages(const Recipe& recipe);
+  // The toolkit's include folder, as nvcc names it: the nvcc on the PATH may be a script that lies elsewhere.
+  std::filesystem::path toolkit_headers(const Recipe& recipe);
 
  private:
-  std::map<std::vector<std::string>, std::string> tools_;  // For each command, what it would run.
+  struct Tools {
+    std::string hash;
+    std::filesystem::path toolkit_headers;
+  };
+  const Tools& tools_for(const Recipe& recipe);
+
+  std::map<std::vector<std::string>, Tools> tools_;  // For each command, what it would run.
 };
 
 }  // namespace warpsweep

@@ -27,9 +27,9 @@ bool includes_other_headers(const Source& source, const std::string& code) {
 }
 
 // A source's own `min` might lose to the toolkit's, so any mention counts, even where it would compile.
-bool mentions_maths(const std::vector<std::string>& words, const std::string& nvcc) {
+bool mentions_maths(const std::vector<std::string>& words, const std::filesystem::path& toolkit_headers) {
   std::error_code ignored;
-  const auto header = std::filesystem::canonical(nvcc, ignored).parent_path() / "../include/crt/math_functions.h";
+  const auto header = toolkit_headers / "crt/math_functions.h";
   if (!exists(header, ignored)) return true;
   std::set<std::string> functions;
   for (const std::string& line : split(without_comments(read_file(header)), "\n")) {
@@ -46,7 +46,7 @@ bool mentions_maths(const std::vector<std::string>& words, const std::string& nv
 
 }  // namespace
 
-std::vector<std::string> flags_to_skip_headers(const Recipe& recipe, const std::string& nvcc) {
+std::vector<std::string> flags_to_skip_headers(const Recipe& recipe, const std::filesystem::path& toolkit_headers) {
   if (recipe.target != Target::cubin || !recipe.source || language_of(*recipe.source) != Language::cuda) return {};
   std::string code = code_of(*recipe.source) + recipe.generated + "\n" + join(recipe.source->flags, "\n");
   for (const MacroValue& macro : recipe.macros) code += "\n" + macro.text.value_or("");
@@ -57,7 +57,7 @@ std::vector<std::string> flags_to_skip_headers(const Recipe& recipe, const std::
     return {};
   // <utility>, and C++17's special functions, which are for the host alone.
   std::vector<std::string> flags{"-D_GLIBCXX_UTILITY", "-D_GLIBCXX_BITS_SPECFUN_H"};
-  if (!mentions_maths(words, nvcc)) flags.emplace_back("-D__MATH_FUNCTIONS_H__");
+  if (!mentions_maths(words, toolkit_headers)) flags.emplace_back("-D__MATH_FUNCTIONS_H__");
   return flags;
 }
 

@@ -96,7 +96,7 @@ TEST_F(Building, SkippingUnusedHeadersChangesNoMachineCode) {
                                       {"*x = std::abs(s[3]); }", 0},
                                       {"*x = s[3]; }\n#include <vector>", 0}}) {
     const std::string file = scratch.write("k.cu", start + rest);
-    const Words flags = flags_to_skip_headers(recipe_for(), find_program("nvcc"));
+    const Words flags = flags_to_skip_headers(recipe_for(), Compiler().toolkit_headers(recipe_for()));
     EXPECT_EQ(flags.size(), skipped) << rest;
     const auto machine_code = [&](Words words) {
       words.insert(words.begin(), {"nvcc", "-cubin", "-arch=sm_90", file, "-o", file + "bin"});
@@ -106,6 +106,15 @@ TEST_F(Building, SkippingUnusedHeadersChangesNoMachineCode) {
     if (skipped == 0) continue;
     EXPECT_THAT(machine_code(flags), AllOf(HasSubstr("0x00000080"), machine_code({})));
   }
+}
+
+TEST_F(Building, TheToolkitsHeadersAreFoundBehindAScriptThatRunsNvcc) {
+  WARPSWEEP_NEED_NVCC();
+  scratch.write("k.cu", "__global__ void k() {}");
+  const fs::path script = scratch.write("nvcc", "#!/bin/sh\nexec nvcc \"$@\"");
+  permissions(script, fs::perms::owner_all);
+  set("CUDACXX", script);
+  EXPECT_TRUE(exists(Compiler().toolkit_headers(recipe_for()) / "cuda_runtime.h"));
 }
 
 TEST_F(Building, AFailureIsSkippedOnlyAtALimitOrAStaticAssert) {
