@@ -103,7 +103,7 @@ std::string work_out_expected(const CaseValues& values, const BufferDescription&
     int64_t mention = 0, index = 0;
   } fault;
   const uint64_t bytes = regions.at(buffer.name).size;
-  const Allocation memory = device.allocate(Space::device, sizeof fault + bytes);
+  const Allocation memory = device.allocate(MemoryKind::device, sizeof fault + bytes);
   const Region fault_region{memory.get(), sizeof fault};
   const Region answer_region = fault_region.part(sizeof fault, bytes);
   const auto address = [](const Region& region) { return reinterpret_cast<uintptr_t>(region.data); };

@@ -99,9 +99,9 @@ class Device {
   virtual EnergyCounter energy_counter() { return {}; }
 
   // These take effect in order with the work of the main stream.
-  virtual Allocation allocate(Space space, uint64_t bytes) = 0;
+  virtual Allocation allocate(MemoryKind space, uint64_t bytes) = 0;
   // For a benchmark's own buffer, which the timer may move.
-  virtual Allocation allocate_buffer(Space space, uint64_t bytes) { return allocate(space, bytes); }
+  virtual Allocation allocate_buffer(MemoryKind space, uint64_t bytes) { return allocate(space, bytes); }
   virtual void generate(const Region& region, uint64_t element_bytes, const Generator& generator) = 0;
   virtual void fill(const Region& region, uint8_t byte) = 0;
   // The same, but the host does not wait for pinned memory to be filled, and so must not write to it meanwhile.

@@ -55,7 +55,7 @@ Difference compare_piece(const Comparison& comparison) {
 
 }  // namespace
 
-void skip_for_memory(Space space, uint64_t bytes) {
+void skip_for_memory(MemoryKind space, uint64_t bytes) {
   constexpr std::array names{"device", "pinned", "host"};
   throw CaseEnded(Status::skipped,
                   fmt::format("not enough {} memory for another {:.3g} GiB", names.at(static_cast<size_t>(space)),
@@ -64,7 +64,7 @@ void skip_for_memory(Space space, uint64_t bytes) {
 
 Allocation allocate_on_host(uint64_t bytes) {
   void* data = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (data == MAP_FAILED) skip_for_memory(Space::pageable, bytes);  // NOLINT(performance-no-int-to-ptr)
+  if (data == MAP_FAILED) skip_for_memory(MemoryKind::pageable, bytes);  // NOLINT(performance-no-int-to-ptr)
   return {static_cast<std::byte*>(data), [bytes](std::byte* mapped) { munmap(mapped, bytes); }};
 }
 

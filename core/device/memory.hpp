@@ -12,18 +12,20 @@
 namespace warpsweep {
 
 // From the nearest to the GPU.
-enum class Space { device, pinned, pageable };
+enum class MemoryKind { device, pinned, pageable };
 
 struct Region {
   std::byte* data = nullptr;
   uint64_t size = 0;
-  Space space = Space::device;
+  MemoryKind space = MemoryKind::device;
 
   [[nodiscard]] Region part(uint64_t offset, uint64_t bytes) const { return {data + offset, bytes, space}; }
 };
 
 // Where the runner keeps its own copies of what is in this space.
-inline Space space_of_copies(Space space) { return space == Space::device ? Space::device : Space::pageable; }
+inline MemoryKind space_of_copies(MemoryKind space) {
+  return space == MemoryKind::device ? MemoryKind::device : MemoryKind::pageable;
+}
 
 using Allocation = std::unique_ptr<std::byte, std::function<void(std::byte*)>>;
 
@@ -55,7 +57,7 @@ struct Difference {
 
 // Throws CaseEnded, as skipped, when there is not enough.
 Allocation allocate_on_host(uint64_t bytes);
-[[noreturn]] void skip_for_memory(Space space, uint64_t bytes);
+[[noreturn]] void skip_for_memory(MemoryKind space, uint64_t bytes);
 
 // Cuts `count` elements into pieces of about `generated_piece_bytes`, and calls make(thread, first, count) on each.
 constexpr uint64_t generated_piece_bytes = 1 << 20;

@@ -23,7 +23,7 @@ struct Member {
 struct BufferSpec {
   std::string label;  // For messages: "output `sum`".
   BufferRole role = BufferRole::input;
-  Space space = Space::device;
+  MemoryKind space = MemoryKind::device;
   uint64_t element_bytes = 1;
   uint64_t count = 0;
   std::vector<Member> members;

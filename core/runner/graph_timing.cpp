@@ -21,7 +21,7 @@ class BufferCopies {
     constexpr uint64_t alignment = 512;
     for (const Buffer* buffer : ready.scope.buffers()) {
       const bool is_shared = ready.measure.cache == Cache::warm && buffer->spec().role != BufferRole::inout;
-      if (is_shared || buffer->spec().space != Space::device) continue;
+      if (is_shared || buffer->spec().space != MemoryKind::device) continue;
       parts_.push_back({buffer, set_bytes_});
       set_bytes_ += (buffer->region().size + alignment) / alignment * alignment;
     }
@@ -32,7 +32,7 @@ class BufferCopies {
   // With a margin at each end, for a kernel that reads a little too far.
   void allocate(size_t sets) {
     constexpr uint64_t margin = 64 << 10;
-    memory_ = device_->allocate(Space::device, sets * set_bytes_ + 2 * margin);
+    memory_ = device_->allocate(MemoryKind::device, sets * set_bytes_ + 2 * margin);
     all_ = {memory_.get() + margin, sets * set_bytes_};
   }
 

@@ -114,7 +114,7 @@ void Scope::give_array(const std::string& name, ws_array& array) {
 void* Scope::add_buffer(const ws_buffer& buffer) {
   constexpr std::array roles{BufferRole::input, BufferRole::output, BufferRole::inout, BufferRole::scratch};
   constexpr std::array role_names{"input", "output", "inout", "scratch"};
-  constexpr std::array spaces{Space::device, Space::pinned, Space::pageable};
+  constexpr std::array spaces{MemoryKind::device, MemoryKind::pinned, MemoryKind::pageable};
   require(buffer.role < roles.size() && buffer.space < spaces.size() && buffer.element_bytes > 0,
           "a buffer has an unknown role or space, or elements of no size");
   const std::vector<const Buffer*> earlier = buffers();

@@ -38,7 +38,7 @@ bool would_disturb_l2(const ReadyCase& ready) {
 bool would_disturb_host_caches(const ReadyCase& ready) {
   constexpr uint64_t too_small_to_matter = 16 << 10;
   return std::ranges::any_of(ready.scope.buffers(), [](const Buffer* buffer) {
-    return buffer->spec().role != BufferRole::input && buffer->spec().space == Space::pageable &&
+    return buffer->spec().role != BufferRole::input && buffer->spec().space == MemoryKind::pageable &&
            buffer->region().size > too_small_to_matter;
   });
 }
@@ -91,11 +91,11 @@ bool CaseTimer::writes_results_from_host() {
 // Where the GPU can do it all, the host does not wait, and runs ahead as it does with no checks.
 void CaseTimer::check_each_launch(RoundRequest& request) {
   const std::vector<Comparison> comparisons = comparisons_of(ready_->scope);
-  Space farthest = Space::device;
+  MemoryKind farthest = MemoryKind::device;
   for (const Comparison& comparison : comparisons) farthest = std::max(farthest, comparison.actual.space);
   const auto can_queue_pinned = [this] { return gated_ && checker_->has_time_for(16) && !writes_results_from_host(); };
   if (ready_->scope.checks().empty() &&
-      (farthest == Space::device || (farthest == Space::pinned && can_queue_pinned()))) {
+      (farthest == MemoryKind::device || (farthest == MemoryKind::pinned && can_queue_pinned()))) {
     request.restore = [this] { checker_->queue_fresh_start(); };
     request.comparisons = comparisons;
     request.check_round = [this](const std::vector<Difference>& differences) { checker_->check_round(differences); };
@@ -153,7 +153,7 @@ std::optional<std::string> CaseTimer::find_shortcut(double time) {
   constexpr unsigned pairs = 6;
   // The host's own caches would make a difference too.
   const auto is_on_host = [](const Buffer* buffer) {
-    return buffer->spec().space != Space::device && buffer->spec().role != BufferRole::input;
+    return buffer->spec().space != MemoryKind::device && buffer->spec().role != BufferRole::input;
   };
   if (std::ranges::any_of(ready_->scope.buffers(), is_on_host) || !checker_->has_time_for(2 * pairs + 1)) return {};
   const double other = time_once(ready_->measure.cache, !checks_each_).value_or(time);

@@ -34,7 +34,7 @@ class TimedEmulator final : public Device, public SimulatedTimer {
   [[nodiscard]] const DeviceLimits& limits() const override { return inner_->limits(); }
   [[nodiscard]] int ordinal() const override { return 0; }
   double peak_link_bandwidth() override { return 0; }
-  Allocation allocate(Space space, uint64_t bytes) override { return inner_->allocate(space, bytes); }
+  Allocation allocate(MemoryKind space, uint64_t bytes) override { return inner_->allocate(space, bytes); }
   void generate(const Region& to, uint64_t size, const Generator& make) override { inner_->generate(to, size, make); }
   void fill(const Region& region, uint8_t byte) override { inner_->fill(region, byte); }
   void copy(const Region& to, const std::byte* from) override { inner_->copy(to, from); }

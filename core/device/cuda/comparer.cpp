@@ -11,13 +11,13 @@ void Comparer::start(const std::vector<Comparison>& comparisons) {
   if (comparisons.empty()) return;
   const size_t bytes = comparisons.size() * sizeof(DifferenceTally);
   if (comparisons.size() > capacity_) {
-    tallies_ = allocate(Space::device, bytes);
+    tallies_ = allocate(MemoryKind::device, bytes);
     capacity_ = comparisons.size();
   }
   check(cudaMemsetAsync(tallies_.get(), 0, bytes, stream_));
 }
 
-void Comparer::queue(Space farthest) const {
+void Comparer::queue(MemoryKind farthest) const {
   auto* tallies = reinterpret_cast<DifferenceTally*>(tallies_.get());
   for (size_t i = 0; i < comparisons_.size(); ++i) {
     if (comparisons_[i].actual.space <= farthest) check(queue_comparison(stream_, comparisons_[i], tallies + i, sms_));

@@ -15,7 +15,7 @@ class Comparer {
   // Forgets what was found before.
   void start(const std::vector<Comparison>& comparisons);
   // Comparisons of memory that lies beyond `farthest` are passed over, and find nothing.
-  void queue(Space farthest) const;
+  void queue(MemoryKind farthest) const;
   // Waits for the stream. Each covers all the times that it was queued.
   [[nodiscard]] std::vector<Difference> differences() const;
 

@@ -33,9 +33,9 @@ class CudaDevice final : public Device {
   double peak_link_bandwidth() override { return link_ ? *link_ : link_.emplace(pcie_bandwidth(ordinal_)); }
   EnergyCounter energy_counter() override { return energy_counter_of(ordinal_); }
 
-  Allocation allocate(Space space, uint64_t bytes) override { return cuda::allocate(space, bytes); }
-  Allocation allocate_buffer(Space space, uint64_t bytes) override {
-    Allocation movable = timer_kind_ && space == Space::device ? placements_.allocate(bytes) : nullptr;
+  Allocation allocate(MemoryKind space, uint64_t bytes) override { return cuda::allocate(space, bytes); }
+  Allocation allocate_buffer(MemoryKind space, uint64_t bytes) override {
+    Allocation movable = timer_kind_ && space == MemoryKind::device ? placements_.allocate(bytes) : nullptr;
     return movable ? std::move(movable) : allocate(space, bytes);
   }
 
@@ -56,12 +56,12 @@ class CudaDevice final : public Device {
 
   void fill(const Region& region, uint8_t byte) override {
     queue_fill(region, byte);
-    if (region.space == Space::pinned) wait();
+    if (region.space == MemoryKind::pinned) wait();
   }
 
   // The GPU fills pinned memory too: the host would leave it in its own caches, which slows a later copy into it.
   void queue_fill(const Region& region, uint8_t byte) override {
-    if (region.space == Space::pageable) {
+    if (region.space == MemoryKind::pageable) {
       wait();
       return fill_on_host(region, byte);
     }
@@ -88,10 +88,10 @@ class CudaDevice final : public Device {
 
   std::vector<Difference> compare(const std::vector<Comparison>& comparisons) override {
     comparer_.start(comparisons);
-    comparer_.queue(Space::device);
+    comparer_.queue(MemoryKind::device);
     std::vector<Difference> differences = comparer_.differences();
     for (size_t i = 0; i < comparisons.size(); ++i) {
-      if (comparisons[i].actual.space != Space::device) differences[i] = compare_on_host(comparisons[i]);
+      if (comparisons[i].actual.space != MemoryKind::device) differences[i] = compare_on_host(comparisons[i]);
     }
     return differences;
   }
@@ -143,8 +143,8 @@ class CudaDevice final : public Device {
 
   // If so, it returns once the main stream has finished with the region.
   [[nodiscard]] bool is_on_host(const Region& region) const {
-    if (region.space != Space::device) wait();
-    return region.space != Space::device;
+    if (region.space != MemoryKind::device) wait();
+    return region.space != MemoryKind::device;
   }
 
   int ordinal_;
@@ -154,7 +154,7 @@ class CudaDevice final : public Device {
   SavedSettings first_settings_{streams_};
   OwnedEvent start_ = make_event(cudaEventDisableTiming);
   unsigned upload_threads_ = std::min(usable_cores(), most_upload_threads);
-  Allocation staging_ = cuda::allocate(Space::pinned, generated_piece_bytes* upload_threads_);
+  Allocation staging_ = cuda::allocate(MemoryKind::pinned, generated_piece_bytes* upload_threads_);
   Comparer comparer_{main_stream(), info().sms};
   Placements placements_{ordinal_, main_stream(), info().l2_bytes};
   std::optional<EventTimer> timer_;

@@ -30,8 +30,8 @@ EventTimer::EventTimer(Streams& streams, const SavedSettings& first_settings, Pl
       comparer_(streams.main(), info.sms),
       l2_bytes_(info.l2_bytes),
       sms_(info.sms),
-      l2_filler_(allocate(Space::device, info.l2_bytes)),
-      signal_memory_(allocate(Space::pinned, sizeof(Signals))),
+      l2_filler_(allocate(MemoryKind::device, info.l2_bytes)),
+      signal_memory_(allocate(MemoryKind::pinned, sizeof(Signals))),
       signals_(new (signal_memory_.get()) Signals) {
   // This also loads each kernel that a sample uses: loading one behind a closed gate would wait for the gate.
   check(queue_gate(streams.main(), signals_, ticket_, gate_patience_ns));
@@ -107,7 +107,7 @@ void EventTimer::flush_cache() { check(cudaMemsetAsync(l2_filler_.get(), 0, l2_b
 void EventTimer::clean_cache() {
   const uint64_t bytes = 4 * l2_bytes_;
   if (!l2_cleaner_) {
-    l2_cleaner_ = allocate(Space::device, bytes);
+    l2_cleaner_ = allocate(MemoryKind::device, bytes);
     check(cudaMemsetAsync(l2_cleaner_.get(), 0, bytes, streams_->main()));
   }
   check(queue_reading(streams_->main(), {l2_cleaner_.get(), bytes}, sms_));
@@ -162,8 +162,8 @@ Round EventTimer::sample(const RoundRequest& request) {
   const size_t first_watched = request.comparisons.empty() && !request.check_each ? request.samples - 1 : 0;
   // With a backlog in the stream each kernel starts later, by an amount that cycles with all that the stream has ever
   // been given. So the host waits for each sample; but not between transfers, which gain by a rest.
-  const bool runs_ahead =
-      std::ranges::any_of(request.comparisons, [](const Comparison& one) { return one.actual.space == Space::pinned; });
+  const bool runs_ahead = std::ranges::any_of(
+      request.comparisons, [](const Comparison& one) { return one.actual.space == MemoryKind::pinned; });
   Round round{.host_seconds = HUGE_VAL};
   for (size_t i = 0; i < request.samples && signals_->gave_up == 0; ++i) {
     request.restore();
@@ -172,7 +172,7 @@ Round EventTimer::sample(const RoundRequest& request) {
       check(cudaCtxResetPersistingL2Cache());
     }
     round.host_seconds = std::min(round.host_seconds, queue_sample(request, samples_[i], i >= first_watched));
-    comparer_.queue(Space::pinned);
+    comparer_.queue(MemoryKind::pinned);
     if (!runs_ahead) wait();
     if (request.check_each) request.check_each();
   }

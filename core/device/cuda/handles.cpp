@@ -29,9 +29,9 @@ double seconds_between(const OwnedEvent& start, const OwnedEvent& stop) {
   return std::round(1e6 * milliseconds) / 1e9;
 }
 
-Allocation allocate(Space space, uint64_t bytes) {
-  if (space == Space::pageable) return allocate_on_host(bytes);
-  const bool pinned = space == Space::pinned;
+Allocation allocate(MemoryKind space, uint64_t bytes) {
+  if (space == MemoryKind::pageable) return allocate_on_host(bytes);
+  const bool pinned = space == MemoryKind::pinned;
   void* data = nullptr;
   const cudaError_t error = pinned ? cudaHostAlloc(&data, bytes, cudaHostAllocMapped) : cudaMalloc(&data, bytes);
   if (error == cudaErrorMemoryAllocation) {

@@ -33,6 +33,6 @@ using OwnedEvent = std::unique_ptr<CUevent_st, Destroy>;
 OwnedStream make_stream();
 OwnedEvent make_event(unsigned flags);
 double seconds_between(const OwnedEvent& start, const OwnedEvent& stop);
-Allocation allocate(Space space, uint64_t bytes);
+Allocation allocate(MemoryKind space, uint64_t bytes);
 
 }  // namespace warpsweep::cuda

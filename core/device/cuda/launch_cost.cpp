@@ -41,8 +41,8 @@ class ChainTimer {
 
  private:
   static constexpr uint64_t word_bytes = 256 << 10;
-  Allocation words_ = allocate(Space::device, word_bytes);
-  Allocation signal_memory_ = allocate(Space::pinned, sizeof(Signals));
+  Allocation words_ = allocate(MemoryKind::device, word_bytes);
+  Allocation signal_memory_ = allocate(MemoryKind::pinned, sizeof(Signals));
   volatile Signals* signals_ = new (signal_memory_.get()) Signals;
   uint32_t ticket_ = 0;
   OwnedEvent start_ = make_event(cudaEventDefault);

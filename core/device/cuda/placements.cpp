@@ -114,7 +114,7 @@ Allocation Placements::allocate(uint64_t bytes) {
   if (page_bytes_ == 0) return nullptr;
   const uint64_t padded = (bytes + page_bytes_ - 1) / page_bytes_ * page_bytes_;
   if (padded > l2_bytes_) return nullptr;
-  if (!contents_) contents_ = cuda::allocate(Space::device, l2_bytes_);
+  if (!contents_) contents_ = cuda::allocate(MemoryKind::device, l2_bytes_);
   const auto found = std::ranges::find_if(slots_, [&](const Slot& one) { return !one.is_used && one.bytes == padded; });
   Slot* slot = found != slots_.end() ? &*found : add_slot(padded);
   if (slot == nullptr) return nullptr;

@@ -16,7 +16,7 @@ class EmulatorDevice final : public Device {
   [[nodiscard]] int ordinal() const override { return 0; }
   double peak_link_bandwidth() override { return 0; }
 
-  Allocation allocate(Space /*space*/, uint64_t bytes) override { return engine_.allocate(bytes); }
+  Allocation allocate(MemoryKind /*space*/, uint64_t bytes) override { return engine_.allocate(bytes); }
   void generate(const Region& region, uint64_t element_bytes, const Generator& generator) override {
     // The generator is the plugin's host code, which may not touch device memory.
     const Allocation staging = allocate_on_host(region.size + 1);

@@ -64,7 +64,7 @@ Engine::Engine() {
     engine.keeping_failure([&] {
       Allocation memory = engine.allocate(std::min(bytes, largest_allocation) + plugin_red_zone);
       // cudaMallocHost comes here too, so the host may touch it.
-      engine.expose({memory.get(), bytes, Space::pinned}, "a cudaMalloc of bytes", 1);
+      engine.expose({memory.get(), bytes, MemoryKind::pinned}, "a cudaMalloc of bytes", 1);
       data = memory.get();
       engine.plugin_allocations_[data] = std::move(memory);
     });

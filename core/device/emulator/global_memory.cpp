@@ -28,14 +28,14 @@ const GlobalMemory::Extent* GlobalMemory::find(uintptr_t address, uint64_t bytes
   const auto after = buffers_.upper_bound(address);
   if (after == buffers_.begin()) return nullptr;
   const Named& buffer = std::prev(after)->second;
-  return buffer.space != Space::pageable && buffer.extent.holds(address, bytes) ? &buffer.extent : nullptr;
+  return buffer.space != MemoryKind::pageable && buffer.extent.holds(address, bytes) ? &buffer.extent : nullptr;
 }
 
 const std::string* GlobalMemory::device_buffer_at(uintptr_t address) const {
   const auto after = buffers_.upper_bound(address);
   if (after == buffers_.begin()) return nullptr;
   const Named& buffer = std::prev(after)->second;
-  return buffer.space == Space::device && buffer.extent.holds(address, 1) ? &buffer.label : nullptr;
+  return buffer.space == MemoryKind::device && buffer.extent.holds(address, 1) ? &buffer.label : nullptr;
 }
 
 std::string GlobalMemory::describe_stray(uintptr_t address, uint64_t bytes) const {

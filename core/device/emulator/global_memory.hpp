@@ -35,7 +35,7 @@ class GlobalMemory {
     Extent extent;
     std::string label;
     uint64_t element_bytes = 1;
-    Space space = Space::device;
+    MemoryKind space = MemoryKind::device;
   };
   std::map<uintptr_t, Named> buffers_;
 };
