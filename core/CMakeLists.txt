@@ -28,8 +28,10 @@ warpsweep_add_part(spec
   PRIVATE $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp>)
 
 warpsweep_add_part(plan
-  SOURCES axis.cpp claim.cpp inference.cpp macros.cpp names.cpp plan.cpp product.cpp
-  PUBLIC warpsweep_spec)
+  SOURCES axis.cpp binding.cpp claim.cpp groups.cpp inference.cpp listing.cpp macros.cpp names.cpp plan.cpp space.cpp
+          sweeps.cpp
+  PUBLIC warpsweep_spec
+  PRIVATE Boost::headers)
 
 warpsweep_add_part(build
   SOURCES builder.cpp cache.cpp commands.cpp compiler.cpp declarations.cpp diagnostics.cpp flags.cpp object_file.cpp

@@ -46,7 +46,8 @@ std::pair<Value, bool> read_bound(const Text& text, AxisType type, const Aliases
 
 }  // namespace
 
-AxisValues::AxisValues(const Axis& axis, AxisType type, const std::vector<std::string>& words, const Aliases& aliases) {
+AxisValues::AxisValues(const Axis& axis, AxisType type, const std::vector<std::string>& words, const Aliases& aliases)
+    : type_(type) {
   for (const auto& item : axis.items) {
     if (const auto* range = std::get_if<Range>(&item)) {
       if (type == AxisType::word) range->from.where.fail(fmt::format("`{}` takes words, not a range", axis.name));
@@ -68,6 +69,7 @@ AxisValues::AxisValues(const Axis& axis, AxisType type, const std::vector<std::s
 
 void AxisValues::add(Sides sides, std::optional<Progression> progression, uint64_t count) {
   const uint64_t begin = items_.empty() ? 0 : size();
+  if (begin + count > UINT32_MAX) sides.front().where.fail("this axis has more than 4 billion values");
   items_.push_back({std::move(sides), std::move(progression), begin, begin + count});
 }
 
@@ -124,12 +126,37 @@ Value AxisValues::term(const Progression& progression, uint64_t index) {
   return std::strtod(fmt::format("{:.12g}", value).c_str(), nullptr);
 }
 
-const Sides& AxisValues::at(uint64_t index) {
-  Item& item = *std::ranges::upper_bound(items_, index, {}, &Item::end);
-  if (!item.progression) return item.sides;
-  Expression& side = item.sides.front();
-  (item.progression->per_sm ? side.operands.front() : side).value = term(*item.progression, index - item.begin);
-  return item.sides;
+const AxisValues::Item& AxisValues::item_at(uint32_t index) const {
+  return *std::ranges::upper_bound(items_, index, {}, &Item::end);
+}
+
+Sides AxisValues::at(uint32_t index) const {
+  const Item& item = item_at(index);
+  Sides sides = item.sides;
+  if (const std::optional<Progression>& progression = item.progression)
+    (progression->per_sm ? sides[0].operands[0] : sides[0]).value = term(*progression, index - item.begin);
+  return sides;
+}
+
+void AxisValues::evaluate_at(uint32_t index, const Lookup& lookup, std::vector<Value>& sides) const {
+  const Item& item = item_at(index);
+  if (type_ == AxisType::grid) {
+    sides = item.progression ? evaluate_grid(at(index), lookup) : evaluate_grid(item.sides, lookup);
+    return;
+  }
+  sides.resize(item.sides.size());
+  for (size_t i = 0; i < sides.size(); ++i)
+    sides[i] = item.progression ? term(*item.progression, index - item.begin) : evaluate(item.sides[i], lookup);
+}
+
+uint64_t AxisValues::node_count() const {
+  uint64_t most = 0;
+  for (const Item& item : items_) {
+    uint64_t count = 0;
+    for (const Expression& side : item.sides) count += count_nodes(side);
+    most = std::max(most, count);
+  }
+  return most;
 }
 
 std::vector<const Expression*> AxisValues::names() const {

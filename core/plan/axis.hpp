@@ -23,10 +23,14 @@ class AxisValues {
   // `words` are the choices of a word axis.
   AxisValues(const Axis& axis, AxisType type, const std::vector<std::string>& words, const Aliases& aliases = {});
 
-  [[nodiscard]] uint64_t size() const { return items_.back().end; }
-  // Good until the next call.
-  const Sides& at(uint64_t index);
+  [[nodiscard]] uint32_t size() const { return static_cast<uint32_t>(items_.back().end); }
+  [[nodiscard]] Sides at(uint32_t index) const;
+  // A number or word, a shape's sides, or as `evaluate_grid` gives it.
+  void evaluate_at(uint32_t index, const Lookup& lookup, std::vector<Value>& sides) const;
+  [[nodiscard]] const Location& where(uint32_t index) const { return item_at(index).sides.front().where; }
   [[nodiscard]] std::vector<const Expression*> names() const;
+  // Of its largest value's expressions.
+  [[nodiscard]] uint64_t node_count() const;
 
  private:
   // A range, which is never written out in full.
@@ -36,7 +40,7 @@ class AxisValues {
     bool per_sm = false;  // Each value is a multiple of `sms`.
   };
   struct Item {
-    Sides sides;  // For a range, the value last asked for.
+    Sides sides;  // For a range, its first value.
     std::optional<Progression> progression;
     uint64_t begin = 0, end = 0;
   };
@@ -44,7 +48,9 @@ class AxisValues {
   void add(Sides sides, std::optional<Progression> progression, uint64_t count);
   void add_range(const Range& range, AxisType type, const Aliases& aliases);
   static Value term(const Progression& progression, uint64_t index);
+  [[nodiscard]] const Item& item_at(uint32_t index) const;
 
+  AxisType type_;
   std::vector<Item> items_;
 };
 

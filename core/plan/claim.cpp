@@ -41,7 +41,7 @@ std::string pinned_value(const Expression& pin, const Benchmark& benchmark, cons
     known.emplace_back("benchmark");
     pin.where.fail(fmt::format("`{}` has no axis `{}`; {}", variant.name, axis.name, suggest(axis.name, known)));
   }
-  AxisValues values(axis, takes_words(*parameter) ? AxisType::word : AxisType::number, choice_texts(*parameter));
+  const AxisValues values(axis, takes_words(*parameter) ? AxisType::word : AxisType::number, choice_texts(*parameter));
   return to_text(checked_value(*parameter, evaluate_constant(values.at(0).front()), value.where));
 }
 

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "model/benchmark.hpp"
+#include "plan/listing.hpp"
 #include "spec/spec.hpp"
 
 namespace warpsweep {
@@ -15,11 +16,13 @@ struct Plan {
   size_t problem_count = 0;
   std::vector<Plugin> plugins;  // Those that the cases use, with only the benchmarks that they use.
   std::vector<DataFile> data;
+  std::string why_empty;  // If there is no case, the conditions that rule them out.
 };
 
-// Before and after `where`.
 struct PlanLimits {
-  double combinations = 10e6, cases = 2e6;
+  double combinations = 10e6;  // Before `where`. A spec with more must be listed within `work`.
+  double cases = 2e6;
+  double work = Listing::second_of_work;
 };
 
 Plan make_plan(const Spec& spec, const std::vector<Plugin>& plugins, DeviceKind kind, PlanLimits most = {});

@@ -84,6 +84,8 @@ std::string to_text(const Expression& expression);
 
 // Every `name` expression within it.
 std::vector<const Expression*> names_in(const Expression& expression);
+// It and all within it, which is about how long it takes to evaluate.
+uint64_t count_nodes(const Expression& expression);
 
 // `what` names the value in the error.
 int64_t to_integer(const Value& value, const Location& where, std::string_view what);

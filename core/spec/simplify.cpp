@@ -71,4 +71,10 @@ std::vector<const Expression*> names_in(const Expression& expression) {
   return names;
 }
 
+uint64_t count_nodes(const Expression& expression) {
+  uint64_t count = 1;
+  for (const Expression& operand : expression.operands) count += count_nodes(operand);
+  return count;
+}
+
 }  // namespace warpsweep

@@ -12,7 +12,7 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
         parse_spec(input.substr(0, end), "fuzz.yaml",
                    end == std::string::npos ? std::vector<std::string>{} : std::vector{input.substr(end + 1)});
     // Small limits, or most of the time would go on planning sound sweeps.
-    make_plan(spec, test::demo_plugins(), DeviceKind::emulator, {.combinations = 2000, .cases = 200});
+    make_plan(spec, test::demo_plugins(), DeviceKind::emulator, {.combinations = 2000, .cases = 200, .work = 1e5});
   } catch (const UserError&) {
   }
   return 0;

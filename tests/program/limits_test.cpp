@@ -26,7 +26,9 @@ TEST_F(Limits, ASpecPastOneIsRefusedWithinAGigabyte) {
            {"name: " + repeated("&a [", 29) + repeated("1,", 99'000) + repeated("]", 29) + "\nwhere: *a",
             "at most 100000 nodes"},
            {"where: " + repeated("1 + ", 300) + "1 > 0", "at most 1000 characters"},
-           {"sweep: {rows: {from: 1, to: 1000}, cols: {from: 1, to: 1001}}", "10 million combinations"},
+           {"sweep: {rows: {from: 1, to: 1000}, cols: {from: 1, to: 1001}}", "2 million cases"},
+           {"sweep: {rows: {from: 1, to: 1e6}, cols: {from: 1, to: 1e6}}\nwhere: rows * cols == 7",
+            "would take too long"},
            {"sweep: {variant: [" + repeated("padded,", 90'000) + "], rows: {from: 1, to: 100}}", "2 million cases"},
            {square, "2 million cases"},
            {square + "\nwhere: (rows + cols) % 4 == 0", "2 million cases"}}) {

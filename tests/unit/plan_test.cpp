@@ -90,6 +90,28 @@ TEST(Plan, AnAxisMayUseOthersInAnyOrderAndWhereRunsBeforeTheyAreJudged) {
   EXPECT_THAT(sizes_of("rows: block * 2, block: [4, 4x2]"), ElementsAre("8,8", "16,8"));
 }
 
+TEST(Plan, AWhereGuardsAnAxisOrAConditionThatWouldDivideByZero) {
+  EXPECT_THAT(sizes_of("rows: [1, 2, 4], cols: 6 / (rows - 1), where: rows > 1"), ElementsAre("2,6", "4,2"));
+  // The guard names more axes, so it is tested later.
+  EXPECT_THAT(sizes_of("rows: [1, 2], cols: [1, 2], where: [rows * cols > 2, 4 % (rows - 1) == 0]"),
+              ElementsAre("2,2"));
+  EXPECT_THAT(error_of([] { sizes_of("rows: [1, 2], where: 4 % (rows - 1) == 0"); }), HasSubstr("division by zero"));
+}
+
+TEST(Plan, OnlyLegalCasesCountAgainstTheLimitAndTheyKeepTheSweepsOrder) {
+  const std::string million = "{from: 1, to: 1e6}";
+  EXPECT_THAT(variants_of("sweep: {variant: plain, block: " + million + ", grid: " + million + ", rows: " + million +
+                          "}\n" + "where: [grid + block == 4, grid < 4, rows == 7]"),
+              ElementsAre("plain block=1 grid=3", "plain block=2 grid=2", "plain block=3 grid=1"));
+}
+
+TEST(Plan, AnEmptyOneNamesTheConditionThatEmptiesIt) {
+  const std::string start = "benchmark: demo\nsweep: {rows: [1, 2, 3], cols: [1, 2]}\nwhere:\n- rows > 2\n";
+  EXPECT_EQ(plan_of(start + "- cols > 2\n- rows > 1").why_empty, "`cols > 2` (s.yaml:5) is never true");
+  EXPECT_EQ(plan_of(start + "- cols > 0 and rows == cols\n- rows > 1").why_empty,
+            "`rows == cols` (s.yaml:5) is never true where the conditions before it are");
+}
+
 TEST(Plan, ZippedAxesAdvanceTogether) {
   EXPECT_THAT(sizes_of("rows: [1, 2], cols: [3, 4], zip: [rows, cols]"), ElementsAre("1,3", "2,4"));
   EXPECT_THAT(variants_of("sweep: {variant: [plain, tiled], block: [64, 8x8], zip: [variant, block]}"),
@@ -183,7 +205,7 @@ TEST(Plan, AMistakenAxisIsNamedAtItsPlace) {
                  {"where: dtype != tiled", "unknown dtype `tiled`; choose from f32, f64"},
                  {"where: blok.x > 1", "did you mean `block.x`?"},
                  {"rows: {from: 1, to: 1e12}", "more than 10 million"},
-                 {"rows: {from: 1, to: 5000}\n  cols: {from: 1, to: 5000}", "more than 10 million"}});
+                 {"rows: {from: 1, to: 5000}\n  cols: {from: 1, to: 5000}", "more than 2 million cases"}});
 }
 
 TEST(Plan, YamlThatMeansSomethingElseIsRefusedWithTheCause) {

@@ -40,7 +40,7 @@ void warn_of_unlike_rivals(const Plan& plan) {
 }  // namespace
 
 bool has_cases(const Plan& plan) {
-  if (plan.cases.empty()) notice("no case passes the spec's `where`");
+  if (plan.cases.empty()) notice("no case passes the spec's `where`: " + plan.why_empty);
   return !plan.cases.empty();
 }
 
