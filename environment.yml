@@ -7,6 +7,7 @@ dependencies:
   - gxx 14.*
   - libboost-devel
   - yaml-cpp
+  - eigen
   - fmt
   - nlohmann_json
   - elfutils

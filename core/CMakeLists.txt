@@ -6,8 +6,8 @@ target_include_directories(warpsweep_sdk INTERFACE sdk/include)
 set_target_properties(warpsweep_sdk PROPERTIES WARPSWEEP_SDK_DIR ${CMAKE_CURRENT_SOURCE_DIR}/sdk)
 
 warpsweep_add_part(model
-  SOURCES benchmark.cpp case.cpp element_type.cpp json.cpp manifest.cpp metrics.cpp repeatability.cpp statistics.cpp
-          text.cpp turns.cpp
+  SOURCES benchmark.cpp case.cpp element_type.cpp json.cpp manifest.cpp metrics.cpp repeatability.cpp search.cpp
+          statistics.cpp text.cpp turns.cpp
   PRIVATE Boost::headers nlohmann_json::nlohmann_json)
 
 warpsweep_add_part(system
@@ -32,6 +32,12 @@ warpsweep_add_part(plan
           sweeps.cpp
   PUBLIC warpsweep_spec
   PRIVATE Boost::headers)
+
+warpsweep_add_part(search
+  SOURCES defaults.cpp features.cpp gaussian_process.cpp problem_space.cpp proposer.cpp repair.cpp sampler.cpp
+          search_space.cpp shortlist.cpp simulation.cpp
+  PUBLIC warpsweep_plan
+  PRIVATE Eigen3::Eigen)
 
 warpsweep_add_part(build
   SOURCES builder.cpp cache.cpp commands.cpp compiler.cpp declarations.cpp diagnostics.cpp flags.cpp object_file.cpp

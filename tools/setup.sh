@@ -4,7 +4,7 @@
 cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit 2
 
 build_packages=(g++ cmake ninja-build libboost-dev libboost-context-dev libboost-program-options-dev libdw-dev
-  libfmt-dev libyaml-cpp-dev nlohmann-json3-dev)
+  libeigen3-dev libfmt-dev libyaml-cpp-dev nlohmann-json3-dev)
 
 # Installs whichever of these Debian packages are missing. With no apt, it names them and goes on.
 need_packages() {
@@ -26,11 +26,11 @@ need_packages() {
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
 }
 
-# Configures and builds in build/. The arguments go to cmake.
+# Configures and builds in build/. The arguments go to cmake. With $build_target, it builds only that.
 build() {
   need_packages "${build_packages[@]}"
   local generator=()
   if [[ ! -f build/CMakeCache.txt ]] && command -v ninja >/dev/null; then generator=(-G Ninja); fi
   cmake -S . -B build "${generator[@]}" --log-level=WARNING "$@"
-  cmake --build build --parallel "$(nproc)"
+  cmake --build build --parallel "$(nproc)" --target "${build_target:-all}"
 }

@@ -1,0 +1,36 @@
+#include "model/search.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace warpsweep {
+
+std::optional<double> Objective::score_of(const Outcome& outcome) const {
+  const std::optional<double> value = outcome.metric(metric);
+  return value && outcome.status == Status::ok ? std::optional(value_of(*value)) : std::nullopt;
+}
+
+bool Objective::favours_speed() const {
+  const MetricInfo* info = find_runner_metric(metric);
+  return is_time() || (maximizes && info != nullptr && info->is_rate);
+}
+
+SpaceSize& SpaceSize::operator+=(const SpaceSize& other) {
+  combinations += other.combinations;
+  legal += other.legal;
+  is_estimate |= other.is_estimate;
+  return *this;
+}
+
+void SearchState::add(Batch batch) {
+  std::ranges::move(std::exchange(batch.proposals, {}), std::back_inserter(proposals));
+  last = std::move(batch);
+  ++batches;
+}
+
+bool SearchState::is_closed(const Search& search) const {
+  return last.is_exhausted || (search.cases > 0 && proposals.size() >= search.cases) ||
+         (search.seconds > 0 && last.spent_budget >= search.seconds);
+}
+
+}  // namespace warpsweep
