@@ -10,6 +10,7 @@ dependencies:
   - eigen
   - fmt
   - nlohmann_json
+  - simdjson
   - elfutils
   - plotly
   # A 13.x toolkit needs driver 580 or later on the nodes. Without these lines you get the emulator alone.

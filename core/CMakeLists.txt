@@ -6,9 +6,9 @@ target_include_directories(warpsweep_sdk INTERFACE sdk/include)
 set_target_properties(warpsweep_sdk PROPERTIES WARPSWEEP_SDK_DIR ${CMAKE_CURRENT_SOURCE_DIR}/sdk)
 
 warpsweep_add_part(model
-  SOURCES benchmark.cpp case.cpp element_type.cpp json.cpp manifest.cpp metrics.cpp repeatability.cpp search.cpp
-          statistics.cpp text.cpp turns.cpp
-  PRIVATE Boost::headers nlohmann_json::nlohmann_json)
+  SOURCES benchmark.cpp case.cpp element_type.cpp json_reader.cpp json_writer.cpp manifest.cpp metrics.cpp
+          repeatability.cpp search.cpp statistics.cpp text.cpp turns.cpp
+  PRIVATE Boost::headers nlohmann_json::nlohmann_json simdjson::simdjson)
 
 warpsweep_add_part(system
   SOURCES child.cpp files.cpp host.cpp program.cpp signals.cpp

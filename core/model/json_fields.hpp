@@ -1,6 +1,6 @@
-// The fields that are stored, by their names in JSON. Only json.cpp includes this.
+// The fields that are stored, by their names in JSON. Only the JSON writer and reader include this.
 //
-// Each `fields` names a type's fields once, and is walked by both its Writer and its Reader.
+// Each `fields` names a type's fields once, and is walked by both of them.
 // A `field` must be there; an `extra` is left out when it is empty.
 #pragma once
 
@@ -9,6 +9,11 @@
 #include "model/turns.hpp"
 
 namespace warpsweep::stored {
+
+template <class T, template <class...> class Template>
+constexpr bool is_a = false;
+template <class... Arguments, template <class...> class Template>
+constexpr bool is_a<Template<Arguments...>, Template> = true;
 
 void fields(auto& io, Parameter& parameter) {
   io.field("name", parameter.name);

@@ -86,7 +86,7 @@ TEST(Json, DeepNestingIsRefusedButBracketsInTextAreNot) {
   const std::string opened(1'000'000, '[');
   EXPECT_THAT(
       error_of([&] { from_json_text<Record>("{\"a\":" + opened + std::string(opened.size(), ']') + ",\"b\":1}"); }),
-      HasSubstr("64 levels"));
+      HasSubstr("too deep"));
   Record record = timed_record("a", 1);
   record.outcome.message = "\"" + opened;
   EXPECT_EQ(from_json_text<Record>(to_json_text(record)).outcome.message, record.outcome.message);
