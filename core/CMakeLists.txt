@@ -6,8 +6,8 @@ target_include_directories(warpsweep_sdk INTERFACE sdk/include)
 set_target_properties(warpsweep_sdk PROPERTIES WARPSWEEP_SDK_DIR ${CMAKE_CURRENT_SOURCE_DIR}/sdk)
 
 warpsweep_add_part(model
-  SOURCES benchmark.cpp case.cpp element_type.cpp json_reader.cpp json_writer.cpp manifest.cpp metrics.cpp
-          repeatability.cpp search.cpp statistics.cpp text.cpp turns.cpp
+  SOURCES benchmark.cpp case.cpp element_type.cpp index.cpp json_reader.cpp json_writer.cpp manifest.cpp
+          metrics.cpp repeatability.cpp search.cpp statistics.cpp text.cpp turns.cpp
   PRIVATE Boost::headers nlohmann_json::nlohmann_json simdjson::simdjson)
 
 warpsweep_add_part(system
@@ -53,7 +53,7 @@ warpsweep_add_part(registry
 target_compile_definitions(warpsweep_registry PRIVATE BOOST_DLL_USE_STD_FS)
 
 warpsweep_add_part(store
-  SOURCES copies.cpp lock.cpp records.cpp retries.cpp run.cpp submission.cpp tickets.cpp
+  SOURCES copies.cpp index.cpp lock.cpp records.cpp retries.cpp run.cpp submission.cpp tickets.cpp
   PUBLIC warpsweep_data)
 
 warpsweep_add_part(device
@@ -101,7 +101,7 @@ warpsweep_add_part(cluster
 warpsweep_add_part(report
   SOURCES best.cpp best_header.cpp catalog.cpp claim_lines.cpp claims.cpp columns.cpp comparison.cpp
           comparison_text.cpp csv.cpp explain.cpp gbench.cpp knob_columns.cpp layout.cpp live.cpp
-          playoff.cpp progress.cpp ranking.cpp table.cpp verdict.cpp
+          playoff.cpp progress.cpp ranking.cpp shape_maps.cpp table.cpp tally.cpp verdict.cpp
           html/page.cpp html/race_charts.cpp html/trend_charts.cpp
   PUBLIC warpsweep_plan
   PRIVATE nlohmann_json::nlohmann_json)

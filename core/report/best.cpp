@@ -35,11 +35,12 @@ std::string flags_of(const Winner& winner) {
 
 }  // namespace
 
-std::vector<Winner> winners_of(const std::vector<Race>& races, const Manifest& manifest) {
+std::vector<Winner> winners_of(const Races& races, const Manifest& manifest) {
   std::vector<Winner> winners;
   for (const Race& race : races) {
-    const Record* best = race.best();
-    if (best == nullptr) continue;
+    if (race.best == nullptr) continue;
+    auto best = std::make_shared<Record>(race.best->read());
+    best->outcome.samples = {};
     const Benchmark* benchmark = find_benchmark(manifest.plugins, best->which.problem->benchmark).benchmark;
     winners.push_back(
         {&race, best, benchmark != nullptr ? macros_in(*benchmark, best->which) : std::vector<MacroValue>{}});
@@ -49,13 +50,13 @@ std::vector<Winner> winners_of(const std::vector<Race>& races, const Manifest& m
 
 void write_best_table(std::ostream& out, const std::vector<Winner>& winners) {
   const bool has_one_model = std::ranges::all_of(
-      winners, [&](const Winner& winner) { return winner.race->device == winners.front().race->device; });
+      winners, [&](const Winner& winner) { return winner.race->device() == winners.front().race->device(); });
   std::vector<Column> columns{{"problem", Align::left, {}}, {"on", Align::left, {}},    {"winner", Align::left, {}},
                               {"time", Align::right, {}},   {"ties", Align::right, {}}, {"case", Align::left, {}}};
   for (const auto& [race, record, macros] : winners) {
-    const auto ties = std::ranges::count(race->entries, 1, &Entry::rank) - 1;
+    const auto ties = race->ties();
     const std::array cells{
-        problem_label(race->problem),       has_one_model ? "" : race->device,    case_name(*record),
+        problem_label(race->problem()),     has_one_model ? "" : race->device(),  case_name(*record),
         time_text(time_of(*record).median), ties > 0 ? std::to_string(ties) : "", short_id(record->which)};
     for (size_t i = 0; i < cells.size(); ++i) columns[i].cells.push_back(cells.at(i));
   }
@@ -71,8 +72,8 @@ void write_best_json(std::ostream& out, const std::vector<Winner>& winners) {
     }
     const Outcome& outcome = record->outcome;
     all.push_back({{"task", record->task},
-                   {"params", object_of(race->problem.params)},
-                   {"device", race->device},
+                   {"params", object_of(record->which.problem->params)},
+                   {"device", race->device()},
                    {"benchmark", record->which.problem->benchmark},
                    {"variant", record->which.variant},
                    {"kernel", outcome.kernel},
@@ -95,7 +96,7 @@ void write_best_flags(std::ostream& out, const std::vector<Winner>& winners) {
   }
   for (const Winner& winner : winners) {
     out << fmt::format("{}  # {}\n", flags_of(winner),
-                       printable(problem_label(winner.race->problem) + ", on " + winner.race->device));
+                       printable(problem_label(winner.race->problem()) + ", on " + winner.race->device()));
   }
 }
 

@@ -9,12 +9,12 @@ namespace warpsweep {
 
 struct Winner {
   const Race* race = nullptr;
-  const Record* record = nullptr;
+  std::shared_ptr<const Record> record;
   std::vector<MacroValue> macros;  // As it was built.
 };
 
 // In the races' order, without those in which no case has a time.
-std::vector<Winner> winners_of(const std::vector<Race>& races, const Manifest& manifest);
+std::vector<Winner> winners_of(const Races& races, const Manifest& manifest);
 
 void write_best_table(std::ostream& out, const std::vector<Winner>& winners);
 void write_best_json(std::ostream& out, const std::vector<Winner>& winners);

@@ -69,7 +69,7 @@ class TaskWriter {
   TaskWriter(std::ostream& out, const std::vector<const Winner*>& winners)
       : out_(&out), winners_(&winners), name_(as_identifier(winners.front()->record->task)) {
     for (const Winner* winner : winners) {
-      add_fields(params_, winner->race->problem.params);
+      add_fields(params_, winner->record->which.problem->params);
       add_fields(knobs_, winner->record->which.knobs);
     }
   }
@@ -111,12 +111,12 @@ class TaskWriter {
     const Record& record = *winner.record;
     std::vector<std::string> values;
     values.reserve(params_.size() + knobs_.size());
-    for (const HeaderField& field : params_) values.push_back(literal_of(field, winner.race->problem.params));
+    for (const HeaderField& field : params_) values.push_back(literal_of(field, record.which.problem->params));
     for (const HeaderField& field : knobs_) values.push_back(literal_of(field, record.which.knobs));
     values.insert(values.end(), {string_literal(record.which.variant), string_literal(record.outcome.kernel),
                                  shape_literal(record.outcome.grid), shape_literal(record.outcome.block),
                                  std::to_string(record.outcome.dynamic_shared_bytes),
-                                 fmt::format("{:.4g}", time_of(record).median), string_literal(winner.race->device)});
+                                 fmt::format("{:.4g}", time_of(record).median), string_literal(winner.race->device())});
     *out_ << fmt::format("    {{{}}},\n", join(values, ", "));
   }
 

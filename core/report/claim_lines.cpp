@@ -44,7 +44,8 @@ std::vector<std::string> claim_grounds(const JudgedClaim& claim, size_t most) {
     const std::string verdict = ruling.verdict == claim.verdict() ? "" : fmt::format(" [{}]", word_for(ruling.verdict));
     lines.push_back(fmt::format("{}: {}{}", label_of(all[i], all), ruling.grounds, verdict));
   }
-  if (all.size() > most) lines.push_back(fmt::format("and {} more", all.size() - most));
+  if (const uint64_t more = all.size() + claim.left_out - lines.size())
+    lines.push_back(fmt::format("and {} more", more));
   return lines;
 }
 

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "model/index.hpp"
 #include "model/manifest.hpp"
 #include "report/verdict.hpp"
 
@@ -18,12 +19,11 @@ struct Judgement {
 struct JudgedClaim {
   std::string text;
   std::vector<Judgement> judgements;  // The worst first. There is always one.
+  uint64_t left_out = 0;              // Of those past the first ten thousand of their verdict.
 
   [[nodiscard]] Verdict verdict() const { return judgements.front().ruling.verdict; }
 };
 
-// `missing` are the planned cases that have no record.
-std::vector<JudgedClaim> judge_claims(const Manifest& manifest, const std::vector<Record>& records,
-                                      const std::vector<Case>& missing);
+std::vector<JudgedClaim> judge_claims(const Manifest& manifest, const RecordIndex& records);
 
 }  // namespace warpsweep

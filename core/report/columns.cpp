@@ -76,30 +76,15 @@ std::string case_name(const Record& record) {
   return (same_name(benchmark, record.task) ? "" : benchmark + " ") + variant_label(record.which);
 }
 
-std::map<std::string, ShapeMap> shape_maps(const Race& race) {
-  std::map<std::string, ShapeMap> maps;
-  for (const Entry& entry : race.entries) {
-    const Record& record = *entry.record;
-    const Outcome& outcome = record.outcome;
-    if (!record.which.launch || !outcome.metric("time") || !outcome.grid || !outcome.block) continue;
-    const std::string& grid = record.which.launch->grid;
-    ShapeMap& map = maps[contender_name(record)];
-    map.rows[{grid == "auto" ? Dim3{UINT64_MAX} : *outcome.grid, grid}][*outcome.block] = entry;
-    map.blocks.insert(*outcome.block);
-  }
-  return maps;
-}
-
-std::vector<Column> race_columns(const Race& race, const std::vector<Entry>& shown,
-                                 std::vector<std::string>& warnings) {
+std::vector<Column> race_columns(const Race& race, const std::vector<Row>& shown, std::vector<std::string>& warnings) {
   std::vector<Column> columns;
-  const auto add = [&](const std::string& heading, Align align, const std::function<std::string(const Entry&)>& cell) {
+  const auto add = [&](const std::string& heading, Align align, const std::function<std::string(const Row&)>& cell) {
     Column& column = columns.emplace_back(Column{heading, align, {}});
-    for (const Entry& entry : shown) column.cells.push_back(cell(entry));
+    for (const Row& row : shown) column.cells.push_back(cell(row));
   };
   const auto add_outcome = [&](const std::string& heading, Align align,
                                const std::function<std::string(const Outcome&)>& cell) {
-    add(heading, align, [&](const Entry& entry) { return cell(entry.record->outcome); });
+    add(heading, align, [&](const Row& row) { return cell(row.record->outcome); });
   };
   const auto add_metric = [&](const std::string& heading, const std::string& name,
                               const std::function<std::string(double)>& cell) {
@@ -107,30 +92,29 @@ std::vector<Column> race_columns(const Race& race, const std::vector<Entry>& sho
                 [&](const Outcome& outcome) { return outcome.metric(name) ? cell(*outcome.metric(name)) : ""; });
   };
   const auto any_has = [&](std::string_view name) {
-    return std::ranges::any_of(shown, [&](const Entry& entry) { return entry.record->outcome.metric(name) > 0.0; });
+    return std::ranges::any_of(shown, [&](const Row& row) { return row.record->outcome.metric(name) > 0.0; });
   };
 
-  add(race.best() != nullptr ? "rank" : "", Align::right, [](const Entry& entry) {
-    return entry.record->role == Role::yardstick ? "-" : entry.rank > 0 ? std::to_string(entry.rank) : "";
+  add(race.best != nullptr ? "rank" : "", Align::right, [](const Row& row) {
+    return row.record->role == Role::yardstick ? "-" : row.rank > 0 ? std::to_string(row.rank) : "";
   });
   const std::optional<KnobColumns> knobs = knob_columns(shown);
   add("variant", Align::left,
-      [&](const Entry& entry) { return knobs ? variant_name(*entry.record) : contender_name(*entry.record); });
+      [&](const Row& row) { return knobs ? variant_name(*row.record) : contender_name(*row.record); });
   if (knobs) columns.insert(columns.end(), knobs->columns.begin(), knobs->columns.end());
   add_outcome("block", Align::right,
               [](const Outcome& outcome) { return outcome.block ? to_text(*outcome.block) : ""; });
   add_outcome("grid", Align::right, [](const Outcome& outcome) { return outcome.grid ? to_text(*outcome.grid) : ""; });
   add_metric("time", "time", time_text);
-  add("±", Align::right, [](const Entry& entry) {
-    return entry.record->outcome.metric("time") ? fine_percent(time_of(*entry.record).precision()) : "";
+  add("±", Align::right, [](const Row& row) {
+    return row.record->outcome.metric("time") ? fine_percent(time_of(*row.record).precision()) : "";
   });
   add_metric("alone", events_time_metric, time_text);
   if (race.baseline != nullptr) {
     add_metric("speedup", "time",
-               [&](double time) { return fmt::format("{:.2f}x", *race.baseline->outcome.metric("time") / time); });
-  } else if (const Record* best = race.best()) {
-    add_metric("vs best", "time",
-               [&](double time) { return fmt::format("{:.2f}x", time / *best->outcome.metric("time")); });
+               [&](double time) { return fmt::format("{:.2f}x", race.baseline->time.median / time); });
+  } else if (const Summary* best = race.best) {
+    add_metric("vs best", "time", [&](double time) { return fmt::format("{:.2f}x", time / best->time.median); });
   }
   const double intensity = shown.empty() ? 0 : relative_intensity(*shown.front().record);
   if (!any_has("bandwidth") || intensity >= least_arithmetic_intensity) add_metric("GFLOP/s", "flop_rate", giga);
@@ -144,12 +128,11 @@ std::vector<Column> race_columns(const Race& race, const std::vector<Entry>& sho
   add_metric("conflicts", "bank_conflicts", whole);
   add_metric("lanes", "active_lanes", [](double lanes) { return fmt::format("{:.1f}", lanes); });
   // An error is worth a column only where it comes near its limit.
-  if (std::ranges::any_of(shown,
-                          [](const Entry& entry) { return entry.record->outcome.metric(worst_error_metric) > 0.5; }))
+  if (std::ranges::any_of(shown, [](const Row& row) { return row.record->outcome.metric(worst_error_metric) > 0.5; }))
     add_metric("of tolerance", worst_error_metric, percent);
   std::set<std::string> own_metrics;
-  for (const Entry& entry : shown) {
-    for (const auto& [name, value] : entry.record->outcome.metrics) {
+  for (const Row& row : shown) {
+    for (const auto& [name, value] : row.record->outcome.metrics) {
       if (find_runner_metric(name) == nullptr) own_metrics.insert(name);
     }
   }
@@ -158,7 +141,7 @@ std::vector<Column> race_columns(const Race& race, const std::vector<Entry>& sho
   add_outcome("occupancy", Align::left, occupancy);
   add_metric("regs", "registers", whole);
   if (any_has("local_bytes")) add_metric("local B", "local_bytes", whole);
-  add("case", Align::left, [](const Entry& entry) { return short_id(entry.record->which); });
+  add("case", Align::left, [](const Row& row) { return short_id(row.record->which); });
   add_outcome("notes", Align::left, [&](const Outcome& outcome) { return note_numbers(outcome, warnings); });
   add_outcome("most waste", Align::left, [](const Outcome& outcome) {
     const Access* worst = worst_access(outcome);

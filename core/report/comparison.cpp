@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <unordered_map>
+#include <unordered_set>
 
 #include "model/repeatability.hpp"
 #include "model/text.hpp"
@@ -28,16 +29,16 @@ Case with_defaults(Case which, const Manifest& other) {
 }
 
 // What a case of the run `own` must share with its match in the `other`.
-using MatchingKey = std::string (*)(const Case& which, const Manifest& own, const Manifest& other);
+using MatchingKey = uint64_t (*)(const Case& which, const Manifest& own, const Manifest& other);
 
-std::string key_of_case(const Case& which, const Manifest& /*own*/, const Manifest& other) {
-  return lower(canonical_text(with_defaults(which, other)));
+uint64_t key_of_case(const Case& which, const Manifest& /*own*/, const Manifest& other) {
+  return hash_of(lower(canonical_text(with_defaults(which, other))));
 }
 
-std::string key_of_race(const Case& which, const Manifest& own, const Manifest& other) {
+uint64_t key_of_race(const Case& which, const Manifest& own, const Manifest& other) {
   const Benchmark* benchmark = find_benchmark(own.plugins, which.problem->benchmark).benchmark;
-  return lower(key_of({benchmark != nullptr ? benchmark->task : which.problem->benchmark,
-                       with_defaults(which, other).problem->params}));
+  return problem_hash(benchmark != nullptr ? benchmark->task : which.problem->benchmark,
+                      with_defaults(which, other).problem->params);
 }
 
 // Release 0.1 stored no method.
@@ -54,9 +55,10 @@ Estimate time_between_events(const Record& record) {
   return {time, std::min(wide.low, record.outcome.is_timed_in_graph() ? time : time_of(record).low), wide.high};
 }
 
-Match match_of(const Record& before, const Record& after, double threshold) {
-  Match match{&before, &after, before.outcome.metric("time"), after.outcome.metric("time")};
-  match.message = after.outcome.message;
+Match match_of(const Summary& earlier, const Summary& later, double threshold) {
+  const Record before = earlier.read();
+  const Record after = later.read();
+  Match match{&earlier, &later, before.outcome.metric("time"), after.outcome.metric("time")};
   const bool was_ok = before.outcome.status == Status::ok;
   if (was_ok != (after.outcome.status == Status::ok)) {
     match.change = was_ok ? Change::broken : Change::mended;
@@ -67,7 +69,7 @@ Match match_of(const Record& before, const Record& after, double threshold) {
     const Estimate old = is_mixed ? time_between_events(before) : repeatable_time_of(before);
     const Estimate now = is_mixed ? time_between_events(after) : repeatable_time_of(after);
     if (is_mixed)
-      match = {&before, &after, old.median, now.median, {}, {}, "between events, since only one ran in a graph"};
+      match = {&earlier, &later, old.median, now.median, {}, {}, "between events, since only one ran in a graph"};
     match.ratio = {now.median / old.median, now.low / old.high, now.high / old.low};
     match.change = change_of(*match.ratio, threshold);
   }
@@ -92,67 +94,84 @@ void require_one_method(const Results& before, const Results& after) {
 // The records that take part, of one run.
 struct Side {
   const Results& results;
-  std::vector<const Record*> records;
+  std::optional<std::vector<const Summary*>> only{};  // Sorted.
+
+  [[nodiscard]] bool has(const Summary* summary) const {
+    return summary != nullptr && (!only || std::ranges::binary_search(*only, summary));
+  }
 };
+
+// Those of the earlier run's records that have no match yet, by their keys.
+using Unmatched = std::unordered_map<uint64_t, const Summary*>;
+
+// A problem that lacks a case has no sure winner yet. Returns their keys.
+std::unordered_set<uint64_t> set_unfinished_aside(RunComparison& comparison, Unmatched& earlier,
+                                                  const std::function<uint64_t(const Case&)>& key) {
+  std::unordered_set<uint64_t> keys;
+  comparison.after->for_each_case([&](const Case& which, const Summary* summary) {
+    if (summary != nullptr) return;
+    if (const auto found = earlier.extract(key(which))) {
+      comparison.unfinished.push_back(found.mapped());
+      keys.insert(found.key());
+    }
+  });
+  return keys;
+}
 
 RunComparison compare_sides(const Side& before, const Side& after, MatchingKey key, double threshold) {
   require_one_method(before.results, after.results);
   const Manifest& old = before.results.manifest;
   const Manifest& now = after.results.manifest;
-  std::unordered_map<std::string, const Record*> earlier;
-  for (const Record* record : before.records) earlier.emplace(key(record->which, old, now), record);
-  RunComparison comparison{threshold};
-  // A problem that lacks a case has no sure winner yet.
-  std::unordered_map<std::string, const Record*> unfinished;
-  for (const Case& which : after.results.missing) {
-    auto found = earlier.extract(key(which, now, old));
-    if (!found) continue;
-    comparison.unfinished.push_back(found.mapped());
-    unfinished.insert(std::move(found));
-  }
-  for (const Record* record : after.records) {
-    const std::string its_key = key(record->which, now, old);
-    if (auto found = earlier.extract(its_key)) {
-      comparison.matches.push_back(match_of(*found.mapped(), *record, threshold));
+  RunComparison comparison{.threshold = threshold, .before = before.results.records, .after = after.results.records};
+  Unmatched earlier;
+  comparison.before->for_each_case([&](const Case& which, const Summary* summary) {
+    if (before.has(summary)) earlier.emplace(key(which, old, now), summary);
+  });
+  const auto later_key = [&](const Case& which) { return key(which, now, old); };
+  const std::unordered_set<uint64_t> unfinished = set_unfinished_aside(comparison, earlier, later_key);
+  comparison.after->for_each_case([&](const Case& which, const Summary* summary) {
+    if (!after.has(summary)) return;
+    const uint64_t its_key = later_key(which);
+    if (const auto found = earlier.extract(its_key)) {
+      comparison.matches.push_back(match_of(*found.mapped(), *summary, threshold));
     } else if (!unfinished.contains(its_key)) {
-      comparison.only_after.push_back(record);
+      comparison.only_after.push_back(summary);
     }
-  }
+  });
   if (comparison.matches.empty() && comparison.unfinished.empty())
     throw UserError(fmt::format("{} and {} have no finished case in common", before.results.run, after.results.run));
-  for (const auto& [its_key, record] : earlier) comparison.only_before.push_back(record);
-  std::ranges::sort(comparison.only_before);
+  for (const auto& [its_key, summary] : earlier) comparison.only_before.push_back(summary);
+  std::ranges::sort(comparison.only_before, {}, &Summary::position);
   comparison.sort_matches();
   return comparison;
 }
 
-Side every_case_of(const Results& results) {
-  Side side{results, {}};
-  for (const Record& record : results.records) side.records.push_back(&record);
-  return side;
-}
-
 // Where no case is ok, the worst stands for them.
 Side winners_in(const Results& results) {
-  Side side{results, {}};
-  for (const Race& race : rank(results.records)) {
+  std::vector<const Summary*> winners;
+  for (const Race& race : results.races()) {
     if (race.models > 1) {
       throw UserError(fmt::format("in {}, {} was split across GPU models, so it has no one winner; leave out --best",
-                                  results.run, problem_label(race.problem)));
+                                  results.run, problem_label(race.problem())));
     }
-    const auto worst = std::ranges::max_element(race.others, {}, [](const Record* one) { return one->outcome.status; });
-    if (race.best() != nullptr || worst != race.others.end())
-      side.records.push_back(race.best() != nullptr ? race.best() : *worst);
+    const auto worst = std::ranges::max_element(race.others, {}, &Summary::status);
+    if (race.best != nullptr || worst != race.others.end())
+      winners.push_back(race.best != nullptr ? race.best : *worst);
   }
-  return side;
+  std::ranges::sort(winners);
+  return {results, std::move(winners)};
 }
 
 }  // namespace
 
-void RunComparison::sort_matches() {
-  std::ranges::stable_sort(
-      matches, {}, [](const Match& match) { return std::pair(match.change, match.ratio ? -match.ratio->median : -1); });
+bool is_listed_before(const Match& first, const Match& second) {
+  const auto key = [](const Match& match) {
+    return std::tuple(match.change, match.ratio ? -match.ratio->median : -1, match.after->position);
+  };
+  return key(first) < key(second);
 }
+
+void RunComparison::sort_matches() { std::ranges::sort(matches, is_listed_before); }
 
 Change change_of(const Estimate& ratio, double threshold) {
   if (ratio.median > 1 + threshold && ratio.low > 1) return Change::slower;
@@ -160,20 +179,20 @@ Change change_of(const Estimate& ratio, double threshold) {
 }
 
 RunComparison compare_runs(const Results& before, const Results& after, double threshold) {
-  return compare_sides(every_case_of(before), every_case_of(after), key_of_case, threshold);
+  return compare_sides({before}, {after}, key_of_case, threshold);
 }
 
 RunComparison compare_winners(const Results& before, const Results& after, double threshold) {
   RunComparison comparison = compare_sides(winners_in(before), winners_in(after), key_of_race, threshold);
   comparison.is_of_winners = true;
   // Another case may have taken a broken winner's place, and its time.
-  std::unordered_map<std::string, const Record*> faults;
-  for (const Record& record : after.records) {
-    if (is_fault(record.outcome.status))
-      faults.emplace(key_of_case(record.which, after.manifest, before.manifest), &record);
+  std::unordered_map<uint64_t, const Summary*> faults;
+  for (const Summary& summary : after.records->summaries()) {
+    if (is_fault(summary.status))
+      faults.emplace(key_of_case(summary.read().which, after.manifest, before.manifest), &summary);
   }
   for (Match& match : comparison.matches) {
-    const auto fault = faults.find(key_of_case(match.before->which, before.manifest, after.manifest));
+    const auto fault = faults.find(key_of_case(match.before->read().which, before.manifest, after.manifest));
     if (fault != faults.end() && match.time_before) match = match_of(*match.before, *fault->second, threshold);
   }
   comparison.sort_matches();

@@ -9,21 +9,25 @@ namespace warpsweep {
 enum class Change { broken, slower, same, faster, mended };
 
 struct Match {
-  const Record* before = nullptr;
-  const Record* after = nullptr;
+  const Summary* before = nullptr;
+  const Summary* after = nullptr;
   std::optional<double> time_before{}, time_after{};
   std::optional<Estimate> ratio{};  // Of the later time to the earlier, if they can be compared.
   Change change = Change::same;
-  std::string message{};
+  std::string remark{};  // In place of the later record's message.
 };
+
+// The worst first, and then in the later run's order.
+bool is_listed_before(const Match& first, const Match& second);
 
 struct RunComparison {
   double threshold = 0;
   bool is_of_winners = false, is_live = false;
-  std::vector<Match> matches;  // The worst first.
-  std::vector<const Record*> only_before, only_after;
+  std::shared_ptr<const RecordIndex> before, after;  // All else points into these.
+  std::deque<Match> matches;                         // The worst first.
+  std::vector<const Summary*> only_before, only_after;
   // The earlier run's, of cases that the later one planned and has no record of.
-  std::vector<const Record*> unfinished;
+  std::vector<const Summary*> unfinished;
 
   [[nodiscard]] bool has_regression() const {
     return !unfinished.empty() || (!matches.empty() && matches.front().change <= Change::slower);

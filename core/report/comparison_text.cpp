@@ -14,6 +14,7 @@ namespace {
 
 constexpr std::array<const char*, 5> change_names{"broken", "slower", "unchanged", "faster", "mended"};
 constexpr size_t fewest_listed = 5;
+constexpr size_t matches_in_page = 10'000;
 
 size_t most_listed(Detail detail) { return detail == Detail::all ? SIZE_MAX : 30; }
 const char* name_of(Change change) { return change_names.at(static_cast<size_t>(change)); }
@@ -23,7 +24,7 @@ std::vector<const Match*> matches_to_list(const RunComparison& comparison, Detai
   std::vector<const Match*> listed;
   std::vector<const Match*> others;
   for (const Match& match : comparison.matches) {
-    const bool has_remark = match.ratio && !match.message.empty();
+    const bool has_remark = match.ratio && !match.remark.empty();
     if (detail == Detail::all || match.change != Change::same || has_remark) {
       listed.push_back(&match);
     } else if (size_of_change(&match) > 0) {
@@ -32,31 +33,35 @@ std::vector<const Match*> matches_to_list(const RunComparison& comparison, Detai
   }
   std::ranges::stable_sort(others, std::greater{}, size_of_change);
   for (size_t i = 0; i < others.size() && listed.size() < fewest_listed; ++i) listed.push_back(others[i]);
-  std::ranges::sort(listed);
+  std::ranges::sort(listed, [](const Match* a, const Match* b) { return is_listed_before(*a, *b); });
   return listed;
 }
 
-std::string result_text(const Record& record, std::optional<double> time) {
-  return time ? time_text(*time) : std::string(to_text(record.outcome.status));
+std::string result_text(const Summary& summary, std::optional<double> time) {
+  return time ? time_text(*time) : std::string(to_text(summary.status));
 }
 
-std::string label_of(const Match& match) {
-  const std::string was = case_name(*match.before);
-  return full_label(match.after->which) + (was == case_name(*match.after) ? "" : " (was " + was + ")");
+std::string message_of(const Match& match, const Record& after) {
+  return match.remark.empty() ? after.outcome.message : match.remark;
 }
 
-std::vector<Column> columns_for(const std::vector<const Match*>& listed, bool is_of_winners) {
+std::string winners_label(const Record& before, const Record& after) {
+  return full_label(after.which) + (case_name(before) == case_name(after) ? "" : " (was " + case_name(before) + ")");
+}
+
+std::vector<Column> columns_for(std::span<const Match* const> listed, bool is_of_winners) {
   std::vector<Column> columns{{"", Align::left, {}}, {"old"}, {"new"}, {"change"}, {"±"}, {"case", Align::left, {}},
                               {"", Align::left, {}}};
   for (const Match* match : listed) {
     const std::optional<Estimate>& ratio = match->ratio;
+    const Record after = match->after->read();
     const std::array cells{std::string(name_of(match->change)),
                            result_text(*match->before, match->time_before),
                            result_text(*match->after, match->time_after),
                            ratio ? fmt::format("{:+.1f}%", 100 * (ratio->median - 1)) : "",
                            ratio ? fmt::format("{:.1f}%", 50 * (ratio->high - ratio->low)) : "",
-                           is_of_winners ? label_of(*match) : full_label(match->after->which),
-                           match->message};
+                           is_of_winners ? winners_label(match->before->read(), after) : full_label(after.which),
+                           message_of(*match, after)};
     for (size_t i = 0; i < cells.size(); ++i) columns[i].cells.push_back(cells.at(i));
   }
   return columns;
@@ -65,8 +70,8 @@ std::vector<Column> columns_for(const std::vector<const Match*>& listed, bool is
 std::vector<std::string> notes_on_models(const RunComparison& comparison) {
   std::set<std::string> notes;
   for (const Match& match : comparison.matches) {
-    const std::string& before = match.before->device.name;
-    const std::string& after = match.after->device.name;
+    const std::string& before = match.before->labels->device;
+    const std::string& after = match.after->labels->device;
     if (before != after && !comparison.is_live)
       notes.insert(fmt::format("These are different models: {} in the old run, and {} in the new.", before, after));
   }
@@ -127,24 +132,27 @@ void write_parts(std::ostream& out, const RunComparison& comparison, Detail deta
   std::vector<const Match*> listed = matches_to_list(comparison, detail);
   const size_t count = listed.size();
   listed.resize(std::min(count, most_listed(detail)));
-  out << style.table(columns_for(listed, comparison.is_of_winners));
+  for (size_t first = 0; first < listed.size(); first += matches_in_page) {
+    const auto page = std::span(listed).subspan(first, std::min(matches_in_page, listed.size() - first));
+    out << (first > 0 ? "\n" : "") << style.table(columns_for(page, comparison.is_of_winners));
+  }
   write_rest(count);
   for (const auto& [heading, records] : {std::pair{"Planned in the new run and not finished", &comparison.unfinished},
                                          {"Only in the old run", &comparison.only_before},
                                          {"Only in the new run", &comparison.only_after}}) {
     if (!records->empty()) out << fmt::format("{}, {}:\n", heading, counted(records->size(), noun_of(comparison)));
     for (size_t i = 0; i < std::min(records->size(), most_listed(detail)); ++i)
-      out << style.item << style.text(full_label((*records)[i]->which)) << '\n';
+      out << style.item << style.text(full_label((*records)[i]->read().which)) << '\n';
     write_rest(records->size());
   }
   out << summary_of(comparison) << '\n';
 }
 
-nlohmann::ordered_json side_json(const Record* record, std::optional<double> time) {
-  if (record == nullptr) return nullptr;
-  auto side = nlohmann::ordered_json::parse(to_json_text(record->which));
+nlohmann::ordered_json side_json(const Summary* summary, std::optional<double> time) {
+  if (summary == nullptr) return nullptr;
+  auto side = nlohmann::ordered_json::parse(to_json_text(summary->read().which));
   side.erase("format");
-  side["status"] = to_text(record->outcome.status);
+  side["status"] = to_text(summary->status);
   if (time) side["time"] = *time;
   return side;
 }
@@ -153,9 +161,10 @@ void write_line(std::ostream& out, const char* change, const Match& match) {
   nlohmann::ordered_json line{{"change", change}};
   if (const std::optional<Estimate>& ratio = match.ratio)
     line.update({{"ratio", ratio->median}, {"ratio_low", ratio->low}, {"ratio_high", ratio->high}});
-  line.update({{"old", side_json(match.before, match.time_before)},
-               {"new", side_json(match.after, match.time_after)},
-               {"message", match.message}});
+  line.update(
+      {{"old", side_json(match.before, match.time_before)},
+       {"new", side_json(match.after, match.time_after)},
+       {"message", match.before != nullptr && match.after != nullptr ? message_of(match, match.after->read()) : ""}});
   out << line.dump(-1, ' ', false, nlohmann::ordered_json::error_handler_t::replace) << '\n';
 }
 
@@ -171,12 +180,12 @@ void write_comparison_markdown(std::ostream& out, const RunComparison& compariso
 
 void write_comparison_jsonl(std::ostream& out, const RunComparison& comparison) {
   for (const Match& match : comparison.matches) write_line(out, name_of(match.change), match);
-  for (const Record* old : comparison.unfinished)
-    write_line(out, "unfinished", {old, nullptr, old->outcome.metric("time")});
-  for (const Record* old : comparison.only_before)
-    write_line(out, "only_old", {old, nullptr, old->outcome.metric("time")});
-  for (const Record* now : comparison.only_after)
-    write_line(out, "only_new", {nullptr, now, {}, now->outcome.metric("time")});
+  const auto time_in = [](const Summary* one) {
+    return one->has_time() ? std::optional(one->time.median) : std::nullopt;
+  };
+  for (const Summary* old : comparison.unfinished) write_line(out, "unfinished", {old, nullptr, time_in(old)});
+  for (const Summary* old : comparison.only_before) write_line(out, "only_old", {old, nullptr, time_in(old)});
+  for (const Summary* now : comparison.only_after) write_line(out, "only_new", {nullptr, now, {}, time_in(now)});
 }
 
 }  // namespace warpsweep

@@ -1,6 +1,7 @@
 #include "report/csv.hpp"
 
 #include <functional>
+#include <unordered_set>
 
 #include "model/text.hpp"
 
@@ -33,24 +34,26 @@ struct Field {
 // The columns that depend on what was run.
 struct FoundFields {
   std::vector<Field> params, knobs, metrics;
+  std::unordered_set<std::string> known;  // Their names, after a letter for the kind.
 
   void learn(const Record& record) {
-    const auto add = [](std::vector<Field>& fields, const std::string& name, auto cell) {
-      if (find_named(fields, name) == nullptr) fields.push_back({name, std::move(cell)});
-    };
     for (const Setting& param : record.which.problem->params) {
-      add(params, "params." + param.name,
-          [&name = param.name](const Record& one) { return setting_cell(one.which.problem->params, name); });
+      if (!known.insert("p" + lower(param.name)).second) continue;
+      params.push_back({"params." + param.name, [name = param.name](const Record& one) {
+                          return setting_cell(one.which.problem->params, name);
+                        }});
     }
     for (const Setting& knob : record.which.knobs) {
-      add(knobs, "knobs." + knob.name,
-          [&name = knob.name](const Record& one) { return setting_cell(one.which.knobs, name); });
+      if (!known.insert("k" + lower(knob.name)).second) continue;
+      knobs.push_back({"knobs." + knob.name,
+                       [name = knob.name](const Record& one) { return setting_cell(one.which.knobs, name); }});
     }
     for (const auto& metric : record.outcome.metrics) {
-      const std::string& name = metric.first;
-      add(metrics, find_runner_metric(name) != nullptr ? name : "metrics." + name, [&name](const Record& one) {
-        return one.outcome.metric(name) ? to_text(Value(*one.outcome.metric(name))) : "";
-      });
+      if (!known.insert("m" + lower(metric.first)).second) continue;
+      metrics.push_back({find_runner_metric(metric.first) != nullptr ? metric.first : "metrics." + metric.first,
+                         [name = metric.first](const Record& one) {
+                           return one.outcome.metric(name) ? to_text(Value(*one.outcome.metric(name))) : "";
+                         }});
     }
   }
 };
@@ -58,7 +61,7 @@ struct FoundFields {
 std::vector<Field> fields_for(const std::vector<Results>& runs) {
   FoundFields found;
   for (const Results& run : runs) {
-    for (const Record& record : run.records) found.learn(record);
+    for (const Summary& summary : run.records->summaries()) found.learn(summary.read());
   }
   std::ranges::stable_sort(found.metrics, {}, [](const Field& metric) {
     return std::ranges::find(runner_metrics(), metric.name, &MetricInfo::name);
@@ -102,7 +105,8 @@ void write_csv(std::ostream& out, const std::vector<Results>& runs) {
   for (const Field& field : fields) out << text_cell(field.name) << ',';
   out << "run\n";
   for (const Results& run : runs) {
-    for (const Record& record : run.records) {
+    for (const Summary& summary : run.records->summaries()) {
+      const Record record = summary.read();
       for (const Field& field : fields) out << field.cell(record) << ',';
       out << text_cell(run.run) << '\n';
     }

@@ -16,7 +16,12 @@ std::string gbench_name(const Case& which) {
   return name;
 }
 
-void add_rows(nlohmann::ordered_json& rows, const Record& record, size_t family) {
+std::string json_line(const nlohmann::ordered_json& json) {
+  return json.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+}
+
+// With commas between them.
+void write_rows(std::ostream& out, const Record& record, size_t family) {
   const std::string name = gbench_name(record.which);
   const Outcome& outcome = record.outcome;
   const double median = *outcome.metric("time");
@@ -30,7 +35,7 @@ void add_rows(nlohmann::ordered_json& rows, const Record& record, size_t family)
     for (const auto& [theirs, ours] : {std::pair{"bytes_per_second", "bandwidth"}, {"items_per_second", "item_rate"}}) {
       if (const std::optional<double> rate = outcome.metric(ours)) row[theirs] = *rate * median / seconds;
     }
-    rows.push_back(std::move(row));
+    out << "  " << json_line(row) << (suffix.empty() ? ",\n" : "");
   };
   for (size_t i = 0; i < repetitions; ++i)
     add("", {{"run_type", "iteration"}, {"repetition_index", i}},
@@ -38,23 +43,35 @@ void add_rows(nlohmann::ordered_json& rows, const Record& record, size_t family)
   add("_median", {{"run_type", "aggregate"}, {"aggregate_name", "median"}, {"aggregate_unit", "time"}}, median);
 }
 
+const Summary& first_timed(const std::vector<Results>& runs) {
+  for (const Results& run : runs) {
+    const auto found = std::ranges::find_if(run.records->summaries(), &Summary::has_time);
+    if (found != run.records->summaries().end()) return *found;
+  }
+  throw UserError("gbench's format holds only times, and no case here has one");
+}
+
 }  // namespace
 
+void require_times_for_gbench(const std::vector<Results>& runs) { first_timed(runs); }
+
 void write_gbench(std::ostream& out, const std::vector<Results>& runs) {
-  nlohmann::ordered_json context{{"date", runs.front().manifest.created}, {"executable", "warpsweep"}};
-  nlohmann::ordered_json rows = nlohmann::ordered_json::array();
+  const Record first = first_timed(runs).read();
+  out << "{\n \"context\": "
+      << json_line({{"date", runs.front().manifest.created},
+                    {"executable", "warpsweep"},
+                    {"host_name", first.host},
+                    {"gpu", first.device.name}})
+      << ",\n \"benchmarks\": [\n";
   size_t family = 0;
   for (const Results& run : runs) {
-    for (const Record& record : run.records) {
-      if (!record.outcome.metric("time")) continue;
-      if (family == 0) context.update({{"host_name", record.host}, {"gpu", record.device.name}});
-      add_rows(rows, record, family++);
+    for (const Summary& summary : run.records->summaries()) {
+      if (!summary.has_time()) continue;
+      if (family > 0) out << ",\n";
+      write_rows(out, summary.read(), family++);
     }
   }
-  if (family == 0) throw UserError("gbench's format holds only times, and no case here has one");
-  out << nlohmann::ordered_json{{"context", context}, {"benchmarks", rows}}.dump(
-             1, ' ', false, nlohmann::json::error_handler_t::replace)
-      << '\n';
+  out << "\n ]\n}\n";
 }
 
 }  // namespace warpsweep

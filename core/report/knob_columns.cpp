@@ -50,12 +50,12 @@ std::vector<std::string> shorten_headings(std::vector<Column>& columns) {
 
 }  // namespace
 
-std::optional<KnobColumns> knob_columns(const std::vector<Entry>& shown) {
-  const auto has_few = [](const Entry& entry) { return entry.record->which.knobs.size() <= most_knobs_in_a_name; };
+std::optional<KnobColumns> knob_columns(const std::vector<Row>& shown) {
+  const auto has_few = [](const Row& row) { return row.record->which.knobs.size() <= most_knobs_in_a_name; };
   if (std::ranges::all_of(shown, has_few)) return {};
   std::vector<std::string> names;
-  for (const Entry& entry : shown) {
-    for (const Setting& knob : entry.record->which.knobs) {
+  for (const Row& row : shown) {
+    for (const Setting& knob : row.record->which.knobs) {
       if (!contains(names, knob.name)) names.push_back(knob.name);
     }
   }
@@ -64,8 +64,8 @@ std::optional<KnobColumns> knob_columns(const std::vector<Entry>& shown) {
   for (const std::string& name : names) {
     Column column{short_name(name), Align::right, {}};
     std::vector<std::string> values;
-    for (const Entry& entry : shown) {
-      const Setting* knob = find_named(entry.record->which.knobs, name);
+    for (const Row& row : shown) {
+      const Setting* knob = find_named(row.record->which.knobs, name);
       column.cells.push_back(knob != nullptr ? to_text(knob->value) : "");
       if (knob != nullptr && !contains(values, column.cells.back())) values.push_back(column.cells.back());
     }

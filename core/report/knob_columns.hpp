@@ -12,6 +12,6 @@ struct KnobColumns {
 };
 
 // Empty if each case's knobs are few.
-std::optional<KnobColumns> knob_columns(const std::vector<Entry>& shown);
+std::optional<KnobColumns> knob_columns(const std::vector<Row>& shown);
 
 }  // namespace warpsweep

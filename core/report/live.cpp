@@ -28,14 +28,14 @@ void judge_live(Match& match, const std::vector<TurnTimes>& times, double thresh
   if (is_fault(now.last.status)) {
     match = {match.before, match.after, match.time_before, match.time_after, {}, Change::broken, note("new", now.last)};
   } else if (old.last.status != Status::ok || now.last.status != Status::ok) {
-    match.message =
+    match.remark =
         "as stored, since " + (old.last.status != Status::ok ? note("old", old.last) : note("new", now.last));
   } else {
     match.time_before = middle_mean(old.turns);
     match.time_after = middle_mean(now.turns);
     match.ratio = paired_ratio(now, old);
     match.change = change_of(*match.ratio, threshold);
-    if (contains(now.last.warnings, shared_gpu_warning)) match.message = shared_gpu_warning;
+    if (contains(now.last.warnings, shared_gpu_warning)) match.remark = shared_gpu_warning;
   }
 }
 

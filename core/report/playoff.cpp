@@ -41,19 +41,19 @@ void add_samples(Record& record, const TurnTimes& times) {
 
 }  // namespace
 
-std::vector<const Record*> choose_finalists(const Race& race) {
-  const Record* leader = race.best();
-  std::vector<const Record*> finalists;
+std::vector<const Summary*> choose_finalists(const Race& race) {
+  const Summary* leader = race.best;
+  std::vector<const Summary*> finalists;
   if (leader == nullptr || race.finalists > 0) return finalists;
-  for (const auto& [record, rank] : race.entries) {
-    const double slack = record->device.uuid != leader->device.uuid ? slack_between_cards : 0;
-    if (rank == 0 || !may_match(*record, *leader, slack)) continue;
-    if (record->method.empty()) return {};  // Release 0.1 measured it otherwise, and it stays as it is.
-    if (record->outcome.is_timed_in_graph() == leader->outcome.is_timed_in_graph()) finalists.push_back(record);
+  for (const auto& [summary, rank] : race.entries) {
+    const double slack = summary->labels->device_uuid != leader->labels->device_uuid ? slack_between_cards : 0;
+    if (rank == 0 || !may_match(*summary, *leader, slack)) continue;
+    if (summary->is_from_first_release) return {};  // It was measured otherwise, and it stays as it is.
+    if (summary->is_timed_in_graph == leader->is_timed_in_graph) finalists.push_back(summary);
   }
   // Few kernels depend on the clock alone, so half of its fall is made good.
-  std::ranges::stable_sort(finalists, {}, [&](const Record* record) {
-    return record == leader ? 0 : time_of(*record).median * std::sqrt(clock_share(*record, *leader));
+  std::ranges::stable_sort(finalists, {}, [&](const Summary* summary) {
+    return summary == leader ? 0 : summary->time.median * std::sqrt(clock_share(*summary, *leader));
   });
   finalists.resize(std::min(finalists.size(), most_finalists));
   if (finalists.size() < 2) finalists.clear();

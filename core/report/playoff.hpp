@@ -8,7 +8,7 @@
 namespace warpsweep {
 
 // The leader and those that may match it, the likeliest first. Empty if the race needs no playoff, or has had one.
-std::vector<const Record*> choose_finalists(const Race& race);
+std::vector<const Summary*> choose_finalists(const Race& race);
 
 TurnLimits playoff_limits(const Measure& measure);
 

@@ -7,17 +7,18 @@
 
 #include "report/claims.hpp"
 #include "report/ranking.hpp"
+#include "report/tally.hpp"
 
 namespace warpsweep {
 
 struct Results {
   std::string run;  // Its folder.
   Manifest manifest;
-  std::vector<Record> records;
+  std::shared_ptr<const RecordIndex> records;
   std::vector<JudgedClaim> claims;
-  std::vector<Case> missing;  // Read only where there are claims, or for `compare`.
 
-  [[nodiscard]] Tally tally() const { return tally_of(records, manifest.case_count); }
+  [[nodiscard]] Tally tally() const { return tally_of(*records, manifest.case_count); }
+  [[nodiscard]] Races races() const { return rank(*records, manifest); }
   [[nodiscard]] bool is_well() const {
     return tally().is_well() && std::ranges::count(claims, Verdict::fails, &JudgedClaim::verdict) == 0;
   }

@@ -10,6 +10,7 @@
 #include "report/claim_lines.hpp"
 #include "report/columns.hpp"
 #include "report/knob_columns.hpp"
+#include "report/shape_maps.hpp"
 
 namespace warpsweep {
 namespace {
@@ -20,33 +21,33 @@ constexpr size_t leaders = 8;  // Shown when there are more than `most_rows`.
 constexpr size_t most_others = 12;
 constexpr size_t most_judgements = 4;
 constexpr size_t most_map_columns = 12;
+constexpr size_t rows_in_page = 10'000;  // A longer table repeats its headings, so that it need not be held whole.
 
 // The best case of every variant, and while there is room, of every value of its knobs; and the leaders.
 std::vector<Entry> entries_to_show(const Race& race, Detail detail) {
   if (detail == Detail::all || race.entries.size() <= most_rows) return race.entries;
   std::vector<Entry> shown;
-  std::set<std::string> variants;
-  std::set<std::string> contenders;
+  std::set<std::pair<std::string_view, std::string_view>> variants;
+  std::set<uint64_t> contenders;
   for (const Entry& entry : race.entries) {
-    const Case& which = entry.record->which;
-    const bool first_of_variant = variants.insert(which.problem->benchmark + " " + which.variant).second;
-    const bool first_of_knobs = shown.size() < most_rows && contenders.insert(contender_name(*entry.record)).second;
+    const Summary::Labels& labels = *entry.summary->labels;
+    const bool first_of_variant = variants.emplace(labels.benchmark, labels.variant).second;
+    const bool first_of_knobs = shown.size() < most_rows && contenders.insert(entry.summary->contender).second;
     if (first_of_variant || first_of_knobs || (entry.rank > 0 && shown.size() < leaders)) shown.push_back(entry);
   }
   return shown;
 }
 
 void write_winner(std::ostream& out, const Race& race) {
-  const Record* best = race.best();
+  const Summary* best = race.best;
   if (best == nullptr) return;
-  const auto ties = static_cast<size_t>(std::ranges::count(race.entries, 1, &Entry::rank) - 1);
-  const double time = *best->outcome.metric("time");
+  const size_t ties = race.ties();
+  const double time = best->time.median;
   const std::string speedup =
       race.baseline == nullptr || race.baseline == best
           ? ""
-          : fmt::format(", {:.2f}x the speed of {}", *race.baseline->outcome.metric("time") / time,
-                        race.baseline->which.variant);
-  out << fmt::format("  best: {}, {}{}{}{}\n", printable(case_name(*best)), time_text(time), speedup,
+          : fmt::format(", {:.2f}x the speed of {}", race.baseline->time.median / time, race.baseline->labels->variant);
+  out << fmt::format("  best: {}, {}{}{}{}\n", printable(case_name(best->read())), time_text(time), speedup,
                      ties > 0 ? fmt::format(", tied with {}", counted(ties, "other")) : "",
                      race.finalists > 0 ? fmt::format(", after a playoff of {}", race.finalists) : "");
 }
@@ -62,9 +63,9 @@ void write_shape_maps(std::ostream& out, const Race& race) {
     for (const Dim3& block : map.blocks) {
       columns.push_back({to_text(block), Align::right, {}});
       for (auto& row : map.rows) {
-        const auto& [record, rank] = row.second[block];
-        columns.back().cells.push_back(record == nullptr ? ""
-                                                         : (rank == 1 ? "*" : "") + time_text(time_of(*record).median));
+        const auto& [summary, rank] = row.second[block];
+        columns.back().cells.push_back(summary == nullptr ? ""
+                                                          : (rank == 1 ? "*" : "") + time_text(summary->time.median));
       }
     }
     out << "\n  " << printable(name) << ", by launch shape (* ranks first):\n" << lay_out(columns);
@@ -73,16 +74,16 @@ void write_shape_maps(std::ostream& out, const Race& race) {
 
 // Returns whether it left anything out.
 bool write_others(std::ostream& out, const Race& race, Detail detail) {
-  std::vector<const Record*> others = race.others;
-  std::ranges::stable_sort(others, std::greater{}, [](const Record* record) { return record->outcome.status; });
+  std::vector<const Summary*> others = race.others;
+  std::ranges::stable_sort(others, std::greater{}, &Summary::status);
   if (!others.empty()) out << '\n';
   std::set<std::pair<std::string, std::string>> said;
   size_t shown = 0;
-  for (const Record* record : others) {
-    if (detail == Detail::summary &&
-        (shown == most_others || !said.emplace(record->which.variant, record->outcome.message).second))
-      continue;
-    out << "  " << outcome_line(*record, case_name(*record)) << '\n';
+  for (const Summary* summary : others) {
+    if (detail == Detail::summary && shown == most_others) break;
+    const Record record = summary->read();
+    if (detail == Detail::summary && !said.emplace(record.which.variant, record.outcome.message).second) continue;
+    out << "  " << outcome_line(record, case_name(record)) << '\n';
     ++shown;
   }
   if (shown < others.size())
@@ -93,7 +94,7 @@ bool write_others(std::ostream& out, const Race& race, Detail detail) {
 
 // Returns whether it left anything out.
 bool write_race(std::ostream& out, const Race& race, Detail detail, std::vector<std::string>& warnings) {
-  out << '\n' << printable(problem_label(race.problem) + ", on " + race.device) << '\n';
+  out << '\n' << printable(problem_label(race.problem()) + ", on " + race.device()) << '\n';
   if (race.models > 1)
     out << fmt::format("  split across {} GPU models: only the cases that ran on this one are here\n", race.models);
   if (race.cards > 1)
@@ -101,9 +102,13 @@ bool write_race(std::ostream& out, const Race& race, Detail detail, std::vector<
                        race.cards);
   write_winner(out, race);
   const std::vector<Entry> shown = entries_to_show(race, detail);
-  if (!shown.empty()) out << '\n' << lay_out(race_columns(race, shown, warnings));
-  if (shown.size() < race.entries.size()) out << fmt::format("  and {} more\n", race.entries.size() - shown.size());
-  if (const std::optional<KnobColumns> knobs = knob_columns(shown)) out << knobs->legend;
+  for (size_t first = 0; first < shown.size(); first += rows_in_page) {
+    const std::vector<Row> rows =
+        read_rows(std::span(shown).subspan(first, std::min(rows_in_page, shown.size() - first)));
+    out << '\n' << lay_out(race_columns(race, rows, warnings));
+    if (shown.size() < race.entries.size()) out << fmt::format("  and {} more\n", race.entries.size() - shown.size());
+    if (const std::optional<KnobColumns> knobs = knob_columns(rows)) out << knobs->legend;
+  }
   write_shape_maps(out, race);
   return write_others(out, race, detail) || shown.size() < race.entries.size();
 }
@@ -111,9 +116,10 @@ bool write_race(std::ostream& out, const Race& race, Detail detail, std::vector<
 }  // namespace
 
 void write_table(std::ostream& out, const Results& results, Detail detail) {
-  const auto& [folder, manifest, records, claims, missing] = results;
+  const Manifest& manifest = results.manifest;
+  const std::vector<JudgedClaim>& claims = results.claims;
   out << printable(manifest.name + (manifest.description.empty() ? "" : ": " + manifest.description)) << '\n';
-  const std::vector<Race> races = rank(records, manifest.baselines);
+  const Races races = results.races();
   const size_t shown = detail == Detail::all ? races.size() : std::min(races.size(), most_races);
   std::vector<std::string> warnings;
   bool abridged = shown < races.size();
@@ -125,8 +131,8 @@ void write_table(std::ostream& out, const Results& results, Detail detail) {
 
   out << '\n';
   for (size_t i = 0; i < warnings.size(); ++i) out << fmt::format("[{}] {}\n", i + 1, printable(warnings[i]));
-  if (std::ranges::any_of(records, [](const Record& record) {
-        return record.role == Role::yardstick && record.outcome.status == Status::ok;
+  if (std::ranges::any_of(results.records->summaries(), [](const Summary& summary) {
+        return summary.labels->role == Role::yardstick && summary.status == Status::ok;
       })) {
     out << "A - marks a yardstick: it computes another answer, and is shown for scale.\n";
   }

@@ -50,8 +50,8 @@ Bounds apply(const Expression& operation, const std::vector<Bounds>& operands) {
 
 class Judge {
  public:
-  Judge(const Claim& claim, const std::vector<Witness>& witnesses, const Settings& params)
-      : claim_(&claim), witnesses_(&witnesses), params_(&params) {}
+  Judge(const Claim& claim, const std::vector<Selection>& selections, const Settings& params)
+      : claim_(&claim), selections_(&selections), params_(&params) {}
 
   // Its grounds are empty where the numbers speak for themselves. A `not` is carried down to the comparisons, so that
   // it cannot turn a missing case into a claim that holds.
@@ -74,7 +74,7 @@ class Judge {
     const Ruling* lack = nullptr;
     for (const Expression* name : names_in(comparison)) {
       if (reading_of(*name) == nullptr) continue;
-      const auto& [record, otherwise] = (*witnesses_)[reading_of(*name)->selector];
+      const auto& [record, otherwise] = (*selections_)[reading_of(*name)->selector];
       if (record == nullptr && (lack == nullptr || std::tie(otherwise.verdict, otherwise.is_unplanned) >
                                                        std::tie(lack->verdict, lack->is_unplanned)))
         lack = &otherwise;
@@ -93,7 +93,7 @@ class Judge {
   [[nodiscard]] Value value_of(const Expression& expression) const {
     return evaluate(expression, [&](const Expression& name) -> Value {
       if (const Reading* reading = reading_of(name)) {
-        const Record& record = *(*witnesses_)[reading->selector].record;
+        const Record& record = *(*selections_)[reading->selector].record;
         if (const std::optional<double> value = record.outcome.metric(reading->metric)) return *value;
         name.where.fail(fmt::format("`{}` has no {} in this run", record.which.variant, reading->metric));
       }
@@ -124,23 +124,23 @@ class Judge {
     const Reading* reading = reading_of(leaf);
     const MetricInfo* info = reading != nullptr ? find_runner_metric(reading->metric) : nullptr;
     if (info == nullptr || (info->name != "time" && !info->is_rate)) return {value, value};
-    const Outcome& outcome = (*witnesses_)[reading->selector].record->outcome;
+    const Outcome& outcome = (*selections_)[reading->selector].record->outcome;
     const double time = outcome.metric("time").value_or(1);
     const Bounds times{outcome.metric("time_low").value_or(time), outcome.metric("time_high").value_or(time)};
     return info->is_rate ? Bounds{value * time / times.high, value * time / times.low} : times;
   }
 
   const Claim* claim_;
-  const std::vector<Witness>* witnesses_;
+  const std::vector<Selection>* selections_;
   const Settings* params_;
 };
 
 // Empty if there is no number at all.
-std::string with_numbers(const Claim& claim, const std::vector<Witness>& witnesses) {
+std::string with_numbers(const Claim& claim, const std::vector<Selection>& selections) {
   std::string text = claim.text;
   for (size_t i = claim.readings.size(); i-- > 0;) {
     const auto& [metric, selector, offset, length] = claim.readings[i];
-    const Record* record = witnesses[selector].record;
+    const Record* record = selections[selector].record.get();
     if (record != nullptr && record->outcome.metric(metric))
       text.replace(offset, length, metric_text(metric, *record->outcome.metric(metric)));
   }
@@ -149,9 +149,9 @@ std::string with_numbers(const Claim& claim, const std::vector<Witness>& witness
 
 }  // namespace
 
-Ruling rule(const Claim& claim, const std::vector<Witness>& witnesses, const Settings& params) {
-  Ruling ruling = Judge(claim, witnesses, params).judge(claim.condition, false);
-  const std::string numbers = with_numbers(claim, witnesses);
+Ruling rule(const Claim& claim, const std::vector<Selection>& selections, const Settings& params) {
+  Ruling ruling = Judge(claim, selections, params).judge(claim.condition, false);
+  const std::string numbers = with_numbers(claim, selections);
   if (ruling.grounds.empty()) {
     ruling.grounds = numbers.empty() ? "by its parameters alone" : numbers;
   } else if (!numbers.empty()) {

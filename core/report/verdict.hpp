@@ -21,12 +21,12 @@ struct Ruling {
 };
 
 // What a selector found: an `ok` record, or else the ruling on any comparison that reads it.
-struct Witness {
-  const Record* record = nullptr;
+struct Selection {
+  std::shared_ptr<const Record> record;
   Ruling otherwise{};
 };
 
-// There is a witness for each of the claim's selectors. `params` are those that it does not pin.
-Ruling rule(const Claim& claim, const std::vector<Witness>& witnesses, const Settings& params);
+// There is a selection for each of the claim's selectors. `params` are those that it does not pin.
+Ruling rule(const Claim& claim, const std::vector<Selection>& selections, const Settings& params);
 
 }  // namespace warpsweep

@@ -59,34 +59,6 @@ void notice_once(const std::string& text) {
   if (given.insert(text).second) notice(text);
 }
 
-void for_each_record(const Run& run, const fs::path& folder, const std::unordered_set<uint64_t>* only,
-                     const std::function<void(Record)>& visit) {
-  const std::string start = fmt::format(R"({{"format":{},"case":")", run.manifest().format);
-  const std::string method = method_text(run.manifest().measure);
-  for (const fs::path& file : record_files(folder)) {
-    std::map<std::string, uint64_t> foreign;
-    std::ifstream stream = open_to_read(file);
-    uint64_t number = 1;
-    for (std::string line; std::getline(stream, line); ++number) {
-      if (only != nullptr && is_of_another_case(line, start, *only)) continue;
-      try {
-        if (trimmed(line).empty()) continue;
-        auto record = from_json_text<Record>(line);
-        if (const std::string why = why_foreign(record, run.manifest(), method); !why.empty()) {
-          ++foreign[why];
-        } else {
-          visit(std::move(record));
-        }
-      } catch (const MalformedJson&) {
-        notice(fmt::format("{}:{}: this line is not a whole record, and is left out", file.string(), number));
-      }
-    }
-    if (stream.bad()) fail_to("read", file);
-    for (const auto& [why, count] : foreign)
-      notice_once(fmt::format("{}: left out {} {}", file.string(), counted(count, "record"), why));
-  }
-}
-
 }  // namespace
 
 void RecordWriter::append(const Record& record) {
@@ -105,56 +77,48 @@ void RecordWriter::finish() {
   since_sync_ = {};
 }
 
-std::vector<Record> merged_records(const Run& run, const std::unordered_set<uint64_t>* only) {
-  std::unordered_map<uint64_t, Record> winners;
-  std::unordered_map<uint64_t, std::string> once_wrong;
-  for_each_record(run, run.records_folder(), only, [&](Record record) {
-    if (record.outcome.status == Status::wrong) once_wrong.try_emplace(record.which.id, record.outcome.message);
-    const auto [winner, is_first] = winners.try_emplace(record.which.id);
-    if (is_first || standing_of(record) > standing_of(winner->second)) winner->second = std::move(record);
-  });
-  for_each_record(run, run.playoffs_folder(), only, [&](Record finalist) {
-    const auto winner = winners.find(finalist.which.id);
-    if (winner == winners.end() || standing_of(winner->second) != standing_of(finalist)) return;
-    winner->second.playoff = std::move(finalist.playoff);
-    winner->second.outcome.metrics = std::move(finalist.outcome.metrics);
-    winner->second.outcome.samples = std::move(finalist.outcome.samples);
-  });
-  // A run's plugins never change, so such a case was only lucky the second time.
-  for (const auto& [id, message] : once_wrong) {
-    Outcome& outcome = winners.at(id).outcome;
-    if (outcome.status == Status::ok) outcome.warnings.push_back("an earlier attempt was wrong: " + message);
+RecordReader::RecordReader(const Run& run, fs::path folder, const std::unordered_set<uint64_t>* only)
+    : run_(&run), folder_(std::move(folder)), only_(only) {}
+
+void RecordReader::read(const Visitor& visit, bool is_last_look) {
+  for (const fs::path& path : record_files(folder_)) {
+    const auto [found, is_new] = numbers_.try_emplace(path, files_.size());
+    if (is_new) files_.push_back({path});
+    read_file_on(found->second, visit, is_last_look);
   }
-  std::vector<Record> merged;
-  merged.reserve(winners.size());
-  if (only != nullptr) {
-    for (auto& [id, winner] : winners) merged.push_back(std::move(winner));
-    return merged;
-  }
-  run.for_each_case([&](const Case& which, uint64_t /*position*/) {
-    if (auto winner = winners.extract(which.id)) merged.push_back(std::move(winner.mapped()));
-  });
-  if (!winners.empty()) {
-    notice(fmt::format("{} holds records of {} outside its plan, which are left out", run.folder().string(),
-                       counted(winners.size(), "case")));
-  }
-  return merged;
 }
 
-std::vector<Case> missing_cases(const Run& run, const std::vector<Record>& records) {
-  std::vector<Case> missing;
-  if (records.size() == run.manifest().case_count) return missing;
-  std::unordered_set<uint64_t> recorded;
-  for (const Record& record : records) recorded.insert(record.which.id);
-  run.for_each_case([&](const Case& which, uint64_t /*position*/) {
-    if (!recorded.contains(which.id)) missing.push_back(which);
-  });
-  return missing;
+void RecordReader::read_file_on(uint32_t number, const Visitor& visit, bool is_last_look) {
+  const Manifest& manifest = run_->manifest();
+  const std::string start = fmt::format(R"({{"format":{},"case":")", manifest.format);
+  const std::string method = method_text(manifest.measure);
+  File& file = files_[number];
+  std::map<std::string, uint64_t> foreign;
+  std::ifstream stream = open_to_read(file.path);  // On NFS, only opening it shows what other machines have added.
+  if (file.offset > 0) stream.seekg(static_cast<std::streamoff>(file.offset));
+  for (std::string line; std::getline(stream, line); file.offset += line.size() + 1, ++file.lines) {
+    if (trimmed(line).empty() || (only_ != nullptr && is_of_another_case(line, start, *only_))) continue;
+    try {
+      const auto record = from_json_text<Record>(line);
+      if (const std::string why = why_foreign(record, manifest, method); !why.empty()) {
+        ++foreign[why];
+      } else {
+        visit(record, {number, static_cast<uint32_t>(line.size()), file.offset});
+      }
+    } catch (const MalformedJson&) {
+      if (stream.eof() && !is_last_look) break;
+      notice_once(
+          fmt::format("{}:{}: this line is not a whole record, and is left out", file.path.string(), file.lines + 1));
+    }
+  }
+  if (stream.bad()) fail_to("read", file.path);
+  for (const auto& [why, count] : foreign)
+    notice_once(fmt::format("{}: left out {} {}", file.path.string(), counted(count, "record"), why));
 }
 
 Standings read_standings(const Run& run, const std::unordered_set<uint64_t>* only) {
   Standings standings;
-  for_each_record(run, run.records_folder(), only, [&](const Record& record) {
+  RecordReader(run, run.records_folder(), only).read_all([&](const Record& record, RecordPlace /*place*/) {
     Standing& standing = standings[record.which.id];
     standing = std::max(standing, standing_of(record));
   });

@@ -6,7 +6,7 @@
 #include <unordered_set>
 #include <vector>
 
-#include "model/record.hpp"
+#include "model/index.hpp"
 #include "store/run.hpp"
 #include "system/files.hpp"
 #include "system/host.hpp"
@@ -30,18 +30,39 @@ class RecordWriter {
   Stopwatch since_sync_;
 };
 
-// Of a case's records the highest attempt wins, then the worst status, then the first by file name and line.
 // A line that is not a whole record gets a notice and is left out. So does a record from another build of the plugin,
 // kind of device or method.
+class RecordReader {
+ public:
+  using Visitor = std::function<void(const Record&, RecordPlace)>;
 
-// The winning record of each case that has one, in the plan's order. That of a playoff's finalist has the result,
-// the times and the samples of its last playoff. With `only`, of just those cases, in no order.
-std::vector<Record> merged_records(const Run& run, const std::unordered_set<uint64_t>* only = nullptr);
+  // With `only`, it passes over other cases' lines without parsing them. The run must outlive it.
+  RecordReader(const Run& run, std::filesystem::path folder, const std::unordered_set<uint64_t>* only = nullptr);
 
-// The planned cases that have none of these records.
-std::vector<Case> missing_cases(const Run& run, const std::vector<Record>& records);
+  // By file name, and then by line.
+  void read_all(const Visitor& visit) { read(visit, true); }
+  // Those that have been written since the last call. A line that has no end yet is left for the next.
+  void read_new(const Visitor& visit) { read(visit, false); }
+  // Of a record that it has visited.
+  [[nodiscard]] const std::filesystem::path& file_of(const RecordPlace& place) const { return files_[place.file].path; }
 
-// Just enough of a winning record to decide what is left to do.
+ private:
+  struct File {
+    std::filesystem::path path;
+    uint64_t offset = 0, lines = 0;  // That have been read.
+  };
+
+  void read(const Visitor& visit, bool is_last_look);
+  void read_file_on(uint32_t number, const Visitor& visit, bool is_last_look);
+
+  const Run* run_;
+  std::filesystem::path folder_;
+  const std::unordered_set<uint64_t>* only_;
+  std::vector<File> files_;
+  std::map<std::filesystem::path, uint32_t> numbers_;
+};
+
+// Of a case's records the highest attempt wins, then the worst status, then the first by file name and line.
 struct Standing {
   int64_t attempt = 0;
   Status status = Status::ok;

@@ -14,27 +14,29 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
   // The first line is plan.json, and the rest are records.
   std::istringstream lines(std::string(data, size));
   Results results;
+  std::vector<Record> records;
   for (std::string line; std::getline(lines, line);) {
     try {
       if (results.run.empty()) {
         results.run = "fuzz";
         results.manifest = from_json_text<Manifest>(line);
       } else {
-        results.records.push_back(from_json_text<Record>(line));
+        records.push_back(from_json_text<Record>(line));
       }
     } catch (const MalformedJson&) {
     } catch (const UserError&) {
     }
   }
-  for (const Record& record : results.records) {
+  for (const Record& record : records) {
     const std::string stored = to_json_text(record);
     if (to_json_text(from_json_text<Record>(stored)) != stored) std::abort();
   }
 
-  results.manifest.case_count = results.records.size();
+  results.manifest.case_count = records.size();
+  results.records = std::make_shared<HeldRecords>(records);
   std::ostringstream out;
   try {
-    results.claims = judge_claims(results.manifest, results.records, {});
+    results.claims = judge_claims(results.manifest, *results.records);
     write_table(out, results, Detail::all);
     write_csv(out, {results});
     html::write_page(out, {results}, "");

@@ -31,7 +31,7 @@ class Claims : public ::testing::Test {
   }
 
   JudgedClaim judged(const std::string& claim) {
-    return judge_claims({.claims = {claim}, .plugins = demo_plugins()}, records, missing).at(0);
+    return judge_claims({.claims = {claim}, .plugins = demo_plugins()}, HeldRecords(records, missing)).at(0);
   }
   // "holds: 1.000 s < 2.000 s", for each judgement.
   std::vector<std::string> rulings(const std::string& claim) {

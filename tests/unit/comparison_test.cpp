@@ -4,18 +4,19 @@
 
 #include "report/comparison_text.hpp"
 #include "support/demo.hpp"
+#include "support/held_run.hpp"
 
 namespace warpsweep::test {
 namespace {
 
-std::string compared(const Results& before, const Results& after) {
+std::string compared(const HeldRun& before, const HeldRun& after) {
   std::ostringstream out;
   const RunComparison comparison = compare_runs(before, after, 0.03);
   write_comparison(out, comparison, Detail::summary);
   return (comparison.has_regression() ? "regressed\n" : "") + out.str();
 }
 std::string compared(const Record& before, const Record& after) {
-  return compared(Results{.records = {before}}, Results{.records = {after}});
+  return compared(HeldRun{.records = {before}}, HeldRun{.records = {after}});
 }
 
 TEST(Compare, AChangeCountsOnlyPastTheThresholdAndWithTheIntervalsApart) {
@@ -51,8 +52,8 @@ TEST(Compare, ACaseThatOnlyOneRunTimedInAGraphIsComparedBetweenEvents) {
 }
 
 TEST(Compare, TheLargestChangesAreListedEvenIfNoneCountsAndAllOnRequest) {
-  Results before;
-  Results after;
+  HeldRun before;
+  HeldRun after;
   for (int i = 0; i < 40; ++i) {
     before.records.push_back(timed_record("v" + std::to_string(i), 1, 0.1));
     after.records.push_back(timed_record("v" + std::to_string(i), 1 + (i % 2 == 0 ? i : -i) * 1e-4, 0.1));
@@ -66,16 +67,16 @@ TEST(Compare, TheLargestChangesAreListedEvenIfNoneCountsAndAllOnRequest) {
 }
 
 TEST(Compare, WinnersAreMatchedByTheirProblem) {
-  const Results before{.records = {timed_record("a", 1), timed_record("b", 2)}};
-  Results after{.records = {timed_record("a", 3), timed_record("c", 1.01)}};
+  const HeldRun before{.records = {timed_record("a", 1), timed_record("b", 2)}};
+  HeldRun after{.records = {timed_record("a", 3), timed_record("c", 1.01)}};
   std::ostringstream out;
   write_comparison(out, compare_winners(before, after, 0.03), Detail::summary);
   EXPECT_THAT(out.str(), AllOf(HasSubstr("c block=32x8 (was a block=32x8)"), HasSubstr("1 problem in both"),
                                HasSubstr("1 unchanged")));
-  EXPECT_TRUE(compare_winners(before, {.records = {after.records.front()}}, 0.03).has_regression());
+  EXPECT_TRUE(compare_winners(before, HeldRun{.records = {after.records.front()}}, 0.03).has_regression());
   after.records.front().outcome = {.status = Status::wrong};
   EXPECT_EQ(compare_winners(before, after, 0.03).matches.at(0).change, Change::broken);
-  Results split = before;
+  HeldRun split = before;
   split.records.back().device.name = "Another GPU";
   EXPECT_THAT(error_of([&] { compare_winners(before, split, 0.03); }), HasSubstr("split across GPU models"));
   after.missing = {timed_record("d", 1).which};
@@ -83,8 +84,8 @@ TEST(Compare, WinnersAreMatchedByTheirProblem) {
 }
 
 TEST(Compare, MarkdownKeepsTextAsTextAndJsonHasEveryCase) {
-  const Results before{.records = {timed_record("a", 1), timed_record("b", 1), timed_record("gone", 1)}};
-  Results after{.records = {timed_record("a", 2), timed_record("b", 1)}};
+  const HeldRun before{.records = {timed_record("a", 1), timed_record("b", 1), timed_record("gone", 1)}};
+  HeldRun after{.records = {timed_record("a", 2), timed_record("b", 1)}};
   after.records.back().outcome = {.status = Status::failed, .message = "<b>|x|\n@all"};
   const RunComparison comparison = compare_runs(before, after, 0.03);
   std::ostringstream markdown;
@@ -112,7 +113,7 @@ TEST(Compare, ACaseThatWasOkAndIsNoLongerIsARegression) {
 }
 
 TEST(Compare, ASubsetMatchesWhatItSharesAndNoMatchIsAnError) {
-  const Results both{.records = {timed_record("a", 1), timed_record("b", 1)}};
+  const HeldRun both{.records = {timed_record("a", 1), timed_record("b", 1)}};
   EXPECT_THAT(lines_of(compared(both, {.records = {timed_record("b", 1)}})),
               ElementsAre("Only in the old run, 1 case:", HasSubstr(" a block"), StartsWith("1 case in both")));
   EXPECT_THAT(error_of([&] { compared(both, {.records = {timed_record("c", 1)}}); }),
@@ -120,10 +121,10 @@ TEST(Compare, ASubsetMatchesWhatItSharesAndNoMatchIsAnError) {
 }
 
 TEST(Compare, CasesStillMatchAfterAPluginGainsAParameterOrKnob) {
-  Results after{.manifest = {.plugins = demo_plugins()}};
+  HeldRun after{.manifest = {.plugins = demo_plugins()}};
   for (const Case& which : plan_of("benchmark: demo\nsweep: {variant: tiled, cols: [8, 9]}").cases)
     after.records.push_back({.which = which});
-  Results before{.records = {after.records.front()}};
+  HeldRun before{.records = {after.records.front()}};
   Case& older = before.records.front().which;
   older.problem = std::make_shared<Problem>(Problem{"demo", {older.problem->params[0], older.problem->params[1]}});
   older.knobs.clear();
@@ -136,13 +137,13 @@ TEST(Compare, OtherModelsAreNamedAndAnotherCacheOrKindOfDeviceIsRefused) {
   other.device.name = "Another GPU";
   EXPECT_THAT(compared(timed_record("a", 1), other),
               StartsWith("These are different models: Test GPU in the old run, and Another GPU"));
-  const Results warm{.run = "w", .manifest = {.measure = {.cache = Cache::warm}}, .records = {other}};
+  const HeldRun warm{.run = "w", .manifest = {.measure = {.cache = Cache::warm}}, .records = {other}};
   EXPECT_THAT(error_of([&] { compared(warm, {.run = "c", .records = {other}}); }),
               StartsWith("w has `cache: warm` and c has `cache: cold`"));
-  const Results graph{.run = "g", .manifest = {.measure = {.timer = TimerKind::graph}}, .records = {other}};
+  const HeldRun graph{.run = "g", .manifest = {.measure = {.timer = TimerKind::graph}}, .records = {other}};
   EXPECT_THAT(error_of([&] { compared(graph, {.run = "c", .records = {other}}); }),
               StartsWith("g has `timer: graph` and c has `timer: events`"));
-  const Results emulated{.run = "e", .manifest = {.device_kind = DeviceKind::emulator}, .records = {other}};
+  const HeldRun emulated{.run = "e", .manifest = {.device_kind = DeviceKind::emulator}, .records = {other}};
   EXPECT_THAT(error_of([&] { compared({.run = "g", .records = {other}}, emulated); }),
               StartsWith("g ran on a GPU and e on the emulator"));
 }

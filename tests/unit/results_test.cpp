@@ -6,8 +6,8 @@
 #include "report/progress.hpp"
 #include "report/ranking.hpp"
 #include "report/table.hpp"
-#include "store/records.hpp"
-#include "support/fixtures.hpp"
+#include "store/index.hpp"
+#include "support/held_run.hpp"
 
 namespace warpsweep::test {
 namespace {
@@ -23,7 +23,8 @@ class Store : public ::testing::Test {
  protected:
   std::vector<std::string> merged_messages() {
     std::vector<std::string> messages;
-    for (const Record& record : merged_records(run)) messages.push_back(record.outcome.message);
+    const std::shared_ptr<const RecordIndex> records = read_index(run);
+    for (const Summary& summary : records->summaries()) messages.push_back(summary.read().outcome.message);
     return messages;
   }
 
@@ -40,7 +41,8 @@ TEST_F(Store, TheHighestAttemptWinsThenTheWorstStatusThenTheFirstFile) {
                                            line_of("c", 1, Status::ok, "second file"));
   EXPECT_THAT(merged_messages(), ElementsAre("retried", "worse", "first file"));
   EXPECT_EQ(read_standings(run).at(timed_record("a", 1).which.id), (Standing{2, Status::ok}));
-  EXPECT_THAT(merged_records(run).front().outcome.warnings, ElementsAre("an earlier attempt was wrong: old"));
+  EXPECT_THAT(read_index(run)->summaries().front().read().outcome.warnings,
+              ElementsAre("an earlier attempt was wrong: old"));
 }
 
 TEST_F(Store, ATornLineCostsOnlyItself) {
@@ -55,12 +57,12 @@ TEST_F(Store, EachWriterHasAFileOfItsOwn) {
   for (const char* variant : {"a", "b"}) RecordWriter(run).append(timed_record(variant, 1));
   const RecordWriter idle(run);
   EXPECT_EQ(std::distance(std::filesystem::directory_iterator(run.records_folder()), {}), 2);
-  EXPECT_EQ(merged_records(run).size(), 2U);
+  EXPECT_EQ(read_index(run)->summaries().size(), 2U);
 }
 
 TEST_F(Store, APlanThatIsCutShortIsAnError) {
   scratch.write("run/cases.jsonl", to_json_text(timed_record("a", 1).which) + "\n");
-  EXPECT_THAT(error_of([&] { merged_records(run); }), HasSubstr("has 1 of the plan's 3 cases"));
+  EXPECT_THAT(error_of([&] { read_index(run); }), HasSubstr("has 1 of the plan's 3 cases"));
 }
 
 TEST_F(Store, ARunThatCannotBeMadeLeavesNothing) {
@@ -103,12 +105,12 @@ TEST(Ranking, CasesWhoseIntervalsOverlapTheBestShareItsRankAndYardsticksHaveNone
                       timed_record("copy", 1), timed_record("bad", 0.5)};
   records[3].role = Role::yardstick;
   records[4].outcome.status = Status::wrong;
-  const std::vector<Race> races = rank(records);
+  const Races races = races_of(records);
   std::vector<std::string> places;
   for (const Entry& entry : races.at(0).entries)
-    places.push_back(entry.record->which.variant + " " + std::to_string(entry.rank));
+    places.push_back(entry.summary->labels->variant + " " + std::to_string(entry.rank));
   EXPECT_THAT(places, ElementsAre("copy 0", "best 1", "near 1", "slow 3"));
-  EXPECT_EQ(races[0].best(), &records[2]);
+  EXPECT_EQ(races[0].best->id, records[2].which.id);
 }
 
 TEST(Ranking, OtherDevicesProblemsAndTasksAreOtherRaces) {
@@ -117,7 +119,7 @@ TEST(Ranking, OtherDevicesProblemsAndTasksAreOtherRaces) {
   records[2].which.problem = std::make_shared<Problem>(Problem{"transpose", {{"rows", int64_t{65}}}});
   records[3].task = "other";
   records[4].which.problem = std::make_shared<Problem>(Problem{"rival", records[0].which.problem->params});
-  EXPECT_EQ(rank(records).size(), 4U);
+  EXPECT_EQ(races_of(records).size(), 4U);
 }
 
 TEST(Table, ASummaryKeepsEachVariantsBestAndAllShowsTheRest) {
@@ -125,7 +127,7 @@ TEST(Table, ASummaryKeepsEachVariantsBestAndAllShowsTheRest) {
   for (int i = 1; i <= 40; ++i) records.push_back(timed_record(i < 40 ? "many" : "last", i));
   const auto table = [&](Detail detail) {
     std::ostringstream out;
-    write_table(out, {.manifest = {.name = "a\033[2Jb", .case_count = 40}, .records = records}, detail);
+    write_table(out, HeldRun{.manifest = {.name = "a\033[2Jb", .case_count = 40}, .records = records}, detail);
     return out.str();
   };
   EXPECT_THAT(table(Detail::summary),
@@ -134,7 +136,7 @@ TEST(Table, ASummaryKeepsEachVariantsBestAndAllShowsTheRest) {
 }
 
 TEST(Table, ASummaryKeepsEachValueOfAKnobAndSaysOneFaultOnce) {
-  Results results{.manifest = {.case_count = 50}};
+  HeldRun results{.manifest = {.case_count = 50}};
   for (int64_t i = 0; i < 50; ++i) {
     Record& record = results.records.emplace_back(timed_record("a", 1 + static_cast<double>(i)));
     record.which.knobs = {{"tile", i / 20}};
@@ -150,7 +152,8 @@ TEST(Table, ASummaryKeepsEachValueOfAKnobAndSaysOneFaultOnce) {
 TEST(Table, SpeedupsAreAgainstTheBestCaseOfTheFirstBaselineThatRan) {
   std::ostringstream out;
   const std::vector records{timed_record("ours", 1), timed_record("theirs", 4), timed_record("theirs", 2)};
-  write_table(out, {.manifest = {.baselines = {"absent", "Theirs"}, .case_count = 3}, .records = records}, Detail::all);
+  write_table(out, HeldRun{.manifest = {.baselines = {"absent", "Theirs"}, .case_count = 3}, .records = records},
+              Detail::all);
   EXPECT_THAT(lines_of(out.str()),
               AllOf(Contains(HasSubstr("best: ours block=32x8, 1.000 s, 2.00x the speed of theirs")),
                     Contains(AllOf(HasSubstr("4.000 s"), HasSubstr("0.50x")))));
@@ -160,7 +163,7 @@ TEST(Table, ItSaysWhenAProblemWasSplitAcrossModels) {
   std::vector records{timed_record("a", 1), timed_record("b", 2)};
   const auto table = [&] {
     std::ostringstream out;
-    write_table(out, {.manifest = {.case_count = 2}, .records = records}, Detail::all);
+    write_table(out, HeldRun{.manifest = {.case_count = 2}, .records = records}, Detail::all);
     return lines_of(out.str());
   };
   EXPECT_THAT(table(), Not(Contains(HasSubstr("split"))));
@@ -170,7 +173,7 @@ TEST(Table, ItSaysWhenAProblemWasSplitAcrossModels) {
 }
 
 TEST(Table, ItSaysWhenARankingSpansCardsOfOneModel) {
-  Results results{.manifest = {.case_count = 2}, .records = {timed_record("a", 1), timed_record("b", 2)}};
+  HeldRun results{.manifest = {.case_count = 2}, .records = {timed_record("a", 1), timed_record("b", 2)}};
   const auto table = [&] {
     std::ostringstream out;
     write_table(out, results, Detail::all);
@@ -185,7 +188,7 @@ TEST(Csv, TextStaysTextAndAMissingMetricIsEmpty) {
   std::vector records{timed_record("a", 0.5), timed_record("b", 1)};
   records[1].outcome = {.status = Status::failed, .message = "=1+1, \"so\""};
   std::ostringstream out;
-  write_csv(out, {{.run = "@run", .records = records}});
+  write_csv(out, {HeldRun{.run = "@run", .records = records}});
   EXPECT_THAT(lines_of(out.str()),
               ElementsAre(HasSubstr(",status,verified,time,time_low,time_high,"), HasSubstr(",ok,true,0.5,0.5,0.5,"),
                           AllOf(HasSubstr(R"(,failed,false,,,,,"'=1+1, ""so""",)"), HasSubstr(",'@run"))));

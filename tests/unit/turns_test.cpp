@@ -3,7 +3,7 @@
 
 #include "report/live.hpp"
 #include "report/playoff.hpp"
-#include "support/fixtures.hpp"
+#include "support/held_run.hpp"
 
 namespace warpsweep::test {
 namespace {
@@ -25,8 +25,9 @@ class Turns : public ::testing::Test {
 
   // Returns the records as a later reader finds them.
   std::vector<Record> after_playoff(std::vector<Record> records, const std::map<std::string, double>& times) {
-    const Race race = rank(records).at(0);
-    const std::vector<const Record*> finalists = choose_finalists(race);
+    const Race race = races_of(records).at(0);
+    std::vector<const Record*> finalists;
+    for (const Summary* finalist : choose_finalists(race)) finalists.push_back(&records[finalist->position]);
     for (const Record& decided :
          decide_playoff(race, finalists, take(finalists, playoff_limits({}), times), records.front().device))
       *std::ranges::find(records, decided.which.id, [](const Record& one) { return one.which.id; }) = decided;
@@ -35,9 +36,9 @@ class Turns : public ::testing::Test {
 
   static std::vector<std::string> firsts(const std::vector<Record>& records) {
     std::vector<std::string> names;
-    const Race race = rank(records).at(0);
+    const Race race = races_of(records).at(0);
     for (const Entry& entry : race.entries) {
-      if (entry.rank == 1) names.push_back(entry.record->which.variant);
+      if (entry.rank == 1) names.push_back(entry.summary->labels->variant);
     }
     return names;
   }
@@ -48,7 +49,7 @@ class Turns : public ::testing::Test {
     const Record now = timed_record("new", 10e-6);
     int alarms = 0;
     for (int i = 0; i < 100; ++i) {
-      Match match{&old, &now};
+      Match match;
       judge_live(match, take({&old, &now}, live_limits({}, 0.01), {{"old", 10e-6}, {"new", 10e-6 * (1 + slowdown)}}),
                  0.01);
       alarms += match.change == Change::slower ? 1 : 0;
@@ -68,10 +69,11 @@ Record at_clock(Record record, double clock) {
 TEST_F(Turns, AClearLeaderNeedsNoPlayoffAndAYardstickHasNoPlaceInOne) {
   std::vector<Record> records{timed_record("a", 1, 0.01), timed_record("b", 1.05, 0.01), timed_record("copy", 1, 0.01)};
   records.back().role = Role::yardstick;
-  EXPECT_THAT(choose_finalists(rank(records).at(0)), IsEmpty());
+  EXPECT_THAT(choose_finalists(races_of(records).at(0)), IsEmpty());
   records[1].outcome.metrics["time_low"] = 1.03;
   records[1].device.uuid = "another card";
-  EXPECT_THAT(choose_finalists(rank(records).at(0)), ElementsAre(records.data(), &records[1]));
+  EXPECT_THAT(choose_finalists(races_of(records).at(0)),
+              ElementsAre(::testing::Field(&Summary::position, 0), ::testing::Field(&Summary::position, 1)));
 }
 
 TEST_F(Turns, APlayoffFindsTheWinnerThatTheFirstTimesHid) {
@@ -81,7 +83,7 @@ TEST_F(Turns, APlayoffFindsTheWinnerThatTheFirstTimesHid) {
   EXPECT_THAT(firsts(records), ElementsAre("b"));
   EXPECT_NEAR(records[0].playoff.value_or(PlayoffResult{}).ratio, 1.02, 0.005);
   EXPECT_EQ(records[1].outcome.samples.size(), 30U);
-  EXPECT_THAT(choose_finalists(rank(records).at(0)), IsEmpty());
+  EXPECT_THAT(choose_finalists(races_of(records).at(0)), IsEmpty());
 }
 
 TEST_F(Turns, ACaseThatRanBeforeTheClockFellGainsNothing) {
@@ -108,13 +110,13 @@ TEST_F(Turns, TheWinnerIsAFinalistAndAThrottledCaseCanEarnAPlace) {
     times[std::to_string(i)] = 1.2e-3;
   }
   const std::vector<Record> decided = after_playoff(records, times);
-  EXPECT_EQ(rank(decided).at(0).best()->which.variant, "late");
+  EXPECT_EQ(races_of(decided).at(0).best->labels->variant, "late");
 }
 
 TEST_F(Turns, TheFirstReleasesRecordsGetNoPlayoff) {
   std::vector<Record> records{timed_record("a", 1, 0.01), timed_record("b", 1, 0.01)};
   records.back().method = "";
-  EXPECT_THAT(choose_finalists(rank(records).at(0)), IsEmpty());
+  EXPECT_THAT(choose_finalists(races_of(records).at(0)), IsEmpty());
 }
 
 TEST_F(Turns, EqualCasesSeldomGiveASoleWinnerWhateverDrifts) {
@@ -149,17 +151,16 @@ TEST_F(Turns, ALiveComparisonCatchesTwoPercentThroughDriftAndRaisesFewFalseAlarm
 }
 
 TEST_F(Turns, APairThatCannotBeTimedAgainIsLeftAsStored) {
-  const Record old = timed_record("old", 1);
-  Match match{&old, &old};
+  Match match;
   judge_live(match, {{}, {.last = {.status = Status::skipped, .message = "CUDA_LAUNCH_BLOCKING is set"}}}, 0.01);
   EXPECT_EQ(match.change, Change::same);
-  EXPECT_EQ(match.message, "as stored, since the new case is skipped here: CUDA_LAUNCH_BLOCKING is set");
+  EXPECT_EQ(match.remark, "as stored, since the new case is skipped here: CUDA_LAUNCH_BLOCKING is set");
 }
 
 TEST_F(Turns, ACaseThatIsNowWrongEndsTheTurnsAndHasBroken) {
   const Record old = timed_record("old", 1);
   int calls = 0;
-  Match match{&old, &old};
+  Match match;
   judge_live(match,
              take_turns({&old, &old}, live_limits({}, 0.01),
                         [&](size_t side, const Turn& /*turn*/) {
@@ -170,7 +171,7 @@ TEST_F(Turns, ACaseThatIsNowWrongEndsTheTurnsAndHasBroken) {
              0.01);
   EXPECT_EQ(calls, 2);
   EXPECT_EQ(match.change, Change::broken);
-  EXPECT_EQ(match.message, "the new case is wrong here: at index 3");
+  EXPECT_EQ(match.remark, "the new case is wrong here: at index 3");
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 #include "report/layout.hpp"
 #include "report/progress.hpp"
 #include "report/table.hpp"
+#include "support/held_run.hpp"
 #include "support/program.hpp"
 
 namespace warpsweep::test {
@@ -29,7 +30,7 @@ class Winners : public ::testing::Test {
   std::string written(Write write) {
     const Benchmark benchmark{.name = "transpose",
                               .macros = {{"define.PAD", "", int64_t{0}}, {"define.TYPE", "", "unsigned int"}}};
-    const std::vector<Race> races = rank(records);
+    const Races races = races_of(records);
     std::ostringstream out;
     write(out, winners_of(races, {.plugins = {{.benchmarks = {benchmark}}}}));
     return out.str();
@@ -77,7 +78,7 @@ int main() { TRANSPOSE_KERNEL<<<find(99, "f32")->grid, find(99, "f32")->block>>>
 
 std::string table_of(const std::vector<Record>& records) {
   std::ostringstream out;
-  write_table(out, {.manifest = {.case_count = records.size()}, .records = records}, Detail::summary);
+  write_table(out, HeldRun{.manifest = {.case_count = records.size()}, .records = records}, Detail::summary);
   return out.str();
 }
 

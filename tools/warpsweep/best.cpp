@@ -37,7 +37,7 @@ int best(const Arguments& arguments) {
   const std::string format = arguments.choice("format", {"table", "json", "header", "flags"});
   const Run run = Run::open(arguments.operands.front());
   const Results results = read_results(run);
-  const std::vector<Race> races = rank(results.records);
+  const Races races = results.races();
   const std::vector<Winner> winners = winners_of(races, run.manifest());
   if (winners.empty()) {
     notice(run.manifest().device_kind == DeviceKind::emulator
@@ -55,8 +55,8 @@ int best(const Arguments& arguments) {
   if (results.tally().missing > 0)
     notice(fmt::format("these are the best so far: the run lacks {}", counted(results.tally().missing, "case")));
   for (const Race& race : races) {
-    if (race.best() == nullptr)
-      notice(printable(problem_label(race.problem)) + " has no winner: no case of it has a time");
+    if (race.best == nullptr)
+      notice(printable(problem_label(race.problem())) + " has no winner: no case of it has a time");
   }
   return winners.size() == races.size() ? exit_well : exit_bad_result;
 }

@@ -37,7 +37,7 @@ void warn_of_unplanned(const Spec& spec, const Plan& plan) {
   if (spec.claims.empty()) return;
   Manifest manifest{.plugins = plan.plugins};
   for (const Text& claim : spec.claims) manifest.claims.push_back(claim.text);
-  for (const JudgedClaim& claim : judge_claims(manifest, {}, {plan.cases.begin(), plan.cases.end()})) {
+  for (const JudgedClaim& claim : judge_claims(manifest, HeldRecords({}, {plan.cases.begin(), plan.cases.end()}))) {
     if (std::ranges::all_of(claim.judgements, [](const Judgement& one) { return one.ruling.is_unplanned; }))
       notice(
           printable(fmt::format("`{}` can never be judged: {}", claim.text, claim.judgements.front().ruling.grounds)));

@@ -2,14 +2,12 @@
 
 #include <charconv>
 #include <iostream>
-#include <utility>
 
 #include "devices.hpp"
 #include "model/text.hpp"
 #include "report/comparison_text.hpp"
 #include "report/live.hpp"
 #include "shared.hpp"
-#include "store/records.hpp"
 #include "strict.hpp"
 #include "system/host.hpp"
 #include "system/signals.hpp"
@@ -36,10 +34,12 @@ void time_again(RunComparison& comparison, const Run& earlier, const Run& later,
     if (match.ratio) timed.push_back(&match);
   }
   // In the plan's order, so that each problem is set up once.
-  std::ranges::sort(timed, {}, &Match::after);
+  std::ranges::sort(timed, {}, [](const Match* match) { return match->after->position; });
   notice(fmt::format("timing {} of each run in turns, on {}", counted(timed.size(), "case"), worker.device().name));
   for (Match* match : timed) {
-    const std::vector records{match->before, match->after};
+    const Record before = match->before->read();
+    const Record after = match->after->read();
+    const std::vector records{&before, &after};
     const std::vector<TurnTimes> times = take_turns(
         records, live_limits(later.manifest().measure, comparison.threshold), [&](size_t side, const Turn& turn) {
           return worker.take_turn(side == 0 ? earlier : later, records[side]->which, turn);
@@ -57,15 +57,14 @@ int compare(const Arguments& arguments) {
   const Run earlier = Run::open(arguments.operands[0]);
   const Results before = read_results(earlier);
   const Run later = Run::open(arguments.operands[1]);
-  Results after = read_results(later);
-  if (after.missing.empty()) after.missing = missing_cases(later, after.records);
+  const Results after = read_results(later);
   for (const char* option : {"best", "live"}) {
     if (arguments.has(option) && after.manifest.device_kind == DeviceKind::emulator)
       throw UserError(fmt::format("--{} needs times, and {} ran on the emulator, which gives none", option, after.run));
   }
   RunComparison comparison = (arguments.has("best") ? compare_winners : compare_runs)(before, after, threshold);
   if (arguments.has("live")) time_again(comparison, earlier, later, arguments);
-  for (const Results* results : {&before, &std::as_const(after)}) {
+  for (const Results* results : {&before, &after}) {
     if (const uint64_t missing = results->tally().missing)
       notice(fmt::format("{} is not finished: it lacks {}", results->run, counted(missing, "case")));
   }

@@ -4,9 +4,10 @@
 #include <utility>
 
 #include "planning.hpp"
-#include "report/ranking.hpp"
+#include "report/tally.hpp"
 #include "runner/supervisor.hpp"
 #include "shared.hpp"
+#include "store/index.hpp"
 #include "system/files.hpp"
 
 namespace warpsweep::cli {
@@ -15,15 +16,19 @@ namespace {
 int explain_stored(const Run& run, const Arguments& arguments) {
   if (run.manifest().device_kind != DeviceKind::emulator)
     throw UserError(run.folder().string() + " ran on a GPU, which does not count by source line; explain its spec");
-  std::vector<Record> records = merged_records(run);
-  if (arguments.operands.size() > 1) {
-    const uint64_t id = find_case(run, arguments.operands[1]).id;
-    std::erase_if(records, [&](const Record& record) { return record.which.id != id; });
+  const std::optional<uint64_t> only =
+      arguments.operands.size() > 1 ? std::optional(find_case(run, arguments.operands[1]).id) : std::nullopt;
+  const std::shared_ptr<const RecordIndex> records = read_index(run);
+  Tally tally;
+  bool is_first = true;
+  for (const Summary& summary : records->summaries()) {
+    if (only && summary.id != *only) continue;
+    tally.add(summary.status);
+    if (!std::exchange(is_first, false)) std::cout << '\n';
+    write_explanation(std::cout, summary.read());
   }
-  if (records.empty()) notice("there is no record to explain yet");
-  for (const Record& record : records)
-    write_explanation(&record == records.data() ? std::cout : std::cout << '\n', record);
-  return tally_of(records, records.size()).is_well() ? exit_well : exit_bad_result;
+  if (is_first) notice("there is no record to explain yet");
+  return tally.is_well() ? exit_well : exit_bad_result;
 }
 
 int explain(const Arguments& arguments) {

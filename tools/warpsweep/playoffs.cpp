@@ -6,6 +6,7 @@
 #include "report/layout.hpp"
 #include "report/playoff.hpp"
 #include "shared.hpp"
+#include "store/index.hpp"
 #include "system/signals.hpp"
 
 namespace warpsweep::cli {
@@ -23,9 +24,11 @@ class PlayoffHolder {
   explicit PlayoffHolder(const Run& run) : run_(&run), records_(run), playoffs_(run, run.playoffs_folder()) {}
 
   void hold(const Race& race, Worker& worker) {
-    const std::vector<const Record*> finalists = choose_finalists(race);
+    std::deque<Record> records;
+    std::vector<const Record*> finalists;
+    for (const Summary* finalist : choose_finalists(race)) finalists.push_back(&records.emplace_back(finalist->read()));
     const Measure& measure = run_->manifest().measure;
-    if (2 * time_of(*race.best()).median * static_cast<double>(finalists.size() * fewest_samples_for_interval) >
+    if (2 * race.best->time.median * static_cast<double>(finalists.size() * fewest_samples_for_interval) >
         measure.timeout)
       return give_up(race, "it would take longer than measure.timeout");
     const std::vector<TurnTimes> times =
@@ -46,7 +49,7 @@ class PlayoffHolder {
   }
 
   static void give_up(const Race& race, const std::string& why) {
-    notice(printable(fmt::format("{} has no playoff: {}", problem_label(race.problem), why)));
+    notice(printable(fmt::format("{} has no playoff: {}", problem_label(race.problem()), why)));
   }
 
   Stored finish() {
@@ -69,23 +72,23 @@ class PlayoffHolder {
   Stored stored_ = Stored::nothing;
 };
 
-std::vector<Race> races_in_need(const Run& run, const std::vector<Record>& records) {
-  std::vector<Race> races = has_playoffs(run) ? rank(records) : std::vector<Race>{};
+Races races_in_need(const Run& run, const RecordIndex& records) {
+  Races races = has_playoffs(run) ? rank(records, run.manifest()) : Races{};
   std::erase_if(races, [](const Race& race) { return choose_finalists(race).empty(); });
   return races;
 }
 
-void drop_split_races(std::vector<Race>& races, const Run& run, const std::unordered_set<uint64_t>& shard) {
+void drop_split_races(Races& races, const Run& run, const std::unordered_set<uint64_t>& shard) {
   if (races.empty()) return;
-  std::unordered_set<std::string> outside;
+  std::unordered_set<uint64_t> outside;
   run.for_each_case([&](const Case& which, uint64_t /*position*/) {
     if (!shard.contains(which.id))
-      outside.insert(key_of({run.offer_for(*which.problem).benchmark->task, which.problem->params}));
+      outside.insert(problem_hash(run.offer_for(*which.problem).benchmark->task, which.problem->params));
   });
-  std::erase_if(races, [&](const Race& race) { return outside.contains(key_of(race.problem)); });
+  std::erase_if(races, [&](const Race& race) { return outside.contains(race.any_case().problem); });
 }
 
-Stored hold_each(const Run& run, std::vector<Race> races, const Devices& devices, Workers& workers) {
+Stored hold_each(const Run& run, Races races, const Devices& devices, Workers& workers) {
   if (races.empty()) return Stored::nothing;
   // The last problem is still set up.
   std::ranges::reverse(races);
@@ -98,8 +101,8 @@ Stored hold_each(const Run& run, std::vector<Race> races, const Devices& devices
     notice(fmt::format("timing the leaders of {} again, in turns", counted(races.size(), "problem")));
     for (const Race& race : races) {
       if (was_warned()) break;
-      const auto worker = std::ranges::find(workers, race.device, [](Worker& one) { return one.device().name; });
-      if (worker == workers.end()) PlayoffHolder::give_up(race, "it ran on " + race.device);
+      const auto worker = std::ranges::find(workers, race.device(), [](Worker& one) { return one.device().name; });
+      if (worker == workers.end()) PlayoffHolder::give_up(race, "it ran on " + race.device());
       if (worker != workers.end()) holder.hold(race, *worker);
     }
   } catch (const UserError& error) {
@@ -113,7 +116,7 @@ Stored hold_each(const Run& run, std::vector<Race> races, const Devices& devices
 Results results_after_playoffs(const Run& run, const Devices& devices, Workers& workers) {
   for (Stored stored = Stored::fault; stored == Stored::fault;) {
     Results results = read_results(run);
-    stored = hold_each(run, races_in_need(run, results.records), devices, workers);
+    stored = hold_each(run, races_in_need(run, *results.records), devices, workers);
     if (stored == Stored::nothing) return results;
   }
   return read_results(run);
@@ -124,8 +127,8 @@ void hold_playoffs(const Run& run, const Tickets& shard, const Devices& devices,
   std::unordered_set<uint64_t> ids;
   for (const Ticket& ticket : shard) ids.insert(ticket.id);
   for (Stored stored = Stored::fault; stored == Stored::fault;) {
-    const std::vector<Record> records = merged_records(run, &ids);
-    std::vector<Race> races = races_in_need(run, records);
+    const std::shared_ptr<const RecordIndex> records = read_index(run, &ids);
+    Races races = races_in_need(run, *records);
     drop_split_races(races, run, ids);
     stored = hold_each(run, std::move(races), devices, workers);
   }

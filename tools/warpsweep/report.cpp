@@ -2,7 +2,6 @@
 
 #include <fstream>
 #include <iostream>
-#include <sstream>
 
 #include "model/json.hpp"
 #include "model/text.hpp"
@@ -31,13 +30,15 @@ std::string plotly_source() {
   return "";
 }
 
-void write_report(std::ostream& out, const std::string& format, const std::vector<Results>& runs, Detail detail) {
-  if (format == "html") return html::write_page(out, runs, plotly_source());
+void write_report(std::ostream& out, const std::string& format, const std::vector<Results>& runs, Detail detail,
+                  const std::string& plotly) {
+  if (format == "html") return html::write_page(out, runs, plotly);
   if (format == "gbench") return write_gbench(out, runs);
   if (format == "csv") return write_csv(out, runs);
   for (const Results& results : runs) {
     if (format == "jsonl") {
-      for (const Record& record : results.records) out << to_json_text(record, results.manifest.format) << '\n';
+      for (const Summary& summary : results.records->summaries())
+        out << to_json_text(summary.read(), results.manifest.format) << '\n';
       continue;
     }
     if (runs.size() > 1) out << (&results != runs.data() ? "\n== " : "== ") << results.run << '\n';
@@ -58,14 +59,16 @@ int report(const Arguments& arguments) {
   runs.reserve(arguments.operands.size());
   for (const std::string& folder : arguments.operands) runs.push_back(read_results(Run::open(folder)));
 
+  // Whatever may be refused comes first, and so leaves an earlier file as it was.
+  if (!output.empty()) refuse_run_file(output);
+  if (format == "gbench") require_times_for_gbench(runs);
+  const std::string plotly = format == "html" ? plotly_source() : "";
   if (output.empty()) {
-    write_report(std::cout, format, runs, detail);
+    write_report(std::cout, format, runs, detail, plotly);
   } else {
-    refuse_run_file(output);
-    // The whole report is made first, so that a refusal leaves an earlier file as it was.
-    std::ostringstream text;
-    write_report(text, format, runs, detail);
-    if (!(std::ofstream(output) << text.view() << std::flush)) fail_to("write", output);
+    std::ofstream file(output);
+    if (file) write_report(file, format, runs, detail, plotly);
+    if (!file.flush()) fail_to("write", output);
   }
   std::vector<std::string> doubts;
   for (const Results& results : runs) std::ranges::move(doubts_about(results), std::back_inserter(doubts));

@@ -5,7 +5,7 @@
 #include <sstream>
 
 #include "model/text.hpp"
-#include "store/records.hpp"
+#include "store/index.hpp"
 #include "system/program.hpp"
 
 namespace warpsweep::cli {
@@ -68,10 +68,8 @@ Case find_case(const Run& run, const std::string& prefix) {
 }
 
 Results read_results(const Run& run) {
-  Results results{run.folder().string(), run.manifest(), merged_records(run), {}, {}};
-  if (run.manifest().claims.empty()) return results;
-  results.missing = missing_cases(run, results.records);
-  results.claims = judge_claims(run.manifest(), results.records, results.missing);
+  Results results{run.folder().string(), run.manifest(), read_index(run), {}};
+  results.claims = judge_claims(run.manifest(), *results.records);
   return results;
 }
 

@@ -5,8 +5,9 @@
 #include "live_job.hpp"
 #include "model/text.hpp"
 #include "report/layout.hpp"
-#include "report/ranking.hpp"
+#include "report/tally.hpp"
 #include "shared.hpp"
+#include "store/index.hpp"
 #include "store/submission.hpp"
 
 namespace warpsweep::cli {
@@ -42,18 +43,20 @@ bool print_job(const Run& run, const Submission& submission, const Job& job) {
 
 int status(const Arguments& arguments) {
   const Run run = Run::open(arguments.operands.front());
-  const std::vector<Record> records = merged_records(run);
-  const Tally tally = tally_of(records, run.manifest().case_count);
+  const std::shared_ptr<const RecordIndex> records = read_index(run);
+  const Tally tally = tally_of(*records, run.manifest().case_count);
   std::cout << printable(run.manifest().name) << ", " << to_text(tally) << '\n';
 
   uint64_t listed = 0;
   std::vector<std::string> faults;
-  for (const Record& record : records) {
-    if (!is_fault(record.outcome.status)) continue;
+  for (const Summary& summary : records->summaries()) {
+    if (!is_fault(summary.status)) continue;
     // The run's plugins are frozen, so a wrong case could only get lucky.
-    const std::string name(to_text(record.outcome.status));
-    if (record.outcome.status != Status::wrong && !contains(faults, name)) faults.push_back(name);
-    if (++listed <= most_faults_listed) std::cout << "  " << outcome_line(record, full_label(record.which)) << '\n';
+    const std::string name(to_text(summary.status));
+    if (summary.status != Status::wrong && !contains(faults, name)) faults.push_back(name);
+    if (++listed > most_faults_listed) continue;
+    const Record record = summary.read();
+    std::cout << "  " << outcome_line(record, full_label(record.which)) << '\n';
   }
   if (listed > most_faults_listed) std::cout << fmt::format("  and {} more\n", listed - most_faults_listed);
 

@@ -8,7 +8,7 @@
 
 #include "model/text.hpp"
 #include "report/progress.hpp"
-#include "report/ranking.hpp"
+#include "report/tally.hpp"
 #include "system/signals.hpp"
 
 namespace warpsweep::cli {

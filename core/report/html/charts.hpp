@@ -12,9 +12,9 @@ using Json = nlohmann::json;
 // Of one race: its variants, launch shapes, counters and timelines.
 Json race_charts(const Race& race);
 // Across races: lines over a swept parameter, and the roofline.
-Json trend_charts(const std::vector<Race>& races);
+Json trend_charts(const Races& races);
 // The problems that several runs share.
-Json side_by_side_charts(const std::vector<Results>& runs, const std::vector<std::vector<Race>>& races);
+Json side_by_side_charts(const std::vector<Results>& runs, const std::vector<Races>& races);
 
 // The fastest case of each variant with its knobs, fastest first.
 std::vector<Entry> best_of_each(const Race& race);

@@ -22,24 +22,25 @@ constexpr size_t most_judgements_shown = 6;
 constexpr size_t most_table_rows = 2000;
 
 Json answer_of(const Race& race) {
-  Json answer{{"problem", problem_label(race.problem)},
-              {"device", race.device},
+  Json answer{{"problem", problem_label(race.problem())},
+              {"device", race.device()},
               {"models", race.models},
               {"cards", race.cards},
               {"ok", race.entries.size()}};
-  const Record* best = race.best();
+  const Summary* best = race.best;
   if (best == nullptr) return answer;
-  answer["winner"] = case_name(*best);
-  answer["metrics"] = best->outcome.metrics;
-  answer["ties"] = std::ranges::count(race.entries, 1, &Entry::rank) - 1;
+  const Record winner = best->read();
+  answer["winner"] = case_name(winner);
+  answer["metrics"] = winner.outcome.metrics;
+  answer["ties"] = race.ties();
   // With no baseline, the winner is set against the next variant.
-  const Record* rival = race.baseline != best ? race.baseline : nullptr;
-  for (const auto& [record, rank] : race.entries) {
-    if (rank == 1 && record != best && answer["tied"].size() < 3) answer["tied"].push_back(case_name(*record));
-    if (rival == nullptr && rank > 0 && record->which.variant != best->which.variant) rival = record;
+  const Summary* rival = race.baseline != best ? race.baseline : nullptr;
+  for (const auto& [summary, rank] : race.entries) {
+    if (rank == 1 && summary != best && answer["tied"].size() < 3) answer["tied"].push_back(case_name(summary->read()));
+    if (rival == nullptr && rank > 0 && summary->labels->variant != best->labels->variant) rival = summary;
   }
   if (rival != nullptr)
-    answer["rival"] = {{"name", rival->which.variant}, {"speedup", time_of(*rival).median / time_of(*best).median}};
+    answer["rival"] = {{"name", rival->labels->variant}, {"speedup", rival->time.median / best->time.median}};
   return answer;
 }
 
@@ -60,12 +61,12 @@ Json row_of(const Record& record, size_t rank) {
 }
 
 // Faults come first. Then the races take turns, so that each one's leaders are there however many cases there are.
-Json rows_of(const std::vector<Race>& races) {
+Json rows_of(const Races& races) {
   Json rows = Json::array();
   const auto add_others = [&](bool faults, size_t limit) {
     for (const Race& race : races) {
-      for (const Record* record : race.others) {
-        if (is_fault(record->outcome.status) == faults && rows.size() < limit) rows.push_back(row_of(*record, 0));
+      for (const Summary* summary : race.others) {
+        if (is_fault(summary->status) == faults && rows.size() < limit) rows.push_back(row_of(summary->read(), 0));
       }
     }
   };
@@ -79,13 +80,13 @@ Json rows_of(const std::vector<Race>& races) {
   while (count_to(depth + 1) > count_to(depth) && count_to(depth + 1) <= most_table_rows) ++depth;
   for (const Race& race : races) {
     for (size_t i = 0; i < std::min(depth, race.entries.size()) && rows.size() < most_table_rows; ++i)
-      rows.push_back(row_of(*race.entries[i].record, race.entries[i].rank));
+      rows.push_back(row_of(race.entries[i].summary->read(), race.entries[i].rank));
   }
   add_others(false, most_table_rows);
   return rows;
 }
 
-Json run_data(const Results& results, const std::vector<Race>& races) {
+Json run_data(const Results& results, const Races& races) {
   const Manifest& manifest = results.manifest;
   Json run{{"folder", results.run},
            {"name", manifest.name},
@@ -98,7 +99,7 @@ Json run_data(const Results& results, const std::vector<Race>& races) {
            {"graph", manifest.measure.timer == TimerKind::graph},
            {"tally", to_text(results.tally())},
            {"faults", results.tally().faults()},
-           {"records", results.records.size()},
+           {"records", results.records->summaries().size()},
            {"problems", races.size()},
            {"answers", Json::array()},
            {"claims", Json::array()},
@@ -106,13 +107,14 @@ Json run_data(const Results& results, const std::vector<Race>& races) {
            {"trends", trend_charts(races)},
            {"rows", rows_of(races)}};
   std::set<std::string> devices;
+  size_t looked_at = 0;
   for (const Race& race : races) {
-    devices.insert(race.device);
+    devices.insert(race.device());
     if (run["answers"].size() < most_answers) run["answers"].push_back(answer_of(race));
-    if (run["sections"].size() == most_charted_races) continue;
+    if (run["sections"].size() == most_charted_races || ++looked_at > most_table_rows) continue;
     if (Json charts = race_charts(race); !charts.empty())
       run["sections"].push_back(
-          {{"problem", problem_label(race.problem)}, {"device", race.device}, {"charts", std::move(charts)}});
+          {{"problem", problem_label(race.problem())}, {"device", race.device()}, {"charts", std::move(charts)}});
   }
   run["devices"] = devices;
   if (!results.claims.empty()) run["claims_tally"] = claims_text(results.claims);
@@ -159,9 +161,9 @@ std::optional<std::filesystem::path> find_plotly() {
 
 void write_page(std::ostream& out, const std::vector<Results>& runs, const std::string& plotly) {
   Json data{{"hint", plotly_hint}, {"metrics", metric_descriptions()}};
-  std::vector<std::vector<Race>> races;
-  for (const Results& results : runs)
-    data["runs"].push_back(run_data(results, races.emplace_back(rank(results.records, results.manifest.baselines))));
+  std::vector<Races> races;
+  races.reserve(runs.size());
+  for (const Results& results : runs) data["runs"].push_back(run_data(results, races.emplace_back(results.races())));
   data["side_by_side"] = runs.size() > 1 ? side_by_side_charts(runs, races) : Json::array();
 
   // With no `<` in the data, and no closing tag in the library, nothing can end its script early.

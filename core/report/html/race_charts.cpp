@@ -2,9 +2,12 @@
 
 #include <map>
 #include <set>
+#include <unordered_map>
+#include <unordered_set>
 
 #include "report/columns.hpp"
 #include "report/html/charts.hpp"
+#include "report/shape_maps.hpp"
 
 namespace warpsweep::html {
 namespace {
@@ -16,7 +19,7 @@ constexpr size_t most_timelines = 6;
 constexpr size_t most_shared_problems = 12;
 
 Json bar_of(const Entry& entry) {
-  const Record& record = *entry.record;
+  const Record record = entry.summary->read();
   return {{"label", case_name(record)},
           {"rank", entry.rank},
           {"yardstick", record.role == Role::yardstick},
@@ -29,7 +32,7 @@ std::vector<Entry> entries_to_draw(const Race& race) {
   std::vector<Entry> shown;
   std::set<std::string> variants;
   for (const Entry& entry : best_of_each(race)) {
-    if (variants.insert(entry.record->which.variant).second || shown.size() < most_bars) shown.push_back(entry);
+    if (variants.insert(entry.summary->labels->variant).second || shown.size() < most_bars) shown.push_back(entry);
   }
   return shown;
 }
@@ -50,7 +53,7 @@ void add_shape_charts(Json& charts, const Race& race) {
       chart["grids"].push_back(grid.second);
       Json& row = chart["times"].emplace_back();
       for (const Dim3& block : shapes.blocks)
-        row.push_back(times.contains(block) ? Json(time_of(*times.at(block).record).median) : Json());
+        row.push_back(times.contains(block) ? Json(times.at(block).summary->time.median) : Json());
     }
     charts.push_back(std::move(chart));
   }
@@ -59,12 +62,12 @@ void add_shape_charts(Json& charts, const Race& race) {
 void add_timelines(Json& charts, const Race& race) {
   std::set<std::string> variants;
   Json lanes;
-  for (const auto& [record, rank] : race.entries) {
-    if (record->outcome.timeline.empty() || lanes.size() == most_timelines ||
-        !variants.insert(record->which.variant).second)
-      continue;
-    Json& lane = lanes.emplace_back(Json{{"label", case_name(*record)}});
-    for (const auto& [label, stream, start, end] : record->outcome.timeline)
+  for (const auto& [summary, rank] : race.entries) {
+    if (lanes.size() == most_timelines || !variants.insert(summary->labels->variant).second) continue;
+    const Record record = summary->read();
+    if (record.outcome.timeline.empty()) continue;
+    Json& lane = lanes.emplace_back(Json{{"label", case_name(record)}});
+    for (const auto& [label, stream, start, end] : record.outcome.timeline)
       lane["operations"].push_back({{"label", label}, {"stream", stream}, {"start", start}, {"end", end}});
   }
   if (!lanes.empty())
@@ -73,13 +76,22 @@ void add_timelines(Json& charts, const Race& race) {
                       {"cases", lanes}});
 }
 
+Json series_for(const Results& run, const Race& race) {
+  Json series{{"name", run.run + ", on " + race.device()}};
+  for (const Entry& entry : best_of_each(race)) {
+    if (series["bars"].size() == most_bars) break;
+    series["bars"].emplace_back(bar_of(entry))["label"] = contender_name(entry.summary->read());
+  }
+  return series;
+}
+
 }  // namespace
 
 std::vector<Entry> best_of_each(const Race& race) {
   std::vector<Entry> best;
-  std::set<std::string> seen;
+  std::unordered_set<uint64_t> seen;
   std::ranges::copy_if(race.entries, std::back_inserter(best),
-                       [&](const Entry& entry) { return seen.insert(contender_name(*entry.record)).second; });
+                       [&](const Entry& entry) { return seen.insert(entry.summary->contender).second; });
   return best;
 }
 
@@ -99,25 +111,23 @@ Json race_charts(const Race& race) {
   return charts;
 }
 
-Json side_by_side_charts(const std::vector<Results>& runs, const std::vector<std::vector<Race>>& races) {
-  std::vector<std::string> order;
-  std::map<std::string, std::vector<std::pair<size_t, const Race*>>> problems;
-  for (size_t run = 0; run < runs.size(); ++run) {
-    for (const Race& race : races[run]) {
-      if (race.best() == nullptr) continue;
-      auto& sharers = problems[problem_label(race.problem)];
-      sharers.emplace_back(run, &race);
-      if (sharers.size() == 2 && order.size() < most_shared_problems) order.push_back(problem_label(race.problem));
+Json side_by_side_charts(const std::vector<Results>& runs, const std::vector<Races>& races) {
+  std::vector<const Race*> shared;
+  std::unordered_map<uint64_t, size_t> sharers;
+  for (const Races& of_run : races) {
+    for (const Race& race : of_run) {
+      if (race.best != nullptr && ++sharers[race.best->problem] == 2 && shared.size() < most_shared_problems)
+        shared.push_back(&race);
     }
   }
   Json charts = Json::array();
-  for (const std::string& problem : order) {
-    Json& chart = charts.emplace_back(Json{{"kind", "runs"}, {"title", problem + ": the best of each variant"}});
-    for (const auto& [run, race] : problems[problem]) {
-      Json& series = chart["series"].emplace_back(Json{{"name", runs[run].run + ", on " + race->device}});
-      for (const Entry& entry : best_of_each(*race)) {
-        if (series["bars"].size() == most_bars) break;
-        series["bars"].emplace_back(bar_of(entry))["label"] = contender_name(*entry.record);
+  for (const Race* example : shared) {
+    Json& chart = charts.emplace_back(
+        Json{{"kind", "runs"}, {"title", problem_label(example->problem()) + ": the best of each variant"}});
+    for (size_t run = 0; run < runs.size(); ++run) {
+      for (const Race& race : races[run]) {
+        if (race.best != nullptr && race.best->problem == example->best->problem)
+          chart["series"].push_back(series_for(runs[run], race));
       }
     }
   }

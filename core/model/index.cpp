@@ -1,0 +1,76 @@
+#include "model/index.hpp"
+
+#include <bit>
+
+#include "model/text.hpp"
+
+namespace warpsweep {
+namespace {
+
+// The same in whatever order and letter case the plugin has them, as with `key_of`, and far quicker than its text.
+uint64_t hash_of_settings(uint64_t seed, const Settings& settings) {
+  uint64_t sum = seed;
+  for (const auto& [name, value] : settings) {
+    const auto* whole = std::get_if<int64_t>(&value);
+    const auto* real = std::get_if<double>(&value);
+    const bool is_whole_real = real != nullptr && std::abs(*real) < 1e15 && *real == std::floor(*real);
+    const uint64_t bits = whole != nullptr  ? static_cast<uint64_t>(*whole)
+                          : is_whole_real   ? static_cast<uint64_t>(static_cast<int64_t>(*real))
+                          : real != nullptr ? std::bit_cast<uint64_t>(*real)
+                                            : hash_of(lower(std::get<std::string>(value)));
+    sum += random_bits(hash_of(lower(name)), bits);
+  }
+  return random_bits(sum, 0);
+}
+
+}  // namespace
+
+Record Summary::read() const { return labels->index->read(*this); }
+
+Estimate time_of(const Record& record) {
+  const Outcome& outcome = record.outcome;
+  const double time = outcome.metric("time").value_or(HUGE_VAL);
+  return {time, outcome.metric("time_low").value_or(time), outcome.metric("time_high").value_or(time)};
+}
+
+uint64_t problem_hash(const std::string& task, const Settings& params) {
+  return hash_of_settings(hash_of(lower(task)), params);
+}
+
+Summary RecordIndex::summarise(const Record& record, RecordPlace place) {
+  const Case& which = record.which;
+  const std::string& benchmark = which.problem->benchmark;
+  const auto key = std::tie(benchmark, which.variant, record.device.name, record.device.uuid, record.role);
+  auto labels = labels_.find(key);
+  if (labels == labels_.end()) {
+    const Summary::Labels made{this, benchmark, which.variant, record.device.name, record.device.uuid, record.role};
+    labels = labels_.emplace(key, made).first;
+  }
+  return {.id = which.id,
+          .problem = problem_hash(record.task, which.problem->params),
+          .contender = hash_of_settings(random_bits(hash_of(benchmark), hash_of(which.variant)), which.knobs),
+          .labels = &labels->second,
+          .time = time_of(record),
+          .place = place,
+          .attempt = record.attempt,
+          .sm_clock = static_cast<float>(std::clamp(record.outcome.metric("sm_clock").value_or(0), 0.0, 1e30)),
+          .status = record.outcome.status,
+          .is_timed_in_graph = record.outcome.is_timed_in_graph(),
+          .is_from_first_release = record.method.empty()};
+}
+
+HeldRecords::HeldRecords(std::vector<Record> records, std::vector<Case> missing)
+    : records_(std::move(records)), missing_(std::move(missing)) {
+  for (uint32_t position = 0; const Record& record : records_) {
+    Summary& summary = summaries_to_fill().emplace_back(summarise(record, {}));
+    summary.position = position++;
+    if (record.playoff) summary.playoff = &*record.playoff;
+  }
+}
+
+void HeldRecords::for_each_case(const CaseVisitor& visit) const {
+  for (const Summary& summary : summaries()) visit(records_[summary.position].which, &summary);
+  for (const Case& which : missing_) visit(which, nullptr);
+}
+
+}  // namespace warpsweep

@@ -1,0 +1,92 @@
+// A run's records, of which only a summary of each is in memory. A million of them take about 110 MB.
+#pragma once
+
+#include <cmath>
+#include <deque>
+#include <functional>
+#include <map>
+
+#include "model/record.hpp"
+#include "model/statistics.hpp"
+
+namespace warpsweep {
+
+class RecordIndex;
+
+// Where an index finds a record again.
+struct RecordPlace {
+  uint32_t file = 0, length = 0;
+  uint64_t offset = 0;
+};
+
+// As much of a record as it takes to count, rank and choose among them.
+struct Summary {
+  // What many records have in common.
+  struct Labels {
+    const RecordIndex* index = nullptr;
+    std::string benchmark, variant, device, device_uuid;
+    Role role = Role::contender;
+  };
+
+  uint64_t id = 0;
+  uint64_t problem = 0;    // A hash of its task and parameters.
+  uint64_t contender = 0;  // A hash of its benchmark, variant and knobs.
+  const Labels* labels = nullptr;
+  const PlayoffResult* playoff = nullptr;
+  Estimate time;  // Endless, if it has none.
+  RecordPlace place;
+  int64_t attempt = 1;
+  float sm_clock = 0;     // 0 if it is not known.
+  uint32_t position = 0;  // In the plan.
+  Status status = Status::ok;
+  bool is_timed_in_graph = false, is_from_first_release = false;
+
+  [[nodiscard]] bool has_time() const { return time.median < HUGE_VAL; }
+  [[nodiscard]] Record read() const;
+};
+
+// Endless, for a record with no time.
+Estimate time_of(const Record& record);
+// As a Summary has it.
+uint64_t problem_hash(const std::string& task, const Settings& params);
+
+// The summaries point into it.
+class RecordIndex {
+ public:
+  // With a null summary, the case has no record.
+  using CaseVisitor = std::function<void(const Case&, const Summary*)>;
+
+  RecordIndex() = default;
+  RecordIndex(const RecordIndex&) = delete;
+  RecordIndex& operator=(const RecordIndex&) = delete;
+  virtual ~RecordIndex() = default;
+
+  // One for each case that has a record, in the plan's order.
+  [[nodiscard]] const std::deque<Summary>& summaries() const { return summaries_; }
+  [[nodiscard]] virtual Record read(const Summary& summary) const = 0;
+  virtual void for_each_case(const CaseVisitor& visit) const = 0;
+
+ protected:
+  // With no playoff.
+  Summary summarise(const Record& record, RecordPlace place);
+  std::deque<Summary>& summaries_to_fill() { return summaries_; }
+
+ private:
+  std::deque<Summary> summaries_;
+  std::map<std::tuple<std::string, std::string, std::string, std::string, Role>, Summary::Labels, std::less<>> labels_;
+};
+
+// Records and cases that are in memory already. The `missing` cases follow the others.
+class HeldRecords : public RecordIndex {
+ public:
+  explicit HeldRecords(std::vector<Record> records, std::vector<Case> missing = {});
+
+  [[nodiscard]] Record read(const Summary& summary) const override { return records_[summary.position]; }
+  void for_each_case(const CaseVisitor& visit) const override;
+
+ private:
+  std::vector<Record> records_;
+  std::vector<Case> missing_;
+};
+
+}  // namespace warpsweep
