@@ -53,7 +53,7 @@ warpsweep_add_part(registry
 target_compile_definitions(warpsweep_registry PRIVATE BOOST_DLL_USE_STD_FS)
 
 warpsweep_add_part(store
-  SOURCES copies.cpp index.cpp lock.cpp records.cpp retries.cpp run.cpp submission.cpp tickets.cpp
+  SOURCES copies.cpp index.cpp lock.cpp records.cpp pending.cpp retries.cpp run.cpp submission.cpp
   PUBLIC warpsweep_data)
 
 warpsweep_add_part(device
@@ -87,8 +87,8 @@ warpsweep_add_part(described
   PRIVATE Boost::headers)
 
 warpsweep_add_part(runner
-  SOURCES bench.cpp benches.cpp buffer.cpp build_ahead.cpp carried_state.cpp checker.cpp dealer.cpp diagnosis.cpp
-          energy.cpp exercise.cpp expectation.cpp graph_timing.cpp launcher.cpp
+  SOURCES bench.cpp benches.cpp buffer.cpp build_ahead.cpp carried_state.cpp checker.cpp diagnosis.cpp
+          energy.cpp exercise.cpp expectation.cpp graph_timing.cpp launcher.cpp list_scheduler.cpp
           metrics.cpp programs.cpp recipes.cpp sampling.cpp scope.cpp shape.cpp
           supervisor.cpp timeline.cpp timing.cpp tolerances.cpp trial.cpp verify.cpp worker.cpp
   PUBLIC warpsweep_described warpsweep_store

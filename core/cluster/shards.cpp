@@ -15,13 +15,13 @@ struct Stretch {
 };
 
 // The places where a shard may end, in order. There are at least `count`.
-std::vector<uint64_t> possible_ends(const Tickets& tickets, uint64_t count) {
+std::vector<uint64_t> possible_ends(const PendingCases& pending, uint64_t count) {
   std::priority_queue<Stretch> problems;
   uint64_t pieces = 0;
-  for (uint64_t first = 0, end = 1; end <= tickets.size(); ++end) {
-    if (end < tickets.size() && tickets[end].problem == tickets[first].problem) continue;
+  for (uint64_t first = 0, end = 1; end <= pending.size(); ++end) {
+    if (end < pending.size() && pending[end].problem == pending[first].problem) continue;
     const uint64_t size = end - first;
-    const Stretch problem{first, size, size * count > 2 * tickets.size() ? size * count / tickets.size() : 1};
+    const Stretch problem{first, size, size * count > 2 * pending.size() ? size * count / pending.size() : 1};
     problems.push(problem);
     pieces += problem.pieces;
     first = end;
@@ -45,17 +45,17 @@ std::vector<uint64_t> possible_ends(const Tickets& tickets, uint64_t count) {
 
 }  // namespace
 
-std::vector<Tickets> cut_into_shards(const Tickets& tickets, uint64_t count) {
-  count = std::min<uint64_t>(count, tickets.size());
-  const std::vector<uint64_t> ends = possible_ends(tickets, count);
-  std::vector<Tickets> shards;
+std::vector<PendingCases> cut_into_shards(const PendingCases& pending, uint64_t count) {
+  count = std::min<uint64_t>(count, pending.size());
+  const std::vector<uint64_t> ends = possible_ends(pending, count);
+  std::vector<PendingCases> shards;
   uint64_t first = 0;
   size_t choice = 0;
   for (uint64_t left = count; left > 0; --left, ++choice) {
     // The end nearest to a fair share of what remains, that leaves an end for each later shard.
-    const uint64_t fair = first + (tickets.size() - first) / left;
+    const uint64_t fair = first + (pending.size() - first) / left;
     while (choice + left < ends.size() && ends[choice] + ends[choice + 1] < 2 * fair) ++choice;
-    shards.emplace_back(tickets.data() + first, tickets.data() + ends[choice]);
+    shards.emplace_back(pending.data() + first, pending.data() + ends[choice]);
     first = ends[choice];
   }
   return shards;

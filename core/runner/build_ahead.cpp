@@ -6,15 +6,12 @@
 namespace warpsweep {
 namespace {
 
-// Much further ahead, the cache could drop a build before it is used.
-constexpr uint64_t most_cases_ahead = 4096;
 // A worker that has finished its case should not wait long for the next.
 constexpr double longest_look_seconds = 0.01;
 
 }  // namespace
 
-BuildAhead::BuildAhead(const Run& run, const Tickets& tickets, const std::vector<DeviceInfo>& devices)
-    : recipes_(Recipes::of(run)), tickets_(&tickets), reader_(run) {
+BuildAhead::BuildAhead(const Run& run, const std::vector<DeviceInfo>& devices) : recipes_(Recipes::of(run)) {
   if (recipes_.has_sources()) pool_.emplace(BuildPool::Priority::lowest);  // So that no worker waits for a core.
   for (const DeviceInfo& device : devices) {
     if (!contains(architectures_, architecture_of(device))) architectures_.push_back(architecture_of(device));
@@ -76,13 +73,11 @@ bool BuildAhead::start_builds_of(BuildPool& pool, const Case& which) {
   return true;
 }
 
-void BuildAhead::look_ahead(uint64_t finished) {
+void BuildAhead::look_ahead(Scheduler& scheduler) {
   const Stopwatch looking;
   while (pool_ && pool_->has_room() && looking.seconds() < longest_look_seconds) {
-    if (!unstarted_) {
-      if (looked_at_ == tickets_->size() || looked_at_ > finished + most_cases_ahead) return;
-      unstarted_ = reader_.at((*tickets_)[looked_at_++].position);
-    }
+    if (!unstarted_) unstarted_ = scheduler.upcoming();
+    if (!unstarted_) return;
     if (start_builds_of(*pool_, *unstarted_)) unstarted_.reset();
   }
 }

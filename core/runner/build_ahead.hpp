@@ -5,7 +5,7 @@
 
 #include "build/builder.hpp"
 #include "runner/recipes.hpp"
-#include "store/tickets.hpp"
+#include "runner/scheduler.hpp"
 
 namespace warpsweep {
 
@@ -13,14 +13,14 @@ namespace warpsweep {
 class BuildAhead {
  public:
   // `devices` has each worker's.
-  BuildAhead(const Run& run, const Tickets& tickets, const std::vector<DeviceInfo>& devices);
+  BuildAhead(const Run& run, const std::vector<DeviceInfo>& devices);
 
   // Empty until the case's builds have ended, and it starts those first. Then ok, or else the case's outcome.
   std::optional<Outcome> readiness(const Case& which, const DeviceInfo& device);
   // Notes the builds that have ended.
   void collect();
-  // Starts those of later cases, where there are cores for them. So many tickets are `finished`.
-  void look_ahead(uint64_t finished);
+  // Starts those of the upcoming cases, where there are cores for them.
+  void look_ahead(Scheduler& scheduler);
 
   [[nodiscard]] size_t running() const { return pool_ ? pool_->running() : 0; }
   [[nodiscard]] uint64_t compiled() const { return compiled_; }
@@ -33,10 +33,7 @@ class BuildAhead {
   bool start_builds_of(BuildPool& pool, const Case& which);
 
   Recipes recipes_;
-  const Tickets* tickets_;
   std::vector<std::string> architectures_;
-  CaseReader reader_;
-  size_t looked_at_ = 0;
   std::optional<Case> unstarted_;  // The last that was looked at, if the pool had no room for it.
   std::optional<BuildPool> pool_;  // Only a run with sources has one.
   std::unordered_map<uint64_t, std::optional<Build>> builds_;  // By key, with no binaries.

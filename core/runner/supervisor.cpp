@@ -4,7 +4,7 @@
 
 #include "model/text.hpp"
 #include "runner/build_ahead.hpp"
-#include "runner/dealer.hpp"
+#include "store/records.hpp"
 #include "system/host.hpp"
 #include "system/signals.hpp"
 
@@ -35,83 +35,84 @@ std::vector<DeviceInfo> devices_of(Workers& workers) {
 
 class Supervisor {
  public:
-  Supervisor(const Run& run, const Tickets& tickets, Workers& workers, const Observer& observer)
+  Supervisor(const Run& run, Scheduler& scheduler, Workers& workers, const Observer& observer)
       : run_(&run),
         workers_(&workers),
         observer_(&observer),
-        dealer_(run, tickets, names_of(devices_of(workers))),
-        builds_(run, tickets, devices_of(workers)),
+        scheduler_(&scheduler),
+        builds_(run, devices_of(workers)),
         writer_(run),
-        seats_(workers.size()) {}
+        slots_(workers.size()) {}
 
   uint64_t work() {
     std::optional<Stopwatch> since_warning;
     while (!since_warning || since_warning->seconds() < grace_seconds) {
       if (!since_warning && was_warned()) since_warning.emplace();
       std::vector<Channel*> busy;
-      for (size_t i = 0; i < seats_.size(); ++i) {
+      for (size_t i = 0; i < slots_.size(); ++i) {
         if (!since_warning) keep_busy(i);
-        if (seats_[i].in_flight) busy.push_back(&(*workers_)[i].channel());
+        if (slots_[i].in_flight) busy.push_back(&(*workers_)[i].channel());
       }
-      if (busy.empty() && (since_warning || std::ranges::none_of(seats_, &Seat::is_waiting))) break;
-      if (!since_warning && std::ranges::none_of(seats_, &Seat::needs_idle_host)) builds_.look_ahead(finished_);
+      const bool has_news = !since_warning && scheduler_->prepare();
+      if (busy.empty() && (since_warning || scheduler_->is_done())) break;
+      if (!since_warning && std::ranges::none_of(slots_, &WorkerSlot::needs_idle_host)) builds_.look_ahead(*scheduler_);
       std::ranges::copy(builds_.channels(), std::back_inserter(busy));
-      const double seconds = wait_for(busy);
+      const double seconds = wait_for(busy, has_news ? std::chrono::milliseconds(0) : tick_interval);
       builds_.collect();
-      for (size_t i = 0; i < seats_.size(); ++i) collect(i, seconds);
+      for (size_t i = 0; i < slots_.size(); ++i) collect(i, seconds);
     }
     writer_.finish();
     return finished_;
   }
 
  private:
-  struct Seat {
+  struct WorkerSlot {
     std::optional<Record> waiting;  // For its builds.
     std::optional<Record> in_flight;
     std::optional<Record> failed_setup;
     bool needs_idle_host = false;  // Its case is built, and is timed with the host's work, which compilers would slow.
-
-    [[nodiscard]] bool is_waiting() const { return waiting.has_value(); }
   };
 
   // A long gap was spent stopped by Ctrl-Z or `scontrol suspend`, and does not count against a case.
-  double wait_for(const std::vector<Channel*>& channels) {
-    Channel::any_ready(channels, tick_interval);
+  double wait_for(const std::vector<Channel*>& channels, std::chrono::milliseconds longest) {
+    Channel::any_ready(channels, longest);
     return std::min(std::exchange(since_wait_, {}).seconds(), 2 * std::chrono::duration<double>(tick_interval).count());
   }
 
   void keep_busy(size_t worker) {
-    Seat& seat = seats_[worker];
-    while (!seat.in_flight) {
+    WorkerSlot& slot = slots_[worker];
+    while (!slot.in_flight) {
       stop_if_asked();
-      if (!seat.waiting) {
-        const std::optional<Dealer::Deal> deal = dealer_.next(worker);
-        if (!deal) return;
-        seat.waiting = blank_record(*run_, deal->which, deal->attempt);
+      if (!slot.waiting) {
+        const std::optional<ScheduledCase> next = scheduler_->next(worker, [&](const Case& which) {
+          return builds_.readiness(which, (*workers_)[worker].device()).has_value();
+        });
+        if (!next) return;
+        slot.waiting = blank_record(*run_, next->which, next->attempt);
       }
-      const Case which = seat.waiting->which;
+      const Case which = slot.waiting->which;
       std::optional<Outcome> outcome = outcome_before_running(worker, which);
       if (!outcome) return show(which);
-      seat.in_flight = std::exchange(seat.waiting, std::nullopt);
+      slot.in_flight = std::exchange(slot.waiting, std::nullopt);
       if (outcome->status == Status::ok) {
         (*workers_)[worker].begin(*run_, which);
       } else {
         store(worker, *std::move(outcome));
       }
     }
-    show(seat.in_flight->which);
+    show(slot.in_flight->which);
   }
 
   // Empty while it must wait, and ok if it can run.
   std::optional<Outcome> outcome_before_running(size_t worker, const Case& which) {
-    Seat& seat = seats_[worker];
-    if (seat.failed_setup && *seat.failed_setup->which.problem == *which.problem)
-      return Outcome{.status = seat.failed_setup->outcome.status, .message = seat.failed_setup->outcome.message};
+    WorkerSlot& slot = slots_[worker];
+    if (slot.failed_setup && *slot.failed_setup->which.problem == *which.problem)
+      return Outcome{.status = slot.failed_setup->outcome.status, .message = slot.failed_setup->outcome.message};
     std::optional<Outcome> outcome = builds_.readiness(which, (*workers_)[worker].device());
     if (!outcome || outcome->status != Status::ok) return outcome;
     const Variant* variant = find_named(run_->offer_for(*which.problem).benchmark->variants, which.variant);
-    seat.needs_idle_host = variant != nullptr && variant->waits_on_host;
-    return seat.needs_idle_host && builds_.running() > 0 ? std::nullopt : outcome;
+    slot.needs_idle_host = variant != nullptr && variant->waits_on_host;
+    return slot.needs_idle_host && builds_.running() > 0 ? std::nullopt : outcome;
   }
 
   void show(const Case& which) {
@@ -120,24 +121,25 @@ class Supervisor {
   }
 
   void collect(size_t worker, double seconds) {
-    if (!seats_[worker].in_flight) return;
+    if (!slots_[worker].in_flight) return;
     std::optional<Answer> answer = (*workers_)[worker].poll(seconds);
     if (!answer) return;
     Record record = store(worker, std::move(answer->outcome));
     // A plugin that is swept over macros has a set-up of its own for each of their values.
     const auto [plugin, benchmark] = run_->offer_for(*record.which.problem);
     if (answer->from_setup && (plugin->is_described || benchmark->macros.empty()))
-      seats_[worker].failed_setup = std::move(record);
+      slots_[worker].failed_setup = std::move(record);
   }
 
   Record store(size_t worker, Outcome outcome) {
-    Record record = *std::exchange(seats_[worker].in_flight, std::nullopt);
-    seats_[worker].needs_idle_host = false;
+    Record record = *std::exchange(slots_[worker].in_flight, std::nullopt);
+    slots_[worker].needs_idle_host = false;
     record.outcome = std::move(outcome);
     record.device = (*workers_)[worker].device();
     record.at = utc_now();
     writer_.append(record);
     ++finished_;
+    scheduler_->observe(record);
     observer_->finished(record);
     return record;
   }
@@ -145,19 +147,21 @@ class Supervisor {
   const Run* run_;
   Workers* workers_;
   const Observer* observer_;
-  Dealer dealer_;
+  Scheduler* scheduler_;
   BuildAhead builds_;
   RecordWriter writer_;
-  std::vector<Seat> seats_;
+  std::vector<WorkerSlot> slots_;
   Stopwatch since_wait_;
   uint64_t finished_ = 0;
 };
 
 }  // namespace
 
-uint64_t supervise(const Run& run, const Tickets& tickets, Workers& workers, const Observer& observer) {
+std::vector<std::string> models_of(Workers& workers) { return names_of(devices_of(workers)); }
+
+uint64_t supervise(const Run& run, Scheduler& scheduler, Workers& workers, const Observer& observer) {
   const DeferredStop deferred;
-  return Supervisor(run, tickets, workers, observer).work();
+  return Supervisor(run, scheduler, workers, observer).work();
 }
 
 }  // namespace warpsweep

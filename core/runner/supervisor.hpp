@@ -4,12 +4,15 @@
 #include <deque>
 #include <functional>
 
+#include "runner/scheduler.hpp"
 #include "runner/worker.hpp"
-#include "store/tickets.hpp"
 
 namespace warpsweep {
 
 using Workers = std::deque<Worker>;
+
+// Each one's device name. It waits for them to start.
+std::vector<std::string> models_of(Workers& workers);
 
 struct Observer {
   // As a case starts or waits for its build, and then a few times a second.
@@ -19,9 +22,9 @@ struct Observer {
   std::function<void(const Record&)> finished;
 };
 
-// Returns how many tickets it finished. That is all of them, unless it was warned of a wall limit: it then starts no
+// Returns how many cases it finished. That is all of them, unless it was warned of a wall limit: it then starts no
 // more, and gives those in flight 30 s. Throws Interrupted on a stop signal, or NoDevice. However it ends, a case in
 // flight has no record, and the earlier ones are safe.
-uint64_t supervise(const Run& run, const Tickets& tickets, Workers& workers, const Observer& observer);
+uint64_t supervise(const Run& run, Scheduler& scheduler, Workers& workers, const Observer& observer);
 
 }  // namespace warpsweep

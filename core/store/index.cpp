@@ -15,7 +15,7 @@ namespace {
 constexpr uint32_t unplanned = UINT32_MAX;
 constexpr size_t most_open_files = 64;
 
-Standing standing_in(const Summary& summary) { return {summary.attempt, summary.status}; }
+AttemptStatus status_in(const Summary& summary) { return {summary.attempt, summary.status}; }
 
 void take_times_from(const Record& finalist, Record& record) {
   record.playoff = finalist.playoff;
@@ -65,7 +65,7 @@ class StoredRecords : public RecordIndex {
     const auto [found, is_first] = numbers.try_emplace(summary.id, summaries().size());
     if (is_first) return summaries_to_fill().push_back(summary);
     Summary& winner = summaries_to_fill()[found->second];
-    if (standing_in(summary) > standing_in(winner)) std::swap(summary, winner);
+    if (status_in(summary) > status_in(winner)) std::swap(summary, winner);
     if (summary.status == Status::wrong) once_wrong_.try_emplace(summary.id, summary.place);
   }
 
@@ -74,7 +74,7 @@ class StoredRecords : public RecordIndex {
     if (found == numbers.end()) return;
     Summary& winner = summaries_to_fill()[found->second];
     Summary timed_again = summarise(finalist, winner.place);
-    if (standing_in(timed_again) != standing_in(winner)) return;
+    if (status_in(timed_again) != status_in(winner)) return;
     const PlayoffLine& line = playoff_lines_[winner.id] = {place, finalist.playoff};
     timed_again.labels = winner.labels;  // The playoff may have been on another card.
     timed_again.playoff = line.result ? &*line.result : nullptr;

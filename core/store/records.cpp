@@ -17,7 +17,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-Standing standing_of(const Record& record) { return {record.attempt, record.outcome.status}; }
+AttemptStatus status_of(const Record& record) { return {record.attempt, record.outcome.status}; }
 
 std::vector<fs::path> record_files(const fs::path& folder) {
   std::vector<fs::path> files;
@@ -116,13 +116,13 @@ void RecordReader::read_file_on(uint32_t number, const Visitor& visit, bool is_l
     notice_once(fmt::format("{}: left out {} {}", file.path.string(), counted(count, "record"), why));
 }
 
-Standings read_standings(const Run& run, const std::unordered_set<uint64_t>* only) {
-  Standings standings;
+AttemptStatuses read_statuses(const Run& run, const std::unordered_set<uint64_t>* only) {
+  AttemptStatuses statuses;
   RecordReader(run, run.records_folder(), only).read_all([&](const Record& record, RecordPlace /*place*/) {
-    Standing& standing = standings[record.which.id];
-    standing = std::max(standing, standing_of(record));
+    AttemptStatus& highest = statuses[record.which.id];
+    highest = std::max(highest, status_of(record));
   });
-  return standings;
+  return statuses;
 }
 
 }  // namespace warpsweep

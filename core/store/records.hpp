@@ -63,13 +63,13 @@ class RecordReader {
 };
 
 // Of a case's records the highest attempt wins, then the worst status, then the first by file name and line.
-struct Standing {
+struct AttemptStatus {
   int64_t attempt = 0;
   Status status = Status::ok;
-  auto operator<=>(const Standing&) const = default;
+  auto operator<=>(const AttemptStatus&) const = default;
 };
-using Standings = std::unordered_map<uint64_t, Standing>;
+using AttemptStatuses = std::unordered_map<uint64_t, AttemptStatus>;
 // With `only`, of just those cases, which spares a task the parsing of all other tasks' records.
-Standings read_standings(const Run& run, const std::unordered_set<uint64_t>* only = nullptr);
+AttemptStatuses read_statuses(const Run& run, const std::unordered_set<uint64_t>* only = nullptr);
 
 }  // namespace warpsweep

@@ -2,12 +2,12 @@
 // that is still to be retried, so going on with an interrupted one needs its list.
 #pragma once
 
-#include "store/tickets.hpp"
+#include "store/pending.hpp"
 
 namespace warpsweep {
 
 // Returns the list's number, from 1.
-uint64_t store_retry(const Run& run, const Tickets& tickets);
-Tickets stored_retry(const Run& run, const std::string& number);
+uint64_t store_retry(const Run& run, const PendingCases& pending);
+PendingCases stored_retry(const Run& run, const std::string& number);
 
 }  // namespace warpsweep

@@ -10,7 +10,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr const char* tickets_file = "tickets.txt";
+constexpr const char* pending_file = "tickets.txt";
 constexpr const char* job_file = "job.json";
 
 }  // namespace
@@ -24,11 +24,11 @@ std::optional<Submission> Submission::latest(const fs::path& run) {
   return found;
 }
 
-void Submission::create(const std::vector<Tickets>& shards) const {
+void Submission::create(const std::vector<PendingCases>& shards) const {
   create_directory(folder_.parent_path());
   if (!create_directory(folder_)) throw UserError("another `submit` of this run has just begun");
   try {
-    write_new_file(folder_ / tickets_file, tickets_text(shards));
+    write_new_file(folder_ / pending_file, pending_text(shards));
     write_new_file(script(), "#!/bin/sh\nexec \"$@\"\n");
   } catch (...) {
     remove();
@@ -42,7 +42,7 @@ void Submission::remove() const {
   fs::remove(folder_.parent_path(), ignored);  // Only if it is now empty.
 }
 
-Tickets Submission::tickets(uint64_t shard) const { return read_tickets(folder_ / tickets_file, shard); }
+PendingCases Submission::pending(uint64_t shard) const { return read_pending(folder_ / pending_file, shard); }
 
 std::optional<Job> Submission::job() const {
   if (!exists(folder_ / job_file)) return {};

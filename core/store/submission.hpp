@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "store/tickets.hpp"
+#include "store/pending.hpp"
 
 namespace warpsweep {
 
@@ -14,14 +14,14 @@ class Submission {
   static std::optional<Submission> latest(const std::filesystem::path& run);
 
   // Makes the folder, and throws if another process has. On failure it leaves nothing behind.
-  void create(const std::vector<Tickets>& shards) const;
+  void create(const std::vector<PendingCases>& shards) const;
   void remove() const;
 
   [[nodiscard]] uint64_t number() const { return number_; }
   [[nodiscard]] const std::filesystem::path& folder() const { return folder_; }
   // It runs its arguments.
   [[nodiscard]] std::filesystem::path script() const { return folder_ / "task.sh"; }
-  [[nodiscard]] Tickets tickets(uint64_t shard) const;
+  [[nodiscard]] PendingCases pending(uint64_t shard) const;
 
   // Empty until sbatch has answered.
   [[nodiscard]] std::optional<Job> job() const;

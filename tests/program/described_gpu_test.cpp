@@ -133,13 +133,13 @@ benchmark:
   params: {n: 5000}
   buffers:
     values: {input: u8, size: n, random: [0, 9]}
-    ticket: {scratch: u32, size: 1, fill: 0}
+    item: {scratch: u32, size: 1, fill: 0}
     counts:
       output: u32
       size: 10
       expect: "[&] { long c = 0; for (long k = 0; k < n; ++k) c += values[k] == i; return c; }()"
       )yaml" +
-           fill + "\n  variants: {atomics: {call: 'count_values(values, counts, ticket, n)', threads: n}}";
+           fill + "\n  variants: {atomics: {call: 'count_values(values, counts, item, n)', threads: n}}";
   };
   EXPECT_THAT(verdicts(histogram("")), ElementsAre(HasSubstr("so give them `fill: 0`")));
   EXPECT_THAT(verdicts(histogram("fill: 0")), ElementsAre("ok"));

@@ -123,9 +123,9 @@ __global__ void by_rows(const float x[][8], float (*y)[8], float times = 2.f, co
 __global__ void paired(float* y, Pair pair) { *y = pair.a; }
 __global__ void overloaded(const float* x, float* y, int n) { for (int i = threadIdx.x; i < n; i += blockDim.x) y[i] = 2 * x[i]; }
 __global__ void overloaded(const double* x, double* y, int n) { for (int i = threadIdx.x; i < n; i += blockDim.x) y[i] = 2 * x[i]; }
-__global__ void count_values(const unsigned char* values, unsigned* counts, unsigned* ticket, int n) {
+__global__ void count_values(const unsigned char* values, unsigned* counts, unsigned* item, int n) {
   const int i = blockIdx.x * blockDim.x + threadIdx.x;
-  if (i < n && atomicAdd(ticket, 1) < n) atomicAdd(&counts[values[i]], 1);
+  if (i < n && atomicAdd(item, 1) < n) atomicAdd(&counts[values[i]], 1);
 }
 // One block for each row.
 template <int THREADS>

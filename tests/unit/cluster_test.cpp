@@ -1,6 +1,6 @@
 // How cases are shared among tasks and workers.
 #include "cluster/shards.hpp"
-#include "runner/dealer.hpp"
+#include "runner/list_scheduler.hpp"
 #include "support/demo.hpp"
 
 namespace warpsweep::test {
@@ -8,20 +8,20 @@ namespace {
 
 using Sizes = std::vector<uint64_t>;
 
-// The shards' sizes, once it has checked that together they are the tickets, in order.
+// The shards' sizes, once it has checked that together they are the cases, in order.
 Sizes cut(const Sizes& problems, uint64_t count) {
-  Tickets tickets;
+  PendingCases pending;
   for (uint64_t problem = 0; problem < problems.size(); ++problem) {
     for (uint64_t i = 0; i < problems[problem]; ++i)
-      tickets.push_back({.position = tickets.size(), .problem = problem});
+      pending.push_back({.position = pending.size(), .problem = problem});
   }
   Sizes sizes;
   uint64_t next = 0;
-  for (const Tickets& shard : cut_into_shards(tickets, count)) {
+  for (const PendingCases& shard : cut_into_shards(pending, count)) {
     sizes.push_back(shard.size());
-    for (const Ticket& ticket : shard) EXPECT_EQ(ticket.position, next++);
+    for (const PendingCase& item : shard) EXPECT_EQ(item.position, next++);
   }
-  EXPECT_EQ(next, tickets.size());
+  EXPECT_EQ(next, pending.size());
   return sizes;
 }
 
@@ -42,29 +42,29 @@ TEST(Shards, ThereAreAlwaysAsManyAsAskedAndNoneIsEmpty) {
 }
 
 // "rows:block" of the cases that each worker gets, when they ask in turn.
-std::vector<std::string> deal(const std::string& sweep, const std::vector<std::string>& models) {
+std::vector<std::string> share_out(const std::string& sweep, const std::vector<std::string>& models) {
   const Scratch scratch;
   const Run run = Run::create(scratch.path(), {}, plan_of("benchmark: demo\nsweep: " + sweep).cases);
-  const Tickets tickets = open_tickets(run, {});
-  Dealer dealer(run, tickets, models);
-  std::vector<std::string> hands(models.size());
-  for (size_t turn = 0; turn < tickets.size() * models.size(); ++turn) {
-    if (const std::optional<Dealer::Deal> next = dealer.next(turn % models.size()))
-      hands[turn % models.size()] +=
+  const PendingCases pending = pending_cases(run, {});
+  ListScheduler scheduler(run, pending, models);
+  std::vector<std::string> shares(models.size());
+  for (size_t turn = 0; turn < pending.size() * models.size(); ++turn) {
+    if (const std::optional<ScheduledCase> next = scheduler.next(turn % models.size(), {}))
+      shares[turn % models.size()] +=
           to_text(next->which.problem->params[1].value) + ":" + next->which.launch->block + " ";
   }
-  return hands;
+  return shares;
 }
 
-TEST(Dealer, AWorkerTakesAWholeProblem) {
-  EXPECT_THAT(deal("{variant: plain, rows: [1, 2, 3], block: [1, 2]}", {"A", "A"}),
+TEST(ListScheduling, AWorkerTakesAWholeProblem) {
+  EXPECT_THAT(share_out("{variant: plain, rows: [1, 2, 3], block: [1, 2]}", {"A", "A"}),
               ElementsAre("1:1 1:2 3:1 3:2 ", "2:1 2:2 "));
 }
 
-TEST(Dealer, TheLastProblemIsSharedButNeverBetweenModels) {
+TEST(ListScheduling, TheLastProblemIsSharedButNeverBetweenModels) {
   const std::string sweep = "{variant: plain, block: {from: 1, to: 5}}";
-  EXPECT_THAT(deal(sweep, {"A", "A"}), ElementsAre("8:1 8:2 8:3 ", "8:4 8:5 "));
-  EXPECT_THAT(deal(sweep, {"A", "B"}), ElementsAre("8:1 8:2 8:3 8:4 8:5 ", ""));
+  EXPECT_THAT(share_out(sweep, {"A", "A"}), ElementsAre("8:1 8:2 8:3 ", "8:4 8:5 "));
+  EXPECT_THAT(share_out(sweep, {"A", "B"}), ElementsAre("8:1 8:2 8:3 8:4 8:5 ", ""));
 }
 
 }  // namespace

@@ -83,30 +83,30 @@ class Property : public ::testing::Test {
 
 TEST_F(Property, ShardsOfEitherKindPartitionThePlan) {
   for (int trial = 0; trial < 300; ++trial) {
-    Tickets tickets(1 + below(200));
+    PendingCases pending(1 + below(200));
     const uint64_t problem_size = 1 + below(60);
-    for (uint64_t i = 1; i < tickets.size(); ++i)
-      tickets[i] = {.position = i, .problem = below(problem_size) == 0 ? i : tickets[i - 1].problem};
+    for (uint64_t i = 1; i < pending.size(); ++i)
+      pending[i] = {.position = i, .problem = below(problem_size) == 0 ? i : pending[i - 1].problem};
     const uint64_t count = 1 + below(40);
     uint64_t next = 0;
-    const std::vector<Tickets> shards = cut_into_shards(tickets, count);
-    ASSERT_EQ(shards.size(), std::min<uint64_t>(count, tickets.size()));
-    for (const Tickets& shard : shards) {
+    const std::vector<PendingCases> shards = cut_into_shards(pending, count);
+    ASSERT_EQ(shards.size(), std::min<uint64_t>(count, pending.size()));
+    for (const PendingCases& shard : shards) {
       ASSERT_FALSE(shard.empty());
-      for (const Ticket& ticket : shard) ASSERT_EQ(ticket.position, next++);
+      for (const PendingCase& item : shard) ASSERT_EQ(item.position, next++);
     }
-    ASSERT_EQ(next, tickets.size());
+    ASSERT_EQ(next, pending.size());
 
     next = 0;
     for (uint64_t index = 0; index < count; ++index) {
       const uint64_t start = next;
-      for (const Ticket& ticket : tickets) {
-        if (!Shard{index, count}.holds(ticket.position, tickets.size())) continue;
-        ASSERT_EQ(ticket.position, next++);
+      for (const PendingCase& item : pending) {
+        if (!Shard{index, count}.holds(item.position, pending.size())) continue;
+        ASSERT_EQ(item.position, next++);
       }
-      ASSERT_LE(next - start, (tickets.size() + count - 1) / count);
+      ASSERT_LE(next - start, (pending.size() + count - 1) / count);
     }
-    ASSERT_EQ(next, tickets.size());
+    ASSERT_EQ(next, pending.size());
   }
 }
 

@@ -40,7 +40,7 @@ TEST_F(Store, TheHighestAttemptWinsThenTheWorstStatusThenTheFirstFile) {
   scratch.write("run/records/2.jsonl", line_of("a", 1, Status::wrong, "old") + line_of("b", 1, Status::wrong, "worse") +
                                            line_of("c", 1, Status::ok, "second file"));
   EXPECT_THAT(merged_messages(), ElementsAre("retried", "worse", "first file"));
-  EXPECT_EQ(read_standings(run).at(timed_record("a", 1).which.id), (Standing{2, Status::ok}));
+  EXPECT_EQ(read_statuses(run).at(timed_record("a", 1).which.id), (AttemptStatus{2, Status::ok}));
   EXPECT_THAT(read_index(run)->summaries().front().read().outcome.warnings,
               ElementsAre("an earlier attempt was wrong: old"));
 }

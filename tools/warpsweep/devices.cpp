@@ -8,6 +8,7 @@
 #include <sstream>
 
 #include "model/text.hpp"
+#include "system/host.hpp"
 
 namespace warpsweep::cli {
 

@@ -5,6 +5,7 @@
 
 #include "planning.hpp"
 #include "report/tally.hpp"
+#include "runner/list_scheduler.hpp"
 #include "runner/supervisor.hpp"
 #include "shared.hpp"
 #include "store/index.hpp"
@@ -52,7 +53,8 @@ int explain(const Arguments& arguments) {
     write_explanation(std::cout, record);
     if (!std::cout.flush()) fail_to("write", "the output");
   };
-  supervise(run, open_tickets(run, {}), workers, {.finished = finished});
+  ListScheduler scheduler(run, pending_cases(run, {}), models_of(workers));
+  supervise(run, scheduler, workers, {.finished = finished});
   return tally.is_well() ? exit_well : exit_bad_result;
 }
 

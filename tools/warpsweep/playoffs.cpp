@@ -122,10 +122,10 @@ Results results_after_playoffs(const Run& run, const Devices& devices, Workers& 
   return read_results(run);
 }
 
-void hold_playoffs(const Run& run, const Tickets& shard, const Devices& devices, Workers& workers) {
+void hold_playoffs(const Run& run, const PendingCases& shard, const Devices& devices, Workers& workers) {
   if (!has_playoffs(run)) return;
   std::unordered_set<uint64_t> ids;
-  for (const Ticket& ticket : shard) ids.insert(ticket.id);
+  for (const PendingCase& item : shard) ids.insert(item.id);
   for (Stored stored = Stored::fault; stored == Stored::fault;) {
     const std::shared_ptr<const RecordIndex> records = read_index(run, &ids);
     Races races = races_in_need(run, *records);

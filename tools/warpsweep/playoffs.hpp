@@ -3,6 +3,7 @@
 
 #include "devices.hpp"
 #include "report/results.hpp"
+#include "store/pending.hpp"
 
 namespace warpsweep::cli {
 
@@ -13,6 +14,6 @@ namespace warpsweep::cli {
 Results results_after_playoffs(const Run& run, const Devices& devices, Workers& workers);
 
 // Of the races that have no case outside the shard.
-void hold_playoffs(const Run& run, const Tickets& shard, const Devices& devices, Workers& workers);
+void hold_playoffs(const Run& run, const PendingCases& shard, const Devices& devices, Workers& workers);
 
 }  // namespace warpsweep::cli

@@ -48,12 +48,12 @@ std::optional<Run> plan_anew(const Arguments& arguments, Workers& workers) {
 }
 
 // Of every case of the shard, whether it is done or not.
-Tickets all_tickets(const Run& run, const Shard& shard) {
-  Tickets tickets;
+PendingCases all_cases(const Run& run, const Shard& shard) {
+  PendingCases pending;
   run.for_each_case([&](const Case& which, uint64_t position) {
-    if (shard.holds(position, run.manifest().case_count)) tickets.push_back({position, which.id});
+    if (shard.holds(position, run.manifest().case_count)) pending.push_back({position, which.id});
   });
-  return tickets;
+  return pending;
 }
 
 // `retry` is the number of a stored list of cases to retry, or empty.
@@ -87,14 +87,14 @@ int run(const Arguments& arguments) {
   if (arguments.has("counters")) run->ask_for_counters();
   const Devices devices = devices_for(*run, arguments);
   std::string stored = arguments.one("resume");
-  Tickets tickets = stored.empty() ? open_tickets(*run, retry) : still_open(*run, stored_retry(*run, stored));
-  std::erase_if(tickets, [&](const Ticket& ticket) { return !shard.holds(ticket.position, case_count); });
-  if (stored.empty() && !retry.empty() && !tickets.empty()) stored = std::to_string(store_retry(*run, tickets));
+  PendingCases pending = stored.empty() ? pending_cases(*run, retry) : still_open(*run, stored_retry(*run, stored));
+  std::erase_if(pending, [&](const PendingCase& item) { return !shard.holds(item.position, case_count); });
+  if (stored.empty() && !retry.empty() && !pending.empty()) stored = std::to_string(store_retry(*run, pending));
   Results results;
   try {
-    work_through(*run, tickets, devices, workers);
+    work_through(*run, pending, devices, workers);
     if (shard.count > 1) {
-      hold_playoffs(*run, all_tickets(*run, shard), devices, workers);
+      hold_playoffs(*run, all_cases(*run, shard), devices, workers);
     } else {
       results = results_after_playoffs(*run, devices, workers);
     }
@@ -106,8 +106,7 @@ int run(const Arguments& arguments) {
                                 command_to_go_on(*run, arguments, stored)));
   }
   if (shard.count > 1) {
-    const int status =
-        finish_shard(*run, fmt::format("shard {}/{}", shard.index, shard.count), all_tickets(*run, shard));
+    const int status = finish_shard(*run, fmt::format("shard {}/{}", shard.index, shard.count), all_cases(*run, shard));
     return strict_status(arguments, status, doubts_about(run->manifest(), run->folder()));
   }
 

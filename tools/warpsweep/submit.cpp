@@ -61,7 +61,8 @@ std::vector<std::string> sbatch_words(const Run& run, const std::filesystem::pat
 }
 
 // Returns once sbatch has taken the job, or with nothing left of the submission.
-Job hand_in(const Submission& submission, const std::vector<Tickets>& shards, const std::vector<std::string>& words) {
+Job hand_in(const Submission& submission, const std::vector<PendingCases>& shards,
+            const std::vector<std::string>& words) {
   submission.create(shards);
   try {
     return slurm::submit(words);
@@ -77,17 +78,17 @@ int submit_run(const Run& run, const std::filesystem::path& shown, const Argumen
   // It is held until the job is noted. From then on Slurm says that the run is live.
   const RunLock lock = lock_or_refuse(run, {}, "submit");
   refuse_live_job(run);
-  const Tickets tickets = open_tickets(run, statuses_to_retry(arguments));
-  if (tickets.empty()) {
+  const PendingCases pending = pending_cases(run, statuses_to_retry(arguments));
+  if (pending.empty()) {
     notice("no case is left to run");
     return exit_well;
   }
   for (const Plugin& plugin : run.manifest().plugins) std::ignore = run.unchanged_file_of(plugin);
-  const std::vector<Tickets> shards = cut_into_shards(tickets, shard_count(arguments, tickets.size()));
+  const std::vector<PendingCases> shards = cut_into_shards(pending, shard_count(arguments, pending.size()));
   const std::optional<Submission> last = Submission::latest(run.folder());
   const Submission submission(run.folder(), last ? last->number() + 1 : 1);
   const std::vector<std::string> words = sbatch_words(run, shown, submission.number(), shards.size(), arguments);
-  const std::string what = fmt::format("{} as {}", counted(tickets.size(), "case"), counted(shards.size(), "task"));
+  const std::string what = fmt::format("{} as {}", counted(pending.size(), "case"), counted(shards.size(), "task"));
   if (arguments.has("dry-run")) {
     notice(fmt::format("this would submit {}; nothing was made or submitted", what));
     std::cout << shell_line(words) << '\n';

@@ -9,6 +9,7 @@
 #include "model/text.hpp"
 #include "report/progress.hpp"
 #include "report/tally.hpp"
+#include "runner/list_scheduler.hpp"
 #include "system/signals.hpp"
 
 namespace warpsweep::cli {
@@ -33,26 +34,27 @@ std::string devices_text(Workers& workers) {
 
 }  // namespace
 
-uint64_t work_through(const Run& run, const Tickets& tickets, const Devices& devices, Workers& workers) {
-  if (tickets.empty()) {
+uint64_t work_through(const Run& run, const PendingCases& pending, const Devices& devices, Workers& workers) {
+  if (pending.empty()) {
     notice("no case is left to run");
     return 0;
   }
   const OutliveClosedPipes progress_may_go_unread;
   if (workers.empty()) start_workers(devices, workers);
-  notice(fmt::format("running {} on {}, into {}", counted(tickets.size(), "case"), devices_text(workers),
+  notice(fmt::format("running {} on {}, into {}", counted(pending.size(), "case"), devices_text(workers),
                      run.folder().string()));
-  Progress progress(std::cerr, terminal_width(), tickets.size());
-  return supervise(run, tickets, workers,
+  Progress progress(std::cerr, terminal_width(), pending.size());
+  ListScheduler scheduler(run, pending, models_of(workers));
+  return supervise(run, scheduler, workers,
                    {[&](const Case& which) { progress.running(which); },
                     [&](size_t running, uint64_t ended) { progress.building(running, ended); },
                     [&](const Record& record) { progress.finished(record); }});
 }
 
-int finish_shard(const Run& run, const std::string& name, const Tickets& tickets) {
-  const Standings standings = standings_of(run, tickets);
+int finish_shard(const Run& run, const std::string& name, const PendingCases& pending) {
+  const AttemptStatuses statuses = statuses_of(run, pending);
   Tally tally;
-  for (const Ticket& ticket : tickets) tally.add(standings.at(ticket.id).status);
+  for (const PendingCase& item : pending) tally.add(statuses.at(item.id).status);
   std::cout << fmt::format("{}, {}\n", name, to_text(tally));
   return tally.faults() == 0 ? exit_well : exit_bad_result;
 }

@@ -42,12 +42,12 @@ uint64_t number_from(const std::string& text) {
 
 // `submit` may still hold it, or a job whose `submit` was killed. So may an earlier start of this task, on a node that
 // Slurm has given up on; that one may never let go, so a task that has been requeued waits only briefly.
-RunLock wait_for_lock(const Run& run, const Tickets& tickets, const Submission& submission, uint64_t shard) {
+RunLock wait_for_lock(const Run& run, const PendingCases& pending, const Submission& submission, uint64_t shard) {
   constexpr int tries_before_notice = 25;
   RunLock lock(run.folder());
   for (int tries = 1;; ++tries) {
     const std::optional<std::string> holder =
-        lock.take({tickets.front().position, tickets.back().position + 1}, "task");
+        lock.take({pending.front().position, pending.back().position + 1}, "task");
     if (!holder) return lock;
     if (tries == tries_before_notice) {
       const bool is_requeued = !environment("SLURM_RESTART_COUNT").empty();
@@ -68,9 +68,9 @@ int task(const Arguments& arguments) {
   const Submission submission(run.folder(), number_from(arguments.operands[1]));
   notice(fmt::format("task {} starts on {} at {}", slurm_job(), host_name(), utc_now()));
 
-  const Tickets all = submission.tickets(shard);
+  const PendingCases all = submission.pending(shard);
   const RunLock lock = wait_for_lock(run, all, submission, shard);
-  const Tickets open = still_open(run, all);
+  const PendingCases open = still_open(run, all);
   Workers workers;
   const Devices devices = devices_for(run, arguments);
   const uint64_t finished = work_through(run, open, devices, workers);

@@ -8,25 +8,25 @@
 namespace warpsweep {
 
 // One attempt at one case.
-struct Ticket {
+struct PendingCase {
   uint64_t position = 0;  // In the plan.
   uint64_t id = 0;
   int64_t attempt = 1;
   uint64_t problem = 0;  // The same for the cases of one problem.
 };
 // In the plan's order.
-using Tickets = std::vector<Ticket>;
+using PendingCases = std::vector<PendingCase>;
 
 // For each case with no record, or whose status is one of `retry`.
-Tickets open_tickets(const Run& run, const std::vector<Status>& retry);
+PendingCases pending_cases(const Run& run, const std::vector<Status>& retry);
 
-// A line for each ticket, which starts with the number of the shard that it is in.
-std::string tickets_text(const std::vector<Tickets>& shards);
+// A line for each case, which starts with the number of the shard that it is in.
+std::string pending_text(const std::vector<PendingCases>& shards);
 // Throws if the file is damaged, or has none for the shard.
-Tickets read_tickets(const std::filesystem::path& file, uint64_t shard);
+PendingCases read_pending(const std::filesystem::path& file, uint64_t shard);
 
-Standings standings_of(const Run& run, const Tickets& tickets);
+AttemptStatuses statuses_of(const Run& run, const PendingCases& pending);
 // Those that have no record of their attempt, or of a later one.
-Tickets still_open(const Run& run, Tickets tickets);
+PendingCases still_open(const Run& run, PendingCases pending);
 
 }  // namespace warpsweep
