@@ -23,7 +23,7 @@ warpsweep_add_part(data
 # yaml-cpp's target gained its namespace in 0.8.
 warpsweep_add_part(spec
   SOURCES aliases.cpp buffers.cpp call.cpp description.cpp evaluate.cpp measure.cpp nodes.cpp number.cpp parse.cpp
-          simplify.cpp spec.cpp sweep.cpp yaml.cpp
+          quantities.cpp search.cpp simplify.cpp spec.cpp sweep.cpp yaml.cpp
   PUBLIC warpsweep_system
   PRIVATE $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp>)
 
@@ -35,7 +35,7 @@ warpsweep_add_part(plan
 
 warpsweep_add_part(search
   SOURCES defaults.cpp features.cpp gaussian_process.cpp problem_space.cpp proposer.cpp repair.cpp sampler.cpp
-          search_space.cpp shortlist.cpp simulation.cpp
+          search_plan.cpp search_space.cpp shortlist.cpp simulation.cpp
   PUBLIC warpsweep_plan
   PRIVATE Eigen3::Eigen)
 
@@ -53,7 +53,7 @@ warpsweep_add_part(registry
 target_compile_definitions(warpsweep_registry PRIVATE BOOST_DLL_USE_STD_FS)
 
 warpsweep_add_part(store
-  SOURCES copies.cpp index.cpp lock.cpp records.cpp pending.cpp retries.cpp run.cpp submission.cpp
+  SOURCES batches.cpp case_locks.cpp copies.cpp index.cpp lock.cpp records.cpp pending.cpp retries.cpp run.cpp submission.cpp
   PUBLIC warpsweep_data)
 
 warpsweep_add_part(device
@@ -87,11 +87,11 @@ warpsweep_add_part(described
   PRIVATE Boost::headers)
 
 warpsweep_add_part(runner
-  SOURCES bench.cpp benches.cpp buffer.cpp build_ahead.cpp carried_state.cpp checker.cpp diagnosis.cpp
-          energy.cpp exercise.cpp expectation.cpp graph_timing.cpp launcher.cpp list_scheduler.cpp
-          metrics.cpp programs.cpp recipes.cpp sampling.cpp scope.cpp shape.cpp
-          supervisor.cpp timeline.cpp timing.cpp tolerances.cpp trial.cpp verify.cpp worker.cpp
-  PUBLIC warpsweep_described warpsweep_store
+  SOURCES bench.cpp benches.cpp buffer.cpp build_ahead.cpp carried_state.cpp checker.cpp diagnosis.cpp energy.cpp
+          exercise.cpp expectation.cpp graph_timing.cpp launcher.cpp leaders.cpp list_scheduler.cpp metrics.cpp
+          problem_search.cpp programs.cpp recipes.cpp sampling.cpp scope.cpp search_results.cpp search_scheduler.cpp
+          shape.cpp supervisor.cpp timeline.cpp timing.cpp tolerances.cpp trial.cpp verify.cpp worker.cpp
+  PUBLIC warpsweep_described warpsweep_search warpsweep_store
   PRIVATE Boost::headers)
 
 warpsweep_add_part(cluster
@@ -100,8 +100,8 @@ warpsweep_add_part(cluster
 
 warpsweep_add_part(report
   SOURCES best.cpp best_header.cpp catalog.cpp claim_lines.cpp claims.cpp columns.cpp comparison.cpp
-          comparison_text.cpp csv.cpp explain.cpp gbench.cpp knob_columns.cpp layout.cpp live.cpp
-          playoff.cpp progress.cpp ranking.cpp shape_maps.cpp table.cpp tally.cpp verdict.cpp
+          comparison_text.cpp csv.cpp effects.cpp explain.cpp gbench.cpp knob_columns.cpp layout.cpp live.cpp
+          playoff.cpp progress.cpp ranking.cpp search_findings.cpp shape_maps.cpp table.cpp tally.cpp verdict.cpp
           html/page.cpp html/race_charts.cpp html/trend_charts.cpp
   PUBLIC warpsweep_plan
   PRIVATE nlohmann_json::nlohmann_json)

@@ -51,6 +51,7 @@ Summary RecordIndex::summarise(const Record& record, RecordPlace place) {
           .contender = hash_of_settings(random_bits(hash_of(benchmark), hash_of(which.variant)), which.knobs),
           .labels = &labels->second,
           .time = time_of(record),
+          .score = objective_.score_of(record.outcome).value_or(HUGE_VAL),
           .place = place,
           .attempt = record.attempt,
           .sm_clock = static_cast<float>(std::clamp(record.outcome.metric("sm_clock").value_or(0), 0.0, 1e30)),
@@ -59,8 +60,8 @@ Summary RecordIndex::summarise(const Record& record, RecordPlace place) {
           .is_from_first_release = record.method.empty()};
 }
 
-HeldRecords::HeldRecords(std::vector<Record> records, std::vector<Case> missing)
-    : records_(std::move(records)), missing_(std::move(missing)) {
+HeldRecords::HeldRecords(std::vector<Record> records, std::vector<Case> missing, Objective objective)
+    : RecordIndex(std::move(objective)), records_(std::move(records)), missing_(std::move(missing)) {
   for (uint32_t position = 0; const Record& record : records_) {
     Summary& summary = summaries_to_fill().emplace_back(summarise(record, {}));
     summary.position = position++;

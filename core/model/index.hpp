@@ -1,4 +1,4 @@
-// A run's records, of which only a summary of each is in memory. A million of them take about 110 MB.
+// A run's records, of which only a summary of each is in memory. A million of them take about 130 MB.
 #pragma once
 
 #include <cmath>
@@ -6,7 +6,7 @@
 #include <functional>
 #include <map>
 
-#include "model/record.hpp"
+#include "model/search.hpp"
 #include "model/statistics.hpp"
 
 namespace warpsweep {
@@ -33,7 +33,8 @@ struct Summary {
   uint64_t contender = 0;  // A hash of its benchmark, variant and knobs.
   const Labels* labels = nullptr;
   const PlayoffResult* playoff = nullptr;
-  Estimate time;  // Endless, if it has none.
+  Estimate time;            // Endless, if it has none.
+  double score = HUGE_VAL;  // By the run's objective: the lowest is best. Endless, if it has none.
   RecordPlace place;
   int64_t attempt = 1;
   float sm_clock = 0;     // 0 if it is not known.
@@ -56,7 +57,7 @@ class RecordIndex {
   // With a null summary, the case has no record.
   using CaseVisitor = std::function<void(const Case&, const Summary*)>;
 
-  RecordIndex() = default;
+  explicit RecordIndex(Objective objective) : objective_(std::move(objective)) {}
   RecordIndex(const RecordIndex&) = delete;
   RecordIndex& operator=(const RecordIndex&) = delete;
   virtual ~RecordIndex() = default;
@@ -72,6 +73,7 @@ class RecordIndex {
   std::deque<Summary>& summaries_to_fill() { return summaries_; }
 
  private:
+  Objective objective_;
   std::deque<Summary> summaries_;
   std::map<std::tuple<std::string, std::string, std::string, std::string, Role>, Summary::Labels, std::less<>> labels_;
 };
@@ -79,7 +81,7 @@ class RecordIndex {
 // Records and cases that are in memory already. The `missing` cases follow the others.
 class HeldRecords : public RecordIndex {
  public:
-  explicit HeldRecords(std::vector<Record> records, std::vector<Case> missing = {});
+  explicit HeldRecords(std::vector<Record> records, std::vector<Case> missing = {}, Objective objective = {});
 
   [[nodiscard]] Record read(const Summary& summary) const override { return records_[summary.position]; }
   void for_each_case(const CaseVisitor& visit) const override;

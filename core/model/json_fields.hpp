@@ -95,10 +95,28 @@ void fields(auto& io, Measure& measure) {
   io.field("timeout", measure.timeout);
   io.field("seed", measure.seed);
   io.extra("tolerance", measure.tolerance);
+  io.extra("drop", measure.drop);
   io.extra("no_playoff", measure.skips_playoff);
   io.extra("energy", measure.energy);
   io.extra("counters", measure.counters);
   io.extra("further_counters", measure.further_counters);
+}
+
+void fields(auto& io, FileAxis& axis) {
+  io.field("sweep", axis.sweep);
+  io.field("name", axis.name);
+  io.field("values", axis.values);
+}
+
+void fields(auto& io, Search& search) {
+  io.extra("cases", search.cases);
+  io.extra("seconds", search.seconds);
+  io.field("metric", search.objective.metric);
+  io.field("maximize", search.objective.maximizes);
+  io.field("strategy", search.strategy);
+  io.field("parallel", search.parallel);
+  io.field("problems", search.problems);
+  io.extra("file_axes", search.file_axes);
 }
 
 void fields(auto& io, Manifest& manifest) {
@@ -119,6 +137,7 @@ void fields(auto& io, Manifest& manifest) {
   io.field("cases", manifest.case_count);
   io.field("plugins", manifest.plugins);
   io.extra("data", manifest.data);
+  io.extra("search", manifest.search);
 }
 
 void fields(auto& io, Job& job) {
@@ -155,6 +174,24 @@ void fields(auto& io, Case& which) {
     inner.extra("block", launch.block);
   });
   if (!launch.block.empty()) which.launch = std::move(launch);
+}
+
+void fields(auto& io, Proposal& proposal) {
+  fields(io, proposal.which);
+  io.field("space", proposal.configuration.space);
+  io.field("point", proposal.configuration.point);
+}
+
+void fields(auto& io, Batch& batch) {
+  io.format();
+  io.field("cases", batch.proposals);
+  io.field("combinations", batch.size.combinations);
+  io.field("legal", batch.size.legal);
+  io.extra("estimated", batch.size.is_estimate);
+  io.field("seconds", batch.seconds);
+  io.extra("spent_budget", batch.spent_budget);
+  io.extra("exhausted", batch.is_exhausted);
+  io.extra("model", batch.model);
 }
 
 void fields(auto& io, Access& access) {
@@ -233,6 +270,7 @@ inline auto words_for(DeviceKind /*any*/) { return device_kind_names; }
 inline auto words_for(AccessKind /*any*/) { return access_kind_names; }
 inline auto words_for(MemorySpace /*any*/) { return std::array<std::string_view, 2>{"global", "shared"}; }
 inline auto words_for(Role /*any*/) { return std::array<std::string_view, 2>{"contender", "yardstick"}; }
+inline auto words_for(Strategy /*any*/) { return strategy_names; }
 inline auto words_for(Cache /*any*/) { return cache_names; }
 inline auto words_for(TimerKind /*any*/) { return timer_names; }
 inline auto words_for(LaunchKind /*any*/) { return std::array<std::string_view, 3>{"any", "covers", "own"}; }

@@ -127,6 +127,16 @@ Element parse_json(std::string_view text) {
 
 }  // namespace
 
+std::optional<uint64_t> leading_case_id(std::string_view line) {
+  constexpr size_t digits = 16;
+  for (const std::string_view start : {R"({"format":1,"case":")", R"({"format":2,"case":")"}) {
+    if (!line.starts_with(start) || line.size() < start.size() + digits) continue;
+    const char* first = line.data() + start.size();
+    if (uint64_t id = 0; std::from_chars(first, first + digits, id, 16).ptr == first + digits) return id;
+  }
+  return {};
+}
+
 template <class T>
 T from_json_text(std::string_view text) {
   T value;
@@ -134,6 +144,7 @@ T from_json_text(std::string_view text) {
   return value;
 }
 
+template Batch from_json_text(std::string_view);
 template Case from_json_text(std::string_view);
 template DeviceInfo from_json_text(std::string_view);
 template Job from_json_text(std::string_view);

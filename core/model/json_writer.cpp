@@ -75,6 +75,7 @@ std::string to_json_text(const T& value, int format) {
                                             Json::error_handler_t::replace);
 }
 
+template std::string to_json_text(const Batch&, int);
 template std::string to_json_text(const Case&, int);
 template std::string to_json_text(const Outcome&, int);
 template std::string to_json_text(const DeviceInfo&, int);

@@ -10,6 +10,7 @@
 #include "model/benchmark.hpp"
 #include "model/json.hpp"
 #include "model/reals.hpp"
+#include "model/search.hpp"
 
 namespace warpsweep {
 
@@ -30,6 +31,7 @@ struct Measure {
   double timeout = 60;
   uint64_t seed = 1;
   std::optional<Tolerance> tolerance;  // For every real, in place of the plugin's.
+  double drop = 0;  // A case that is surely so many times slower than the best gets no more samples. 0 drops none.
   bool skips_playoff = false;
   bool energy = false;
   bool counters = false;
@@ -54,9 +56,12 @@ struct Manifest {
   std::vector<std::string> baselines;  // A race takes the first of these variants that it has.
   std::vector<std::string> claims;
   std::vector<std::string> sbatch_options;
-  uint64_t case_count = 0;
+  uint64_t case_count = 0;  // 0 for a search.
   std::vector<Plugin> plugins;
   std::vector<DataFile> data{};
+  std::optional<Search> search{};
+
+  [[nodiscard]] Objective objective() const { return search ? search->objective : Objective{}; }
 };
 
 // The lowest whose readers would not misread the run.

@@ -33,4 +33,10 @@ bool SearchState::is_closed(const Search& search) const {
          (search.seconds > 0 && last.spent_budget >= search.seconds);
 }
 
+uint64_t SearchState::planned_cases(const Search& search) const {
+  if (is_closed(search) || search.seconds > 0) return proposals.size();
+  const bool is_smaller = batches > 0 && !last.size.is_estimate && last.size.legal < static_cast<double>(search.cases);
+  return std::max<uint64_t>(proposals.size(), is_smaller ? static_cast<uint64_t>(last.size.legal) : search.cases);
+}
+
 }  // namespace warpsweep

@@ -4,6 +4,7 @@
 #include <array>
 #include <optional>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 #include "model/record.hpp"
@@ -88,6 +89,21 @@ struct SearchState {
   void add(Batch batch);
   // Whether all its cases have been proposed. A larger budget may open it again.
   [[nodiscard]] bool is_closed(const Search& search) const;
+  // Those that have been proposed, and any more that a budget of cases alone will bring.
+  [[nodiscard]] uint64_t planned_cases(const Search& search) const;
+};
+
+// How far a run's search has come.
+struct SearchOverview {
+  struct Part {
+    SpaceSize size;
+    bool is_closed = false;
+  };
+
+  std::unordered_map<uint64_t, Part> problems;  // Those that have a case, by their `problem_hash`.
+  uint64_t planned_cases = 0;
+  uint64_t open_problems = 0;
+  uint64_t open_ended_problems = 0;  // Open, with no number of cases to come.
 };
 
 }  // namespace warpsweep

@@ -91,19 +91,6 @@ Selector read_selector(const Expression& metric, const Benchmarks& benchmarks) {
       fmt::format("unknown variant `{}`; {}", name.name(), suggest(name.name(), variant_names(benchmarks))));
 }
 
-std::string metric_name(const Expression& metric, const Benchmarks& benchmarks) {
-  if (is_hardware_counter(metric.name())) return metric.name();
-  std::vector<std::string> known;
-  for (const MetricInfo& info : runner_metrics()) known.emplace_back(info.name);
-  for (const Benchmark* benchmark : benchmarks) {
-    for (const MetricDescription& own : benchmark->metrics) known.push_back(own.name);
-  }
-  for (const std::string& name : known) {
-    if (same_name(name, metric.name())) return name;
-  }
-  metric.where.fail(fmt::format("unknown metric `{}`; {}", metric.name(), suggest(metric.name(), known)));
-}
-
 size_t length_of_call(std::string_view text) {
   size_t end = text.find('(') + 1;
   for (int depth = 1; depth > 0 && end < text.size(); ++end)
@@ -116,7 +103,7 @@ void take_readings(Expression& expression, Claim& claim, const Text& text, const
     for (Expression& operand : expression.operands) take_readings(operand, claim, text, benchmarks);
     return;
   }
-  const std::string metric = metric_name(expression, benchmarks);
+  const std::string metric = metric_named({expression.name(), expression.where}, benchmarks);
   const Selector selector = read_selector(expression, pinned_benchmarks(expression, benchmarks));
   const auto index = static_cast<size_t>(std::ranges::find(claim.selectors, selector) - claim.selectors.begin());
 
@@ -157,6 +144,19 @@ bool Selector::matches(const Case& which) const {
 bool Claim::always_pins(const std::string& parameter) const {
   return std::ranges::all_of(
       selectors, [&](const Selector& selector) { return selector.pins.begin()->second.contains(lower(parameter)); });
+}
+
+std::string metric_named(const Text& metric, const Benchmarks& benchmarks) {
+  if (is_hardware_counter(metric.text)) return lower(metric.text);
+  std::vector<std::string> known;
+  for (const MetricInfo& info : runner_metrics()) known.emplace_back(info.name);
+  for (const Benchmark* benchmark : benchmarks) {
+    for (const MetricDescription& own : benchmark->metrics) known.push_back(own.name);
+  }
+  for (const std::string& name : known) {
+    if (same_name(name, metric.text)) return name;
+  }
+  metric.where.fail(fmt::format("unknown metric `{}`; {}", metric.text, suggest(metric.text, known)));
 }
 
 Claim read_claim(const Text& text, const Benchmarks& benchmarks) {

@@ -39,6 +39,9 @@ struct Claim {
   [[nodiscard]] bool always_pins(const std::string& parameter) const;
 };
 
+// The name as records spell it. Throws a UserError if neither the runner nor a benchmark has such a metric.
+std::string metric_named(const Text& metric, const std::vector<const Benchmark*>& benchmarks);
+
 Claim read_claim(const Text& text, const std::vector<const Benchmark*>& benchmarks);
 
 }  // namespace warpsweep

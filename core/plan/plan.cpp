@@ -44,19 +44,6 @@ class Collector {
   std::deque<std::vector<Case>> problems_;
 };
 
-std::vector<Plugin> plugins_offering(const std::vector<const Benchmark*>& used, const std::vector<Plugin>& plugins) {
-  std::vector<Plugin> offering;
-  for (const Plugin& plugin : plugins) {
-    Plugin kept = plugin;
-    kept.benchmarks.clear();
-    for (const Benchmark& benchmark : plugin.benchmarks) {
-      if (contains(used, &benchmark)) kept.benchmarks.push_back(benchmark);
-    }
-    if (!kept.benchmarks.empty()) offering.push_back(std::move(kept));
-  }
-  return offering;
-}
-
 // A sweep that is small enough to walk through with no pruning is given the time that takes, up to about a minute.
 double work_allowed(const Sweeps& sweeps, const PlanLimits& most) {
   double combinations = 0;
@@ -78,8 +65,10 @@ std::deque<Listing> list_points(const Sweeps& sweeps, const PlanLimits& most, do
     const Listing& listing = listings.emplace_back(whole_of(space), room, work);
     listing.require_no_error();
     if ((room -= listing.count()) < 0) {
-      space.where().fail(fmt::format("the sweep has more than {:g} million cases; split it, or narrow it with `where`",
-                                     most.cases / 1e6));
+      space.where().fail(
+          fmt::format("the sweep has more than {:g} million cases; narrow it with `where`, or find its best with "
+                      "`search: {{cases: 200}}`",
+                      most.cases / 1e6));
     }
     for (const Space::Dimension& dimension : space.dimensions()) {
       if (!dimension.depends_on.empty())
@@ -87,8 +76,8 @@ std::deque<Listing> list_points(const Sweeps& sweeps, const PlanLimits& most, do
     }
     if (!listing.is_whole() || work_for_cases > most_plain_work) {
       space.where().fail(
-          fmt::format("listing the cases among its {:.3g} combinations would take too long; split it, or "
-                      "write conditions that each name fewer axes",
+          fmt::format("listing the cases among its {:.3g} combinations would take too long; split it, "
+                      "write conditions that each name fewer axes, or find its best with `search: {{cases: 200}}`",
                       space.combinations(space.all_choices())));
     }
   });
@@ -120,7 +109,7 @@ Plan make_plan(const Spec& spec, const std::vector<Plugin>& plugins, DeviceKind 
 
   Plan plan = collector.finish();
   plan.why_empty = join(reasons, "; ");
-  plan.plugins = plugins_offering(sweeps.benchmarks(), plugins);
+  plan.plugins = sweeps.used_plugins();
   return plan;
 }
 

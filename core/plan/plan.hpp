@@ -2,6 +2,7 @@
 #pragma once
 
 #include <deque>
+#include <map>
 #include <string_view>
 #include <vector>
 
@@ -12,11 +13,13 @@
 namespace warpsweep {
 
 struct Plan {
-  std::deque<Case> cases;  // Each once, grouped by problem.
+  std::deque<Case> cases;  // Each once, grouped by problem. For a search, just a few of each variant, to try building.
   size_t problem_count = 0;
   std::vector<Plugin> plugins;  // Those that the cases use, with only the benchmarks that they use.
   std::vector<DataFile> data;
   std::string why_empty;  // If there is no case, the conditions that rule them out.
+  std::optional<Search> search;
+  std::map<std::pair<std::string, std::string>, SpaceSize> sizes;  // Of a search, by benchmark and variant.
 };
 
 struct PlanLimits {

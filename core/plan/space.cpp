@@ -213,7 +213,7 @@ Space Space::limited_to(std::function<bool(const Point&)> allows) const {
 double Space::combinations(const std::vector<size_t>& choices) const {
   double count = 1;
   for (const size_t choice : choices) count *= choices_[choice].size;
-  return count;
+  return std::min(count, 1e300);
 }
 
 std::vector<size_t> Space::all_choices() const {

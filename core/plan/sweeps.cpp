@@ -77,7 +77,8 @@ void require_new_names(const std::vector<NamedText>& lets, const Aliases& aliase
 
 }  // namespace
 
-Sweeps::Sweeps(const Spec& spec, const std::vector<Plugin>& plugins, DeviceKind kind) : spec_(&spec), kind_(kind) {
+Sweeps::Sweeps(const Spec& spec, const std::vector<Plugin>& plugins, DeviceKind kind)
+    : spec_(&spec), plugins_(&plugins), kind_(kind) {
   for (const Sweep& sweep : spec.sweeps) benchmarks_.push_back(benchmark_of(sweep, plugins));
   require_axes(spec.emulator, benchmarks_);
   require_axes(spec.overrides, benchmarks_);
@@ -87,6 +88,19 @@ Sweeps::Sweeps(const Spec& spec, const std::vector<Plugin>& plugins, DeviceKind 
   require_new_names(spec.lets, aliases);
   for (const Text& text : spec.conditions)
     shared_conditions_.push_back(std::make_shared<Expression>(read_condition(text, benchmarks_, aliases)));
+}
+
+std::vector<Plugin> Sweeps::used_plugins() const {
+  std::vector<Plugin> offering;
+  for (const Plugin& plugin : *plugins_) {
+    Plugin kept = plugin;
+    kept.benchmarks.clear();
+    for (const Benchmark& benchmark : plugin.benchmarks) {
+      if (contains(benchmarks_, &benchmark)) kept.benchmarks.push_back(benchmark);
+    }
+    if (!kept.benchmarks.empty()) offering.push_back(std::move(kept));
+  }
+  return offering;
 }
 
 Sweep Sweeps::sweep(size_t index) const {

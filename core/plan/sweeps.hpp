@@ -12,6 +12,8 @@ class Sweeps {
 
   // For each sweep.
   [[nodiscard]] const std::vector<const Benchmark*>& benchmarks() const { return benchmarks_; }
+  // Each with only the benchmarks that are swept.
+  [[nodiscard]] std::vector<Plugin> used_plugins() const;
   // With the axes that --set and `emulator` replace.
   [[nodiscard]] Sweep sweep(size_t index) const;
   // One for each variant of each sweep, in the spec's order.
@@ -19,6 +21,7 @@ class Sweeps {
 
  private:
   const Spec* spec_;
+  const std::vector<Plugin>* plugins_;
   DeviceKind kind_;
   std::vector<const Benchmark*> benchmarks_;
   std::vector<SharedExpression> shared_conditions_;

@@ -42,8 +42,9 @@ std::vector<Winner> winners_of(const Races& races, const Manifest& manifest) {
     auto best = std::make_shared<Record>(race.best->read());
     best->outcome.samples = {};
     const Benchmark* benchmark = find_benchmark(manifest.plugins, best->which.problem->benchmark).benchmark;
-    winners.push_back(
-        {&race, best, benchmark != nullptr ? macros_in(*benchmark, best->which) : std::vector<MacroValue>{}});
+    winners.push_back({&race, best,
+                       benchmark != nullptr ? macros_in(*benchmark, best->which) : std::vector<MacroValue>{},
+                       manifest.objective()});
   }
   return winners;
 }
@@ -51,13 +52,17 @@ std::vector<Winner> winners_of(const Races& races, const Manifest& manifest) {
 void write_best_table(std::ostream& out, const std::vector<Winner>& winners) {
   const bool has_one_model = std::ranges::all_of(
       winners, [&](const Winner& winner) { return winner.race->device() == winners.front().race->device(); });
-  std::vector<Column> columns{{"problem", Align::left, {}}, {"on", Align::left, {}},    {"winner", Align::left, {}},
-                              {"time", Align::right, {}},   {"ties", Align::right, {}}, {"case", Align::left, {}}};
-  for (const auto& [race, record, macros] : winners) {
+  std::vector<Column> columns{{"problem", Align::left, {}}, {"on", Align::left, {}},
+                              {"winner", Align::left, {}},  {winners.front().objective.metric, Align::right, {}},
+                              {"ties", Align::right, {}},   {"case", Align::left, {}}};
+  for (const auto& [race, record, macros, objective] : winners) {
     const auto ties = race->ties();
-    const std::array cells{
-        problem_label(race->problem()),     has_one_model ? "" : race->device(),  case_name(*record),
-        time_text(time_of(*record).median), ties > 0 ? std::to_string(ties) : "", short_id(record->which)};
+    const std::array cells{problem_label(race->problem()),
+                           has_one_model ? "" : race->device(),
+                           case_name(*record),
+                           metric_text(objective.metric, objective.value_of(race->best->score)),
+                           ties > 0 ? std::to_string(ties) : "",
+                           short_id(record->which)};
     for (size_t i = 0; i < cells.size(); ++i) columns[i].cells.push_back(cells.at(i));
   }
   out << lay_out(columns);
@@ -65,7 +70,7 @@ void write_best_table(std::ostream& out, const std::vector<Winner>& winners) {
 
 void write_best_json(std::ostream& out, const std::vector<Winner>& winners) {
   auto all = nlohmann::ordered_json::array();
-  for (const auto& [race, record, macros] : winners) {
+  for (const auto& [race, record, macros, objective] : winners) {
     auto defined = nlohmann::ordered_json::object();
     for (const auto& [name, text] : macros) {
       if (text) defined[name] = *text;
@@ -84,6 +89,7 @@ void write_best_json(std::ostream& out, const std::vector<Winner>& winners) {
                    {"shared_bytes", outcome.dynamic_shared_bytes},
                    {"time", time_of(*record).median},
                    {"case", to_hex(record->which.id)}});
+    if (!objective.is_time()) all.back()["objective"] = {{objective.metric, objective.value_of(race->best->score)}};
   }
   out << all.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) << '\n';
 }

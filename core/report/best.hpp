@@ -11,9 +11,10 @@ struct Winner {
   const Race* race = nullptr;
   std::shared_ptr<const Record> record;
   std::vector<MacroValue> macros;  // As it was built.
+  Objective objective;
 };
 
-// In the races' order, without those in which no case has a time.
+// In the races' order, without those in which no case has what they are ranked by.
 std::vector<Winner> winners_of(const Races& races, const Manifest& manifest);
 
 void write_best_table(std::ostream& out, const std::vector<Winner>& winners);

@@ -180,8 +180,13 @@ class ClaimJudge {
 
 }  // namespace
 
-std::vector<JudgedClaim> judge_claims(const Manifest& manifest, const RecordIndex& records) {
-  if (manifest.claims.empty()) return {};
+std::vector<JudgedClaim> judge_claims(const Manifest& manifest, const RecordIndex& records, bool is_search_open) {
+  std::vector<JudgedClaim> judged;
+  if (manifest.claims.empty() || is_search_open) {
+    for (const std::string& text : manifest.claims)
+      judged.push_back({text, {{{}, "", {Verdict::not_judged, "the search is not finished"}}}});
+    return judged;
+  }
   std::vector<const Benchmark*> benchmarks;
   for (const Plugin& plugin : manifest.plugins) {
     for (const Benchmark& benchmark : plugin.benchmarks) benchmarks.push_back(&benchmark);
@@ -202,7 +207,6 @@ std::vector<JudgedClaim> judge_claims(const Manifest& manifest, const RecordInde
   go_through_plan([](ClaimJudge& judge, const Case& which, const std::string& task, const Summary* /*summary*/) {
     judge.judge(which, task);
   });
-  std::vector<JudgedClaim> judged;
   std::ranges::transform(judges, std::back_inserter(judged), &ClaimJudge::conclude);
   return judged;
 }

@@ -24,6 +24,8 @@ struct JudgedClaim {
   [[nodiscard]] Verdict verdict() const { return judgements.front().ruling.verdict; }
 };
 
-std::vector<JudgedClaim> judge_claims(const Manifest& manifest, const RecordIndex& records);
+// While a search is open, a better case may yet turn any verdict round, so none is given.
+std::vector<JudgedClaim> judge_claims(const Manifest& manifest, const RecordIndex& records,
+                                      bool is_search_open = false);
 
 }  // namespace warpsweep

@@ -76,7 +76,8 @@ std::string case_name(const Record& record) {
   return (same_name(benchmark, record.task) ? "" : benchmark + " ") + variant_label(record.which);
 }
 
-std::vector<Column> race_columns(const Race& race, const std::vector<Row>& shown, std::vector<std::string>& warnings) {
+std::vector<Column> race_columns(const Race& race, const std::vector<Row>& shown, const Objective& objective,
+                                 std::vector<std::string>& warnings) {
   std::vector<Column> columns;
   const auto add = [&](const std::string& heading, Align align, const std::function<std::string(const Row&)>& cell) {
     Column& column = columns.emplace_back(Column{heading, align, {}});
@@ -105,6 +106,8 @@ std::vector<Column> race_columns(const Race& race, const std::vector<Row>& shown
   add_outcome("block", Align::right,
               [](const Outcome& outcome) { return outcome.block ? to_text(*outcome.block) : ""; });
   add_outcome("grid", Align::right, [](const Outcome& outcome) { return outcome.grid ? to_text(*outcome.grid) : ""; });
+  if (!race.is_by_time && objective.metric != "time")
+    add_metric(objective.metric, objective.metric, [&](double value) { return metric_text(objective.metric, value); });
   add_metric("time", "time", time_text);
   add("±", Align::right, [](const Row& row) {
     return row.record->outcome.metric("time") ? fine_percent(time_of(*row.record).precision()) : "";
@@ -133,7 +136,7 @@ std::vector<Column> race_columns(const Race& race, const std::vector<Row>& shown
   std::set<std::string> own_metrics;
   for (const Row& row : shown) {
     for (const auto& [name, value] : row.record->outcome.metrics) {
-      if (find_runner_metric(name) == nullptr) own_metrics.insert(name);
+      if (find_runner_metric(name) == nullptr && name != objective.metric) own_metrics.insert(name);
     }
   }
   for (const std::string& name : own_metrics)

@@ -13,6 +13,7 @@ std::string contender_name(const Record& record);
 std::string case_name(const Record& record);
 
 // A warning's number in the `notes` column is its place in `warnings`, which gains those that are new.
-std::vector<Column> race_columns(const Race& race, const std::vector<Row>& shown, std::vector<std::string>& warnings);
+std::vector<Column> race_columns(const Race& race, const std::vector<Row>& shown, const Objective& objective,
+                                 std::vector<std::string>& warnings);
 
 }  // namespace warpsweep

@@ -4,6 +4,7 @@
 
 #include <unordered_map>
 #include <unordered_set>
+#include <utility>
 
 #include "model/repeatability.hpp"
 #include "model/text.hpp"
@@ -74,6 +75,47 @@ Match match_of(const Summary& earlier, const Summary& later, double threshold) {
     match.change = change_of(*match.ratio, threshold);
   }
   return match;
+}
+
+// There is no interval, so any change past the threshold counts.
+void judge_by_objective(Match& match, const Objective& objective, double threshold) {
+  const double old = match.before->score;
+  const double now = match.after->score;
+  if (match.before->status != Status::ok || match.after->status != Status::ok) return;
+  match = {match.before, match.after};
+  if (old == HUGE_VAL || now == HUGE_VAL) return;
+  match.time_before = objective.value_of(old);
+  match.time_after = objective.value_of(now);
+  if (old != 0 || now == 0) {
+    const double ratio = old == 0 ? 1 : now / old;
+    match.ratio = {ratio, ratio, ratio};
+  }
+  if (std::abs(now - old) > threshold * std::abs(old)) match.change = now > old ? Change::slower : Change::faster;
+}
+
+// One that a search may yet better is no sure winner.
+void set_open_searches_aside(RunComparison& comparison, const SearchOverview& search) {
+  if (search.open_problems == 0) return;
+  std::erase_if(comparison.matches, [&](const Match& match) {
+    const auto found = search.problems.find(match.after->problem);
+    if (found != search.problems.end() && found->second.is_closed) return false;
+    comparison.unfinished.push_back(match.before);
+    return true;
+  });
+  std::ranges::move(std::exchange(comparison.only_before, {}), std::back_inserter(comparison.unfinished));
+}
+
+// A rate of work follows the time.
+Objective shared_objective(const Results& before, const Results& after) {
+  const auto of = [](const Results& one) {
+    return one.manifest.objective().favours_speed() ? Objective{} : one.manifest.objective();
+  };
+  if (of(before) == of(after)) return of(after);
+  const auto text = [&](const Results& one) {
+    return (of(one).maximizes ? "the highest " : "the lowest ") + of(one).metric;
+  };
+  throw UserError(fmt::format("the winners of {} have {}, and those of {} {}, so they cannot be compared", before.run,
+                              text(before), after.run, text(after)));
 }
 
 void require_one_method(const Results& before, const Results& after) {
@@ -183,8 +225,11 @@ RunComparison compare_runs(const Results& before, const Results& after, double t
 }
 
 RunComparison compare_winners(const Results& before, const Results& after, double threshold) {
+  const Objective objective = shared_objective(before, after);
   RunComparison comparison = compare_sides(winners_in(before), winners_in(after), key_of_race, threshold);
   comparison.is_of_winners = true;
+  comparison.objective = objective;
+  if (after.search) set_open_searches_aside(comparison, *after.search);
   // Another case may have taken a broken winner's place, and its time.
   std::unordered_map<uint64_t, const Summary*> faults;
   for (const Summary& summary : after.records->summaries()) {
@@ -192,8 +237,10 @@ RunComparison compare_winners(const Results& before, const Results& after, doubl
       faults.emplace(key_of_case(summary.read().which, after.manifest, before.manifest), &summary);
   }
   for (Match& match : comparison.matches) {
+    if (!objective.is_time()) judge_by_objective(match, objective, threshold);
     const auto fault = faults.find(key_of_case(match.before->read().which, before.manifest, after.manifest));
     if (fault != faults.end() && match.time_before) match = match_of(*match.before, *fault->second, threshold);
+    if (!objective.is_time() && match.before->status != match.after->status) match.time_before = match.time_after = {};
   }
   comparison.sort_matches();
   return comparison;

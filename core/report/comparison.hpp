@@ -22,6 +22,7 @@ bool is_listed_before(const Match& first, const Match& second);
 
 struct RunComparison {
   double threshold = 0;
+  Objective objective{};  // Where it is not the time, a match's "times" are its values, and "slower" is worse.
   bool is_of_winners = false, is_live = false;
   std::shared_ptr<const RecordIndex> before, after;  // All else points into these.
   std::deque<Match> matches;                         // The worst first.

@@ -17,7 +17,10 @@ constexpr size_t fewest_listed = 5;
 constexpr size_t matches_in_page = 10'000;
 
 size_t most_listed(Detail detail) { return detail == Detail::all ? SIZE_MAX : 30; }
-const char* name_of(Change change) { return change_names.at(static_cast<size_t>(change)); }
+const char* name_of(Change change, const Objective& objective) {
+  if (!objective.is_time() && change == Change::slower) return "worse";
+  return !objective.is_time() && change == Change::faster ? "better" : change_names.at(static_cast<size_t>(change));
+}
 double size_of_change(const Match* match) { return match->ratio ? std::abs(match->ratio->median - 1) : 0; }
 
 std::vector<const Match*> matches_to_list(const RunComparison& comparison, Detail detail) {
@@ -37,8 +40,8 @@ std::vector<const Match*> matches_to_list(const RunComparison& comparison, Detai
   return listed;
 }
 
-std::string result_text(const Summary& summary, std::optional<double> time) {
-  return time ? time_text(*time) : std::string(to_text(summary.status));
+std::string result_text(const Summary& summary, std::optional<double> value, const Objective& objective) {
+  return value ? objective_text(objective, *value) : std::string(to_text(summary.status));
 }
 
 std::string message_of(const Match& match, const Record& after) {
@@ -49,19 +52,21 @@ std::string winners_label(const Record& before, const Record& after) {
   return full_label(after.which) + (case_name(before) == case_name(after) ? "" : " (was " + case_name(before) + ")");
 }
 
-std::vector<Column> columns_for(std::span<const Match* const> listed, bool is_of_winners) {
+std::vector<Column> columns_for(std::span<const Match* const> listed, const RunComparison& comparison) {
+  const Objective& objective = comparison.objective;
   std::vector<Column> columns{{"", Align::left, {}}, {"old"}, {"new"}, {"change"}, {"±"}, {"case", Align::left, {}},
                               {"", Align::left, {}}};
   for (const Match* match : listed) {
     const std::optional<Estimate>& ratio = match->ratio;
     const Record after = match->after->read();
-    const std::array cells{std::string(name_of(match->change)),
-                           result_text(*match->before, match->time_before),
-                           result_text(*match->after, match->time_after),
-                           ratio ? fmt::format("{:+.1f}%", 100 * (ratio->median - 1)) : "",
-                           ratio ? fmt::format("{:.1f}%", 50 * (ratio->high - ratio->low)) : "",
-                           is_of_winners ? winners_label(match->before->read(), after) : full_label(after.which),
-                           message_of(*match, after)};
+    const std::array cells{
+        std::string(name_of(match->change, objective)),
+        result_text(*match->before, match->time_before, objective),
+        result_text(*match->after, match->time_after, objective),
+        ratio ? fmt::format("{:+.1f}%", 100 * (ratio->median - 1)) : "",
+        ratio && objective.is_time() ? fmt::format("{:.1f}%", 50 * (ratio->high - ratio->low)) : "",
+        comparison.is_of_winners ? winners_label(match->before->read(), after) : full_label(after.which),
+        message_of(*match, after)};
     for (size_t i = 0; i < cells.size(); ++i) columns[i].cells.push_back(cells.at(i));
   }
   return columns;
@@ -84,7 +89,7 @@ std::string summary_of(const RunComparison& comparison) {
   std::vector<std::string> parts;
   for (size_t i = 0; i < change_names.size(); ++i) {
     if (const auto count = std::ranges::count(comparison.matches, static_cast<Change>(i), &Match::change))
-      parts.push_back(fmt::format("{} {}", count, change_names.at(i)));
+      parts.push_back(fmt::format("{} {}", count, name_of(static_cast<Change>(i), comparison.objective)));
   }
   if (!comparison.unfinished.empty()) parts.push_back(fmt::format("{} not finished", comparison.unfinished.size()));
   return fmt::format("{} in both, {}at a threshold of {:g}%: {}",
@@ -134,7 +139,7 @@ void write_parts(std::ostream& out, const RunComparison& comparison, Detail deta
   listed.resize(std::min(count, most_listed(detail)));
   for (size_t first = 0; first < listed.size(); first += matches_in_page) {
     const auto page = std::span(listed).subspan(first, std::min(matches_in_page, listed.size() - first));
-    out << (first > 0 ? "\n" : "") << style.table(columns_for(page, comparison.is_of_winners));
+    out << (first > 0 ? "\n" : "") << style.table(columns_for(page, comparison));
   }
   write_rest(count);
   for (const auto& [heading, records] : {std::pair{"Planned in the new run and not finished", &comparison.unfinished},
@@ -148,22 +153,22 @@ void write_parts(std::ostream& out, const RunComparison& comparison, Detail deta
   out << summary_of(comparison) << '\n';
 }
 
-nlohmann::ordered_json side_json(const Summary* summary, std::optional<double> time) {
+nlohmann::ordered_json side_json(const Summary* summary, std::optional<double> value, const Objective& objective) {
   if (summary == nullptr) return nullptr;
   auto side = nlohmann::ordered_json::parse(to_json_text(summary->read().which));
   side.erase("format");
   side["status"] = to_text(summary->status);
-  if (time) side["time"] = *time;
+  if (value) side[objective.is_time() ? "time" : "objective"] = *value;
   return side;
 }
 
-void write_line(std::ostream& out, const char* change, const Match& match) {
+void write_line(std::ostream& out, const char* change, const Match& match, const Objective& objective = {}) {
   nlohmann::ordered_json line{{"change", change}};
   if (const std::optional<Estimate>& ratio = match.ratio)
     line.update({{"ratio", ratio->median}, {"ratio_low", ratio->low}, {"ratio_high", ratio->high}});
   line.update(
-      {{"old", side_json(match.before, match.time_before)},
-       {"new", side_json(match.after, match.time_after)},
+      {{"old", side_json(match.before, match.time_before, objective)},
+       {"new", side_json(match.after, match.time_after, objective)},
        {"message", match.before != nullptr && match.after != nullptr ? message_of(match, match.after->read()) : ""}});
   out << line.dump(-1, ' ', false, nlohmann::ordered_json::error_handler_t::replace) << '\n';
 }
@@ -179,7 +184,8 @@ void write_comparison_markdown(std::ostream& out, const RunComparison& compariso
 }
 
 void write_comparison_jsonl(std::ostream& out, const RunComparison& comparison) {
-  for (const Match& match : comparison.matches) write_line(out, name_of(match.change), match);
+  for (const Match& match : comparison.matches)
+    write_line(out, name_of(match.change, comparison.objective), match, comparison.objective);
   const auto time_in = [](const Summary* one) {
     return one->has_time() ? std::optional(one->time.median) : std::nullopt;
   };

@@ -44,7 +44,7 @@ void add_samples(Record& record, const TurnTimes& times) {
 std::vector<const Summary*> choose_finalists(const Race& race) {
   const Summary* leader = race.best;
   std::vector<const Summary*> finalists;
-  if (leader == nullptr || race.finalists > 0) return finalists;
+  if (leader == nullptr || race.finalists > 0 || !race.is_by_time) return finalists;
   for (const auto& [summary, rank] : race.entries) {
     const double slack = summary->labels->device_uuid != leader->labels->device_uuid ? slack_between_cards : 0;
     if (rank == 0 || !may_match(*summary, *leader, slack)) continue;

@@ -20,22 +20,35 @@ std::string duration_text(double seconds) {
                       : fmt::format("{} h {} min", whole / 3600, whole / 60 % 60);
 }
 
+std::string first_characters(std::string text, size_t count) {
+  while (width_of(text) > count) text.pop_back();
+  return text;
+}
+
 }  // namespace
+
+std::string Progress::count_done(bool is_padded) const {
+  if (!total_) return std::to_string(done_);
+  const std::string total = std::to_string(std::max(*total_, done_));
+  return fmt::format("{:>{}}/{}", done_, is_padded ? total.size() : 1, total);
+}
 
 void Progress::running(const Case& which) {
   if (width_ == 0 || (bar_is_up_ && since_drawn_.seconds() < redraw_seconds)) return;
-  std::string text = fmt::format(" {}/{}", done_, total_);
-  if (done_ > 0) {
+  std::string text = " " + count_done(false);
+  if (best_) text += ", best " + printable(objective_text(objective_, *best_));
+  if (done_ > 0 && total_ && *total_ > done_) {
     const double each = since_start_.seconds() / static_cast<double>(done_);
-    text += fmt::format(", about {} left", duration_text(each * static_cast<double>(total_ - done_)));
+    text += fmt::format(", about {} left", duration_text(each * static_cast<double>(*total_ - done_)));
   }
   if (builds_running_ > 0) text += fmt::format(", building {} ({} built)", builds_running_, builds_ended_);
   text += "  " + printable(full_label(which));
   // A line that wraps cannot be erased.
-  const uint64_t length = std::min<uint64_t>(bar_length, width_ / 3);
+  const uint64_t length = total_ ? std::min<uint64_t>(bar_length, width_ / 3) : 0;
   std::string bar;
-  for (uint64_t i = 0; i < length; ++i) bar += i < done_ * length / total_ ? "█" : "·";
-  *out_ << erase_line + bar + text.substr(0, width_ - length - 1) << std::flush;
+  for (uint64_t i = 0; i < length; ++i)
+    bar += i < done_ * length / std::max<uint64_t>(total_.value_or(1), 1) ? "█" : "·";
+  *out_ << erase_line + bar + first_characters(text, width_ - length - 1) << std::flush;
   bar_is_up_ = true;
   since_drawn_ = {};
 }
@@ -49,8 +62,8 @@ void Progress::finished(const Record& record) {
   ++done_;
   if (width_ > 0 && !is_fault(record.outcome.status)) return;
   erase_bar();
-  const std::string total = std::to_string(total_);
-  *out_ << fmt::format("[{:>{}}/{}] {}\n", done_, total.size(), total, outcome_line(record, full_label(record.which)))
+  *out_ << fmt::format("[{}] {}{}\n", count_done(true), outcome_line(record, full_label(record.which)),
+                       best_ ? "; best so far " + printable(objective_text(objective_, *best_)) : "")
         << std::flush;
 }
 

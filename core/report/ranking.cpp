@@ -55,6 +55,30 @@ void order_by_time(Race& race) {
   }
 }
 
+// With no interval to go by, only equal scores tie.
+void order_by_score(Race& race) {
+  std::ranges::stable_sort(race.entries, {}, [](const Entry& entry) { return entry.summary->score; });
+  size_t place = 0;
+  for (Entry& entry : race.entries) {
+    if (entry.summary->labels->role == Role::yardstick || entry.summary->score == HUGE_VAL) continue;
+    if (race.best == nullptr) race.best = entry.summary;
+    ++place;
+    entry.rank = entry.summary->score == race.best->score ? 1 : place;
+  }
+}
+
+// A rate gives the same order as the time if every case does the same work.
+bool is_decided_by_time(const Race& race, const Objective& objective) {
+  if (objective.is_time() || !objective.favours_speed()) return objective.is_time();
+  std::optional<double> first_work;
+  return std::ranges::all_of(race.entries, [&](const Entry& entry) {
+    if (!competes(entry)) return true;
+    const double work = entry.summary->score * entry.summary->time.median;
+    if (!first_work) first_work = work;
+    return std::abs(work / *first_work - 1) < 1e-6;
+  });
+}
+
 size_t count_cards(const std::vector<Entry>& entries) {
   std::set<std::string_view> uuids;
   for (const Entry& entry : entries) {
@@ -124,11 +148,13 @@ std::string Race::hash() const {
 }
 
 Races rank(const RecordIndex& records, const Manifest& manifest) {
+  const Objective objective = manifest.objective();
   Races races = gather_races(records);
   std::unordered_map<uint64_t, size_t> models;
   for (const Race& race : races) ++models[race.any_case().problem];
   for (Race& race : races) {
-    order_by_time(race);
+    race.is_by_time = is_decided_by_time(race, objective);
+    race.is_by_time ? order_by_time(race) : order_by_score(race);
     race.models = models[race.any_case().problem];
     race.cards = count_cards(race.entries);
     race.baseline = find_baseline(race.entries, manifest.baselines);

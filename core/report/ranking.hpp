@@ -39,7 +39,12 @@ struct Race {
   size_t models = 1;                  // That the problem's cases ran on, each with a race of its own.
   size_t cards = 1;                   // Of this model, that the ranked cases ran on.
   size_t finalists = 0;               // Of the playoff that decided it, if one did.
+  bool is_by_time = true;             // Otherwise it is by a search's objective, and "fastest" means best by that.
 
+  // What it is ranked by. Endless, for a case that lacks that.
+  [[nodiscard]] double score_of(const Summary& summary) const {
+    return is_by_time ? summary.time.median : summary.score;
+  }
   [[nodiscard]] const Summary& any_case() const { return entries.empty() ? *others.front() : *entries.front().summary; }
   // It is read from a record. Its `benchmark` is the task.
   [[nodiscard]] Problem problem() const;

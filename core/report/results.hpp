@@ -16,8 +16,9 @@ struct Results {
   Manifest manifest;
   std::shared_ptr<const RecordIndex> records;
   std::vector<JudgedClaim> claims;
+  std::optional<SearchOverview> search{};
 
-  [[nodiscard]] Tally tally() const { return tally_of(*records, manifest.case_count); }
+  [[nodiscard]] Tally tally() const { return tally_of(*records, manifest, search); }
   [[nodiscard]] Races races() const { return rank(*records, manifest); }
   [[nodiscard]] bool is_well() const {
     return tally().is_well() && std::ranges::count(claims, Verdict::fails, &JudgedClaim::verdict) == 0;

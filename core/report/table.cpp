@@ -10,6 +10,7 @@
 #include "report/claim_lines.hpp"
 #include "report/columns.hpp"
 #include "report/knob_columns.hpp"
+#include "report/search_findings.hpp"
 #include "report/shape_maps.hpp"
 
 namespace warpsweep {
@@ -38,16 +39,17 @@ std::vector<Entry> entries_to_show(const Race& race, Detail detail) {
   return shown;
 }
 
-void write_winner(std::ostream& out, const Race& race) {
+void write_winner(std::ostream& out, const Race& race, const Objective& objective) {
   const Summary* best = race.best;
   if (best == nullptr) return;
   const size_t ties = race.ties();
   const double time = best->time.median;
   const std::string speedup =
-      race.baseline == nullptr || race.baseline == best
+      race.baseline == nullptr || race.baseline == best || !best->has_time()
           ? ""
           : fmt::format(", {:.2f}x the speed of {}", race.baseline->time.median / time, race.baseline->labels->variant);
-  out << fmt::format("  best: {}, {}{}{}{}\n", printable(case_name(best->read())), time_text(time), speedup,
+  out << fmt::format("  best: {}, {}{}{}{}\n", printable(case_name(best->read())),
+                     objective_text(objective, objective.value_of(best->score)), speedup,
                      ties > 0 ? fmt::format(", tied with {}", counted(ties, "other")) : "",
                      race.finalists > 0 ? fmt::format(", after a playoff of {}", race.finalists) : "");
 }
@@ -93,23 +95,31 @@ bool write_others(std::ostream& out, const Race& race, Detail detail) {
 }
 
 // Returns whether it left anything out.
-bool write_race(std::ostream& out, const Race& race, Detail detail, std::vector<std::string>& warnings) {
+bool write_race(std::ostream& out, const Results& results, const Race& race, Detail detail,
+                std::vector<std::string>& warnings) {
   out << '\n' << printable(problem_label(race.problem()) + ", on " + race.device()) << '\n';
   if (race.models > 1)
     out << fmt::format("  split across {} GPU models: only the cases that ran on this one are here\n", race.models);
   if (race.cards > 1)
     out << fmt::format("  ranked across {} cards of this model, whose speeds may differ by a few percent\n",
                        race.cards);
-  write_winner(out, race);
+  const Objective objective = results.manifest.objective();
+  const std::optional<SearchFindings> findings = search_findings(results, race);
+  if (findings) out << "  " << findings->extent << '\n';
+  write_winner(out, race, objective);
   const std::vector<Entry> shown = entries_to_show(race, detail);
   for (size_t first = 0; first < shown.size(); first += rows_in_page) {
     const std::vector<Row> rows =
         read_rows(std::span(shown).subspan(first, std::min(rows_in_page, shown.size() - first)));
-    out << '\n' << lay_out(race_columns(race, rows, warnings));
+    out << '\n' << lay_out(race_columns(race, rows, objective, warnings));
     if (shown.size() < race.entries.size()) out << fmt::format("  and {} more\n", race.entries.size() - shown.size());
     if (const std::optional<KnobColumns> knobs = knob_columns(rows)) out << knobs->legend;
   }
-  write_shape_maps(out, race);
+  if (findings) {
+    out << findings_text(*findings, objective);
+  } else {
+    write_shape_maps(out, race);
+  }
   return write_others(out, race, detail) || shown.size() < race.entries.size();
 }
 
@@ -123,7 +133,7 @@ void write_table(std::ostream& out, const Results& results, Detail detail) {
   const size_t shown = detail == Detail::all ? races.size() : std::min(races.size(), most_races);
   std::vector<std::string> warnings;
   bool abridged = shown < races.size();
-  for (size_t i = 0; i < shown; ++i) abridged |= write_race(out, races[i], detail, warnings);
+  for (size_t i = 0; i < shown; ++i) abridged |= write_race(out, results, races[i], detail, warnings);
 
   if (shown < races.size()) out << fmt::format("\nand {}\n", counted(races.size() - shown, "more problem"));
   if (!claims.empty()) out << "\nClaims\n";

@@ -6,8 +6,11 @@
 
 namespace warpsweep {
 
-Tally tally_of(const RecordIndex& records, uint64_t planned) {
-  Tally tally;
+std::string Tally::lack() const { return open_searches > 0 ? "the rest of its search" : counted(missing, "case"); }
+
+Tally tally_of(const RecordIndex& records, const Manifest& manifest, const std::optional<SearchOverview>& search) {
+  const uint64_t planned = search ? search->planned_cases : manifest.case_count;
+  Tally tally{.open_searches = search ? search->open_ended_problems : 0};
   for (const Summary& summary : records.summaries()) tally.add(summary.status);
   tally.missing = planned - std::min<uint64_t>(planned, records.summaries().size());
   return tally;
@@ -21,7 +24,9 @@ std::string to_text(const Tally& tally) {
     if (tally.counts[i] > 0) parts.push_back(fmt::format("{} {}", tally.counts[i], status_names[i]));
   }
   if (tally.missing > 0) parts.push_back(fmt::format("{} missing", tally.missing));
-  return counted(total, "case") + (parts.empty() ? "" : ": " + join(parts, ", "));
+  return counted(total, "case") + (parts.empty() ? "" : ": " + join(parts, ", ")) +
+         (tally.open_searches > 0 ? "; the search of " + counted(tally.open_searches, "problem") + " is not finished"
+                                  : "");
 }
 
 }  // namespace warpsweep

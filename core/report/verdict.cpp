@@ -14,14 +14,6 @@ namespace {
 
 using Kind = Expression::Kind;
 
-std::string metric_text(const std::string& name, double value) {
-  const MetricInfo* info = find_runner_metric(name);
-  if (info != nullptr && info->unit == Unit::seconds) return time_text(value);
-  if (info != nullptr && info->unit == Unit::bytes_per_second) return fmt::format("{:.4g} GB/s", value / 1e9);
-  return value == std::floor(value) && std::abs(value) < 1e15 ? fmt::format("{:.0f}", value)
-                                                              : fmt::format("{:.4g}", value);
-}
-
 // All that an expression may come to, with each time anywhere in its interval.
 struct Bounds {
   double low, high;

@@ -38,8 +38,9 @@ bool Bench::is_fit_for(const Case& which, bool is_alone) {
   return !is_spoiled_ && !programs_.holds_too_many() && (!is_alone || leaked < std::max(least_leak, total / 64));
 }
 
-Outcome Bench::run(const Case& which, Purpose purpose) {
-  return attempt(which, [&](const ReadyCase& ready, Outcome& outcome) {
+Outcome Bench::run(const Case& which, Purpose purpose, double drop_time) {
+  return attempt(which, [&](ReadyCase ready, Outcome& outcome) {
+    ready.drop_time = drop_time;
     exercise(ready, purpose, !memory_.variants_run.contains(which.variant), outcome);
     memory_.variants_run.insert(which.variant);
     const bool has_tried_graph =

@@ -23,7 +23,7 @@ class Bench {
   // `is_alone` on its device can tell a leak.
   bool is_fit_for(const Case& which, bool is_alone);
   // After a `failed` outcome the device may be beyond use. Throws a UserError if the plugin cannot run here at all.
-  Outcome run(const Case& which, Purpose purpose);
+  Outcome run(const Case& which, Purpose purpose, double drop_time = HUGE_VAL);
   Outcome run(const Case& which, const Turn& turn);
 
  private:

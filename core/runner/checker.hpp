@@ -20,7 +20,8 @@ struct ReadyCase {
   CarriedState& carried;
   Shape shape;
   const Measure& measure;
-  Stopwatch since_start;  // The case's, which `measure.timeout` limits.
+  Stopwatch since_start;        // The case's, which `measure.timeout` limits.
+  double drop_time = HUGE_VAL;  // Once it is surely slower than this, it gets no more samples.
 };
 
 // Its functions throw CaseEnded.

@@ -93,6 +93,23 @@ bool is_precise(const Estimate& estimate, const Measure& measure, double enough)
   return estimate.precision() <= std::max(measure.precision, 1.01 * enough / estimate.median);
 }
 
+// Empty if it is precise.
+std::string why_imprecise(Timer& timer, const Timing& timing, const Measure& measure, bool is_out_of_time) {
+  const std::vector<double>& times = timing.samples.times;
+  if (timer.is_shared()) return shared_gpu_warning;
+  if (timing.was_dropped)
+    return fmt::format("timed only roughly, since it is over {:g} times slower than the best (measure.drop)",
+                       measure.drop);
+  if (times.size() < fewest_samples_for_interval)
+    return "too slow for enough samples: the interval is only their range; raise measure.budget and measure.timeout";
+  const Estimate estimate = estimate_median(times);
+  if (is_precise(estimate, measure, least_reach(estimate.median, timer.tick()))) return "";
+  return fmt::format("too noisy to reach a precision of {:g}% within {}", 100 * measure.precision,
+                     times.size() >= most_samples ? "2048 samples"
+                     : is_out_of_time             ? "a quarter of measure.timeout"
+                                                  : "measure.budget");
+}
+
 }  // namespace
 
 bool launches_block() {
@@ -110,7 +127,8 @@ Timing take_few_samples(Timer& timer, RoundRequest request, size_t count) {
   return timing;
 }
 
-Timing take_samples(Timer& timer, RoundRequest request, const Measure& measure, double first_launch_seconds) {
+Timing take_samples(Timer& timer, RoundRequest request, const Measure& measure, double first_launch_seconds,
+                    double drop_time) {
   Timing timing{{}, HUGE_VAL, {}, request.gated};
   if (!request.gated) {
     timing.warnings.push_back(std::string("timed with no gate, so launch delays count: ") +
@@ -120,6 +138,8 @@ Timing take_samples(Timer& timer, RoundRequest request, const Measure& measure, 
   const size_t affordable = clamped(longest / first_launch_seconds, fewest_samples, usual_first_round);
   request.samples = std::min(
       affordable, clamped(first_round_seconds / first_launch_seconds, fewest_samples_for_interval, usual_first_round));
+  const size_t first_round = request.samples;
+  if (first_launch_seconds > drop_time) request.samples = fewest_samples;
 
   const std::vector<double>& times = timing.samples.times;
   // A launch of seconds has no time to spare for warming a cache again.
@@ -127,7 +147,6 @@ Timing take_samples(Timer& timer, RoundRequest request, const Measure& measure, 
   const Stopwatch spent;
   size_t rounds = 0;
   bool overruns = true;
-  Estimate estimate;
   for (bool more = true; more;) {
     const Stopwatch this_round;
     const Round round = add_round(timer, request, moves_buffers, timing);
@@ -138,7 +157,7 @@ Timing take_samples(Timer& timer, RoundRequest request, const Measure& measure, 
           std::string("it leaves work running on a stream of its own, which cannot be timed; use launch.side(i)") +
               (timer.is_shared() ? "; or the cause is another process, which is using this GPU too" : ""));
     }
-    estimate = estimate_median(times);
+    const Estimate estimate = estimate_median(times);
     const size_t taken = times.size();
     const double timed = std::accumulate(times.begin(), times.end(), 0.0);
     const double each = this_round.seconds() / static_cast<double>(request.samples);
@@ -147,23 +166,16 @@ Timing take_samples(Timer& timer, RoundRequest request, const Measure& measure, 
     const bool precise =
         taken >= fewest_samples_for_interval &&
         is_precise(taken < enough_for_groups ? estimate_from_groups(timing.samples) : estimate, measure, timer.tick());
-    more = overruns ||
-           (!precise && samples_left > 0 && taken < most_samples && (taken < enough_for_groups || !timer.is_shared()));
+    const bool is_short = first_launch_seconds > drop_time && taken < first_round;
+    timing.was_dropped = estimate.low > drop_time && (!precise || is_short);
+    more = overruns || (!timing.was_dropped && (is_short || (!precise && samples_left > 0 && taken < most_samples &&
+                                                             (taken < enough_for_groups || !timer.is_shared()))));
     const size_t largest = overruns ? 1 : std::clamp<size_t>(std::min(taken, most_samples - taken), 1, largest_round);
-    request.samples = clamped(samples_left, 1, largest);
+    request.samples = !overruns && is_short ? first_round - taken : clamped(samples_left, 1, largest);
   }
 
-  if (timer.is_shared()) {
-    timing.warnings.emplace_back(shared_gpu_warning);
-  } else if (times.size() < fewest_samples_for_interval) {
-    timing.warnings.emplace_back(
-        "too slow for enough samples: the interval is only their range; raise measure.budget and measure.timeout");
-  } else if (!is_precise(estimate, measure, least_reach(estimate.median, timer.tick()))) {
-    timing.warnings.push_back(fmt::format("too noisy to reach a precision of {:g}% within {}", 100 * measure.precision,
-                                          times.size() >= most_samples ? "2048 samples"
-                                          : spent.seconds() >= longest ? "a quarter of measure.timeout"
-                                                                       : "measure.budget"));
-  }
+  if (std::string warning = why_imprecise(timer, timing, measure, spent.seconds() >= longest); !warning.empty())
+    timing.warnings.push_back(std::move(warning));
   timing.unsampled = {.tick = timer.tick(), .clock_drop = 1 - timing.sm_clock / timer.highest_sm_clock()};
   return timing;
 }

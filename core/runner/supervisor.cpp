@@ -4,6 +4,7 @@
 
 #include "model/text.hpp"
 #include "runner/build_ahead.hpp"
+#include "runner/leaders.hpp"
 #include "store/records.hpp"
 #include "system/host.hpp"
 #include "system/signals.hpp"
@@ -41,6 +42,7 @@ class Supervisor {
         observer_(&observer),
         scheduler_(&scheduler),
         builds_(run, devices_of(workers)),
+        leaders_(run),
         writer_(run),
         slots_(workers.size()) {}
 
@@ -56,6 +58,7 @@ class Supervisor {
       const bool has_news = !since_warning && scheduler_->prepare();
       if (busy.empty() && (since_warning || scheduler_->is_done())) break;
       if (!since_warning && std::ranges::none_of(slots_, &WorkerSlot::needs_idle_host)) builds_.look_ahead(*scheduler_);
+      if (busy.empty() && !has_news) writer_.finish();  // Another process may be waiting for these records.
       std::ranges::copy(builds_.channels(), std::back_inserter(busy));
       const double seconds = wait_for(busy, has_news ? std::chrono::milliseconds(0) : tick_interval);
       builds_.collect();
@@ -89,18 +92,19 @@ class Supervisor {
         });
         if (!next) return;
         slot.waiting = blank_record(*run_, next->which, next->attempt);
+        slot.waiting->device = (*workers_)[worker].device();
       }
       const Case which = slot.waiting->which;
       std::optional<Outcome> outcome = outcome_before_running(worker, which);
-      if (!outcome) return show(which);
+      if (!outcome) return show(*slot.waiting);
       slot.in_flight = std::exchange(slot.waiting, std::nullopt);
       if (outcome->status == Status::ok) {
-        (*workers_)[worker].begin(*run_, which);
+        (*workers_)[worker].begin(*run_, which, leaders_.drop_time_for(*slot.in_flight));
       } else {
         store(worker, *std::move(outcome));
       }
     }
-    show(slot.in_flight->which);
+    show(*slot.in_flight);
   }
 
   // Empty while it must wait, and ok if it can run.
@@ -115,9 +119,10 @@ class Supervisor {
     return slot.needs_idle_host && builds_.running() > 0 ? std::nullopt : outcome;
   }
 
-  void show(const Case& which) {
+  void show(const Record& record) {
     observer_->building(builds_.running(), builds_.compiled());
-    observer_->running(which);
+    observer_->leading(leaders_.best_beside(record));
+    observer_->running(record.which);
   }
 
   void collect(size_t worker, double seconds) {
@@ -140,6 +145,8 @@ class Supervisor {
     writer_.append(record);
     ++finished_;
     scheduler_->observe(record);
+    leaders_.observe(record);
+    observer_->leading(leaders_.best_beside(record));
     observer_->finished(record);
     return record;
   }
@@ -149,6 +156,7 @@ class Supervisor {
   const Observer* observer_;
   Scheduler* scheduler_;
   BuildAhead builds_;
+  Leaders leaders_;
   RecordWriter writer_;
   std::vector<WorkerSlot> slots_;
   Stopwatch since_wait_;

@@ -19,11 +19,13 @@ struct Observer {
   std::function<void(const Case&)> running = [](const Case& /*which*/) {};
   // Before that: how many builds are running, and how many have ended.
   std::function<void(size_t, uint64_t)> building = [](size_t /*running*/, uint64_t /*ended*/) {};
+  // Before that and the next: the objective's best value so far in the case's problem, where the run follows that.
+  std::function<void(std::optional<double>)> leading = [](std::optional<double> /*best*/) {};
   std::function<void(const Record&)> finished;
 };
 
-// Returns how many cases it finished. That is all of them, unless it was warned of a wall limit: it then starts no
-// more, and gives those in flight 30 s. Throws Interrupted on a stop signal, or NoDevice. However it ends, a case in
+// Returns how many cases it finished. The scheduler is then done, unless it was warned of a wall limit: it then starts
+// no more, and gives those in flight 30 s. Throws Interrupted on a stop signal, or NoDevice. However it ends, a case in
 // flight has no record, and the earlier ones are safe.
 uint64_t supervise(const Run& run, Scheduler& scheduler, Workers& workers, const Observer& observer);
 

@@ -106,8 +106,12 @@ void CaseTimer::check_each_launch(RoundRequest& request) {
 }
 
 Timing CaseTimer::take(const RoundRequest& request, double launch_seconds) {
-  return turn_ ? take_few_samples(*timer_, request, turn_->samples)
-               : take_samples(*timer_, request, ready_->measure, launch_seconds);
+  if (turn_) return take_few_samples(*timer_, request, turn_->samples);
+  // The limit is on the time between two events, which is taken first. A graph's pass shares that one's fate.
+  const double drop_time = !was_dropped_ ? ready_->drop_time : *was_dropped_ ? 0 : HUGE_VAL;
+  Timing timing = take_samples(*timer_, request, ready_->measure, launch_seconds, drop_time);
+  was_dropped_ = timing.was_dropped;
+  return timing;
 }
 
 void CaseTimer::add_metrics(Outcome& outcome, Timing timing) {

@@ -37,6 +37,7 @@ class CaseTimer {
   Timer* timer_;
   std::optional<Turn> turn_;
   bool checks_each_, gated_;
+  std::optional<bool> was_dropped_;         // Empty until it has been timed.
   std::vector<std::string> time_warnings_;  // Those that `add_times` gave.
 };
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <charconv>
 #include <cstdio>
 #include <regex>
 #include <thread>
@@ -21,6 +22,7 @@ constexpr char open_run = 'r';
 constexpr char open_run_with_counters = 'h';
 constexpr char run_case = 'c';
 constexpr char next_case_takes_turn = 't';
+constexpr char next_case_drops_at = 'l';
 // From the child.
 constexpr char device_ready = 'd';
 constexpr char setup_began = 's';
@@ -35,6 +37,7 @@ void serve_cases(Channel& supervisor, const DeviceChoice& choice) {
   std::unique_ptr<Device> device;
   std::optional<Benches> benches;
   std::optional<Turn> turn;
+  double drop_time = HUGE_VAL;
   bool is_used = false;
   try {
     device = open_device(choice);
@@ -45,6 +48,10 @@ void serve_cases(Channel& supervisor, const DeviceChoice& choice) {
         turn = from_json_text<Turn>(request->body);
         continue;
       }
+      if (request->tag == next_case_drops_at) {
+        std::from_chars(request->body.data(), request->body.data() + request->body.size(), drop_time);
+        continue;
+      }
       if (request->tag != run_case) {
         benches->turn_to(request->body, request->tag == open_run_with_counters);
         continue;
@@ -53,8 +60,9 @@ void serve_cases(Channel& supervisor, const DeviceChoice& choice) {
       const bool was_used = std::exchange(is_used, true);
       if (was_used && (!benches->is_fit_for(which) || benches->has_slowed_graphs()))
         return supervisor.send({needs_new_process, ""});
-      const Outcome outcome =
-          turn ? benches->current().run(which, *turn) : benches->current().run(which, Purpose::measure);
+      const Outcome outcome = turn
+                                  ? benches->current().run(which, *turn)
+                                  : benches->current().run(which, Purpose::measure, std::exchange(drop_time, HUGE_VAL));
       turn.reset();
       // In a new process, slower graphs can only be the variant's own doing.
       if (was_used && outcome.is_timed_in_graph() && benches->has_slowed_graphs())
@@ -103,18 +111,19 @@ const DeviceInfo& Worker::device() {
   return *device_;
 }
 
-void Worker::begin(const Run& run, const Case& which, std::optional<Turn> turn) {
+void Worker::begin(const Run& run, const Case& which, double drop_time, std::optional<Turn> turn) {
   const Measure& measure = run.manifest().measure;
   // The path is absolute, since a plugin may change the current folder as it loads.
   opening_ = {measure.counters ? open_run_with_counters : open_run, canonical(run.folder()).string()};
   which_ = which;
   turn_ = turn;
+  drop_time_ = drop_time;
   timeout_ = measure.timeout;
   send_case();
 }
 
 Outcome Worker::take_turn(const Run& run, const Case& which, const Turn& turn) {
-  begin(run, which, turn);
+  begin(run, which, HUGE_VAL, turn);
   while (true) {
     if (std::optional<Answer> answer = wait_briefly()) return std::move(answer->outcome);
   }
@@ -125,6 +134,7 @@ void Worker::send_case() {
   ++cases_begun_;
   if (std::exchange(open_folder_, opening_.body) != opening_.body) channel().send(opening_);
   if (turn_) channel().send({next_case_takes_turn, to_json_text(*turn_)});
+  if (drop_time_ < HUGE_VAL) channel().send({next_case_drops_at, fmt::to_string(drop_time_)});
   channel().send({run_case, to_json_text(which_)});
   waited_ = 0;
   is_setting_up_ = false;

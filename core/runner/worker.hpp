@@ -29,7 +29,8 @@ class Worker {
   const DeviceInfo& device();
 
   // Returns at once. After a fault of the plugin's, or a leak, the case goes to a new process.
-  void begin(const Run& run, const Case& which, std::optional<Turn> turn = {});
+  // One that is surely slower than `drop_time` gets no more samples.
+  void begin(const Run& run, const Case& which, double drop_time, std::optional<Turn> turn = {});
   // The same, but it waits for the outcome. One process gives the turns of all runs.
   Outcome take_turn(const Run& run, const Case& which, const Turn& turn);
   // To wait on, while it has a case.
@@ -55,7 +56,7 @@ class Worker {
   std::optional<Turn> turn_;
   uint64_t cases_begun_ = 0;  // By the present process.
   bool has_greeted_ = false, is_setting_up_ = false;
-  double timeout_ = 0, waited_ = 0;
+  double drop_time_ = 0, timeout_ = 0, waited_ = 0;
 };
 
 // Of the GPUs that a worker could use. Throws NoDevice if there is none.

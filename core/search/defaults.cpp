@@ -1,6 +1,7 @@
 #include "search/defaults.hpp"
 
 #include <cmath>
+#include <cstdlib>
 
 #include "plan/binding.hpp"
 
@@ -30,7 +31,9 @@ double gap_from_wanted(Binding& binding, size_t index, const Pins& pins) {
     const std::vector<Value>& sides = binding.value_of(index);
     if (const auto pin = pins.find(dimension.name); pin != pins.end()) {
       const bool is_shape = dimension.type == AxisType::block || dimension.type == AxisType::grid;
-      return (is_shape ? shape_text(sides, dimension.type, {}) : to_text(sides.front())) == pin->second ? 0 : far;
+      if ((is_shape ? shape_text(sides, dimension.type, {}) : to_text(sides.front())) == pin->second) return 0;
+      // The strides along a long axis need to know which way the value lies.
+      return far + gap_between(sides.front(), std::strtod(pin->second.c_str(), nullptr));
     }
     double gap = 0;
     for (size_t side = 0; const Value& wanted : default_of(binding.space(), dimension)) {
@@ -39,7 +42,7 @@ double gap_from_wanted(Binding& binding, size_t index, const Pins& pins) {
     }
     return gap;
   } catch (const UserError&) {
-    return far;
+    return 2 * far;
   }
 }
 

@@ -126,7 +126,9 @@ std::optional<Configuration> ProblemSpace::counterpart_of(const Configuration& o
 }
 
 std::vector<Configuration> ProblemSpace::neighbours_of(const Configuration& centre, Random& random, double& work) {
-  Sampler& sampler = region_with(centre)->sampler;
+  Region* region = region_with(centre);
+  if (region == nullptr) return {};
+  Sampler& sampler = region->sampler;
   const Slice& slice = sampler.slice();
   double all_moves = 0;
   for (const size_t choice : slice.choices) all_moves += std::min(slice.space->choices()[choice].size, most_moves);

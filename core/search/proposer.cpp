@@ -9,7 +9,7 @@ namespace {
 
 // The model needs so many results, of which so many have a score. Until then, cases are drawn at random.
 constexpr size_t fewest_results = 4;
-constexpr size_t fewest_scores = 3;
+constexpr size_t fewest_scores = 2;
 constexpr size_t teachers_leaders = 3;
 
 // The shortlist has the neighbours of the best cases so far, and random ones; then, twice, those of its own best.

@@ -83,6 +83,7 @@ double Sampler::estimate_once(const std::vector<Step>& steps, Random& random, do
 
 SpaceSize Sampler::size(Random& random, double work) {
   SpaceSize size{slice_.space->combinations(slice_.choices), listing_.count(), !listing_.is_whole()};
+  size.legal = std::min(size.legal, size.combinations);
   if (!size.is_estimate) return size;
   size.legal = 1;
   for (const GroupTable& table : listing_.tables()) {
@@ -93,6 +94,7 @@ SpaceSize Sampler::size(Random& random, double work) {
       sum += estimate_once(steps, random, left);
     size.legal *= std::max({std::round(sum / std::max(count, 1)), static_cast<double>(table.rows), 1.0});
   }
+  size.legal = std::min(size.legal, size.combinations);
   return size;
 }
 

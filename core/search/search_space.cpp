@@ -83,6 +83,12 @@ void SearchSpace::choose_teachers() {
   }
 }
 
+bool SearchSpace::holds(const Configuration& configuration) const {
+  return configuration.space < spaces_.size() &&
+         std::ranges::equal(configuration.point, spaces_[configuration.space].choices(), std::less{}, {},
+                            &Space::Choice::size);
+}
+
 Slice SearchSpace::slice_at(const Configuration& origin) const {
   Slice slice = whole_of(spaces_[origin.space]);
   slice.base = origin.point;

@@ -28,6 +28,8 @@ class SearchSpace {
   [[nodiscard]] const std::deque<Space>& spaces() const { return spaces_; }
   [[nodiscard]] const std::vector<Part>& problems() const { return problems_; }
   [[nodiscard]] const std::vector<Selector>& claimed() const { return claimed_; }
+  // Whether it is a point of one of the spaces, as one from a damaged file may not be.
+  [[nodiscard]] bool holds(const Configuration& configuration) const;
   // All that may vary within a problem.
   [[nodiscard]] Slice slice_at(const Configuration& origin) const;
 

@@ -2,35 +2,16 @@
 
 #include <fmt/format.h>
 
-#include <map>
 #include <sstream>
 
 #include "model/record.hpp"
 #include "model/text.hpp"
 #include "spec/expression.hpp"
 #include "spec/nodes.hpp"
+#include "spec/quantities.hpp"
 
 namespace warpsweep {
 namespace {
-
-// "60s" is 60 and "s"; "1 %" is 1 and "%".
-std::pair<double, std::string> read_quantity(const Text& value, const Text& key) {
-  const size_t end = value.text.find_last_of("0123456789") + 1;
-  if (end == 0) value.where.fail(fmt::format("`{}` needs a number, and `{}` has none", key.text, value.text));
-  const Value number = evaluate_constant(parse_expression({value.text.substr(0, end), value.where}));
-  const double amount = to_real(number, value.where, key.text);
-  if (amount <= 0) value.where.fail(fmt::format("`{}` must be above zero", key.text));
-  return {amount, lower(trimmed(value.text.substr(end)))};
-}
-
-double read_seconds(const Text& value, const Text& key) {
-  static const std::map<std::string, double> units{{"", 1},   {"ms", 1e-3}, {"s", 1},   {"sec", 1},
-                                                   {"m", 60}, {"min", 60},  {"h", 3600}};
-  const auto [amount, unit] = read_quantity(value, key);
-  const auto found = units.find(unit);
-  if (found == units.end()) value.where.fail(fmt::format("unknown unit `{}`; choose from ms, s, min, h", unit));
-  return amount * found->second;
-}
 
 double read_precision(const Text& value, const Text& key) {
   const auto [amount, unit] = read_quantity(value, key);
@@ -40,14 +21,13 @@ double read_precision(const Text& value, const Text& key) {
   return amount / 100;
 }
 
-// Its place among the names.
-template <size_t Count>
-size_t read_choice(const Text& value, std::string_view what, const std::array<std::string_view, Count>& names) {
-  const auto* found = std::ranges::find(names, lower(value.text));
-  if (found == names.end())
-    value.where.fail(
-        fmt::format("unknown {} `{}`; {}", what, value.text, suggest(value.text, {names.begin(), names.end()})));
-  return static_cast<size_t>(found - names.begin());
+// "1.5", "1.5x" or "false".
+double read_drop(const Text& value, const Text& key) {
+  if (value.text.find_first_of("0123456789") == std::string::npos) return read_truth(value, key.text) ? usual_drop : 0;
+  const auto [ratio, unit] = read_quantity(value, key);
+  if (ratio <= 1 || (!unit.empty() && unit != "x"))
+    value.where.fail("`drop` is how many times slower than the best a case must be, such as 1.5; or false");
+  return ratio;
 }
 
 // `true`, `false`, or names with commas between them.
@@ -111,6 +91,8 @@ void set_measure(Measure& measure, const Text& key, const Text& value) {
     measure.budget = read_seconds(value, key);
   } else if (key.text == "timeout") {
     measure.timeout = read_seconds(value, key);
+  } else if (key.text == "drop") {
+    measure.drop = read_drop(value, key);
   } else if (key.text == "playoff") {
     measure.skips_playoff = !read_truth(value, key.text);
   } else if (key.text == "energy") {
@@ -124,7 +106,7 @@ void set_measure(Measure& measure, const Text& key, const Text& value) {
   } else {
     key.where.fail(fmt::format("unknown key `{}` in `measure`; {}", key.text,
                                suggest(key.text, {"cache", "timer", "precision", "budget", "timeout", "seed",
-                                                  "tolerance", "playoff", "energy", "counters"})));
+                                                  "tolerance", "drop", "playoff", "energy", "counters"})));
   }
 }
 

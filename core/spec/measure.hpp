@@ -6,6 +6,9 @@
 
 namespace warpsweep {
 
+// `measure.drop`, in a search that does not set it.
+constexpr double usual_drop = 1.5;
+
 void set_measure(Measure& measure, const Text& key, const Text& value);
 // Reads the mapping under `tolerance`.
 Tolerance read_tolerance(const YamlNode& node);

@@ -7,11 +7,14 @@
 #include "model/text.hpp"
 #include "spec/measure.hpp"
 #include "spec/nodes.hpp"
+#include "spec/search.hpp"
 #include "spec/sweep.hpp"
 #include "system/files.hpp"
 
 namespace warpsweep {
 namespace {
+
+constexpr double unset_drop = -1;
 
 // The top one, then those of the sweeps.
 std::vector<const YamlNode*> benchmark_nodes(const YamlNode& root) {
@@ -105,6 +108,8 @@ void apply_override(Spec& spec, const std::string& assignment) {
   if (name.starts_with(measure_prefix)) {
     return set_measure(spec.measure, {name.substr(measure_prefix.size()), where}, {value, where});
   }
+  if (name.starts_with(search_prefix))
+    return set_search(spec, {name.substr(search_prefix.size()), where}, {value, where});
   const std::string axis = axis_named(spec, spelling);
   const auto is_set = [&](const Axis& earlier) { return same_name(earlier.name, axis); };
   if (std::ranges::any_of(spec.overrides, is_set)) {
@@ -117,16 +122,25 @@ void apply_override(Spec& spec, const std::string& assignment) {
   add_axes(spec.overrides, node);
 }
 
-}  // namespace
+void read_measure(Measure& measure, const YamlNode& node) {
+  for (const YamlNode& child : entries(node, "`measure`", "cache: cold")) {
+    if (child.key.text == "tolerance") {
+      measure.tolerance = read_tolerance(child);
+    } else {
+      set_measure(measure, child.key, child.key.text == "counters" ? joined(child) : scalar(child));
+    }
+  }
+}
 
-Spec parse_spec(const std::string& text, const std::filesystem::path& file, const std::vector<std::string>& overrides) {
+Spec read_spec(const std::string& text, const std::filesystem::path& file, const std::vector<std::string>& overrides,
+               bool finds_plugins) {
   const Location start{file.string(), 1, 1};
   const YamlNode root = parse_yaml(text, start);
   if (entries(root, "a spec", "benchmark: transpose").empty())
     start.fail("the spec is empty; `benchmark: transpose` is a whole one");
   allow_keys(root,
              {"name", "description", "plugins", "benchmark", "sweep", "where", "baseline", "measure", "expect",
-              "emulator", "slurm", "let"},
+              "emulator", "slurm", "let", "search"},
              " (axes go under `sweep`)");
 
   Spec spec;
@@ -138,7 +152,7 @@ Spec parse_spec(const std::string& text, const std::filesystem::path& file, cons
   };
   spec.name = text_of("name", file.stem().string());
   spec.description = text_of("description", "");
-  for (const YamlNode* plugin : items_of(root.find("plugins"))) add_plugin(spec, *plugin);
+  for (const YamlNode* plugin : items_of(finds_plugins ? root.find("plugins") : nullptr)) add_plugin(spec, *plugin);
   read_descriptions(spec, root);
   const YamlNode* benchmark = root.find("benchmark");
   for (const YamlNode* sweep : items_of(root.find("sweep"))) spec.sweeps.push_back(read_sweep(*sweep, benchmark));
@@ -155,15 +169,9 @@ Spec parse_spec(const std::string& text, const std::filesystem::path& file, cons
       claim->value.where.fail("a claim holds no colon; write a pin as block=32x8, and put a dash before each claim");
   }
   spec.claims = scalars(root.find("expect"), "a claim");
-  if (const YamlNode* measure = root.find("measure")) {
-    for (const YamlNode& child : entries(*measure, "`measure`", "cache: cold")) {
-      if (child.key.text == "tolerance") {
-        spec.measure.tolerance = read_tolerance(child);
-      } else {
-        set_measure(spec.measure, child.key, child.key.text == "counters" ? joined(child) : scalar(child));
-      }
-    }
-  }
+  spec.measure.drop = unset_drop;
+  if (const YamlNode* measure = root.find("measure")) read_measure(spec.measure, *measure);
+  if (const YamlNode* search = root.find("search")) read_search(spec, *search);
   if (const YamlNode* emulator = root.find("emulator")) {
     for (YamlNode child : entries(*emulator, "`emulator`", "n: 4096")) {
       child.key_spelling = axis_named(spec, child.key_spelling);
@@ -173,7 +181,20 @@ Spec parse_spec(const std::string& text, const std::filesystem::path& file, cons
   }
   if (const YamlNode* slurm = root.find("slurm")) spec.sbatch_options = read_sbatch_options(*slurm);
   for (const std::string& assignment : overrides) apply_override(spec, assignment);
+  require_search_budget(spec);
+  if (spec.measure.drop == unset_drop)
+    spec.measure.drop = spec.search && spec.search->objective.favours_speed() ? usual_drop : 0;
   return spec;
+}
+
+}  // namespace
+
+Spec parse_spec(const std::string& text, const std::filesystem::path& file, const std::vector<std::string>& overrides) {
+  return read_spec(text, file, overrides, true);
+}
+
+Spec parse_stored_spec(const Manifest& manifest) {
+  return read_spec(manifest.spec_text, manifest.spec_file, manifest.overrides, false);
 }
 
 Spec parse_descriptions(const std::string& text, const std::filesystem::path& file) {

@@ -54,6 +54,8 @@ struct Spec {
   std::vector<Axis> emulator;    // They replace axes on the emulator.
   std::vector<Axis> overrides;   // From --set.
   Measure measure;
+  std::optional<Search> search;
+  Location search_place, objective_place;
   std::vector<Text> baselines;
   std::vector<Text> claims;
   std::vector<Text> sbatch_options;  // "--time=30".
@@ -67,6 +69,8 @@ Spec parse_descriptions(const std::string& text, const std::filesystem::path& fi
 
 // `overrides` are the values of --set: "n=2^20", "block=[64,128]", "measure.cache=warm".
 Spec parse_spec(const std::string& text, const std::filesystem::path& file, const std::vector<std::string>& overrides);
+// The spec that a run was planned from, without its plugins. It looks at no file.
+Spec parse_stored_spec(const Manifest& manifest);
 Spec load_spec(const std::filesystem::path& file, const std::vector<std::string>& overrides);
 
 }  // namespace warpsweep

@@ -26,7 +26,8 @@ void take_times_from(const Record& finalist, Record& record) {
 class StoredRecords : public RecordIndex {
  public:
   StoredRecords(Run run, const std::unordered_set<uint64_t>* only)
-      : run_(std::move(run)),
+      : RecordIndex(run.manifest().objective()),
+        run_(std::move(run)),
         records_(run_, run_.records_folder(), only),
         playoffs_(run_, run_.playoffs_folder(), only) {
     Numbers numbers;
@@ -84,11 +85,11 @@ class StoredRecords : public RecordIndex {
   void put_in_plan_order(const Numbers& numbers) {
     std::deque<Summary>& all = summaries_to_fill();
     for (Summary& summary : all) summary.position = unplanned;
-    run_.for_each_case([&](const Case& which, uint64_t position) {
-      if (const auto found = numbers.find(which.id); found != numbers.end())
+    run_.for_each_case_id([&](uint64_t id, uint64_t position) {
+      if (const auto found = numbers.find(id); found != numbers.end())
         all[found->second].position = std::min(all[found->second].position, static_cast<uint32_t>(position));
     });
-    std::ranges::sort(all, {}, &Summary::position);
+    if (!std::ranges::is_sorted(all, {}, &Summary::position)) std::ranges::sort(all, {}, &Summary::position);
     if (const size_t strays = std::erase_if(all, [](const Summary& one) { return one.position == unplanned; })) {
       notice(fmt::format("{} holds records of {} outside its plan, which are left out", run_.folder().string(),
                          counted(strays, "case")));

@@ -33,7 +33,7 @@ std::string pending_text(const std::vector<PendingCases>& shards) {
   return lines;
 }
 
-PendingCases read_pending(const std::filesystem::path& file, uint64_t shard) {
+PendingCases read_pending(const std::filesystem::path& file, uint64_t shard, bool may_be_none) {
   std::ifstream stream = open_to_read(file);
   PendingCases pending;
   uint64_t owner = 0;
@@ -41,7 +41,7 @@ PendingCases read_pending(const std::filesystem::path& file, uint64_t shard) {
        stream >> owner >> item.position >> std::hex >> item.id >> std::dec >> item.attempt >> item.problem;) {
     if (owner == shard) pending.push_back(item);
   }
-  if (!stream.eof() || pending.empty())
+  if (!stream.eof() || (pending.empty() && !may_be_none))
     throw UserError(fmt::format("{} is damaged, or has no task {}", file.string(), shard));
   return pending;
 }

@@ -23,7 +23,7 @@ PendingCases pending_cases(const Run& run, const std::vector<Status>& retry);
 // A line for each case, which starts with the number of the shard that it is in.
 std::string pending_text(const std::vector<PendingCases>& shards);
 // Throws if the file is damaged, or has none for the shard.
-PendingCases read_pending(const std::filesystem::path& file, uint64_t shard);
+PendingCases read_pending(const std::filesystem::path& file, uint64_t shard, bool may_be_none = false);
 
 AttemptStatuses statuses_of(const Run& run, const PendingCases& pending);
 // Those that have no record of their attempt, or of a later one.

@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <charconv>
 #include <map>
 #include <random>
 #include <set>
@@ -29,12 +28,9 @@ std::vector<fs::path> record_files(const fs::path& folder) {
   return files;
 }
 
-// Our writers put the id right after `start`. A line that has it elsewhere gets parsed.
-bool is_of_another_case(std::string_view line, const std::string& start, const std::unordered_set<uint64_t>& cases) {
-  if (!line.starts_with(start)) return false;
-  uint64_t id = 0;
-  std::from_chars(line.data() + start.size(), line.data() + line.size(), id, 16);
-  return !cases.contains(id);
+bool is_of_another_case(std::string_view line, const std::unordered_set<uint64_t>& cases) {
+  const std::optional<uint64_t> id = leading_case_id(line);
+  return id && !cases.contains(*id);
 }
 
 // Empty for a record that is the run's own. A case's id is the same in every run that has it, so it cannot tell.
@@ -69,11 +65,14 @@ void RecordWriter::append(const Record& record) {
                   fmt::format("{}-{}-{:08x}.jsonl", utc_now("%Y%m%d-%H%M%S"), getpid(), std::random_device{}()));
   }
   file_->write(to_json_text(record, format_) + "\n");
+  is_synced_ = false;
   if (since_sync_.seconds() > 1) finish();
 }
 
 void RecordWriter::finish() {
-  if (file_) file_->sync();
+  if (!file_ || is_synced_) return;
+  file_->sync();
+  is_synced_ = true;
   since_sync_ = {};
 }
 
@@ -90,14 +89,13 @@ void RecordReader::read(const Visitor& visit, bool is_last_look) {
 
 void RecordReader::read_file_on(uint32_t number, const Visitor& visit, bool is_last_look) {
   const Manifest& manifest = run_->manifest();
-  const std::string start = fmt::format(R"({{"format":{},"case":")", manifest.format);
   const std::string method = method_text(manifest.measure);
   File& file = files_[number];
   std::map<std::string, uint64_t> foreign;
   std::ifstream stream = open_to_read(file.path);  // On NFS, only opening it shows what other machines have added.
   if (file.offset > 0) stream.seekg(static_cast<std::streamoff>(file.offset));
   for (std::string line; std::getline(stream, line); file.offset += line.size() + 1, ++file.lines) {
-    if (trimmed(line).empty() || (only_ != nullptr && is_of_another_case(line, start, *only_))) continue;
+    if (trimmed(line).empty() || (only_ != nullptr && is_of_another_case(line, *only_))) continue;
     try {
       const auto record = from_json_text<Record>(line);
       if (const std::string why = why_foreign(record, manifest, method); !why.empty()) {

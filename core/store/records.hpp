@@ -28,6 +28,7 @@ class RecordWriter {
   int format_;
   std::optional<NewFile> file_;  // Made with the first record.
   Stopwatch since_sync_;
+  bool is_synced_ = true;
 };
 
 // A line that is not a whole record gets a notice and is left out. So does a record from another build of the plugin,

@@ -9,6 +9,7 @@
 #include "model/error.hpp"
 #include "model/json.hpp"
 #include "model/text.hpp"
+#include "store/batches.hpp"
 #include "store/copies.hpp"
 #include "store/lock.hpp"
 #include "system/files.hpp"
@@ -81,9 +82,9 @@ bool Run::owns(const fs::path& file) {
   for (fs::path above = parent; above.has_relative_path(); above = above.parent_path()) {
     if (above.filename() == "sources" && exists(above.parent_path() / manifest_file)) return true;
   }
-  if (contains(std::array{"records", "playoffs", "plugins", "data"}, parent.filename().string()))
+  if (contains(std::array{"records", "playoffs", "plugins", "data", "search"}, parent.filename().string()))
     return exists(parent.parent_path() / manifest_file);
-  if (contains(std::array{"slurm", "retries"}, parent.parent_path().filename().string()))
+  if (contains(std::array{"slurm", "retries", "search"}, parent.parent_path().filename().string()))
     return exists(parent.parent_path().parent_path() / manifest_file);
   return contains(std::array{manifest_file, cases_file, RunLock::file_name}, file.filename().string()) &&
          exists(parent / manifest_file);
@@ -155,6 +156,13 @@ Offer Run::offer_for(const Problem& problem) const {
   return offer;
 }
 
+void Run::replace_search(const Search& search, const std::vector<std::string>& overrides) {
+  if (manifest_.search == search) return;
+  manifest_.search = search;
+  manifest_.overrides.insert(manifest_.overrides.end(), overrides.begin(), overrides.end());
+  publish_file(folder_ / manifest_file, to_json_text(manifest_, manifest_.format) + "\n", IfPresent::replace);
+}
+
 void Run::undo_create(bool and_folder) const {
   RunLock lock(folder_);
   const bool has_begun = lock.take({}, "submit") || !is_vacant(records_folder()) || exists(folder_ / "slurm");
@@ -162,24 +170,51 @@ void Run::undo_create(bool and_folder) const {
 }
 
 void Run::for_each_case(const std::function<void(const Case&, uint64_t)>& visit) const {
+  if (manifest_.search) {
+    for (uint64_t problem = 0, position = 0; problem < manifest_.search->problems; ++problem) {
+      SearchState state;
+      read_new_batches(*this, problem, state);
+      for (const Proposal& proposal : state.proposals) visit(proposal.which, position++);
+    }
+    return;
+  }
   CaseReader reader(*this);
   for (uint64_t position = 0; position < manifest_.case_count; ++position) visit(reader.at(position), position);
+}
+
+void Run::for_each_case_id(const std::function<void(uint64_t, uint64_t)>& visit) const {
+  if (manifest_.search) return for_each_case([&](const Case& which, uint64_t position) { visit(which.id, position); });
+  CaseReader reader(*this);
+  for (uint64_t position = 0; position < manifest_.case_count; ++position) visit(reader.id_at(position), position);
 }
 
 CaseReader::CaseReader(const Run& run)
     : file_(run.folder() / cases_file), case_count_(run.manifest().case_count), stream_(open_to_read(file_)) {}
 
 Case CaseReader::at(uint64_t position) {
-  std::string line;
+  read_up_to(position);
+  return parse_line();
+}
+
+uint64_t CaseReader::id_at(uint64_t position) {
+  read_up_to(position);
+  const std::optional<uint64_t> id = line_.ends_with("}}") ? leading_case_id(line_) : std::nullopt;
+  return id ? *id : parse_line().id;
+}
+
+void CaseReader::read_up_to(uint64_t position) {
   for (; next_ <= position; ++next_) {
-    if (!std::getline(stream_, line))
+    if (!std::getline(stream_, line_))
       throw UserError(fmt::format("{} is cut short: it has {} of the plan's {}", file_.string(), next_,
                                   counted(case_count_, "case")));
   }
+}
+
+Case CaseReader::parse_line() const {
   try {
-    return from_json_text<Case>(line);
+    return from_json_text<Case>(line_);
   } catch (const MalformedJson& error) {
-    throw UserError(fmt::format("{}:{}: the plan is damaged: {}", file_.string(), position + 1, error.what()));
+    throw UserError(fmt::format("{}:{}: the plan is damaged: {}", file_.string(), next_, error.what()));
   }
 }
 

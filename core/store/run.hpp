@@ -1,4 +1,4 @@
-// A run folder: plan.json, cases.jsonl, plugins/, sources/, data/, records/, playoffs/ and its lock.
+// A run folder: plan.json, cases.jsonl, plugins/, sources/, data/, records/, playoffs/, search/ and its lock.
 #pragma once
 
 #include <deque>
@@ -20,6 +20,8 @@ class Run {
 
   // For this process only: the plan on disk stays as it is.
   void ask_for_counters() { manifest_.measure.counters = true; }
+  // Also on disk, so the caller must hold the whole run's lock. `overrides` are noted beside the earlier ones.
+  void replace_search(const Search& search, const std::vector<std::string>& overrides);
   // Removes what `create` made, unless another process has begun the run.
   void undo_create(bool and_folder) const;
 
@@ -33,6 +35,7 @@ class Run {
   [[nodiscard]] const std::filesystem::path& folder() const { return folder_; }
   [[nodiscard]] std::filesystem::path records_folder() const { return folder_ / "records"; }
   [[nodiscard]] std::filesystem::path playoffs_folder() const { return folder_ / "playoffs"; }
+  [[nodiscard]] std::filesystem::path search_folder() const { return folder_ / "search"; }
   [[nodiscard]] const Manifest& manifest() const { return manifest_; }
 
   [[nodiscard]] Offer offer_for(const Problem& problem) const;
@@ -43,8 +46,10 @@ class Run {
   [[nodiscard]] Source source_of(const Plugin& plugin) const;
   [[nodiscard]] Array array_named(const std::string& name) const;
 
-  // Streams the plan, in order.
+  // Streams the plan, in order. That of a search is what it has proposed so far.
   void for_each_case(const std::function<void(const Case&, uint64_t position)>& visit) const;
+  // The same, far quicker.
+  void for_each_case_id(const std::function<void(uint64_t id, uint64_t position)>& visit) const;
 
  private:
   Run(std::filesystem::path folder, Manifest manifest) : folder_(std::move(folder)), manifest_(std::move(manifest)) {}
@@ -59,12 +64,17 @@ class CaseReader {
   explicit CaseReader(const Run& run);
   // Positions must rise from call to call.
   Case at(uint64_t position);
+  uint64_t id_at(uint64_t position);
 
  private:
+  void read_up_to(uint64_t position);
+  [[nodiscard]] Case parse_line() const;
+
   std::filesystem::path file_;
   uint64_t case_count_;
   std::ifstream stream_;
   uint64_t next_ = 0;
+  std::string line_;
 };
 
 }  // namespace warpsweep

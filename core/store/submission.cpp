@@ -44,6 +44,8 @@ void Submission::remove() const {
 
 PendingCases Submission::pending(uint64_t shard) const { return read_pending(folder_ / pending_file, shard); }
 
+PendingCases Submission::pending_in_search() const { return read_pending(folder_ / pending_file, 0, true); }
+
 std::optional<Job> Submission::job() const {
   if (!exists(folder_ / job_file)) return {};
   try {

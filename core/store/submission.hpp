@@ -22,6 +22,8 @@ class Submission {
   // It runs its arguments.
   [[nodiscard]] std::filesystem::path script() const { return folder_ / "task.sh"; }
   [[nodiscard]] PendingCases pending(uint64_t shard) const;
+  // The tasks of a search share one list, which has only the cases that were planned by then.
+  [[nodiscard]] PendingCases pending_in_search() const;
 
   // Empty until sbatch has answered.
   [[nodiscard]] std::optional<Job> job() const;

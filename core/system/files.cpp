@@ -7,6 +7,7 @@
 #include <array>
 #include <cerrno>
 #include <cstring>
+#include <random>
 
 namespace warpsweep {
 
@@ -39,6 +40,17 @@ void write_new_file(const std::filesystem::path& path, std::string_view bytes) {
   NewFile file(path);
   file.write(bytes);
   file.sync();
+}
+
+void publish_file(const std::filesystem::path& path, std::string_view bytes, IfPresent if_present) {
+  std::error_code ignored;
+  create_directories(path.parent_path(), ignored);
+  const std::string draft = fmt::format("{}.{:08x}.part", path.string(), std::random_device{}());
+  const Undo remove_draft([&] { unlink(draft.c_str()); });
+  write_new_file(draft, bytes);
+  if (if_present == IfPresent::keep && (link(draft.c_str(), path.c_str()) == 0 || errno == EEXIST)) return;
+  // This is also for a file system with no links.
+  if (rename(draft.c_str(), path.c_str()) != 0) fail_to("write", path);
 }
 
 void write_file(const std::filesystem::path& path, std::string_view bytes) {

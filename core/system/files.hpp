@@ -52,6 +52,10 @@ class NewFile {
 // Makes the file, writes it whole and syncs it.
 void write_new_file(const std::filesystem::path& path, std::string_view bytes);
 
+enum class IfPresent { keep, replace };
+// Others see the file whole or not at all, even if this process is killed. Makes any folders that it needs.
+void publish_file(const std::filesystem::path& path, std::string_view bytes, IfPresent if_present);
+
 // Makes or replaces a file that need not survive the machine's loss, and any folders that it needs.
 void write_file(const std::filesystem::path& path, std::string_view bytes);
 

@@ -15,14 +15,14 @@ struct HeldRun {
   std::vector<Case> missing;
 
   operator Results() const {  // NOLINT(google-explicit-constructor)
-    return {run, manifest, std::make_shared<HeldRecords>(records, missing), {}};
+    return {run, manifest, std::make_shared<HeldRecords>(records, missing, manifest.objective()), {}};
   }
 };
 
 // What they point into lasts as long as the process.
 inline Races races_of(const std::vector<Record>& records, const Manifest& manifest = {}) {
   static std::list<HeldRecords> kept;
-  return rank(kept.emplace_back(records), manifest);
+  return rank(kept.emplace_back(records, std::vector<Case>{}, manifest.objective()), manifest);
 }
 
 }  // namespace warpsweep::test

@@ -2,9 +2,7 @@
 #include <fmt/format.h>
 
 #include <array>
-#include <atomic>
 #include <cmath>
-#include <future>
 #include <iostream>
 
 #include "search/simulation.hpp"
@@ -43,14 +41,8 @@ Shares mean_of(const std::vector<Shares>& all) {
 Shares mean_over_seeds(const Table& table, Strategy strategy) {
   const SearchSpace space = table.search_space();
   std::vector<Shares> all(seeds);
-  std::atomic<size_t> next = 0;
-  std::vector<std::future<void>> threads(usable_cores());
-  for (std::future<void>& thread : threads) {
-    thread = std::async(std::launch::async, [&] {
-      for (size_t i = next++; i < seeds; i = next++) all[i] = replay(table, space, strategy, i + 1);
-    });
-  }
-  for (std::future<void>& thread : threads) thread.get();
+  parallel_for(seeds, usable_cores(),
+               [&](unsigned /*thread*/, uint64_t i) { all[i] = replay(table, space, strategy, i + 1); });
   return mean_of(all);
 }
 

@@ -39,10 +39,12 @@ int best(const Arguments& arguments) {
   const Results results = read_results(run);
   const Races races = results.races();
   const std::vector<Winner> winners = winners_of(races, run.manifest());
+  const Objective objective = run.manifest().objective();
+  const std::string needed = objective.is_time() ? "a time" : printable(objective.metric);
   if (winners.empty()) {
-    notice(run.manifest().device_kind == DeviceKind::emulator
+    notice(run.manifest().device_kind == DeviceKind::emulator && objective.favours_speed()
                ? "this run is the emulator's, which gives no times, so it has no winner"
-               : fmt::format("no case has a time, so there is no winner ({})", to_text(results.tally())));
+               : fmt::format("no case has {}, so there is no winner ({})", needed, to_text(results.tally())));
     return exit_bad_result;
   }
 
@@ -52,11 +54,10 @@ int best(const Arguments& arguments) {
                      : format == "flags" ? write_best_flags
                                          : write_best_header;
   write(std::cout, winners);
-  if (results.tally().missing > 0)
-    notice(fmt::format("these are the best so far: the run lacks {}", counted(results.tally().missing, "case")));
+  if (!results.tally().is_finished()) notice("these are the best so far: the run lacks " + results.tally().lack());
   for (const Race& race : races) {
     if (race.best == nullptr)
-      notice(printable(problem_label(race.problem())) + " has no winner: no case of it has a time");
+      notice(printable(problem_label(race.problem())) + " has no winner: no case of it has " + needed);
   }
   return winners.size() == races.size() ? exit_well : exit_bad_result;
 }

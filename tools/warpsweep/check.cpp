@@ -28,13 +28,36 @@ void print_counts(const Spec& spec, const Plan& plan) {
   std::cout << lay_out(columns);
 }
 
+std::string budget_text(const Search& search) {
+  std::vector<std::string> limits;
+  if (search.cases > 0) limits.push_back(counted(search.cases, "case"));
+  if (search.seconds > 0) limits.push_back(fmt::format("{:g} s", search.seconds));
+  return join(limits, " or ") + (search.problems > 1 ? " for each of " : " for ") + counted(search.problems, "problem");
+}
+
+void print_sizes(const Spec& spec, const Plan& plan, const Search& search) {
+  std::vector<Column> columns{{"benchmark", Align::left, {}},
+                              {"variant", Align::left, {}},
+                              {"combinations", Align::right, {}},
+                              {"legal", Align::right, {}}};
+  SpaceSize total;
+  for (const auto& [names, size] : plan.sizes) {
+    total += size;
+    const std::array cells{names.first, names.second, count_text(size.combinations), legal_text(size)};
+    for (size_t i = 0; i < cells.size(); ++i) columns[i].cells.push_back(cells.at(i));
+  }
+  std::cout << fmt::format("{}: a search of {}; {} combinations, of which {} are legal\n", printable(spec.name),
+                           budget_text(search), count_text(total.combinations), legal_text(total))
+            << lay_out(columns);
+}
+
 void warn_of_unplanned(const Spec& spec, const Plan& plan) {
   const auto is_planned = [&](const Text& baseline) {
     return std::ranges::any_of(plan.cases, [&](const Case& which) { return same_name(which.variant, baseline.text); });
   };
   if (!spec.baselines.empty() && std::ranges::none_of(spec.baselines, is_planned))
     notice("the baseline is not among the variants that are swept");
-  if (spec.claims.empty()) return;
+  if (spec.claims.empty() || plan.search) return;
   Manifest manifest{.plugins = plan.plugins};
   for (const Text& claim : spec.claims) manifest.claims.push_back(claim.text);
   for (const JudgedClaim& claim : judge_claims(manifest, HeldRecords({}, {plan.cases.begin(), plan.cases.end()}))) {
@@ -48,6 +71,8 @@ int check(const Arguments& arguments) {
   const std::string format = arguments.choice("format", {"table", "jsonl"});
   const DeviceKind device_kind = chosen_devices(arguments).kind.value_or(DeviceKind::cuda);
   const Spec spec = load_spec(arguments.operands.front(), arguments.all("set"));
+  if (spec.search && format == "jsonl")
+    throw UserError("a search chooses its cases as it goes, so there are none to list");
   const Plan plan = plan_for(spec, arguments, device_kind, Unbuildable::is_an_error);
   if (!has_cases(plan)) return exit_bad_result;
   warn_of_unplanned(spec, plan);
@@ -57,6 +82,8 @@ int check(const Arguments& arguments) {
   }
   if (format == "jsonl") {
     for (const Case& which : plan.cases) std::cout << to_json_text(which) << '\n';
+  } else if (plan.search) {
+    print_sizes(spec, plan, *plan.search);
   } else {
     print_counts(spec, plan);
   }

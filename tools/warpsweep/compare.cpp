@@ -58,17 +58,23 @@ int compare(const Arguments& arguments) {
   const Results before = read_results(earlier);
   const Run later = Run::open(arguments.operands[1]);
   const Results after = read_results(later);
+  const bool is_by_time = !arguments.has("best") || after.manifest.objective().favours_speed();
+  if (!is_by_time && arguments.has("live"))
+    throw UserError(fmt::format("--live judges times, and the winners of {} are by {}", after.run,
+                                after.manifest.objective().metric));
   for (const char* option : {"best", "live"}) {
-    if (arguments.has(option) && after.manifest.device_kind == DeviceKind::emulator)
+    if (is_by_time && arguments.has(option) && after.manifest.device_kind == DeviceKind::emulator)
       throw UserError(fmt::format("--{} needs times, and {} ran on the emulator, which gives none", option, after.run));
   }
   RunComparison comparison = (arguments.has("best") ? compare_winners : compare_runs)(before, after, threshold);
   if (arguments.has("live")) time_again(comparison, earlier, later, arguments);
   for (const Results* results : {&before, &after}) {
-    if (const uint64_t missing = results->tally().missing)
-      notice(fmt::format("{} is not finished: it lacks {}", results->run, counted(missing, "case")));
+    if (const Tally tally = results->tally(); !tally.is_finished())
+      notice(fmt::format("{} is not finished: it lacks {}", results->run, tally.lack()));
   }
-  if (after.manifest.device_kind == DeviceKind::emulator)
+  if ((before.search || after.search) && !arguments.has("best"))
+    notice("a search may try other cases each time; --best compares the winners");
+  if (is_by_time && after.manifest.device_kind == DeviceKind::emulator)
     notice("the emulator gives no times, so only statuses are compared");
   const Detail detail = arguments.has("all") ? Detail::all : Detail::summary;
   if (format == "table") write_comparison(std::cout, comparison, detail);

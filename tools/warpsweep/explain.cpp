@@ -6,6 +6,7 @@
 #include "planning.hpp"
 #include "report/tally.hpp"
 #include "runner/list_scheduler.hpp"
+#include "runner/search_scheduler.hpp"
 #include "runner/supervisor.hpp"
 #include "shared.hpp"
 #include "store/index.hpp"
@@ -15,6 +16,7 @@ namespace warpsweep::cli {
 namespace {
 
 int explain_stored(const Run& run, const Arguments& arguments) {
+  if (arguments.has("set")) throw UserError("a run's plan is frozen, so --set goes only with a spec");
   if (run.manifest().device_kind != DeviceKind::emulator)
     throw UserError(run.folder().string() + " ran on a GPU, which does not count by source line; explain its spec");
   const std::optional<uint64_t> only =
@@ -53,8 +55,14 @@ int explain(const Arguments& arguments) {
     write_explanation(std::cout, record);
     if (!std::cout.flush()) fail_to("write", "the output");
   };
-  ListScheduler scheduler(run, pending_cases(run, {}), models_of(workers));
-  supervise(run, scheduler, workers, {.finished = finished});
+  if (plan.search) {
+    SearchScheduler scheduler(run, *plan.search, {}, {});
+    scheduler.set_workers(models_of(workers));
+    supervise(run, scheduler, workers, {.finished = finished});
+  } else {
+    ListScheduler scheduler(run, pending_cases(run, {}), models_of(workers));
+    supervise(run, scheduler, workers, {.finished = finished});
+  }
   return tally.is_well() ? exit_well : exit_bad_result;
 }
 

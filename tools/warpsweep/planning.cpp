@@ -6,6 +6,7 @@
 #include "model/text.hpp"
 #include "offers.hpp"
 #include "registry/search.hpp"
+#include "search/search_plan.hpp"
 #include "shared.hpp"
 #include "system/files.hpp"
 #include "system/host.hpp"
@@ -37,6 +38,20 @@ void warn_of_unlike_rivals(const Plan& plan) {
   }
 }
 
+// A search's objective may be a metric that is taken only on request.
+Measure measure_for(const Spec& spec, const Plan& plan, DeviceKind kind) {
+  Measure measure = spec.measure;
+  if (!plan.search || kind != DeviceKind::cuda) return measure;
+  const std::string& metric = plan.search->objective.metric;
+  const auto has = [&](const char* part) { return metric.find(part) != std::string::npos; };
+  measure.energy |= metric == joules_metric || metric == watts_metric;
+  measure.counters |= is_hardware_counter(metric) ||
+                      (find_runner_metric(metric) != nullptr && (has("load_") || has("store_") || has("conflicts")));
+  if (is_hardware_counter(metric) && !contains(measure.further_counters, metric))
+    measure.further_counters.push_back(metric);
+  return measure;
+}
+
 }  // namespace
 
 bool has_cases(const Plan& plan) {
@@ -47,7 +62,13 @@ bool has_cases(const Plan& plan) {
 Plan plan_for(Spec spec, const Arguments& arguments, DeviceKind kind, Unbuildable unbuildable, const DeviceInfo* gpu) {
   for (const Text& option : spec.sbatch_options) require_open_option(option.text, option.where);
   const Offers offers = gather_offers(spec, arguments, kind, gpu);
-  Plan plan = make_plan(spec, offers.plugins, kind);
+  Plan plan =
+      spec.search ? plan_search(spec, *spec.search, offers.plugins, kind) : make_plan(spec, offers.plugins, kind);
+  if (plan.search && kind == DeviceKind::emulator && plan.search->objective.favours_speed()) {
+    notice(
+        "the emulator gives no times, so this search will only verify cases drawn at random; to steer it by a count, "
+        "add one such as `minimize: bank_conflicts`");
+  }
   plan.data = offers.data;
   warn_of_unlike_rivals(plan);
   for (const Plugin& plugin : plan.plugins) {
@@ -79,13 +100,16 @@ Run create_run(const std::filesystem::path& folder, const Spec& spec, const Plan
                           .overrides = arguments.all("set"),
                           .device_kind = kind,
                           .fell_back = fell_back,
-                          .measure = spec.measure,
+                          .measure = measure_for(spec, plan, kind),
                           .baselines = texts_of(spec.baselines),
                           .claims = texts_of(spec.claims),
                           .sbatch_options = texts_of(spec.sbatch_options),
                           .plugins = plan.plugins,
-                          .data = plan.data};
-  return Run::create(folder.empty() ? Run::claim_default_folder(spec.name) : folder, manifest, plan.cases);
+                          .data = plan.data,
+                          .search = plan.search};
+  const std::deque<Case> none;
+  return Run::create(folder.empty() ? Run::claim_default_folder(spec.name) : folder, manifest,
+                     plan.search ? none : plan.cases);
 }
 
 }  // namespace warpsweep::cli

@@ -6,6 +6,7 @@
 #include "report/layout.hpp"
 #include "report/playoff.hpp"
 #include "shared.hpp"
+#include "store/case_locks.hpp"
 #include "store/index.hpp"
 #include "system/signals.hpp"
 
@@ -132,6 +133,12 @@ void hold_playoffs(const Run& run, const PendingCases& shard, const Devices& dev
     drop_split_races(races, run, ids);
     stored = hold_each(run, std::move(races), devices, workers);
   }
+}
+
+void hold_playoffs_of_shared_search(const Run& run, const Devices& devices, Workers& workers) {
+  if (!has_playoffs(run)) return;
+  CaseLocks locks(run);
+  if (locks.take_playoffs()) results_after_playoffs(run, devices, workers);
 }
 
 }  // namespace warpsweep::cli

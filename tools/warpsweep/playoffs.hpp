@@ -16,4 +16,7 @@ Results results_after_playoffs(const Run& run, const Devices& devices, Workers& 
 // Of the races that have no case outside the shard.
 void hold_playoffs(const Run& run, const PendingCases& shard, const Devices& devices, Workers& workers);
 
+// For a finished search that several processes shared. The first to come here holds them all.
+void hold_playoffs_of_shared_search(const Run& run, const Devices& devices, Workers& workers);
+
 }  // namespace warpsweep::cli

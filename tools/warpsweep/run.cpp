@@ -47,13 +47,11 @@ std::optional<Run> plan_anew(const Arguments& arguments, Workers& workers) {
   return create_run(arguments.one("out"), spec, plan, arguments, kind, !devices.kind && kind == DeviceKind::emulator);
 }
 
-// Of every case of the shard, whether it is done or not.
-PendingCases all_cases(const Run& run, const Shard& shard) {
-  PendingCases pending;
-  run.for_each_case([&](const Case& which, uint64_t position) {
-    if (shard.holds(position, run.manifest().case_count)) pending.push_back({position, which.id});
-  });
-  return pending;
+// A search's shards share its cases, so each holds a place of its own, which only keeps others from taking the whole
+// run.
+PlanRange range_of(const Run& run, const Shard& shard) {
+  if (run.manifest().search) return shard.count > 1 ? PlanRange{shard.index, shard.index + 1} : PlanRange{};
+  return {shard.first(run.manifest().case_count), shard.end(run.manifest().case_count)};
 }
 
 // `retry` is the number of a stored list of cases to retry, or empty.
@@ -77,24 +75,30 @@ int run(const Arguments& arguments) {
   if (!run) run = plan_anew(arguments, workers);
   if (!run) return exit_bad_result;
   const uint64_t case_count = run->manifest().case_count;
-  const RunLock lock = lock_or_refuse(*run, {shard.first(case_count), shard.end(case_count)}, "run");
+  const std::optional<Search> search = search_asked_for(*run, arguments);
+  if (search != run->manifest().search && shard.count > 1)
+    throw UserError("a search's budget cannot change while shards may be at work on it; give --set without --shard");
+  const RunLock lock = lock_or_refuse(*run, range_of(*run, shard), "run");
   try {
     refuse_live_job(*run);
   } catch (const slurm::Absent&) {
     notice("this run was submitted to Slurm, which is not here to say whether its job has ended");
   }
 
-  if (arguments.has("counters")) run->ask_for_counters();
   const Devices devices = devices_for(*run, arguments);
+  if (search) run->replace_search(*search, arguments.all("set"));
+  if (arguments.has("counters")) run->ask_for_counters();
   std::string stored = arguments.one("resume");
   PendingCases pending = stored.empty() ? pending_cases(*run, retry) : still_open(*run, stored_retry(*run, stored));
-  std::erase_if(pending, [&](const PendingCase& item) { return !shard.holds(item.position, case_count); });
+  std::erase_if(pending, [&](const PendingCase& item) { return !search && !shard.holds(item.position, case_count); });
   if (stored.empty() && !retry.empty() && !pending.empty()) stored = std::to_string(store_retry(*run, pending));
   Results results;
   try {
-    work_through(*run, pending, devices, workers);
-    if (shard.count > 1) {
-      hold_playoffs(*run, all_cases(*run, shard), devices, workers);
+    work_through(*run, pending, shard, devices, workers);
+    if (shard.count > 1 && search) {
+      hold_playoffs_of_shared_search(*run, devices, workers);
+    } else if (shard.count > 1) {
+      hold_playoffs(*run, cases_of_shard(*run, shard), devices, workers);
     } else {
       results = results_after_playoffs(*run, devices, workers);
     }
@@ -106,7 +110,8 @@ int run(const Arguments& arguments) {
                                 command_to_go_on(*run, arguments, stored)));
   }
   if (shard.count > 1) {
-    const int status = finish_shard(*run, fmt::format("shard {}/{}", shard.index, shard.count), all_cases(*run, shard));
+    const int status =
+        finish_shard(*run, fmt::format("shard {}/{}", shard.index, shard.count), cases_of_shard(*run, shard));
     return strict_status(arguments, status, doubts_about(run->manifest(), run->folder()));
   }
 

@@ -5,6 +5,8 @@
 #include <sstream>
 
 #include "model/text.hpp"
+#include "spec/search.hpp"
+#include "store/batches.hpp"
 #include "store/index.hpp"
 #include "system/program.hpp"
 
@@ -12,7 +14,8 @@ namespace warpsweep::cli {
 
 Option plugins_option() { return {"plugins", "DIR", "look here first for plugins", true}; }
 Option set_option() {
-  return {"set", "AXIS=VALUES", "replace an axis: n=2^20, 'block=[64,128]'; or measure.cache=warm", true};
+  return {"set", "AXIS=VALUES", "replace an axis: n=2^20, 'block=[64,128]'; or measure.cache=warm, search.cases=400",
+          true};
 }
 Option retry_option() {
   return {"retry", "STATUS,...", "also run again the cases that ended so: timeout,failed", true};
@@ -46,10 +49,17 @@ std::optional<Run> existing_run(const Arguments& arguments) {
   }
   Run run = Run::open(arguments.operands.front());
   for (const char* option : {"out", "set", "plugins"}) {
-    if (arguments.has(option))
+    if (arguments.has(option) && !(run.manifest().search && option == std::string_view("set")))
       throw UserError(fmt::format("a run's plan is frozen, so --{} goes only with a spec", option));
   }
   return run;
+}
+
+std::optional<Search> search_asked_for(const Run& run, const Arguments& arguments) {
+  std::optional<Search> search = run.manifest().search;
+  if (!search || !std::filesystem::is_directory(arguments.operands.front())) return search;
+  for (const std::string& assignment : arguments.all("set")) change_search_budget(*search, assignment);
+  return search;
 }
 
 Case find_case(const Run& run, const std::string& prefix) {
@@ -68,8 +78,9 @@ Case find_case(const Run& run, const std::string& prefix) {
 }
 
 Results read_results(const Run& run) {
-  Results results{run.folder().string(), run.manifest(), read_index(run), {}};
-  results.claims = judge_claims(run.manifest(), *results.records);
+  Results results{run.folder().string(), run.manifest(), read_index(run), {}, read_overview(run)};
+  const bool is_search_open = results.search && results.search->open_problems > 0;
+  results.claims = judge_claims(run.manifest(), *results.records, is_search_open);
   return results;
 }
 

@@ -17,6 +17,8 @@ std::vector<std::filesystem::path> plugin_paths(const Arguments& arguments);
 std::vector<Status> statuses_to_retry(const Arguments& arguments);
 // For a command that takes a spec or a run. Empty for a spec. Refuses the options that go only with the other.
 std::optional<Run> existing_run(const Arguments& arguments);
+// The run's search, with the budget that any --set beside its folder gives it.
+std::optional<Search> search_asked_for(const Run& run, const Arguments& arguments);
 
 // The one case whose id starts so.
 Case find_case(const Run& run, const std::string& prefix);

@@ -7,6 +7,7 @@
 #include "report/layout.hpp"
 #include "report/tally.hpp"
 #include "shared.hpp"
+#include "store/batches.hpp"
 #include "store/index.hpp"
 #include "store/submission.hpp"
 
@@ -44,8 +45,9 @@ bool print_job(const Run& run, const Submission& submission, const Job& job) {
 int status(const Arguments& arguments) {
   const Run run = Run::open(arguments.operands.front());
   const std::shared_ptr<const RecordIndex> records = read_index(run);
-  const Tally tally = tally_of(*records, run.manifest().case_count);
-  std::cout << printable(run.manifest().name) << ", " << to_text(tally) << '\n';
+  const Tally tally = tally_of(*records, run.manifest(), read_overview(run));
+  std::cout << printable(run.manifest().name) << (run.manifest().search ? ", a search, " : ", ") << to_text(tally)
+            << '\n';
 
   uint64_t listed = 0;
   std::vector<std::string> faults;
@@ -70,9 +72,10 @@ int status(const Arguments& arguments) {
     if (job) options.insert(options.end(), job->options.begin(), job->options.end());
     if (!is_live) std::cout << purpose << command_text(job ? "submit" : "run", run.folder(), options) << '\n';
   };
-  if (tally.missing > 0) advise("To run the missing cases: ", {});
+  if (!tally.is_finished())
+    advise(run.manifest().search ? "To go on with the search: " : "To run the missing cases: ", {});
   if (!faults.empty()) advise("To try again: ", {"--retry", join(faults, ",")});
-  return tally.is_well() && tally.missing == 0 ? exit_well : exit_bad_result;
+  return tally.is_well() && tally.is_finished() ? exit_well : exit_bad_result;
 }
 
 }  // namespace

@@ -11,8 +11,8 @@ namespace {
 
 std::vector<std::string> doubts_about_cases(const Results& results) {
   std::vector<std::string> doubts = doubts_about(results.manifest, results.run);
-  if (const uint64_t missing = results.tally().missing)
-    doubts.push_back(fmt::format("{} lacks {}", results.run, counted(missing, "case")));
+  if (const Tally tally = results.tally(); !tally.is_finished())
+    doubts.push_back(fmt::format("{} lacks {}", results.run, tally.lack()));
   return doubts;
 }
 

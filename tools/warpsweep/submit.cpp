@@ -10,7 +10,9 @@
 #include "model/text.hpp"
 #include "planning.hpp"
 #include "shared.hpp"
+#include "store/batches.hpp"
 #include "store/submission.hpp"
+#include "sweeping.hpp"
 #include "system/program.hpp"
 #include "system/signals.hpp"
 
@@ -43,6 +45,28 @@ uint64_t shard_count(const Arguments& arguments, uint64_t cases) {
   }
 }
 
+// What a job array is to do.
+struct ArrayWork {
+  std::vector<PendingCases> shards;  // A search's tasks share one.
+  uint64_t tasks = 0;
+  std::string what;
+};
+
+ArrayWork work_for(const Run& run, const Arguments& arguments) {
+  const PendingCases pending = pending_cases(run, statuses_to_retry(arguments));
+  const std::optional<SearchOverview> search = read_overview(run);
+  if (pending.empty() && (!search || search->open_problems == 0)) return {};
+  if (!search) {
+    std::vector<PendingCases> shards = cut_into_shards(pending, shard_count(arguments, pending.size()));
+    const uint64_t tasks = shards.size();
+    return {std::move(shards), tasks, counted(pending.size(), "case")};
+  }
+  const uint64_t cases = pending.size() + search->planned_cases - cases_of_shard(run, {}).size();
+  if (search->open_ended_problems == 0)
+    return {{pending}, shard_count(arguments, cases), "a search of up to " + counted(cases, "case")};
+  return {{pending}, arguments.has("shards") ? shard_count(arguments, UINT64_MAX) : 1, "a search"};
+}
+
 std::vector<std::string> device_words(const Arguments& arguments) {
   return arguments.has("device") ? std::vector<std::string>{"--device", arguments.one("device")}
                                  : std::vector<std::string>{};
@@ -73,22 +97,26 @@ Job hand_in(const Submission& submission, const std::vector<PendingCases>& shard
 }
 
 // `accepted` is set as soon as a job exists.
-int submit_run(const Run& run, const std::filesystem::path& shown, const Arguments& arguments, bool& accepted) {
+int submit_run(Run run, const std::filesystem::path& shown, const Arguments& arguments, bool& accepted) {
   devices_for(run, arguments);
   // It is held until the job is noted. From then on Slurm says that the run is live.
   const RunLock lock = lock_or_refuse(run, {}, "submit");
   refuse_live_job(run);
-  const PendingCases pending = pending_cases(run, statuses_to_retry(arguments));
-  if (pending.empty()) {
+  if (const std::optional<Search> search = search_asked_for(run, arguments)) {
+    if (search != run.manifest().search && arguments.has("dry-run"))
+      throw UserError("--dry-run changes nothing, so it cannot go with a new budget");
+    run.replace_search(*search, arguments.all("set"));
+  }
+  const ArrayWork work = work_for(run, arguments);
+  if (work.tasks == 0) {
     notice("no case is left to run");
     return exit_well;
   }
   for (const Plugin& plugin : run.manifest().plugins) std::ignore = run.unchanged_file_of(plugin);
-  const std::vector<PendingCases> shards = cut_into_shards(pending, shard_count(arguments, pending.size()));
   const std::optional<Submission> last = Submission::latest(run.folder());
   const Submission submission(run.folder(), last ? last->number() + 1 : 1);
-  const std::vector<std::string> words = sbatch_words(run, shown, submission.number(), shards.size(), arguments);
-  const std::string what = fmt::format("{} as {}", counted(pending.size(), "case"), counted(shards.size(), "task"));
+  const std::vector<std::string> words = sbatch_words(run, shown, submission.number(), work.tasks, arguments);
+  const std::string what = fmt::format("{} as {}", work.what, counted(work.tasks, "task"));
   if (arguments.has("dry-run")) {
     notice(fmt::format("this would submit {}; nothing was made or submitted", what));
     std::cout << shell_line(words) << '\n';
@@ -96,7 +124,7 @@ int submit_run(const Run& run, const std::filesystem::path& shown, const Argumen
   }
 
   const DeferredStop until_the_job_is_noted;
-  Job job = hand_in(submission, shards, words);
+  Job job = hand_in(submission, work.shards, words);
   accepted = true;
   if (job.id.empty()) throw UserError("sbatch took the job, but gave no id that `status` could follow; see `squeue`");
   job.options = device_words(arguments);

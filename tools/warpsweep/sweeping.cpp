@@ -10,6 +10,7 @@
 #include "report/progress.hpp"
 #include "report/tally.hpp"
 #include "runner/list_scheduler.hpp"
+#include "runner/search_scheduler.hpp"
 #include "system/signals.hpp"
 
 namespace warpsweep::cli {
@@ -32,23 +33,49 @@ std::string devices_text(Workers& workers) {
   return join(parts, " and ");
 }
 
+WorkDone supervise_with_progress(const Run& run, Scheduler& scheduler, Workers& workers) {
+  const OutliveClosedPipes progress_may_go_unread;
+  const std::optional<uint64_t> total = scheduler.cases_left();
+  const std::string what =
+      !total ? "searching" : (run.manifest().search ? "searching with up to " : "running ") + counted(*total, "case");
+  notice(fmt::format("{} on {}, into {}", what, devices_text(workers), run.folder().string()));
+  Progress progress(std::cerr, terminal_width(), total, run.manifest().objective());
+  const auto running = [&](const Case& which) {
+    if (const std::optional<uint64_t> left = scheduler.cases_left()) progress.set_cases_left(*left);
+    progress.running(which);
+  };
+  const uint64_t finished =
+      supervise(run, scheduler, workers,
+                {running, std::bind_front(&Progress::building, &progress),
+                 std::bind_front(&Progress::leading, &progress), std::bind_front(&Progress::finished, &progress)});
+  return {finished, scheduler.is_done()};
+}
+
 }  // namespace
 
-uint64_t work_through(const Run& run, const PendingCases& pending, const Devices& devices, Workers& workers) {
-  if (pending.empty()) {
+WorkDone work_through(const Run& run, const PendingCases& pending, Shard shard, const Devices& devices,
+                      Workers& workers) {
+  std::optional<SearchScheduler> searcher;
+  if (const std::optional<Search>& search = run.manifest().search) searcher.emplace(run, *search, shard, pending);
+  if (searcher ? searcher->is_done() : pending.empty()) {
     notice("no case is left to run");
-    return 0;
+    return {};
   }
-  const OutliveClosedPipes progress_may_go_unread;
   if (workers.empty()) start_workers(devices, workers);
-  notice(fmt::format("running {} on {}, into {}", counted(pending.size(), "case"), devices_text(workers),
-                     run.folder().string()));
-  Progress progress(std::cerr, terminal_width(), pending.size());
+  if (searcher) {
+    searcher->set_workers(models_of(workers));
+    return supervise_with_progress(run, *searcher, workers);
+  }
   ListScheduler scheduler(run, pending, models_of(workers));
-  return supervise(run, scheduler, workers,
-                   {[&](const Case& which) { progress.running(which); },
-                    [&](size_t running, uint64_t ended) { progress.building(running, ended); },
-                    [&](const Record& record) { progress.finished(record); }});
+  return supervise_with_progress(run, scheduler, workers);
+}
+
+PendingCases cases_of_shard(const Run& run, const Shard& shard) {
+  PendingCases all;
+  run.for_each_case([&](const Case& which, uint64_t position) {
+    if (run.manifest().search || shard.holds(position, run.manifest().case_count)) all.push_back({position, which.id});
+  });
+  return all;
 }
 
 int finish_shard(const Run& run, const std::string& name, const PendingCases& pending) {

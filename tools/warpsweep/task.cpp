@@ -42,12 +42,11 @@ uint64_t number_from(const std::string& text) {
 
 // `submit` may still hold it, or a job whose `submit` was killed. So may an earlier start of this task, on a node that
 // Slurm has given up on; that one may never let go, so a task that has been requeued waits only briefly.
-RunLock wait_for_lock(const Run& run, const PendingCases& pending, const Submission& submission, uint64_t shard) {
+RunLock wait_for_lock(const Run& run, const PlanRange& range, const Submission& submission, uint64_t shard) {
   constexpr int tries_before_notice = 25;
   RunLock lock(run.folder());
   for (int tries = 1;; ++tries) {
-    const std::optional<std::string> holder =
-        lock.take({pending.front().position, pending.back().position + 1}, "task");
+    const std::optional<std::string> holder = lock.take(range, "task");
     if (!holder) return lock;
     if (tries == tries_before_notice) {
       const bool is_requeued = !environment("SLURM_RESTART_COUNT").empty();
@@ -68,16 +67,21 @@ int task(const Arguments& arguments) {
   const Submission submission(run.folder(), number_from(arguments.operands[1]));
   notice(fmt::format("task {} starts on {} at {}", slurm_job(), host_name(), utc_now()));
 
-  const PendingCases all = submission.pending(shard);
-  const RunLock lock = wait_for_lock(run, all, submission, shard);
-  const PendingCases open = still_open(run, all);
+  const bool is_search = run.manifest().search.has_value();
+  const PendingCases all = is_search ? submission.pending_in_search() : submission.pending(shard);
+  const PlanRange range =
+      is_search ? PlanRange{shard, shard + 1} : PlanRange{all.front().position, all.back().position + 1};
+  const RunLock lock = wait_for_lock(run, range, submission, shard);
+  const Shard part =
+      is_search ? Shard{shard, std::max(number_from(environment("SLURM_ARRAY_TASK_COUNT")), shard + 1)} : Shard{};
   Workers workers;
   const Devices devices = devices_for(run, arguments);
-  const uint64_t finished = work_through(run, open, devices, workers);
-  if (finished == open.size()) hold_playoffs(run, all, devices, workers);
+  const WorkDone done = work_through(run, still_open(run, all), part, devices, workers);
+  if (done.is_all)
+    is_search ? hold_playoffs_of_shared_search(run, devices, workers) : hold_playoffs(run, all, devices, workers);
   workers.clear();
-  if (finished < open.size()) requeue(submission, shard, finished);
-  return finish_shard(run, "task " + slurm_job(), all);
+  if (!done.is_all) requeue(submission, shard, done.cases);
+  return finish_shard(run, "task " + slurm_job(), is_search ? cases_of_shard(run, part) : all);
 }
 
 }  // namespace

@@ -3,14 +3,16 @@
 
 #include <nlohmann/json.hpp>
 
-#include "report/results.hpp"
+#include "report/search_findings.hpp"
 
 namespace warpsweep::html {
 
 using Json = nlohmann::json;
 
 // Of one race: its variants, launch shapes, counters and timelines.
-Json race_charts(const Race& race);
+Json race_charts(const Race& race, const Objective& objective);
+// Puts these first: the best so far against the cases tried, and which knobs mattered.
+void add_search_charts(Json& charts, const SearchFindings& findings, const Objective& objective);
 // Across races: lines over a swept parameter, and the roofline.
 Json trend_charts(const Races& races);
 // The problems that several runs share.

@@ -30,7 +30,9 @@ function labelledBars(bars, name) {
 // A panel for the time, and one beside it for each counter and each metric of the plugin's.
 function bars(chart) {
   const inTableOnly = ["flop_rate", "bandwidth", "peak_fraction", "occupancy", "registers"];
-  const names = metricsOf(chart.bars).filter((name) => !inTableOnly.includes(name)).slice(0, 5);
+  const names = metricsOf(chart.bars, chart.objective)
+    .filter((name) => name === chart.objective || !inTableOnly.includes(name))
+    .slice(0, 5);
   const widths = names.map((name) => (name === "time" ? 2 : 1));
   const whole = widths.reduce((a, b) => a + b, 0);
   const layout = { height: 70 + 24 * chart.bars.length, showlegend: false, yaxis: categories("", { autorange: "reversed", ticksuffix: " " }) };
@@ -159,4 +161,39 @@ function timeline(chart) {
   };
 }
 
-const chartKinds = { bars, runs, shapes, lines, roofline, timeline };
+// A search's best result after each number of cases.
+function improvements(chart) {
+  const isTime = chart.metric === "time";
+  const [scale, title] = isTime ? timeUnit(Math.min(...chart.values)) : [1, chart.metric];
+  const y = chart.values.map((value) => value * scale);
+  const text = chart.values.map((value) => metricText(chart.metric, value));
+  const colour = { color: colourAt(0) };
+  return {
+    traces: [
+      { x: [...chart.cases, chart.tried], y: [...y, y.at(-1)], mode: "lines", line: { shape: "hv", ...colour }, hoverinfo: "skip" },
+      { x: chart.cases, y, text, mode: "markers", marker: colour, hoverinfo: "x+text" },
+    ],
+    layout: { height: 320, showlegend: false, xaxis: axis("cases tried", { rangemode: "tozero" }), yaxis: spreadAxis(title, y, false) },
+    note: `The last gain came with case ${chart.cases.at(-1)} of ${chart.tried}.`,
+  };
+}
+
+function effects(chart) {
+  const otherwise = (effect) => (effect.otherwise === undefined ? "" : `; with another value, ${metricText(chart.metric, effect.otherwise)}`);
+  return {
+    traces: [{
+      type: "bar", orientation: "h", textposition: "outside", cliponaxis: false, hoverinfo: "y+x", marker: { color: "#5b8fe6" },
+      y: chart.effects.map((effect) => plain(effect.name)),
+      x: chart.effects.map((effect) => effect.share),
+      text: chart.effects.map((effect) => plain(` best at ${effect.best}${otherwise(effect)}`)),
+    }],
+    layout: {
+      height: 80 + 28 * chart.effects.length,
+      xaxis: axis("share of the differences in rank that it explains", { tickformat: ".0%", range: [0, 1.6 * chart.effects[0].share] }),
+      yaxis: categories("", { autorange: "reversed", ticksuffix: " " }),
+    },
+    note: "Among the cases that were tried, which crowd round the best.",
+  };
+}
+
+const chartKinds = { bars, runs, shapes, lines, roofline, timeline, improvements, effects };

@@ -36,11 +36,12 @@ function metricText(name, value) {
   return unitTexts[runnerMetric(name)?.unit]?.(value) ?? figures(value, 4);
 }
 
-// The metrics to show for these cases: the runner's that have a label, and then the plugin's own.
-function metricsOf(cases) {
+// The metrics to show for these cases: what they are ranked by, the runner's that have a label, and the plugin's own.
+function metricsOf(cases, objective) {
   const present = new Set(cases.flatMap((one) => Object.keys(one.metrics)));
   const labelled = data.metrics.filter(({ name, label }) => label && present.has(name)).map(({ name }) => name);
-  return [...labelled, ...[...present].filter((name) => !runnerMetric(name))];
+  const own = [...present].filter((name) => !runnerMetric(name));
+  return [...new Set([...(present.has(objective) ? [objective] : []), ...labelled, ...own])];
 }
 
 // Plotly reads tags in its labels.

@@ -11,6 +11,7 @@
 #include "report/explain.hpp"
 #include "report/html/charts.hpp"
 #include "report/layout.hpp"
+#include "report/search_findings.hpp"
 #include "system/host.hpp"
 
 namespace warpsweep::html {
@@ -21,12 +22,13 @@ constexpr size_t most_charted_races = 12;
 constexpr size_t most_judgements_shown = 6;
 constexpr size_t most_table_rows = 2000;
 
-Json answer_of(const Race& race) {
+Json answer_of(const Race& race, const std::optional<SearchFindings>& findings) {
   Json answer{{"problem", problem_label(race.problem())},
               {"device", race.device()},
               {"models", race.models},
               {"cards", race.cards},
               {"ok", race.entries.size()}};
+  if (findings) answer["search"] = findings->extent;
   const Summary* best = race.best;
   if (best == nullptr) return answer;
   const Record winner = best->read();
@@ -39,7 +41,7 @@ Json answer_of(const Race& race) {
     if (rank == 1 && summary != best && answer["tied"].size() < 3) answer["tied"].push_back(case_name(summary->read()));
     if (rival == nullptr && rank > 0 && summary->labels->variant != best->labels->variant) rival = summary;
   }
-  if (rival != nullptr)
+  if (rival != nullptr && best->has_time())
     answer["rival"] = {{"name", rival->labels->variant}, {"speedup", rival->time.median / best->time.median}};
   return answer;
 }
@@ -95,6 +97,7 @@ Json run_data(const Results& results, const Races& races) {
            {"spec", manifest.spec_text},
            {"overrides", manifest.overrides},
            {"emulated", manifest.device_kind == DeviceKind::emulator},
+           {"objective", manifest.objective().metric},
            {"cache", to_text(manifest.measure.cache)},
            {"graph", manifest.measure.timer == TimerKind::graph},
            {"tally", to_text(results.tally())},
@@ -110,9 +113,14 @@ Json run_data(const Results& results, const Races& races) {
   size_t looked_at = 0;
   for (const Race& race : races) {
     devices.insert(race.device());
-    if (run["answers"].size() < most_answers) run["answers"].push_back(answer_of(race));
-    if (run["sections"].size() == most_charted_races || ++looked_at > most_table_rows) continue;
-    if (Json charts = race_charts(race); !charts.empty())
+    if (++looked_at > most_table_rows) continue;
+    const std::optional<SearchFindings> findings =
+        looked_at <= most_answers ? search_findings(results, race) : std::nullopt;
+    if (looked_at <= most_answers) run["answers"].push_back(answer_of(race, findings));
+    if (run["sections"].size() == most_charted_races) continue;
+    Json charts = race_charts(race, manifest.objective());
+    if (findings) add_search_charts(charts, *findings, manifest.objective());
+    if (!charts.empty())
       run["sections"].push_back(
           {{"problem", problem_label(race.problem())}, {"device", race.device()}, {"charts", std::move(charts)}});
   }

@@ -27,11 +27,14 @@ function chartBlock(chart) {
 function answerColumns(run) {
   const split = (answer) => answer.models > 1 && make("div.faint", `Split across ${answer.models} GPU models: only this one's cases are ranked here.`);
   const cards = (answer) => answer.cards > 1 && make("div.faint", `Ranked across ${answer.cards} cards of this model, whose speeds may differ by a few percent.`);
+  const search = (answer) => answer.search && make("div.faint", answer.search);
+  const isByTime = run.objective === "time";
   const ties = ({ ties, tied }) => ties > 0 && make("div.faint", `tied with ${tied.join("; ")}${ties > tied.length ? `; and ${ties - tied.length} more` : ""}`);
-  const winner = (answer) => (answer.winner ? [make("span.winner", answer.winner), ties(answer)] : answer.ok > 0 ? "no contender has a time" : "no case is ok");
+  const winner = (answer) => (answer.winner ? [make("span.winner", answer.winner), ties(answer)] : answer.ok > 0 ? `no contender has ${isByTime ? "a time" : run.objective}` : "no case is ok");
   return [
-    ["Problem", "", (answer) => [answer.problem, run.devices.length > 1 && `, on ${answer.device}`, split(answer), cards(answer)]],
-    ["Fastest", "", winner],
+    ["Problem", "", (answer) => [answer.problem, run.devices.length > 1 && `, on ${answer.device}`, search(answer), split(answer), cards(answer)]],
+    [isByTime ? "Fastest" : "Best", "", winner],
+    [run.objective, ".number", (answer) => !isByTime && metricText(run.objective, answer.metrics?.[run.objective])],
     ["Time", ".number", (answer) => metricText("time", answer.metrics?.time)],
     ["Speedup", ".number", ({ rival }) => rival && `${rival.speedup.toFixed(2)}× ${rival.name}`],
     ["Of peak bandwidth", ".number", (answer) => metricText("peak_fraction", answer.metrics?.peak_fraction)],
@@ -39,7 +42,7 @@ function answerColumns(run) {
 }
 
 function answers(run) {
-  if (run.emulated) {
+  if (run.emulated && !run.answers.some((answer) => answer.search)) {
     return [make("p", "The emulator verifies each case and counts what its warps do to memory. It gives no times, so there is no winner. " +
       "Efficiency is the share of the bytes moved that a warp asked for, and bank conflicts are extra passes through shared memory.")];
   }
@@ -68,8 +71,8 @@ function caseColumns(run) {
     run.devices.length > 1 && text("device", "device"),
     text("case", "case"),
     { title: "status", key: (row) => row.status, cell: (row) => make(["ok", "skipped"].includes(row.status) ? "td" : "td.fault", row.status) },
-    !run.emulated && { title: "rank", isNumber: true, key: (row) => row.rank || undefined, cell: (row) => make("td.number", row.rank || "") },
-    ...metricsOf(run.rows).map(metric),
+    run.rows.some((row) => row.rank) && { title: "rank", isNumber: true, key: (row) => row.rank || undefined, cell: (row) => make("td.number", row.rank || "") },
+    ...metricsOf(run.rows, run.objective).map(metric),
     text("id", "id", "td.faint"),
     run.rows.some((row) => row.notes) && text("notes", "notes"),
   ].filter(Boolean);

@@ -95,11 +95,29 @@ std::vector<Entry> best_of_each(const Race& race) {
   return best;
 }
 
-Json race_charts(const Race& race) {
+void add_search_charts(Json& charts, const SearchFindings& findings, const Objective& objective) {
+  if (findings.improvements.empty()) return;
+  Json effects{{"kind", "effects"}, {"title", "Which knobs mattered"}, {"metric", objective.metric}};
+  for (const auto& [name, share, best_value, best_otherwise] : findings.effects) {
+    Json& bar = effects["effects"].emplace_back(Json{{"name", name}, {"share", share}, {"best", best_value}});
+    if (best_otherwise) bar["otherwise"] = *best_otherwise;
+  }
+  if (!findings.effects.empty()) charts.insert(charts.begin(), std::move(effects));
+  Json steps{
+      {"kind", "improvements"}, {"title", "The best so far"}, {"metric", objective.metric}, {"tried", findings.tried}};
+  for (const auto& [cases, value] : findings.improvements) {
+    steps["cases"].push_back(cases);
+    steps["values"].push_back(value);
+  }
+  charts.insert(charts.begin(), std::move(steps));
+}
+
+Json race_charts(const Race& race, const Objective& objective) {
   Json charts = Json::array();
   const std::vector<Entry> shown = entries_to_draw(race);
   if (shown.size() > 1) {
     Json chart{{"kind", "bars"},
+               {"objective", objective.metric},
                {"title", shown.size() < race.entries.size()
                              ? fmt::format("The best of each variant, of {} cases", race.entries.size())
                              : "Each case"}};
@@ -116,7 +134,8 @@ Json side_by_side_charts(const std::vector<Results>& runs, const std::vector<Rac
   std::unordered_map<uint64_t, size_t> sharers;
   for (const Races& of_run : races) {
     for (const Race& race : of_run) {
-      if (race.best != nullptr && ++sharers[race.best->problem] == 2 && shared.size() < most_shared_problems)
+      if (race.best != nullptr && race.best->has_time() && ++sharers[race.best->problem] == 2 &&
+          shared.size() < most_shared_problems)
         shared.push_back(&race);
     }
   }
@@ -126,7 +145,7 @@ Json side_by_side_charts(const std::vector<Results>& runs, const std::vector<Rac
         Json{{"kind", "runs"}, {"title", problem_label(example->problem()) + ": the best of each variant"}});
     for (size_t run = 0; run < runs.size(); ++run) {
       for (const Race& race : races[run]) {
-        if (race.best != nullptr && race.best->problem == example->best->problem)
+        if (race.best != nullptr && race.best->has_time() && race.best->problem == example->best->problem)
           chart["series"].push_back(series_for(runs[run], race));
       }
     }
