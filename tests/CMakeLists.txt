@@ -2,7 +2,7 @@ enable_language(C)
 find_package(GTest 1.11 REQUIRED CONFIG)
 include(GoogleTest)
 
-foreach(name bugs carrying clocked counted emulator_speed faults features habits idioms types)
+foreach(name bugs carrying clocked counted emulator_speed faults features habits idioms landscape types)
   warpsweep_add_own_plugin(${name} test-plugins tests plugins/${name}.cu)
 endforeach()
 
@@ -53,11 +53,12 @@ add_executable(warpsweep_tests
   program/discovery_test.cpp program/draft_test.cpp program/emulator_test.cpp program/methods_gpu_test.cpp
   program/faults_test.cpp program/frozen_test.cpp program/gpu_test.cpp program/limits_test.cpp program/plugins_test.cpp
   program/records_test.cpp program/reports_test.cpp program/shipped_test.cpp program/slurm_test.cpp
-  program/source_plugin_test.cpp program/submit_test.cpp program/types_test.cpp
+  program/searching_test.cpp program/source_plugin_test.cpp program/submit_test.cpp program/types_test.cpp
   support/fixtures.cpp support/program.cpp
   unit/array_test.cpp unit/build_test.cpp unit/repeatability_test.cpp unit/turns_test.cpp unit/winners_test.cpp
   unit/claims_test.cpp unit/cluster_test.cpp unit/comparison_test.cpp unit/expression_test.cpp unit/measuring_test.cpp
-  unit/plan_test.cpp unit/properties_test.cpp unit/results_test.cpp unit/timed_checks_test.cpp)
+  unit/plan_test.cpp unit/properties_test.cpp unit/results_test.cpp unit/timed_checks_test.cpp
+  unit/dropping_test.cpp unit/findings_test.cpp unit/search_test.cpp)
 # They share most of their headers, which take longer to read than they do themselves.
 set_target_properties(warpsweep_tests PROPERTIES UNITY_BUILD ON)
 if(NOT CMAKE_UNITY_BUILD)

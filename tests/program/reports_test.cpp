@@ -4,6 +4,7 @@
 #include "model/text.hpp"
 #include "report/html/page.hpp"
 #include "store/records.hpp"
+#include "support/landscape.hpp"
 #include "support/program.hpp"
 #include "system/program.hpp"
 
@@ -76,6 +77,13 @@ TEST_F(Browser, ARealRunLeadsWithItsWinnerAndHasABarForEachCaseAndATableThatSort
   EXPECT_EQ(count(page, R"(<g class="point">)"), 17U);
   EXPECT_EQ(count(page, R"(class="xerror")"), 17U);
   EXPECT_THAT(page.substr(page.rfind("<tbody>")), StartsWith("<tbody><tr><td>read_coalesced block=32x8<"));
+}
+
+TEST_F(Browser, ASearchShowsItsSizeItsProgressAndWhatMattered) {
+  warpsweep({"run", spec(landscape_search("cases: 60")), "--out", "run", "--device", "emulator"});
+  EXPECT_THAT(drawn({"run"}),
+              AllOf(HasSubstr("a search tried 60 of 1.2e+09 legal cases"), HasSubstr(R"(class="winner">tuned x=)"),
+                    HasSubstr(R"(data-kind="improvements")"), HasSubstr(R"(data-kind="effects")")));
 }
 
 TEST_F(Browser, SeveralRunsGoSideBySideAndAnEmulatedOneHasCounterCharts) {

@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include "model/text.hpp"
+#include "support/landscape.hpp"
 #include "support/program.hpp"
 #include "system/program.hpp"
 
@@ -96,6 +97,29 @@ TEST_F(Slurm, ALiveRunIsRefusedAndACancelledOneResumesWithOtherShards) {
   slurm({"scancel", "1"});
   resubmit("7");
   expect_one_line_a_case();
+}
+
+TEST_F(Slurm, ASearchThatIsWarnedCancelledAndSubmittedAgainEndsWithJustItsBudget) {
+  const std::string file = spec(landscape_search("cases: 150", "n: [1, 2], pause_ms: 60, where: x <= 80"));
+  const Result result = warpsweep({"submit", file, "--out", "run", "--device", "emulator", "--shards", "3"});
+  ASSERT_EQ(result.out, "job 1: a search of up to 300 cases as 3 tasks\n") << result.err;
+  ASSERT_TRUE(soon([&] { return record_files() == 3 && record_lines().size() > 20; }));
+  slurm({"scancel", "--batch", "--signal=USR1", "1_2"});
+  ASSERT_TRUE(
+      soon([&] { return log_of(2).find("back to the queue") != std::string::npos && record_lines().size() > 70; }));
+  slurm({"scancel", "1"});
+  wait_for_the_queue();
+  ASSERT_LT(record_lines().size(), 300U);
+  EXPECT_THAT(warpsweep({"status", "run"}).out, HasSubstr("To go on with the search: warpsweep submit run"));
+  EXPECT_EQ(warpsweep({"submit", "run", "--shards", "4"}).status, 0);
+  wait_for_the_queue();
+  EXPECT_EQ(record_lines().size(), 300U);
+  EXPECT_THAT(warpsweep({"status", "run"}).out, HasSubstr("300 cases: 300 ok"));
+
+  warpsweep({"submit", "run", "--set", "search.cases=155"});
+  wait_for_the_queue();
+  EXPECT_EQ(record_lines().size(), 310U);
+  EXPECT_EQ(records().size(), 310U);
 }
 
 TEST_F(Slurm, AKilledTaskLeavesItsCasesMissing) {
