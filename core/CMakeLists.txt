@@ -58,9 +58,11 @@ warpsweep_add_part(store
 
 warpsweep_add_part(device
   SOURCES device.cpp memory.cpp
-          emulator/block_runner.cpp emulator/counting.cpp emulator/emulator_device.cpp emulator/engine.cpp
-          emulator/fiber.cpp emulator/global_memory.cpp emulator/module.cpp emulator/shared_memory.cpp
-          emulator/variables.cpp emulator/warp.cpp
+          emulator/block_order.cpp emulator/block_queue.cpp emulator/counting.cpp emulator/emulator_device.cpp
+          emulator/engine.cpp emulator/finding.cpp emulator/global_memory.cpp emulator/shared_history.cpp
+          emulator/source/block_runner.cpp emulator/source/fiber.cpp emulator/source/launches.cpp
+          emulator/source/module.cpp emulator/source/shared_memory.cpp emulator/source/variables.cpp
+          emulator/source/warp.cpp
   PUBLIC warpsweep_system
   PRIVATE warpsweep_sdk Boost::context ${LIBDW_LIBRARY} ${CMAKE_DL_LIBS})
 target_include_directories(warpsweep_device SYSTEM PRIVATE ${LIBDW_INCLUDE_DIR})

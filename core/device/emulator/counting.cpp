@@ -87,12 +87,12 @@ AccessCounts cost_of(const Request& request) {
   return counts;
 }
 
-void add_to_trace(Trace& trace, const Counts& counts, const Module& module) {
+void add_to_trace(Trace& trace, const Counts& counts, const LineFinder& line_of) {
   trace.basic_blocks += counts.basic_blocks;
   trace.basic_block_lanes += counts.basic_block_lanes;
   for (const auto& [site, cost] : counts.accesses) {
     const auto [pc, kind, space] = site;
-    const SourceLine place = module.line_of(pc);
+    const SourceLine place = line_of(pc);
     const Access access{place.file, place.line, place.column, kind, space, {}};
     auto same = std::ranges::lower_bound(trace.accesses, access.site(), {}, &Access::site);
     if (same == trace.accesses.end() || same->site() != access.site()) same = trace.accesses.insert(same, access);

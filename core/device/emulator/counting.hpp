@@ -5,12 +5,9 @@
 #include <map>
 #include <tuple>
 
-#include "device/emulator/module.hpp"
-#include "model/trace.hpp"
+#include "device/emulator/finding.hpp"
 
 namespace warpsweep::emulator {
-
-constexpr unsigned warp_size = 32;
 
 struct Request {
   AccessKind kind = AccessKind::load;
@@ -28,6 +25,6 @@ struct Counts {
 };
 
 // Copies of one piece of source, as inlining makes, are added together.
-void add_to_trace(Trace& trace, const Counts& counts, const Module& module);
+void add_to_trace(Trace& trace, const Counts& counts, const LineFinder& line_of);
 
 }  // namespace warpsweep::emulator

@@ -1,16 +1,15 @@
-// The emulator as a plugin sees it: launches, spread over the host's cores, and the memory that they may touch.
+// The emulator as a plugin sees it: launches, and the memory that they may touch.
 #pragma once
 
 #include <warpsweep/emulator_abi.h>
 
-#include <deque>
 #include <exception>
 #include <map>
 #include <mutex>
 #include <utility>
 
 #include "device/device.hpp"
-#include "device/emulator/block_runner.hpp"
+#include "device/emulator/source/launches.hpp"
 
 namespace warpsweep::emulator {
 
@@ -25,7 +24,7 @@ class Engine final : public Tracer {
     memory_.add(region, label, element_bytes);
   }
   Trace take_trace() override { return std::exchange(trace_, {}); }
-  std::vector<WrittenVariable> take_written_variables() override { return variables_.take(); }
+  std::vector<WrittenVariable> take_written_variables() override { return source_.take_written_variables(); }
 
   // Throws CaseEnded, as skipped, if it is too large to emulate.
   Allocation allocate(uint64_t bytes);
@@ -34,19 +33,15 @@ class Engine final : public Tracer {
   void rethrow_failure();
 
  private:
-  void launch(const ws_emulated_launch& launch);
   void check_host_access(const void* pc, uintptr_t address);
-  const Module& module_of(const void* function);
   template <class Body>
   bool keeping_failure(const Body& body) noexcept;
 
   ws_emulator services_{};
   GlobalMemory memory_;
   uint64_t allocated_bytes_ = 0;
-  WrittenVariables variables_;
   std::map<void*, Allocation> plugin_allocations_;
-  std::deque<Module> modules_;
-  std::deque<BlockRunner> runners_;
+  SourceLaunches source_;
   Trace trace_;
   std::exception_ptr failure_;
   std::mutex host_finding_;

@@ -1,4 +1,4 @@
-#include "device/emulator/fiber.hpp"
+#include "device/emulator/source/fiber.hpp"
 
 // Boost's own fiber class unwinds an abandoned stack, through a plugin's frames, so the layer under it is used.
 #include <boost/context/detail/fcontext.hpp>

@@ -1,4 +1,4 @@
-#include "device/emulator/block_runner.hpp"
+#include "device/emulator/source/block_runner.hpp"
 
 #include <fmt/format.h>
 
@@ -29,7 +29,7 @@ std::array<uint32_t, 3> index_in(uint64_t number, const uint32_t* shape) {
 
 BlockRunner::BlockRunner()
     : stacks_(allocate_on_host(stack_slack + most_block_threads * stack_spacing)),
-      host_{[this](Lane& lane) { return resume(lane); }, [this](unsigned warp) { shared_.warp_barrier(warp); }} {}
+      host_{[this](Lane& lane) { return resume(lane); }, [this](unsigned warp) { order_.warp_barrier(warp); }} {}
 
 void BlockRunner::offer_kernel_services(ws_emulator& table, HostAccess host_access) {
   static HostAccess on_host;
@@ -51,9 +51,7 @@ void BlockRunner::offer_kernel_services(ws_emulator& table, HostAccess host_acce
     BlockRunner& runner = *running;
     Lane& lane = *runner.lane_;
     if ((*mask >> lane.thread % warp_size & 1) == 0) {
-      runner.stop_at({fmt::format("thread {} makes a *_sync call whose mask leaves it out", lane.thread),
-                      runner.module_->offset_of(pc),
-                      {}});
+      runner.stop_at({left_out_of_mask_text(lane.thread), runner.module_->offset_of(pc)});
     }
     lane.mask = *mask;
     lane.offered = value;
@@ -67,7 +65,7 @@ void BlockRunner::offer_kernel_services(ws_emulator& table, HostAccess host_acce
     runner.wait(LaneState::wants_active_mask, pc);
     return runner.lane_->mask;
   };
-  table.fence = [] { running->shared_.fence(running->lane_->thread); };
+  table.fence = [] { running->order_.fence(running->lane_->thread); };
 }
 
 void BlockRunner::begin_launch(const ws_emulated_launch& launch, const Module& module, const GlobalMemory& memory,
@@ -102,6 +100,7 @@ void BlockRunner::begin_launch(const ws_emulated_launch& launch, const Module& m
 std::optional<Finding> BlockRunner::run_block(uint64_t block, const std::function<bool()>& abandoned) {
   std::ranges::copy(index_in(block, launch_.grid), builtins_.block_index);
   shared_.begin_block();
+  order_.begin_block();
   do {
     for (Warp& warp : warps_) warp.wake();
     for (bool busy = true; busy;) {
@@ -129,10 +128,7 @@ bool BlockRunner::resume(Lane& lane) {
 bool BlockRunner::pass_barrier() {
   for (const Warp& warp : warps_) {
     if (const Lane* lane = warp.stranded()) {
-      finding_ = {
-          fmt::format("thread {} waits in a *_sync call for a lane of its mask that never joins it", lane->thread),
-          lane->waiting_at,
-          {}};
+      finding_ = {stranded_text(lane->thread), lane->waiting_at};
       return false;
     }
   }
@@ -149,7 +145,7 @@ bool BlockRunner::pass_barrier() {
     }
     barrier_votes_ += static_cast<uint32_t>(lane.offered);
   }
-  shared_.block_barrier();
+  order_.block_barrier();
   return true;
 }
 
@@ -208,24 +204,23 @@ void BlockRunner::access(const void* pc, const void* frame, uintptr_t address, u
   if (is_private(address) || (bytes == 1 && contains(module_->guard_offsets(), address - thread_storage_))) return;
   make_room();  // First, so that no other lane runs between the checks and the access.
   const auto kind = static_cast<AccessKind>((flags & WS_ATOMIC) - WS_LOAD);
-  const ThreadAccess access{lane_->thread, kind, (flags & WS_VOLATILE) != 0,
-                            kind != AccessKind::store && (flags & WS_REPLACES) == 0, module_->offset_of(pc)};
-  if (access.is_volatile || kind == AccessKind::atomic) shared_.touch_flag(address, access);
+  const Strength strength = kind == AccessKind::atomic   ? Strength::atomic
+                            : (flags & WS_VOLATILE) != 0 ? Strength::volatile_access
+                                                         : Strength::plain;
+  const ThreadAccess access{lane_->thread, kind, strength, module_->offset_of(pc)};
+  const bool uses_value = kind != AccessKind::store && (flags & WS_REPLACES) == 0;
+  if (strength != Strength::plain) order_.touch_flag(address, access);
   if (module_->holds(address)) {
     if (kind != AccessKind::load) variables_->note_write(*module_, address);
     return;  // __constant__ and __device__ variables cannot be told apart, so neither counts.
   }
 
   const bool is_shared = shared_.spans(address);
-  if ((flags & WS_ALIGNED) != 0 && (address & (bytes - 1)) != 0) {
-    stop_at({fmt::format("{} of {} bytes is misaligned: its address is {} past a multiple of {}", access_text(kind),
-                         bytes, address % bytes, bytes),
-             access.pc,
-             {}});
-  }
+  if ((flags & WS_ALIGNED) != 0 && (address & (bytes - 1)) != 0)
+    stop_at({misaligned_text(kind, bytes, address), access.pc});
   if (!is_shared) {
     check_global(address, bytes, access);
-  } else if (std::optional<Finding> finding = shared_.check(address, bytes, access)) {
+  } else if (std::optional<Finding> finding = shared_.check(address, bytes, access, uses_value, order_)) {
     stop_at(*std::move(finding));
   }
   note(pc, frame,

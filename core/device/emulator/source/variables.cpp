@@ -1,4 +1,4 @@
-#include "device/emulator/variables.hpp"
+#include "device/emulator/source/variables.hpp"
 
 namespace warpsweep::emulator {
 

@@ -1,4 +1,4 @@
-#include "device/emulator/warp.hpp"
+#include "device/emulator/source/warp.hpp"
 
 #include <bit>
 #include <utility>

@@ -9,16 +9,12 @@
 #include <vector>
 
 #include "device/device.hpp"
+#include "device/emulator/finding.hpp"
 
 struct Dwfl;
 struct Dwfl_Module;
 
 namespace warpsweep::emulator {
-
-struct SourceLine {
-  std::string file;
-  int line = 0, column = 0;
-};
 
 // One slot of the plugin's thread-local storage, or several for the dynamic array.
 struct SharedVariable {
@@ -27,9 +23,7 @@ struct SharedVariable {
   bool is_dynamic = false;
 };
 
-// An address in a module, counted from its start.
-using CodeOffset = uint32_t;
-
+// Its CodeOffsets are addresses, counted from its start.
 class Module {
  public:
   // The module that holds this function. Throws CaseEnded if its file was stripped.

@@ -1,4 +1,4 @@
-#include "device/emulator/module.hpp"
+#include "device/emulator/source/module.hpp"
 
 #include <dlfcn.h>
 #include <elfutils/libdwfl.h>

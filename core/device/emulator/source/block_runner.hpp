@@ -8,14 +8,11 @@
 #include <vector>
 
 #include "device/emulator/global_memory.hpp"
-#include "device/emulator/shared_memory.hpp"
-#include "device/emulator/variables.hpp"
-#include "device/emulator/warp.hpp"
+#include "device/emulator/source/shared_memory.hpp"
+#include "device/emulator/source/variables.hpp"
+#include "device/emulator/source/warp.hpp"
 
 namespace warpsweep::emulator {
-
-constexpr unsigned most_block_threads = 1024;
-constexpr uint64_t most_shared_bytes = 227 << 10;
 
 // An access by the plugin's host code, on any thread.
 using HostAccess = std::function<void(const void* pc, uintptr_t address)>;
@@ -60,6 +57,7 @@ class BlockRunner {
   const GlobalMemory* memory_ = nullptr;
   WrittenVariables* variables_ = nullptr;
   uintptr_t thread_storage_ = 0;
+  BlockOrder order_;
   SharedMemory shared_;
   uint32_t barrier_votes_ = 0;
   Counts counts_;

@@ -5,7 +5,7 @@
 #include <mutex>
 
 #include "device/device.hpp"
-#include "device/emulator/module.hpp"
+#include "device/emulator/source/module.hpp"
 
 namespace warpsweep::emulator {
 

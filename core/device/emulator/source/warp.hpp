@@ -9,7 +9,7 @@
 #include <functional>
 
 #include "device/emulator/counting.hpp"
-#include "device/emulator/fiber.hpp"
+#include "device/emulator/source/fiber.hpp"
 
 namespace warpsweep::emulator {
 

@@ -1,0 +1,49 @@
+// A bug that the emulator has found in a kernel.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "model/trace.hpp"
+
+namespace warpsweep::emulator {
+
+constexpr unsigned warp_size = 32;
+constexpr unsigned most_block_threads = 1024;
+constexpr uint64_t most_shared_bytes = 227 << 10;
+
+// A place in a kernel's code. Its engine knows which source line that is.
+using CodeOffset = uint32_t;
+
+struct SourceLine {
+  std::string file;
+  int line = 0, column = 0;
+
+  // "blur.cu:12".
+  [[nodiscard]] std::string text() const;
+};
+using LineFinder = std::function<SourceLine(CodeOffset)>;
+
+// The message ends so that the other line, if there is one, can follow it.
+struct Finding {
+  std::string message;
+  CodeOffset pc = 0;
+  std::optional<CodeOffset> other_pc{};
+
+  [[nodiscard]] std::string text(const LineFinder& line_of) const;
+};
+
+// "a read", "a write" or "an atomic".
+const char* access_text(AccessKind kind);
+
+// The findings that both engines make, other than races.
+std::string misaligned_text(AccessKind kind, uint64_t bytes, uint64_t address);
+std::string shared_overrun_text(AccessKind kind, int64_t offset, uint64_t array_bytes, bool is_dynamic);
+std::string unwritten_text(AccessKind kind, unsigned thread);
+std::string left_out_of_mask_text(unsigned thread);
+std::string stranded_text(unsigned thread);
+std::string divergent_barrier_text(unsigned thread, unsigned other_thread);
+std::string host_access_text(const std::string& buffer);
+
+}  // namespace warpsweep::emulator
