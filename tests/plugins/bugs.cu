@@ -89,8 +89,13 @@ __global__ void barrier_in_branches(float* data) {
   }
 }
 
-__global__ void barrier_skipped(float* /*data*/) {
-  if (threadIdx.x < 48) __syncthreads();  // barrier_skipped
+// No bug: a barrier waits only for the threads that have not returned.
+__global__ void early_return(float* data) {
+  __shared__ float held[48];
+  if (threadIdx.x >= 48) return;
+  held[threadIdx.x] = 1;
+  __syncthreads();
+  if (blockIdx.x == 0) data[threadIdx.x] += held[47 - threadIdx.x];
 }
 
 __global__ void shuffle_mask(float* data) {
@@ -119,7 +124,7 @@ struct Bugs {
     add("unwritten", unwritten);
     add("counter_never_zeroed", counter_never_zeroed);
     add("barrier_in_branches", barrier_in_branches);
-    add("barrier_skipped", barrier_skipped);
+    add("early_return", early_return);
     add("shuffle_mask", shuffle_mask);
     s.variant("host_pointer", [](Bugs&, ws::Launch& launch) {
        std::vector<float> on_host(64);

@@ -108,8 +108,12 @@ TEST_P(Emulator, ExplainShowsAStoredCase) {
 
 TEST_P(Emulator, ItFindsDivergentBarriers) {
   expect_finding("barrier_in_branches", "a divergent barrier");
-  expect_finding("barrier_skipped", "thread 48 has exited");
   expect_finding("shuffle_mask", "never joins it");
+}
+
+TEST_P(Emulator, AThreadMayReturnBeforeABarrier) {
+  EXPECT_EQ(run("benchmark: bugs\nsweep: {variant: early_return}").status, 0);
+  EXPECT_EQ(records().at(0).outcome.metric("shared_load_requests"), 2);
 }
 
 TEST_P(Emulator, ARecordHasCountersAndNeverATime) {

@@ -101,8 +101,8 @@ std::optional<Finding> BlockRunner::run_block(uint64_t block, const std::functio
   std::ranges::copy(index_in(block, launch_.grid), builtins_.block_index);
   shared_.begin_block();
   order_.begin_block();
+  for (Warp& warp : warps_) warp.start();
   do {
-    for (Warp& warp : warps_) warp.wake();
     for (bool busy = true; busy;) {
       busy = false;
       for (Warp& warp : warps_) {
@@ -124,7 +124,7 @@ bool BlockRunner::resume(Lane& lane) {
   return !finding_;
 }
 
-// With no warp able to go on: whether every thread stands at the same barrier.
+// With no warp able to go on: whether every thread that has not returned stands at the same barrier.
 bool BlockRunner::pass_barrier() {
   for (const Warp& warp : warps_) {
     if (const Lane* lane = warp.stranded()) {
@@ -136,16 +136,15 @@ bool BlockRunner::pass_barrier() {
   if (first == lanes_.end()) return false;
   barrier_votes_ = 0;
   for (const Lane& lane : lanes_) {
-    if (lane.state == LaneState::done || lane.waiting_at != first->waiting_at) {
-      const bool exited = lane.state == LaneState::done;
-      finding_ = {fmt::format("a divergent barrier: thread {} waits here, and thread {} {}", first->thread, lane.thread,
-                              exited ? "has exited" : "at"),
-                  first->waiting_at, exited ? std::nullopt : std::optional(lane.waiting_at)};
+    if (lane.state == LaneState::done) continue;
+    if (lane.waiting_at != first->waiting_at) {
+      finding_ = {divergent_barrier_text(first->thread, lane.thread), first->waiting_at, lane.waiting_at};
       return false;
     }
     barrier_votes_ += static_cast<uint32_t>(lane.offered);
   }
   order_.block_barrier();
+  for (Warp& warp : warps_) warp.wake();
   return true;
 }
 

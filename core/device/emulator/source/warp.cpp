@@ -17,9 +17,13 @@ void for_each_lane(uint32_t mask, const Visit& visit) {
 
 }  // namespace
 
-void Warp::wake() {
-  runnable_ = all_;
+void Warp::start() {
   done_ = 0;
+  wake();
+}
+
+void Warp::wake() {
+  runnable_ = all_ & ~done_;
   idle_slices_ = 0;
 }
 

@@ -49,7 +49,8 @@ class Warp {
   Warp(unsigned number, Lane* lanes, unsigned count)
       : number_(number), lanes_(lanes), all_(~0U >> (warp_size - count)) {}
 
-  // After its lanes were made runnable from outside.
+  // For a new block, and after a barrier.
+  void start();
   void wake();
   // Runs for a while, so that a warp which spins lets the others in. Returns whether it can go on.
   bool run_slice(const WarpHost& host, Counts& counts);
