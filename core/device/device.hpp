@@ -53,6 +53,8 @@ class Tracer {
   [[nodiscard]] virtual const ws_emulator* services() const = 0;
   // Kernels may touch this part of an allocation, until it is freed. Findings call it `label`.
   virtual void expose(const Region& region, const std::string& label, uint64_t element_bytes) = 0;
+  // A launch whose pace shows that it would take longer is stopped early.
+  virtual void limit_launches_to(double seconds) = 0;
   // Of the launches since the last call.
   virtual Trace take_trace() = 0;
   // Those that kernels have written to since the last call.

@@ -27,7 +27,9 @@ Bench::Bench(Device& device, Run run, SetupListener listener)
       listener_(std::move(listener)),
       launcher_(device),
       programs_(device, run_),
-      memory_used_at_start_(device.memory_use().used) {}
+      memory_used_at_start_(device.memory_use().used) {
+  if (Tracer* tracer = device.tracer()) tracer->limit_launches_to(run_.manifest().measure.timeout);
+}
 
 bool Bench::is_fit_for(const Case& which, bool is_alone) {
   // Loaded modules and libraries take memory too.

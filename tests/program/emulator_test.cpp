@@ -138,6 +138,12 @@ TEST_P(Emulator, WhatItCannotRunIsSkippedWithTheReason) {
                                     HasSubstr("too large to emulate")));
 }
 
+TEST_P(Emulator, ALaunchThatWouldPassTheTimeoutIsStoppedEarlyAndToldHowToShrink) {
+  run("benchmark: memory.banks\nsweep: {variant: strided}\nmeasure: {timeout: 10s}");
+  EXPECT_THAT(records().at(0).outcome.message,
+              AllOf(HasSubstr("blocks finished"), HasSubstr("shrink it with --set")));
+}
+
 TEST_P(Emulator, ItsAxesApplyOnlyToItAndSetWinsOverThem) {
   const std::string file = spec("benchmark: faults\nsweep: {variant: good, n: 111}\nemulator: {n: 222}");
   EXPECT_THAT(warpsweep({"check", file, "--format", "jsonl"}).out, HasSubstr("\"n\":111"));

@@ -39,8 +39,10 @@ Engine::Engine() {
     ws_emulated_launch launch{};
     std::memcpy(&launch, given, std::min<size_t>(given->size, sizeof launch));
     Engine& engine = engine_at(self);
-    return engine.keeping_failure([&] { engine.source_.run(launch, engine.memory_, engine.trace_); }) ? WS_OK
-                                                                                                      : WS_FAILED;
+    return engine.keeping_failure(
+               [&] { engine.source_.run(launch, engine.memory_, engine.most_launch_seconds_, engine.trace_); })
+               ? WS_OK
+               : WS_FAILED;
   };
   services_.allocate = [](void* self, uint64_t bytes) {
     Engine& engine = engine_at(self);

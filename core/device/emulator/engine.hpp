@@ -3,6 +3,7 @@
 
 #include <warpsweep/emulator_abi.h>
 
+#include <cmath>
 #include <exception>
 #include <map>
 #include <mutex>
@@ -23,6 +24,7 @@ class Engine final : public Tracer {
   void expose(const Region& region, const std::string& label, uint64_t element_bytes) override {
     memory_.add(region, label, element_bytes);
   }
+  void limit_launches_to(double seconds) override { most_launch_seconds_ = seconds; }
   Trace take_trace() override { return std::exchange(trace_, {}); }
   std::vector<WrittenVariable> take_written_variables() override { return source_.take_written_variables(); }
 
@@ -42,6 +44,7 @@ class Engine final : public Tracer {
   uint64_t allocated_bytes_ = 0;
   std::map<void*, Allocation> plugin_allocations_;
   SourceLaunches source_;
+  double most_launch_seconds_ = HUGE_VAL;
   Trace trace_;
   std::exception_ptr failure_;
   std::mutex host_finding_;

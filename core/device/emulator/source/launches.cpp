@@ -1,7 +1,6 @@
 #include "device/emulator/source/launches.hpp"
 
 #include <algorithm>
-#include <mutex>
 
 #include "device/emulator/block_queue.hpp"
 
@@ -13,9 +12,10 @@ const Module& SourceLaunches::module_of(const void* function) {
   return known != modules_.end() ? *known : modules_.emplace_back(function);
 }
 
-void SourceLaunches::run(const ws_emulated_launch& launch, const GlobalMemory& memory, Trace& trace) {
+void SourceLaunches::run(const ws_emulated_launch& launch, const GlobalMemory& memory, double most_seconds,
+                         Trace& trace) {
   BlockQueue queue({launch.grid[0], launch.grid[1], launch.grid[2]},
-                   {launch.block[0], launch.block[1], launch.block[2]}, launch.shared_bytes);
+                   {launch.block[0], launch.block[1], launch.block[2]}, launch.shared_bytes, most_seconds);
   const Module& module = module_of(reinterpret_cast<const void*>(launch.thread));
   const LineFinder line_of = [&](CodeOffset pc) { return module.line_of(pc); };
   while (runners_.size() < queue.cores()) runners_.emplace_back();
@@ -24,7 +24,9 @@ void SourceLaunches::run(const ws_emulated_launch& launch, const GlobalMemory& m
     runner.begin_launch(launch, module, memory, variables_);
     while (const std::optional<uint64_t> block = queue.take()) {
       if (std::optional<Finding> finding = runner.run_block(*block, [&] { return queue.has_abandoned(*block); }))
-        queue.report(*block, *std::move(finding));
+        return queue.report(*block, *std::move(finding));
+      if (queue.has_abandoned(*block)) return;
+      queue.note_finished();
     }
   });
   for (unsigned core = 0; core < queue.cores(); ++core) add_to_trace(trace, runners_[core].counts(), line_of);

@@ -10,7 +10,7 @@ namespace warpsweep::emulator {
 class SourceLaunches {
  public:
   // Adds its counts to the trace. Throws CaseEnded at a finding.
-  void run(const ws_emulated_launch& launch, const GlobalMemory& memory, Trace& trace);
+  void run(const ws_emulated_launch& launch, const GlobalMemory& memory, double most_seconds, Trace& trace);
 
   const Module& module_of(const void* function);
   std::vector<WrittenVariable> take_written_variables() { return variables_.take(); }
