@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <numeric>
-#include <ranges>
 #include <span>
 
 #include "plan/binding.hpp"
@@ -180,8 +179,10 @@ std::string why_empty(const Slice& slice, double work) {
     double work_left = work;
     return Listing(fewer, 0, work_left).is_empty();
   };
-  const size_t last = *std::ranges::partition_point(std::views::iota(size_t{0}, slice.conditions.size() - 1),
-                                                    [&](size_t one) { return !is_emptied_by(0, one); });
+  std::vector<size_t> places(slice.conditions.size());
+  std::iota(places.begin(), places.end(), 0);
+  const size_t last =
+      *std::partition_point(places.begin(), places.end() - 1, [&](size_t one) { return !is_emptied_by(0, one); });
   return condition_text(slice.space->conditions()[slice.conditions[last]]) +
          (is_emptied_by(last, last) ? " is never true" : " is never true where the conditions before it are");
 }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <span>
 
 #include "model/text.hpp"
 
@@ -21,6 +22,11 @@ struct Matched {
   const Summary* summary = nullptr;  // Null if it is yet to run.
 };
 using Summaries = std::vector<const Summary*>;
+
+// They must be in order of key.
+std::span<const Matched> with_key(const std::vector<Matched>& all, uint64_t key) {
+  return {std::ranges::lower_bound(all, key, {}, &Matched::key), std::ranges::upper_bound(all, key, {}, &Matched::key)};
+}
 
 uint64_t key_for(const Problem& problem) { return problem_hash(problem.benchmark, problem.params); }
 
@@ -56,8 +62,8 @@ class ClaimJudge {
   void judge(const Case& which, const std::string& task) {
     if (std::ranges::none_of(claim_.selectors, [&](const Selector& one) { return is_about(which, task, one); })) return;
     const Problem subject = subject_of(which, task);
-    const auto cases = std::ranges::equal_range(subjects_, key_for(subject), {}, &Matched::key);
-    const auto first = static_cast<size_t>(cases.begin() - subjects_.begin());
+    const auto cases = with_key(subjects_, key_for(subject));
+    const auto first = static_cast<size_t>(cases.data() - subjects_.data());
     if (cases.empty() || is_judged_[first]) return;
     is_judged_[first] = true;
     std::set<std::string> devices;
@@ -123,7 +129,7 @@ class ClaimJudge {
           {nullptr, {verdict, fmt::format("`{}` {}", selector.variant, grounds), is_unplanned}}};
     };
     const Problem sought = without_pinned(problem, selector);
-    const auto matches = std::ranges::equal_range(matches_[index], key_for(sought), {}, &Matched::key);
+    const auto matches = with_key(matches_[index], key_for(sought));
     if (matches.empty()) {
       const std::string beside =
           matches_[index].empty() ? "" : " with " + to_text(sought.params) + ", which the claim leaves free";

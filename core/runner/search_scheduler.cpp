@@ -49,7 +49,8 @@ std::optional<uint64_t> SearchScheduler::cases_left() const {
 std::vector<size_t> SearchScheduler::unstarted_in(ActiveProblem& problem) const {
   std::vector<size_t> positions = problem.search.unfinished();
   std::erase_if(positions, [&](size_t position) { return problem.started.contains(position); });
-  std::ranges::stable_partition(positions, [&](size_t position) { return position % shard_.count == shard_.index; });
+  std::stable_partition(positions.begin(), positions.end(),
+                        [&](size_t position) { return position % shard_.count == shard_.index; });
   return positions;
 }
 
@@ -84,7 +85,8 @@ void SearchScheduler::assign_problem(size_t worker) {
     if (has_work_for(next->first, worker)) open.push_back(next->first);
   }
   if (open.empty()) return;
-  std::ranges::rotate(open, open.begin() + static_cast<std::ptrdiff_t>(shard_.index * models_.size() % open.size()));
+  std::rotate(open.begin(), open.begin() + static_cast<std::ptrdiff_t>(shard_.index * models_.size() % open.size()),
+              open.end());
   const size_t chosen = std::ranges::min(open, {}, [&](size_t one) { return std::ranges::count(assigned_, one); });
   if (!active_.contains(chosen)) active_.emplace(chosen, ActiveProblem{{*run_, search_, space_, chosen, results_}});
   assigned = chosen;

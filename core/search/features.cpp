@@ -81,7 +81,8 @@ void Features::add_columns(std::map<std::string, std::vector<Column>>& columns, 
       }
       const std::vector<std::vector<Value>> values = values_along(space, choice, dimension);
       const auto add = [&](const std::string& part, const auto& value_of) {
-        Column& column = columns[name + " " + part].emplace_back(Column{index, choice, size, {}});
+        Column& column =
+            columns[std::string(name).append(" ").append(part)].emplace_back(Column{index, choice, size, {}});
         std::ranges::transform(values, std::back_inserter(column.values), value_of);
       };
       const size_t sides = std::ranges::max(values, {}, &std::vector<Value>::size).size();

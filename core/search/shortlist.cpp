@@ -42,7 +42,7 @@ std::vector<Example> examples_of(const Observations& observations, bool is_teach
 void set_targets(std::vector<Example>& examples, const std::vector<double>& sorted_gaps) {
   const auto count = static_cast<double>(sorted_gaps.size());
   for (Example& example : examples) {
-    const auto [first, end] = std::ranges::equal_range(sorted_gaps, example.gap);
+    const auto [first, end] = std::equal_range(sorted_gaps.begin(), sorted_gaps.end(), example.gap);
     const double rank = static_cast<double>(first - sorted_gaps.begin()) + static_cast<double>(end - first) / 2;
     example.target = 0.5 * std::log(1.02 - rank / count) - std::log(rank / count);
   }
