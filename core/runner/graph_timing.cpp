@@ -86,7 +86,7 @@ size_t count_launches(const ReadyCase& ready, const Outcome& alone, uint64_t set
 
 }  // namespace
 
-Timing time_in_graph(const ReadyCase& ready, Checker& checker, const Outcome& alone, const Sampler& sampler) {
+Timing time_in_graph(const ReadyCase& ready, Checker& checker, const Outcome& alone, const RoundTaker& sampler) {
   if (alone.is_ungated) throw CannotCapture("the host has a part in its time");
   BufferCopies copies(ready);
   const size_t launches = count_launches(ready, alone, copies.set_bytes());

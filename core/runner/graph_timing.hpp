@@ -7,10 +7,10 @@
 namespace warpsweep {
 
 // Takes the samples that a request makes. They are about so many seconds each.
-using Sampler = std::function<Timing(const RoundRequest& request, double seconds)>;
+using RoundTaker = std::function<Timing(const RoundRequest& request, double seconds)>;
 
 // `alone` is the case's outcome so far, with its time between two events. Throws CannotCapture. Afterwards the plugin
 // has been called for launches that never ran on its own buffers, so the case should launch no more.
-Timing time_in_graph(const ReadyCase& ready, Checker& checker, const Outcome& alone, const Sampler& sampler);
+Timing time_in_graph(const ReadyCase& ready, Checker& checker, const Outcome& alone, const RoundTaker& sampler);
 
 }  // namespace warpsweep
