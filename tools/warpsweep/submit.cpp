@@ -56,6 +56,7 @@ ArrayWork work_for(const Run& run, const Arguments& arguments) {
   const PendingCases pending = pending_cases(run, statuses_to_retry(arguments));
   const std::optional<SearchOverview> search = read_overview(run);
   if (pending.empty() && (!search || search->open_problems == 0)) return {};
+  for (const Plugin& plugin : run.manifest().plugins) std::ignore = run.unchanged_file_of(plugin);
   if (!search) {
     std::vector<PendingCases> shards = cut_into_shards(pending, shard_count(arguments, pending.size()));
     const uint64_t tasks = shards.size();
@@ -112,7 +113,6 @@ int submit_run(Run run, const std::filesystem::path& shown, const Arguments& arg
     notice("no case is left to run");
     return exit_well;
   }
-  for (const Plugin& plugin : run.manifest().plugins) std::ignore = run.unchanged_file_of(plugin);
   const std::optional<Submission> last = Submission::latest(run.folder());
   const Submission submission(run.folder(), last ? last->number() + 1 : 1);
   const std::vector<std::string> words = sbatch_words(run, shown, submission.number(), work.tasks, arguments);
