@@ -1,5 +1,6 @@
-# warpsweep_add_plugin(NAME [GPU_ONLY] source.cu...) builds NAME.so with nvcc, if there is one, and unless GPU_ONLY,
-# NAME.emu.so with the host compiler. Definitions and include folders given to the target NAME hold for both.
+# warpsweep_add_plugin(NAME [GPU_ONLY | SOURCE_ENGINE] source.cu...) builds NAME.so with nvcc, if there is one, and unless
+# GPU_ONLY, NAME.emu.so for the emulator. That holds PTX if there is an nvcc. With none, or with SOURCE_ENGINE, the host's
+# compiler builds it. Definitions and include folders given to the target NAME hold for both.
 
 # Plugins are loaded side by side, so each exports its entry point and nothing else.
 function(warpsweep_make_module target file_name)
@@ -61,8 +62,41 @@ function(warpsweep_add_emulator_module name objects)
   warpsweep_make_module(${name}_emu ${name}.emu)
   # Only the runner looks for the name of dynamic shared memory, so --gc-sections, which conda sets, would drop it.
   target_link_options(${name}_emu PRIVATE LINKER:--wrap=memcpy,--wrap=memset,-z,defs,--no-gc-sections)
-  set_target_properties(${name}_emu PROPERTIES
-    LIBRARY_OUTPUT_DIRECTORY "$<TARGET_GENEX_EVAL:${name},$<TARGET_PROPERTY:${name},LIBRARY_OUTPUT_DIRECTORY>>")
+endfunction()
+
+# Builds the target NAME's sources again as PTX, and links them with a stand-in for CUDA's runtime, as the target NAME_emu.
+function(warpsweep_add_ptx_module name)
+  get_target_property(sdk warpsweep::sdk WARPSWEEP_SDK_DIR)
+  set(runtime ${sdk}/emulator/runtime)
+  if(NOT TARGET warpsweep_runtime)
+    add_library(warpsweep_runtime OBJECT ${runtime}/device.cpp ${runtime}/kernels.cpp ${runtime}/memory.cpp ${runtime}/streams.cpp)
+    set_target_properties(warpsweep_runtime PROPERTIES CXX_STANDARD 20 CXX_VISIBILITY_PRESET hidden POSITION_INDEPENDENT_CODE ON)
+    target_include_directories(warpsweep_runtime SYSTEM PRIVATE ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES})
+    target_link_libraries(warpsweep_runtime PRIVATE warpsweep::sdk)
+  endif()
+
+  set(objects ${name}_ptx)
+  add_library(${objects} OBJECT ${ARGN})
+  set_target_properties(${objects} PROPERTIES
+    CUDA_ARCHITECTURES OFF CUDA_STANDARD 20 CUDA_VISIBILITY_PRESET hidden POSITION_INDEPENDENT_CODE ON)
+  file(STRINGS ${sdk}/emulator/nvcc.flags flags)
+  target_compile_options(${objects} PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:${flags}>" $<TARGET_PROPERTY:${name},COMPILE_OPTIONS>)
+  target_compile_definitions(${objects} PRIVATE $<TARGET_PROPERTY:${name},COMPILE_DEFINITIONS>)
+  target_include_directories(${objects} PRIVATE $<TARGET_PROPERTY:${name},INCLUDE_DIRECTORIES>)
+
+  set(missing_calls ${CMAKE_CURRENT_BINARY_DIR}/${name}_missing_calls.cpp)
+  add_custom_command(OUTPUT ${missing_calls}
+    COMMAND ${CMAKE_COMMAND} -DREADELF=${CMAKE_READELF} "-DOBJECTS=$<TARGET_OBJECTS:${objects}>"
+            -DOUTPUT=${missing_calls} -P ${sdk}/emulator/MissingCalls.cmake
+    DEPENDS ${objects} $<TARGET_OBJECTS:${objects}> ${sdk}/emulator/MissingCalls.cmake
+    VERBATIM)
+  add_library(${name}_emu MODULE $<TARGET_OBJECTS:${objects}> $<TARGET_OBJECTS:warpsweep_runtime> ${missing_calls})
+  warpsweep_make_module(${name}_emu ${name}.emu)
+  set_target_properties(${name}_emu PROPERTIES CUDA_RUNTIME_LIBRARY None CUDA_RESOLVE_DEVICE_SYMBOLS OFF LINKER_LANGUAGE CXX)
+  target_include_directories(${name}_emu PRIVATE ${runtime})
+  # Those of NAME's libraries that are CUDA's are then not needed, and are left out.
+  target_link_libraries(${name}_emu PRIVATE $<TARGET_PROPERTY:${name},LINK_LIBRARIES>)
+  target_link_options(${name}_emu PRIVATE LINKER:--as-needed)
 endfunction()
 
 # Writes NAME.sources beside the plugin, so that the runner can say when it is older than one of them.
@@ -76,7 +110,7 @@ function(warpsweep_list_sources target name)
 endfunction()
 
 function(warpsweep_add_plugin name)
-  cmake_parse_arguments(PARSE_ARGV 1 plugin GPU_ONLY "" "")
+  cmake_parse_arguments(PARSE_ARGV 1 plugin "GPU_ONLY;SOURCE_ENGINE" "" "")
   set(sources ${plugin_UNPARSED_ARGUMENTS})
   if(WARPSWEEP_HAS_CUDA)
     add_library(${name} MODULE ${sources})
@@ -95,14 +129,20 @@ function(warpsweep_add_plugin name)
     return()
   endif()
 
-  warpsweep_add_traced_objects(${objects} ${sources})
-  if(WARPSWEEP_HAS_CUDA)
+  if(WARPSWEEP_HAS_CUDA AND NOT plugin_SOURCE_ENGINE)
+    warpsweep_add_ptx_module(${name} ${sources})
+  else()
+    warpsweep_add_traced_objects(${objects} ${sources})
+    warpsweep_add_emulator_module(${name} ${objects})
+  endif()
+  if(TARGET ${name}_traced)
     target_compile_definitions(${objects} PRIVATE $<TARGET_PROPERTY:${name},COMPILE_DEFINITIONS>)
     target_include_directories(${objects} PRIVATE $<TARGET_PROPERTY:${name},INCLUDE_DIRECTORIES>)
   endif()
   if(NOT CMAKE_LIBRARY_OUTPUT_DIRECTORY)
     set_target_properties(${name} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
   endif()
-  warpsweep_add_emulator_module(${name} ${objects})
+  set_target_properties(${name}_emu PROPERTIES
+    LIBRARY_OUTPUT_DIRECTORY "$<TARGET_GENEX_EVAL:${name},$<TARGET_PROPERTY:${name},LIBRARY_OUTPUT_DIRECTORY>>")
   warpsweep_list_sources(${name}_emu ${name} ${sources})
 endfunction()

@@ -56,6 +56,10 @@ warpsweep_add_part(store
   SOURCES batches.cpp case_locks.cpp copies.cpp index.cpp lock.cpp records.cpp pending.cpp retries.cpp run.cpp submission.cpp
   PUBLIC warpsweep_data)
 
+warpsweep_add_part(ptx
+  SOURCES declarations.cpp flow.cpp function_reader.cpp fusing.cpp merging.cpp module.cpp syntax.cpp tokens.cpp
+  PUBLIC warpsweep_model)
+
 warpsweep_add_part(device
   SOURCES device.cpp memory.cpp
           emulator/block_order.cpp emulator/block_queue.cpp emulator/counting.cpp emulator/emulator_device.cpp
@@ -63,9 +67,25 @@ warpsweep_add_part(device
           emulator/source/block_runner.cpp emulator/source/fiber.cpp emulator/source/launches.cpp
           emulator/source/module.cpp emulator/source/shared_memory.cpp emulator/source/variables.cpp
           emulator/source/warp.cpp
-  PUBLIC warpsweep_system
+          emulator/host_guard.cpp emulator/ptx_kernels.cpp emulator/ptx/async_copies.cpp emulator/ptx/barriers.cpp
+          emulator/ptx/block.cpp emulator/ptx/block_memory.cpp emulator/ptx/call_stack.cpp emulator/ptx/decoder.cpp
+          emulator/ptx/global_history.cpp emulator/ptx/instructions/accesses.cpp emulator/ptx/instructions/atomics.cpp
+          emulator/ptx/instructions/bits.cpp emulator/ptx/instructions/comparing.cpp
+          emulator/ptx/instructions/converting.cpp emulator/ptx/instructions/copying.cpp
+          emulator/ptx/instructions/exchanging.cpp emulator/ptx/instructions/flow.cpp
+          emulator/ptx/instructions/fragments.cpp emulator/ptx/instructions/integers.cpp
+          emulator/ptx/instructions/matrices.cpp emulator/ptx/instructions/moving.cpp
+          emulator/ptx/instructions/printing.cpp emulator/ptx/instructions/real_formats.cpp
+          emulator/ptx/instructions/reals.cpp emulator/ptx/instructions/synchronising.cpp
+          emulator/ptx/instructions/tables.cpp emulator/ptx/kernel_builder.cpp emulator/ptx/launches.cpp
+          emulator/ptx/program.cpp emulator/ptx/slots.cpp emulator/ptx/special_registers.cpp emulator/ptx/symbols.cpp
+          emulator/ptx/undefined_values.cpp emulator/ptx/warp.cpp
+  PUBLIC warpsweep_ptx warpsweep_system
   PRIVATE warpsweep_sdk Boost::context ${LIBDW_LIBRARY} ${CMAKE_DL_LIBS})
 target_include_directories(warpsweep_device SYSTEM PRIVATE ${LIBDW_INCLUDE_DIR})
+# The PTX engine's loops over a warp's lanes must be vectorised, and its arithmetic done exactly as it is written.
+target_compile_options(warpsweep_device PRIVATE
+  "$<$<COMPILE_LANGUAGE:CXX>:-ftree-vectorize;-fno-math-errno;-fno-trapping-math;-ffp-contract=off>")
 if(WARPSWEEP_HAS_CUDA)
   target_sources(warpsweep_device PRIVATE
     device/cuda/cuda_device.cpp device/cuda/event_timer.cpp device/cuda/handles.cpp device/cuda/kernels.cu

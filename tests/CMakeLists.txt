@@ -2,9 +2,26 @@ enable_language(C)
 find_package(GTest 1.11 REQUIRED CONFIG)
 include(GoogleTest)
 
-foreach(name bugs carrying clocked counted emulator_speed faults features habits idioms landscape types)
-  warpsweep_add_own_plugin(${name} test-plugins tests plugins/${name}.cu)
+foreach(name carrying clocked faults features habits landscape types)
+  warpsweep_add_own_plugin(${name} test-plugins tests SOURCE_ENGINE plugins/${name}.cu)
 endforeach()
+
+# Each is built as usual, and again for the source engine alone, as NAME_source in a folder of its own.
+function(warpsweep_add_for_both_engines name)
+  warpsweep_add_own_plugin(${name} test-plugins tests plugins/${name}.cu)
+  set(WARPSWEEP_HAS_CUDA OFF)
+  warpsweep_add_own_plugin(${name}_source source-plugins tests plugins/${name}.cu)
+endfunction()
+foreach(name bugs counted emulator_speed idioms)
+  warpsweep_add_for_both_engines(${name})
+endforeach()
+
+if(WARPSWEEP_HAS_CUDA)
+  foreach(name hazards modern)
+    warpsweep_add_own_plugin(${name} test-plugins tests plugins/${name}.cu)
+    set_target_properties(${name} PROPERTIES CUDA_ARCHITECTURES 90)
+  endforeach()
+endif()
 
 foreach(name example saxpy)
   warpsweep_add_own_plugin(${name} test-plugins tests frozen/0.1/${name}.cu)
@@ -18,7 +35,7 @@ endfunction()
 warpsweep_add_spoiled()
 
 function(warpsweep_add_twin name folder value)
-  warpsweep_add_own_plugin(${name} ${folder} tests plugins/twin.cu)
+  warpsweep_add_own_plugin(${name} ${folder} tests SOURCE_ENGINE plugins/twin.cu)
   target_compile_definitions(${name} PRIVATE TWIN_NAME="${name}" TWIN_VALUE=${value})
 endfunction()
 warpsweep_add_twin(twin_a test-plugins 1)
@@ -52,13 +69,13 @@ add_executable(warpsweep_tests
   program/carrying_test.cpp program/commands_test.cpp program/described_gpu_test.cpp program/described_test.cpp
   program/discovery_test.cpp program/draft_test.cpp program/emulator_test.cpp program/methods_gpu_test.cpp
   program/faults_test.cpp program/frozen_test.cpp program/gpu_test.cpp program/limits_test.cpp program/plugins_test.cpp
-  program/records_test.cpp program/reports_test.cpp program/shipped_test.cpp program/slurm_test.cpp
+  program/ptx_engine_test.cpp program/records_test.cpp program/reports_test.cpp program/shipped_test.cpp program/slurm_test.cpp
   program/searching_test.cpp program/source_plugin_test.cpp program/submit_test.cpp program/types_test.cpp
-  support/fixtures.cpp support/program.cpp
+  support/fixtures.cpp support/instructions.cpp support/program.cpp
   unit/array_test.cpp unit/build_test.cpp unit/repeatability_test.cpp unit/turns_test.cpp unit/winners_test.cpp
   unit/claims_test.cpp unit/cluster_test.cpp unit/comparison_test.cpp unit/expression_test.cpp unit/measuring_test.cpp
   unit/plan_test.cpp unit/properties_test.cpp unit/results_test.cpp unit/timed_checks_test.cpp
-  unit/dropping_test.cpp unit/findings_test.cpp unit/search_test.cpp)
+  unit/dropping_test.cpp unit/findings_test.cpp unit/instructions_test.cpp unit/search_test.cpp)
 # They share most of their headers, which take longer to read than they do themselves.
 set_target_properties(warpsweep_tests PROPERTIES UNITY_BUILD ON)
 if(NOT CMAKE_UNITY_BUILD)
@@ -67,7 +84,7 @@ endif()
 target_include_directories(warpsweep_tests PRIVATE .)
 target_compile_options(warpsweep_tests PRIVATE -O0)  # The tests' own code takes longer to optimise than to run.
 target_link_libraries(warpsweep_tests PRIVATE warpsweep_cluster warpsweep_report warpsweep_runner GTest::gmock_main
-  nlohmann_json::nlohmann_json Boost::headers)
+  nlohmann_json::nlohmann_json Boost::headers fmt::fmt)
 warpsweep_make_relocatable(warpsweep_tests)
 gtest_discover_tests(warpsweep_tests NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST TEST_FILTER -*/Gpu PROPERTIES TIMEOUT 300)
 # Two at once would each warn of the other.

@@ -62,7 +62,8 @@ void trim(const fs::path& part, uint64_t most_bytes) {
 }  // namespace
 
 std::string encode_build(const Build& build) {
-  const std::string body = fmt::format("{}\n{}\n", to_text(build.status), build.message) + build.binary;
+  const std::string body =
+      fmt::format("{}\n{}\n", to_text(build.status), build.message) + build.ptx + '\0' + build.binary;
   return to_hex(hash_of(body)) + "\n" + body;
 }
 
@@ -71,10 +72,12 @@ std::optional<Build> decode_build(std::string_view text) {
   if (hash != to_hex(hash_of(text))) return {};
   const auto status = static_cast<Status>(std::ranges::find(status_names, take_line(text)) - status_names.begin());
   const std::string_view message = take_line(text);
-  return Build{status, std::string(message), std::string(text)};
+  const size_t end_of_ptx = text.find('\0');
+  return Build{status, std::string(message), std::string(text.substr(end_of_ptx + 1)),
+               std::string(text.substr(0, end_of_ptx))};
 }
 
-BuildCache::BuildCache() : folder_(cache_folder() / "builds-1"), most_bytes_(cache_bytes()) {}
+BuildCache::BuildCache() : folder_(cache_folder() / "builds-2"), most_bytes_(cache_bytes()) {}
 
 fs::path BuildCache::file_for(uint64_t key) const { return folder_ / std::to_string(key % cache_parts) / to_hex(key); }
 

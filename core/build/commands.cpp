@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <array>
+#include <regex>
 
 #include "build/compiler.hpp"
 #include "build/flags.hpp"
@@ -34,6 +35,16 @@ std::string host_compiler() { return compiler_path("CXX", "c++", "install g++ or
 
 std::string sdk_file(const std::string& path) { return "prefix/lib/cmake/warpsweep/" + path; }
 
+constexpr const char* ptx_flags_file = "emulator/nvcc.flags";
+constexpr const char* cuda_calls_file = "emulator/cuda_calls.regex";
+
+Words runtime_sources() {
+  Words files;
+  for (const char* name : {"device", "kernels", "memory", "streams"})
+    files.push_back(sdk_file(fmt::format("emulator/runtime/{}.cpp", name)));
+  return files;
+}
+
 std::string tracing_flags_file() {
   static const bool is_clang = run_program({host_compiler(), "--version"}).out.find("clang") != std::string::npos;
   return sdk_file(is_clang ? "emulator/Clang.flags" : "emulator/GNU.flags");
@@ -55,7 +66,7 @@ void add_source_flags(Words& words, const Source& source, Target target) {
   for (size_t i = 0; i < source.include_folders.size(); ++i) words.push_back("-I" + include_link(i));
   for (const std::string& flag : source.flags) {
     if (flag.starts_with(architecture_flag) || is_defined_in_file(flag)) continue;
-    if (target != Target::emulator_plugin) {
+    if (target != Target::traced_plugin) {
       words.push_back(flag);
     } else if (is_for_any_compiler(flag)) {
       add(words, flag.starts_with("-i") ? Words{flag.substr(0, flag.find('=')), flag.substr(flag.find('=') + 1)}
@@ -65,7 +76,23 @@ void add_source_flags(Words& words, const Source& source, Target target) {
 }
 
 Words compiler_words(const Recipe& recipe) {
-  if (recipe.target == Target::cubin) return {nvcc(), "-cubin", "-arch=" + recipe.architecture, "-o", binary_file};
+  if (recipe.target == Target::cubin) {
+    Words words{nvcc(), "-cubin", "-arch=" + recipe.architecture, "-o", binary_file};
+    if (recipe.keeps_ptx) add(words, {"-lineinfo", "--keep"});
+    return words;
+  }
+  if (recipe.target == Target::ptx_plugin) {
+    return {nvcc(),
+            "-c",
+            "-std=c++20",
+            "-O2",
+            "-Xcompiler=-fPIC,-fvisibility=hidden",
+            "--options-file",
+            sdk_file(ptx_flags_file),
+            "-Iprefix/include",
+            "-o",
+            object_file};
+  }
   if (recipe.target == Target::plugin) {
     return {nvcc(),
             "-shared",
@@ -84,7 +111,56 @@ Words compiler_words(const Recipe& recipe) {
           "-I" + sdk_file("emulator/include"), "-Iprefix/include", "-o", object_file};
 }
 
+// As emulator/DynamicShared.cmake does: each `extern __shared__` array is an undefined thread-local symbol, and all of
+// them become names of one buffer.
+std::string dynamic_shared_text(const std::string& object) {
+  std::string labels;
+  for (const std::string& name : ObjectFile(object).undefined_thread_locals()) {
+    if (!contains(std::array{"threadIdx", "blockIdx", "blockDim", "gridDim"}, name) && !name.starts_with("_ZSt"))
+      labels += fmt::format(".globl {0}\n.hidden {0}\n{0}:\n", name);
+  }
+  if (labels.empty()) return "";
+  return "asm(R\"(\n.pushsection .tbss,\"awT\",%nobits\n.balign 65536\n" + labels +
+         ".size ws_dynamic_shared, 262144\nws_dynamic_shared: .zero 262144\n.popsection\n)\");\n";
+}
+
+// As emulator/MissingCalls.cmake does.
+std::string missing_calls_text(const std::string& object) {
+  const std::regex is_cudas{std::string(trimmed(read_file(sdk_file(cuda_calls_file))))};
+  std::string text = "#include \"missing_calls.hpp\"\n";
+  for (const std::string& name : ObjectFile(object).undefined_symbols()) {
+    if (!std::regex_search(name, is_cudas)) continue;
+    text += fmt::format("{}({})\n",
+                        name.starts_with("__cudaRegisterLinkedBinary") ? "WS_LINKED_BINARY" : "WS_MISSING_CALL", name);
+  }
+  return text;
+}
+
+Words ptx_link_command(const Source& source) {
+  Words words{nvcc(),
+              "-shared",
+              "-std=c++20",
+              "-Xcompiler=-fPIC,-fvisibility=hidden",
+              "--cudart=none",
+              "--cudadevrt=none",
+              "--no-device-link",
+              "-Iprefix/include",
+              "-I" + sdk_file("emulator/runtime"),
+              object_file,
+              definitions_file,
+              "-ldl",
+              "-o",
+              binary_file,
+              "-Xlinker=--as-needed,--version-script=" + sdk_file("exports.map")};
+  add(words, runtime_sources());
+  std::ranges::copy_if(source.flags, std::back_inserter(words),
+                       [](const std::string& flag) { return flag.starts_with("-l") || flag.starts_with("-L"); });
+  return words;
+}
+
 }  // namespace
+
+bool has_nvcc() { return !environment("CUDACXX").empty() || !find_program("nvcc").empty(); }
 
 std::string main_file(const Recipe& recipe) {
   return recipe.source && language_of(*recipe.source) == Language::ptx ? "main.ptx" : "main.cu";
@@ -123,20 +199,13 @@ Words compile_command(const Recipe& recipe) {
   return words;
 }
 
-// As emulator/DynamicShared.cmake does: each `extern __shared__` array is an undefined thread-local symbol, and all of
-// them become names of one buffer.
-std::string dynamic_shared_text(const std::string& object) {
-  std::string labels;
-  for (const std::string& name : ObjectFile(object).undefined_thread_locals()) {
-    if (!contains(std::array{"threadIdx", "blockIdx", "blockDim", "gridDim"}, name) && !name.starts_with("_ZSt"))
-      labels += fmt::format(".globl {0}\n.hidden {0}\n{0}:\n", name);
-  }
-  if (labels.empty()) return "";
-  return "asm(R\"(\n.pushsection .tbss,\"awT\",%nobits\n.balign 65536\n" + labels +
-         ".size ws_dynamic_shared, 262144\nws_dynamic_shared: .zero 262144\n.popsection\n)\");\n";
+std::string definitions_text(const Recipe& recipe, const std::string& object) {
+  return recipe.target == Target::ptx_plugin ? missing_calls_text(object) : dynamic_shared_text(object);
 }
 
-Words emulator_link_command() {
+Words link_command(const Recipe& recipe) {
+  if (recipe.target == Target::ptx_plugin) return ptx_link_command(*recipe.source);
+  if (recipe.target != Target::traced_plugin) return {};
   return {host_compiler(),
           "-shared",
           "-std=c++20",
@@ -146,7 +215,7 @@ Words emulator_link_command() {
           "-Iprefix/include",
           object_file,
           sdk_file("emulator/hooks.cpp"),
-          shared_memory_file,
+          definitions_file,
           "-ldl",
           "-o",
           binary_file,
@@ -156,7 +225,12 @@ Words emulator_link_command() {
 Words unlisted_files(const Recipe& recipe) {
   if (recipe.target == Target::cubin) return {};
   if (recipe.target == Target::plugin) return {sdk_file("exports.map")};
-  return {sdk_file("exports.map"), sdk_file("emulator/hooks.cpp"), tracing_flags_file()};
+  if (recipe.target == Target::traced_plugin)
+    return {sdk_file("exports.map"), sdk_file("emulator/hooks.cpp"), tracing_flags_file()};
+  Words files = runtime_sources();
+  for (const char* file : {"exports.map", ptx_flags_file, cuda_calls_file, "emulator/runtime/state.hpp"})
+    files.push_back(sdk_file(file));
+  return files;
 }
 
 }  // namespace warpsweep

@@ -8,7 +8,8 @@ namespace warpsweep {
 // Within a build's folder.
 constexpr const char* binary_file = "binary";
 constexpr const char* dependency_file = "dependencies";
-constexpr const char* shared_memory_file = "dynamic_shared.cpp";
+constexpr const char* definitions_file = "definitions.cpp";
+constexpr const char* kept_ptx_file = "main.ptx";
 std::string main_file(const Recipe& recipe);
 // A link to one of the source's include folders.
 std::string include_link(size_t index);
@@ -17,10 +18,13 @@ std::string main_text(const Recipe& recipe);
 
 // It makes the binary, or for the emulator an object, and lists the headers. Throws NoCompiler.
 std::vector<std::string> compile_command(const Recipe& recipe);
-// For the emulator: the source of `shared_memory_file` for that object, and the command that then makes the binary.
-std::string dynamic_shared_text(const std::string& object);
-std::vector<std::string> emulator_link_command();
-constexpr const char* object_file = "traced.o";
+// For an emulator's plugin: the source of `definitions_file`, which has what that object leaves undefined, and the
+// command that then makes the binary. For any other, the command is empty.
+std::string definitions_text(const Recipe& recipe, const std::string& object);
+std::vector<std::string> link_command(const Recipe& recipe);
+constexpr const char* object_file = "plugin.o";
+
+bool has_nvcc();
 
 // The files of the sdk that the commands read, and the compiler does not list.
 std::vector<std::string> unlisted_files(const Recipe& recipe);

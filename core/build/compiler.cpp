@@ -40,12 +40,13 @@ class BuildFolder {
 std::string tools_behind(std::vector<std::string> command, const Recipe& recipe) {
   const BuildFolder folder;
   write_file(main_file(recipe), "");
-  const bool is_nvcc = recipe.target != Target::emulator_plugin;
+  const bool is_nvcc = recipe.target != Target::traced_plugin;
   command.emplace_back(is_nvcc ? "--dryrun" : "--version");
   const ProgramResult result = BuildFolder::run(command);
   if (!result.succeeded) {
     throw UserError(fmt::format("{} cannot build for {} with these flags: {}", command.front(),
-                                is_nvcc ? recipe.architecture : "the emulator", trimmed(result.err + result.out)));
+                                recipe.architecture.empty() ? "the emulator" : recipe.architecture,
+                                trimmed(result.err + result.out)));
   }
   std::string text = is_nvcc ? BuildFolder::run({command.front(), "--version"}).out : "";
   static const std::regex temporary_name("tmpxft_[0-9a-f_]+");
@@ -110,8 +111,7 @@ std::string Compiler::messages(const Recipe& recipe) {
 
 Compiled Compiler::compile(const Recipe& recipe) {
   const std::vector<std::string> command = compile_command(recipe);
-  const std::vector<std::string> link =
-      recipe.target == Target::emulator_plugin ? emulator_link_command() : std::vector<std::string>{};
+  const std::vector<std::string> link = link_command(recipe);
   std::vector<std::string> quicker = flags_to_skip_headers(recipe, toolkit_headers(recipe));
   const BuildFolder folder;
   write_inputs(recipe);
@@ -119,10 +119,12 @@ Compiled Compiler::compile(const Recipe& recipe) {
   ProgramResult result = BuildFolder::run(quicker);
   if (!result.succeeded && quicker != command) result = BuildFolder::run(command);
   if (result.succeeded && !link.empty()) {
-    write_file(shared_memory_file, dynamic_shared_text(read_file(object_file)));
+    write_file(definitions_file, definitions_text(recipe, read_file(object_file)));
     result = BuildFolder::run(link);
   }
-  if (result.succeeded) return {{Status::ok, "", read_file(binary_file)}, headers_read(recipe)};
+  if (result.succeeded)
+    return {{Status::ok, "", read_file(binary_file), recipe.keeps_ptx ? read_file(kept_ptx_file) : ""},
+            headers_read(recipe)};
 
   auto [build, is_lasting] = first_error(result.err + result.out, recipe.macros);
   if (main_file(recipe).ends_with(".ptx"))

@@ -23,6 +23,12 @@ std::string assumed_architecture(const Source& source) {
   return architecture_of({.compute_capability = 90});
 }
 
+Recipe cubin_recipe(std::shared_ptr<const Source> source, const std::string& architecture) {
+  if (!architecture.empty()) return {std::move(source), Target::cubin, architecture};
+  const std::string assumed = assumed_architecture(source ? *source : Source{});
+  return {.source = std::move(source), .architecture = assumed, .keeps_ptx = true};
+}
+
 std::string shown_message(const Build& build, const Recipe& recipe) {
   const std::string_view message = std::string_view(build.message).substr(build.message.starts_with("./") ? 2 : 0);
   if (!recipe.source || !message.starts_with(tree_folder)) return build.message;

@@ -150,6 +150,15 @@ std::string code_of(const Source& source) {
   return code;
 }
 
+std::string original_path(const Source& source, const std::string& compiled_path) {
+  const std::string plain = "/" + std::filesystem::path(compiled_path).lexically_normal().string();
+  for (const SourceFile& file : source.files) {
+    if (plain.ends_with(std::string("/") + tree_folder + file.path))
+      return std::filesystem::path(source.root) / file.path;
+  }
+  return compiled_path;
+}
+
 void write_tree(const Source& source, const std::vector<std::string>& macros, const fs::path& folder) {
   TreeWriter writer(source, macros, folder);
   for (const SourceFile& file : source.files) writer.write(file);

@@ -27,5 +27,7 @@ std::string code_of(const Source& source);
 // line moves.
 void write_tree(const Source& source, const std::vector<std::string>& macros, const std::filesystem::path& folder);
 constexpr const char* tree_folder = "tree/";
+// Of a file that a compiler read in such a tree. Any other path stays as it is.
+std::string original_path(const Source& source, const std::string& compiled_path);
 
 }  // namespace warpsweep

@@ -77,7 +77,6 @@ Variant declare_variant(const Description& description, const VariantDescription
   Variant variant{.name = described.name,
                   .launch_kind = described.threads || described.grid ? LaunchKind::covers : LaunchKind::any,
                   .block = usual_block,
-                  .gpu_only = true,
                   .is_reference = description.reference && same_name(description.reference->text, described.name),
                   .knobs = knobs};
   std::ranges::move(macros_of(described, macros, variant.is_reference && description.variants.size() > 1),

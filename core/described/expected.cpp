@@ -94,16 +94,20 @@ Recipe expectation_recipe(const CaseValues& values, const BufferDescription& buf
       fmt::format(expectation_template, fmt::arg("type", answer.cpp_name), fmt::arg("parameters", parameters),
                   fmt::arg("buffers", buffers), fmt::arg("through", answer.is_real() ? "double" : ""),
                   fmt::arg("code", boost::erase_all_copy(code.text, "std::")));
-  return {nullptr, Target::cubin, architecture, {}, includes_for(text) + text};
+  Recipe recipe = cubin_recipe(nullptr, architecture);
+  recipe.generated = includes_for(text) + text;
+  return recipe;
 }
 
 std::string work_out_expected(const CaseValues& values, const BufferDescription& buffer, const Text& code,
-                              const std::string& cubin, const std::map<std::string, Region>& regions, Device& device) {
+                              const DeviceCode& built, const std::map<std::string, Region>& regions, Device& device) {
   struct Fault {
     int64_t mention = 0, index = 0;
   } fault;
   const uint64_t bytes = regions.at(buffer.name).size;
   const Allocation memory = device.allocate(MemoryKind::device, sizeof fault + bytes);
+  if (Tracer* tracer = device.tracer())
+    tracer->expose({memory.get(), sizeof fault + bytes}, "the expected values", 1, BufferUse::writable);
   const Region fault_region{memory.get(), sizeof fault};
   const Region answer_region = fault_region.part(sizeof fault, bytes);
   const auto address = [](const Region& region) { return reinterpret_cast<uintptr_t>(region.data); };
@@ -122,7 +126,7 @@ std::string work_out_expected(const CaseValues& values, const BufferDescription&
   }
 
   device.fill(fault_region, 0);
-  const std::unique_ptr<LoadedKernel> kernel = device.load(cubin, "ws_expect");
+  const std::unique_ptr<LoadedKernel> kernel = device.load(built, "ws_expect");
   kernel->queue(launch, device.main_stream());
   device.read(&fault, fault_region);
   if (fault.mention > 0) {

@@ -13,6 +13,6 @@ Recipe expectation_recipe(const CaseValues& values, const BufferDescription& buf
 
 // `regions` has each buffer's, with its first contents. Throws a UserError if the code reads outside one.
 std::string work_out_expected(const CaseValues& values, const BufferDescription& buffer, const Text& code,
-                              const std::string& cubin, const std::map<std::string, Region>& regions, Device& device);
+                              const DeviceCode& built, const std::map<std::string, Region>& regions, Device& device);
 
 }  // namespace warpsweep

@@ -4,6 +4,7 @@
 
 #include <cstring>
 
+#include "build/source.hpp"
 #include "described/arguments.hpp"
 #include "described/call_code.hpp"
 #include "described/expected.hpp"
@@ -76,13 +77,13 @@ class DescribedProblem {
     for (const BufferDescription& buffer : buffers()) {
       if (buffer.role == BufferDescription::Role::scratch) add_buffer(values, buffer, setup);
     }
-    const std::string cubin = binary_from(kernel_recipe(values, architecture_of(device().info())));
-    const ObjectFile object(cubin);
+    const DeviceCode code = code_from(kernel_recipe(values, architecture_of(device().info())));
+    const ObjectFile object(code.cubin);
     const BuiltKernel kernel = find_kernel(values, object);
     for (const auto& [buffer, bits] : pass_arguments(values, kernel))
       launch_.arguments.push_back(
           bits + (buffer != nullptr ? reinterpret_cast<uintptr_t>(regions_.at(buffer->name).data) : 0));
-    kernel_ = device().load(cubin, kernel.symbol);
+    kernel_ = device().load(code, kernel.symbol);
     copy_to_symbols(object);
     for (const VariableSymbol& variable : object.variables()) {
       if (variable.is_constant || !is_sources_own(variable)) continue;
@@ -108,10 +109,11 @@ class DescribedProblem {
   }
   [[nodiscard]] Device& device() const { return *provider_->device; }
 
-  [[nodiscard]] std::string binary_from(const Recipe& recipe) const {
+  [[nodiscard]] DeviceCode code_from(const Recipe& recipe) const {
     Build build = provider_->builder->get(recipe);
     if (build.status != Status::ok) throw CaseEnded(build.status, shown_message(build, recipe));
-    return std::move(build.binary);
+    return {std::move(build.binary), std::move(build.ptx),
+            recipe.source ? tree_folder + recipe.source->files.front().path : generated_file};
   }
 
   void add_buffer(const CaseValues& values, const BufferDescription& buffer, const ws_setup& setup) {
@@ -147,9 +149,8 @@ class DescribedProblem {
     std::string worked_out;
     if (buffer.expected_file) answer = expected_contents(values, buffer, *buffer.expected_file, provider_->read_array);
     if (const std::optional<Text>& code = buffer.expected_code) {
-      const std::string cubin =
-          binary_from(expectation_recipe(values, buffer, *code, architecture_of(device().info())));
-      worked_out = work_out_expected(values, buffer, *code, cubin, regions_, device());
+      const DeviceCode built = code_from(expectation_recipe(values, buffer, *code, architecture_of(device().info())));
+      worked_out = work_out_expected(values, buffer, *code, built, regions_, device());
       answer = generator_of(worked_out, type.bytes);
     }
     const bool has_tolerance = buffer.tolerance && type.is_real();

@@ -17,6 +17,13 @@ int count_gpus() { return cuda::count_gpus(); }
 int count_gpus() { throw NoDevice("no GPU can be used: this warpsweep was built without the CUDA Toolkit"); }
 #endif
 
+void require_cooperative_grid_fits(const KernelLaunch& launch, uint64_t resident_blocks) {
+  if (!launch.is_cooperative || launch.grid.volume() <= static_cast<double>(resident_blocks)) return;
+  throw CaseEnded(Status::skipped, fmt::format("a cooperative grid of {} blocks is above this kernel's limit of {}, "
+                                               "which is how many can run at once",
+                                               to_text(launch.grid), resident_blocks));
+}
+
 std::unique_ptr<Device> open_device(const DeviceChoice& choice) {
   if (choice.kind == DeviceKind::emulator) return open_emulator();
   const int count = count_gpus();

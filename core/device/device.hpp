@@ -52,7 +52,9 @@ class Tracer {
   virtual ~Tracer() = default;
   [[nodiscard]] virtual const ws_emulator* services() const = 0;
   // Kernels may touch this part of an allocation, until it is freed. Findings call it `label`.
-  virtual void expose(const Region& region, const std::string& label, uint64_t element_bytes) = 0;
+  virtual void expose(const Region& region, const std::string& label, uint64_t element_bytes, BufferUse use) = 0;
+  // For the actions that follow. It is for a plugin that holds PTX, whose host code does not report its own accesses.
+  virtual void guard_device_memory(bool on) = 0;
   // A launch whose pace shows that it would take longer is stopped early.
   virtual void limit_launches_to(double seconds) = 0;
   // Of the launches since the last call.
@@ -66,6 +68,15 @@ struct KernelLaunch {
   uint64_t shared_bytes = 0;
   std::vector<uint64_t> arguments{};  // Each in its low bytes.
   bool is_cooperative = false;
+};
+
+// Skips the case if the launch is cooperative, and has more blocks than can run at once.
+void require_cooperative_grid_fits(const KernelLaunch& launch, uint64_t resident_blocks);
+
+// What was built of one source file. A GPU takes the cubin, and the emulator the PTX.
+struct DeviceCode {
+  std::string cubin, ptx;
+  std::string ptx_file;  // Where its instructions are said to be, if it has no source lines.
 };
 
 // A kernel from a cubin, which is unloaded when this ends.
@@ -128,8 +139,8 @@ class Device {
   virtual Stream side_stream(uint32_t index) = 0;
   virtual void order(Stream earlier, Stream later) = 0;
 
-  // The emulator skips the case instead.
-  virtual std::unique_ptr<LoadedKernel> load(const std::string& cubin, const std::string& symbol) = 0;
+  // With no PTX, the emulator skips the case instead.
+  virtual std::unique_ptr<LoadedKernel> load(const DeviceCode& code, const std::string& symbol) = 0;
 
   // Runs an action under the hardware's counters, and gives the counter metrics and these `further` ones. The emulator
   // has its trace instead, and does nothing. Throws CountersRefused.

@@ -14,6 +14,9 @@ namespace warpsweep {
 // From the nearest to the GPU.
 enum class MemoryKind { device, pinned, pageable };
 
+// What kernels do with a buffer.
+enum class BufferUse { writable, input, constant };
+
 struct Region {
   std::byte* data = nullptr;
   uint64_t size = 0;

@@ -11,9 +11,9 @@
 namespace warpsweep::stored {
 
 template <class T, template <class...> class Template>
-constexpr bool is_a = false;
+inline constexpr bool is_a = false;
 template <class... Arguments, template <class...> class Template>
-constexpr bool is_a<Template<Arguments...>, Template> = true;
+inline constexpr bool is_a<Template<Arguments...>, Template> = true;
 
 void fields(auto& io, Parameter& parameter) {
   io.field("name", parameter.name);
@@ -206,6 +206,7 @@ void fields(auto& io, Access& access) {
   io.extra("bytes", access.counts.bytes);
   io.extra("wavefronts", access.counts.wavefronts);
   io.extra("least_wavefronts", access.counts.least_wavefronts);
+  io.extra("estimate", access.is_estimate);
 }
 
 void fields(auto& io, Operation& operation) {
@@ -229,6 +230,7 @@ void fields(auto& io, Outcome& outcome) {
   io.field("samples", outcome.samples);
   io.extra("ungated", outcome.is_ungated);
   io.extra("timeline", outcome.timeline);
+  io.extra("engine", outcome.engine);
   io.extra("accesses", outcome.accesses);
 }
 

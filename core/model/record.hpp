@@ -25,6 +25,9 @@ inline bool is_fault(Status status) { return status > Status::skipped; }
 // Why the emulator skips a variant that it cannot run.
 constexpr const char* gpu_only_message = "GPU only";
 
+constexpr const char* source_engine = "source";
+constexpr const char* ptx_engine = "ptx";
+
 constexpr const char* shared_gpu_warning =
     "another process is using this GPU, which disturbs the time; see `nvidia-smi`";
 
@@ -73,7 +76,8 @@ struct Outcome {
   std::vector<double> samples;
   bool is_ungated = false;  // The host's delays are in the samples.
   Timeline timeline;
-  std::vector<Access> accesses;  // From the emulator.
+  std::string engine;  // These two are from the emulator. It is `source_engine` or `ptx_engine`.
+  std::vector<Access> accesses;
 
   [[nodiscard]] std::optional<double> metric(std::string_view name) const {
     const auto found = metrics.find(name);

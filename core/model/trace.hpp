@@ -45,6 +45,7 @@ struct Access {
   AccessKind kind = AccessKind::load;
   MemorySpace space = MemorySpace::global;
   AccessCounts counts;
+  bool is_estimate = false;  // The counts rest on a guess at the GPU's machine code.
 
   [[nodiscard]] auto site() const { return std::tie(file, line, kind, column, space); }
   bool operator==(const Access&) const = default;

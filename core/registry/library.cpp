@@ -1,5 +1,6 @@
 #include "registry/library.hpp"
 
+#include <dlfcn.h>
 #include <fmt/format.h>
 #include <sys/mman.h>
 
@@ -14,19 +15,20 @@ namespace warpsweep {
 namespace {
 
 constexpr const char* entry_point = "warpsweep_plugin_v1";
+constexpr std::string_view ptx_feature = "ptx_engine";
 
 boost::dll::shared_library& load_for_good(const std::filesystem::path& file) {
   static auto& loaded = *new std::deque<boost::dll::shared_library>;
+  boost::dll::shared_library& library = loaded.emplace_back();
+  const std::filesystem::path whole_path = absolute(file);
+  std::error_code error;
   try {
-    return loaded.emplace_back(absolute(file), boost::dll::load_mode::rtld_now | boost::dll::load_mode::rtld_local);
-  } catch (const std::exception& error) {
-    // Boost wraps the loader's words in its own, and ends with an error code that means nothing.
-    const std::string_view text = error.what();
-    constexpr std::string_view opening = "message: ";
-    const size_t start = text.find(opening);
-    if (start == std::string_view::npos) throw;
-    throw std::runtime_error(std::string(text.substr(0, text.rfind(')')).substr(start + opening.size())));
+    library.load(whole_path, error, boost::dll::load_mode::rtld_now | boost::dll::load_mode::rtld_local);
+  } catch (...) {
+    std::terminate();  // A static constructor has thrown through the loader, which cannot be used again.
   }
+  if (error) throw std::runtime_error(text_of(dlerror()));
+  return library;
 }
 
 ws_plugin read_plugin(const std::filesystem::path& file, DeviceKind kind) {
@@ -50,7 +52,7 @@ ws_plugin read_plugin(const std::filesystem::path& file, DeviceKind kind) {
   const ws_plugin plugin = read_sized(table);
   for (uint64_t i = 0; i < plugin.feature_count; ++i) {
     const std::string feature = text_of(plugin.features[i]);
-    if (feature == "abi_1.1") continue;
+    if (feature == "abi_1.1" || feature == ptx_feature) continue;
     if (feature == device_kind_names.at(static_cast<size_t>(kind))) continue;
     if (contains(device_kind_names, feature))
       throw std::runtime_error("a build for the emulator, and no other, must be named NAME.emu.so");
@@ -113,6 +115,7 @@ Library::Library(const std::filesystem::path& file, DeviceKind kind) {
   try {
     const ws_plugin plugin = read_plugin(file, kind);
     built_for_ = text_of(plugin.built_for);
+    for (uint64_t i = 0; i < plugin.feature_count; ++i) holds_ptx_ |= text_of(plugin.features[i]) == ptx_feature;
     for (uint32_t i = 0; i < plugin.benchmark_count; ++i) tables_.push_back(read_sized(plugin.benchmarks[i]));
     benchmarks_ = describe_benchmarks(tables_);
   } catch (const std::runtime_error& error) {

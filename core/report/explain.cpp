@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 #include <filesystem>
 #include <fstream>
@@ -61,7 +62,7 @@ std::vector<Column> access_columns(const Outcome& outcome) {
     const std::vector<std::string> cells{
         place,
         fmt::format("{} {}", global ? "global" : "shared", access_kind_names.at(static_cast<size_t>(access.kind))),
-        std::to_string(access.counts.requests),
+        (access.is_estimate ? "~" : "") + std::to_string(access.counts.requests),
         global ? per_request(cost(access), access) : "",
         global ? figure(100 * access.counts.efficiency()) + "%" : "",
         global ? "" : bank_ways(access),
@@ -118,6 +119,10 @@ void write_explanation(std::ostream& out, const Record& record) {
   out << (worst == nullptr ? "  No access wastes much."
                            : printable(fmt::format("  At {}, {}.", place_text(*worst), waste_text(*worst))))
       << fmt::format(" On average {} of a warp's 32 lanes are active.\n", figure(*lanes));
+  if (std::ranges::any_of(outcome.accesses, &Access::is_estimate))
+    out << "  A row with ~ is an estimate: it predicts which machine instructions ptxas makes of that access.\n";
+  if (outcome.engine == source_engine)
+    out << "  These count the source as written. Built with nvcc, a plugin is counted as it was compiled.\n";
   for (const std::string& warning : outcome.warnings) out << "  " << printable(warning) << '\n';
 }
 

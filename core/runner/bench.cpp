@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "build/source.hpp"
 #include "described/call_code.hpp"
 #include "registry/abi_support.hpp"
 #include "runner/verify.hpp"
@@ -59,13 +60,24 @@ Outcome Bench::attempt(const Case& which, const std::function<void(const ReadyCa
   Outcome outcome;
   try {
     const BoundCase bound = programs_.bind(which);
+    if (Tracer* tracer = device_->tracer()) {
+      outcome.engine = programs_.engine_for(which);
+      tracer->guard_device_memory(outcome.engine == ptx_engine);
+    }
     const Shape shape = shape_of(
         bound, [&] { set_up(bound); }, outcome);
     while_prepared(bound, shape, [&](const ReadyCase& ready) { action(ready, outcome); });
     if (const Described* described = programs_.recipes().described(*which.problem))
       outcome.kernel = kernel_text({*described, which});
+    if (const std::optional<Source>& source = run_.offer_for(*which.problem).plugin->source) {
+      for (Access& access : outcome.accesses) access.file = original_path(*source, access.file);
+    }
   } catch (const CaseEnded& ended) {
-    outcome = {.status = ended.status(), .message = ended.what(), .grid = outcome.grid, .block = outcome.block};
+    outcome = {.status = ended.status(),
+               .message = ended.what(),
+               .grid = outcome.grid,
+               .block = outcome.block,
+               .engine = outcome.engine};
     if (const auto* wrong = dynamic_cast<const WrongResult*>(&ended); wrong != nullptr && std::isfinite(wrong->worst))
       outcome.metrics[worst_error_metric] = wrong->worst;
     // A stray write may have reached the reference, so the next case gets a new one.

@@ -42,7 +42,9 @@ Buffer::Buffer(Device& device, BufferSpec spec, const Generator& initial, size_t
   before_ = {memory_.get(), guard_bytes, spec_.space};
   region_ = before_.part(guard_bytes, bytes);
   after_ = region_.part(bytes, guard_bytes);
-  if (Tracer* tracer = device.tracer()) tracer->expose(region_, spec_.label, spec_.element_bytes);
+  if (Tracer* tracer = device.tracer())
+    tracer->expose(region_, spec_.label, spec_.element_bytes,
+                   spec_.role == BufferRole::input ? BufferUse::input : BufferUse::writable);
   device.fill(before_, guard_byte_);
   device.fill(after_, guard_byte_);
   if (spec_.role == BufferRole::scratch) mark_blank();

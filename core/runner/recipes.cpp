@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "build/commands.hpp"
 #include "described/call_code.hpp"
 #include "described/expected.hpp"
 #include "described/launch.hpp"
@@ -13,8 +14,10 @@ namespace warpsweep {
 
 Recipe plugin_recipe(std::shared_ptr<const Source> source, std::vector<MacroValue> macros,
                      const std::string& architecture) {
-  return {std::move(source), architecture.empty() ? Target::emulator_plugin : Target::plugin, architecture,
-          std::move(macros)};
+  const Target target = !architecture.empty() ? Target::plugin
+                        : has_nvcc()          ? Target::ptx_plugin
+                                              : Target::traced_plugin;
+  return {std::move(source), target, architecture, std::move(macros)};
 }
 
 Recipes::Recipes(const Spec& spec, const std::vector<Plugin>& plugins, const std::vector<DataFile>& data)
@@ -63,8 +66,7 @@ std::optional<Case> Recipes::reference_case(const Case& which) const {
 std::vector<NeededBuild> Recipes::needed_by(const Case& which, const std::string& architecture) const {
   const auto source = sources_.find(which.problem->benchmark);
   const Described* description = described(*which.problem);
-  if (source == sources_.end() || (description != nullptr && (architecture.empty() || is_beyond_every_gpu(which))))
-    return {};
+  if (source == sources_.end() || (description != nullptr && is_beyond_every_gpu(which))) return {};
   const Benchmark& benchmark = *find_benchmark(plugins_, which.problem->benchmark).benchmark;
   const auto recipe_of = [&](const Case& one) {
     return description != nullptr ? kernel_recipe({*description, one}, architecture)

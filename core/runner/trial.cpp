@@ -73,7 +73,7 @@ class TrialBuilder {
 
   [[nodiscard]] std::string architecture_for(const Case& which) const {
     const Plugin& plugin = *find_benchmark(plan_->plugins, which.problem->benchmark).plugin;
-    if (kind_ == DeviceKind::emulator && !plugin.is_described) return "";
+    if (kind_ == DeviceKind::emulator) return "";
     return gpu_ != nullptr ? architecture_of(*gpu_) : assumed_architecture(plugin.source.value_or(Source{}));
   }
 

@@ -41,7 +41,7 @@ struct Access {
         .prepare(&Self::expect_broadcast);
     s.variant("grid_stride", &Self::run<add_grid_stride<T>>, "a loop, so that any grid will do");
     s.variant("tuned", &Self::run_tuned, "16-byte accesses").own_shape();
-    s.variant("cub", WARPSWEEP_GPU_ONLY(&Self::run_cub), "CUB's device transform").own_shape();
+    s.variant("cub", WARPSWEEP_NEEDS_NVCC(&Self::run_cub), "CUB's device transform").own_shape();
   }
 
   void setup(ws::Setup& s) {

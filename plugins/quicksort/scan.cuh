@@ -25,7 +25,7 @@ struct Scan {
         .covers(&Scan::shape)
         .prepare(&Scan::prepare_hierarchical);
     s.variant("tuned", &Scan::run_tuned, "one pass").own_shape().prepare(&Scan::prepare_tuned);
-    s.library("cub", WARPSWEEP_GPU_ONLY(&Scan::call_cub), "CUB's device scan");
+    s.library("cub", WARPSWEEP_NEEDS_NVCC(&Scan::call_cub), "CUB's device scan");
   }
 
   // The answer comes first. The differences of random numbers are as random, and sum to them modulo 2^32.

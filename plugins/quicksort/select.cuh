@@ -30,7 +30,7 @@ struct Select {
         .covers(&Select::shape)
         .prepare(&Select::prepare_steps);
     s.variant("tuned", &Select::run_tuned, "the three steps fused").own_shape().prepare(&Select::prepare_tuned);
-    s.library("cub", WARPSWEEP_GPU_ONLY(&Select::call_cub), "CUB's device select");
+    s.library("cub", WARPSWEEP_NEEDS_NVCC(&Select::call_cub), "CUB's device select");
   }
 
   [[nodiscard]] unsigned pivot() const { return unsigned((1 - keep) * UINT32_MAX); }

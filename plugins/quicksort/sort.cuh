@@ -45,8 +45,8 @@ struct Sort {
         .knob(ways)
         .prepare(&Self::prepare_tuned)
         .timeline();
-    s.library("cub_merge", WARPSWEEP_GPU_ONLY(&Self::call_cub_merge), "CUB's merge sort, which also compares");
-    s.library("cub_radix", WARPSWEEP_GPU_ONLY(&Self::call_cub_radix), "CUB's radix sort, which reads the keys' bits");
+    s.library("cub_merge", WARPSWEEP_NEEDS_NVCC(&Self::call_cub_merge), "CUB's merge sort, which also compares");
+    s.library("cub_radix", WARPSWEEP_NEEDS_NVCC(&Self::call_cub_radix), "CUB's radix sort, which reads the keys' bits");
   }
 
   void setup(ws::Setup& s) {

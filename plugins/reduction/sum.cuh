@@ -44,8 +44,8 @@ struct Sum {
     s.variant("tuned", &Self::run_tuned, "one launch, the same bits on every run")
         .own_shape()
         .prepare(&Self::prepare_tuned);
-    s.library("cub", WARPSWEEP_GPU_ONLY(&Self::call_cub), "CUB's device sum");
-    s.library("cub_streaming", WARPSWEEP_GPU_ONLY(&Self::call_cub_streaming),
+    s.library("cub", WARPSWEEP_NEEDS_NVCC(&Self::call_cub), "CUB's device sum");
+    s.library("cub_streaming", WARPSWEEP_NEEDS_NVCC(&Self::call_cub_streaming),
               "the same with streaming loads, as `tuned` has for a short input");
   }
 

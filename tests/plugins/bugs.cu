@@ -60,7 +60,7 @@ __global__ void flag_without_fence(float* data) {
   if (threadIdx.x == 0) flag = 0;
   __syncthreads();
   if (threadIdx.x == 63) {
-    message = 1;  // flag_without_fence
+    message = data[1];  // flag_without_fence
     atomicExch(&flag, 1);
   }
   while (threadIdx.x == 0 && atomicAdd(&flag, 0) == 0) {

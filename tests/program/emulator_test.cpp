@@ -2,7 +2,7 @@
 #include <sstream>
 
 #include "model/text.hpp"
-#include "support/program.hpp"
+#include "support/findings.hpp"
 
 namespace warpsweep::test {
 namespace {
@@ -14,27 +14,21 @@ std::vector<std::string> cells_of(const std::string& line) {
   return cells;
 }
 
-class Emulator : public DeviceTest {
+// Without nvcc, both folders are the source engine's.
+const Words folders_of_both_engines{"test-plugins", "source-plugins"};
+
+class Emulator : public FindingTest {
  protected:
-  // The message must give the cause, and each line of bugs.cu that is marked with the variant's name.
   void expect_finding(const std::string& variant, const std::string& cause) {
-    remove_all(scratch.path() / "run");
-    EXPECT_EQ(run("benchmark: bugs\nsweep: {variant: " + variant + "}").status, 1);
-    const Outcome outcome = records().at(0).outcome;
-    EXPECT_EQ(outcome.status, Status::wrong) << variant;
-    EXPECT_THAT(outcome.message, AllOf(StartsWith("bugs.cu:"), HasSubstr(cause)));
-    const std::vector<std::string> source = lines_of(read_file(installed("share/warpsweep/tests/plugins/bugs.cu")));
-    size_t marked = 0;
-    for (size_t i = 0; i < source.size(); ++i) {
-      if (!source[i].ends_with("// " + variant)) continue;
-      EXPECT_THAT(outcome.message + ":", HasSubstr("bugs.cu:" + std::to_string(i + 1) + ":"));
-      ++marked;
+    for (const std::string& folder : folders_of_both_engines) {
+      SCOPED_TRACE(plugin_folder = folder);
+      FindingTest::expect_finding("bugs", variant, cause, Status::wrong);
     }
-    EXPECT_GT(marked, 0U) << variant;
   }
+  void expect_measured_counts();
 };
 
-TEST_P(Emulator, ItsCountsAreThoseThatAnH100Measured) {
+void Emulator::expect_measured_counts() {
   const std::vector<std::string> rows = lines_of(read_file(installed("share/warpsweep/tests/data/h100_counters.csv")));
   const std::vector<std::string> names = cells_of(rows.front());
   ASSERT_EQ(run("benchmark: counted\nsweep: {row: {from: 0, to: " + std::to_string(rows.size() - 2) + "}}").status, 0);
@@ -58,6 +52,15 @@ TEST_P(Emulator, ItsCountsAreThoseThatAnH100Measured) {
     }
   }
   EXPECT_EQ(compared, 408U);
+}
+
+TEST_P(Emulator, TheCountsOfBothEnginesAreThoseThatAnH100Measured) {
+  for (const std::string& folder : folders_of_both_engines) {
+    SCOPED_TRACE(plugin_folder = folder);
+    remove_all(scratch.path() / "run");
+    expect_measured_counts();
+  }
+  EXPECT_EQ(records().at(0).outcome.engine, "source");
 }
 
 TEST_P(Emulator, ActiveLanesShowDivergenceAndPartlyFilledWarps) {
@@ -112,8 +115,12 @@ TEST_P(Emulator, ItFindsDivergentBarriers) {
 }
 
 TEST_P(Emulator, AThreadMayReturnBeforeABarrier) {
-  EXPECT_EQ(run("benchmark: bugs\nsweep: {variant: early_return}").status, 0);
-  EXPECT_EQ(records().at(0).outcome.metric("shared_load_requests"), 2);
+  for (const std::string& folder : folders_of_both_engines) {
+    SCOPED_TRACE(plugin_folder = folder);
+    remove_all(scratch.path() / "run");
+    EXPECT_EQ(run("benchmark: bugs\nsweep: {variant: early_return}").status, 0);
+    EXPECT_EQ(records().at(0).outcome.metric("shared_load_requests"), 2);
+  }
 }
 
 TEST_P(Emulator, ARecordHasCountersAndNeverATime) {
@@ -139,9 +146,8 @@ TEST_P(Emulator, WhatItCannotRunIsSkippedWithTheReason) {
 }
 
 TEST_P(Emulator, ALaunchThatWouldPassTheTimeoutIsStoppedEarlyAndToldHowToShrink) {
-  run("benchmark: memory.banks\nsweep: {variant: strided}\nmeasure: {timeout: 10s}");
-  EXPECT_THAT(records().at(0).outcome.message,
-              AllOf(HasSubstr("blocks finished"), HasSubstr("shrink it with --set")));
+  run("benchmark: memory.banks\nsweep: {variant: strided, reads: 4096}\nmeasure: {timeout: 10s}");
+  EXPECT_THAT(records().at(0).outcome.message, AllOf(HasSubstr("blocks finished"), HasSubstr("shrink it with --set")));
 }
 
 TEST_P(Emulator, ItsAxesApplyOnlyToItAndSetWinsOverThem) {

@@ -84,7 +84,7 @@ WARPSWEEP_ON_EVERY_DEVICE(Shipped);
 
 using ShippedEmulated = DeviceTest;
 
-TEST_P(ShippedEmulated, OnlyVariantsThatNeedALibraryTheClockOrDeviceLaunchesAreGpuOnly) {
+TEST_P(ShippedEmulated, OnlyVariantsThatNeedCublasTheClockOrDeviceLaunchesAreGpuOnly) {
   warpsweep({"run", installed("share/warpsweep/tests/data/every_variant.yaml"), "--device", "emulator", "--out", "run",
              "--set", "n=33"});
   std::set<std::string> gpu_only;
@@ -92,8 +92,10 @@ TEST_P(ShippedEmulated, OnlyVariantsThatNeedALibraryTheClockOrDeviceLaunchesAreG
     const bool needs_clock = record.task == "memory.latency";
     if (record.outcome.status != Status::ok) gpu_only.insert(needs_clock ? record.task : record.which.variant);
   }
-  EXPECT_THAT(gpu_only,
-              ElementsAre("cub", "cub_merge", "cub_radix", "cub_streaming", "cublas", "memory.latency", "recursive"));
+  std::set<std::string> expected{"cublas", "memory.latency", "recursive"};
+  if (records().at(0).outcome.engine == source_engine)
+    expected.insert({"cub", "cub_merge", "cub_radix", "cub_streaming"});
+  EXPECT_EQ(gpu_only, expected);
 }
 
 TEST_P(ShippedEmulated, EveryExperimentRunsAndEveryClaimThatNeedsNoGpuHolds) {

@@ -1,7 +1,7 @@
 // The checks around timed launches, with the emulator behind a timer that reads the work which it counted.
-#include "device/emulator/emulator_device.hpp"
 #include "model/text.hpp"
 #include "runner/bench.hpp"
+#include "support/emulator.hpp"
 #include "support/program.hpp"
 #include "support/simulated_timer.hpp"
 
@@ -47,9 +47,7 @@ class TimedEmulator final : public Device, public SimulatedTimer {
   [[nodiscard]] Stream main_stream() const override { return nullptr; }
   Stream side_stream(uint32_t /*index*/) override { return nullptr; }
   void order(Stream /*earlier*/, Stream /*later*/) override {}
-  std::unique_ptr<LoadedKernel> load(const std::string& /*cubin*/, const std::string& /*symbol*/) override {
-    return {};
-  }
+  std::unique_ptr<LoadedKernel> load(const DeviceCode& /*code*/, const std::string& /*symbol*/) override { return {}; }
   Metrics count(const std::vector<std::string>& /*further*/, const Action& /*action*/) override { return {}; }
   void set_profiling(bool /*on*/) override {}
   Tracer* tracer() override { return inner_->tracer(); }
@@ -57,7 +55,7 @@ class TimedEmulator final : public Device, public SimulatedTimer {
   bool checks_each_sample = true;
 
  private:
-  std::unique_ptr<Device> inner_ = open_emulator();
+  Device* inner_ = &shared_emulator();
   DeviceInfo info_ = inner_->info();
 };
 

@@ -76,8 +76,6 @@ Plan plan_for(Spec spec, const Arguments& arguments, DeviceKind kind, Unbuildabl
       notice(
           fmt::format("{} is older than {}; build it again, or name the .cu file in `plugins` and it is built for you",
                       short_path(plugin.file), short_path(*newer)));
-    if (plugin.is_described && kind == DeviceKind::emulator)
-      notice(fmt::format("`{}` is compiled and checked here, but runs only on a GPU", plugin.name));
   }
   try_building(spec, plan, kind, gpu, unbuildable);
   return plan;

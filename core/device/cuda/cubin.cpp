@@ -69,11 +69,7 @@ class CubinKernel final : public LoadedKernel {
       }
       check(cudaFuncSetAttribute(kernel_, cudaFuncAttributeNonPortableClusterSizeAllowed, 1));
     }
-    const uint64_t resident = blocks_per_sm * device_->info().sms;
-    if (!launch.is_cooperative || grid.volume() <= double(resident)) return;
-    throw CaseEnded(Status::skipped, fmt::format("a cooperative grid of {} blocks is above this kernel's limit of {}, "
-                                                 "which is how many can run at once",
-                                                 to_text(grid), resident));
+    require_cooperative_grid_fits(launch, blocks_per_sm * device_->info().sms);
   }
 
   void queue(const KernelLaunch& launch, Stream stream) override {

@@ -124,8 +124,8 @@ class CudaDevice final : public Device {
   Stream side_stream(uint32_t index) override { return streams_.side(index); }
   void order(Stream earlier, Stream later) override { streams_.order(earlier, later); }
 
-  std::unique_ptr<LoadedKernel> load(const std::string& cubin, const std::string& symbol) override {
-    return load_kernel(cubin, symbol, *this);
+  std::unique_ptr<LoadedKernel> load(const DeviceCode& code, const std::string& symbol) override {
+    return load_kernel(code.cubin, symbol, *this);
   }
 
   Metrics count(const std::vector<std::string>& further, const Action& action) override {

@@ -30,6 +30,13 @@ void BlockOrder::fence(unsigned thread) {
   fenced_at_[thread] = clocks_[thread / warp_size] = ++latest_time_;
 }
 
+void BlockOrder::release(unsigned warp, Knowledge& published) {
+  warp_barrier(warp);
+  take_later(published, known_[warp]);
+}
+
+void BlockOrder::acquire(unsigned warp, const Knowledge& published) { take_later(known_[warp], published); }
+
 void BlockOrder::touch_flag(uintptr_t address, const ThreadAccess& access) {
   if (fenced_at_.empty()) return;
   const unsigned warp = access.warp();

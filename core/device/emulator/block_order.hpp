@@ -7,7 +7,7 @@
 
 namespace warpsweep::emulator {
 
-enum class Strength : uint8_t { plain, volatile_access, atomic };
+enum class Strength : uint8_t { plain, volatile_access, atomic, compare_and_swap };
 
 struct ThreadAccess {
   uint16_t thread = 0;
@@ -29,10 +29,14 @@ class BlockOrder {
   void block_barrier();
   void warp_barrier(unsigned warp) { known_[warp][warp] = clocks_[warp] = ++latest_time_; }
   void fence(unsigned thread);
+  // What a warp has done and knows comes before what follows another's `acquire` of the same Knowledge.
+  void release(unsigned warp, Knowledge& published);
+  void acquire(unsigned warp, const Knowledge& published);
   // An atomic or volatile access, in any memory.
   void touch_flag(uintptr_t address, const ThreadAccess& access);
 
   [[nodiscard]] uint64_t now(unsigned warp) const { return clocks_[warp]; }
+  [[nodiscard]] uint64_t latest_time() const { return latest_time_; }
   [[nodiscard]] uint64_t block_began() const { return block_began_; }
   [[nodiscard]] uint64_t last_barrier() const { return last_barrier_; }
   // Whether what `earlier_thread` did at that time comes before what `thread` does now.

@@ -38,7 +38,7 @@ BlockQueue::BlockQueue(const Dim3& grid, const Dim3& block, uint64_t shared_byte
 
 void BlockQueue::run(const LineFinder& line_of, const std::function<void(unsigned core)>& body) {
   parallel_for(cores_, cores_, [&](unsigned /*thread*/, uint64_t core) { body(static_cast<unsigned>(core)); });
-  if (finding_) throw CaseEnded(Status::wrong, finding_->text(line_of));
+  if (finding_) throw CaseEnded(finding_->status, finding_->text(line_of));
   if (!is_too_slow_) return;
   const double seconds = since_start_.seconds();
   const std::string pace =
@@ -62,7 +62,8 @@ void BlockQueue::note_finished() {
 // The blocks that are running are taken to be about to finish.
 bool BlockQueue::has_abandoned(uint64_t block) {
   const double seconds = since_start_.seconds();
-  if (seconds > seconds_to_judge_pace && seconds * double(blocks_) > most_seconds_ * double(next_))
+  if (seconds > seconds_to_judge_pace && seconds < most_seconds_ / 2 &&
+      seconds * double(blocks_) > most_seconds_ * double(next_))
     is_too_slow_ = true;
   return is_too_slow_ || block > end_;
 }

@@ -20,13 +20,14 @@ class BlockQueue {
   BlockQueue(const Dim3& grid, const Dim3& block, uint64_t shared_bytes, double most_seconds);
 
   [[nodiscard]] unsigned cores() const { return cores_; }
-  // Calls `body` on each core at once. Throws CaseEnded, as wrong, if a block has reported a finding; or if the
+  // Calls `body` on each core at once. Throws CaseEnded if a block has reported a finding; or if the
   // launch was stopped, since at its pace it would take longer than `most_seconds`.
   void run(const LineFinder& line_of, const std::function<void(unsigned core)>& body);
 
   std::optional<uint64_t> take();
   void report(uint64_t block, Finding finding);
   void note_finished();
+  [[nodiscard]] bool has_finding() const { return end_ < blocks_; }
   // Whether the launch has been stopped, or an earlier block has a finding. Call it often.
   bool has_abandoned(uint64_t block);
 

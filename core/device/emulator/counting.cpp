@@ -87,6 +87,15 @@ AccessCounts cost_of(const Request& request) {
   return counts;
 }
 
+void RequestCounter::count(AccessKind kind, MemorySpace space, uint32_t lanes, uint64_t bytes,
+                           const std::array<uintptr_t, warp_size>& addresses) {
+  const uintptr_t shift = addresses[0] - last_.addresses[0];
+  uintptr_t differences = shift % (space == MemorySpace::global ? sector_bytes : bank_bytes);
+  for (unsigned lane = 0; lane < warp_size; ++lane) differences |= addresses[lane] - last_.addresses[lane] - shift;
+  if (differences != 0 || lanes != last_.lanes) last_cost_ = cost_of(last_ = {kind, space, lanes, bytes, addresses});
+  total_ += last_cost_;
+}
+
 void add_to_trace(Trace& trace, const Counts& counts, const LineFinder& line_of) {
   trace.basic_blocks += counts.basic_blocks;
   trace.basic_block_lanes += counts.basic_block_lanes;
@@ -97,6 +106,7 @@ void add_to_trace(Trace& trace, const Counts& counts, const LineFinder& line_of)
     auto same = std::ranges::lower_bound(trace.accesses, access.site(), {}, &Access::site);
     if (same == trace.accesses.end() || same->site() != access.site()) same = trace.accesses.insert(same, access);
     same->counts += cost;
+    same->is_estimate |= counts.estimated.contains(pc);
   }
 }
 

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <map>
+#include <set>
 #include <tuple>
 
 #include "device/emulator/finding.hpp"
@@ -19,8 +20,21 @@ struct Request {
 
 AccessCounts cost_of(const Request& request);
 
+// Of one place in the code. Its requests mostly have the same shape as the one before, and so cost the same.
+class RequestCounter {
+ public:
+  void count(AccessKind kind, MemorySpace space, uint32_t lanes, uint64_t bytes,
+             const std::array<uintptr_t, warp_size>& addresses);
+  [[nodiscard]] const AccessCounts& total() const { return total_; }
+
+ private:
+  Request last_;
+  AccessCounts last_cost_, total_;
+};
+
 struct Counts {
   std::map<std::tuple<CodeOffset, AccessKind, MemorySpace>, AccessCounts> accesses;
+  std::set<CodeOffset> estimated;
   uint64_t basic_blocks = 0, basic_block_lanes = 0;
 };
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "device/emulator/engine.hpp"
+#include "device/emulator/ptx_kernels.hpp"
 
 namespace warpsweep::emulator {
 namespace {
@@ -23,11 +23,21 @@ class EmulatorDevice final : public Device {
     generate_on_host({staging.get(), region.size}, element_bytes, generator);
     copy(region, staging.get());
   }
-  void fill(const Region& region, uint8_t byte) override { std::memset(region.data, byte, region.size); }
-  void copy(const Region& to, const std::byte* from) override { std::memcpy(to.data, from, to.size); }
-  void nudge(const Nudge& nudge) override { nudge_on_host(nudge); }
-  void read(void* to, const Region& from) override { std::memcpy(to, from.data, from.size); }
+  void fill(const Region& region, uint8_t byte) override {
+    const Undo lowered = engine_.guard().lower();
+    std::memset(region.data, byte, region.size);
+  }
+  void copy(const Region& to, const std::byte* from) override {
+    const Undo lowered = engine_.guard().lower();
+    std::memcpy(to.data, from, to.size);
+  }
+  void nudge(const Nudge& nudge) override {
+    const Undo lowered = engine_.guard().lower();
+    nudge_on_host(nudge);
+  }
+  void read(void* to, const Region& from) override { copy({static_cast<std::byte*>(to), from.size}, from.data); }
   std::vector<Difference> compare(const std::vector<Comparison>& comparisons) override {
+    const Undo lowered = engine_.guard().lower();
     std::vector<Difference> differences(comparisons.size());
     std::ranges::transform(comparisons, differences.begin(), compare_on_host);
     return differences;
@@ -36,22 +46,13 @@ class EmulatorDevice final : public Device {
   Undo keep_settings() override { return {}; }
   MemoryUse memory_use() override { return {.used = static_cast<int64_t>(engine_.allocated_bytes())}; }
 
-  // The plugin learns only that a launch failed. The reason is the engine's, whatever the plugin made of it.
-  void run(const Action& action) override {
-    try {
-      action();
-    } catch (const CaseEnded&) {
-      engine_.rethrow_failure();
-      throw;
-    }
-    engine_.rethrow_failure();
-  }
-  [[nodiscard]] Stream main_stream() const override { return nullptr; }
-  Stream side_stream(uint32_t /*index*/) override { return nullptr; }
-  void order(Stream /*earlier*/, Stream /*later*/) override {}
+  void run(const Action& action) override { engine_.run(action); }
+  [[nodiscard]] Stream main_stream() const override { return handle_of(this); }
+  Stream side_stream(uint32_t index) override { return handle_of(&side_streams_[index]); }
+  void order(Stream earlier, Stream later) override { engine_.history().order(earlier, later); }
 
-  std::unique_ptr<LoadedKernel> load(const std::string& /*cubin*/, const std::string& /*symbol*/) override {
-    throw CaseEnded(Status::skipped, gpu_only_message);
+  std::unique_ptr<LoadedKernel> load(const DeviceCode& code, const std::string& symbol) override {
+    return load_ptx_kernel(engine_, code, symbol);
   }
 
   Metrics count(const std::vector<std::string>& /*further*/, const Action& /*action*/) override { return {}; }
@@ -60,8 +61,12 @@ class EmulatorDevice final : public Device {
   Tracer* tracer() override { return &engine_; }
 
  private:
-  // Few multiprocessors, so that a grid given in `sms` stays small. The limits are an H100's.
-  DeviceInfo info_{.kind = DeviceKind::emulator, .name = "the emulator", .sms = 4};
+  // A stream is only an address that no other has.
+  static Stream handle_of(const void* owned) { return static_cast<Stream>(const_cast<void*>(owned)); }
+
+  std::map<uint32_t, char> side_streams_;
+  DeviceInfo info_{.kind = DeviceKind::emulator, .name = "the emulator", .sms = ptx::emulated_sms};
+  // An H100's.
   DeviceLimits limits_{.block = {most_block_threads, most_block_threads, 64},
                        .grid = {2147483647, 65535, 65535},
                        .threads_per_block = most_block_threads,

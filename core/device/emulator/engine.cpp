@@ -7,6 +7,7 @@
 #include <mutex>
 
 #include "device/emulator/block_queue.hpp"
+#include "device/emulator/ptx_kernels.hpp"
 
 namespace warpsweep::emulator {
 namespace {
@@ -22,10 +23,9 @@ Engine& engine_at(void* self) { return *static_cast<Engine*>(self); }
 
 }  // namespace
 
-template <class Body>
-bool Engine::keeping_failure(const Body& body) noexcept {
+bool Engine::keeping_failure(const Action& call) noexcept {
   try {
-    if (!failure_) body();
+    if (!failure_) call();
   } catch (...) {
     failure_ = std::current_exception();
   }
@@ -44,19 +44,15 @@ Engine::Engine() {
                ? WS_OK
                : WS_FAILED;
   };
+  // The source engine's cudaMallocHost and cudaMalloc both come here, so the host may touch it.
   services_.allocate = [](void* self, uint64_t bytes) {
-    Engine& engine = engine_at(self);
-    void* data = nullptr;
-    engine.keeping_failure([&] {
-      Allocation memory = engine.allocate(std::min(bytes, largest_allocation) + plugin_red_zone);
-      // cudaMallocHost comes here too, so the host may touch it.
-      engine.expose({memory.get(), bytes, MemoryKind::pinned}, "a cudaMalloc of bytes", 1);
-      data = memory.get();
-      engine.plugin_allocations_[data] = std::move(memory);
-    });
-    return data;
+    return engine_at(self).allocate_for_plugin(bytes, MemoryKind::pinned);
   };
-  services_.release = [](void* self, void* data) { engine_at(self).plugin_allocations_.erase(data); };
+  services_.release = [](void* self, void* data) {
+    engine_at(self).history().forget();  // A later allocation may get the same address.
+    engine_at(self).plugin_allocations_.erase(data);
+  };
+  offer_ptx_services(services_);
   BlockRunner::offer_kernel_services(services_,
                                      [this](const void* pc, uintptr_t address) { check_host_access(pc, address); });
 }
@@ -83,7 +79,45 @@ Allocation Engine::allocate(uint64_t bytes) {
           }};
 }
 
+void* Engine::allocate_for_plugin(uint64_t bytes, MemoryKind space) noexcept {
+  void* data = nullptr;
+  keeping_failure([&] {
+    const Undo lowered = guard_.lower();
+    Allocation memory = allocate(std::min(bytes, largest_allocation) + plugin_red_zone);
+    expose({memory.get(), bytes, space}, "a cudaMalloc of bytes", 1, BufferUse::writable);
+    data = memory.get();
+    plugin_allocations_[data] = std::move(memory);
+  });
+  return data;
+}
+
+// The device is idle before an action and after it.
+void Engine::run(const Action& action) {
+  history().forget();
+  try {
+    const Undo raised = is_guarded_ ? guard_.raise() : Undo();
+    action();
+  } catch (const CaseEnded&) {
+    rethrow_failure();
+    throw;
+  }
+  rethrow_failure();
+}
+
+void Engine::run(ptx::Kernel& kernel, const ptx::PtxLaunch& launch) {
+  const Undo lowered = guard_.lower();
+  ptx_.run(kernel, launch, most_launch_seconds_, trace_);
+}
+
+ptx::Program& Engine::program_of(std::string_view text) {
+  const auto known = programs_.find(text.data());
+  return (known != programs_.end() ? known
+                                   : programs_.try_emplace(text.data(), std::string(text), "PTX", memory_).first)
+      ->second;
+}
+
 void Engine::rethrow_failure() {
+  keeping_failure([&] { guard_.require_untouched(); });
   if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
 }
 

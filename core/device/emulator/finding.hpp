@@ -1,11 +1,11 @@
-// A bug that the emulator has found in a kernel.
+// A bug that the emulator has found in a kernel, or another reason that it has stopped one.
 #pragma once
 
 #include <functional>
 #include <optional>
 #include <string>
 
-#include "model/trace.hpp"
+#include "model/record.hpp"
 
 namespace warpsweep::emulator {
 
@@ -30,6 +30,7 @@ struct Finding {
   std::string message;
   CodeOffset pc = 0;
   std::optional<CodeOffset> other_pc{};
+  Status status = Status::wrong;
 
   [[nodiscard]] std::string text(const LineFinder& line_of) const;
 };

@@ -14,9 +14,9 @@ uintptr_t address_of(const std::byte* data) { return reinterpret_cast<uintptr_t>
 
 }  // namespace
 
-void GlobalMemory::add(const Region& region, std::string label, uint64_t element_bytes) {
+void GlobalMemory::add(const Region& region, std::string label, uint64_t element_bytes, BufferUse use) {
   buffers_[address_of(region.data)] = {
-      {address_of(region.data), region.size}, std::move(label), element_bytes, region.space};
+      {address_of(region.data), region.size, use}, std::move(label), element_bytes, region.space};
 }
 
 void GlobalMemory::remove_within(const Region& region) {
@@ -38,10 +38,28 @@ const std::string* GlobalMemory::device_buffer_at(uintptr_t address) const {
   return buffer.space == MemoryKind::device && buffer.extent.holds(address, 1) ? &buffer.label : nullptr;
 }
 
+MemoryKind GlobalMemory::space_at(uintptr_t address) const {
+  return find(address, 1) != nullptr ? std::prev(buffers_.upper_bound(address))->second.space : MemoryKind::pageable;
+}
+
+void GlobalMemory::for_each_device_buffer(const std::function<void(const Extent&)>& visit) const {
+  for (const auto& [start, buffer] : buffers_) {
+    if (buffer.space == MemoryKind::device) visit(buffer.extent);
+  }
+}
+
+std::string GlobalMemory::describe_element(uintptr_t address) const {
+  const Named& buffer = std::prev(buffers_.upper_bound(address))->second;
+  return fmt::format("element {} of {}", (address - buffer.extent.start) / buffer.element_bytes, buffer.label);
+}
+
 std::string GlobalMemory::describe_stray(uintptr_t address, uint64_t bytes) const {
   const auto distance = [&](const auto& entry) {
     const Extent& extent = entry.second.extent;
-    return address < extent.start ? extent.start - address : address - std::min(address, extent.start + extent.bytes);
+    const uint64_t gap =
+        address < extent.start ? extent.start - address : address - std::min(address, extent.start + extent.bytes);
+    // A kernel's arguments lie among the host's own memory.
+    return extent.use == BufferUse::constant && gap > extent.bytes ? UINT64_MAX : gap;
   };
   const auto nearest = std::ranges::min_element(buffers_, {}, distance);
   if (nearest == buffers_.end() || distance(*nearest) > farthest_overrun) {

@@ -13,13 +13,14 @@ class GlobalMemory {
   struct Extent {
     uintptr_t start = 0;
     uint64_t bytes = 0;
+    BufferUse use = BufferUse::writable;
 
     [[nodiscard]] bool holds(uintptr_t address, uint64_t size) const {
       return size <= bytes && address - start <= bytes - size;
     }
   };
 
-  void add(const Region& region, std::string label, uint64_t element_bytes);
+  void add(const Region& region, std::string label, uint64_t element_bytes, BufferUse use);
   // Forgets whatever starts within the region.
   void remove_within(const Region& region);
 
@@ -27,6 +28,10 @@ class GlobalMemory {
   [[nodiscard]] const Extent* find(uintptr_t address, uint64_t bytes) const;
   // The label of the buffer in device memory that holds the address, or null.
   [[nodiscard]] const std::string* device_buffer_at(uintptr_t address) const;
+  [[nodiscard]] MemoryKind space_at(uintptr_t address) const;
+  void for_each_device_buffer(const std::function<void(const Extent&)>& visit) const;
+  // For an access that `find` took: "element 5 of output `out`".
+  [[nodiscard]] std::string describe_element(uintptr_t address) const;
   // For an access that `find` refused: "past the end of output `out`, at index 1000; it has 1000 elements".
   [[nodiscard]] std::string describe_stray(uintptr_t address, uint64_t bytes) const;
 

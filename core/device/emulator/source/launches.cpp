@@ -17,6 +17,8 @@ void SourceLaunches::run(const ws_emulated_launch& launch, const GlobalMemory& m
   BlockQueue queue({launch.grid[0], launch.grid[1], launch.grid[2]},
                    {launch.block[0], launch.block[1], launch.block[2]}, launch.shared_bytes, most_seconds);
   const Module& module = module_of(reinterpret_cast<const void*>(launch.thread));
+  if (!module.has_symbols())
+    throw CaseEnded(Status::failed, "the plugin was stripped, and the emulator needs its symbols; rebuild it");
   const LineFinder line_of = [&](CodeOffset pc) { return module.line_of(pc); };
   while (runners_.size() < queue.cores()) runners_.emplace_back();
   queue.run(line_of, [&](unsigned core) {

@@ -39,7 +39,6 @@ Module::Module(const void* function) : session_(dwfl_begin(&callbacks), dwfl_end
 }
 
 void Module::read_variables() {
-  bool has_symbols = false;
   for (int i = 0; i < dwfl_module_getsymtab(file_); ++i) {
     GElf_Sym symbol{};
     GElf_Addr address = 0;
@@ -52,15 +51,13 @@ void Module::read_variables() {
     if (GELF_ST_TYPE(symbol.st_info) != STT_TLS) continue;
     const std::string_view name = found;
     if (name == "threadIdx" || name == "blockIdx" || name == "blockDim" || name == "gridDim") {
-      has_symbols = true;
+      has_symbols_ = true;
     } else if (name.starts_with("_ZGV")) {
       guard_offsets_.push_back(symbol.st_value);
     } else if (symbol.st_size > 0 && symbol.st_value % WS_SHARED_SLOT_BYTES == 0) {
       shared_variables_.push_back({symbol.st_value, symbol.st_size, name == WS_DYNAMIC_SHARED_SYMBOL});
     }
   }
-  if (!has_symbols)
-    throw CaseEnded(Status::failed, "the plugin was stripped, and the emulator needs its symbols; rebuild it");
   std::ranges::sort(shared_variables_, {}, &SharedVariable::offset);
 }
 

@@ -46,7 +46,11 @@ class Module {
   // The calling thread's copy of the thread-local storage, once it has touched it.
   [[nodiscard]] std::byte* thread_storage() const;
 
+  // Whether it is a build for the source engine, and has not been stripped.
+  [[nodiscard]] bool has_symbols() const { return has_symbols_; }
+
  private:
+  bool has_symbols_ = false;
   void read_variables();
 
   std::unique_ptr<Dwfl, void (*)(Dwfl*)> session_;

@@ -10,11 +10,14 @@
 #include "sdk/packs.cuh"
 #include "sdk/threads.cuh"
 
-// Wraps a function that only nvcc can compile (<<<>>>, CUB, cuBLAS, PTX), where a variant or its hooks name it.
-// The emulator's build never sees the code, and skips the variant as GPU only.
+// Each wraps a function where a variant or its hooks name it. A build without nvcc never sees the code, and skips the
+// variant as GPU only. The first is for what the emulator can run if nvcc builds it (<<<>>>, CUB, inline PTX), and the
+// second for what it never should (cuBLAS, textures, the clock).
 #ifdef __CUDACC__
+#define WARPSWEEP_NEEDS_NVCC(...) __VA_ARGS__
 #define WARPSWEEP_GPU_ONLY(...) ::ws::detail::gpu_only(__VA_ARGS__)
 #else
+#define WARPSWEEP_NEEDS_NVCC(...) ::ws::detail::gpu_only(nullptr)
 #define WARPSWEEP_GPU_ONLY(...) ::ws::detail::gpu_only(nullptr)
 #endif
 

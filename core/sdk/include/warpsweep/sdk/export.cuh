@@ -18,11 +18,16 @@
 namespace ws::detail {
 
 #ifdef WARPSWEEP_EMULATOR
-constexpr const char* device_kind = "emulator";
+constexpr std::array features{"emulator", "abi_1.1"};
 constexpr const char* built_for = "the emulator";
 inline void use_device(const ws_device& device) { ws_emulator_table = device.emulator; }
+#elif defined(WARPSWEEP_PTX_ENGINE)
+constexpr std::array features{"emulator", "abi_1.1", "ptx_engine"};
+constexpr const char* built_for = "the emulator";
+extern "C" void ws_use_emulator(const ws_device* device);
+inline void use_device(const ws_device& device) { ws_use_emulator(&device); }
 #else
-constexpr const char* device_kind = "cuda";
+constexpr std::array features{"cuda", "abi_1.1"};
 constexpr const char* built_for = "CUDA " WARPSWEEP_DETAIL_TEXT(__CUDACC_VER_MAJOR__) "." WARPSWEEP_DETAIL_TEXT(
     __CUDACC_VER_MINOR__) ", architectures " WARPSWEEP_DETAIL_TEXT(__CUDA_ARCH_LIST__);
 inline void use_device(const ws_device& device) { cuda(cudaSetDevice(device.ordinal)); }
@@ -178,9 +183,8 @@ class ExportedPlugin {
   std::tuple<ExportedBenchmark<Benchmarks>...> benchmarks_;
   std::array<const ws_benchmark*, sizeof...(Benchmarks)> tables_{
       std::get<ExportedBenchmark<Benchmarks>>(benchmarks_).table()...};
-  std::array<const char*, 2> features_{device_kind, "abi_1.1"};
   ws_plugin table_{sizeof(ws_plugin), sizeof...(Benchmarks), tables_.data(),
-                   built_for,         features_.data(),      features_.size()};
+                   built_for,         features.data(),       features.size()};
 };
 
 template <class Benchmark>

@@ -1,0 +1,29 @@
+// The registers that say where a thread is, such as %tid.x.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string_view>
+
+#include "model/case.hpp"
+
+namespace warpsweep::ptx {
+
+// Few, so that a grid given in `sms` stays small.
+constexpr unsigned emulated_sms = 4;
+
+struct LaunchShape {
+  Dim3 grid, block;
+  uint64_t shared_bytes = 0;    // Dynamic.
+  uint64_t grid_workspace = 0;  // The address that a cooperative grid synchronises through, or else 0.
+};
+
+struct SpecialRegister {
+  // It depends on the block's number or on the thread's within it, and never on both.
+  bool is_of_block = false;
+  std::function<uint64_t(const LaunchShape&, uint64_t number)> value;
+};
+
+std::optional<SpecialRegister> find_special_register(std::string_view name);
+
+}  // namespace warpsweep::ptx

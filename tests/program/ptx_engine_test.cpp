@@ -1,0 +1,155 @@
+// What only the emulator's PTX engine runs and finds.
+#include "model/text.hpp"
+#include "support/findings.hpp"
+
+namespace warpsweep::test {
+namespace {
+
+using ::testing::ContainsRegex;
+using ::testing::SizeIs;
+
+const std::string modern_sweep =
+    "sweep: [{benchmark: modern.product}, {benchmark: modern.segments}, {benchmark: modern.scan}]";
+
+class PtxEngine : public FindingTest {
+ protected:
+  void SetUp() override {
+    if (!std::filesystem::exists(test_plugin("test-plugins/modern.emu.so"))) GTEST_SKIP() << "this test needs nvcc";
+    FindingTest::SetUp();
+  }
+
+  void expect_hazard(const std::string& variant, const std::string& cause, Status status = Status::wrong) {
+    expect_finding("hazards", variant, cause, status);
+  }
+
+  Result run_file(const std::string& name, const std::string& source, const std::string& spec_text) {
+    scratch.write(name, source);
+    scratch.write("own.yaml", spec_text);
+    return warpsweep({"run", "own.yaml", "--device", GetParam(), "--out", "run"});
+  }
+};
+
+TEST_P(PtxEngine, ItVerifiesKernelsInTodaysIdiomsAndFindsNothingInThem) {
+  const Result result = run(modern_sweep);
+  EXPECT_THAT(records(), SizeIs(23));
+  for (const Record& record : records()) {
+    EXPECT_TRUE(record.outcome.verified) << record.which.variant << ": " << record.outcome.message;
+    EXPECT_EQ(record.outcome.engine, "ptx");
+  }
+  EXPECT_THAT(result.out + result.err, HasSubstr("thread +5 of 1099511627776:  2.50%\n"));
+}
+
+TEST_P(PtxEngine, ItFindsRacesInGlobalMemory) {
+  expect_hazard("plain_histogram", "a race in global memory, on element");
+  expect_hazard("shift_in_place", "a write by thread 0 of block 1 here and a read by thread 63 of block 0");
+  expect_hazard("zeroed_too_late", "nothing orders an atomic");
+  expect_hazard("published_without_fence", "a race in global memory, on element 1 of inout `data`");
+  expect_hazard("unordered_streams", "a kernel on another stream");
+}
+
+TEST_P(PtxEngine, ItFindsACopyThatIsReadTooEarly) {
+  expect_hazard("copy_not_waited_for", "an asynchronous copy that nothing has waited for");
+  expect_hazard("copy_of_another_thread", "a race in shared memory");
+}
+
+TEST_P(PtxEngine, ItFindsAShuffleFromAnAbsentLaneAnOverrunOfALocalArrayAndTheHostTouchingDeviceMemory) {
+  expect_hazard("absent_lane", "a shuffle reads a lane that is absent");
+  expect_hazard("local_overrun", "a write outside the local arrays of thread 8");
+  expect_hazard("reads_on_host", "the host touches inout `data`");
+}
+
+TEST_P(PtxEngine, WhatOnlyLooksLikeABugIsNone) {
+  run("benchmark: hazards\nsweep: {variant: [same_flag, absent_lane_unused, clock_not_reached, largest_by_swaps, "
+      "tile_of_two_warps, long_division]}");
+  EXPECT_THAT(statuses(), AllOf(SizeIs(6), Each(::testing::EndsWith(" ok"))));
+}
+
+TEST_P(PtxEngine, AnAssertionOrATrapFailsTheCase) {
+  expect_hazard("assertion", "the assertion `data[threadIdx.x] < 3` failed, in thread 3 of block 0", Status::failed);
+  expect_hazard("not_cooperative", "unless the launch is cooperative", Status::failed);
+}
+
+TEST_P(PtxEngine, WhatItLacksIsSkippedByNameAndLine) {
+  expect_hazard("reads_clock", "cannot run a read of the clock", Status::skipped);
+  expect_hazard("fetches_texture", "cannot run the instruction `tex.1d", Status::skipped);
+  remove_all(scratch.path() / "run");
+  run("benchmark: hazards\nsweep: {variant: makes_a_graph}");
+  EXPECT_EQ(records().at(0).outcome.message, "the emulator cannot run a call to `cudaGraphCreate`");
+}
+
+TEST_P(PtxEngine, ExplainSaysWhichCountsAreEstimates) {
+  run("benchmark: modern.product\nsweep: {variant: tiled}");
+  // Each of 128 warps reads two rows of 32 in fours, and two columns one by one.
+  EXPECT_EQ(records().at(0).outcome.metric("shared_load_requests"), 128 * 2 * (8 + 32));
+  EXPECT_THAT(lines_of(warpsweep({"explain", "run"}).out),
+              AllOf(Contains(AllOf(HasSubstr("shared load"), HasSubstr("~"))), Contains(HasSubstr("~ is an estimate")),
+                    Not(Contains(AllOf(HasSubstr("global load"), HasSubstr("~"))))));
+}
+
+// With two roundings the result would be 0.
+TEST_P(PtxEngine, ADescribedKernelIsVerifiedWithItsMultiplyAddFusedAndExplainedByItsOwnLines) {
+  const Result result = run_file("square.cu", R"(__global__ void square(const float* x, float* y) {
+  const float a = x[threadIdx.x];
+  asm("{ .reg .f32 t; mul.f32 t, %1, %1; sub.f32 %0, t, 0f3F800800; }" : "=f"(y[threadIdx.x]) : "f"(a + 0x1p-13f));
+})",
+                                 R"yaml(benchmark:
+  source: square.cu
+  buffers:
+    x: {input: f32, size: 32, fill: 1}
+    y: {output: f32, size: 32, expect: "0x1p-26", tolerance: {absolute: 0, relative: 0}}
+  variants: {square: {call: "square(x, y)", grid: 1, block: 32}})yaml");
+  EXPECT_TRUE(records().at(0).outcome.verified) << result.out << result.err;
+  EXPECT_THAT(warpsweep({"explain", "run"}).out, ContainsRegex("square.cu:2 +global load .* const float a = x"));
+}
+
+const std::string handwritten_spec = R"yaml(benchmark:
+  source: fill.ptx
+  buffers: {y: {output: u32, size: 1, expect: "7"}}
+  variants: {fill: {call: "fill(y)", grid: 1, block: 1}})yaml";
+
+std::string handwritten(const std::string& statement) {
+  return ".version 8.0\n.target sm_90\n.address_size 64\n.visible .entry fill(.param .u64 y) {\n.reg .b64 to;\n"
+         "ld.param.u64 to, [y];\n" +
+         statement + "\nret;\n}\n";
+}
+
+TEST_P(PtxEngine, AFindingInHandwrittenPtxNamesItsLine) {
+  run_file("fill.ptx", handwritten("st.u32 [to+4], 7;"), handwritten_spec);
+  EXPECT_THAT(records().at(0).outcome.message, StartsWith("fill.ptx:7: a write past the end of output `y`"));
+}
+
+TEST_P(PtxEngine, MalformedPtxIsRefusedByItsLine) {
+  const Result result = run_file("fill.ptx", handwritten("st.u32 [to, 7;"), handwritten_spec);
+  EXPECT_EQ(result.status, 2);
+  EXPECT_THAT(result.err, ContainsRegex("fill.ptx.*7"));
+}
+
+WARPSWEEP_ON_THE_EMULATOR(PtxEngine);
+
+using PtxEngineBesideGpu = PtxEngine;
+
+TEST_P(PtxEngineBesideGpu, ItsGlobalCountsAreTheGpusAndItsSharedOnesWithinATenth) {
+  run(modern_sweep + "\nmeasure: {counters: true, precision: 50%}");
+  warpsweep({"run", spec(modern_sweep), "--device", "emulator", "--out", "emulated"});
+  const std::vector<Record> measured = records();
+  const std::vector<Record> emulated = records("emulated");
+  ASSERT_EQ(measured.size(), emulated.size());
+  for (size_t i = 0; i < measured.size(); ++i) {
+    const std::string& variant = measured[i].which.variant;
+    EXPECT_TRUE(measured[i].outcome.verified) << variant << ": " << measured[i].outcome.message;
+    // How often a waiting thread looks, and where a recursive call's frames go, is up to the GPU.
+    if (measured[i].which.problem->benchmark == "modern.scan" || variant == "relay" || variant == "calls") continue;
+    for (const std::string name :
+         {"load_requests", "load_sectors", "store_requests", "store_sectors", "shared_load_requests",
+          "shared_load_wavefronts", "shared_store_requests", "shared_store_wavefronts"}) {
+      const double counted = measured[i].outcome.metric(name).value_or(-1);
+      EXPECT_NEAR(emulated[i].outcome.metric(name).value_or(0), counted, name.starts_with("shared") ? counted / 10 : 0)
+          << variant << " " << name;
+    }
+  }
+}
+
+WARPSWEEP_ON_A_GPU(PtxEngineBesideGpu);
+
+}  // namespace
+}  // namespace warpsweep::test
