@@ -22,6 +22,8 @@ function(warpsweep_add_part name)
   add_library(warpsweep_${name} STATIC ${part_SOURCES})
   target_include_directories(warpsweep_${name} PUBLIC ${PROJECT_SOURCE_DIR}/core)
   target_link_libraries(warpsweep_${name} PUBLIC ${part_PUBLIC} PRIVATE fmt::fmt ${part_PRIVATE})
+  # Its sources share most of their headers, which take longer to read than they do themselves.
+  set_target_properties(warpsweep_${name} PROPERTIES UNITY_BUILD ON)
 endfunction()
 
 # Gives a target a header that holds each of these text files as a string: page.css becomes page_css.
