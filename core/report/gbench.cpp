@@ -5,7 +5,9 @@
 namespace warpsweep {
 namespace {
 
-constexpr size_t most_repetitions = 32;
+// The fewest that Google Benchmark's compare.py takes for its U test. Every case has as many, since that tool's overall
+// mean is taken over rows.
+constexpr size_t repetitions = 9;
 
 // "transpose/dtype:f32/rows:64/padded/block:32x8".
 std::string gbench_name(const Case& which) {
@@ -25,7 +27,7 @@ void write_rows(std::ostream& out, const Record& record, size_t family) {
   const std::string name = gbench_name(record.which);
   const Outcome& outcome = record.outcome;
   const double median = *outcome.metric("time");
-  const size_t repetitions = std::min(outcome.samples.size(), most_repetitions);
+  const std::vector<double> samples = outcome.samples.empty() ? std::vector{median} : outcome.samples;
   const auto add = [&](const std::string& suffix, const nlohmann::ordered_json& kind, double seconds) {
     nlohmann::ordered_json row{{"name", name + suffix}, {"family_index", family},     {"per_family_instance_index", 0},
                                {"run_name", name},      {"repetitions", repetitions}, {"threads", 1},
@@ -39,7 +41,7 @@ void write_rows(std::ostream& out, const Record& record, size_t family) {
   };
   for (size_t i = 0; i < repetitions; ++i)
     add("", {{"run_type", "iteration"}, {"repetition_index", i}},
-        outcome.samples[i * outcome.samples.size() / repetitions]);
+        samples[(2 * i + 1) * samples.size() / (2 * repetitions)]);
   add("_median", {{"run_type", "aggregate"}, {"aggregate_name", "median"}, {"aggregate_unit", "time"}}, median);
 }
 

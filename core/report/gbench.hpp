@@ -9,7 +9,7 @@ namespace warpsweep {
 
 // Throws a UserError if there would be no row.
 void require_times_for_gbench(const std::vector<Results>& runs);
-// Each case with a time gets a row for each of up to 32 of its samples, and one for its median.
+// Each case with a time gets nine rows from its samples, and one for its median.
 void write_gbench(std::ostream& out, const std::vector<Results>& runs);
 
 }  // namespace warpsweep

@@ -1,6 +1,8 @@
 // Reports as their readers meet them: in a browser, a spreadsheet, and Google Benchmark's own tool.
 #include <unistd.h>
 
+#include <nlohmann/json.hpp>
+
 #include "model/text.hpp"
 #include "report/html/page.hpp"
 #include "store/records.hpp"
@@ -158,6 +160,19 @@ TEST_F(Reports, GoogleBenchmarksOwnToolReadsTheExport) {
       lines_of(result.out),
       AllOf(Contains(AllOf(StartsWith("transpose/dtype:f32/rows:10000/cols:10000/tuned_median"), HasSubstr("+0.11"))),
             Contains(HasSubstr("tuned_pvalue"))));
+}
+
+TEST_F(Reports, GoogleBenchmarksFormatHasAsManyRowsForEachCaseHoweverManySamplesItHas) {
+  std::vector<Record> records{timed_record("few", 2), timed_record("many", 1)};
+  records[0].outcome.samples = {1, 2, 3};
+  records[1].outcome.samples.assign(100, 1);
+  make_run(records);
+  const auto exported = nlohmann::json::parse(warpsweep({"report", "run", "--format", "gbench"}).out);
+  std::map<std::string, std::vector<double>> times;
+  for (const auto& row : exported.at("benchmarks"))
+    times[row.at("run_name")].push_back(row.value("real_time", 0.0) / 1e9);
+  EXPECT_THAT(times["transpose/rows:64/few/block:32x8"], ElementsAre(1, 1, 1, 2, 2, 2, 3, 3, 3, 2));
+  EXPECT_EQ(times["transpose/rows:64/many/block:32x8"], std::vector<double>(10, 1));
 }
 
 TEST_F(Reports, ARefusedReportLeavesAnEarlierFileAlone) {
