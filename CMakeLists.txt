@@ -26,6 +26,7 @@ find_package(Threads REQUIRED)
 find_library(LIBDW_LIBRARY dw REQUIRED)
 find_library(LIBELF_LIBRARY elf REQUIRED)
 find_path(LIBDW_INCLUDE_DIR elfutils/libdwfl.h REQUIRED)
+include(cmake/Plotly.cmake)
 
 add_subdirectory(core)
 add_subdirectory(plugins)

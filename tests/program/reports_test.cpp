@@ -4,7 +4,6 @@
 #include <nlohmann/json.hpp>
 
 #include "model/text.hpp"
-#include "report/html/page.hpp"
 #include "store/records.hpp"
 #include "support/landscape.hpp"
 #include "support/program.hpp"
@@ -34,8 +33,7 @@ class Reports : public ProgramTest {
 class Browser : public Reports {
  protected:
   void SetUp() override {
-    if (!run_program({"chromium", "--version"}).found || !html::find_plotly())
-      GTEST_SKIP() << "this test needs Chromium and Plotly";
+    if (!run_program({"chromium", "--version"}).found) GTEST_SKIP() << "this test needs Chromium";
   }
 
   // The page as drawn, from <body> to the end of <main>. `script` runs after the page's own.
@@ -121,12 +119,6 @@ TEST_F(Browser, EachKindOfSweepGetsItsChartAndTextStaysText) {
   EXPECT_EQ(count(page, R"(class="js-line")"), 2 * 4U);  // Two curves and two roofs, each with its key.
   EXPECT_THAT(page, AllOf(HasSubstr("<h1>&lt;/script&gt;&lt;img"), HasSubstr("</td><td>&lt;/script&gt;&lt;img"),
                           Not(HasSubstr("<img"))));
-}
-
-TEST_F(Browser, WithoutPlotlyThePageHasItsTablesAndAHint) {
-  variables["WARPSWEEP_PLOTLY"] = "/dev/null";
-  EXPECT_THAT(drawn({example}),
-              AllOf(HasSubstr("install Plotly"), HasSubstr("<td>padded block=32x8<"), Not(HasSubstr("<svg"))));
 }
 
 TEST_F(Reports, AFormulaOrMarkupInANameOrMessageStaysTextInTheCsv) {

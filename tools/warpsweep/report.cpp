@@ -24,10 +24,8 @@ void refuse_run_file(const std::filesystem::path& output) {
     throw UserError(fmt::format("{} would become part of a run; write the report elsewhere", output.string()));
 }
 
-std::string plotly_source() {
-  if (const std::optional<std::filesystem::path> file = html::find_plotly()) return read_file(*file);
-  notice(html::plotly_hint);
-  return "";
+std::string packed_plotly() {
+  return read_file(program_folder().parent_path() / "share/warpsweep/plotly.js.gz.base64");
 }
 
 void write_report(std::ostream& out, const std::string& format, const std::vector<Results>& runs, Detail detail,
@@ -62,7 +60,7 @@ int report(const Arguments& arguments) {
   // Whatever may be refused comes first, and so leaves an earlier file as it was.
   if (!output.empty()) refuse_run_file(output);
   if (format == "gbench") require_times_for_gbench(runs);
-  const std::string plotly = format == "html" ? plotly_source() : "";
+  const std::string plotly = format == "html" ? packed_plotly() : "";
   if (output.empty()) {
     write_report(std::cout, format, runs, detail, plotly);
   } else {

@@ -1,7 +1,5 @@
 #include "report/html/page.hpp"
 
-#include <glob.h>
-
 #include <set>
 
 #include "model/text.hpp"
@@ -12,7 +10,6 @@
 #include "report/html/charts.hpp"
 #include "report/layout.hpp"
 #include "report/search_findings.hpp"
-#include "system/host.hpp"
 
 namespace warpsweep::html {
 namespace {
@@ -153,33 +150,19 @@ std::string replaced(std::string_view text, std::string_view from, std::string_v
 
 }  // namespace
 
-std::optional<std::filesystem::path> find_plotly() {
-  if (const std::string given = environment("WARPSWEEP_PLOTLY"); !given.empty()) return given;
-  const std::string in_python = "/lib/python3*/site-packages/plotly/package_data/plotly.min.js";
-  for (const std::string& pattern :
-       {environment("CONDA_PREFIX") + in_python, environment("VIRTUAL_ENV") + in_python,
-        environment("HOME") + "/.local" + in_python, std::string("/usr/share/python3-plotly/plotly.js")}) {
-    glob_t found{};
-    const std::string first = glob(pattern.c_str(), 0, nullptr, &found) == 0 ? found.gl_pathv[0] : "";
-    globfree(&found);
-    if (!first.empty()) return first;
-  }
-  return {};
-}
-
-void write_page(std::ostream& out, const std::vector<Results>& runs, const std::string& plotly) {
-  Json data{{"hint", plotly_hint}, {"metrics", metric_descriptions()}};
+void write_page(std::ostream& out, const std::vector<Results>& runs, const std::string& packed_plotly) {
+  Json data{{"metrics", metric_descriptions()}};
   std::vector<Races> races;
   races.reserve(runs.size());
   for (const Results& results : runs) data["runs"].push_back(run_data(results, races.emplace_back(results.races())));
   data["side_by_side"] = runs.size() > 1 ? side_by_side_charts(runs, races) : Json::array();
 
-  // With no `<` in the data, and no closing tag in the library, nothing can end its script early.
+  // With no `<` in the data, nothing can end its script early.
   const std::map<std::string_view, std::string> parts{
       {"style", page_css},
       {"script", std::string(format_js) + charts_js + page_js},
       {"data", replaced(data.dump(-1, ' ', false, Json::error_handler_t::replace), "<", "\\u003c")},
-      {"plotly", replaced(replaced(plotly, "</script", "<\\/script"), "<!--", "\\x3C!--")}};
+      {"plotly", packed_plotly}};
   std::string_view rest = page_html;
   for (size_t open = 0; (open = rest.find("{{")) != std::string_view::npos; rest.remove_prefix(rest.find("}}") + 2))
     out << rest.substr(0, open) << parts.at(rest.substr(open + 2, rest.find("}}") - open - 2));

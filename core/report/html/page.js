@@ -1,7 +1,6 @@
 // Builds the page from its data. Every text goes in as a text node, never as markup.
 
 const data = JSON.parse(document.getElementById("data").textContent);
-const hasPlotly = typeof Plotly !== "undefined";
 const drawings = [];
 
 // "td.number" is a cell of that class.
@@ -14,6 +13,12 @@ function make(tag, ...children) {
 }
 
 const table = (headings, rows) => make("table", make("thead", make("tr", headings)), make("tbody", rows));
+
+async function loadPlotly() {
+  const packed = Uint8Array.from(atob(document.getElementById("plotly").textContent), (byte) => byte.charCodeAt(0));
+  const source = await new Response(new Blob([packed]).stream().pipeThrough(new DecompressionStream("gzip"))).text();
+  document.head.append(make("script", source));
+}
 
 function chartBlock(chart) {
   const { traces, layout, note } = chartKinds[chart.kind](chart);
@@ -103,7 +108,6 @@ function cases(run) {
 }
 
 function charts(run) {
-  if (!hasPlotly) return [make("p.hint", data.hint)];
   return [
     run.trends.length > 0 && make("h2", "Across the problems"), ...run.trends.map(chartBlock),
     ...run.sections.flatMap((section) => [make("h2", section.problem, run.devices.length > 1 && `, on ${section.device}`), ...section.charts.map(chartBlock)]),
@@ -121,6 +125,6 @@ function runSection(run) {
 
 document.title = `${data.runs.map((run) => run.name).join(", ")} · warpsweep`;
 const main = document.querySelector("main");
-if (hasPlotly && data.side_by_side.length > 0) main.append(make("section", make("h1", "Side by side"), data.side_by_side.map(chartBlock)));
+if (data.side_by_side.length > 0) main.append(make("section", make("h1", "Side by side"), data.side_by_side.map(chartBlock)));
 main.append(...data.runs.map(runSection));
-Promise.all(drawings.map((draw) => draw())).then(() => { document.body.dataset.drawn = drawings.length; });
+loadPlotly().then(() => Promise.all(drawings.map((draw) => draw()))).then(() => { document.body.dataset.drawn = drawings.length; });
