@@ -5,6 +5,10 @@
 
 namespace warpsweep {
 
+// The least change that counts, unless the user names another: between stored runs, and when they are timed in turns.
+constexpr double usual_threshold = 0.03;
+constexpr double usual_live_threshold = 0.01;
+
 // From worst to best. A case that was `ok` and now is not has broken, and the reverse has been mended.
 enum class Change { broken, slower, same, faster, mended };
 

@@ -3,25 +3,18 @@
 #include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
-#include <set>
 
 #include "model/text.hpp"
-#include "report/columns.hpp"
+#include "report/comparison_words.hpp"
 #include "report/layout.hpp"
 
 namespace warpsweep {
 namespace {
 
-constexpr std::array<const char*, 5> change_names{"broken", "slower", "unchanged", "faster", "mended"};
 constexpr size_t fewest_listed = 5;
 constexpr size_t matches_in_page = 10'000;
 
 size_t most_listed(Detail detail) { return detail == Detail::all ? SIZE_MAX : 30; }
-const char* name_of(Change change, const Objective& objective) {
-  if (!objective.is_time() && change == Change::slower) return "worse";
-  return !objective.is_time() && change == Change::faster ? "better" : change_names.at(static_cast<size_t>(change));
-}
-double size_of_change(const Match* match) { return match->ratio ? std::abs(match->ratio->median - 1) : 0; }
 
 std::vector<const Match*> matches_to_list(const RunComparison& comparison, Detail detail) {
   std::vector<const Match*> listed;
@@ -40,18 +33,6 @@ std::vector<const Match*> matches_to_list(const RunComparison& comparison, Detai
   return listed;
 }
 
-std::string result_text(const Summary& summary, std::optional<double> value, const Objective& objective) {
-  return value ? objective_text(objective, *value) : std::string(to_text(summary.status));
-}
-
-std::string message_of(const Match& match, const Record& after) {
-  return match.remark.empty() ? after.outcome.message : match.remark;
-}
-
-std::string winners_label(const Record& before, const Record& after) {
-  return full_label(after.which) + (case_name(before) == case_name(after) ? "" : " (was " + case_name(before) + ")");
-}
-
 std::vector<Column> columns_for(std::span<const Match* const> listed, const RunComparison& comparison) {
   const Objective& objective = comparison.objective;
   std::vector<Column> columns{{"", Align::left, {}}, {"old"}, {"new"}, {"change"}, {"±"}, {"case", Align::left, {}},
@@ -59,42 +40,16 @@ std::vector<Column> columns_for(std::span<const Match* const> listed, const RunC
   for (const Match* match : listed) {
     const std::optional<Estimate>& ratio = match->ratio;
     const Record after = match->after->read();
-    const std::array cells{
-        std::string(name_of(match->change, objective)),
-        result_text(*match->before, match->time_before, objective),
-        result_text(*match->after, match->time_after, objective),
-        ratio ? fmt::format("{:+.1f}%", 100 * (ratio->median - 1)) : "",
-        ratio && objective.is_time() ? fmt::format("{:.1f}%", 50 * (ratio->high - ratio->low)) : "",
-        comparison.is_of_winners ? winners_label(match->before->read(), after) : full_label(after.which),
-        message_of(*match, after)};
+    const std::array cells{std::string(name_of(match->change, objective)),
+                           result_text(*match->before, match->time_before, objective),
+                           result_text(*match->after, match->time_after, objective),
+                           ratio ? fmt::format("{:+.1f}%", 100 * (ratio->median - 1)) : "",
+                           ratio && objective.is_time() ? fmt::format("{:.1f}%", 50 * (ratio->high - ratio->low)) : "",
+                           label_of(*match, after, comparison),
+                           message_of(*match, after)};
     for (size_t i = 0; i < cells.size(); ++i) columns[i].cells.push_back(cells.at(i));
   }
   return columns;
-}
-
-std::vector<std::string> notes_on_models(const RunComparison& comparison) {
-  std::set<std::string> notes;
-  for (const Match& match : comparison.matches) {
-    const std::string& before = match.before->labels->device;
-    const std::string& after = match.after->labels->device;
-    if (before != after && !comparison.is_live)
-      notes.insert(fmt::format("These are different models: {} in the old run, and {} in the new.", before, after));
-  }
-  return {notes.begin(), notes.end()};
-}
-
-const char* noun_of(const RunComparison& comparison) { return comparison.is_of_winners ? "problem" : "case"; }
-
-std::string summary_of(const RunComparison& comparison) {
-  std::vector<std::string> parts;
-  for (size_t i = 0; i < change_names.size(); ++i) {
-    if (const auto count = std::ranges::count(comparison.matches, static_cast<Change>(i), &Match::change))
-      parts.push_back(fmt::format("{} {}", count, name_of(static_cast<Change>(i), comparison.objective)));
-  }
-  if (!comparison.unfinished.empty()) parts.push_back(fmt::format("{} not finished", comparison.unfinished.size()));
-  return fmt::format("{} in both, {}at a threshold of {:g}%: {}",
-                     counted(comparison.matches.size() + comparison.unfinished.size(), noun_of(comparison)),
-                     comparison.is_live ? "timed again in turns, " : "", 100 * comparison.threshold, join(parts, ", "));
 }
 
 std::string markdown_text(const std::string& text) {

@@ -51,7 +51,9 @@ void time_again(RunComparison& comparison, const Run& earlier, const Run& later,
 }
 
 int compare(const Arguments& arguments) {
-  const double threshold = threshold_of(arguments.one("threshold", arguments.has("live") ? "1%" : "3%"));
+  const double threshold = arguments.has("threshold") ? threshold_of(arguments.one("threshold"))
+                           : arguments.has("live")    ? usual_live_threshold
+                                                      : usual_threshold;
   if (arguments.has("device") && !arguments.has("live")) throw UserError("--device goes with --live");
   const std::string format = arguments.choice("format", {"table", "markdown", "jsonl"});
   const Run earlier = Run::open(arguments.operands[0]);
