@@ -124,9 +124,9 @@ warpsweep_add_part(report
   SOURCES best.cpp best_header.cpp catalog.cpp claim_lines.cpp claims.cpp columns.cpp comparison.cpp
           comparison_text.cpp comparison_words.cpp csv.cpp effects.cpp explain.cpp gbench.cpp knob_columns.cpp
           knob_effects.cpp layout.cpp live.cpp playoff.cpp progress.cpp ranking.cpp search_findings.cpp shape_maps.cpp
-          table.cpp tally.cpp verdict.cpp
+          source_text.cpp table.cpp tally.cpp verdict.cpp
           html/page.cpp html/race_charts.cpp html/trend_charts.cpp
   PUBLIC warpsweep_plan
-  PRIVATE nlohmann_json::nlohmann_json)
+  PRIVATE Boost::headers nlohmann_json::nlohmann_json)
 warpsweep_embed(warpsweep_report page_files.hpp
   report/html/page.html report/html/page.css report/html/format.js report/html/charts.js report/html/page.js)

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <filesystem>
-#include <fstream>
+#include <map>
 
 #include "model/text.hpp"
 #include "report/layout.hpp"
@@ -35,18 +35,15 @@ std::string per_request(double total, const Access& access) {
 }
 std::string bank_ways(const Access& access) { return figure(cost(access) / least_cost(access)); }
 
-std::string source_text(const Access& access) {
-  std::error_code ignored;
-  if (!std::filesystem::is_regular_file(access.file, ignored)) return "";
-  std::ifstream file(access.file);
-  std::string line;
-  for (int number = 0; number < access.line; ++number) {
-    if (!std::getline(file, line)) return "";
-  }
-  return std::string(trimmed(line));
-}
-
-std::vector<Column> access_columns(const Outcome& outcome) {
+std::vector<Column> access_columns(const Record& record, const KeptSources& kept_sources) {
+  std::map<std::string, std::vector<std::string>> files;
+  const auto line_of = [&](const Access& access) {
+    if (!files.contains(access.file)) files[access.file] = source_text(kept_sources, record, access.file).lines;
+    const std::vector<std::string>& lines = files[access.file];
+    return access.line < 1 || access.line > std::ssize(lines)
+               ? ""
+               : std::string(trimmed(lines[static_cast<size_t>(access.line - 1)]));
+  };
   std::vector<Column> columns{{"line", Align::left, {}},
                               {"access", Align::left, {}},
                               {"requests"},
@@ -56,7 +53,7 @@ std::vector<Column> access_columns(const Outcome& outcome) {
                               {"active lanes"},
                               {"source", Align::left, {}}};
   std::string last_place;
-  for (const Access& access : outcome.accesses) {
+  for (const Access& access : record.outcome.accesses) {
     const bool global = is_global(access);
     const std::string place = place_text(access);
     const std::vector<std::string> cells{
@@ -67,7 +64,7 @@ std::vector<Column> access_columns(const Outcome& outcome) {
         global ? figure(100 * access.counts.efficiency()) + "%" : "",
         global ? "" : bank_ways(access),
         per_request(static_cast<double>(access.counts.lanes), access),
-        place == last_place ? "" : source_text(access)};
+        place == last_place ? "" : line_of(access)};
     for (size_t i = 0; i < cells.size(); ++i) columns[i].cells.push_back(cells[i]);
     last_place = place;
   }
@@ -76,18 +73,21 @@ std::vector<Column> access_columns(const Outcome& outcome) {
 
 }  // namespace
 
-const Access* worst_access(const Outcome& outcome) {
+std::vector<CostlyAccess> costly_accesses(const Outcome& outcome) {
   double total = 0;
   for (const Access& access : outcome.accesses) total += cost(access);
-  const Access* worst = nullptr;
-  double most_waste = least_telling_waste * total;
+  std::vector<CostlyAccess> costly;
   for (const Access& access : outcome.accesses) {
-    if (const double waste = cost(access) - least_cost(access); waste > most_waste) {
-      most_waste = waste;
-      worst = &access;
-    }
+    if (const double waste = cost(access) - least_cost(access); waste > least_telling_waste * total)
+      costly.push_back({&access, waste / total});
   }
-  return worst;
+  std::ranges::stable_sort(costly, std::greater{}, &CostlyAccess::share);
+  return costly;
+}
+
+const Access* worst_access(const Outcome& outcome) {
+  const std::vector<CostlyAccess> costly = costly_accesses(outcome);
+  return costly.empty() ? nullptr : costly.front().access;
 }
 
 std::string waste_text(const Access& access) {
@@ -98,31 +98,38 @@ std::string waste_text(const Access& access) {
                      per_request(least_cost(access), access));
 }
 
+const char* advice_text(const Access& access) {
+  return is_global(access) ? "Let neighbouring threads use neighbouring addresses, starting at a multiple of 32 bytes."
+                           : "Pad the array's rows, or index it so that a warp's threads fall in different banks.";
+}
+
 std::string place_text(const Access& access) {
   return fmt::format("{}:{}", std::filesystem::path(access.file).filename().string(), access.line);
 }
 
-void write_explanation(std::ostream& out, const Record& record) {
+std::string explanation_summary(const Outcome& outcome) {
+  const Access* worst = worst_access(outcome);
+  const std::optional<double> lanes = outcome.metric("active_lanes");
+  return (worst == nullptr ? "No access wastes much."
+                           : fmt::format("At {}, {}.", place_text(*worst), waste_text(*worst))) +
+         (lanes ? fmt::format(" On average {} of a warp's 32 lanes are active.", figure(*lanes)) : "");
+}
+
+void write_explanation(std::ostream& out, const Record& record, const KeptSources& kept_sources) {
   const Outcome& outcome = record.outcome;
   out << printable(full_label(record.which)) << '\n';
   if (outcome.status != Status::ok) {
     out << "  " << to_text(outcome.status) << ": " << printable(outcome.message) << '\n';
     return;
   }
-  const std::optional<double> lanes = outcome.metric("active_lanes");
-  if (!lanes) {
+  if (!outcome.metric("active_lanes")) {
     out << "  It launches no kernel.\n";
     return;
   }
-  out << lay_out(access_columns(outcome));
-  const Access* worst = worst_access(outcome);
-  out << (worst == nullptr ? "  No access wastes much."
-                           : printable(fmt::format("  At {}, {}.", place_text(*worst), waste_text(*worst))))
-      << fmt::format(" On average {} of a warp's 32 lanes are active.\n", figure(*lanes));
+  out << lay_out(access_columns(record, kept_sources)) << "  " << printable(explanation_summary(outcome)) << '\n';
   if (std::ranges::any_of(outcome.accesses, &Access::is_estimate))
     out << "  A row with ~ is an estimate: it predicts which machine instructions ptxas makes of that access.\n";
-  if (outcome.engine == source_engine)
-    out << "  These count the source as written. Built with nvcc, a plugin is counted as it was compiled.\n";
+  if (outcome.engine == source_engine) out << "  " << source_engine_caveat << '\n';
   for (const std::string& warning : outcome.warnings) out << "  " << printable(warning) << '\n';
 }
 

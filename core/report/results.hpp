@@ -7,6 +7,7 @@
 
 #include "report/claims.hpp"
 #include "report/ranking.hpp"
+#include "report/source_text.hpp"
 #include "report/tally.hpp"
 
 namespace warpsweep {
@@ -17,6 +18,7 @@ struct Results {
   std::shared_ptr<const RecordIndex> records;
   std::vector<JudgedClaim> claims;
   std::optional<SearchOverview> search{};
+  KeptSources kept_sources{};
 
   [[nodiscard]] Tally tally() const { return tally_of(*records, manifest, search); }
   [[nodiscard]] Races races() const { return rank(*records, manifest); }

@@ -22,13 +22,14 @@ int explain_stored(const Run& run, const Arguments& arguments) {
   const std::optional<uint64_t> only =
       arguments.operands.size() > 1 ? std::optional(find_case(run, arguments.operands[1]).id) : std::nullopt;
   const std::shared_ptr<const RecordIndex> records = read_index(run);
+  const KeptSources kept_sources = kept_sources_of(run);
   Tally tally;
   bool is_first = true;
   for (const Summary& summary : records->summaries()) {
     if (only && summary.id != *only) continue;
     tally.add(summary.status);
     if (!std::exchange(is_first, false)) std::cout << '\n';
-    write_explanation(std::cout, summary.read());
+    write_explanation(std::cout, summary.read(), kept_sources);
   }
   if (is_first) notice("there is no record to explain yet");
   return tally.is_well() ? exit_well : exit_bad_result;

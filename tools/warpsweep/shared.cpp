@@ -77,8 +77,21 @@ Case find_case(const Run& run, const std::string& prefix) {
   return *found;
 }
 
+KeptSources kept_sources_of(const Run& run) {
+  return [run](const Record& record) -> std::optional<Source> {
+    const std::vector<Plugin>& plugins = run.manifest().plugins;
+    const auto plugin = std::ranges::find(plugins, record.plugin_hash, &Plugin::hash);
+    if (plugin == plugins.end() || !plugin->source) return {};
+    try {
+      return run.source_of(*plugin);
+    } catch (const UserError&) {
+      return {};  // A run may be shared without its sources, and its results still stand.
+    }
+  };
+}
+
 Results read_results(const Run& run) {
-  Results results{run.folder().string(), run.manifest(), read_index(run), {}, read_overview(run)};
+  Results results{run.folder().string(), run.manifest(), read_index(run), {}, read_overview(run), kept_sources_of(run)};
   const bool is_search_open = results.search && results.search->open_problems > 0;
   results.claims = judge_claims(run.manifest(), *results.records, is_search_open);
   return results;

@@ -23,6 +23,7 @@ std::optional<Search> search_asked_for(const Run& run, const Arguments& argument
 // The one case whose id starts so.
 Case find_case(const Run& run, const std::string& prefix);
 
+KeptSources kept_sources_of(const Run& run);
 Results read_results(const Run& run);
 
 // A command line to copy: "warpsweep run 'my results'".
