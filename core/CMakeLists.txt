@@ -125,8 +125,11 @@ warpsweep_add_part(report
           comparison_text.cpp comparison_words.cpp csv.cpp effects.cpp explain.cpp gbench.cpp knob_columns.cpp
           knob_effects.cpp layout.cpp live.cpp playoff.cpp progress.cpp ranking.cpp search_findings.cpp shape_maps.cpp
           source_text.cpp table.cpp tally.cpp verdict.cpp
-          html/page.cpp html/race_charts.cpp html/trend_charts.cpp
+          html/case_rows.cpp html/changes.cpp html/metric_data.cpp html/page.cpp html/race_charts.cpp html/reasons.cpp
+          html/run_data.cpp html/trend_charts.cpp html/tuning_charts.cpp
   PUBLIC warpsweep_plan
   PRIVATE Boost::headers nlohmann_json::nlohmann_json)
-warpsweep_embed(warpsweep_report page_files.hpp
-  report/html/page.html report/html/page.css report/html/format.js report/html/charts.js report/html/page.js)
+set(page_files page.html page.css axes.js bar_charts.js cases.js changes.js colours.js elements.js figure.js format.js
+  heat_maps.js line_charts.js page.js problems.js reasons.js table.js)
+list(TRANSFORM page_files PREPEND report/html/web/)
+warpsweep_embed(warpsweep_report page_files.hpp ${page_files})

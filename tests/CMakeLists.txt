@@ -75,7 +75,8 @@ add_executable(warpsweep_tests
   unit/array_test.cpp unit/build_test.cpp unit/repeatability_test.cpp unit/turns_test.cpp unit/winners_test.cpp
   unit/claims_test.cpp unit/cluster_test.cpp unit/comparison_test.cpp unit/expression_test.cpp unit/measuring_test.cpp
   unit/plan_test.cpp unit/properties_test.cpp unit/results_test.cpp unit/timed_checks_test.cpp
-  unit/dropping_test.cpp unit/findings_test.cpp unit/instructions_test.cpp unit/search_test.cpp)
+  unit/dropping_test.cpp unit/findings_test.cpp unit/instructions_test.cpp unit/search_test.cpp
+  program/charts_test.cpp program/page_test.cpp support/browser.cpp support/page.cpp)
 # They share most of their headers, which take longer to read than they do themselves.
 set_target_properties(warpsweep_tests PROPERTIES UNITY_BUILD ON)
 if(NOT CMAKE_UNITY_BUILD)

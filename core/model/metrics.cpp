@@ -39,7 +39,7 @@ constexpr auto metric_table = std::to_array<MetricInfo>({
     {worst_error_metric, Unit::fraction, Better::lower},
     {events_time_metric, Unit::seconds, Better::lower},
     {kernel_count_metric, Unit::count},
-    {joules_metric, Unit::ratio, Better::lower},
+    {joules_metric, Unit::ratio, Better::lower, "energy"},
     {watts_metric, Unit::ratio},
 });
 

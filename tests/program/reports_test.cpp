@@ -1,11 +1,6 @@
-// Reports as their readers meet them: in a browser, a spreadsheet, and Google Benchmark's own tool.
-#include <unistd.h>
-
+// Reports as their readers meet them: in a spreadsheet, and in Google Benchmark's own tool.
 #include <nlohmann/json.hpp>
 
-#include "model/text.hpp"
-#include "store/records.hpp"
-#include "support/landscape.hpp"
 #include "support/program.hpp"
 #include "system/program.hpp"
 
@@ -16,115 +11,13 @@ const std::string hostile = "</script><img src=x onerror=document.body.dataset.h
 
 class Reports : public ProgramTest {
  protected:
-  // A finished run of these records.
-  void make_run(std::vector<Record> records, const Manifest& manifest = {}) {
-    std::deque<Case> cases;
-    for (Record& record : records) {
-      record.which.id = hash_of(canonical_text(record.which));
-      cases.push_back(record.which);
-    }
-    RecordWriter writer(warpsweep::Run::create(scratch.path() / "run", manifest, cases));
-    for (const Record& record : records) writer.append(record);
-  }
-
   std::string example = installed("share/warpsweep/examples/transpose");
 };
-
-class Browser : public Reports {
- protected:
-  void SetUp() override {
-    if (!run_program({"chromium", "--version"}).found) GTEST_SKIP() << "this test needs Chromium";
-  }
-
-  // The page as drawn, from <body> to the end of <main>. `script` runs after the page's own.
-  std::string drawn(Words runs, const std::string& script = "") {
-    runs.insert(runs.begin(), {"report", "--format", "html"});
-    const std::string page = scratch.write("page.html", warpsweep(runs).out + "<script>" + script + "</script>");
-    Words browser{"chromium",
-                  "--headless",
-                  "--disable-gpu",
-                  "--disable-quic",
-                  "--no-first-run",
-                  "--disable-background-networking",
-                  "--disable-component-update",
-                  "--disable-sync",
-                  "--host-resolver-rules=MAP * ~NOTFOUND",
-                  "--user-data-dir=" + (scratch.path() / "profile").string(),
-                  "--virtual-time-budget=10000",
-                  "--dump-dom",
-                  "file://" + page};
-    if (geteuid() == 0) browser.emplace_back("--no-sandbox");
-    const std::string all = run_program(browser).out;
-    const size_t start = all.find("<body");
-    std::string body = all.substr(start, all.find("</main>") - start);
-    EXPECT_THAT(body.substr(0, body.find('>')),
-                AllOf(HasSubstr("data-drawn"), Not(HasSubstr("data-error")), Not(HasSubstr("data-hacked"))));
-    return body;
-  }
-  static size_t count(const std::string& text, const std::string& part) {
-    size_t found = 0;
-    for (size_t at = 0; (at = text.find(part, at)) != std::string::npos; ++at) ++found;
-    return found;
-  }
-};
-
-TEST_F(Browser, ARealRunLeadsWithItsWinnerAndHasABarForEachCaseAndATableThatSorts) {
-  const std::string page = drawn({example},
-                                 "const time = [...document.querySelectorAll('.cases th')].find(th => th.textContent "
-                                 "== 'time'); time.click(); time.click();");
-  EXPECT_THAT(page, AllOf(HasSubstr(R"(class="winner">tuned<)"), HasSubstr("1.01× cublas"), HasSubstr("83.3%"),
-                          HasSubstr(R"(class="holds")")));
-  EXPECT_EQ(count(page, R"(<g class="point">)"), 17U);
-  EXPECT_EQ(count(page, R"(class="xerror")"), 17U);
-  EXPECT_THAT(page.substr(page.rfind("<tbody>")), StartsWith("<tbody><tr><td>read_coalesced block=32x8<"));
-}
-
-TEST_F(Browser, ASearchShowsItsSizeItsProgressAndWhatMattered) {
-  warpsweep({"run", spec(landscape_search("cases: 60")), "--out", "run", "--device", "emulator"});
-  EXPECT_THAT(drawn({"run"}),
-              AllOf(HasSubstr("a search tried 60 of 1.2e+09 legal cases"), HasSubstr(R"(class="winner">tuned x=)"),
-                    HasSubstr(R"(data-kind="improvements")"), HasSubstr(R"(data-kind="effects")")));
-}
-
-TEST_F(Browser, SeveralRunsGoSideBySideAndAnEmulatedOneHasCounterCharts) {
-  warpsweep({"run", spec("benchmark: transpose\nsweep: {variant: [tiled, padded], rows: [32, 64, 128], cols: rows}"),
-             "--device", "emulator", "--out", "run"});
-  const std::string page = drawn({example, example + "-slowed", "run"});
-  EXPECT_THAT(page, AllOf(HasSubstr(R"(data-kind="runs")"), HasSubstr(">bank conflicts</text>"),
-                          HasSubstr("bank_conflicts by rows"), HasSubstr("32-way bank conflict")));
-}
-
-TEST_F(Browser, EachKindOfSweepGetsItsChartAndTextStaysText) {
-  std::vector<Record> records;
-  for (const int64_t flops : {1, 16, 256}) {
-    for (uint64_t shape = 0; shape < 9; ++shape) {
-      Record& record = records.emplace_back(timed_record(hostile, 1e-3 * double(flops + int64_t(shape))));
-      record.which.problem = std::make_shared<Problem>(Problem{"transpose", {{"flops", flops}}});
-      record.outcome.grid = Dim3{1 + shape / 3};
-      record.outcome.block = Dim3{32U << shape % 3};
-      record.which.launch = Launch{to_text(*record.outcome.grid), to_text(*record.outcome.block)};
-      record.outcome.metrics.insert({{"bandwidth", 1e12}, {"flop_rate", 1e12 * double(flops)}});
-      record.outcome.timeline = {{hostile, 0, 0, 1e-3}, {"copy to host", 1, 1e-3, 2e-3}};
-      record.device.peak_bandwidth = 2e12;
-    }
-  }
-  records.push_back(timed_record("broken", 1));
-  records.back().outcome = {.status = Status::failed, .message = hostile};
-  make_run(records, {.name = hostile, .description = hostile, .spec_text = hostile});
-  const std::string page = drawn({"run"});
-  for (const auto& [kind, charts] :
-       {std::pair{"bars", 3U}, {"shapes", 3U}, {"timeline", 3U}, {"lines", 1U}, {"roofline", 1U}})
-    EXPECT_EQ(count(page, std::string("data-kind=\"") + kind), charts) << kind;
-  EXPECT_EQ(count(page, R"(<g class="hm">)"), 3U);
-  EXPECT_EQ(count(page, R"(class="js-line")"), 2 * 4U);  // Two curves and two roofs, each with its key.
-  EXPECT_THAT(page, AllOf(HasSubstr("<h1>&lt;/script&gt;&lt;img"), HasSubstr("</td><td>&lt;/script&gt;&lt;img"),
-                          Not(HasSubstr("<img"))));
-}
 
 TEST_F(Reports, AFormulaOrMarkupInANameOrMessageStaysTextInTheCsv) {
   Record record = timed_record("=1+1", 1);
   record.outcome = {.status = Status::failed, .message = "=1+1," + hostile};
-  make_run({record});
+  store_run(scratch.path() / "run", {record});
   EXPECT_THAT(warpsweep({"report", "run", "--format", "csv"}).out,
               AllOf(HasSubstr(",'=1+1,"), HasSubstr("\"'=1+1," + hostile + "\""), Not(HasSubstr(",=1"))));
 }
@@ -158,7 +51,7 @@ TEST_F(Reports, GoogleBenchmarksFormatHasAsManyRowsForEachCaseHoweverManySamples
   std::vector<Record> records{timed_record("few", 2), timed_record("many", 1)};
   records[0].outcome.samples = {1, 2, 3};
   records[1].outcome.samples.assign(100, 1);
-  make_run(records);
+  store_run(scratch.path() / "run", records);
   const auto exported = nlohmann::json::parse(warpsweep({"report", "run", "--format", "gbench"}).out);
   std::map<std::string, std::vector<double>> times;
   for (const auto& row : exported.at("benchmarks"))

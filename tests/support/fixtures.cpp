@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "model/text.hpp"
+#include "store/records.hpp"
 
 namespace warpsweep::test {
 
@@ -51,6 +52,16 @@ Record timed_record(const std::string& variant, double time, double spread) {
   record.outcome.metrics = {{"time", time}, {"time_low", time - spread}, {"time_high", time + spread}};
   record.device = {.name = "Test GPU"};
   return record;
+}
+
+void store_run(const std::filesystem::path& folder, std::vector<Record> records, const Manifest& manifest) {
+  std::deque<Case> cases;
+  for (Record& record : records) {
+    record.which.id = hash_of(canonical_text(record.which));
+    cases.push_back(record.which);
+  }
+  RecordWriter writer(Run::create(folder, manifest, cases));
+  for (const Record& record : records) writer.append(record);
 }
 
 }  // namespace warpsweep::test

@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "model/manifest.hpp"
 #include "model/record.hpp"
 #include "system/files.hpp"
 
@@ -36,5 +37,7 @@ std::vector<std::string> lines_of(const std::string& text);
 
 // An `ok` record of transpose at rows=64, whose interval is `spread` either side of `time`.
 Record timed_record(const std::string& variant, double time, double spread = 0);
+// Makes a finished run of these records.
+void store_run(const std::filesystem::path& folder, std::vector<Record> records, const Manifest& manifest = {});
 
 }  // namespace warpsweep::test

@@ -1,24 +1,36 @@
-// The charts that suit a sweep, as data for charts.js. Each is cut down to what a page can draw.
+// The charts that suit a sweep, as data for the page's scripts. One that leaves cases out says so in its `notes`.
 #pragma once
 
-#include <nlohmann/json.hpp>
-
+#include "report/html/metric_data.hpp"
 #include "report/search_findings.hpp"
 
 namespace warpsweep::html {
 
-using Json = nlohmann::json;
+// How much one race may add to the page.
+struct RaceAllowance {
+  size_t bars = 0, map_cells = 0, tuning_cases = 0;
+};
+// An even share, on a page with so many races.
+RaceAllowance allowance_for(size_t races);
 
-// Of one race: its variants, launch shapes, counters and timelines.
-Json race_charts(const Race& race, const Objective& objective);
-// Puts these first: the best so far against the cases tried, and which knobs mattered.
-void add_search_charts(Json& charts, const SearchFindings& findings, const Objective& objective);
+// Every case if there is room; or else the best of each variant, and of its knobs' values as far as room allows.
+std::vector<Entry> entries_to_draw(const Race& race, size_t room);
+// Of one race: its cases, launch shapes and timelines.
+Json race_charts(const Race& race, const Objective& objective, const RaceAllowance& allowance);
+// Of one race: a search's progress, which knobs mattered, any two of them together, and time against energy.
+Json tuning_charts(const Race& race, const Objective& objective, const std::optional<SearchFindings>& findings,
+                   const RaceAllowance& allowance);
+
 // Across races: lines over a swept parameter, and the roofline.
-Json trend_charts(const Races& races);
-// The problems that several runs share.
-Json side_by_side_charts(const std::vector<Results>& runs, const std::vector<Races>& races);
+struct Trends {
+  Json charts = Json::array();
+  size_t left_out = 0;
+};
+Trends trend_charts(const Races& races);
 
 // The fastest case of each variant with its knobs, fastest first.
 std::vector<Entry> best_of_each(const Race& race);
+// Adds the `variant` and `yardstick` by which the page picks a colour.
+Json coloured_as(const Summary& summary, Json drawn);
 
 }  // namespace warpsweep::html

@@ -1,10 +1,9 @@
 #include <fmt/format.h>
 
-#include <map>
 #include <set>
-#include <unordered_map>
 #include <unordered_set>
 
+#include "model/text.hpp"
 #include "report/columns.hpp"
 #include "report/html/charts.hpp"
 #include "report/shape_maps.hpp"
@@ -12,80 +11,98 @@
 namespace warpsweep::html {
 namespace {
 
-constexpr size_t most_bars = 24;
-constexpr size_t most_map_cells = 4096;
-constexpr size_t most_maps = 4;
+constexpr size_t fewest_map_cells = 9;
+constexpr size_t most_maps = 8;
 constexpr size_t most_timelines = 6;
-constexpr size_t most_shared_problems = 12;
 
-Json bar_of(const Entry& entry) {
-  const Record record = entry.summary->read();
-  return {{"label", case_name(record)},
-          {"rank", entry.rank},
-          {"yardstick", record.role == Role::yardstick},
-          {"metrics", record.outcome.metrics}};
-}
-
-// Every case if there is room; or else the best of each variant, and of its knobs' values as far as room allows.
-std::vector<Entry> entries_to_draw(const Race& race) {
-  if (race.entries.size() <= most_bars) return race.entries;
-  std::vector<Entry> shown;
-  std::set<std::string> variants;
-  for (const Entry& entry : best_of_each(race)) {
-    if (variants.insert(entry.summary->labels->variant).second || shown.size() < most_bars) shown.push_back(entry);
+Json bar_chart(const Race& race, const Objective& objective, size_t room) {
+  const std::vector<Entry> shown = entries_to_draw(race, room);
+  Json chart{{"kind", "bars"}, {"title", "Each case"}};
+  if (shown.size() < race.entries.size()) {
+    chart["title"] = race.best != nullptr ? "The best cases of each variant" : "Some cases of each variant";
+    chart["notes"] = {fmt::format("These are {} of the {} cases that are ok.", shown.size(), race.entries.size())};
   }
-  return shown;
+  for (const auto& [summary, rank] : shown) {
+    const Record record = summary->read();
+    chart["bars"].push_back(coloured_as(*summary, {{"label", case_name(record)},
+                                                   {"contender", contender_name(record)},
+                                                   {"rank", rank},
+                                                   {"metrics", shown_metrics(record.outcome, objective)}}));
+  }
+  return chart;
 }
 
-void add_shape_charts(Json& charts, const Race& race) {
-  size_t drawn = 0;
+// A huge sweep keeps every so many of its grids.
+Json shape_map_data(const std::string& name, const ShapeMap& shapes, size_t most_cells) {
+  const size_t stride = (shapes.rows.size() * shapes.blocks.size() - 1) / most_cells + 1;
+  Json map = coloured_as(*shapes.rows.begin()->second.begin()->second.summary, {{"name", name}, {"one_in", stride}});
+  for (const Dim3& block : shapes.blocks) map["blocks"].push_back(to_text(block));
+  size_t number = 0;
+  for (const auto& [grid, times] : shapes.rows) {
+    if (number++ % stride != 0) continue;
+    map["grids"].push_back(grid.second);
+    Json& row = map["times"].emplace_back();
+    for (const Dim3& block : shapes.blocks)
+      row.push_back(times.contains(block) ? short_number(times.at(block).summary->time.median) : Json());
+  }
+  return map;
+}
+
+double best_time_in(const ShapeMap& shapes) {
+  double best = HUGE_VAL;
+  for (const auto& [grid, times] : shapes.rows) {
+    for (const auto& [block, entry] : times) best = std::min(best, entry.summary->time.median);
+  }
+  return best;
+}
+
+void add_shape_chart(Json& charts, const Race& race, size_t most_cells) {
+  std::multimap<double, std::pair<std::string, ShapeMap>> fastest_first;
   for (const auto& [name, shapes] : shape_maps(race)) {
-    const size_t cells = shapes.rows.size() * shapes.blocks.size();
-    if (cells < 9 || ++drawn > most_maps) continue;
-    // A huge sweep keeps every so many of its grids.
-    const size_t stride = (cells - 1) / most_map_cells + 1;
-    Json chart{{"kind", "shapes"},
-               {"title", name + ", by launch shape" + (stride > 1 ? fmt::format(" (one grid in {})", stride) : "")}};
-    for (const Dim3& block : shapes.blocks) chart["blocks"].push_back(to_text(block));
-    size_t number = 0;
-    for (const auto& [grid, times] : shapes.rows) {
-      if (number++ % stride != 0) continue;
-      chart["grids"].push_back(grid.second);
-      Json& row = chart["times"].emplace_back();
-      for (const Dim3& block : shapes.blocks)
-        row.push_back(times.contains(block) ? Json(times.at(block).summary->time.median) : Json());
-    }
-    charts.push_back(std::move(chart));
+    if (shapes.rows.size() * shapes.blocks.size() >= fewest_map_cells)
+      fastest_first.emplace(best_time_in(shapes), std::pair(name, shapes));
+  }
+  if (fastest_first.empty()) return;
+  const size_t count = std::min(fastest_first.size(), most_maps);
+  Json& chart = charts.emplace_back(Json{{"kind", "shapes"}, {"title", "Time by launch shape"}});
+  if (count < fastest_first.size())
+    chart["notes"] = {fmt::format("Only the {} fastest variants have this chart.", count)};
+  for (const auto& [time, map] : fastest_first) {
+    if (chart["maps"].size() < count)
+      chart["maps"].push_back(shape_map_data(map.first, map.second, most_cells / count));
   }
 }
 
 void add_timelines(Json& charts, const Race& race) {
   std::set<std::string> variants;
+  size_t count = 0;
   Json lanes;
   for (const auto& [summary, rank] : race.entries) {
-    if (lanes.size() == most_timelines || !variants.insert(summary->labels->variant).second) continue;
+    if (!variants.insert(summary->labels->variant).second) continue;
     const Record record = summary->read();
-    if (record.outcome.timeline.empty()) continue;
-    Json& lane = lanes.emplace_back(Json{{"label", case_name(record)}});
-    for (const auto& [label, stream, start, end] : record.outcome.timeline)
-      lane["operations"].push_back({{"label", label}, {"stream", stream}, {"start", start}, {"end", end}});
+    if (record.outcome.timeline.empty() || ++count > most_timelines) continue;
+    Json& lane = lanes.emplace_back(Json{{"label", case_name(record)}, {"median", summary->time.median}});
+    for (const auto& [label, stream, start, end] : record.outcome.timeline) {
+      lane["operations"].push_back(
+          {{"label", label}, {"stream", stream}, {"start", short_number(start)}, {"end", short_number(end)}});
+    }
   }
-  if (!lanes.empty())
-    charts.push_back({{"kind", "timeline"},
-                      {"title", "When each kernel and copy ran, with a row for each stream"},
-                      {"cases", lanes}});
-}
-
-Json series_for(const Results& run, const Race& race) {
-  Json series{{"name", run.run + ", on " + race.device()}};
-  for (const Entry& entry : best_of_each(race)) {
-    if (series["bars"].size() == most_bars) break;
-    series["bars"].emplace_back(bar_of(entry))["label"] = contender_name(entry.summary->read());
-  }
-  return series;
+  if (lanes.empty()) return;
+  Json& chart = charts.emplace_back(Json{
+      {"kind", "timeline"}, {"title", "When each kernel and copy ran, with a row for each stream"}, {"cases", lanes}});
+  if (count > lanes.size())
+    chart["notes"] = {fmt::format("These are the fastest {} of {} variants.", lanes.size(), count)};
 }
 
 }  // namespace
+
+RaceAllowance allowance_for(size_t races) {
+  const auto share = [&](size_t of_page, size_t least, size_t most) {
+    return std::clamp(of_page / std::max<size_t>(races, 1), least, most);
+  };
+  return {
+      .bars = share(4000, 8, 24), .map_cells = share(100'000, 200, 16'384), .tuning_cases = share(60'000, 120, 20'000)};
+}
 
 std::vector<Entry> best_of_each(const Race& race) {
   std::vector<Entry> best;
@@ -95,61 +112,36 @@ std::vector<Entry> best_of_each(const Race& race) {
   return best;
 }
 
-void add_search_charts(Json& charts, const SearchFindings& findings, const Objective& objective) {
-  if (findings.improvements.empty()) return;
-  Json effects{{"kind", "effects"}, {"title", "Which knobs mattered"}, {"metric", objective.metric}};
-  for (const auto& [name, share, best_value, best_otherwise] : findings.effects) {
-    Json& bar = effects["effects"].emplace_back(Json{{"name", name}, {"share", share}, {"best", best_value}});
-    if (best_otherwise) bar["otherwise"] = *best_otherwise;
-  }
-  if (!findings.effects.empty()) charts.insert(charts.begin(), std::move(effects));
-  Json steps{
-      {"kind", "improvements"}, {"title", "The best so far"}, {"metric", objective.metric}, {"tried", findings.tried}};
-  for (const auto& [cases, value] : findings.improvements) {
-    steps["cases"].push_back(cases);
-    steps["values"].push_back(value);
-  }
-  charts.insert(charts.begin(), std::move(steps));
+Json coloured_as(const Summary& summary, Json drawn) {
+  drawn["variant"] = summary.labels->variant;
+  if (summary.labels->role == Role::yardstick) drawn["yardstick"] = true;
+  return drawn;
 }
 
-Json race_charts(const Race& race, const Objective& objective) {
-  Json charts = Json::array();
-  const std::vector<Entry> shown = entries_to_draw(race);
-  if (shown.size() > 1) {
-    Json chart{{"kind", "bars"},
-               {"objective", objective.metric},
-               {"title", shown.size() < race.entries.size()
-                             ? fmt::format("The best of each variant, of {} cases", race.entries.size())
-                             : "Each case"}};
-    for (const Entry& entry : shown) chart["bars"].push_back(bar_of(entry));
-    charts.push_back(std::move(chart));
+std::vector<Entry> entries_to_draw(const Race& race, size_t room) {
+  if (race.entries.size() <= room) return race.entries;
+  const std::vector<Entry> best = best_of_each(race);
+  std::set<std::string> variants;
+  for (const Entry& entry : best) variants.insert(entry.summary->labels->variant);
+  std::vector<Entry> shown;
+  for (const Entry& entry : best) {
+    if (variants.erase(entry.summary->labels->variant) > 0 || shown.size() + variants.size() < room)
+      shown.push_back(entry);
   }
-  add_shape_charts(charts, race);
+  if (race.best != nullptr) return shown;
+  // With no times there is no chart of launch shapes, so those take what room is left.
+  for (size_t i = 0; i < race.entries.size() && shown.size() < room; ++i) {
+    if (std::ranges::count(shown, race.entries[i].summary, &Entry::summary) == 0) shown.push_back(race.entries[i]);
+  }
+  std::ranges::sort(shown, {}, [](const Entry& entry) { return entry.summary->position; });
+  return shown;
+}
+
+Json race_charts(const Race& race, const Objective& objective, const RaceAllowance& allowance) {
+  Json charts = Json::array();
+  if (!race.entries.empty()) charts.push_back(bar_chart(race, objective, allowance.bars));
+  add_shape_chart(charts, race, allowance.map_cells);
   add_timelines(charts, race);
-  return charts;
-}
-
-Json side_by_side_charts(const std::vector<Results>& runs, const std::vector<Races>& races) {
-  std::vector<const Race*> shared;
-  std::unordered_map<uint64_t, size_t> sharers;
-  for (const Races& of_run : races) {
-    for (const Race& race : of_run) {
-      if (race.best != nullptr && race.best->has_time() && ++sharers[race.best->problem] == 2 &&
-          shared.size() < most_shared_problems)
-        shared.push_back(&race);
-    }
-  }
-  Json charts = Json::array();
-  for (const Race* example : shared) {
-    Json& chart = charts.emplace_back(
-        Json{{"kind", "runs"}, {"title", problem_label(example->problem()) + ": the best of each variant"}});
-    for (size_t run = 0; run < runs.size(); ++run) {
-      for (const Race& race : races[run]) {
-        if (race.best != nullptr && race.best->has_time() && race.best->problem == example->best->problem)
-          chart["series"].push_back(series_for(runs[run], race));
-      }
-    }
-  }
   return charts;
 }
 

@@ -14,28 +14,40 @@ namespace {
 constexpr size_t fewest_points = 3;
 constexpr size_t most_points = 500;
 constexpr size_t most_lines = 12;
-constexpr size_t most_trends = 8;
+constexpr size_t most_trends = 100;
 
 // A larger run is drawn from a sample of its races.
 constexpr size_t most_cases_read = 40'000;
 constexpr size_t most_contenders_read = 100;
 
-// The metrics of each contender's fastest case.
+// A contender's fastest case in one race.
+struct Point {
+  std::string contender;
+  const Summary* summary = nullptr;
+  Metrics metrics;
+};
 struct SampledRace {
   Problem problem;
   double peak_bandwidth = 0;
-  std::vector<std::pair<std::string, Outcome>> contenders{};
+  std::vector<Point> points{};
 };
 using Family = std::vector<SampledRace>;
-using Points = std::map<double, const Outcome*>;
+
+// A point's place in a line, with any other parameters that change along the line: "cols=64".
+struct Plotted {
+  const Point* point = nullptr;
+  std::string beside;
+};
+using Line = std::map<double, Plotted>;
+using Lines = std::map<std::string, Line>;
 
 SampledRace read_race(const Race& race) {
   SampledRace sampled{race.problem()};
   for (const Entry& entry : best_of_each(race)) {
-    if (sampled.contenders.size() == most_contenders_read) break;
+    if (sampled.points.size() == most_contenders_read) break;
     Record record = entry.summary->read();
     sampled.peak_bandwidth = record.device.peak_bandwidth;
-    sampled.contenders.emplace_back(contender_name(record), Outcome{.metrics = std::move(record.outcome.metrics)});
+    sampled.points.push_back({contender_name(record), entry.summary, std::move(record.outcome.metrics)});
   }
   return sampled;
 }
@@ -72,8 +84,8 @@ std::vector<size_t> free_parameters(const Family& races, size_t swept) {
 std::string metric_to_draw(const Family& races) {
   std::map<std::string, std::set<double>> values;
   for (const SampledRace& race : races) {
-    for (const auto& [contender, outcome] : race.contenders) {
-      for (const auto& [name, value] : outcome.metrics) {
+    for (const Point& point : race.points) {
+      for (const auto& [name, value] : point.metrics) {
         if (find_runner_metric(name) == nullptr && !is_hardware_counter(name)) return name;
         if (std::set<double>& seen = values[name]; seen.size() < 2) seen.insert(value);
       }
@@ -85,69 +97,105 @@ std::string metric_to_draw(const Family& races) {
   return "";
 }
 
-Json series_of(const std::map<std::string, Points>& lines, const std::string& metric) {
-  Json all = Json::array();
-  for (const auto& [name, points] : lines) {
-    if (all.size() == most_lines) break;
-    Json series{{"name", name}};
-    size_t number = 0;
-    for (const auto& [x, outcome] : points) {
-      if (number++ % ((points.size() - 1) / most_points + 1) != 0 || !outcome->metric(metric)) continue;
-      series["x"].push_back(x);
-      series["y"].push_back(*outcome->metric(metric));
-    }
-    if (series.contains("x")) all.push_back(std::move(series));
-  }
-  return all;
+bool has_a_trend(const Lines& lines) {
+  return std::ranges::any_of(lines, [](const auto& line) { return line.second.size() >= fewest_points; });
 }
 
-void add_lines(Json& charts, const Family& races, const std::string& title) {
+void add_chart(Trends& trends, Json chart, const Lines& lines, const std::string& metric) {
+  if (trends.charts.size() == most_trends) {
+    ++trends.left_out;
+    return;
+  }
+  size_t widest_step = 1;
+  for (const auto& [name, line] : lines) {
+    if (chart["series"].size() == most_lines) break;
+    Json series = coloured_as(*line.begin()->second.point->summary, {{"name", name}});
+    const size_t step = (line.size() - 1) / most_points + 1;
+    widest_step = std::max(widest_step, step);
+    size_t number = 0;
+    for (const auto& [x, plotted] : line) {
+      if (number++ % step != 0) continue;
+      series["x"].push_back(x);
+      series["y"].push_back(short_number(plotted.point->metrics.at(metric)));
+      series["beside"].push_back(plotted.beside);
+    }
+    chart["series"].push_back(std::move(series));
+  }
+  if (lines.size() > most_lines) chart["notes"].push_back(fmt::format("Only {} of the lines are drawn.", most_lines));
+  if (widest_step > 1) chart["notes"].push_back(fmt::format("One point in {} is drawn.", widest_step));
+  trends.charts.push_back(std::move(chart));
+}
+
+// One chart, of races that differ only in the swept parameter and those that follow it.
+void add_line_chart(Trends& trends, const std::vector<const SampledRace*>& races, size_t swept,
+                    const std::string& metric, const std::string& title) {
+  const Settings& first = races.front()->problem.params;
+  Settings fixed;
+  std::vector<size_t> followers;
+  Json follower_names = Json::array();
+  for (size_t i = 0; i < first.size(); ++i) {
+    if (std::ranges::all_of(races, [&](const SampledRace* race) { return race->problem.params[i] == first[i]; })) {
+      fixed.push_back(first[i]);
+    } else if (i != swept) {
+      followers.push_back(i);
+      follower_names.push_back(first[i].name);
+    }
+  }
+  Lines lines;
+  for (const SampledRace* race : races) {
+    const Settings& params = race->problem.params;
+    Settings beside;
+    for (const size_t i : followers) beside.push_back(params[i]);
+    for (const Point& point : race->points) {
+      if (point.metrics.contains(metric))
+        lines[point.contender][to_real(params[swept].value, {}, "")] = {&point, to_text(beside)};
+    }
+  }
+  if (!has_a_trend(lines)) return;
+  const std::string& axis = first[swept].name;
+  add_chart(trends,
+            {{"kind", "lines"},
+             {"title", fmt::format("{}: {} by {}", problem_label({title, fixed}), metric, axis)},
+             {"x", axis},
+             {"followers", follower_names},
+             {"metric", metric}},
+            lines, metric);
+}
+
+void add_line_charts(Trends& trends, const Family& races, const std::string& title) {
   const std::optional<size_t> swept = swept_parameter(races);
   const std::string metric = swept ? metric_to_draw(races) : "";
   if (metric.empty()) return;
   const std::vector<size_t> free = free_parameters(races, *swept);
-  std::map<Settings, std::map<std::string, Points>> groups;
+  std::map<Settings, std::vector<const SampledRace*>> groups;
   for (const SampledRace& race : races) {
-    const Settings& params = race.problem.params;
     Settings group;
-    for (const size_t i : free) group.push_back(params[i]);
-    for (const auto& [contender, outcome] : race.contenders)
-      groups[group][contender][to_real(params[*swept].value, {}, "")] = &outcome;
+    for (const size_t i : free) group.push_back(race.problem.params[i]);
+    groups[group].push_back(&race);
   }
-  const std::string& axis = races.front().problem.params[*swept].name;
-  for (const auto& [group, lines] : groups) {
-    const bool is_a_trend =
-        std::ranges::any_of(lines, [](const auto& line) { return line.second.size() >= fewest_points; });
-    if (!is_a_trend || charts.size() >= most_trends) continue;
-    charts.push_back({{"kind", "lines"},
-                      {"title", fmt::format("{}: {} by {}", problem_label({title, group}), metric, axis)},
-                      {"x", axis},
-                      {"metric", metric},
-                      {"series", series_of(lines, metric)}});
-  }
+  for (const auto& [group, its_races] : groups) add_line_chart(trends, its_races, *swept, metric, title);
 }
 
-void add_roofline(Json& charts, const Family& races, const std::string& title) {
-  std::map<std::string, Points> lines;
+void add_roofline(Trends& trends, const Family& races, const std::string& title) {
+  Lines lines;
   double peak = 0;
   for (const SampledRace& race : races) {
-    for (const auto& [contender, outcome] : race.contenders) {
-      const std::optional<double> flops = outcome.metric("flop_rate");
-      const std::optional<double> bytes = outcome.metric("bandwidth");
-      if (flops && bytes) lines[contender][static_cast<float>(*flops / *bytes)] = &outcome;
+    for (const Point& point : race.points) {
+      const Metrics& metrics = point.metrics;
+      if (!metrics.contains("flop_rate") || !metrics.contains("bandwidth")) continue;
+      const auto intensity = static_cast<float>(metrics.at("flop_rate") / metrics.at("bandwidth"));
+      if (std::isfinite(intensity)) lines[point.contender][intensity] = {&point, to_text(race.problem.params)};
       peak = race.peak_bandwidth;
     }
   }
-  if (std::ranges::none_of(lines, [](const auto& line) { return line.second.size() >= fewest_points; })) return;
-  charts.push_back({{"kind", "roofline"},
-                    {"title", title + ": the roofline"},
-                    {"peak_bandwidth", peak},
-                    {"series", series_of(lines, "flop_rate")}});
+  if (has_a_trend(lines))
+    add_chart(trends, {{"kind", "roofline"}, {"title", title + ": the roofline"}, {"peak_bandwidth", peak}}, lines,
+              "flop_rate");
 }
 
 }  // namespace
 
-Json trend_charts(const Races& races) {
+Trends trend_charts(const Races& races) {
   size_t cases = 0;
   for (const Race& race : races) cases += std::clamp<size_t>(best_of_each(race).size(), 1, most_contenders_read);
   const size_t one_in = cases / most_cases_read + 1;
@@ -161,13 +209,17 @@ Json trend_charts(const Races& races) {
     families[{sampled.problem.benchmark, race.device(), names_of(sampled.problem.params)}].push_back(
         std::move(sampled));
   }
-  Json charts = Json::array();
+  Trends trends;
   for (const auto& [key, family] : families) {
     const std::string title = std::get<0>(key) + (devices.size() > 1 ? " on " + std::get<1>(key) : "");
-    add_roofline(charts, family, title);
-    add_lines(charts, family, title);
+    add_roofline(trends, family, title);
+    add_line_charts(trends, family, title);
   }
-  return charts;
+  if (one_in > 1) {
+    for (Json& chart : trends.charts)
+      chart["notes"].push_back(fmt::format("It is drawn from about one problem in {}.", one_in));
+  }
+  return trends;
 }
 
 }  // namespace warpsweep::html

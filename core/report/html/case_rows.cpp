@@ -1,0 +1,87 @@
+#include "report/html/case_rows.hpp"
+
+#include <unordered_set>
+
+#include "model/text.hpp"
+#include "report/explain.hpp"
+#include "report/layout.hpp"
+
+namespace warpsweep::html {
+namespace {
+
+using Chosen = std::unordered_set<const Summary*>;
+
+Chosen cases_to_list(const Races& races) {
+  Chosen chosen;
+  const auto choose = [&](const Summary* summary, size_t limit = most_table_rows) {
+    if (summary != nullptr && chosen.size() < limit) chosen.insert(summary);
+  };
+  size_t deepest = 0;
+  for (const Race& race : races) {
+    deepest = std::max(deepest, race.entries.size());
+    for (const Summary* summary : race.others) {
+      if (is_fault(summary->status)) choose(summary, most_table_rows / 2);
+    }
+  }
+  for (const Race& race : races) {
+    choose(race.best);
+    choose(race.baseline);
+  }
+  for (size_t depth = 0; depth < deepest && chosen.size() < most_table_rows; ++depth) {
+    for (const Race& race : races) {
+      if (depth < race.entries.size()) choose(race.entries[depth].summary);
+    }
+  }
+  for (const Race& race : races) {
+    for (const Summary* summary : race.others) choose(summary);
+  }
+  return chosen;
+}
+
+std::string notes_on(const Outcome& outcome) {
+  std::vector<std::string> notes = outcome.warnings;
+  if (!outcome.message.empty()) notes.insert(notes.begin(), outcome.message);
+  if (const Access* worst = worst_access(outcome)) notes.push_back(place_text(*worst) + ": " + waste_text(*worst));
+  return join(notes, "; ");
+}
+
+Json row_of(const Race& race, size_t race_number, const Entry& entry, const Objective& objective) {
+  const Record record = entry.summary->read();
+  Json row{{"problem", race_number},
+           {"label", problem_label(*record.which.problem)},
+           {"case", variant_label(record.which)},
+           {"id", short_id(record.which)},
+           {"device", record.device.name},
+           {"rank", entry.rank},
+           {"status", to_text(record.outcome.status)},
+           {"limit", record.outcome.occupancy_limit},
+           {"notes", notes_on(record.outcome)},
+           {"metrics", shown_metrics(record.outcome, objective)}};
+  for (const auto& [key, other] : {std::pair{"to_best", race.best}, {"to_baseline", race.baseline}}) {
+    if (other == nullptr || record.outcome.status != Status::ok) continue;
+    const double ratio = race.score_of(*entry.summary) / race.score_of(*other);
+    if (std::isfinite(ratio) && std::isfinite(race.score_of(*other))) row[key] = short_number(ratio);
+  }
+  return row;
+}
+
+}  // namespace
+
+Json case_rows(const Races& races, const Objective& objective) {
+  const Chosen chosen = cases_to_list(races);
+  Json faults = Json::array();
+  Json rest = Json::array();
+  for (size_t number = 0; number < races.size(); ++number) {
+    const Race& race = races[number];
+    const auto add = [&](const Entry& entry) {
+      if (chosen.contains(entry.summary))
+        (is_fault(entry.summary->status) ? faults : rest).push_back(row_of(race, number, entry, objective));
+    };
+    for (const Entry& entry : race.entries) add(entry);
+    for (const Summary* summary : race.others) add({summary});
+  }
+  faults.insert(faults.end(), rest.begin(), rest.end());
+  return faults;
+}
+
+}  // namespace warpsweep::html

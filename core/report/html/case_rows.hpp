@@ -1,0 +1,14 @@
+// The rows of the page's table of cases.
+#pragma once
+
+#include "report/html/metric_data.hpp"
+#include "report/ranking.hpp"
+
+namespace warpsweep::html {
+
+constexpr size_t most_table_rows = 2000;
+
+// Faults come first. A large run keeps its faults, each problem's winner and baseline, and then each one's leaders.
+Json case_rows(const Races& races, const Objective& objective);
+
+}  // namespace warpsweep::html

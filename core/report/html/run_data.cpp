@@ -1,0 +1,107 @@
+#include "report/html/run_data.hpp"
+
+#include <set>
+
+#include "model/text.hpp"
+#include "report/claim_lines.hpp"
+#include "report/columns.hpp"
+#include "report/html/case_rows.hpp"
+#include "report/html/charts.hpp"
+#include "report/html/reasons.hpp"
+
+namespace warpsweep::html {
+namespace {
+
+constexpr size_t most_problems = 500;
+constexpr size_t most_ties_named = 3;
+constexpr size_t most_judgements_shown = 6;
+
+Json winner_of(const Race& race, const Objective& objective) {
+  const Summary* best = race.best;
+  const Record record = best->read();
+  Json winner{{"name", case_name(record)},
+              {"id", short_id(record.which)},
+              {"metrics", shown_metrics(record.outcome, objective)},
+              {"ties", race.ties()},
+              {"tied", Json::array()}};
+  // With no baseline, the winner is set against the next variant.
+  const Summary* rival = race.baseline != best ? race.baseline : nullptr;
+  for (const auto& [summary, rank] : race.entries) {
+    if (rank == 1 && summary != best && winner["tied"].size() < most_ties_named)
+      winner["tied"].push_back(case_name(summary->read()));
+    if (rival == nullptr && rank > 0 && summary->labels->variant != best->labels->variant) rival = summary;
+  }
+  if (rival != nullptr && rival->has_time() && best->has_time())
+    winner["rival"] = {{"name", rival->labels->variant}, {"speedup", rival->time.median / best->time.median}};
+  return winner;
+}
+
+Json problem_data(const Results& results, const Race& race, const RaceAllowance& allowance, Reasons& reasons) {
+  const Objective objective = results.manifest.objective();
+  const std::optional<SearchFindings> findings = search_findings(results, race);
+  Json problem{{"label", problem_label(race.problem())},
+               {"key", to_hex(race.any_case().problem)},
+               {"device", race.device()},
+               {"models", race.models},
+               {"cards", race.cards},
+               {"ok", race.entries.size()},
+               {"faults", std::ranges::count_if(race.others, is_fault, &Summary::status)},
+               {"charts", race_charts(race, objective, allowance)},
+               {"tuning", tuning_charts(race, objective, findings, allowance)},
+               {"reasons", reasons.reasons_for(entries_to_draw(race, allowance.bars))}};
+  if (findings) problem["search"] = findings->extent;
+  if (race.best != nullptr) problem["winner"] = winner_of(race, objective);
+  return problem;
+}
+
+Json claims_data(const std::vector<JudgedClaim>& claims) {
+  Json all = Json::array();
+  for (const JudgedClaim& claim : claims) {
+    all.push_back({{"text", claim.text},
+                   {"verdict", verdict_names.at(static_cast<size_t>(claim.verdict()))},
+                   {"grounds", claim_grounds(claim, most_judgements_shown)}});
+  }
+  return all;
+}
+
+}  // namespace
+
+Json run_data(const Results& results) {
+  const Manifest& manifest = results.manifest;
+  const Races races = results.races();
+  const RaceAllowance allowance = allowance_for(std::min(races.size(), most_problems));
+  Reasons reasons(results);
+  Json problems = Json::array();
+  std::set<std::string> devices;
+  for (const Race& race : races) {
+    devices.insert(race.device());
+    if (problems.size() < most_problems) problems.push_back(problem_data(results, race, allowance, reasons));
+  }
+  Trends trends = trend_charts(races);
+  const Tally tally = results.tally();
+  return {{"folder", results.run},
+          {"name", manifest.name},
+          {"description", manifest.description},
+          {"created", manifest.created},
+          {"spec", manifest.spec_text},
+          {"overrides", manifest.overrides},
+          {"emulated", manifest.device_kind == DeviceKind::emulator},
+          {"objective", manifest.objective().metric},
+          {"maximizes", manifest.objective().maximizes},
+          {"cache", to_text(manifest.measure.cache)},
+          {"graph", manifest.measure.timer == TimerKind::graph},
+          {"devices", devices},
+          {"tally", to_text(tally)},
+          {"faults", tally.faults()},
+          {"claims", claims_data(results.claims)},
+          {"claims_tally", claims_text(results.claims)},
+          {"problem_count", races.size()},
+          {"problems", std::move(problems)},
+          {"files", reasons.files()},
+          {"trends", std::move(trends.charts)},
+          {"trends_left_out", trends.left_out},
+          {"record_count", results.records->summaries().size()},
+          {"rows", case_rows(races, manifest.objective())}};
+}
+
+}  // namespace warpsweep::html

@@ -1,0 +1,56 @@
+// Builds the page from its data, and follows its links.
+
+// For each run, the functions that show a problem's `problem` part or its `rows`. Each returns the heading to go to.
+const destinations = [];
+
+function runSection(run, runNumber) {
+  const method = `${run.cache} cache${run.graph ? ", timed in graphs" : ""}`;
+  const facts = [run.devices.join(" and "), !run.emulated && method, run.created.slice(0, 10), run.folder];
+  const hasRecords = run.problems.length > 0;
+  const problem = hasRecords && problemPart(run, runNumber);
+  const cases = hasRecords && casesPart(run, runNumber);
+  destinations.push({problem: problem.showProblem, rows: cases.showProblem});
+  const section =
+      make("section.run", make("h1", run.name), make("p.lead", run.description),
+           make("p.faint", make(run.faults > 0 ? "span.fault" : "span", run.tally),
+                ` · ${facts.filter(Boolean).join(" · ")}`),
+           hasRecords && winnersTable(run, runNumber), claimsPart(run), trendsPart(run), problem.element, cases.element,
+           make("details", make("summary", "The spec"),
+                make("pre", run.spec, run.overrides.map((one) => `\n# --set ${one}`))));
+  return Object.assign(section, {id: `run${runNumber}`});
+}
+
+// Goes to a place such as "#run0-problem3".
+function follow(hash) {
+  const [, runNumber, part, number] = hash.match(/^#run(\d+)-(problem|rows)(\d+)$/) ?? [];
+  if (!data.runs[runNumber]?.problems[number]) return document.getElementById(hash.slice(1))?.scrollIntoView();
+  const heading = destinations[runNumber][part](Number(number));
+  // The charts are drawn first, since they move what is below them.
+  queueMicrotask(() => {
+    heading.focus({preventScroll: true});
+    heading.scrollIntoView();
+  });
+}
+
+function buildPage() {
+  const names = data.runs.map((run) => run.folder.replace(/\/+$/, "").split("/").at(-1));
+  data.runs.forEach((run, i) => run.shortName = distinct(names).length === names.length ? names[i] : run.folder);
+  const hasSeveral = data.runs.length > 1;
+  const contents = [link("What changed", "changes"), ...data.runs.map((run, i) => link(run.shortName, `run${i}`))];
+  fill(document.querySelector("main"), hasSeveral && [make("nav", contents), changesSection()],
+       data.runs.map(runSection));
+}
+
+addEventListener("beforeprint", () => document.querySelectorAll("details").forEach((details) => details.open = true));
+addEventListener("hashchange", () => follow(location.hash));
+// A link to where the page already is changes no hash.
+addEventListener(
+    "click", (event) => event.target.closest?.("a")?.hash === location.hash && location.hash && follow(location.hash));
+
+document.title = `${data.runs.map((run) => run.name).join(", ")} · warpsweep`;
+loadPlotly().then(async () => {
+  buildPage();
+  await Promise.resolve();
+  follow(location.hash);
+  document.body.dataset.drawn = "yes";
+});

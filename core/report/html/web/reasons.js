@@ -1,0 +1,69 @@
+// Why a case is slow: its kernel's source, with the costly lines marked.
+
+function costNote(cost) {
+  const sentence = `${cost.text[0].toUpperCase()}${cost.text.slice(1)}${cost.is_estimate ? ", by an estimate" : ""}.`;
+  const share = `That wastes ${Math.round(100 * cost.share)}% of this case's memory traffic.`;
+  return make("p.cost", make("strong", sentence), ` ${share} ${cost.advice}`);
+}
+
+// The lines within `spans`, with a gap where some are left out. A costly line whose text is missing has its notes
+// alone.
+function listing(file, spans, costs) {
+  const isNear = (line) => spans.some(([first, last]) => line >= first && line <= last);
+  const numbers = distinct([...Object.keys(file.lines).map(Number).filter(isNear), ...costs.map((cost) => cost.line)]);
+  numbers.sort((a, b) => a - b);
+  const lines = numbers.map((line, i) => {
+    const own = costs.filter((cost) => cost.line === line);
+    return [
+      i > 0 && line > numbers[i - 1] + 1 && make("div.line.faint", make("span.line-number", "⋯")),
+      make(own.length > 0 ? "div.line.costly" : "div.line", make("span.line-number", line),
+           make("code", file.lines[line])),
+      own.map(costNote),
+    ];
+  });
+  const origin = Object.keys(file.lines).length === 0 ? "The run has no copy of this file, and it was not found."
+      : file.is_kept                                  ? "As the run kept it."
+                                                      : "As it was when this page was made. The run has no copy.";
+  return [
+    make("p", make("strong", file.name), make("span.faint", ` ${origin}`)),
+    lines.length > 0 && make("div.listing", lines)
+  ];
+}
+
+function reasonBlock(reason, run) {
+  const costsIn = ({file}) => reason.costly.filter((cost) => cost.file === file);
+  const files = [...reason.files].sort((a, b) => costsIn(b).length - costsIn(a).length);
+  return [
+    make("p.lead", `${reason.case}. ${reason.summary}`),
+    reason.caveat && make("p.faint", reason.caveat),
+    files.map((one) => listing(run.files[one.file], one.spans, costsIn(one))),
+  ];
+}
+
+function howToGetReasons(run) {
+  const explained = data.runs.findIndex((other) => other.files.length > 0);
+  if (explained >= 0 && data.runs[explained] !== run)
+    return make("p", "This run has no reasons by source line. ",
+                link(`The run in ${data.runs[explained].folder}`, `run${explained}`), " has.");
+  if (run.emulated) return make("p", "No case here was seen to use memory, so there are no reasons by source line.");
+  const advice = "This run has no reasons by source line. The emulator finds them, and needs no GPU. " +
+      "Run the spec there at a small size, and report both runs:";
+  const commands =
+      ["warpsweep run SPEC --device emulator --set SIZE=SMALL --out why", "warpsweep report RUN why -o why.html"];
+  return make("div.hint", make("p", advice), make("pre", commands.join("\n")));
+}
+
+// It starts with the first case that has a costly line.
+function reasonsFor(problem, run) {
+  const {reasons} = problem;
+  if (reasons.length === 0) return howToGetReasons(run);
+  const names = reasons.map(
+      (reason) =>
+          `${reason.case} (${counted(distinct(reason.costly.map((cost) => cost.line)).length, "costly line")})`);
+  const first = Math.max(reasons.findIndex((reason) => reason.costly.length > 0), 0);
+  return [
+    reasons.length < problem.ok &&
+        make("p.faint", `These are ${reasons.length} of ${problem.ok} cases. warpsweep explain has them all.`),
+    switcher("Case", names, (i) => reasonBlock(reasons[i], run), first),
+  ];
+}

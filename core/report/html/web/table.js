@@ -1,0 +1,101 @@
+// A table that sorts, and filters by words.
+
+const fewestRowsToFilter = 9;
+
+// Writes out the numbers in a word as a spec would read them: "n=2^28" and "n=256mi" become "n=268435456".
+function withNumbersWrittenOut(word) {
+  const multiple = (letter) => binaryMultiples[`${letter.toUpperCase()}i`];
+  return word.replace(/(?<=^|=)(\d+)(?:\^|\*\*)(\d+)$/, (_, base, power) => base ** power)
+      .replace(/(?<=^|=)(\d+)<<(\d+)$/, (_, number, shift) => number * 2 ** shift)
+      .replace(/(?<=^|=)([\d.]+)([kmg])ib?$/, (_, number, letter) => number * multiple(letter))
+      .replace(/(?<=^|=)[\d.]+e\d+$/, (number) => Number(number))
+      .replace(/(?<=^|=)\d+([_,]\d{3})+$/, (number) => number.replace(/[_,]/g, ""));
+}
+
+// A word may be any part of a row's text, but a number must be there whole: "64" finds neither 640 nor u64.
+function wordTest(word) {
+  const written = withNumbersWrittenOut(word);
+  if (!/(^|=)[\d.]+$/.test(written)) return (text) => text.includes(word);
+  const escaped = written.replace(/\W/g, "\\$&");
+  const pattern = new RegExp(`(?<![a-wyz\\d.])${escaped}(?!\\d|\\.\\d)`);
+  return (text) => pattern.test(text) || (written !== word && text.includes(word));
+}
+
+// Returns a test of whether a row's `words` and `id` have every word of the query, in any order.
+function rowTest(query) {
+  const words =
+      query.toLowerCase().replace(/\s*([=^])\s*/g, "$1").replace(/(\d) +([kmg]ib?)\b/g, "$1$2").match(/\S+/g) ?? [];
+  const tests = words.map((word) => [word, wordTest(word)]);
+  return (row) => tests.every(([word, test]) => test(row.words) || (word.length >= 4 && row.id?.startsWith(word)));
+}
+
+// Columns have a `title`, a `key` to sort by, and a `cell`'s content. Words in those that are not numbers can be found.
+const textColumn = (title, key, cell = key) => ({title, key, cell});
+const numberColumn = (title, key, text) =>
+    ({title, key, cell: (row) => key(row) !== undefined && text(key(row), row), isNumber: true});
+
+function sortRows(rows, column, sign) {
+  rows.sort((first, second) => {
+    const [a, b] = [column.key(first.source), column.key(second.source)];
+    if (a === undefined || b === undefined) return (a === undefined) - (b === undefined);
+    return sign * (column.isNumber ? a - b : compareTexts(a, b));
+  });
+}
+
+function sortingHeadings(columns, rows, body) {
+  const headings = columns.map((column, i) => make(column.isNumber ? "th.number" : "th", button(column.title, () => {
+                                                     const sign = headings[i].ariaSort === "ascending" ? -1 : 1;
+                                                     for (const heading of headings) heading.ariaSort = null;
+                                                     headings[i].ariaSort = sign > 0 ? "ascending" : "descending";
+                                                     sortRows(rows, column, sign);
+                                                     fill(body, rows.map((row) => row.element));
+                                                   })));
+  return headings;
+}
+
+// Leaves out columns that are false, or empty in every row. `showOnly(test, description)` narrows the table to some
+// of `sources`, until the reader asks for all again; `rowOf(source)` gives one's element.
+function dataTable(noun, allColumns, sources) {
+  const columns = allColumns.filter((column) => column && sources.some((source) => (column.key(source) ?? "") !== ""));
+  const rows = sources.map(
+      (source) => ({
+        source,
+        id: source.id,
+        words: columns.filter((column) => !column.isNumber && !column.isId)
+                   .map((column) => column.key(source))
+                   .join(" ")
+                   .toLowerCase(),
+        element: make("tr", columns.map((column) => make(column.isNumber ? "td.number" : "td", column.cell(source)))),
+      }));
+  const body = make("tbody", rows.map((row) => row.element));
+  const input =
+      Object.assign(make("input"), {type: "search", ariaLabel: `Filter the ${noun}s`, placeholder: "Filter by words"});
+  const count = make("output");
+  const narrowing = make("span.narrowing");
+  let isWanted = () => true;
+  const filter = () => {
+    const matches = rowTest(input.value);
+    for (const row of rows) row.element.hidden = !(isWanted(row.source) && matches(row));
+    fill(count, `${rows.filter((row) => !row.element.hidden).length} of ${counted(rows.length, noun)}`);
+  };
+  const showOnly = (test, description) => {
+    isWanted = test;
+    input.value = "";
+    fill(narrowing, description && [
+      description,
+      button("Show all",
+             () => {
+               showOnly(() => true);
+               input.focus();
+             })
+    ]);
+    filter();
+  };
+  input.oninput = filter;
+  filter();
+  const controls = Object.assign(make("div.filter", input, count, narrowing),
+                                 {hidden: noun !== "case" && rows.length < fewestRowsToFilter});
+  const table = make("table", make("thead", make("tr", sortingHeadings(columns, rows, body))), body);
+  const rowOf = (source) => rows.find((row) => row.source === source)?.element;
+  return {element: make("div", controls, scroller(`The ${noun}s`, table)), showOnly, rowOf};
+}
