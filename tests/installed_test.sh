@@ -19,6 +19,10 @@ if [[ $1 == tarball ]]; then
     exit 1
   fi
   "$prefix/bin/warpsweep" run "$prefix/share/warpsweep/experiments/coalescing.yaml" --device emulator >/dev/null
+  # A page carries the installed Plotly, whole.
+  "$prefix/bin/warpsweep" report "$prefix/share/warpsweep/examples/transpose" -o page.html >/dev/null
+  sed -n '/id="plotly"/,/<\/script>/{s/<[^>]*>//g;p}' page.html | base64 --decode | gunzip >plotly.js
+  grep -q 'plotly.js v' plotly.js
 else
   [[ -e $2/.git ]] || { echo "Skipped: this is no git checkout." && exit 77; }
   git clone --quiet "file://$2" clone
