@@ -116,7 +116,7 @@ TEST_F(Page, TwoRunsShowWhatChangedAsCompareJudgesIt) {
   EXPECT_EQ(browser().text(".changes .lead"), "A regression. " + compared.back() + ".");
   const Words rows = browser().texts(".changes tbody tr");
   ASSERT_THAT(rows, SizeIs(17));
-  EXPECT_THAT(rows.front(), AllOf(StartsWith("slower"), HasSubstr("tuned\t286.6 µs\t318.8 µs\t+11.2%\t3.6%")));
+  EXPECT_THAT(rows.front(), AllOf(StartsWith("slower\t+11.2%\t3.6%"), HasSubstr("tuned\t286.6 µs\t318.8 µs")));
   EXPECT_THAT(labels_in("changes"), Contains(HasSubstr("+11.2%")));
   EXPECT_THAT(labels_in("runs"), AllOf(Contains("286.6 µs"), Contains("318.8 µs")));
   browser().choose("Match", "winners");

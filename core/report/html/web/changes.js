@@ -66,12 +66,12 @@ function comparisonBlock(comparison, subject) {
   });
   const columns = [
     textColumn("verdict", (row) => row.verdict, verdict),
-    textColumn(noun, (row) => row.label),
-    side("old"),
-    side("new"),
     numberColumn("change", (row) => row.ratio, changeText),
     numberColumn("±", (row) => row.high > row.low ? (row.high - row.low) / 2 : undefined,
                  (spread) => `${(100 * spread).toFixed(1)}%`),
+    textColumn(noun, (row) => row.label),
+    side("old"),
+    side("new"),
     textColumn("notes", (row) => row.message),
   ];
   return [
@@ -93,6 +93,7 @@ function comparisonBlock(comparison, subject) {
 // For each problem that has times in several runs: the best of each variant in each.
 function sharedProblems() {
   const shared = new Map();
+  const isOneModel = distinct(data.runs.flatMap((run) => run.devices)).length === 1;
   for (const run of data.runs) {
     for (const problem of run.problems.filter((one) => one.winner?.metrics.time)) {
       if (!shared.has(problem.key)) shared.set(problem.key, {label: problem.label, runs: new Set(), bars: []});
@@ -100,8 +101,8 @@ function sharedProblems() {
       const best = problem.charts[0].bars.filter((bar, i, all) =>
                                                      all.findIndex((other) => other.contender === bar.contender) === i);
       one.runs.add(run);
-      one.bars.push(
-          ...best.map((bar) => ({...bar, rank: 0, label: `${bar.label} · ${run.shortName}, ${problem.device}`})));
+      const origin = isOneModel ? run.shortName : `${run.shortName}, ${problem.device}`;
+      one.bars.push(...best.map((bar) => ({...bar, rank: 0, label: `${bar.label} · ${origin}`})));
     }
   }
   return [...shared.values()].filter((one) => one.runs.size > 1);
