@@ -28,9 +28,7 @@ Bench::Bench(Device& device, Run run, SetupListener listener)
       listener_(std::move(listener)),
       launcher_(device),
       programs_(device, run_),
-      memory_used_at_start_(device.memory_use().used) {
-  if (Tracer* tracer = device.tracer()) tracer->limit_launches_to(run_.manifest().measure.timeout);
-}
+      memory_used_at_start_(device.memory_use().used) {}
 
 bool Bench::is_fit_for(const Case& which, bool is_alone) {
   // Loaded modules and libraries take memory too.
@@ -61,6 +59,7 @@ Outcome Bench::attempt(const Case& which, const std::function<void(const ReadyCa
   try {
     const BoundCase bound = programs_.bind(which);
     if (Tracer* tracer = device_->tracer()) {
+      tracer->limit_launches_to(run_.manifest().measure.timeout);
       outcome.engine = programs_.engine_for(which);
       tracer->guard_device_memory(outcome.engine == ptx_engine);
     }

@@ -243,6 +243,9 @@ void take_turn(const ReadyCase& ready, const Turn& turn, Outcome& outcome) {
 
 void exercise(const ReadyCase& ready, Purpose purpose, bool is_variants_first, Outcome& outcome) {
   require_judges(ready.scope);
+  // A verdict needs a launch with each poison, and all of them must fit in the timeout.
+  if (Tracer* tracer = ready.device.tracer(); tracer != nullptr && purpose == Purpose::measure)
+    tracer->limit_launches_to(ready.measure.timeout / static_cast<double>(1 + later_poisons(ready.scope).size()));
   Checker checker(ready);
   launch_first(ready, checker, purpose, outcome);
   if (purpose == Purpose::measure) {

@@ -146,8 +146,10 @@ TEST_P(Emulator, WhatItCannotRunIsSkippedWithTheReason) {
 }
 
 TEST_P(Emulator, ALaunchThatWouldPassTheTimeoutIsStoppedEarlyAndToldHowToShrink) {
-  run("benchmark: memory.banks\nsweep: {variant: strided, reads: 4096}\nmeasure: {timeout: 10s}");
-  EXPECT_THAT(records().at(0).outcome.message, AllOf(HasSubstr("blocks finished"), HasSubstr("shrink it with --set")));
+  run("benchmark: memory.banks\nsweep: {variant: strided, reads: 4096}\nmeasure: {timeout: 18s}");
+  // Its verdict needs three launches.
+  EXPECT_THAT(records().at(0).outcome.message,
+              AllOf(HasSubstr("blocks finished"), HasSubstr("leaves it 6 s"), HasSubstr("shrink it with --set")));
 }
 
 TEST_P(Emulator, ItsAxesApplyOnlyToItAndSetWinsOverThem) {

@@ -42,8 +42,8 @@ void BlockQueue::run(const LineFinder& line_of, const std::function<void(unsigne
   if (!is_too_slow_) return;
   const double seconds = since_start_.seconds();
   const std::string pace =
-      fmt::format("{} of a launch's {} blocks finished in {:.0f} s, so it would pass measure.timeout", finished_.load(),
-                  blocks_, seconds);
+      fmt::format("{} of a launch's {} blocks finished in {:.0f} s, and measure.timeout leaves it {:.0f} s",
+                  finished_.load(), blocks_, seconds, most_seconds_);
   if (last_finish_ > seconds / 2) skip_as_too_large(pace);
   throw CaseEnded(Status::timeout,
                   fmt::format("stopped early: {}; if it has no endless loop, {}", pace, how_to_shrink));
@@ -62,7 +62,7 @@ void BlockQueue::note_finished() {
 // The blocks that are running are taken to be about to finish.
 bool BlockQueue::has_abandoned(uint64_t block) {
   const double seconds = since_start_.seconds();
-  if (seconds > seconds_to_judge_pace && seconds < most_seconds_ / 2 &&
+  if (seconds > seconds_to_judge_pace && seconds < most_seconds_ &&
       seconds * double(blocks_) > most_seconds_ * double(next_))
     is_too_slow_ = true;
   return is_too_slow_ || block > end_;
