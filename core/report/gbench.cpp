@@ -28,21 +28,29 @@ void write_rows(std::ostream& out, const Record& record, size_t family) {
   const Outcome& outcome = record.outcome;
   const double median = *outcome.metric("time");
   const std::vector<double> samples = outcome.samples.empty() ? std::vector{median} : outcome.samples;
-  const auto add = [&](const std::string& suffix, const nlohmann::ordered_json& kind, double seconds) {
-    nlohmann::ordered_json row{{"name", name + suffix}, {"family_index", family},     {"per_family_instance_index", 0},
-                               {"run_name", name},      {"repetitions", repetitions}, {"threads", 1},
-                               {"iterations", 1},       {"real_time", 1e9 * seconds}, {"cpu_time", 1e9 * seconds},
-                               {"time_unit", "ns"}};
-    row.update(kind);
+  // One row serves for all, since making it takes longer than writing it.
+  nlohmann::ordered_json row{{"name", name},     {"family_index", family},     {"per_family_instance_index", 0},
+                             {"run_name", name}, {"repetitions", repetitions}, {"threads", 1},
+                             {"iterations", 1},  {"time_unit", "ns"},          {"run_type", "iteration"}};
+  const auto write_row = [&](double seconds) {
+    row["real_time"] = 1e9 * seconds;
+    row["cpu_time"] = 1e9 * seconds;
     for (const auto& [theirs, ours] : {std::pair{"bytes_per_second", "bandwidth"}, {"items_per_second", "item_rate"}}) {
       if (const std::optional<double> rate = outcome.metric(ours)) row[theirs] = *rate * median / seconds;
     }
-    out << "  " << json_line(row) << (suffix.empty() ? ",\n" : "");
+    out << "  " << json_line(row);
   };
-  for (size_t i = 0; i < repetitions; ++i)
-    add("", {{"run_type", "iteration"}, {"repetition_index", i}},
-        samples[(2 * i + 1) * samples.size() / (2 * repetitions)]);
-  add("_median", {{"run_type", "aggregate"}, {"aggregate_name", "median"}, {"aggregate_unit", "time"}}, median);
+  for (size_t i = 0; i < repetitions; ++i) {
+    row["repetition_index"] = i;
+    write_row(samples[(2 * i + 1) * samples.size() / (2 * repetitions)]);
+    out << ",\n";
+  }
+  row.erase("repetition_index");
+  row.update({{"name", name + "_median"},
+              {"run_type", "aggregate"},
+              {"aggregate_name", "median"},
+              {"aggregate_unit", "time"}});
+  write_row(median);
 }
 
 const Summary& first_timed(const std::vector<Results>& runs) {
