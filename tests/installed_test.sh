@@ -21,7 +21,7 @@ if [[ $1 == tarball ]]; then
   "$prefix/bin/warpsweep" run "$prefix/share/warpsweep/experiments/coalescing.yaml" --device emulator >/dev/null
   # A page carries the installed Plotly, whole.
   "$prefix/bin/warpsweep" report "$prefix/share/warpsweep/examples/transpose" -o page.html >/dev/null
-  sed -n '/id="plotly"/,/<\/script>/{s/<[^>]*>//g;p}' page.html | base64 --decode | gunzip >plotly.js
+  grep -F 'id="plotly"' page.html | sed 's/<[^>]*>//g' | base64 --decode | gunzip >plotly.js
   grep -q 'plotly.js v' plotly.js
 else
   [[ -e $2/.git ]] || { echo "Skipped: this is no git checkout." && exit 77; }
