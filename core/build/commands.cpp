@@ -77,8 +77,8 @@ void add_source_flags(Words& words, const Source& source, Target target) {
 
 Words compiler_words(const Recipe& recipe) {
   if (recipe.target == Target::cubin) {
-    Words words{nvcc(), "-cubin", "-arch=" + recipe.architecture, "-o", binary_file};
-    if (recipe.keeps_ptx) add(words, {"-lineinfo", "--keep"});
+    Words words{nvcc(), "-cubin", "-lineinfo", "-arch=" + recipe.architecture, "-o", binary_file};
+    if (recipe.keeps_ptx) words.emplace_back("--keep");
     return words;
   }
   if (recipe.target == Target::ptx_plugin) {
@@ -98,6 +98,7 @@ Words compiler_words(const Recipe& recipe) {
             "-shared",
             "-std=c++20",
             "-O2",
+            "-lineinfo",
             "-Xcompiler=-fPIC,-fvisibility=hidden",
             "-Xlinker=--version-script=" + sdk_file("exports.map"),
             "-Iprefix/include",

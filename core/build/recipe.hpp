@@ -18,7 +18,7 @@ struct Recipe {
   std::string architecture;  // "sm_90a". An emulator's plugin has none.
   std::vector<MacroValue> macros{};
   std::string generated{};  // C++ that follows the source. The compiler calls its file `generated_file`.
-  bool keeps_ptx = false;   // Of a cubin, with source lines, for the emulator.
+  bool keeps_ptx = false;   // Of a cubin, for the emulator.
 };
 constexpr const char* generated_file = "warpsweep_generated";
 
