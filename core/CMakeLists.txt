@@ -89,7 +89,7 @@ target_compile_options(warpsweep_device PRIVATE
 if(WARPSWEEP_HAS_CUDA)
   target_sources(warpsweep_device PRIVATE
     device/cuda/cuda_device.cpp device/cuda/event_timer.cpp device/cuda/handles.cpp device/cuda/kernels.cu
-    device/cuda/counters.cpp device/cuda/cupti.cpp device/cuda/nvml.cpp device/cuda/properties.cpp device/cuda/settings.cpp
+    device/cuda/counters.cpp device/cuda/nvml.cpp device/cuda/properties.cpp device/cuda/settings.cpp
     device/cuda/streams.cpp device/cuda/comparer.cpp device/cuda/cubin.cpp device/cuda/graph.cpp
     device/cuda/placements.cpp device/cuda/launch_cost.cpp)
   target_compile_definitions(warpsweep_device PRIVATE WARPSWEEP_HAS_CUDA)
@@ -99,6 +99,9 @@ if(WARPSWEEP_HAS_CUDA)
     get_filename_component(cupti_folder ${CUDA_cupti_LIBRARY} DIRECTORY)
     target_include_directories(warpsweep_device SYSTEM PRIVATE ${CUPTI_INCLUDE_DIR})
     target_compile_definitions(warpsweep_device PRIVATE WARPSWEEP_CUPTI_FOLDER="${cupti_folder}")
+    target_sources(warpsweep_device PRIVATE device/cuda/cupti.cpp device/cuda/range_profiler.cpp)
+  else()
+    target_sources(warpsweep_device PRIVATE device/cuda/without_cupti.cpp)
   endif()
 endif()
 

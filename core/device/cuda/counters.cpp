@@ -6,7 +6,7 @@
 #include <array>
 #include <cmath>
 
-#include "device/cuda/cupti.hpp"
+#include "device/cuda/range_profiler.hpp"
 #include "model/text.hpp"
 
 namespace warpsweep::cuda {

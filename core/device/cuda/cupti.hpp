@@ -1,16 +1,37 @@
-// Hardware counters, through CUPTI's range profiler. The library is opened when it is first needed.
+// Calls to CUPTI, which is opened when it is first needed. All of them throw CountersRefused.
 #pragma once
 
-#include <string>
-#include <vector>
+#include <cuda.h>
+#include <cupti_result.h>
 
 #include "device/device.hpp"
 
 namespace warpsweep::cuda {
 
-// For each kernel that `launch` runs, the value of each of these metrics. CUPTI runs a kernel as often as it needs
-// to, and restores memory in between. Throws CountersRefused.
-std::vector<std::vector<double>> profile_kernels(int ordinal, const std::vector<std::string>& metrics,
-                                                 const Action& launch);
+void* find_in_cupti(const char* function);
+void check_cupti(const char* function, CUptiResult result);
+
+// Returns the name of the GPU's chip.
+const char* start_cupti(int ordinal);
+CUcontext current_context();
+
+template <class Parameters>
+Parameters call_cupti(const char* function, Parameters parameters) {
+  check_cupti(function, reinterpret_cast<CUptiResult (*)(Parameters*)>(find_in_cupti(function))(&parameters));
+  return parameters;
+}
+
+// Most functions take one struct, which starts with its size and holds its results too.
+#define WARPSWEEP_CUPTI(function, Parameters, ...) \
+  call_cupti(#function, Parameters{.structSize = Parameters##_STRUCT_SIZE, __VA_ARGS__})
+
+// A destructor has nobody to tell of a failure.
+template <class Body>
+void quietly(const Body& body) noexcept {
+  try {
+    body();
+  } catch (const CountersRefused&) {
+  }
+}
 
 }  // namespace warpsweep::cuda

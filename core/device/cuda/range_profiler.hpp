@@ -1,0 +1,16 @@
+// Hardware counters, through CUPTI's range profiler.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "device/device.hpp"
+
+namespace warpsweep::cuda {
+
+// For each kernel that `launch` runs, the value of each of these metrics. CUPTI runs a kernel as often as it needs
+// to, and restores memory in between. Throws CountersRefused.
+std::vector<std::vector<double>> profile_kernels(int ordinal, const std::vector<std::string>& metrics,
+                                                 const Action& launch);
+
+}  // namespace warpsweep::cuda

@@ -1,0 +1,16 @@
+// Stands in for all that needs CUPTI, where the toolkit has none.
+#include "device/cuda/range_profiler.hpp"
+
+namespace warpsweep::cuda {
+namespace {
+
+[[noreturn]] void refuse_for_lack_of_cupti() { throw CountersRefused("this warpsweep was built without CUPTI"); }
+
+}  // namespace
+
+std::vector<std::vector<double>> profile_kernels(int /*ordinal*/, const std::vector<std::string>& /*metrics*/,
+                                                 const Action& /*launch*/) {
+  refuse_for_lack_of_cupti();
+}
+
+}  // namespace warpsweep::cuda
