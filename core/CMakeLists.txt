@@ -61,7 +61,7 @@ warpsweep_add_part(ptx
   PUBLIC warpsweep_model)
 
 warpsweep_add_part(device
-  SOURCES device.cpp memory.cpp
+  SOURCES device.cpp line_table.cpp memory.cpp
           emulator/block_order.cpp emulator/block_queue.cpp emulator/counting.cpp emulator/emulator_device.cpp
           emulator/engine.cpp emulator/finding.cpp emulator/global_memory.cpp emulator/shared_history.cpp
           emulator/source/block_runner.cpp emulator/source/fiber.cpp emulator/source/launches.cpp
@@ -81,7 +81,7 @@ warpsweep_add_part(device
           emulator/ptx/program.cpp emulator/ptx/slots.cpp emulator/ptx/special_registers.cpp emulator/ptx/symbols.cpp
           emulator/ptx/undefined_values.cpp emulator/ptx/warp.cpp
   PUBLIC warpsweep_ptx warpsweep_system
-  PRIVATE warpsweep_sdk Boost::context ${LIBDW_LIBRARY} ${CMAKE_DL_LIBS})
+  PRIVATE warpsweep_sdk Boost::context ${LIBDW_LIBRARY} ${LIBELF_LIBRARY} ${CMAKE_DL_LIBS})
 target_include_directories(warpsweep_device SYSTEM PRIVATE ${LIBDW_INCLUDE_DIR})
 # The PTX engine's loops over a warp's lanes must be vectorised, and its arithmetic done exactly as it is written.
 target_compile_options(warpsweep_device PRIVATE
@@ -99,7 +99,9 @@ if(WARPSWEEP_HAS_CUDA)
     get_filename_component(cupti_folder ${CUDA_cupti_LIBRARY} DIRECTORY)
     target_include_directories(warpsweep_device SYSTEM PRIVATE ${CUPTI_INCLUDE_DIR})
     target_compile_definitions(warpsweep_device PRIVATE WARPSWEEP_CUPTI_FOLDER="${cupti_folder}")
-    target_sources(warpsweep_device PRIVATE device/cuda/cupti.cpp device/cuda/range_profiler.cpp)
+    target_sources(warpsweep_device PRIVATE
+      device/cuda/cupti.cpp device/cuda/instruction_counts.cpp device/cuda/machine_code.cpp device/cuda/profiler.cpp
+      device/cuda/range_profiler.cpp device/cuda/stall_sampling.cpp)
   else()
     target_sources(warpsweep_device PRIVATE device/cuda/without_cupti.cpp)
   endif()

@@ -98,6 +98,11 @@ class CountersRefused : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+struct ProfiledLaunch {
+  Profile profile;
+  std::vector<Access> accesses;
+};
+
 class Device {
  public:
   virtual ~Device() = default;
@@ -145,6 +150,11 @@ class Device {
   // Runs an action under the hardware's counters, and gives the counter metrics and these `further` ones. The emulator
   // has its trace instead, and does nothing. Throws CountersRefused.
   virtual Metrics count(const std::vector<std::string>& further, const Action& action) = 0;
+  // Runs `launch` many times under the GPU's profiler, each time after `restore` and with the cache made so. It works
+  // once, on a GPU that was opened with `is_profiled`. Throws CountersRefused.
+  virtual ProfiledLaunch profile(Cache /*cache*/, const Action& /*restore*/, const Action& /*launch*/) {
+    throw CountersRefused("only a GPU has a profiler");
+  }
   // Marks the work that an attached profiler should look at.
   virtual void set_profiling(bool on) = 0;
   // A GPU has the first, and the emulator the second. The other is null.
@@ -164,6 +174,7 @@ struct DeviceChoice {
   // With none, its memory is not padded to be moved, and no stream is tried out: both would hinder a sanitizer or
   // profiler.
   std::optional<TimerKind> timer = TimerKind::events;
+  bool is_profiled = false;
 };
 
 // Both throw NoDevice, and start CUDA in this process.

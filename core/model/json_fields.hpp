@@ -209,6 +209,23 @@ void fields(auto& io, Access& access) {
   io.extra("estimate", access.is_estimate);
 }
 
+void fields(auto& io, LineProfile& line) {
+  io.field("file", line.file);
+  io.field("line", line.line);
+  io.extra("instructions", line.instructions);
+  io.extra("lanes", line.lanes);
+  io.extra("local_sectors", line.local_sectors);
+  io.extra("stalls", line.stalls);
+}
+
+void fields(auto& io, Profile& profile) {
+  io.field("unit_seconds", profile.unit_seconds);
+  io.field("busiest_sm_seconds", profile.busiest_sm_seconds);
+  io.field("mean_sm_seconds", profile.mean_sm_seconds);
+  io.field("occupancy", profile.occupancy);
+  io.field("lines", profile.lines);
+}
+
 void fields(auto& io, Operation& operation) {
   io.field("label", operation.label);
   io.field("stream", operation.stream);
@@ -232,6 +249,7 @@ void fields(auto& io, Outcome& outcome) {
   io.extra("timeline", outcome.timeline);
   io.extra("engine", outcome.engine);
   io.extra("accesses", outcome.accesses);
+  io.extra("profile", outcome.profile);
 }
 
 void fields(auto& io, Turn& turn) {

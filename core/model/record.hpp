@@ -11,6 +11,7 @@
 #include "model/benchmark.hpp"
 #include "model/case.hpp"
 #include "model/metrics.hpp"
+#include "model/profile.hpp"
 #include "model/trace.hpp"
 
 namespace warpsweep {
@@ -76,8 +77,9 @@ struct Outcome {
   std::vector<double> samples;
   bool is_ungated = false;  // The host's delays are in the samples.
   Timeline timeline;
-  std::string engine;  // These two are from the emulator. It is `source_engine` or `ptx_engine`.
-  std::vector<Access> accesses;
+  std::string engine;            // The emulator's: `source_engine` or `ptx_engine`.
+  std::vector<Access> accesses;  // From the emulator, or with a profile.
+  std::optional<Profile> profile;
 
   [[nodiscard]] std::optional<double> metric(std::string_view name) const {
     const auto found = metrics.find(name);

@@ -1,4 +1,4 @@
-// What the emulator saw a variant's kernels do.
+// What a variant's kernels did to memory, as the emulator or a GPU's profiler saw it.
 #pragma once
 
 #include <array>

@@ -7,17 +7,13 @@
 #include "ptx/function_reader.hpp"
 
 namespace warpsweep::ptx {
-namespace {
 
-// The toolkit's headers, wherever its installers put them, the C++ library's, and the sdk's.
 bool is_library_path(const std::string& path) {
   static const std::regex library(
       R"(^/usr/include/|/targets/[^/]+/include/|/bin/\.\./+include/|/include/(c\+\+|cccl|cub|thrust|cuda)/|/warpsweep/sdk/)");
   constexpr size_t longest_path = 4096;
   return path.size() < longest_path && std::regex_search(path, library);
 }
-
-}  // namespace
 
 Module::Module(std::string_view text) {
   Tokens tokens(text);

@@ -7,6 +7,9 @@
 
 namespace warpsweep::ptx {
 
+// The toolkit's headers, wherever its installers put them, the C++ library's, and the sdk's.
+bool is_library_path(const std::string& path);
+
 class Module {
  public:
   // The text must outlive it. Throws SyntaxError and Unsupported, as `read_function` does.

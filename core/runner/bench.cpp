@@ -7,6 +7,7 @@
 #include "build/source.hpp"
 #include "described/call_code.hpp"
 #include "registry/abi_support.hpp"
+#include "runner/timeline.hpp"
 #include "runner/verify.hpp"
 #include "system/files.hpp"
 
@@ -18,6 +19,18 @@ ws_shape wanted_shape(const BoundCase& bound, const Dim3& block) {
   ws_shape wanted{sizeof(ws_shape), {uint32_t(block.x), uint32_t(block.y), uint32_t(block.z)}, {}, 0, 0};
   call_plugin(bound.table().shape, bound.table().self, bound.abi(), &wanted);
   return wanted;
+}
+
+// As the user knows them, and not as the compiler does.
+void name_places(Outcome& outcome, const std::optional<Source>& source) {
+  const auto name = [&](auto& places) {
+    for (auto& place : places) {
+      if (place.line == 0) place.file = plain_label(place.file);
+      if (source) place.file = original_path(*source, place.file);
+    }
+  };
+  name(outcome.accesses);
+  if (outcome.profile) name(outcome.profile->lines);
 }
 
 }  // namespace
@@ -68,9 +81,7 @@ Outcome Bench::attempt(const Case& which, const std::function<void(const ReadyCa
     while_prepared(bound, shape, [&](const ReadyCase& ready) { action(ready, outcome); });
     if (const Described* described = programs_.recipes().described(*which.problem))
       outcome.kernel = kernel_text({*described, which});
-    if (const std::optional<Source>& source = run_.offer_for(*which.problem).plugin->source) {
-      for (Access& access : outcome.accesses) access.file = original_path(*source, access.file);
-    }
+    name_places(outcome, run_.offer_for(*which.problem).plugin->source);
   } catch (const CaseEnded& ended) {
     outcome = {.status = ended.status(),
                .message = ended.what(),

@@ -140,8 +140,18 @@ void add_counters(const ReadyCase& ready, Checker& checker, Outcome& outcome) {
     outcome.metrics.merge(
         ready.device.count(ready.measure.further_counters, [&] { checker.queue(ready.launcher.quiet(ready.shape)); }));
   } catch (const CountersRefused& refusal) {
-    outcome.warnings.push_back(std::string("no counters: ") + refusal.what());
+    outcome.warnings.push_back(std::string("no counters: ") + refusal.what() + "; the emulator counts the same");
   }
+}
+
+void add_profile(const ReadyCase& ready, Checker& checker, Outcome& outcome) {
+  if (ready.carried.has_changed()) launch_second(ready, checker);
+  ProfiledLaunch found = ready.device.profile(
+      ready.measure.cache, [&] { checker.keep_leftovers(); },
+      [&] { checker.queue(ready.launcher.quiet(ready.shape)); });
+  checker.check_all();
+  outcome.profile = std::move(found.profile);
+  outcome.accesses = std::move(found.accesses);
 }
 
 void add_energy(const ReadyCase& ready, Checker& checker, Outcome& outcome) {
@@ -250,6 +260,8 @@ void exercise(const ReadyCase& ready, Purpose purpose, bool is_variants_first, O
   launch_first(ready, checker, purpose, outcome);
   if (purpose == Purpose::measure) {
     measure(ready, checker, is_variants_first, outcome);
+  } else if (purpose == Purpose::profile) {
+    add_profile(ready, checker, outcome);
   } else {
     add_own_metrics(ready, outcome);
   }

@@ -9,7 +9,8 @@ namespace warpsweep {
 enum class Purpose {
   measure,  // Launch and check, take samples if the device has times, then try to catch the variant out.
   verify,   // Launch and check once.
-  replay    // Launch and check once, marked for a profiler.
+  replay,   // Launch and check once, marked for a profiler.
+  profile   // Launch and check once, and then many times under the GPU's own profiler.
 };
 
 // Fills in the outcome, or throws CaseEnded. A variant's first case in a problem is given longer to show a rare fault.

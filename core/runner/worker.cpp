@@ -39,6 +39,7 @@ void serve_cases(Channel& supervisor, const DeviceChoice& choice) {
   std::optional<Turn> turn;
   double drop_time = HUGE_VAL;
   bool is_used = false;
+  const Purpose purpose = choice.is_profiled ? Purpose::profile : Purpose::measure;
   try {
     device = open_device(choice);
     supervisor.send({device_ready, to_json_text(device->info())});
@@ -60,9 +61,8 @@ void serve_cases(Channel& supervisor, const DeviceChoice& choice) {
       const bool was_used = std::exchange(is_used, true);
       if (was_used && (!benches->is_fit_for(which) || benches->has_slowed_graphs()))
         return supervisor.send({needs_new_process, ""});
-      const Outcome outcome = turn
-                                  ? benches->current().run(which, *turn)
-                                  : benches->current().run(which, Purpose::measure, std::exchange(drop_time, HUGE_VAL));
+      const Outcome outcome = turn ? benches->current().run(which, *turn)
+                                   : benches->current().run(which, purpose, std::exchange(drop_time, HUGE_VAL));
       turn.reset();
       // In a new process, slower graphs can only be the variant's own doing.
       if (was_used && outcome.is_timed_in_graph() && benches->has_slowed_graphs())
@@ -122,7 +122,7 @@ void Worker::begin(const Run& run, const Case& which, double drop_time, std::opt
   send_case();
 }
 
-Outcome Worker::take_turn(const Run& run, const Case& which, const Turn& turn) {
+Outcome Worker::outcome_of(const Run& run, const Case& which, std::optional<Turn> turn) {
   begin(run, which, HUGE_VAL, turn);
   while (true) {
     if (std::optional<Answer> answer = wait_briefly()) return std::move(answer->outcome);

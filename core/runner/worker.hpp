@@ -22,7 +22,7 @@ struct Answer {
 // can run.
 class Worker {
  public:
-  // The device starts in the background.
+  // The device starts in the background. If it `is_profiled`, the worker takes one case, and gives its profile.
   explicit Worker(DeviceChoice choice);
 
   // Waits for the device's first start.
@@ -32,7 +32,7 @@ class Worker {
   // One that is surely slower than `drop_time` gets no more samples.
   void begin(const Run& run, const Case& which, double drop_time, std::optional<Turn> turn = {});
   // The same, but it waits for the outcome. One process gives the turns of all runs.
-  Outcome take_turn(const Run& run, const Case& which, const Turn& turn);
+  Outcome outcome_of(const Run& run, const Case& which, std::optional<Turn> turn = {});
   // To wait on, while it has a case.
   Channel& channel() { return child_->channel(); }
   // Takes what the child has said, without waiting. `seconds` have passed since the last call.

@@ -23,16 +23,24 @@ void take_times_from(const Record& finalist, Record& record) {
   record.outcome.samples = finalist.outcome.samples;
 }
 
+void take_profile_from(Record profiled, Record& record) {
+  if (record.outcome.status != Status::ok || profiled.device.name != record.device.name) return;
+  record.outcome.profile = std::move(profiled.outcome.profile);
+  record.outcome.accesses = std::move(profiled.outcome.accesses);
+}
+
 class StoredRecords : public RecordIndex {
  public:
   StoredRecords(Run run, const std::unordered_set<uint64_t>* only)
       : RecordIndex(run.manifest().objective()),
         run_(std::move(run)),
         records_(run_, run_.records_folder(), only),
-        playoffs_(run_, run_.playoffs_folder(), only) {
+        playoffs_(run_, run_.playoffs_folder(), only),
+        profiles_(run_, run_.profiles_folder(), only) {
     Numbers numbers;
     records_.read_all([&](const Record& record, RecordPlace place) { merge(summarise(record, place), numbers); });
     playoffs_.read_all([&](const Record& finalist, RecordPlace place) { add_playoff(finalist, place, numbers); });
+    profiles_.read_all([&](const Record& profiled, RecordPlace place) { profile_lines_[profiled.which.id] = place; });
     if (only == nullptr) put_in_plan_order(numbers);
   }
 
@@ -40,6 +48,8 @@ class StoredRecords : public RecordIndex {
     Record record = read_at(records_, summary.place);
     if (const auto playoff = playoff_lines_.find(summary.id); playoff != playoff_lines_.end())
       take_times_from(read_at(playoffs_, playoff->second.place), record);
+    if (const auto profile = profile_lines_.find(summary.id); profile != profile_lines_.end())
+      take_profile_from(read_at(profiles_, profile->second), record);
     // A run's plugins never change, so such a case was only lucky the second time.
     if (const auto wrong = once_wrong_.find(summary.id); wrong != once_wrong_.end() && summary.status == Status::ok)
       record.outcome.warnings.push_back("an earlier attempt was wrong: " +
@@ -112,9 +122,9 @@ class StoredRecords : public RecordIndex {
   }
 
   Run run_;
-  RecordReader records_, playoffs_;
+  RecordReader records_, playoffs_, profiles_;
   std::unordered_map<uint64_t, PlayoffLine> playoff_lines_;
-  std::unordered_map<uint64_t, RecordPlace> once_wrong_;
+  std::unordered_map<uint64_t, RecordPlace> once_wrong_, profile_lines_;
   mutable std::map<const std::filesystem::path*, Descriptor> open_files_;
 };
 

@@ -1,4 +1,5 @@
-// A run folder: plan.json, cases.jsonl, plugins/, sources/, data/, records/, playoffs/, search/ and its lock.
+// A run folder: plan.json, cases.jsonl, plugins/, sources/, data/, records/, playoffs/, profiles/, search/ and its
+// lock.
 #pragma once
 
 #include <deque>
@@ -35,6 +36,7 @@ class Run {
   [[nodiscard]] const std::filesystem::path& folder() const { return folder_; }
   [[nodiscard]] std::filesystem::path records_folder() const { return folder_ / "records"; }
   [[nodiscard]] std::filesystem::path playoffs_folder() const { return folder_ / "playoffs"; }
+  [[nodiscard]] std::filesystem::path profiles_folder() const { return folder_ / "profiles"; }
   [[nodiscard]] std::filesystem::path search_folder() const { return folder_ / "search"; }
   [[nodiscard]] const Manifest& manifest() const { return manifest_; }
 

@@ -241,7 +241,7 @@ TEST_P(Counters, WithNoPermissionTheTimeIsKeptAndTheReasonGiven) {
   const Outcome outcome = records().at(0).outcome;
   EXPECT_TRUE(outcome.verified && outcome.metric("time") && !outcome.metric("load_sectors"));
   EXPECT_THAT(outcome.warnings,
-              Contains(::testing::AnyOf(HasSubstr("this user may not read them"), HasSubstr("built without CUPTI"))));
+              Contains(::testing::AnyOf(HasSubstr("this user may not read"), HasSubstr("built without CUPTI"))));
 }
 
 WARPSWEEP_ON_A_GPU(Counters);

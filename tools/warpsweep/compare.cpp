@@ -42,7 +42,7 @@ void time_again(RunComparison& comparison, const Run& earlier, const Run& later,
     const std::vector records{&before, &after};
     const std::vector<TurnTimes> times = take_turns(
         records, live_limits(later.manifest().measure, comparison.threshold), [&](size_t side, const Turn& turn) {
-          return worker.take_turn(side == 0 ? earlier : later, records[side]->which, turn);
+          return worker.outcome_of(side == 0 ? earlier : later, records[side]->which, turn);
         });
     judge_live(*match, times, comparison.threshold);
   }

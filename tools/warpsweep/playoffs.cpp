@@ -34,7 +34,7 @@ class PlayoffHolder {
       return give_up(race, "it would take longer than measure.timeout");
     const std::vector<TurnTimes> times =
         take_turns(finalists, playoff_limits(measure),
-                   [&](size_t i, const Turn& turn) { return worker.take_turn(*run_, finalists[i]->which, turn); });
+                   [&](size_t i, const Turn& turn) { return worker.outcome_of(*run_, finalists[i]->which, turn); });
     for (size_t i = 0; i < times.size(); ++i) {
       if (times[i].last.status == Status::ok) continue;
       Record record = *finalists[i];

@@ -10,6 +10,7 @@
 #include "device/cuda/event_timer.hpp"
 #include "device/cuda/launch_cost.hpp"
 #include "device/cuda/nvml.hpp"
+#include "device/cuda/profiler.hpp"
 #include "device/cuda/properties.hpp"
 #include "device/cuda/settings.hpp"
 #include "system/host.hpp"
@@ -25,6 +26,7 @@ class CudaDevice final : public Device {
   explicit CudaDevice(const DeviceChoice& choice)
       : ordinal_(choice.ordinal), timer_kind_(choice.timer), properties_(start_gpu(ordinal_)) {
     if (timer_kind_ == TimerKind::graph) first_node_seconds_ = seconds_per_graph_node(streams_);
+    if (choice.is_profiled) start_profiler(ordinal_);
   }
 
   [[nodiscard]] const DeviceInfo& info() const override { return properties_.info; }
@@ -132,8 +134,17 @@ class CudaDevice final : public Device {
     wait();
     return read_counters(ordinal_, further, [&] { run(action); });
   }
+  ProfiledLaunch profile(Cache cache, const Action& restore, const Action& launch) override {
+    EventTimer& cache_keeper = *timer();
+    const auto prepare = [&] {
+      restore();
+      cache_keeper.ready_cache(cache);
+      wait();
+    };
+    return profile_launch(ordinal_, prepare, [&] { run(launch); });
+  }
   void set_profiling(bool on) override { check(on ? cudaProfilerStart() : cudaProfilerStop()); }
-  Timer* timer() override {
+  EventTimer* timer() override {
     return timer_ ? &*timer_ : &timer_.emplace(streams_, first_settings_, placements_, info());
   }
   Tracer* tracer() override { return nullptr; }

@@ -4,6 +4,9 @@
 #include <cupti_target.h>
 #include <dlfcn.h>
 #include <fmt/format.h>
+#include <link.h>
+
+#include <filesystem>
 
 #include "device/cuda/handles.hpp"
 
@@ -13,7 +16,13 @@ namespace {
 void* open_cupti() {
   const std::string file = fmt::format("libcupti.so.{}", CUDA_VERSION / 1000);
   void* found = dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL);
-  return found != nullptr ? found : dlopen((WARPSWEEP_CUPTI_FOLDER "/" + file).c_str(), RTLD_NOW | RTLD_LOCAL);
+  if (found == nullptr) found = dlopen((WARPSWEEP_CUPTI_FOLDER "/" + file).c_str(), RTLD_NOW | RTLD_LOCAL);
+  // CUPTI opens these by their bare names, which outside the loader's path works only once they are loaded.
+  if (link_map* loaded = nullptr; found != nullptr && dlinfo(found, RTLD_DI_LINKMAP, &loaded) == 0) {
+    for (const char* needed : {"libnvperf_host.so", "libnvperf_target.so"})
+      dlopen(std::filesystem::path(loaded->l_name).replace_filename(needed).c_str(), RTLD_NOW | RTLD_LOCAL);
+  }
+  return found;
 }
 
 }  // namespace
@@ -30,7 +39,7 @@ void check_cupti(const char* function, CUptiResult result) {
   if (result == CUPTI_SUCCESS) return;
   if (result == CUPTI_ERROR_INSUFFICIENT_PRIVILEGES)
     throw CountersRefused(
-        "this user may not read them (the driver's NVreg_RestrictProfilingToAdminUsers); the emulator counts the same");
+        "this user may not read the GPU's counters (the driver's NVreg_RestrictProfilingToAdminUsers)");
   const char* text = "an unknown error";
   reinterpret_cast<decltype(&cuptiGetResultString)>(find_in_cupti("cuptiGetResultString"))(result, &text);
   throw CountersRefused(fmt::format("{} gave {}", function, text));

@@ -113,6 +113,11 @@ void EventTimer::clean_cache() {
   check(queue_reading(streams_->main(), {l2_cleaner_.get(), bytes}, sms_));
 }
 
+void EventTimer::ready_cache(Cache cache) {
+  if (cache == Cache::cold) flush_cache();
+  if (cache == Cache::clean) clean_cache();
+}
+
 double EventTimer::read_clock() {
   check(queue_clock_reading(streams_->main(), signals_));
   wait();
@@ -127,8 +132,7 @@ void EventTimer::wait() const { check(cudaStreamSynchronize(streams_->main())); 
 // launch queue is left waiting on itself.
 double EventTimer::queue_sample(const RoundRequest& request, const Sample& sample, bool looks_for_overrun) {
   if (request.gated) check(queue_gate(streams_->main(), signals_, ++ticket_, gate_patience_ns));
-  if (request.cache == Cache::cold) flush_cache();
-  if (request.cache == Cache::clean) clean_cache();
+  ready_cache(request.cache);
   // With no gate, host work counts: it must not begin while the flush is still hiding it.
   if (!request.gated) wait();
   double host_seconds = 0;

@@ -28,6 +28,9 @@ class EventTimer final : public Timer {
   bool is_shared() override;
   uint64_t count_kernels(const Action& action) override;
 
+  // Queues what leaves the cache so.
+  void ready_cache(Cache cache);
+
  private:
   struct Interval {
     OwnedEvent start = make_event(cudaEventDefault);

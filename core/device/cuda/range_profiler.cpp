@@ -13,6 +13,7 @@ namespace warpsweep::cuda {
 namespace {
 
 constexpr size_t most_kernels = 256;
+constexpr int most_passes = 32;
 
 // Knows the chip's metrics, and turns raw counts into their values.
 class Evaluator {
@@ -92,7 +93,7 @@ class Profiler {
   }
 
   const std::vector<uint8_t>& count(const std::vector<uint8_t>& config, std::vector<const char*>& names,
-                                    const Action& launch) {
+                                    const Action& launch, const Action& prepare) {
     counts_.resize(WARPSWEEP_CUPTI(cuptiRangeProfilerGetCounterDataSize, CUpti_RangeProfiler_GetCounterDataSize_Params,
                                    .pRangeProfilerObject = profiler_, .pMetricNames = names.data(),
                                    .numMetrics = names.size(), .maxNumOfRanges = most_kernels,
@@ -104,11 +105,18 @@ class Profiler {
     WARPSWEEP_CUPTI(cuptiRangeProfilerSetConfig, CUpti_RangeProfiler_SetConfig_Params,
                     .pRangeProfilerObject = profiler_, .configSize = config.size(), .pConfig = config.data(),
                     .counterDataImageSize = counts_.size(), .pCounterDataImage = counts_.data(),
-                    .range = CUPTI_AutoRange, .replayMode = CUPTI_KernelReplay, .maxRangesPerPass = most_kernels,
-                    .numNestingLevels = 1, .minNestingLevel = 1, .targetNestingLevel = 1);
-    WARPSWEEP_CUPTI(cuptiRangeProfilerStart, CUpti_RangeProfiler_Start_Params, .pRangeProfilerObject = profiler_);
-    launch();
-    WARPSWEEP_CUPTI(cuptiRangeProfilerStop, CUpti_RangeProfiler_Stop_Params, .pRangeProfilerObject = profiler_);
+                    .range = CUPTI_AutoRange, .replayMode = prepare ? CUPTI_UserReplay : CUPTI_KernelReplay,
+                    .maxRangesPerPass = most_kernels, .numNestingLevels = 1, .minNestingLevel = 1,
+                    .targetNestingLevel = 1);
+    bool is_done = false;
+    for (int pass = 0; !is_done && pass < most_passes; ++pass) {
+      if (prepare) prepare();
+      WARPSWEEP_CUPTI(cuptiRangeProfilerStart, CUpti_RangeProfiler_Start_Params, .pRangeProfilerObject = profiler_);
+      launch();
+      const auto stopped =
+          WARPSWEEP_CUPTI(cuptiRangeProfilerStop, CUpti_RangeProfiler_Stop_Params, .pRangeProfilerObject = profiler_);
+      is_done = !prepare || stopped.isAllPassSubmitted != 0;
+    }
     WARPSWEEP_CUPTI(cuptiRangeProfilerDecodeData, CUpti_RangeProfiler_DecodeData_Params,
                     .pRangeProfilerObject = profiler_);
     return counts_;
@@ -122,14 +130,14 @@ class Profiler {
 }  // namespace
 
 std::vector<std::vector<double>> profile_kernels(int ordinal, const std::vector<std::string>& metrics,
-                                                 const Action& launch) {
+                                                 const Action& launch, const Action& prepare) {
   std::vector<const char*> names(metrics.size());
   std::ranges::transform(metrics, names.begin(), [](const std::string& name) { return name.c_str(); });
   // Making these takes most of a second, so they are kept until the process ends.
   static auto& kept = *new std::map<std::vector<std::string>, Configured>;
   const auto& [evaluator, config] = kept.try_emplace(metrics, ordinal, names).first->second;
   Profiler profiler;
-  const std::vector<uint8_t>& counts = profiler.count(config, names, launch);
+  const std::vector<uint8_t>& counts = profiler.count(config, names, launch, prepare);
   const size_t kernels =
       WARPSWEEP_CUPTI(cuptiRangeProfilerGetCounterDataInfo, CUpti_RangeProfiler_GetCounterDataInfo_Params,
                       .pCounterDataImage = counts.data(), .counterDataImageSize = counts.size())

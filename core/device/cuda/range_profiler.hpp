@@ -8,9 +8,10 @@
 
 namespace warpsweep::cuda {
 
-// For each kernel that `launch` runs, the value of each of these metrics. CUPTI runs a kernel as often as it needs
-// to, and restores memory in between. Throws CountersRefused.
+// For each kernel that `launch` runs, the value of each of these metrics. They take several passes. With `prepare`, a
+// pass is a call of that and then of `launch`. Without it, CUPTI repeats each kernel and restores memory in between.
+// Throws CountersRefused.
 std::vector<std::vector<double>> profile_kernels(int ordinal, const std::vector<std::string>& metrics,
-                                                 const Action& launch);
+                                                 const Action& launch, const Action& prepare = {});
 
 }  // namespace warpsweep::cuda

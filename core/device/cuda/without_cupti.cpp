@@ -1,4 +1,5 @@
 // Stands in for all that needs CUPTI, where the toolkit has none.
+#include "device/cuda/profiler.hpp"
 #include "device/cuda/range_profiler.hpp"
 
 namespace warpsweep::cuda {
@@ -9,7 +10,13 @@ namespace {
 }  // namespace
 
 std::vector<std::vector<double>> profile_kernels(int /*ordinal*/, const std::vector<std::string>& /*metrics*/,
-                                                 const Action& /*launch*/) {
+                                                 const Action& /*launch*/, const Action& /*prepare*/) {
+  refuse_for_lack_of_cupti();
+}
+
+void start_profiler(int /*ordinal*/) { refuse_for_lack_of_cupti(); }
+
+ProfiledLaunch profile_launch(int /*ordinal*/, const Action& /*prepare*/, const Action& /*launch*/) {
   refuse_for_lack_of_cupti();
 }
 

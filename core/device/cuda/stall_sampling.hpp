@@ -1,0 +1,13 @@
+// Where warps wait, and for what, through CUPTI's sampling of the program counter.
+#pragma once
+
+#include "device/cuda/machine_code.hpp"
+#include "device/device.hpp"
+
+namespace warpsweep::cuda {
+
+// For each instruction, its samples as LineProfile::stalls has them. A launch keeps a multiprocessor busy for about
+// `cycles`. Throws CountersRefused.
+std::map<MachineInstruction, Metrics> sample_stalls(double cycles, const Action& launch);
+
+}  // namespace warpsweep::cuda
