@@ -126,10 +126,11 @@ warpsweep_add_part(cluster
   PUBLIC warpsweep_store)
 
 warpsweep_add_part(report
-  SOURCES best.cpp best_header.cpp catalog.cpp claim_lines.cpp claims.cpp columns.cpp comparison.cpp
-          comparison_text.cpp comparison_words.cpp csv.cpp effects.cpp explain.cpp gbench.cpp knob_columns.cpp
-          knob_effects.cpp layout.cpp live.cpp playoff.cpp progress.cpp ranking.cpp search_findings.cpp shape_maps.cpp
-          source_text.cpp table.cpp tally.cpp verdict.cpp
+  SOURCES best.cpp best_header.cpp bound.cpp catalog.cpp claim_lines.cpp claims.cpp columns.cpp comparison.cpp
+          comparison_text.cpp comparison_words.cpp cost_tables.cpp csv.cpp effects.cpp explain.cpp gbench.cpp
+          knob_columns.cpp knob_effects.cpp layout.cpp line_costs.cpp live.cpp playoff.cpp progress.cpp ranking.cpp
+          search_findings.cpp shape_maps.cpp side_by_side.cpp source_text.cpp stalls.cpp table.cpp tally.cpp verdict.cpp
+          waste.cpp
           html/case_rows.cpp html/changes.cpp html/metric_data.cpp html/page.cpp html/race_charts.cpp html/reasons.cpp
           html/run_data.cpp html/trend_charts.cpp html/tuning_charts.cpp
   PUBLIC warpsweep_plan

@@ -68,6 +68,7 @@ add_subdirectory(fuzz)
 add_executable(warpsweep_tests
   program/carrying_test.cpp program/commands_test.cpp program/described_gpu_test.cpp program/described_test.cpp
   program/discovery_test.cpp program/draft_test.cpp program/emulator_test.cpp program/methods_gpu_test.cpp
+  program/explain_gpu_test.cpp program/explain_test.cpp
   program/faults_test.cpp program/frozen_test.cpp program/gpu_test.cpp program/limits_test.cpp program/plugins_test.cpp
   program/ptx_engine_test.cpp program/records_test.cpp program/reports_test.cpp program/shipped_test.cpp program/slurm_test.cpp
   program/searching_test.cpp program/source_plugin_test.cpp program/submit_test.cpp program/types_test.cpp

@@ -9,8 +9,8 @@
 
 #include "model/statistics.hpp"
 #include "model/text.hpp"
-#include "report/explain.hpp"
 #include "report/knob_columns.hpp"
+#include "report/waste.hpp"
 
 namespace warpsweep {
 namespace {

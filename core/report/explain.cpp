@@ -3,134 +3,80 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
-#include <filesystem>
-#include <map>
 
 #include "model/text.hpp"
+#include "report/bound.hpp"
+#include "report/cost_tables.hpp"
 #include "report/layout.hpp"
+#include "report/waste.hpp"
 
 namespace warpsweep {
 namespace {
 
-// Less than this share of a case's sectors or wavefronts is an edge effect, not the reason that it is slow.
-constexpr double least_telling_waste = 0.02;
+constexpr size_t most_units_named = 4;
 
-bool is_global(const Access& access) { return access.space == MemorySpace::global; }
-double cost(const Access& access) {
-  return static_cast<double>(is_global(access) ? access.counts.sectors : access.counts.wavefronts);
+bool launches_kernels(const Outcome& outcome) {
+  return outcome.profile ? outcome.profile->busiest_sm_seconds > 0 : outcome.metric("active_lanes").has_value();
 }
 
-// A request cannot move less than one sector.
-double least_cost(const Access& access) {
-  const AccessCounts& counts = access.counts;
-  if (!is_global(access)) return static_cast<double>(counts.least_wavefronts);
-  return std::max(static_cast<double>(counts.bytes) / sector_bytes, static_cast<double>(counts.requests));
+std::string indented(const std::string& sentences) {
+  return sentences.empty() ? "" : "  " + printable(sentences) + '\n';
 }
 
-// "4", "4.7".
-std::string figure(double value) { return fmt::format("{:g}", std::round(10 * value) / 10); }
-std::string per_request(double total, const Access& access) {
-  return figure(total / static_cast<double>(access.counts.requests));
-}
-std::string bank_ways(const Access& access) { return figure(cost(access) / least_cost(access)); }
-
-std::vector<Column> access_columns(const Record& record, const KeptSources& kept_sources) {
-  std::map<std::string, std::vector<std::string>> files;
-  const auto line_of = [&](const Access& access) {
-    if (!files.contains(access.file)) files[access.file] = source_text(kept_sources, record, access.file).lines;
-    const std::vector<std::string>& lines = files[access.file];
-    return access.line < 1 || access.line > std::ssize(lines)
-               ? ""
-               : std::string(trimmed(lines[static_cast<size_t>(access.line - 1)]));
-  };
-  std::vector<Column> columns{{"line", Align::left, {}},
-                              {"access", Align::left, {}},
-                              {"requests"},
-                              {"sectors/request"},
-                              {"efficiency"},
-                              {"bank ways"},
-                              {"active lanes"},
-                              {"source", Align::left, {}}};
-  std::string last_place;
-  for (const Access& access : record.outcome.accesses) {
-    const bool global = is_global(access);
-    const std::string place = place_text(access);
-    const std::vector<std::string> cells{
-        place,
-        fmt::format("{} {}", global ? "global" : "shared", access_kind_names.at(static_cast<size_t>(access.kind))),
-        (access.is_estimate ? "~" : "") + std::to_string(access.counts.requests),
-        global ? per_request(cost(access), access) : "",
-        global ? figure(100 * access.counts.efficiency()) + "%" : "",
-        global ? "" : bank_ways(access),
-        per_request(static_cast<double>(access.counts.lanes), access),
-        place == last_place ? "" : line_of(access)};
-    for (size_t i = 0; i < cells.size(); ++i) columns[i].cells.push_back(cells[i]);
-    last_place = place;
+void write_profile(std::ostream& out, const Record& record, const KeptSources& kept_sources) {
+  const Outcome& outcome = record.outcome;
+  std::vector<std::string> units;
+  for (const UnitShare& unit : unit_shares(outcome)) {
+    if (units.size() < most_units_named) units.push_back(unit.label + " " + whole_percent(unit.share));
   }
-  return columns;
+  out << indented(bound_text(outcome))
+      << indented(fmt::format("It takes {}, at {} occupancy. Of their peaks: {}.",
+                              time_text(outcome.metric("time").value_or(0)), whole_percent(outcome.profile->occupancy),
+                              join(units, ", ")));
+  std::vector<CostRow> rows;
+  for (LineCost& cost : costly_lines(outcome)) rows.push_back({"", &record, std::move(cost)});
+  if (!rows.empty()) out << '\n' << lay_out_costs(rows, kept_sources) << '\n' << lay_out_causes(rows);
+  out << indented(explanation_caveat(outcome));
+}
+
+void write_counts(std::ostream& out, const Record& record, const KeptSources& kept_sources) {
+  const Outcome& outcome = record.outcome;
+  out << lay_out_accesses(record, kept_sources) << indented(explanation_summary(outcome));
+  if (std::ranges::any_of(outcome.accesses, &Access::is_estimate))
+    out << indented("A row with ~ is an estimate: it predicts which machine instructions ptxas makes of that access.");
+  out << indented(explanation_caveat(outcome));
 }
 
 }  // namespace
 
-std::vector<CostlyAccess> costly_accesses(const Outcome& outcome) {
-  double total = 0;
-  for (const Access& access : outcome.accesses) total += cost(access);
-  std::vector<CostlyAccess> costly;
-  for (const Access& access : outcome.accesses) {
-    if (const double waste = cost(access) - least_cost(access); waste > least_telling_waste * total)
-      costly.push_back({&access, waste / total});
-  }
-  std::ranges::stable_sort(costly, std::greater{}, &CostlyAccess::share);
-  return costly;
-}
-
-const Access* worst_access(const Outcome& outcome) {
-  const std::vector<CostlyAccess> costly = costly_accesses(outcome);
-  return costly.empty() ? nullptr : costly.front().access;
-}
-
-std::string waste_text(const Access& access) {
-  const char* verb = std::array{"reads", "writes", "updates"}.at(static_cast<size_t>(access.kind));
-  if (!is_global(access))
-    return fmt::format("each warp {} shared memory with a {}-way bank conflict", verb, bank_ways(access));
-  return fmt::format("each warp {} {} sectors where {} would do", verb, per_request(cost(access), access),
-                     per_request(least_cost(access), access));
-}
-
-const char* advice_text(const Access& access) {
-  return is_global(access) ? "Let neighbouring threads use neighbouring addresses, starting at a multiple of 32 bytes."
-                           : "Pad the array's rows, or index it so that a warp's threads fall in different banks.";
-}
-
-std::string place_text(const Access& access) {
-  return fmt::format("{}:{}", std::filesystem::path(access.file).filename().string(), access.line);
-}
-
 std::string explanation_summary(const Outcome& outcome) {
+  if (outcome.profile) return launches_kernels(outcome) ? bound_text(outcome) : "It launches no kernel.";
   const Access* worst = worst_access(outcome);
   const std::optional<double> lanes = outcome.metric("active_lanes");
   return (worst == nullptr ? "No access wastes much."
                            : fmt::format("At {}, {}.", place_text(*worst), waste_text(*worst))) +
-         (lanes ? fmt::format(" On average {} of a warp's 32 lanes are active.", figure(*lanes)) : "");
+         (lanes ? fmt::format(" On average {} of a warp's 32 lanes are active.", one_decimal(*lanes)) : "");
+}
+
+std::string explanation_caveat(const Outcome& outcome) {
+  if (outcome.engine == source_engine)
+    return "These count the source as written. Built with nvcc, a plugin is counted as it was compiled.";
+  if (outcome.profile && std::ranges::count(costly_lines(outcome), 0, &LineCost::line) > 0)
+    return "A kernel that was built without -lineinfo has no source lines, and is named as a whole.";
+  return "";
 }
 
 void write_explanation(std::ostream& out, const Record& record, const KeptSources& kept_sources) {
   const Outcome& outcome = record.outcome;
   out << printable(full_label(record.which)) << '\n';
   if (outcome.status != Status::ok) {
-    out << "  " << to_text(outcome.status) << ": " << printable(outcome.message) << '\n';
-    return;
+    out << indented(fmt::format("{}: {}", to_text(outcome.status), outcome.message));
+  } else if (!launches_kernels(outcome)) {
+    out << indented("It launches no kernel.");
+  } else {
+    (outcome.profile ? write_profile : write_counts)(out, record, kept_sources);
+    for (const std::string& warning : outcome.warnings) out << indented(warning);
   }
-  if (!outcome.metric("active_lanes")) {
-    out << "  It launches no kernel.\n";
-    return;
-  }
-  out << lay_out(access_columns(record, kept_sources)) << "  " << printable(explanation_summary(outcome)) << '\n';
-  if (std::ranges::any_of(outcome.accesses, &Access::is_estimate))
-    out << "  A row with ~ is an estimate: it predicts which machine instructions ptxas makes of that access.\n";
-  if (outcome.engine == source_engine) out << "  " << source_engine_caveat << '\n';
-  for (const std::string& warning : outcome.warnings) out << "  " << printable(warning) << '\n';
 }
 
 }  // namespace warpsweep

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include "support/landscape.hpp"
+#include "support/profiles.hpp"
 
 namespace warpsweep::test {
 namespace {
@@ -24,7 +25,8 @@ TEST_F(Page, ARealRunLeadsWithItsWinnerAndHasABarForEachCaseAndATableThatSorts) 
   browser().click(".cases th button", "time");
   browser().click(".cases th button", "time");
   EXPECT_THAT(browser().texts(case_rows).front(), HasSubstr("read_coalesced block=32x8"));
-  EXPECT_THAT(browser().text(".reasons"), HasSubstr("warpsweep run SPEC --device emulator"));
+  EXPECT_THAT(browser().text(".reasons"),
+              AllOf(HasSubstr("warpsweep run RUN --explain"), HasSubstr("warpsweep run SPEC --device emulator")));
 }
 
 TEST_F(Page, AnyProblemHasItsChartAndAWinnerLinksToItAndToItsRows) {
@@ -74,6 +76,21 @@ TEST_F(Page, AReasonMarksTheCostlyLineOfTheKernelsSource) {
   browser().choose("Case", "padded");
   EXPECT_THAT(browser().texts(".costly"), IsEmpty());
   EXPECT_THAT(browser().text(".reasons"), AllOf(HasSubstr("No access wastes much."), HasSubstr("__syncthreads")));
+}
+
+TEST_F(Page, AGpusReasonLeadsWithTheBoundAndGivesEachLinesShareOfTheStalls) {
+  Record library = profiled_record("library", "device_memory", 0.8);
+  library.outcome.profile->lines = {{.file = "closed_kernel", .stalls = {{"long_scoreboard", 1}}}};
+  store_run(scratch.path() / "run",
+            {profiled_tile_record("conflicted", scratch.write("tile.cu", tile_source), 32), library});
+  open({"run"});
+  browser().choose("Case", "conflicted");
+  EXPECT_THAT(browser().text(".reasons .lead"), HasSubstr("Bound by memory: the use of L1"));
+  EXPECT_THAT(browser().texts(".costly code"), ElementsAre("tile[i] = in[i];", "out[i] = tile[32 * i];"));
+  EXPECT_THAT(browser().texts(".cost"), ElementsAre(StartsWith("25% of the stalls. Warps wait here for data"),
+                                                    AllOf(StartsWith("75% of the stalls."), HasSubstr("32-way"))));
+  browser().choose("Case", "library");
+  EXPECT_THAT(browser().text(".reasons"), AllOf(HasSubstr("closed_kernel"), HasSubstr("without -lineinfo")));
 }
 
 TEST_F(Page, TheSourceIsTheRunsOwnCopyAndStaysText) {

@@ -1,7 +1,8 @@
 add_executable(warpsweep
   best.cpp check.cpp compare.cpp explain.cpp list.cpp new.cpp replay.cpp report.cpp run.cpp status.cpp strict.cpp
   submit.cpp task.cpp
-  command.cpp devices.cpp live_job.cpp main.cpp offers.cpp planning.cpp playoffs.cpp shared.cpp sweeping.cpp)
+  case_choice.cpp command.cpp devices.cpp live_job.cpp main.cpp offers.cpp planning.cpp playoffs.cpp profiling.cpp
+  shared.cpp sweeping.cpp)
 warpsweep_embed(warpsweep template_files.hpp template/CMakeLists.txt.in template/NAME.cu template/NAME.yaml)
 target_compile_definitions(warpsweep PRIVATE WARPSWEEP_VERSION="${PROJECT_VERSION}")
 target_link_libraries(warpsweep PRIVATE warpsweep_cluster warpsweep_report warpsweep_runner Boost::program_options fmt::fmt)

@@ -48,13 +48,16 @@ Devices devices_for(const Run& run, const Arguments& arguments) {
   return devices;
 }
 
+std::vector<int> ordinals_of(const Devices& devices) {
+  if (!devices.ordinals.empty()) return devices.ordinals;
+  std::vector<int> all(static_cast<size_t>(count_gpus_in_child()));
+  std::iota(all.begin(), all.end(), 0);
+  return all;
+}
+
 void start_workers(const Devices& devices, Workers& workers) {
   const DeviceKind kind = devices.kind.value_or(DeviceKind::cuda);
-  std::vector<int> ordinals = devices.ordinals;
-  if (ordinals.empty()) {
-    ordinals.resize(static_cast<size_t>(count_gpus_in_child()));
-    std::iota(ordinals.begin(), ordinals.end(), 0);
-  }
+  const std::vector<int> ordinals = ordinals_of(devices);
   if (kind == DeviceKind::cuda && std::set(ordinals.begin(), ordinals.end()).size() < ordinals.size())
     notice("two workers share a GPU, and will disturb each other's times");
   for (const int ordinal : ordinals) workers.emplace_back(DeviceChoice{kind, ordinal, devices.timer});

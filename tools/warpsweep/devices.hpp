@@ -17,6 +17,9 @@ Devices chosen_devices(const Arguments& arguments);
 // A run keeps to the kind of device that it was planned for.
 Devices devices_for(const Run& run, const Arguments& arguments);
 
+// With `all`, it counts the GPUs.
+std::vector<int> ordinals_of(const Devices& devices);
+
 // The devices start in the background. `auto` is GPU 0.
 void start_workers(const Devices& devices, Workers& workers);
 

@@ -5,6 +5,7 @@
 #include "live_job.hpp"
 #include "planning.hpp"
 #include "playoffs.hpp"
+#include "profiling.hpp"
 #include "report/table.hpp"
 #include "shared.hpp"
 #include "store/retries.hpp"
@@ -57,7 +58,7 @@ PlanRange range_of(const Run& run, const Shard& shard) {
 // `retry` is the number of a stored list of cases to retry, or empty.
 std::string command_to_go_on(const Run& run, const Arguments& arguments, const std::string& retry) {
   std::vector<std::string> options;
-  for (const std::string name : {"shard", "device", "counters", "strict", "retry"}) {
+  for (const std::string name : {"shard", "device", "counters", "explain", "strict", "retry"}) {
     for (const std::string& value : arguments.all(name)) {
       options.push_back("--" + name);
       if (!value.empty()) options.push_back(value);
@@ -69,6 +70,8 @@ std::string command_to_go_on(const Run& run, const Arguments& arguments, const s
 
 int run(const Arguments& arguments) {
   const Shard shard = arguments.has("shard") ? parse_shard(arguments.one("shard")) : Shard{};
+  if (shard.count > 1 && arguments.has("explain"))
+    throw UserError("a shard does not know the winners; once all have ended, use `warpsweep run RUN --explain`");
   const std::vector<Status> retry = statuses_to_retry(arguments);
   Workers workers;
   std::optional<Run> run = existing_run(arguments);
@@ -101,6 +104,10 @@ int run(const Arguments& arguments) {
       hold_playoffs(*run, cases_of_shard(*run, shard), devices, workers);
     } else {
       results = results_after_playoffs(*run, devices, workers);
+      if (arguments.has("explain")) {
+        workers.clear();
+        keep_profiles(*run, results, devices);
+      }
     }
   } catch (const Interrupted&) {
     notice(fmt::format("stopped; go on with `{}`", command_to_go_on(*run, arguments, stored)));
@@ -134,6 +141,7 @@ Command run_command() {
            plugins_option(),
            device_option(),
            {"counters", "", "also read the hardware's counters, in a launch of their own"},
+           {"explain", "", "also profile each problem's winner and baseline, for `explain` and the web page"},
            {"shard", "I/N", "run only part I, from 0, of the plan cut into N"},
            strict_option(),
            retry_option(),

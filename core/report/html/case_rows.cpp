@@ -3,8 +3,8 @@
 #include <unordered_set>
 
 #include "model/text.hpp"
-#include "report/explain.hpp"
 #include "report/layout.hpp"
+#include "report/waste.hpp"
 
 namespace warpsweep::html {
 namespace {

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "report/html/metric_data.hpp"
+#include "report/line_costs.hpp"
 #include "report/results.hpp"
 
 namespace warpsweep::html {
@@ -15,7 +16,7 @@ class Reasons {
 
   // One for each of these cases that was counted by source line.
   Json reasons_for(const std::vector<Entry>& entries);
-  // The files that those name by number. Each has only the lines near an access.
+  // The files that those name by number. Each has only the lines near one that has a cost.
   [[nodiscard]] const Json& files() const { return files_; }
 
  private:
@@ -25,8 +26,8 @@ class Reasons {
   };
 
   Json reason_for(const Record& record);
-  // Puts the lines near the access into the page, and returns their file's number.
-  size_t include_source_of(const Access& access, const Record& record);
+  // Puts the lines near that one into the page, and returns their file's number.
+  size_t include_source_of(const LineCost& place, const Record& record);
 
   const Results* results_;
   std::map<std::pair<std::string, std::string>, File> read_;  // By the plugin's hash and the file's path.

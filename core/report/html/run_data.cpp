@@ -36,6 +36,15 @@ Json winner_of(const Race& race, const Objective& objective) {
   return winner;
 }
 
+// The cases that have a bar, and those that `run --explain` profiles.
+std::vector<Entry> entries_to_explain(const Race& race, size_t bars) {
+  std::vector<Entry> entries = entries_to_draw(race, bars);
+  for (const Summary* leading : {race.best, race.baseline}) {
+    if (leading != nullptr && std::ranges::count(entries, leading, &Entry::summary) == 0) entries.push_back({leading});
+  }
+  return entries;
+}
+
 Json problem_data(const Results& results, const Race& race, const RaceAllowance& allowance, Reasons& reasons) {
   const Objective objective = results.manifest.objective();
   const std::optional<SearchFindings> findings = search_findings(results, race);
@@ -48,7 +57,7 @@ Json problem_data(const Results& results, const Race& race, const RaceAllowance&
                {"faults", std::ranges::count_if(race.others, is_fault, &Summary::status)},
                {"charts", race_charts(race, objective, allowance)},
                {"tuning", tuning_charts(race, objective, findings, allowance)},
-               {"reasons", reasons.reasons_for(entries_to_draw(race, allowance.bars))}};
+               {"reasons", reasons.reasons_for(entries_to_explain(race, allowance.bars))}};
   if (findings) problem["search"] = findings->extent;
   if (race.best != nullptr) problem["winner"] = winner_of(race, objective);
   return problem;

@@ -1,14 +1,18 @@
 // Why a case is slow: its kernel's source, with the costly lines marked.
 
 function costNote(cost) {
-  const sentence = `${cost.text[0].toUpperCase()}${cost.text.slice(1)}${cost.is_estimate ? ", by an estimate" : ""}.`;
-  const share = `That wastes ${Math.round(100 * cost.share)}% of this case's memory traffic.`;
-  return make("p.cost", make("strong", sentence), ` ${share} ${cost.advice}`);
+  const percent = (share) => `${Math.round(100 * share)}%`;
+  const causes = cost.causes.map(
+      (cause) => [make("strong", cause.text),
+                  cause.traffic > 0 && ` That wastes ${percent(cause.traffic)} of this case's memory traffic.`,
+                  ` ${cause.advice} `]);
+  return make("p.cost", cost.stalls > 0 && `${percent(cost.stalls)} of the stalls. `, causes);
 }
 
 // The lines within `spans`, with a gap where some are left out. A costly line whose text is missing has its notes
 // alone.
 function listing(file, spans, costs) {
+  if (file.is_kernel) return [make("p", make("strong", file.name)), costs.map(costNote)];
   const isNear = (line) => spans.some(([first, last]) => line >= first && line <= last);
   const numbers = distinct([...Object.keys(file.lines).map(Number).filter(isNear), ...costs.map((cost) => cost.line)]);
   numbers.sort((a, b) => a - b);
@@ -41,16 +45,22 @@ function reasonBlock(reason, run) {
 }
 
 function howToGetReasons(run) {
+  if (run.files.length > 0 && !run.emulated)
+    return make("p", "This problem has not been profiled. ", make("code", "warpsweep run RUN --explain"),
+                " does that.");
   const explained = data.runs.findIndex((other) => other.files.length > 0);
   if (explained >= 0 && data.runs[explained] !== run)
     return make("p", "This run has no reasons by source line. ",
                 link(`The run in ${data.runs[explained].folder}`, `run${explained}`), " has.");
   if (run.emulated) return make("p", "No case here was seen to use memory, so there are no reasons by source line.");
-  const advice = "This run has no reasons by source line. The emulator finds them, and needs no GPU. " +
-      "Run the spec there at a small size, and report both runs:";
+  const advice = "This run has no reasons by source line. To get them for each winner and baseline, " +
+      "profile the run on its GPU:";
+  const otherwise = "With no GPU, or no permission to profile, run the spec on the emulator at a small size, " +
+      "and report both runs:";
   const commands =
       ["warpsweep run SPEC --device emulator --set SIZE=SMALL --out why", "warpsweep report RUN why -o why.html"];
-  return make("div.hint", make("p", advice), make("pre", commands.join("\n")));
+  return make("div.hint", make("p", advice), make("pre", "warpsweep run RUN --explain"), make("p", otherwise),
+              make("pre", commands.join("\n")));
 }
 
 // It starts with the first case that has a costly line.
@@ -63,7 +73,8 @@ function reasonsFor(problem, run) {
   const first = Math.max(reasons.findIndex((reason) => reason.costly.length > 0), 0);
   return [
     reasons.length < problem.ok &&
-        make("p.faint", `These are ${reasons.length} of ${problem.ok} cases. warpsweep explain has them all.`),
+        make("p.faint",
+             `These are ${reasons.length} of ${problem.ok} cases. warpsweep explain RUN CASE gives any other.`),
     switcher("Case", names, (i) => reasonBlock(reasons[i], run), first),
   ];
 }

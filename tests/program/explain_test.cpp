@@ -1,0 +1,151 @@
+// What `explain` makes of a profile, and which cases it takes. None of it needs a GPU.
+#include "build/builder.hpp"
+#include "build/source.hpp"
+#include "device/line_table.hpp"
+#include "model/text.hpp"
+#include "report/bound.hpp"
+#include "report/line_costs.hpp"
+#include "store/records.hpp"
+#include "support/profiles.hpp"
+#include "support/program.hpp"
+
+namespace warpsweep::test {
+namespace {
+
+TEST(Bounds, TheBusiestUnitBoundsAKernel) {
+  EXPECT_THAT(bound_text(profiled_record("add", "device_memory", 0.91).outcome),
+              StartsWith("Bound by memory: the use of device memory is at 91% of its peak."));
+  EXPECT_EQ(bound_of(profiled_record("product", "tensor", 0.7).outcome), Bound::arithmetic);
+}
+
+TEST(Bounds, WithNoBusyUnitItIsTheLaunchTooFewBlocksOrLatency) {
+  Outcome outcome = profiled_record("idle", "issue", 0.2).outcome;
+  outcome.metrics["occupancy"] = 0.25;
+  outcome.occupancy_limit = "registers";
+  EXPECT_THAT(bound_text(outcome), AllOf(StartsWith("Bound by latency"), HasSubstr("the limit is registers")));
+  outcome.metrics["waves"] = 0.125;
+  EXPECT_EQ(bound_of(outcome), Bound::latency) << "a small main kernel, beside others that fill the GPU";
+  outcome.profile->occupancy = 0.125;
+  EXPECT_EQ(bound_of(outcome), Bound::too_few_blocks);
+  outcome.metrics.erase("waves");
+  outcome.profile->mean_sm_seconds = 9.7e-6;
+  EXPECT_THAT(bound_text(outcome), HasSubstr("too few blocks: on average 10% of the multiprocessors"));
+  outcome.profile->busiest_sm_seconds = 30e-6;
+  EXPECT_THAT(bound_text(outcome), HasSubstr("the launch: kernels run for 30.00 µs"));
+}
+
+std::string causes_of(const LineProfile& line, const std::vector<Access>& accesses = {}) {
+  Outcome outcome = profiled_record("any", "issue", 0.2).outcome;
+  outcome.profile->lines = {line};
+  outcome.accesses = accesses;
+  const std::vector<LineCost> lines = costly_lines(outcome);
+  std::string text;
+  for (const Cause& cause : lines.at(0).causes) text += cause.text + " " + cause.advice + " ";
+  return text;
+}
+
+TEST(Causes, EachKindOfWaitingAndWasteHasItsSentence) {
+  const Metrics running{{"selected", 4}, {"a_later_gpus_reason", 3}, {"barrier", 5}};
+  EXPECT_THAT(causes_of({"k.cu", 1, 10, 320, 0, running}), StartsWith("It runs 100% of the instructions."));
+  EXPECT_THAT(causes_of({"k.cu", 1, 10, 320, 0, {{"barrier", 5}}}), HasSubstr("for the rest of their block"));
+  EXPECT_THAT(causes_of({"k.cu", 1, 10, 40, 0, running}), StartsWith("The warps diverge: on average 4 of their 32"));
+  EXPECT_THAT(causes_of({"k.cu", 1, 10, 320, 40, running}), StartsWith("It uses local memory"));
+  Access access{.file = "k.cu", .line = 1, .counts = {.requests = 10, .lanes = 50, .sectors = 10, .bytes = 320}};
+  EXPECT_THAT(causes_of({"k.cu", 1, 10, 320, 0, running}, {access}), HasSubstr("on average 5 of their 32"));
+  access.counts.lanes = 320;
+  access.kind = AccessKind::atomic;
+  EXPECT_THAT(causes_of({"k.cu", 1, 10, 320, 0, {{"lg_throttle", 5}}}, {access}), HasSubstr("for atomics"));
+}
+
+TEST(LineTables, CodeInlinedFromTheToolkitHasItsCallersLineInEveryKernel) {
+  WARPSWEEP_NEED_NVCC();
+  Scratch scratch;
+  scratch.write("k.cu", R"(extern "C" __global__ void first(const float* in, float* out) {
+  const float x = __ldg(in + threadIdx.x);
+  atomicAdd(out, x);
+}
+extern "C" __global__ void second(float* out) {
+  const float x = out[threadIdx.x];
+  out[threadIdx.x] = __shfl_xor_sync(~0U, x, 1);
+})");
+  const auto source = std::make_shared<Source>(gather_source(scratch.path(), {"k.cu"}, {}));
+  for (const char* architecture : {"sm_75", "sm_90"}) {
+    const std::string cubin = Compiler().compile({source, Target::cubin, architecture}).build.binary;
+    const auto lines_of_kernel = [&](const std::string& kernel) {
+      const LineTable table(cubin, kernel);
+      std::set<std::string> lines;
+      for (uint64_t offset = 0; offset < 512; offset += 16) {
+        if (const std::optional<SourceLine> line = table.line_at(offset))
+          lines.insert(split(line->file, "/").back() + ":" + std::to_string(line->line));
+      }
+      return lines;
+    };
+    EXPECT_THAT(lines_of_kernel("first"), ElementsAre("k.cu:1", "k.cu:2", "k.cu:3", "k.cu:4"));
+    EXPECT_THAT(lines_of_kernel("second"), ElementsAre("k.cu:5", "k.cu:6", "k.cu:7", "k.cu:8"));
+    EXPECT_THAT(lines_of_kernel("third"), IsEmpty());
+  }
+  EXPECT_FALSE(LineTable("", "first").line_at(0));
+}
+
+// A GPU's run of three cases. The winner, `padded`, and the baseline, `tiled`, have been profiled.
+class Explaining : public ProgramTest {
+ protected:
+  void SetUp() override {
+    variables["CUDA_VISIBLE_DEVICES"] = "";
+    const std::string file = scratch.write("tile.cu", tile_source);
+    std::vector<Record> profiled{profiled_tile_record("tiled", file, 32), profiled_tile_record("padded", file, 1)};
+    store_run(scratch.path() / "run",
+              {timed_record("tiled", 100e-6), timed_record("padded", 25e-6), timed_record("naive", 900e-6)},
+              {.spec_file = "my spec.yaml", .baselines = {"tiled"}});
+    const warpsweep::Run run = Run::open(scratch.path() / "run");
+    RecordWriter writer(run, run.profiles_folder());
+    for (const Record& record : profiled) writer.append(record);
+  }
+};
+
+TEST_F(Explaining, AKeptProfileLeadsWithTheBoundAndThenGivesTheCostliestLines) {
+  const Result result = warpsweep({"explain", "run", "Baseline"});
+  EXPECT_EQ(result.status, 0) << result.err;
+  const Words lines = lines_of(result.out);
+  EXPECT_THAT(lines.at(1), HasSubstr("Bound by memory: the use of L1 and shared memory is at 90%"));
+  EXPECT_THAT(result.out, ::testing::ContainsRegex("tile.cu:5 +75% +100 +3200 +100 +out.i. = tile.32 . i.;\n"
+                                                   " +tile.cu:3 +25% +100 +400 +400 +tile.i. = in.i.;\n\n"));
+  EXPECT_THAT(lines, Contains(AllOf(HasSubstr("tile.cu:5"), HasSubstr("32-way bank conflict"))));
+  EXPECT_THAT(result.out, AllOf(HasSubstr("Pad the array"), Not(HasSubstr("tile.cu:2"))));
+}
+
+TEST_F(Explaining, WithNoCaseItTakesTheWinnerAndTheBaseline) {
+  EXPECT_THAT(
+      warpsweep({"explain", "run"}).out,
+      AllOf(StartsWith("transpose rows=64 padded"), HasSubstr("\ntranspose rows=64 tiled"), Not(HasSubstr("naive"))));
+}
+
+TEST_F(Explaining, TwoCasesStandSideBySideHoweverTheyAreNamed) {
+  const std::string text = warpsweep({"explain", "run", "baseline", "best"}).out;
+  EXPECT_THAT(text, AllOf(::testing::ContainsRegex("time +100.0 µs +25.00 µs"),
+                          ::testing::ContainsRegex("wavefronts +3200 +100\n"), HasSubstr("differ most at tile.cu:5.")));
+  const std::string tiled = to_hex(records().at(0).which.id).substr(0, 8);
+  EXPECT_EQ(warpsweep({"explain", "run", tiled, "padded"}).out, text);
+  EXPECT_EQ(warpsweep({"explain", "run", tiled, to_hex(records().at(1).which.id)}).out, text);
+  expect_refusal({"explain", "run", "best", "tild"}, "no case `tild`; give `best`");
+}
+
+TEST_F(Explaining, WhereNothingCanBeProfiledItGivesTheEmulatorsCommand) {
+  expect_refusal({"explain", "run", "naive"}, "warpsweep explain 'my spec.yaml' --set variant=naive");
+}
+
+TEST_F(Explaining, AShardAndASpecCannotBeProfiled) {
+  expect_refusal({"run", "run", "--explain", "--shard", "0/2"}, "a shard does not know the winners");
+  expect_refusal({"explain", spec("benchmark: faults"), "--device", "0"}, "`run` it and then explain the run's folder");
+}
+
+TEST_F(Explaining, TheEmulatorsCasesStandSideBySideButHaveNoBest) {
+  warpsweep({"run", spec("benchmark: transpose\nsweep: {variant: [tiled, padded], rows: 32, cols: 32}"), "--device",
+             "emulator", "--out", "emulated", "--explain"});
+  EXPECT_THAT(warpsweep({"explain", "emulated", "tiled", "padded"}).out,
+              AllOf(::testing::ContainsRegex("wavefronts +1056 +64\n"), HasSubstr("32-way bank conflict")));
+  expect_refusal({"explain", "emulated", "best"}, "the emulator gives no times");
+}
+
+}  // namespace
+}  // namespace warpsweep::test

@@ -1,0 +1,52 @@
+#include "case_choice.hpp"
+
+#include <fmt/format.h>
+
+#include "model/text.hpp"
+#include "shared.hpp"
+
+namespace warpsweep::cli {
+namespace {
+
+// The `ok` cases come first, from the fastest.
+const Summary* first_case_in(const Race& race, const std::function<bool(const Summary&)>& matches) {
+  for (const Entry& entry : race.entries) {
+    if (matches(*entry.summary)) return entry.summary;
+  }
+  const auto other = std::ranges::find_if(race.others, [&](const Summary* summary) { return matches(*summary); });
+  return other == race.others.end() ? nullptr : *other;
+}
+
+bool starts_an_id(const Run& run, const std::string& word) {
+  bool starts = false;
+  run.for_each_case_id([&](uint64_t id, uint64_t /*position*/) { starts |= to_hex(id).starts_with(word); });
+  return starts;
+}
+
+}  // namespace
+
+CaseChoice::CaseChoice(const Run& run, const Races& races, std::string word) : word_(std::move(word)) {
+  if (starts_an_id(run, lower(word_))) {
+    const uint64_t id = find_case(run, word_).id;
+    for (auto race = races.begin(); race != races.end() && single_ == nullptr; ++race)
+      single_ = first_case_in(*race, [&](const Summary& summary) { return summary.id == id; });
+    return;
+  }
+  if (std::ranges::any_of(races, [&](const Race& race) { return in(race) != nullptr; })) return;
+  if (same_name(word_, "best") || same_name(word_, "baseline")) {
+    const bool is_emulated = run.manifest().device_kind == DeviceKind::emulator;
+    throw UserError(fmt::format("no problem of this run has a {} case{}; give a variant's name, or a case's id",
+                                lower(word_), is_emulated ? ", since the emulator gives no times" : ""));
+  }
+  throw UserError(fmt::format("the run has no case `{}`; give `best`, `baseline`, a variant's name, or an id from `{}`",
+                              word_, command_text("report", run.folder(), {"--all"})));
+}
+
+const Summary* CaseChoice::in(const Race& race) const {
+  if (single_ != nullptr) return first_case_in(race, [&](const Summary& summary) { return &summary == single_; });
+  if (same_name(word_, "best")) return race.best;
+  if (same_name(word_, "baseline") && race.baseline != nullptr) return race.baseline;
+  return first_case_in(race, [&](const Summary& summary) { return same_name(summary.labels->variant, word_); });
+}
+
+}  // namespace warpsweep::cli
