@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "model/text.hpp"
+#include "system/files.hpp"
 
 namespace warpsweep {
 namespace {
@@ -68,7 +69,7 @@ void add_word(Flags& flags, const std::string& word, const Location& where) {
 
 void add_option(Flags& flags, const ValueOption& option, const Text& value, const fs::path& folder) {
   if (value.text.empty()) value.where.fail(fmt::format("{} needs a value", option.name));
-  const fs::path path = option.is_path ? weakly_canonical(absolute(folder / value.text)) : "";
+  const fs::path path = option.is_path ? weakly_canonical(absolute(path_from(folder, value.text))) : "";
   if (option.is_path && !exists(path))
     value.where.fail(fmt::format("there is no {}; paths in `flags` are relative to the spec", path.string()));
   if (option.name == "-I" && !holds_system_headers(path)) return flags.include_folders.push_back(path);

@@ -104,9 +104,10 @@ Source gather_source(const fs::path& folder, const Text& file, const std::vector
     std::error_code ignored;
     return is_regular_file(path, ignored);
   };
-  if (!is_file(folder / file.text))
-    file.where.fail(fmt::format("there is no file {}; paths are relative to the spec", (folder / file.text).string()));
-  const fs::path given = absolute(folder / file.text);
+  const fs::path typed = path_from(folder, file.text);
+  if (!is_file(typed))
+    file.where.fail(fmt::format("there is no file {}; paths are relative to the spec", typed.string()));
+  const fs::path given = absolute(typed);
   const Flags read = read_flags(flags, folder);
   Source source{.files = {{canonical(given.parent_path()) / given.filename(), ""}}, .flags = read.words};
   fs::path root = fs::path(source.files.front().path).parent_path();

@@ -86,7 +86,7 @@ Array load_array(const std::filesystem::path& folder, const std::string& name) {
   constexpr std::string_view with_tensor = ".safetensors#";
   const size_t found = name.find(with_tensor);
   const size_t mark = found == std::string::npos ? name.size() : found + with_tensor.size() - 1;
-  const std::filesystem::path file = folder / name.substr(0, mark);
+  const std::filesystem::path file = path_from(folder, name.substr(0, mark));
   std::ifstream stream = open_to_read(file);
   try {
     if (!is_regular_file(file)) throw UserError("it is not a file");

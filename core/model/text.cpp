@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cctype>
 #include <numeric>
 
@@ -62,6 +63,12 @@ std::vector<std::string> split(std::string_view text, std::string_view separator
 bool is_identifier(std::string_view text) {
   const auto is_allowed = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };
   return !text.empty() && text.find_first_of("0123456789") != 0 && std::ranges::all_of(text, is_allowed);
+}
+
+std::optional<bool> truth_of(std::string_view word) {
+  if (contains(std::array{"true", "yes", "on", "1"}, lower(word))) return true;
+  if (contains(std::array{"false", "no", "off", "0"}, lower(word))) return false;
+  return {};
 }
 
 std::string counted(uint64_t count, std::string_view noun) {

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -17,6 +18,9 @@ std::string join(const std::vector<std::string>& parts, std::string_view separat
 std::vector<std::string> split(std::string_view text, std::string_view separators);
 // A name as C writes it.
 bool is_identifier(std::string_view text);
+
+// Of true, yes, on and 1, or their opposites, in any letter case. Empty for any other word.
+std::optional<bool> truth_of(std::string_view word);
 
 // "1 case", "2 cases".
 std::string counted(uint64_t count, std::string_view noun);

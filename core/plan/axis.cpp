@@ -21,6 +21,8 @@ Expression sms(const Location& where) { return {Kind::name, std::string(sms_name
 Sides read_word(const Axis& axis, const Text& text, const std::vector<std::string>& words) {
   const auto found = std::ranges::find_if(words, [&](const std::string& word) { return same_name(word, text.text); });
   if (found != words.end()) return {constant(*found, text.where)};
+  if (const std::optional<std::string> truth = truth_word_among(words, text.text))
+    return {constant(*truth, text.where)};
   if (contains(words, element_type_word(text.text))) return {constant(element_type_word(text.text), text.where)};
   // Release 0.1 named either fp8 type by its size alone.
   if (axis.name == "dtype" && same_name(text.text, "b8") && contains(words, "e4m3") != contains(words, "e5m2"))
@@ -45,6 +47,12 @@ std::pair<Value, bool> read_bound(const Text& text, AxisType type, const Aliases
 }
 
 }  // namespace
+
+std::optional<std::string> truth_word_among(const std::vector<std::string>& words, const std::string& text) {
+  const std::optional<bool> truth = truth_of(text);
+  if (!truth || !contains(words, "true") || !contains(words, "false")) return {};
+  return *truth ? "true" : "false";
+}
 
 AxisValues::AxisValues(const Axis& axis, AxisType type, const std::vector<std::string>& words, const Aliases& aliases)
     : type_(type) {

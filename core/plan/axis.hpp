@@ -54,6 +54,9 @@ class AxisValues {
   std::vector<Item> items_;
 };
 
+// If `words` are those of a boolean, the one that `text` stands for: "true" for `yes`.
+std::optional<std::string> truth_word_among(const std::vector<std::string>& words, const std::string& text);
+
 // A grid's sides; or one word, which is `auto` or the canonical text of a grid that needs `sms`.
 std::vector<Value> evaluate_grid(const Sides& sides, const Lookup& lookup);
 // The canonical text of a block's or grid's evaluated sides.

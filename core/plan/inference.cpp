@@ -12,10 +12,12 @@
 namespace warpsweep {
 namespace {
 
-// What the compiler is to read: `float`, `Layout::row`, `unsigned int`, `0x40`, and a macro's `0.5f`.
+// What the compiler is to read: `float`, `Layout::row`, `unsigned int`; and in a macro, a number whose
+// spelling gives its type, as that of `0.5f` or `0xffffffff` does.
 bool is_word(const Text& value, const Aliases& aliases, bool is_of_macro) {
-  static const std::regex cpp_word(R"([A-Za-z_][\w: <>]*\*?|0x[\da-f]+[ul]*)", std::regex::icase);
-  static const std::regex typed_number(R"(-?[\d.]+(e[-+]?\d+)?(f|u|l|ul|ll|ull))", std::regex::icase);
+  static const std::regex cpp_word(R"([A-Za-z_][\w: <>]*\*?)", std::regex::icase);
+  static const std::regex typed_number(R"(-?[\d.]+(e[-+]?\d+)?(f|u|l|ul|ll|ull)|0x[\da-f]+[ul]+|0x[\da-f]{8,})",
+                                       std::regex::icase);
   constexpr size_t longest_word = 200;
   if (value.text.size() > longest_word) return false;
   if (!std::regex_match(value.text, cpp_word)) return is_of_macro && std::regex_match(value.text, typed_number);
@@ -35,7 +37,14 @@ Parameter word_parameter(const std::string& name, const std::vector<Text>& value
     }
     if (!contains(words, value.text)) words.push_back(value.text);
   }
-  if (name == "dtype" || (!is_macro(name) && find_element_type(words.front()) != nullptr)) {
+  // A macro's ON or YES may be the source's own name.
+  const auto is_truth = [&](const std::string& word) {
+    return truth_of(word) && (!is_macro(name) || word == lower(word) || word == "True" || word == "False");
+  };
+  if (std::ranges::all_of(words, is_truth)) {
+    parameter.preset = truth_of(words.front()) == true ? "true" : "false";
+    words = {"false", "true"};
+  } else if (name == "dtype" || (!is_macro(name) && find_element_type(words.front()) != nullptr)) {
     parameter.preset = element_type_word(words.front());
     words = element_type_names();
     if (!contains(words, to_text(parameter.preset)))

@@ -44,6 +44,8 @@ void resolve_against(const Expression& axis, Expression& other, const Vocabulary
   if (words == vocabulary.words_of_axis.end()) return;
   if (contains(words->second, lower(*text))) {
     other.kind = Expression::Kind::constant;
+  } else if (const std::optional<std::string> truth = truth_word_among(words->second, *text)) {
+    other = {Expression::Kind::constant, *truth, {}, other.where};
   } else if (other.kind == Expression::Kind::constant || !contains(vocabulary.names, *text)) {
     other.where.fail(fmt::format("unknown {} `{}`; {}", axis.name(), *text, suggest(*text, words->second)));
   }
@@ -67,6 +69,16 @@ void resolve(Expression& expression, const Vocabulary& vocabulary) {
     expression.where.fail(fmt::format("unknown {} `{}`; {}", is_name ? "name" : "word", *text, suggest(*text, known)));
   }
   expression.kind = Expression::Kind::constant;
+}
+
+// The name of a boolean, or of a number that starts as 0 or 1. Any other number would most likely always pass.
+bool is_a_flag(const Expression& expression, const std::vector<const Benchmark*>& benchmarks) {
+  if (expression.kind != Expression::Kind::name) return false;
+  return std::ranges::any_of(benchmarks, [&](const Benchmark* benchmark) {
+    return std::ranges::any_of(declarations(*benchmark), [&](const Parameter* declared) {
+      return same_name(declared->name, expression.name()) && truth_of(to_text(declared->preset));
+    });
+  });
 }
 
 }  // namespace
@@ -117,6 +129,7 @@ void resolve_words(Expression& expression, const std::vector<const Benchmark*>& 
 Expression read_condition(const Text& text, const std::vector<const Benchmark*>& benchmarks, const Aliases& aliases) {
   Expression condition = aliases.read(text);
   resolve_words(condition, benchmarks);
+  if (is_a_flag(condition, benchmarks)) return as_condition(std::move(condition));
   if (!condition.is_condition()) text.where.fail("a condition must compare something, as `block.x <= 256` does");
   return condition;
 }

@@ -111,6 +111,8 @@ bool equal(const Value& a, const Value& b, const Expression& at) {
   const auto* left = std::get_if<std::string>(&a);
   const auto* right = std::get_if<std::string>(&b);
   if ((left == nullptr) != (right == nullptr)) {
+    if (const std::optional<bool> holds = truth_of(left != nullptr ? *left : *right))
+      return widened(left != nullptr ? b : a, at) == truth(*holds);
     at.where.fail(
         fmt::format("`{}` and `{}` cannot be compared: one is a word, and one a number", to_text(a), to_text(b)));
   }

@@ -71,6 +71,9 @@ Expression parse_claim(const Text& source);
 // One to three expressions with an x between them: "256", "32x8", "4*sms".
 std::vector<Expression> parse_shape(const Text& source);
 
+// `flag` as `flag != 0`. A boolean's words compare as 1 and 0.
+Expression as_condition(Expression name);
+
 // Gives the value of a `name` expression.
 using Lookup = std::function<Value(const Expression& name)>;
 Value evaluate(const Expression& expression, const Lookup& lookup);

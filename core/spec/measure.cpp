@@ -32,9 +32,9 @@ double read_drop(const Text& value, const Text& key) {
 
 // `true`, `false`, or names with commas between them.
 void read_counters(Measure& measure, const Text& value) {
-  measure.counters = !same_name(value.text, "false");
+  measure.counters = truth_of(value.text).value_or(true);
   measure.further_counters.clear();
-  if (!measure.counters || same_name(value.text, "true")) return;
+  if (truth_of(value.text)) return;
   const bool has_brackets = value.text.starts_with('[') && value.text.ends_with(']');
   std::istringstream list(has_brackets ? value.text.substr(1, value.text.size() - 2) : value.text);
   for (std::string item; std::getline(list, item, ',');) {

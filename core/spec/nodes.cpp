@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <array>
-
 #include "model/text.hpp"
 
 namespace warpsweep {
@@ -60,11 +58,8 @@ void allow_keys(const YamlNode& mapping, const std::vector<std::string>& known, 
 }
 
 bool read_truth(const Text& value, std::string_view key) {
-  const std::string word = lower(value.text);
-  const bool is_true = contains(std::array{"true", "yes", "on"}, word);
-  if (!is_true && !contains(std::array{"false", "no", "off"}, word))
-    value.where.fail(fmt::format("`{}` takes true or false, and not `{}`", key, value.text));
-  return is_true;
+  if (const std::optional<bool> truth = truth_of(value.text)) return *truth;
+  value.where.fail(fmt::format("`{}` takes true or false, and not `{}`", key, value.text));
 }
 
 }  // namespace warpsweep

@@ -85,9 +85,24 @@ std::optional<int64_t> exact_integer(const std::string& digits, int exponent, in
   return value;
 }
 
+// Empty unless a number such as 0x40 starts here.
+std::optional<int64_t> read_hexadecimal(const Text& source, size_t& at) {
+  const std::string_view text = source.text;
+  if (lower(text.substr(at, 2)) != "0x" || at + 2 == text.size() ||
+      std::isxdigit(static_cast<unsigned char>(text[at + 2])) == 0)
+    return {};
+  int64_t value = 0;
+  const auto [end, error] = std::from_chars(text.data() + at + 2, text.data() + text.size(), value, 16);
+  if (error != std::errc{}) source.at(at).fail("this number does not fit in 64 bits");
+  at = static_cast<size_t>(end - text.data());
+  skip_type_suffix(text, at);
+  return value;
+}
+
 }  // namespace
 
 Value read_number(const Text& source, size_t& offset) {
+  if (const std::optional<int64_t> hexadecimal = read_hexadecimal(source, offset)) return *hexadecimal;
   const std::string_view text = source.text;
   const size_t start = offset;
   std::string digits = read_digits(text, offset);

@@ -1,4 +1,4 @@
-// Numbers as people write them: 1048576, 1_048_576, 1e6, 64Ki, 256 MiB.
+// Numbers as people write them: 1048576, 1_048_576, 1e6, 0x40, 64Ki, 256 MiB.
 #pragma once
 
 #include "model/case.hpp"

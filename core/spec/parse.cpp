@@ -16,9 +16,21 @@ using Kind = Expression::Kind;
 
 constexpr size_t longest_expression = 1000;
 constexpr int not_precedence = 3;
+constexpr int shift_precedence = 5;
 constexpr int negate_precedence = 8;
 
 bool is_name_character(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_' || c == '.'; }
+
+bool is_shape(const Expression& name) {
+  return name.kind == Kind::name && (name.name() == "block" || name.name() == "grid");
+}
+
+Expression joined_by(Kind kind, Expression left, Expression right, const Location& where) {
+  Expression both{kind, {}, {}, where};
+  both.operands.push_back(std::move(left));
+  both.operands.push_back(std::move(right));
+  return both;
+}
 
 class Parser {
  public:
@@ -35,10 +47,12 @@ class Parser {
       const Location where = source_->at(at_ - spelling->text.size());
       // A power groups from the right, and its exponent may be negative.
       Expression right = expression(spelling->kind == Kind::power ? negate_precedence : spelling->precedence + 1);
-      Expression both{spelling->kind, {}, {}, where};
-      both.operands.push_back(std::move(left));
-      both.operands.push_back(std::move(right));
-      left = checked(std::move(both));
+      const bool is_equality = spelling->kind == Kind::equal || spelling->kind == Kind::not_equal;
+      if (is_equality && is_shape(left) && take_cross()) {
+        left = shape_comparison(spelling->kind, left, std::move(right));
+      } else {
+        left = checked(joined_by(spelling->kind, std::move(left), std::move(right), where));
+      }
     }
     return left;
   }
@@ -54,6 +68,9 @@ class Parser {
     at_ += token.size();
     return true;
   }
+
+  // What stands between a shape's sides.
+  bool take_cross() { return take("x") || take("×"); }
 
   void finish() {
     const std::string_view next = rest();
@@ -93,9 +110,24 @@ class Parser {
     return nullptr;
   }
 
+  // `block == 32x8` compares each side. It has been read up to its first x.
+  Expression shape_comparison(Kind kind, const Expression& shape, Expression first) {
+    const auto compared = [&](const std::string& suffix, Expression size) {
+      const std::string side = shape.name() + suffix;
+      return joined_by(kind, {Kind::name, side, {}, shape.where, side}, std::move(size), shape.where);
+    };
+    const Kind link = kind == Kind::equal ? Kind::logical_and : Kind::logical_or;
+    Expression x_and_y =
+        joined_by(link, compared(".x", std::move(first)), compared(".y", expression(shift_precedence)), shape.where);
+    Expression z =
+        take_cross() ? expression(shift_precedence) : Expression{Kind::constant, int64_t{1}, {}, shape.where};
+    return joined_by(link, std::move(x_and_y), compared(".z", std::move(z)), shape.where);
+  }
+
   static Expression checked(Expression expression) {
     const bool logical = expression.kind >= Kind::logical_and;
-    for (const Expression& operand : expression.operands) {
+    for (Expression& operand : expression.operands) {
+      if (logical && operand.kind == Kind::name) operand = as_condition(std::move(operand));
       if (logical && !operand.is_condition()) {
         operand.where.fail("`and`, `or` and `not` take comparisons, such as `n > 0`");
       }
@@ -251,12 +283,22 @@ Expression parse_claim(const Text& source) {
   return claim;
 }
 
+Expression as_condition(Expression name) {
+  const Location where = name.where;
+  return joined_by(Kind::not_equal, std::move(name), {Kind::constant, int64_t{0}, {}, where}, where);
+}
+
 std::vector<Expression> parse_shape(const Text& source) {
+  if (lower(source.text).starts_with("0x")) {
+    source.where.fail(
+        fmt::format("`{}` could be a shape, whose sides must each be at least 1, or hexadecimal; write it in decimal",
+                    source.text));
+  }
   Parser parser(source);
   std::vector<Expression> sides;
   do {
     sides.push_back(parser.expression());
-  } while (parser.take("x") || parser.take("×"));
+  } while (parser.take_cross());
   parser.finish();
   if (sides.size() > 3) source.where.fail("a shape has at most three sides, as 8x8x4 has");
   return sides;

@@ -47,7 +47,7 @@ void read_descriptions(Spec& spec, const YamlNode& root) {
   }
 }
 
-// `true` gives a switch, and `false` nothing.
+// `true` gives a switch, and `false` nothing, unless it undoes one of `submit`'s defaults.
 std::vector<Text> read_sbatch_options(const YamlNode& node) {
   std::vector<Text> options;
   for (const YamlNode& child : entries(node, "`slurm`", "partition: gpu")) {
@@ -57,14 +57,20 @@ std::vector<Text> read_sbatch_options(const YamlNode& node) {
       child.key.where.fail(
           fmt::format("`{}` is no long option of sbatch, as `partition` and `mem-per-cpu` are", child.key.text));
     const std::string value = joined(child).text;
-    if (same_name(value, "false")) continue;
-    options.push_back({"--" + name + (same_name(value, "true") ? "" : "=" + value), child.key.where});
+    const bool is_default = name == "requeue" || name == "gres";
+    const bool is_sbatchs_word =
+        (value == "0" || value == "1") ? !is_default : name == "kill-on-invalid-dep" && !same_name(value, "false");
+    const std::optional<bool> truth = is_sbatchs_word ? std::nullopt : truth_of(value);
+    if (truth == false && is_default)
+      options.push_back({name == "gres" ? "--gres=none" : "--no-requeue", child.key.where});
+    if (truth == false || (truth == true && is_default)) continue;
+    options.push_back({"--" + name + (truth ? "" : "=" + value), child.key.where});
   }
   return options;
 }
 
 std::filesystem::path plugin_path(const Text& place, const std::filesystem::path& spec_file) {
-  std::filesystem::path path = spec_file.parent_path() / place.text;
+  std::filesystem::path path = path_from(spec_file.parent_path(), place.text);
   std::error_code error;
   if (exists(path, error)) return path;
   if (error) place.where.fail(fmt::format("cannot use {}: {}", path.string(), error.message()));

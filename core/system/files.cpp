@@ -9,10 +9,17 @@
 #include <cstring>
 #include <random>
 
+#include "system/host.hpp"
+
 namespace warpsweep {
 
 void fail_to(std::string_view verb, const std::filesystem::path& path) {
   throw FileError(fmt::format("cannot {} {}: {}", verb, path.string(), std::strerror(errno)));
+}
+
+std::filesystem::path path_from(const std::filesystem::path& folder, const std::string& text) {
+  const std::string home = text.starts_with("~/") ? environment("HOME") : "";
+  return home.empty() ? folder / text : std::filesystem::path(home + text.substr(1));
 }
 
 Descriptor::~Descriptor() {

@@ -20,6 +20,9 @@ class FileError : public UserError {
 // Throws a FileError such as "cannot write x: No space left on device", from errno.
 [[noreturn]] void fail_to(std::string_view verb, const std::filesystem::path& path);
 
+// A path as it was typed, from `folder`. One that starts with ~/ is from the home folder.
+std::filesystem::path path_from(const std::filesystem::path& folder, const std::string& text);
+
 class Descriptor {
  public:
   explicit Descriptor(int number = -1) : number_(number) {}

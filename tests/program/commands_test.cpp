@@ -78,6 +78,29 @@ TEST_F(Commands, CheckWarnsOfAClaimOrBaselineThatThePlanLacks) {
               ElementsAre(HasSubstr("the baseline is not among"), HasSubstr("can never be judged: `padded`")));
 }
 
+TEST_F(Commands, CheckWarnsOfABlockThatIsTooLargeOrWasMeantAsAShape) {
+  const auto said_of = [&](const std::string& block) {
+    const Result result =
+        warpsweep({"check", spec("benchmark: transpose\nsweep: {variant: copy, block: " + block + "}")});
+    EXPECT_EQ(result.status, 0) << block;
+    return result.err;
+  };
+  EXPECT_THAT(said_of("[32x32, 64x32]"), HasSubstr("cases with 64x32 will be skipped"));
+  EXPECT_THAT(said_of("[32, 8]"), HasSubstr("write `block: 32x8`"));
+  EXPECT_THAT(said_of("[32, 32]"), HasSubstr("write `block: 32x32`"));
+  for (const char* block : {"[8, 32]", "[256, 128]", "[32x8, 8]", "1024"}) EXPECT_EQ(said_of(block), "") << block;
+  expect_refusal({"check", spec("benchmark: transpose\nwhere: dtype != tiled")}, "unknown dtype `tiled`");
+}
+
+TEST_F(Commands, APathMayStartAtTheHomeFolder) {
+  variables["HOME"] = scratch.path() / "home";
+  create_directories(scratch.path() / "home");
+  create_directory_symlink(test_plugin("test-plugins"), scratch.path() / "home/mine");
+  scratch.write("specs/s.yaml", "plugins: ~/mine\nbenchmark: faults");
+  EXPECT_EQ(warpsweep({"check", "specs/s.yaml", "--device", "emulator", "--out=~/run"}).status, 0);
+  EXPECT_TRUE(exists(scratch.path() / "home/run/plan.json"));
+}
+
 TEST_F(Commands, TheCommandLineIsStrict) {
   const std::string file = spec("benchmark: transpose");
   expect_refusal({"chek", file}, "did you mean `check`?");

@@ -10,8 +10,9 @@ Value value_of(const std::string& text) { return evaluate_constant(parse(text));
 
 TEST(Expression, EverySpellingOfANumberGivesTheSameExactInteger) {
   for (const char* text :
-       {"1048576", "1_048_576", "2^20", "2**20", "1 << 20", "1024Ki", "1Mi", "1 MiB", "1mib", "0.5Mi * 2", "1.048576e6",
-        "1048576.0", "01048576", "2^21 / 2", "ceil(1048575.5)", "1048576u", "1048576.f", "1ULL << 20"}) {
+       {"1048576",         "1_048_576", "2^20",      "2**20",      "1 << 20",   "1024Ki",      "1Mi",
+        "1 MiB",           "1mib",      "0.5Mi * 2", "1.048576e6", "1048576.0", "01048576",    "2^21 / 2",
+        "ceil(1048575.5)", "1048576u",  "1048576.f", "1ULL << 20", "0x100000",  "0XFFFFFu + 1"}) {
     EXPECT_EQ(value_of(text), Value(int64_t{1048576})) << text;
   }
 }
@@ -70,7 +71,7 @@ TEST(Expression, AMistakeIsNamedAtItsColumn) {
                                                                {"min(1)", "two or more"},
                                                                {"'a' + 1", "is a word"},
                                                                {"'a' == 1", "cannot be compared"},
-                                                               {"0x10", "unexpected `x10`"},
+                                                               {"0x8000000000000000", "does not fit"},
                                                                {std::string(1001, '('), "at most 1000 characters"}};
   for (const auto& one : cases) EXPECT_THAT(error_of([&] { value_of(one.first); }), HasSubstr(one.second)) << one.first;
 }

@@ -70,6 +70,54 @@ TEST(Plan, AWhereComparesWordsWithOrWithoutQuotes) {
               ElementsAre("tiled tile=16 block=32x8"));
 }
 
+TEST(Plan, AWhereComparesAWholeShape) {
+  const std::string sweep = "sweep: {variant: plain, block: [256, 32x8, 8x32, 32x8x2]}\nwhere: ";
+  EXPECT_THAT(variants_of(sweep + "block == 32x8"), ElementsAre("plain block=32x8"));
+  EXPECT_THAT(variants_of(sweep + "block == 4 * 8 X 8 x 2 or block == 8×32"),
+              ElementsAre("plain block=8x32", "plain block=32x8x2"));
+  EXPECT_THAT(variants_of(sweep + "block != 32x8 and block == 256"),
+              ElementsAre("plain block=256", "plain block=8x32"));
+}
+
+TEST(Plan, AllStandsForEveryVariant) {
+  EXPECT_EQ(variants_of("sweep: {variant: all}"), variants_of(""));
+  EXPECT_EQ(variants_of("sweep: {variant: plain}", {"variant=ALL"}), variants_of(""));
+}
+
+// The values of a boolean `fast` and a number `level`, which starts as 0.
+Texts flags_of(const std::string& text) {
+  const Benchmark flags{"flags",
+                        "",
+                        "flags",
+                        {{"fast", "", "false", {}, {}, {"false", "true"}}, {"level", "", int64_t{0}, {}, {}, {}}},
+                        {{.name = "only", .launch_kind = LaunchKind::own}},
+                        {}};
+  Texts all;
+  for (const Case& which : make_plan(parse_spec("benchmark: flags\n" + text, "s", {}),
+                                     {{"flags", "flags.so", "", {flags}}}, DeviceKind::cuda)
+                               .cases)
+    all.push_back(to_text(which.problem->params[0].value) + "," + to_text(which.problem->params[1].value));
+  return all;
+}
+
+TEST(Plan, ABooleanMayBeSpeltInEachUsualWay) {
+  EXPECT_THAT(flags_of("sweep: {fast: [yes, On, 1, TRUE]}"), ElementsAre("true,0"));
+  EXPECT_THAT(flags_of("sweep: {fast: [no, off, 0]}"), ElementsAre("false,0"));
+  EXPECT_THAT(error_of([] { flags_of("sweep: {fast: 2}"); }), HasSubstr("unknown fast `2`"));
+}
+
+TEST(Plan, AFlagAloneIsACondition) {
+  const std::string sweep = "sweep: {fast: [false, true], level: [0, 2]}\nlet: {high: level > 1}\nwhere: ";
+  for (const char* condition : {"fast", "fast == yes", "fast == 1", "not (fast == off)"})
+    EXPECT_THAT(flags_of(sweep + condition), ElementsAre("true,0", "true,2")) << condition;
+  for (const char* condition : {"not fast and level", "[not fast, level]", "high and not fast"})
+    EXPECT_THAT(flags_of(sweep + condition), ElementsAre("false,2")) << condition;
+}
+
+TEST(Plan, AWhereGuardsTheDivisionOfADerivedAxis) {
+  EXPECT_THAT(sizes_of("rows: [1, 0x11], cols: 64 / (rows - 1), where: rows > 1"), ElementsAre("17,4"));
+}
+
 TEST(Plan, RangesIncludeBothEnds) {
   EXPECT_THAT(sizes_of("rows: {from: 32, to: 128, times: 2}"), ElementsAre("32,8", "64,8", "128,8"));
   EXPECT_THAT(sizes_of("rows: [1, {from: 10, to: 35, step: 10}]"), ElementsAre("1,8", "10,8", "20,8", "30,8"));

@@ -1,12 +1,14 @@
 #include <fmt/format.h>
 
 #include <iostream>
+#include <set>
 
 #include "devices.hpp"
 #include "model/json.hpp"
 #include "model/text.hpp"
 #include "planning.hpp"
 #include "report/layout.hpp"
+#include "runner/shape.hpp"
 #include "shared.hpp"
 #include "system/host.hpp"
 
@@ -67,6 +69,39 @@ void warn_of_unplanned(const Spec& spec, const Plan& plan) {
   }
 }
 
+// Every GPU so far has the same limit.
+void warn_of_large_blocks(const Plan& plan) {
+  constexpr double most_threads = 1024;
+  std::set<std::string> blocks;
+  for (const Case& which : plan.cases) {
+    if (which.launch) blocks.insert(which.launch->block);
+  }
+  std::erase_if(blocks, [](const std::string& block) { return read_shape(block, 0).volume() <= most_threads; });
+  if (blocks.empty()) return;
+  notice(fmt::format(
+      "a block has at most 1024 threads, so cases with {}{} will be skipped; `where: block <= 1024` leaves them out",
+      *blocks.begin(), blocks.size() > 1 ? " or " + counted(blocks.size() - 1, "other block") : ""));
+}
+
+// Sweeps of sizes count up, and a shape is seldom taller than it is wide.
+void warn_of_sides_in_a_list(const Axis& axis) {
+  constexpr int warp_size = 32;
+  std::vector<int> sides;
+  for (const auto& item : axis.items) {
+    const auto* text = std::get_if<Text>(&item);
+    if (text == nullptr || text->text.empty() || text->text.size() > 4 ||
+        text->text.find_first_not_of("0123456789") != std::string::npos)
+      return;
+    sides.push_back(std::stoi(text->text));
+  }
+  if (axis.name != "block" || sides.size() < 2 || sides.size() > 3) return;
+  const bool never_grows = std::ranges::is_sorted(sides, std::greater{});
+  if (never_grows && (sides.back() < warp_size || sides[0] == sides[1])) {
+    notice(fmt::format("`block: [{}]` is {} blocks, each of one side; for one shape, write `block: {}`",
+                       fmt::join(sides, ", "), sides.size(), fmt::join(sides, "x")));
+  }
+}
+
 int check(const Arguments& arguments) {
   const std::string format = arguments.choice("format", {"table", "jsonl"});
   const DeviceKind device_kind = chosen_devices(arguments).kind.value_or(DeviceKind::cuda);
@@ -76,6 +111,9 @@ int check(const Arguments& arguments) {
   const Plan plan = plan_for(spec, arguments, device_kind, Unbuildable::is_an_error);
   if (!has_cases(plan)) return exit_bad_result;
   warn_of_unplanned(spec, plan);
+  warn_of_large_blocks(plan);
+  for (const Sweep& sweep : spec.sweeps) std::ranges::for_each(sweep.axes, warn_of_sides_in_a_list);
+  std::ranges::for_each(spec.overrides, warn_of_sides_in_a_list);
   if (arguments.has("out")) {
     const Run run = create_run(arguments.one("out"), spec, plan, arguments, device_kind);
     notice(fmt::format("planned; start it with `{}`", command_text("run", run.folder())));

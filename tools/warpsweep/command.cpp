@@ -7,6 +7,7 @@
 
 #include "model/error.hpp"
 #include "model/text.hpp"
+#include "system/files.hpp"
 
 namespace warpsweep::cli {
 namespace {
@@ -77,7 +78,9 @@ std::optional<Arguments> parse_arguments(const Command& command, const std::vect
       throw UserError(fmt::format("--{} needs a value: {}", name, option.value));
     }
     if (!option.repeats && arguments.has(name)) throw UserError(fmt::format("--{} is given twice; keep one", name));
-    arguments.options[name].push_back(value);
+    // A shell leaves the ~ of --out=~/run as it is.
+    const bool is_path = option.value == "DIR" || option.value.starts_with("FILE");
+    arguments.options[name].push_back(is_path ? path_from({}, value).string() : value);
   }
   if (arguments.operands.size() < command.fewest_operands)
     throw UserError(fmt::format("too few arguments; write {}", usage));
