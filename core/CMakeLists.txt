@@ -122,7 +122,7 @@ warpsweep_add_part(runner
   PRIVATE Boost::headers)
 
 warpsweep_add_part(cluster
-  SOURCES options.cpp shards.cpp slurm.cpp
+  SOURCES gpu_request.cpp options.cpp shards.cpp slurm.cpp
   PUBLIC warpsweep_store)
 
 warpsweep_add_part(report

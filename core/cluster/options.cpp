@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <array>
 
+#include "cluster/gpu_request.hpp"
+#include "model/text.hpp"
 #include "system/host.hpp"
 
 namespace warpsweep {
@@ -38,15 +40,6 @@ void refuse_stray_words(const std::vector<std::string>& words) {
   }
 }
 
-bool asks_for_gpus(const std::vector<std::string>& options) {
-  const auto is_one = [](const std::string& word) {
-    return word == "--gres" || word.starts_with("--gres=") || word.starts_with("--gpus") || word.starts_with("-G");
-  };
-  const std::array variables{"SBATCH_GRES", "SBATCH_GPUS", "SBATCH_GPUS_PER_NODE", "SBATCH_GPUS_PER_TASK"};
-  return std::ranges::any_of(options, is_one) ||
-         std::ranges::any_of(variables, [](const char* name) { return !environment(name).empty(); });
-}
-
 std::string log_pattern(const std::filesystem::path& folder) {
   std::string pattern;
   for (const char c : folder.string()) {
@@ -69,13 +62,22 @@ void require_open_option(const std::string& option, const Location& where) {
 }
 
 std::vector<std::string> sbatch_options(const Manifest& manifest, const std::vector<std::string>& given, uint64_t tasks,
-                                        const std::filesystem::path& log_folder) {
+                                        const std::filesystem::path& log_folder, const slurm::Site& site) {
   refuse_stray_words(given);
   std::vector<std::string> users = manifest.sbatch_options;
   users.insert(users.end(), given.begin(), given.end());
 
-  std::vector<std::string> options{"--job-name=" + manifest.name, "--nodes=1", "--ntasks=1", "--requeue"};
-  if (manifest.device_kind == DeviceKind::cuda && !asks_for_gpus(users)) options.emplace_back("--gres=gpu:1");
+  std::vector<std::string> options{"--job-name=" + manifest.name, "--nodes=1", "--ntasks=1"};
+  if (environment("SBATCH_NO_REQUEUE").empty() && !contains(users, "--no-requeue")) options.emplace_back("--requeue");
+  const bool is_for_another_cluster =
+      !environment("SBATCH_CLUSTERS").empty() || std::ranges::any_of(users, [](const std::string& word) {
+        return word.starts_with("--clusters") || word.starts_with("-M");
+      });
+  const bool can_ask_for_gpu = site.schedules_gpus || is_for_another_cluster;
+  const bool wants_gpu = manifest.device_kind == DeviceKind::cuda;
+  if (wants_gpu && !can_ask_for_gpu && with_gpu_request(users, true) != with_gpu_request(users, false))
+    notice("this cluster has no GRES named gpu, so none is asked for; choose its GPU nodes by partition or constraint");
+  users = with_gpu_request(std::move(users), wants_gpu && can_ask_for_gpu);
   std::string throttle;
   for (const std::string& option : users) {
     require_open_option(option, {option});

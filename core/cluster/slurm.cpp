@@ -36,11 +36,16 @@ std::vector<std::string> split(const std::string& text, char separator) {
   return parts;
 }
 
-// The number after `key` and its equals sign.
-std::optional<uint64_t> setting(std::string_view text, std::string_view key) {
+// What follows `key` and its equals sign, to the end of the line.
+std::optional<std::string> setting_text(std::string_view text, std::string_view key) {
   const size_t at = text.find(key);
   if (at == std::string_view::npos) return {};
-  const std::string_view value = trimmed(text.substr(text.find('=', at) + 1));
+  const std::string_view rest = text.substr(text.find('=', at) + 1);
+  return lower(trimmed(rest.substr(0, rest.find('\n'))));
+}
+
+std::optional<uint64_t> setting(std::string_view text, std::string_view key) {
+  const std::string value = setting_text(text, key).value_or("");
   uint64_t number = 0;
   return std::from_chars(value.data(), value.data() + value.size(), number).ec == std::errc{} ? std::optional(number)
                                                                                               : std::nullopt;
@@ -52,13 +57,15 @@ bool is_number(const std::string& text) {
 
 }  // namespace
 
-uint64_t array_limit() {
+Site read_site() {
   const std::string config = call({"scontrol", "show", "config"}).out;
   constexpr uint64_t usual_limit = 1001;
   const uint64_t size = setting(config, "\nMaxArraySize").value_or(usual_limit);
   if (size == 0)
     throw UserError("this cluster allows no job arrays (MaxArraySize is 0); give each job a `run --shard`");
-  return std::clamp<uint64_t>(setting(config, "max_array_tasks").value_or(size), 1, size);
+  return {.array_limit = std::clamp<uint64_t>(setting(config, "max_array_tasks").value_or(size), 1, size),
+          .schedules_gpus = contains(split(setting_text(config, "\nGresTypes").value_or("gpu"), ','), "gpu"),
+          .cancels_preempted_jobs = contains(split(setting_text(config, "\nPreemptMode").value_or(""), ','), "cancel")};
 }
 
 Job submit(const std::vector<std::string>& words) {

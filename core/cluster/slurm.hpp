@@ -15,8 +15,13 @@ class Absent : public UserError {
   using UserError::UserError;
 };
 
-// The most tasks that one job array may have.
-uint64_t array_limit();
+// How the cluster is set up. The defaults are for a machine with no Slurm.
+struct Site {
+  uint64_t array_limit = UINT64_MAX;  // The most tasks that one job array may have.
+  bool schedules_gpus = true;
+  bool cancels_preempted_jobs = false;  // Unless their partition or QOS says otherwise.
+};
+Site read_site();
 
 // `words` start with sbatch. The id is empty if it succeeded, but its answer had none.
 Job submit(const std::vector<std::string>& words);

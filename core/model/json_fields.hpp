@@ -145,6 +145,7 @@ void fields(auto& io, Job& job) {
   io.field("id", job.id);
   io.extra("cluster", job.cluster);
   io.field("options", job.options);
+  io.extra("folder", job.folder);
 }
 
 void fields(auto& io, DeviceInfo& device) {

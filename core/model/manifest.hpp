@@ -72,6 +72,7 @@ struct Job {
   std::string id;
   std::string cluster;               // Empty for the local one.
   std::vector<std::string> options;  // Those of `submit` that a further submission would repeat.
+  std::string folder{};              // Where the run was when it was submitted.
 };
 
 }  // namespace warpsweep

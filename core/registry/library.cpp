@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <fmt/format.h>
 #include <sys/mman.h>
+#include <sys/statvfs.h>
 
 #include <boost/dll/shared_library.hpp>
 
@@ -27,6 +28,9 @@ boost::dll::shared_library& load_for_good(const std::filesystem::path& file) {
   } catch (...) {
     std::terminate();  // A static constructor has thrown through the loader, which cannot be used again.
   }
+  if (struct statvfs mount{}; error && statvfs(whole_path.c_str(), &mount) == 0 && (mount.f_flag & ST_NOEXEC) != 0)
+    throw std::runtime_error(
+        "its file system is mounted `noexec`, so no code can be loaded from it; use a folder on another");
   if (error) throw std::runtime_error(text_of(dlerror()));
   return library;
 }

@@ -77,6 +77,11 @@ void Run::require_vacant(const fs::path& folder) {
   }
 }
 
+bool Run::is_at(const fs::path& folder) {
+  std::error_code ignored;
+  return exists(folder / manifest_file, ignored);
+}
+
 bool Run::owns(const fs::path& file) {
   const fs::path parent = file.parent_path();
   for (fs::path above = parent; above.has_relative_path(); above = above.parent_path()) {

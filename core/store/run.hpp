@@ -28,6 +28,7 @@ class Run {
 
   // Throws unless `create` could use the folder.
   static void require_vacant(const std::filesystem::path& folder);
+  static bool is_at(const std::filesystem::path& folder);
   // Whether a file at this canonical path is, or would be read as, a part of some run.
   static bool owns(const std::filesystem::path& file);
   // Makes and returns results/<name>-<time>, with a number added if another run has just taken that.

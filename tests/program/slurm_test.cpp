@@ -34,11 +34,12 @@ class Slurm : public ProgramTest {
   }
 
   // Four tasks, two to a node, with some seconds of work each. Returns once all are at it.
-  void submit_sweep() {
+  void submit_sweep(Words more = {}) {
     const std::string file = spec(
         "benchmark: faults\nsweep: {variant: slow, n: {from: 1, to: 200}, pause_ms: {from: 10, to: 14}}\nslurm: "
         "{cpus-per-task: 4}");
-    const Result result = warpsweep({"submit", file, "--out", "run", "--device", "emulator", "--shards", "4"});
+    more.insert(more.begin(), {"submit", file, "--out", "run", "--device", "emulator", "--shards", "4"});
+    const Result result = warpsweep(more);
     ASSERT_EQ(result.out, "job 1: 1000 cases as 4 tasks\n") << result.err;
     ASSERT_TRUE(soon([&] { return record_files() == 4; }));
   }
@@ -120,6 +121,14 @@ TEST_F(Slurm, ASearchThatIsWarnedCancelledAndSubmittedAgainEndsWithJustItsBudget
   wait_for_the_queue();
   EXPECT_EQ(record_lines().size(), 310U);
   EXPECT_EQ(records().size(), 310U);
+}
+
+TEST_F(Slurm, ATaskThatMayNotRequeueStopsAndSaysWhatToDo) {
+  submit_sweep({"--", "--no-requeue"});
+  slurm({"scancel", "--batch", "--signal=USR1", "1_2"});
+  wait_for_the_queue();
+  EXPECT_THAT(log_of(2), HasSubstr("cannot requeue itself"));
+  resubmit("1");
 }
 
 TEST_F(Slurm, AKilledTaskLeavesItsCasesMissing) {

@@ -1,10 +1,12 @@
 // What `submit` asks of Slurm, and many writers at once. No cluster is needed; slurm_test.cpp has a real one.
 
+#include <sys/mount.h>
 #include <sys/stat.h>
 
 #include <csignal>
 #include <set>
 
+#include "model/text.hpp"
 #include "support/program.hpp"
 
 namespace warpsweep::test {
@@ -42,6 +44,62 @@ TEST_F(Submit, ADryRunPrintsTheCommandAndMakesNothing) {
                                 HasSubstr(" --array=0-2%2 "), Not(HasSubstr("--gres")), Not(HasSubstr("--hold"))));
   EXPECT_THAT(result.err, HasSubstr("2500 cases as 3 tasks"));
   EXPECT_FALSE(exists(scratch.path() / "run"));
+}
+
+TEST_F(Submit, ATaskAsksForAGpuUnlessItIsAskedForOrRuledOut) {
+  WARPSWEEP_NEED_NVCC();
+  const auto gres_of = [&](const std::string& slurm, Words more = {}) {
+    more.insert(more.begin(), {"--dry-run", "--"});
+    Words words = split(submit("slurm: {" + slurm + "}", more).out, " \n");
+    EXPECT_THAT(words, Contains("sbatch"));
+    std::erase_if(words, [](const std::string& word) { return !word.starts_with("--gres"); });
+    return join(words, " ");
+  };
+  EXPECT_EQ(gres_of(""), "--gres=gpu:1");
+  EXPECT_EQ(gres_of("gres: 'lscratch:10'"), "--gres=lscratch:10,gpu:1");
+  EXPECT_EQ(gres_of("gres: 'gpu:2'", {"--gres", "tmp:1"}), "--gres=tmp:1,gpu:1");
+  EXPECT_EQ(gres_of("gres: ['tmp:1', 'gpu:h100:2']"), "--gres=tmp:1,gpu:h100:2");
+  EXPECT_EQ(gres_of("tres-per-task: cpu=4"), "--gres=gpu:1");
+  for (const char* slurm : {"gres: false", "gres: no", "gres: none", "tres-per-task: 'cpu=4,gres/gpu=1'", "gpus: 1"})
+    EXPECT_EQ(gres_of(slurm), "") << slurm;
+  EXPECT_EQ(gres_of("gres: false", {"--gres=gpu:2"}), "--gres=gpu:2");
+  variables["SBATCH_GRES"] = "lscratch:5";
+  EXPECT_EQ(gres_of(""), "--gres=lscratch:5,gpu:1");
+  variables.erase("SBATCH_GRES");
+  fake("scontrol", "echo; echo 'GresTypes = (null)'; echo 'Next = gpu'");
+  EXPECT_EQ(gres_of(""), "");
+  EXPECT_THAT(submit("", {"--dry-run"}).err, HasSubstr("no GRES named gpu"));
+  EXPECT_EQ(gres_of("clusters: north"), "--gres=gpu:1");
+}
+
+TEST_F(Submit, RequeuingCanBeSwitchedOffAndYesAndNoAreSwitchesToo) {
+  EXPECT_THAT(
+      submit("slurm: {requeue: no, exclusive: yes, hold: off, nice: 0, kill-on-invalid-dep: yes}",
+             {"--device", "emulator", "--dry-run"})
+          .out,
+      AllOf(HasSubstr(" --no-requeue --exclusive --nice=0 --kill-on-invalid-dep=yes "), Not(HasSubstr(" --requeue"))));
+}
+
+TEST_F(Submit, ASiteThatCancelsPreemptedJobsAndARunThatHasMovedAreNamed) {
+  fake("scontrol", "echo; echo 'PreemptMode = CANCEL'");
+  fake("sbatch", "echo 77");
+  fake("squeue", "");
+  EXPECT_THAT(submit("", {"--device", "emulator"}).err, HasSubstr("cancels a preempted task"));
+  EXPECT_THAT(warpsweep({"status", "run"}).out, Not(HasSubstr("moved")));
+  rename(scratch.path() / "run", scratch.path() / "elsewhere");
+  EXPECT_THAT(warpsweep({"status", "elsewhere"}).out, HasSubstr("The run was moved here from "));
+  variables["SLURM_ARRAY_TASK_ID"] = "0";
+  ProgramTest::expect_refusal({"task", "run", "1"}, "moved or deleted during its job");
+}
+
+TEST_F(Submit, ARunOnAMountThatForbidsCodeSaysSoAndRecordsNothing) {
+  const std::filesystem::path folder = scratch.path() / "home";
+  create_directory(folder);
+  if (mount("none", folder.c_str(), "tmpfs", MS_NOEXEC, nullptr) != 0) GTEST_SKIP() << "this test needs to mount";
+  const Undo unmount([&] { umount2(folder.c_str(), MNT_DETACH); });
+  ProgramTest::expect_refusal({"run", spec("benchmark: faults"), "--device", "emulator", "--out", "home/run"},
+                              "mounted `noexec`");
+  EXPECT_THAT(records("home/run"), IsEmpty());
 }
 
 TEST_F(Submit, AMissingSbatchOrAMistakenOptionIsNamedAndLeavesNothing) {

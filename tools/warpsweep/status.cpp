@@ -65,6 +65,10 @@ int status(const Arguments& arguments) {
   const std::optional<Submission> submission = Submission::latest(run.folder());
   const std::optional<Job> job = submission ? submission->job() : std::nullopt;
   const bool has_live_job = job && print_job(run, *submission, *job);
+  if (job && !job->folder.empty() && !tally.is_finished() && !Run::is_at(job->folder)) {
+    std::cout << fmt::format("The run was moved here from {}. That job's tasks cannot find it, and fail.\n",
+                             printable(job->folder));
+  }
   const std::optional<std::string> holder = RunLock(run.folder()).holder();
   if (holder && !has_live_job) std::cout << "At work on it now: " << printable(*holder) << '\n';
   const bool is_live = has_live_job || holder;

@@ -31,18 +31,21 @@ std::optional<uint64_t> asked_shards(const Arguments& arguments) {
   return count;
 }
 
-uint64_t shard_count(const Arguments& arguments, uint64_t cases) {
+slurm::Site site_if_any() {
+  try {
+    return slurm::read_site();
+  } catch (const slurm::Absent&) {
+    return {};  // A dry run needs no Slurm, and a real one says what is missing when it comes to sbatch.
+  }
+}
+
+uint64_t shard_count(const Arguments& arguments, uint64_t cases, uint64_t limit) {
   const std::optional<uint64_t> asked = asked_shards(arguments);
   const uint64_t wanted =
       std::min(cases, asked.value_or(std::min((cases - 1) / usual_shard_size + 1, most_usual_shards)));
-  try {
-    const uint64_t limit = slurm::array_limit();
-    if (asked && wanted > limit)
-      notice(fmt::format("this cluster allows {} in an array, so each takes more cases", counted(limit, "task")));
-    return std::min(wanted, limit);
-  } catch (const slurm::Absent&) {
-    return wanted;  // A dry run needs no Slurm, and a real one says what is missing when it comes to sbatch.
-  }
+  if (asked && wanted > limit)
+    notice(fmt::format("this cluster allows {} in an array, so each takes more cases", counted(limit, "task")));
+  return std::min(wanted, limit);
 }
 
 // What a job array is to do.
@@ -50,6 +53,7 @@ struct ArrayWork {
   std::vector<PendingCases> shards;  // A search's tasks share one.
   uint64_t tasks = 0;
   std::string what;
+  slurm::Site site{};
 };
 
 ArrayWork work_for(const Run& run, const Arguments& arguments) {
@@ -57,15 +61,17 @@ ArrayWork work_for(const Run& run, const Arguments& arguments) {
   const std::optional<SearchOverview> search = read_overview(run);
   if (pending.empty() && (!search || search->open_problems == 0)) return {};
   for (const Plugin& plugin : run.manifest().plugins) std::ignore = run.unchanged_file_of(plugin);
+  const slurm::Site site = site_if_any();
+  const auto tasks_for = [&](uint64_t cases) { return shard_count(arguments, cases, site.array_limit); };
   if (!search) {
-    std::vector<PendingCases> shards = cut_into_shards(pending, shard_count(arguments, pending.size()));
+    std::vector<PendingCases> shards = cut_into_shards(pending, tasks_for(pending.size()));
     const uint64_t tasks = shards.size();
-    return {std::move(shards), tasks, counted(pending.size(), "case")};
+    return {std::move(shards), tasks, counted(pending.size(), "case"), site};
   }
   const uint64_t cases = pending.size() + search->planned_cases - cases_of_shard(run, {}).size();
   if (search->open_ended_problems == 0)
-    return {{pending}, shard_count(arguments, cases), "a search of up to " + counted(cases, "case")};
-  return {{pending}, arguments.has("shards") ? shard_count(arguments, UINT64_MAX) : 1, "a search"};
+    return {{pending}, tasks_for(cases), "a search of up to " + counted(cases, "case"), site};
+  return {{pending}, arguments.has("shards") ? tasks_for(UINT64_MAX) : 1, "a search", site};
 }
 
 std::vector<std::string> device_words(const Arguments& arguments) {
@@ -75,9 +81,10 @@ std::vector<std::string> device_words(const Arguments& arguments) {
 
 // `shown` is where the run is, or in a dry run of a spec, where it would be.
 std::vector<std::string> sbatch_words(const Run& run, const std::filesystem::path& shown, uint64_t number,
-                                      uint64_t tasks, const Arguments& arguments) {
+                                      const ArrayWork& work, const Arguments& arguments) {
   const Submission submission(shown, number);
-  std::vector<std::string> words = sbatch_options(run.manifest(), arguments.passed_on, tasks, submission.folder());
+  std::vector<std::string> words =
+      sbatch_options(run.manifest(), arguments.passed_on, work.tasks, submission.folder(), work.site);
   words.insert(words.begin(), "sbatch");
   words.insert(words.end(),
                {submission.script(), program_folder() / "warpsweep", "task", absolute(shown), std::to_string(number)});
@@ -115,7 +122,7 @@ int submit_run(Run run, const std::filesystem::path& shown, const Arguments& arg
   }
   const std::optional<Submission> last = Submission::latest(run.folder());
   const Submission submission(run.folder(), last ? last->number() + 1 : 1);
-  const std::vector<std::string> words = sbatch_words(run, shown, submission.number(), work.tasks, arguments);
+  const std::vector<std::string> words = sbatch_words(run, shown, submission.number(), work, arguments);
   const std::string what = fmt::format("{} as {}", work.what, counted(work.tasks, "task"));
   if (arguments.has("dry-run")) {
     notice(fmt::format("this would submit {}; nothing was made or submitted", what));
@@ -127,11 +134,14 @@ int submit_run(Run run, const std::filesystem::path& shown, const Arguments& arg
   Job job = hand_in(submission, work.shards, words);
   accepted = true;
   if (job.id.empty()) throw UserError("sbatch took the job, but gave no id that `status` could follow; see `squeue`");
+  job.folder = canonical(run.folder());
   job.options = device_words(arguments);
   if (!arguments.passed_on.empty()) job.options.emplace_back("--");
   job.options.insert(job.options.end(), arguments.passed_on.begin(), arguments.passed_on.end());
   submission.set_job(job, run.manifest().format);
   std::cout << fmt::format("job {}: {}\n", job.id, what);
+  if (work.site.cancels_preempted_jobs)
+    notice("this cluster cancels a preempted task, and does not requeue it; submit the run again for what it leaves");
   notice(fmt::format("follow it with `{}`", command_text("status", run.folder())));
   return exit_well;
 }

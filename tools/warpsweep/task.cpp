@@ -33,9 +33,10 @@ uint64_t number_from(const std::string& text) {
   notice(fmt::format("near the wall limit, after {}; back to the queue", counted(finished, "case")));
   try {
     slurm::requeue_this_task();
-  } catch (const UserError&) {
+  } catch (const UserError& error) {
     stop_if_asked();  // Slurm's answer to a requeue may end scontrol itself.
-    throw;
+    throw UserError(fmt::format("{}\nThis task cannot requeue itself; once the job has ended, submit the run again.",
+                                error.what()));
   }
   throw Interrupted(SIGUSR1);
 }
@@ -59,7 +60,7 @@ RunLock wait_for_lock(const Run& run, const PlanRange& range, const Submission& 
   }
 }
 
-int task(const Arguments& arguments) {
+int work_as_task(const Arguments& arguments) {
   listen_for_warning();
   const DeferredStop deferred;
   const uint64_t shard = number_from(environment("SLURM_ARRAY_TASK_ID"));
@@ -82,6 +83,18 @@ int task(const Arguments& arguments) {
   workers.clear();
   if (!done.is_all) requeue(submission, shard, done.cases);
   return finish_shard(run, "task " + slurm_job(), is_search ? cases_of_shard(run, part) : all);
+}
+
+int task(const Arguments& arguments) {
+  try {
+    return work_as_task(arguments);
+  } catch (const std::runtime_error&) {
+    if (Run::is_at(arguments.operands[0])) throw;
+    throw UserError(fmt::format(
+        "the run is no longer at {}: it was moved or deleted during its job, or this node does not mount that folder. "
+        "Its finished cases are kept; `warpsweep submit` it again from where it is",
+        arguments.operands[0]));
+  }
 }
 
 }  // namespace

@@ -1,0 +1,62 @@
+#include "cluster/gpu_request.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "model/text.hpp"
+#include "system/host.hpp"
+
+namespace warpsweep {
+namespace {
+
+// So that each option is one word: "--gres", "gpu:1" becomes "--gres=gpu:1".
+void join_to_its_value(std::vector<std::string>& options, const std::string& name) {
+  for (size_t i = 0; i + 1 < options.size(); ++i) {
+    if (options[i] != name) continue;
+    options[i] += "=" + options[i + 1];
+    options.erase(options.begin() + static_cast<std::ptrdiff_t>(i) + 1);
+  }
+}
+
+// As sbatch reads it: the last such option, or else the variable.
+std::string value_in_force(const std::vector<std::string>& options, const std::string& name, const char* variable) {
+  std::string value = environment(variable);
+  for (const std::string& option : options) {
+    if (option.starts_with(name + "=")) value = option.substr(name.size() + 1);
+  }
+  return value;
+}
+
+// Of a list such as "lscratch:10,gpu:h100:1" or "cpu=4,gres/gpu=1". A shard or an MPS share is part of a GPU.
+bool lists_a_gpu(const std::string& resources) {
+  return std::ranges::any_of(split(lower(resources), ","), [](const std::string& resource) {
+    std::vector<std::string> parts = split(resource, "/:=");
+    std::erase(parts, "gres");
+    return !parts.empty() && (parts.front().starts_with("gpu") || parts.front() == "shard" || parts.front() == "mps");
+  });
+}
+
+bool counts_gpus(const std::vector<std::string>& options) {
+  const std::array variables{"SBATCH_GPUS", "SBATCH_GPUS_PER_NODE", "SBATCH_GPUS_PER_SOCKET", "SBATCH_GPUS_PER_TASK"};
+  return std::ranges::any_of(
+             options, [](const std::string& word) { return word.starts_with("--gpus") || word.starts_with("-G"); }) ||
+         std::ranges::any_of(variables, [](const char* name) { return !environment(name).empty(); });
+}
+
+}  // namespace
+
+std::vector<std::string> with_gpu_request(std::vector<std::string> options, bool wants_gpu) {
+  for (const char* name : {"--gres", "--tres-per-task"}) join_to_its_value(options, name);
+  const std::string gres = value_in_force(options, "--gres", "SBATCH_GRES");
+  const bool is_ruled_out = same_name(gres, "none");
+  const bool is_asked_for = lists_a_gpu(gres) || counts_gpus(options) ||
+                            lists_a_gpu(value_in_force(options, "--tres-per-task", "SBATCH_TRES_PER_TASK"));
+  const bool adds_gpu = wants_gpu && !is_ruled_out && !is_asked_for;
+  std::erase_if(options, [&](const std::string& option) {
+    return option == "--gres=none" || ((is_ruled_out || adds_gpu) && option.starts_with("--gres="));
+  });
+  if (adds_gpu) options.insert(options.begin(), "--gres=" + (gres.empty() ? "" : gres + ",") + "gpu:1");
+  return options;
+}
+
+}  // namespace warpsweep
