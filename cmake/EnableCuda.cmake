@@ -1,6 +1,7 @@
 # Enables CUDA if there is a compiler for it, and sets WARPSWEEP_HAS_CUDA.
 
 option(WARPSWEEP_CUDA "Use the CUDA Toolkit, if there is one" ON)
+option(WARPSWEEP_ALL_GPUS "Build for every family of GPUs, and not only for this machine's" OFF)
 set(WARPSWEEP_HAS_CUDA OFF)
 if(WARPSWEEP_CUDA)
   include(CheckLanguage)
@@ -8,10 +9,11 @@ if(WARPSWEEP_CUDA)
 endif()
 
 if(WARPSWEEP_CUDA AND CMAKE_CUDA_COMPILER)
-  # Not `native`: a login node has no GPU, and its build must run on the nodes that do. Machine code for sm_80 also
-  # runs on sm_86 and sm_89, and the driver compiles the PTX for any other GPU from sm_75 up.
   if(NOT CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
-    set(CMAKE_CUDA_ARCHITECTURES "75-virtual;80-real;90-real" CACHE STRING "The GPUs to build for")
+    include(${CMAKE_CURRENT_LIST_DIR}/Architectures.cmake)
+    warpsweep_find_architectures(warpsweep_architectures)
+    set(CMAKE_CUDA_ARCHITECTURES "${warpsweep_architectures}" CACHE STRING "The GPUs to build for")
+    message(STATUS "warpsweep: building for the GPU architectures ${warpsweep_architectures}")
   endif()
   enable_language(CUDA)
   set(WARPSWEEP_HAS_CUDA ON)

@@ -10,7 +10,8 @@ install(RUNTIME_DEPENDENCY_SET libraries DESTINATION ${WARPSWEEP_LIBRARY_DIR} CO
 warpsweep_ship(share/warpsweep runtime README.md docs examples experiments plugins)
 warpsweep_ship(include sdk core/sdk/include/warpsweep)
 warpsweep_ship(lib/cmake/warpsweep sdk
-  cmake/AddPlugin.cmake cmake/EnableCuda.cmake cmake/warpsweepConfig.cmake core/sdk/emulator core/sdk/exports.map)
+  cmake/AddPlugin.cmake cmake/Architectures.cmake cmake/EnableCuda.cmake cmake/warpsweepConfig.cmake
+  core/sdk/emulator core/sdk/exports.map)
 
 include(CMakePackageConfigHelpers)
 set(version_file ${PROJECT_BINARY_DIR}/lib/cmake/warpsweep/warpsweepConfigVersion.cmake)

@@ -42,6 +42,8 @@ warpsweep_add_twin(twin_a test-plugins 1)
 warpsweep_add_twin(twin_b test-plugins 2)
 warpsweep_add_twin(other_gpu odd-plugins 3)
 set_target_properties(other_gpu PROPERTIES CUDA_ARCHITECTURES 75-real)
+warpsweep_add_twin(older_ptx odd-plugins 4)
+set_target_properties(older_ptx PROPERTIES CUDA_ARCHITECTURES 75-virtual)
 
 # A library that knows nothing of the sdk, as lib/warpsweep/FOLDER/FILE.
 function(warpsweep_add_odd_library name folder file source)
@@ -93,6 +95,8 @@ gtest_discover_tests(warpsweep_tests NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST TE
 gtest_discover_tests(warpsweep_tests NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST TEST_FILTER */Gpu
   PROPERTIES TIMEOUT 300 RESOURCE_LOCK gpu)
 
+add_test(NAME Building.ItIsForThisMachinesGpusOrElseForEveryFamily
+  COMMAND ${CMAKE_COMMAND} -P ${CMAKE_CURRENT_SOURCE_DIR}/architectures_test.cmake)
 add_test(NAME Sdk.AMistakeGivesOneShortError COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/mistakes_test.sh ${CMAKE_CXX_COMPILER})
 add_test(NAME Installed.ANewPluginRunsFromTheTarball
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/installed_test.sh tarball ${PROJECT_BINARY_DIR})

@@ -7,6 +7,7 @@
 #include "build/source.hpp"
 #include "described/call_code.hpp"
 #include "registry/abi_support.hpp"
+#include "runner/metrics.hpp"
 #include "runner/timeline.hpp"
 #include "runner/verify.hpp"
 #include "system/files.hpp"
@@ -79,8 +80,12 @@ Outcome Bench::attempt(const Case& which, const std::function<void(const ReadyCa
     const Shape shape = shape_of(
         bound, [&] { set_up(bound); }, outcome);
     while_prepared(bound, shape, [&](const ReadyCase& ready) { action(ready, outcome); });
-    if (const Described* described = programs_.recipes().described(*which.problem))
+    if (const Described* described = programs_.recipes().described(*which.problem)) {
       outcome.kernel = kernel_text({*described, which});
+    } else if (device_->info().kind == DeviceKind::cuda) {
+      if (const auto warning = older_ptx_warning(programs_.built_for(which), device_->info().compute_capability))
+        outcome.warnings.push_back(*warning);
+    }
     name_places(outcome, run_.offer_for(*which.problem).plugin->source);
   } catch (const CaseEnded& ended) {
     outcome = {.status = ended.status(),

@@ -1,8 +1,12 @@
 #include "runner/metrics.hpp"
 
+#include <fmt/format.h>
+
+#include <charconv>
 #include <cmath>
 
 #include "model/statistics.hpp"
+#include "model/text.hpp"
 #include "runner/shape.hpp"
 
 namespace warpsweep {
@@ -99,6 +103,21 @@ void add_kernel_metrics(Outcome& outcome, const ws_kernel& kernel, const DeviceI
       static_cast<double>(kernel.blocks_per_sm * warps * warp_size) / static_cast<double>(limits.threads_per_sm);
   metrics["waves"] = to_dim3(kernel.grid).volume() / static_cast<double>(kernel.blocks_per_sm * device.sms);
   outcome.occupancy_limit = occupancy_limit(kernel, warps, limits);
+}
+
+std::optional<std::string> older_ptx_warning(const std::string& built_for, uint32_t compute_capability) {
+  uint32_t newest_usable = 0;
+  const std::vector<std::string> words = split(built_for, " ,");
+  for (auto word = std::ranges::find(words, "architectures"); word != words.end(); ++word) {
+    uint32_t listed = 0;  // 900 for sm_90.
+    std::from_chars(word->data(), word->data() + word->size(), listed);
+    if (listed / 10 <= compute_capability) newest_usable = std::max(newest_usable, listed / 10);
+  }
+  if (newest_usable == 0 || newest_usable / 10 == compute_capability / 10) return {};
+  return fmt::format(
+      "it runs from PTX for sm_{0}, and so takes that GPU's paths; rebuild the plugin with "
+      "-DCMAKE_CUDA_ARCHITECTURES={1} (nvcc -arch=sm_{1})",
+      newest_usable, compute_capability);
 }
 
 }  // namespace warpsweep

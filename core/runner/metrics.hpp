@@ -15,4 +15,7 @@ void add_trace_metrics(Outcome& outcome, Trace trace);
 void add_kernel_metrics(Outcome& outcome, const ws_kernel& kernel, const DeviceInfo& device,
                         const DeviceLimits& limits);
 
+// If a plugin that was `built_for` these architectures has no code for the GPU's family, and so runs from older PTX.
+std::optional<std::string> older_ptx_warning(const std::string& built_for, uint32_t compute_capability);
+
 }  // namespace warpsweep

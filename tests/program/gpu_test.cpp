@@ -153,6 +153,13 @@ TEST_P(Gpu, APluginBuiltForAnotherGpuStopsTheRunAndSaysHowToRebuild) {
   EXPECT_THAT(record_lines(), IsEmpty());
 }
 
+TEST_P(Gpu, APluginThatRunsFromOlderPtxIsWarnedOf) {
+  scratch.write("older.yaml", "benchmark: older_ptx");
+  warpsweep({"run", "older.yaml", "--out", "run", "--plugins", test_plugin("odd-plugins/older_ptx.so")});
+  if (records().at(0).device.compute_capability == 75) GTEST_SKIP() << "this is the older GPU";
+  EXPECT_THAT(records().at(0).outcome.warnings, Contains(HasSubstr("it runs from PTX for sm_75")));
+}
+
 TEST_P(Gpu, AllTakesEveryGpuThatThereIs) {
   EXPECT_EQ(warpsweep({"run", spec("benchmark: faults\nsweep: {variant: good, n: [1, 2, 3]}"), "--out", "run",
                        "--device", "all"})

@@ -158,5 +158,14 @@ TEST(Metrics, OccupancyNamesWhatLimitsIt) {
   EXPECT_EQ(occupancy(256, 32, 2), "0.25 shared memory");
 }
 
+TEST(OlderPtx, OnlyAPluginWithNoCodeForTheGpusFamilyIsWarnedOf) {
+  const auto warning = [](uint32_t gpu) {
+    return older_ptx_warning("CUDA 13.0, architectures 750,800,1200", gpu).value_or("");
+  };
+  EXPECT_THAT(warning(90), AllOf(HasSubstr("PTX for sm_80"), HasSubstr("ARCHITECTURES=90")));
+  for (const uint32_t gpu : {75U, 89U, 121U}) EXPECT_EQ(warning(gpu), "") << gpu;
+  EXPECT_FALSE(older_ptx_warning("a C compiler 750", 90));
+}
+
 }  // namespace
 }  // namespace warpsweep::test
