@@ -7,6 +7,23 @@ install(TARGETS warpsweep RUNTIME_DEPENDENCY_SET libraries DESTINATION bin COMPO
 install(RUNTIME_DEPENDENCY_SET libraries DESTINATION ${WARPSWEEP_LIBRARY_DIR} COMPONENT runtime
   PRE_EXCLUDE_REGEXES ${WARPSWEEP_SYSTEM_LIBRARIES})
 
+# One file of each library that is compiled in.
+set(compiled_in ${WARPSWEEP_PLOTLY} ${Boost_CONFIG} ${Eigen3_CONFIG} ${nlohmann_json_CONFIG})
+if(WARPSWEEP_HAS_CUDA)
+  find_file(CUB_HEADER cub/cub.cuh HINTS ${CUDAToolkit_INCLUDE_DIRS} PATH_SUFFIXES cccl REQUIRED)
+  list(APPEND compiled_in ${CUB_HEADER} $<TARGET_FILE:CUDA::cudart_static>)
+endif()
+install(CODE "
+  set(compiled_in \"${compiled_in}\")
+  set(system_libraries [==[${WARPSWEEP_SYSTEM_LIBRARIES}]==])
+  set(program \"$<TARGET_FILE:warpsweep>\")
+  set(script \"${PROJECT_SOURCE_DIR}/cmake/write_notices.sh\")" COMPONENT runtime)
+install(CODE [[
+  file(GET_RUNTIME_DEPENDENCIES EXECUTABLES "${program}" RESOLVED_DEPENDENCIES_VAR bundled
+    PRE_EXCLUDE_REGEXES ${system_libraries})
+  execute_process(COMMAND bash "${script}" "$ENV{DESTDIR}${CMAKE_INSTALL_PREFIX}/share/warpsweep/notices"
+    ${bundled} ${compiled_in} COMMAND_ERROR_IS_FATAL ANY)]] COMPONENT runtime)
+
 warpsweep_ship(share/warpsweep runtime README.md docs examples experiments plugins)
 warpsweep_ship(include sdk core/sdk/include/warpsweep)
 warpsweep_ship(lib/cmake/warpsweep sdk

@@ -18,6 +18,15 @@ if [[ $1 == tarball ]]; then
     echo "The libraries above were not installed." >&2
     exit 1
   fi
+  notices=$prefix/share/warpsweep/notices
+  if command -v dpkg-query >/dev/null; then
+    grep -q 'apt-get source elfutils=' "$notices/README.txt"
+    grep -q 'GNU LESSER GENERAL PUBLIC LICENSE' "$notices"/LGPL-3
+    grep -q 'Mozilla Public License Version 2.0' "$notices"/libeigen3-dev.txt
+    for library in "$prefix"/lib/warpsweep/lib*.so*; do
+      [[ -L $library || -s $notices/$(dpkg-query --search "*/${library##*/}" | sed 's/:.*//; q').txt ]]
+    done
+  fi
   "$prefix/bin/warpsweep" run "$prefix/share/warpsweep/experiments/coalescing.yaml" --device emulator >/dev/null
   # A page carries the installed Plotly, whole.
   "$prefix/bin/warpsweep" report "$prefix/share/warpsweep/examples/transpose" -o page.html >/dev/null
