@@ -48,7 +48,7 @@ TEST_F(Discovery, ADamagedOrForeignFileGetsOneMessageWithTheCause) {
   for (const size_t size : {size_t{10}, size_t{2000}, whole.size() / 2, whole.size() - 1})
     expect_unusable(whole.substr(0, size), "it is cut short");
   constexpr size_t machine_at = 18;
-  expect_unusable(std::string(whole).replace(machine_at, 1, "\xb7"), "another kind of processor");
+  expect_unusable(std::string(whole).replace(machine_at, 1, "\xf3"), "another kind of processor");
   expect_unusable(std::string(whole).replace(whole.find("libc.so.6"), 4, "libq"),
                   "libq.so.6: cannot open shared object file: No such file or directory");
   expect_unusable(read_file(test_plugin("odd-plugins/foreign.so")), "it does not export warpsweep_plugin_v1");
