@@ -63,7 +63,7 @@ class Slurm : public ProgramTest {
     EXPECT_THAT(warpsweep({"status", "run"}).out, AllOf(HasSubstr(std::to_string(missing) + " missing"),
                                                         HasSubstr("warpsweep submit run --device emulator")));
     EXPECT_THAT(warpsweep({"submit", "run", "--shards", shards}).out,
-                HasSubstr(std::to_string(missing) + " cases as " + shards + " tasks"));
+                HasSubstr(std::to_string(missing) + " cases as " + shards + " task"));
   }
 
   std::string script = installed("share/warpsweep/tests/local-slurm");
