@@ -116,6 +116,14 @@ double value_of(const ptx::Type& type, uint64_t bits) {
   return known != nullptr ? real_value(*known, &bits) : static_cast<double>(bits);
 }
 
+uint64_t with_one_kind_of_nan(const ptx::Type& type, uint64_t bits) {
+  const uint64_t mask = mask_of(type.element_bits());
+  for (unsigned shift = 0; type.is_real() && shift < type.bits; shift += type.element_bits()) {
+    if (std::isnan(value_of(type, bits >> shift & mask))) bits |= mask << shift;
+  }
+  return bits;
+}
+
 }  // namespace
 
 std::vector<TriedInstruction> read_instructions(const std::string& text) {
@@ -190,6 +198,25 @@ bool is_same_result(const TriedInstruction& instruction, uint64_t a, uint64_t b)
     if (element(a) != element(b) && !(std::isnan(x) && std::isnan(y)) && !is_near) return false;
   }
   return true;
+}
+
+std::string results_line(const TriedInstruction& instruction, const std::vector<uint64_t>& results) {
+  constexpr size_t kept_step = 5;  // It shares no factor with the number of edge values, so each of them is kept.
+  std::string text;
+  for (size_t i = 0; i < results.size(); i += instruction.allowed_error ? kept_step : 1)
+    text += fmt::format(" {:x}", with_one_kind_of_nan(instruction.result, results[i]));
+  return instruction.opcode + (instruction.allowed_error ? text : " " + to_hex(hash_of(text)));
+}
+
+bool are_same_results(const TriedInstruction& instruction, const std::string& line, const std::string& measured_line) {
+  if (!instruction.allowed_error) return line == measured_line;
+  const std::vector<std::string> words = split(line, " ");
+  const std::vector<std::string> measured = split(measured_line, " ");
+  const auto are_same = [&](const std::string& a, const std::string& b) {
+    return is_same_result(instruction, std::stoull(a, nullptr, 16), std::stoull(b, nullptr, 16));
+  };
+  return words.at(0) == measured.at(0) &&
+         std::equal(words.begin() + 1, words.end(), measured.begin() + 1, measured.end(), are_same);
 }
 
 }  // namespace warpsweep::test

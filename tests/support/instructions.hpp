@@ -32,4 +32,9 @@ std::vector<uint64_t> run_instruction(Device& device, LoadedKernel& kernel, cons
 // Bit for bit, or within the allowed error. Any NaN is as good as another.
 bool is_same_result(const TriedInstruction& instruction, uint64_t a, uint64_t b);
 
+// The results for `values_for`, as a line of data/h100_instructions.txt.
+std::string results_line(const TriedInstruction& instruction, const std::vector<uint64_t>& results);
+// As `is_same_result`, of two such lines.
+bool are_same_results(const TriedInstruction& instruction, const std::string& line, const std::string& measured_line);
+
 }  // namespace warpsweep::test

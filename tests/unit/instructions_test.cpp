@@ -4,12 +4,14 @@
 #include <fmt/format.h>
 
 #include <cfenv>
+#include <fstream>
 #include <iostream>
 
 #include "build/builder.hpp"
 #include "build/source.hpp"
 #include "support/emulator.hpp"
 #include "support/program.hpp"
+#include "system/host.hpp"
 
 namespace warpsweep::test {
 namespace {
@@ -52,6 +54,19 @@ TEST_P(Instructions, EachListedOneIsRealPtxAndRunsOnEveryValue) {
     EXPECT_NO_THROW(emulated(instruction, values_for(instruction))) << instruction.opcode;
   WARPSWEEP_NEED_NVCC();
   EXPECT_EQ(assembled(all).message, "");
+}
+
+TEST_P(Instructions, EachListedOneGivesWhatAnH100Gave) {
+  const std::filesystem::path kept = installed("share/warpsweep/tests/data/h100_instructions.txt");
+  if (!exists(kept)) GTEST_SKIP() << "no GPU's values are kept; docs/building.md says how to take them";
+  const std::vector<TriedInstruction> all = listed();
+  Words measured = lines_of(read_file(kept));
+  std::erase_if(measured, [](const std::string& line) { return line.starts_with('#'); });
+  ASSERT_EQ(measured.size(), all.size());
+  for (size_t i = 0; i < all.size(); ++i) {
+    const std::string line = results_line(all[i], emulated(all[i], values_for(all[i])));
+    EXPECT_TRUE(are_same_results(all[i], line, measured[i])) << all[i].opcode;
+  }
 }
 
 TEST_P(Instructions, IntegersWrapSaturateAndShiftAsTheManualSays) {
@@ -146,10 +161,12 @@ class InstructionsOnGpu : public Instructions {
   // It names the first values of each that differs, and gives how many do.
   int count_differing(const std::vector<TriedInstruction>& all, const std::string& cubin) {
     const std::unique_ptr<Device> gpu = open_device({.timer = std::nullopt});
+    std::ofstream kept(environment("WARPSWEEP_KEEP_INSTRUCTIONS"));
     int differing = 0;
     for (size_t i = 0; i < all.size(); ++i) {
       const std::vector<OperandValues> values = values_for(all[i]);
       const std::vector<uint64_t> measured = run_instruction(*gpu, *gpu->load({cubin}, kernel_name(i)), all[i], values);
+      kept << results_line(all[i], measured) << '\n';
       const std::vector<uint64_t> ours = emulated(all[i], values);
       const auto [got, expected] =
           std::ranges::mismatch(ours, measured, [&](uint64_t a, uint64_t b) { return is_same_result(all[i], a, b); });
