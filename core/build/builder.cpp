@@ -68,8 +68,8 @@ std::vector<BuildPool::Finished> BuildPool::take_finished() {
     if (!has_answered && job.since_start.seconds() < longest_build_seconds) return false;
     const std::optional<Message> answer = has_answered ? job.child.channel().receive() : std::nullopt;
     if (answer && answer->tag == cannot_build) throw UserError(answer->body);
-    const Build lost{Status::failed, "the compiler " + (has_answered ? job.child.stop() : "took over half an hour"),
-                     ""};
+    const Build lost{Status::failed,
+                     "the compiler " + (has_answered ? job.child.stop().text : "took over half an hour"), ""};
     finished.push_back({job.key, decode_build(answer ? answer->body : "").value_or(lost)});
     return true;
   });

@@ -9,6 +9,15 @@ namespace warpsweep {
 class UserError : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
+  // Its message is "SUBJECT: CAUSE".
+  UserError(const std::string& subject, const std::string& cause)
+      : std::runtime_error(subject + ": " + cause), cause_start_(subject.size() + 2) {}
+
+  // The message without its subject.
+  [[nodiscard]] std::string cause() const { return what() + cause_start_; }
+
+ private:
+  size_t cause_start_ = 0;
 };
 
 // One that starts with file:line:column, as editors expect.
@@ -24,8 +33,8 @@ struct Location {
   int column = 0;
 
   [[noreturn]] void fail(const std::string& problem) const {
-    if (line == 0) throw UserError(file + ": " + problem);
-    throw LocatedError(file + ":" + std::to_string(line) + ":" + std::to_string(column) + ": " + problem);
+    if (line == 0) throw UserError(file, problem);
+    throw LocatedError(file + ":" + std::to_string(line) + ":" + std::to_string(column), problem);
   }
 };
 

@@ -247,6 +247,7 @@ void fields(auto& io, Outcome& outcome) {
   io.extra("occupancy_limit", outcome.occupancy_limit);
   io.field("samples", outcome.samples);
   io.extra("ungated", outcome.is_ungated);
+  io.extra("shared_gpu", outcome.was_gpu_shared);
   io.extra("timeline", outcome.timeline);
   io.extra("engine", outcome.engine);
   io.extra("accesses", outcome.accesses);

@@ -23,7 +23,7 @@ constexpr std::array<std::string_view, 5> status_names{"ok", "skipped", "timeout
 inline std::string_view to_text(Status status) { return status_names.at(static_cast<size_t>(status)); }
 inline bool is_fault(Status status) { return status > Status::skipped; }
 
-// Why the emulator skips a variant that it cannot run.
+// Why the emulator skips a variant that it cannot run. It is also how ABI 1 and run format 1 mark such a case.
 constexpr const char* gpu_only_message = "GPU only";
 
 constexpr const char* source_engine = "source";
@@ -75,7 +75,8 @@ struct Outcome {
   std::string occupancy_limit;        // "threads", "blocks", "registers" or "shared memory".
   Metrics metrics;
   std::vector<double> samples;
-  bool is_ungated = false;  // The host's delays are in the samples.
+  bool is_ungated = false;      // The host's delays are in the samples.
+  bool was_gpu_shared = false;  // So is another process's work.
   Timeline timeline;
   std::string engine;            // The emulator's: `source_engine` or `ptx_engine`.
   std::vector<Access> accesses;  // From the emulator, or with a profile.

@@ -75,8 +75,8 @@ const Value& setting_of(const Settings& settings, const std::string& name) {
 
 }  // namespace
 
-std::string unusable_text(const std::filesystem::path& file, const std::string& cause) {
-  return fmt::format("cannot use the plugin {}: {}", file.string(), cause);
+UserError unusable_plugin(const std::filesystem::path& file, const std::string& cause) {
+  return {"cannot use the plugin " + file.string(), cause};
 }
 
 BoundCase::BoundCase(const ws_benchmark& table, const Benchmark& benchmark, const Case& which)
@@ -123,7 +123,7 @@ Library::Library(const std::filesystem::path& file, DeviceKind kind) {
     for (uint32_t i = 0; i < plugin.benchmark_count; ++i) tables_.push_back(read_sized(plugin.benchmarks[i]));
     benchmarks_ = describe_benchmarks(tables_);
   } catch (const std::runtime_error& error) {
-    throw UserError(unusable_text(file, error.what()));
+    throw unusable_plugin(file, error.what());
   }
 }
 

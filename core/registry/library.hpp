@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "model/benchmark.hpp"
+#include "model/error.hpp"
 
 namespace warpsweep {
 
@@ -36,7 +37,7 @@ class BoundCase {
   ws_case abi_{};
 };
 
-std::string unusable_text(const std::filesystem::path& file, const std::string& cause);
+UserError unusable_plugin(const std::filesystem::path& file, const std::string& cause);
 
 // The file stays loaded until the process ends: a CUDA runtime does not survive being unloaded.
 class Library {

@@ -50,9 +50,9 @@ std::vector<fs::path> files_of(const Place& place) {
 }
 
 // An exception cannot be caught on its way out of the loader, so it ends in std::terminate.
-void refuse_on_terminate(Channel& parent, const fs::path& file) {
+void refuse_on_terminate(Channel& parent) {
   static std::function<void(const std::string&)> refuse;
-  refuse = [&](const std::string& cause) { parent.send({refused, unusable_text(file, cause)}); };
+  refuse = [&](const std::string& cause) { parent.send({refused, cause}); };
   std::set_terminate([] {
     try {
       if (std::current_exception()) throw;
@@ -70,18 +70,18 @@ void refuse_on_terminate(Channel& parent, const fs::path& file) {
 // A static constructor may do anything, so a child does the loading.
 Plugin describe_plugin(const fs::path& file) {
   Child child([&](Channel& parent) {
-    refuse_on_terminate(parent, file);
+    refuse_on_terminate(parent);
     try {
       const Library library(file);
       parent.send({described, to_json_text(Plugin{without_suffix(file.filename()), "", "", library.benchmarks()})});
     } catch (const UserError& error) {
-      parent.send({refused, error.what()});
+      parent.send({refused, error.cause()});
     }
   });
   const bool answered = child.channel().ready(longest_description);
   const std::optional<Message> answer = answered ? child.channel().receive() : std::nullopt;
-  if (!answer) throw UserError(unusable_text(file, "loading it " + (answered ? child.stop() : "did not finish")));
-  if (answer->tag == refused) throw UserError(answer->body);
+  if (!answer) throw unusable_plugin(file, "loading it " + (answered ? child.stop().text : "did not finish"));
+  if (answer->tag == refused) throw unusable_plugin(file, answer->body);
   auto plugin = from_json_text<Plugin>(answer->body);
   plugin.file = file.string();
   return plugin;

@@ -35,7 +35,7 @@ void judge_live(Match& match, const std::vector<TurnTimes>& times, double thresh
     match.time_after = middle_mean(now.turns);
     match.ratio = paired_ratio(now, old);
     match.change = change_of(*match.ratio, threshold);
-    if (contains(now.last.warnings, shared_gpu_warning)) match.remark = shared_gpu_warning;
+    if (now.last.was_gpu_shared) match.remark = shared_gpu_warning;
   }
 }
 

@@ -77,8 +77,7 @@ class Judge {
       if (!is_sure(comparison)) return {Verdict::not_judged, "too close to call, within the times' intervals"};
       return {is_true != negated ? Verdict::holds : Verdict::fails, ""};
     } catch (const UserError& error) {
-      const std::string message = error.what();
-      return {Verdict::not_judged, message.substr(message.find(": ") + 2)};
+      return {Verdict::not_judged, error.cause()};
     }
   }
 

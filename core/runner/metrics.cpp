@@ -63,6 +63,7 @@ void add_time_metrics(Outcome& outcome, Timing timing, const ws_work& work, Cach
           "the GPU ran more than 10% below its top clock; see `nvidia-smi -q -d PERFORMANCE` for why");
   outcome.warnings.insert(outcome.warnings.end(), timing.warnings.begin(), timing.warnings.end());
   outcome.is_ungated = !timing.gated;
+  outcome.was_gpu_shared = timing.was_gpu_shared;
   outcome.samples = std::move(timing.samples.times);
 }
 

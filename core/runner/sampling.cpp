@@ -96,7 +96,7 @@ bool is_precise(const Estimate& estimate, const Measure& measure, double enough)
 // Empty if it is precise.
 std::string why_imprecise(Timer& timer, const Timing& timing, const Measure& measure, bool is_out_of_time) {
   const std::vector<double>& times = timing.samples.times;
-  if (timer.is_shared()) return shared_gpu_warning;
+  if (timing.was_gpu_shared) return shared_gpu_warning;
   if (timing.was_dropped)
     return fmt::format("timed only roughly, since it is over {:g} times slower than the best (measure.drop)",
                        measure.drop);
@@ -123,7 +123,8 @@ Timing take_few_samples(Timer& timer, RoundRequest request, size_t count) {
   request.samples = count + (warms_up ? 1 : 0);
   add_round(timer, request, false, timing);
   if (warms_up) timing.samples.times.erase(timing.samples.times.begin());
-  if (timer.is_shared()) timing.warnings.emplace_back(shared_gpu_warning);
+  timing.was_gpu_shared = timer.is_shared();
+  if (timing.was_gpu_shared) timing.warnings.emplace_back(shared_gpu_warning);
   return timing;
 }
 
@@ -174,6 +175,7 @@ Timing take_samples(Timer& timer, RoundRequest request, const Measure& measure, 
     request.samples = !overruns && is_short ? first_round - taken : clamped(samples_left, 1, largest);
   }
 
+  timing.was_gpu_shared = timer.is_shared();
   if (std::string warning = why_imprecise(timer, timing, measure, spent.seconds() >= longest); !warning.empty())
     timing.warnings.push_back(std::move(warning));
   timing.unsampled = {.tick = timer.tick(), .clock_drop = 1 - timing.sm_clock / timer.highest_sm_clock()};

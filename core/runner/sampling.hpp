@@ -17,6 +17,7 @@ struct Timing {
   bool gated = true;
   Unsampled unsampled{};
   bool was_dropped = false;
+  bool was_gpu_shared = false;
 };
 
 // Whether CUDA_LAUNCH_BLOCKING makes the host wait for each kernel, so that no gate could be opened.

@@ -96,7 +96,7 @@ void Worker::start() {
 }
 
 void Worker::take_greeting(const std::optional<Message>& message) {
-  if (!message) throw NoDevice("the process that was starting the device " + child_->stop());
+  if (!message) throw NoDevice("the process that was starting the device " + child_->stop().text);
   if (message->tag == cannot_go_on) throw NoDevice(message->body);
   device_ = from_json_text<DeviceInfo>(message->body);
   has_greeted_ = true;
@@ -159,11 +159,11 @@ std::optional<Answer> Worker::poll(double seconds) {
   if (!has_greeted_) {
     take_greeting(message);
   } else if (!message) {
-    const std::string how = child_->stop();
+    const ProcessEnd end = child_->stop();
     // A scheduler kills a job's processes one by one. If this one is next, the case must have no record.
-    if (how == killed_text) std::this_thread::sleep_for(std::chrono::seconds(1));
+    if (end.was_killed) std::this_thread::sleep_for(std::chrono::seconds(1));
     stop_if_asked();
-    return finish({.status = Status::failed, .message = "the process " + how});
+    return finish({.status = Status::failed, .message = "the process " + end.text});
   } else if (message->tag == cannot_go_on) {
     throw UserError(message->body);
   } else if (message->tag == case_ended) {

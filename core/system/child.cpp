@@ -104,17 +104,17 @@ Child::Child(const std::function<void(Channel&)>& body, Offspring offspring) : o
   }
 }
 
-std::string Child::stop() {
-  if (process_ < 0) return "was stopped";
+ProcessEnd Child::stop() {
+  if (process_ < 0) return {"was stopped"};
   if (offspring_ == Offspring::ended_too) kill(-process_, SIGKILL);
   kill(process_, SIGKILL);  // A process that is already on its way out keeps its own exit status.
   int status = 0;
   while (waitpid(process_, &status, 0) < 0 && errno == EINTR) {
   }
   process_ = -1;
-  if (WIFEXITED(status)) return fmt::format("exited with status {}", WEXITSTATUS(status));
-  if (WTERMSIG(status) == SIGKILL) return killed_text;
-  return fmt::format("crashed ({})", strsignal(WTERMSIG(status)));
+  if (WIFEXITED(status)) return {fmt::format("exited with status {}", WEXITSTATUS(status))};
+  if (WTERMSIG(status) == SIGKILL) return {.text = "was killed, perhaps for want of host memory", .was_killed = true};
+  return {fmt::format("crashed ({})", strsignal(WTERMSIG(status)))};
 }
 
 }  // namespace warpsweep

@@ -36,7 +36,10 @@ class Channel {
   Descriptor socket_;
 };
 
-constexpr const char* killed_text = "was killed, perhaps for want of host memory";
+struct ProcessEnd {
+  std::string text;  // "crashed (Segmentation fault)", "exited with status 0".
+  bool was_killed = false;
+};
 
 // A plugin may fork, and let the copy return into the runner. Call this on each return from one: it ends such a copy.
 void end_if_stray_fork();
@@ -55,8 +58,8 @@ class Child {
   ~Child() { stop(); }
 
   Channel& channel() { return *channel_; }
-  // Kills it if it still runs, and says how it ended: "crashed (Segmentation fault)", "exited with status 0".
-  std::string stop();
+  // Kills it if it still runs.
+  ProcessEnd stop();
 
  private:
   pid_t process_ = -1;

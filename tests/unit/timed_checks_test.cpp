@@ -128,6 +128,7 @@ TEST_F(TimedChecks, NoTimeOnASharedGpuProvesAShortcut) {
   const Outcome outcome = outcome_of("variant: checks_what_it_keeps, rounds: 20", "cold", roomy);
   EXPECT_EQ(outcome.status, Status::ok);
   EXPECT_THAT(outcome.warnings, Contains(shared_gpu_warning));
+  EXPECT_TRUE(outcome.was_gpu_shared);
 }
 
 TEST_F(TimedChecks, AShortcutThatOnlyItsTimeShowsIsWrong) {

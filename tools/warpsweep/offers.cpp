@@ -11,6 +11,7 @@
 #include "model/text.hpp"
 #include "plan/inference.hpp"
 #include "plan/macros.hpp"
+#include "registry/library.hpp"
 #include "registry/search.hpp"
 #include "runner/recipes.hpp"
 #include "shared.hpp"
@@ -58,9 +59,7 @@ Plugin build_plugin(const Source& source, const std::vector<Parameter>& macros, 
   try {
     plugin = describe_plugin(file);
   } catch (const UserError& error) {
-    const std::string_view message = error.what();
-    throw UserError(fmt::format("cannot use the plugin {}{}; a file with only kernels is a benchmark's `source`",
-                                shown_path(source), message.substr(message.find(": "))));
+    throw unusable_plugin(shown_path(source), error.cause() + "; a file with only kernels is a benchmark's `source`");
   }
   plugin = {name, shown_path(source), hash_of_source(source), plugin.benchmarks, source};
   for (Benchmark& benchmark : plugin.benchmarks) {

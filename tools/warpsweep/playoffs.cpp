@@ -45,7 +45,7 @@ class PlayoffHolder {
     }
     if (times.front().turns.size() < fewest_samples_for_interval)
       return give_up(race, "it would take longer than measure.timeout");
-    if (contains(times.front().last.warnings, shared_gpu_warning)) return give_up(race, shared_gpu_warning);
+    if (times.front().last.was_gpu_shared) return give_up(race, shared_gpu_warning);
     for (const Record& record : decide_playoff(race, finalists, times, worker.device())) store(playoffs_, record);
   }
 
