@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <charconv>
 #include <optional>
-#include <sstream>
 
 #include "model/text.hpp"
 #include "system/host.hpp"
@@ -27,13 +26,6 @@ ProgramResult call(const std::vector<std::string>& words, std::string_view harml
   if (result.succeeded || (!harmless_error.empty() && result.err.find(harmless_error) != std::string::npos))
     return result;
   throw UserError(fmt::format("`{}` failed: {}", words.front(), trimmed(result.err.empty() ? result.out : result.err)));
-}
-
-std::vector<std::string> split(const std::string& text, char separator) {
-  std::vector<std::string> parts;
-  std::istringstream stream(text);
-  for (std::string part; std::getline(stream, part, separator);) parts.emplace_back(trimmed(part));
-  return parts;
 }
 
 // What follows `key` and its equals sign, to the end of the line.
@@ -63,9 +55,10 @@ Site read_site() {
   const uint64_t size = setting(config, "\nMaxArraySize").value_or(usual_limit);
   if (size == 0)
     throw UserError("this cluster allows no job arrays (MaxArraySize is 0); give each job a `run --shard`");
-  return {.array_limit = std::clamp<uint64_t>(setting(config, "max_array_tasks").value_or(size), 1, size),
-          .schedules_gpus = contains(split(setting_text(config, "\nGresTypes").value_or("gpu"), ','), "gpu"),
-          .cancels_preempted_jobs = contains(split(setting_text(config, "\nPreemptMode").value_or(""), ','), "cancel")};
+  return {
+      .array_limit = std::clamp<uint64_t>(setting(config, "max_array_tasks").value_or(size), 1, size),
+      .schedules_gpus = contains(split(setting_text(config, "\nGresTypes").value_or("gpu"), ", "), "gpu"),
+      .cancels_preempted_jobs = contains(split(setting_text(config, "\nPreemptMode").value_or(""), ", "), "cancel")};
 }
 
 Job submit(const std::vector<std::string>& words) {
@@ -74,9 +67,9 @@ Job submit(const std::vector<std::string>& words) {
   // Sites add banners, so the answer is the last line that is nothing else.
   constexpr std::string_view wordy_start = "Submitted batch job ";
   Job job;
-  for (const std::string& line : split(result.out, '\n')) {
+  for (const std::string& line : split(result.out, "\n")) {
     const std::vector<std::string> parts =
-        split(line.starts_with(wordy_start) ? line.substr(wordy_start.size()) : line, ';');
+        split(trimmed(line.starts_with(wordy_start) ? line.substr(wordy_start.size()) : line), ";");
     if (!parts.empty() && parts.size() <= 2 && is_number(parts.front()))
       job = {parts.front(), parts.size() == 2 ? parts.back() : "", {}};
   }
@@ -88,8 +81,8 @@ std::vector<LiveTask> live_tasks(const Job& job) {
   if (!job.cluster.empty()) words.push_back("--clusters=" + job.cluster);
   std::vector<LiveTask> tasks;
   // Slurm forgets a job soon after it ends.
-  for (const std::string& line : split(call(words, "Invalid job id").out, '\n')) {
-    const std::vector<std::string> parts = split(line, '|');
+  for (const std::string& line : split(call(words, "Invalid job id").out, "\n")) {
+    const std::vector<std::string> parts = split(trimmed(line), "|");
     if (parts.size() >= 2 && parts.front().starts_with(job.id + "_"))
       tasks.push_back({parts[0], lower(parts[1]), parts.size() > 2 ? parts[2] : ""});
   }

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <optional>
-#include <sstream>
 
 #include "model/error.hpp"
 #include "model/json.hpp"
@@ -103,9 +102,8 @@ std::vector<Place> plugin_places(const Place& from_command_line, const Place& fr
     if (!exists(entry)) throw UserError(fmt::format("--plugins {}: there is no such folder or file", entry.string()));
   }
   Place from_environment;
-  std::istringstream path(environment("WARPSWEEP_PLUGIN_PATH"));
-  for (std::string entry; std::getline(path, entry, ':');) {
-    if (entry.empty()) continue;  // It does not stand for the current directory, as it would in PATH.
+  // An empty entry does not stand for the current directory, as it would in PATH.
+  for (const std::string& entry : split(environment("WARPSWEEP_PLUGIN_PATH"), ":")) {
     if (fs::exists(entry)) {
       from_environment.emplace_back(entry);
     } else {

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <sstream>
-
 #include "model/record.hpp"
 #include "model/text.hpp"
 #include "spec/expression.hpp"
@@ -36,8 +34,7 @@ void read_counters(Measure& measure, const Text& value) {
   measure.further_counters.clear();
   if (truth_of(value.text)) return;
   const bool has_brackets = value.text.starts_with('[') && value.text.ends_with(']');
-  std::istringstream list(has_brackets ? value.text.substr(1, value.text.size() - 2) : value.text);
-  for (std::string item; std::getline(list, item, ',');) {
+  for (const std::string& item : split(has_brackets ? value.text.substr(1, value.text.size() - 2) : value.text, ",")) {
     const std::string& name = measure.further_counters.emplace_back(lower(trimmed(item)));
     if (!is_hardware_counter(name))
       value.where.fail(fmt::format("`counters` takes true, or names such as dram__bytes_read.sum, and not `{}`", name));

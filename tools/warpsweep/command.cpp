@@ -30,8 +30,8 @@ po::options_description describe(const Command& command) {
   return described;
 }
 
-std::vector<po::option> split(const Command& command, const po::options_description& described,
-                              const std::vector<std::string>& words) {
+std::vector<po::option> parse_words(const Command& command, const po::options_description& described,
+                                    const std::vector<std::string>& words) {
   try {
     constexpr int style = po::command_line_style::default_style & ~po::command_line_style::allow_guessing;
     return po::command_line_parser(words).options(described).style(style).run().options;
@@ -62,7 +62,7 @@ std::optional<Arguments> parse_arguments(const Command& command, const std::vect
   Arguments arguments;
   const auto own_end = command.passed_on.empty() ? words.end() : std::ranges::find(words, "--");
   if (own_end != words.end()) arguments.passed_on.assign(own_end + 1, words.end());
-  for (const po::option& found : split(command, described, {words.begin(), own_end})) {
+  for (const po::option& found : parse_words(command, described, {words.begin(), own_end})) {
     const std::string& name = found.string_key;
     const std::string value = found.value.empty() ? "" : found.value.front();
     if (name == "help") {

@@ -5,7 +5,6 @@
 #include <charconv>
 #include <numeric>
 #include <set>
-#include <sstream>
 
 #include "model/text.hpp"
 #include "system/host.hpp"
@@ -21,8 +20,7 @@ Devices chosen_devices(const Arguments& arguments) {
   if (same_name(given, "auto")) return {};
   if (same_name(given, "all")) return {DeviceKind::cuda, {}};
   Devices devices{{}, {}};
-  std::istringstream list(given);
-  for (std::string item; std::getline(list, item, ',');) {
+  for (const std::string& item : split(given, ",")) {
     const std::string_view word = trimmed(item);
     const DeviceKind kind = same_name(word, "emulator") ? DeviceKind::emulator : DeviceKind::cuda;
     int& ordinal = devices.ordinals.emplace_back();

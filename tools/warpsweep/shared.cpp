@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <sstream>
-
 #include "model/text.hpp"
 #include "spec/search.hpp"
 #include "store/batches.hpp"
@@ -29,8 +27,7 @@ std::vector<std::filesystem::path> plugin_paths(const Arguments& arguments) {
 std::vector<Status> statuses_to_retry(const Arguments& arguments) {
   const std::vector<std::string> names(status_names.begin(), status_names.end());
   std::vector<Status> statuses;
-  std::istringstream list(join(arguments.all("retry"), ","));
-  for (std::string word; std::getline(list, word, ',');) {
+  for (const std::string& word : split(join(arguments.all("retry"), ","), ",")) {
     const auto found = std::ranges::find(names, lower(trimmed(word)));
     if (found == names.end())
       throw UserError(fmt::format("--retry does not take `{}`; {}", word, suggest(word, names)));
