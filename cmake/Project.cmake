@@ -15,12 +15,16 @@ list(JOIN warnings "," nvcc_warnings)
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${warnings};-Wpedantic;-Wconversion>"
                     "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=${nvcc_warnings}>")
 
-# One folder of core/, as the target warpsweep_NAME.
+# One folder of core/, as the target warpsweep_NAME. Its include folder holds only a link to it, so a source finds
+# "NAME/file.hpp" only if its target links this one.
 function(warpsweep_add_part name)
   cmake_parse_arguments(PARSE_ARGV 1 part "" "" "SOURCES;PUBLIC;PRIVATE")
   list(TRANSFORM part_SOURCES PREPEND ${name}/)
   add_library(warpsweep_${name} STATIC ${part_SOURCES})
-  target_include_directories(warpsweep_${name} PUBLIC ${PROJECT_SOURCE_DIR}/core)
+  set(includes ${CMAKE_CURRENT_BINARY_DIR}/${name}_headers)
+  file(MAKE_DIRECTORY ${includes})
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/${name} ${includes}/${name} SYMBOLIC)
+  target_include_directories(warpsweep_${name} PUBLIC ${includes})
   target_link_libraries(warpsweep_${name} PUBLIC ${part_PUBLIC} PRIVATE fmt::fmt ${part_PRIVATE})
   # Its sources share most of their headers, which take longer to read than they do themselves.
   set_target_properties(warpsweep_${name} PROPERTIES UNITY_BUILD ON)

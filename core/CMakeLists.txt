@@ -1,4 +1,4 @@
-# Each part may use only those above it.
+# Each part sees only those that it links, which stand above it.
 
 add_library(warpsweep_sdk INTERFACE)
 add_library(warpsweep::sdk ALIAS warpsweep_sdk)

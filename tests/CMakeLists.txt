@@ -97,6 +97,10 @@ gtest_discover_tests(warpsweep_tests NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST TE
 
 add_test(NAME Building.ItIsForThisMachinesGpusOrElseForEveryFamily
   COMMAND ${CMAKE_COMMAND} -P ${CMAKE_CURRENT_SOURCE_DIR}/architectures_test.cmake)
+add_test(NAME Building.APartCannotIncludeOneThatItDoesNotLink
+  COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -M "-I$<JOIN:$<TARGET_PROPERTY:warpsweep_report,INCLUDE_DIRECTORIES>,;-I>"
+          -include plan/plan.hpp -include store/run.hpp -x c++ /dev/null COMMAND_EXPAND_LISTS)
+set_tests_properties(Building.APartCannotIncludeOneThatItDoesNotLink PROPERTIES PASS_REGULAR_EXPRESSION "error: .?store/run.hpp")
 add_test(NAME Sdk.AMistakeGivesOneShortError COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/mistakes_test.sh ${CMAKE_CXX_COMPILER})
 add_test(NAME Installed.ANewPluginRunsFromTheTarball
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/installed_test.sh tarball ${PROJECT_BINARY_DIR})
