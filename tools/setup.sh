@@ -26,11 +26,12 @@ need_packages() {
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
 }
 
-# Configures and builds in $build_folder, or else build/. The arguments go to cmake. With $build_target, it builds only that.
+# Configures and builds in $build_folder, or else build/. The arguments go to cmake. With $build_target, it builds only those.
 build() {
   need_packages "${build_packages[@]}"
-  local folder=${build_folder:-build} generator=()
+  local folder=${build_folder:-build} generator=() targets
+  read -ra targets <<<"${build_target:-all}"
   if [[ ! -f $folder/CMakeCache.txt ]] && command -v ninja >/dev/null; then generator=(-G Ninja); fi
   cmake -S . -B "$folder" "${generator[@]}" --log-level=WARNING "$@"
-  cmake --build "$folder" --parallel "$(nproc)" --target "${build_target:-all}"
+  cmake --build "$folder" --parallel "$(nproc)" --target "${targets[@]}"
 }
