@@ -45,8 +45,10 @@ const Access* worst_access(const Outcome& outcome) {
 std::string waste_text(const Access& access) {
   const char* verb = std::array{"reads", "writes", "updates"}.at(static_cast<size_t>(access.kind));
   if (!is_global(access)) {
-    return fmt::format("each warp {} shared memory with a {}-way bank conflict", verb,
-                       one_decimal(cost_of(access) / least_cost_of(access)));
+    const std::string ways = one_decimal(cost_of(access) / least_cost_of(access));
+    const bool starts_with_vowel = ways.starts_with('8') || ways.starts_with("11") || ways.starts_with("18");
+    return fmt::format("each warp {} shared memory with {} {}-way bank conflict", verb, starts_with_vowel ? "an" : "a",
+                       ways);
   }
   const auto requests = static_cast<double>(access.counts.requests);
   return fmt::format("each warp {} {} sectors where {} would do", verb, one_decimal(cost_of(access) / requests),
