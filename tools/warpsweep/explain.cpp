@@ -84,7 +84,7 @@ int explain_stored(const Run& run, const Arguments& arguments) {
 
 int explain(const Arguments& arguments) {
   if (const std::optional<Run> run = existing_run(arguments)) return explain_stored(*run, arguments);
-  if (arguments.operands.size() > 1)
+  if (arguments.operands.size() > 1 && std::filesystem::exists(arguments.operands.front()))
     throw UserError("a case goes with a run's folder; narrow a spec with --set AXIS=VALUES");
   if (chosen_devices(arguments).kind == DeviceKind::cuda)
     throw UserError("a spec is explained on the emulator; for a GPU, `run` it and then explain the run's folder");
