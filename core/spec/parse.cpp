@@ -92,7 +92,9 @@ class Parser {
 
   std::string_view rest() {
     while (at_ < text_.size() && std::isspace(static_cast<unsigned char>(text_[at_])) != 0) ++at_;
-    return std::string_view(text_).substr(at_);
+    const std::string_view next = std::string_view(text_).substr(at_);
+    if (next.starts_with(no_break_space)) source_->at(at_).fail(no_break_advice);
+    return next;
   }
   Location here() {
     rest();

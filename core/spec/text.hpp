@@ -6,6 +6,9 @@
 
 namespace warpsweep {
 
+constexpr const char* no_break_space = "\u00a0";
+constexpr const char* no_break_advice = "this line has a no-break space; retype it as a plain one";
+
 // A piece of a spec, as it was typed. What it means depends on the axis or key that it belongs to.
 struct Text {
   std::string text;

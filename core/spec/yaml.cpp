@@ -24,9 +24,8 @@ constexpr size_t most_nodes = 100'000;
 constexpr size_t most_text_bytes = 16 * largest_spec_bytes;
 
 constexpr std::string_view byte_order_mark = "\ufeff";
-constexpr const char* no_break_space = "\u00a0";
 constexpr const char* negation_advice = "YAML takes a leading `!` for a tag; in a condition, write `not`";
-constexpr const char* no_break_advice = "this line has a no-break space; retype it as a plain one";
+constexpr const char* lone_return_advice = "the lines end in CR alone; save the file with LF or CRLF";
 
 // Places in the text, and what stands there.
 class SpecText {
@@ -59,8 +58,7 @@ class SpecText {
     static const std::regex leading_negation(R"([:\[,-]\s*![^=])");
     if (std::regex_search(std::string(text.substr(0, 1000)), leading_negation)) place(mark).fail(negation_advice);
     if (text.starts_with("```")) place(mark).fail("this is a Markdown fence; remove the lines of backticks");
-    if (trimmed(text).find('\r') != std::string_view::npos)
-      place(mark).fail("the lines end in CR alone; save the file with LF or CRLF");
+    if (trimmed(text).find('\r') != std::string_view::npos) place(mark).fail(lone_return_advice);
     if (problem == YAML::ErrorMsg::EOF_IN_SCALAR) {
       const auto unclosed = std::ranges::find_if(lines_, [](const std::string& one) {
         const std::string code = one.substr(0, one.find('#'));
@@ -223,6 +221,7 @@ class TreeBuilder : public YAML::EventHandler {
     if (node.kind != YamlNode::Kind::scalar) where.fail("a key must be a name");
     const std::string key = lower(node.value.text);
     if (key.find(no_break_space) != std::string::npos) where.fail(no_break_advice);
+    if (key.find('\r') != std::string::npos) where.fail(lone_return_advice);
     if (key.find(':') != std::string::npos)
       where.fail(fmt::format("`{}` needs a space after its colon", node.value.text));
     if (!mapping.keys.insert(key).second) where.fail(fmt::format("`{}` is given twice; keep one", node.value.text));

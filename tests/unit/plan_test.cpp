@@ -277,6 +277,8 @@ TEST(Plan, YamlThatMeansSomethingElseIsRefusedWithTheCause) {
                  {"name: \"open\nsweep: {rows: 1}\n", ":2:7: a quote is never closed"},
                  {"sweep:\n  \u00a0rows: 1", "no-break space"},
                  {"name:\u00a0a\nwhere: rows > 1", "no-break space"},
+                 {"where: rows\u00a0> 1", ":2:12: this line has a no-break space"},
+                 {"sweep:\r  rows: 1\r", "CR alone"},
                  {"```\n", "Markdown fence"},
                  {"name: a\rwhere: rows > 1", "CR alone"},
                  {"---\nbenchmark: pick", ":3:1: this lies outside the spec"},
