@@ -106,6 +106,11 @@ add_test(NAME Installed.ANewPluginRunsFromTheTarball
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/installed_test.sh tarball ${PROJECT_BINARY_DIR})
 add_test(NAME Installed.ANewPluginRunsFromAFreshClone
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/installed_test.sh clone ${PROJECT_SOURCE_DIR})
+add_test(NAME Tutorial.ItRunsWithNoGpuAsFarAsItSays
+  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/tutorial_test.sh ${PROJECT_BINARY_DIR} no-gpu)
+add_test(NAME Tutorial.ItRunsWholeOnAGpu COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/tutorial_test.sh ${PROJECT_BINARY_DIR} gpu)
+set_tests_properties(Tutorial.ItRunsWithNoGpuAsFarAsItSays Tutorial.ItRunsWholeOnAGpu
+  PROPERTIES SKIP_RETURN_CODE 77 RESOURCE_LOCK gpu)
 set_tests_properties(Installed.ANewPluginRunsFromTheTarball Installed.ANewPluginRunsFromAFreshClone
   PROPERTIES SKIP_RETURN_CODE 77 COST 100)
 
@@ -116,5 +121,5 @@ file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_BINARY_DIR}/share/warpswe
 install(TARGETS warpsweep_tests RUNTIME_DEPENDENCY_SET test_libraries DESTINATION bin COMPONENT tests EXCLUDE_FROM_ALL)
 install(RUNTIME_DEPENDENCY_SET test_libraries DESTINATION ${WARPSWEEP_LIBRARY_DIR} COMPONENT tests EXCLUDE_FROM_ALL
   PRE_EXCLUDE_REGEXES ${WARPSWEEP_SYSTEM_LIBRARIES})
-install(PROGRAMS local-slurm DESTINATION share/warpsweep/tests COMPONENT tests EXCLUDE_FROM_ALL)
+install(PROGRAMS local-slurm tutorial_test.sh DESTINATION share/warpsweep/tests COMPONENT tests EXCLUDE_FROM_ALL)
 install(DIRECTORY data frozen plugins DESTINATION share/warpsweep/tests COMPONENT tests EXCLUDE_FROM_ALL)

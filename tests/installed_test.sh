@@ -1,8 +1,10 @@
 #!/usr/bin/env bash
 # Outside the checkout and with no CUDA Toolkit, `new`, two cmake commands and `run` give a verified sweep.
+# With nvcc, the tutorial runs too.
 # Usage: installed_test.sh tarball BUILD-FOLDER | clone CHECKOUT
 set -euo pipefail
 
+tests=$(dirname "$(realpath "$0")")
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
@@ -41,6 +43,7 @@ else
   cmake --build "$prefix" --target warpsweep --parallel 2 >/dev/null
 fi
 
+"$tests/tutorial_test.sh" "$prefix" no-gpu || (($? == 77))
 "$prefix/bin/warpsweep" new "my work/blur"
 cd "my work/blur"
 cmake -S . -B build -DWARPSWEEP_CUDA=OFF >/dev/null
