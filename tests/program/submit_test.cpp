@@ -46,6 +46,14 @@ TEST_F(Submit, ADryRunPrintsTheCommandAndMakesNothing) {
   EXPECT_FALSE(exists(scratch.path() / "run"));
 }
 
+TEST_F(Submit, ADryRunNeedsNoAnswerFromTheCluster) {
+  fake("scontrol", "echo 'no controller' >&2; exit 1");
+  const Result result = submit("", {"--device", "emulator", "--dry-run"});
+  EXPECT_EQ(result.status, 0);
+  EXPECT_THAT(result.err, HasSubstr("no controller"));
+  expect_refusal("", {}, "no controller");
+}
+
 TEST_F(Submit, ATaskAsksForAGpuUnlessItIsAskedForOrRuledOut) {
   WARPSWEEP_NEED_NVCC();
   const auto gres_of = [&](const std::string& slurm, Words more = {}) {

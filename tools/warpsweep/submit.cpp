@@ -31,11 +31,15 @@ std::optional<uint64_t> asked_shards(const Arguments& arguments) {
   return count;
 }
 
-slurm::Site site_if_any() {
+slurm::Site site_if_any(const Arguments& arguments) {
   try {
     return slurm::read_site();
   } catch (const slurm::Absent&) {
     return {};  // A dry run needs no Slurm, and a real one says what is missing when it comes to sbatch.
+  } catch (const UserError& error) {
+    if (!arguments.has("dry-run")) throw;
+    notice(fmt::format("{}\nSo this dry run does not allow for the cluster's limits.", error.what()));
+    return {};
   }
 }
 
@@ -61,7 +65,7 @@ ArrayWork work_for(const Run& run, const Arguments& arguments) {
   const std::optional<SearchOverview> search = read_overview(run);
   if (pending.empty() && (!search || search->open_problems == 0)) return {};
   for (const Plugin& plugin : run.manifest().plugins) std::ignore = run.unchanged_file_of(plugin);
-  const slurm::Site site = site_if_any();
+  const slurm::Site site = site_if_any(arguments);
   const auto tasks_for = [&](uint64_t cases) { return shard_count(arguments, cases, site.array_limit); };
   if (!search) {
     std::vector<PendingCases> shards = cut_into_shards(pending, tasks_for(pending.size()));
