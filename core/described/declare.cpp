@@ -43,16 +43,17 @@ std::vector<Parameter> read_parameters(const std::vector<NamedText>& declared, c
 // Returns one hash for them all, or nothing if there are none.
 std::string add_data_files(const Description& description, const std::filesystem::path& folder,
                            std::vector<DataFile>& data) {
-  std::string hashes;
+  std::vector<std::string> uses;
   for (const BufferDescription& buffer : description.buffers) {
-    for (const std::optional<Text>& path : {buffer.file, buffer.expected_file}) {
+    for (const auto& [use, path] : {std::pair{"file", buffer.file}, {"expect", buffer.expected_file}}) {
       if (!path) continue;
       auto known = std::ranges::find(data, path->text, &DataFile::name);
       if (known == data.end()) known = data.insert(known, read_data_file(*path, folder));
-      hashes += known->hash;
+      uses.push_back(fmt::format("{}|{}|{}", lower(buffer.name), use, known->hash));
     }
   }
-  return hashes.empty() ? "" : to_hex(hash_of(hashes));
+  std::ranges::sort(uses);  // Case ids do not depend on the order of a spec.
+  return uses.empty() ? "" : to_hex(hash_of(join(uses, ",")));
 }
 
 std::vector<Parameter> macros_of(const VariantDescription& variant, const std::vector<Parameter>& macros,

@@ -196,8 +196,16 @@ TEST_F(DescribedCheck, AFileGivesItsBufferATypeAndASizeAndIsPartOfTheProblem) {
   const auto cases_with = [&](const std::string& file) {
     return warpsweep({"check", spec(with_file(file, "input: x.npy")), "--format", "jsonl"}).out;
   };
-  EXPECT_THAT(cases_with("f32.npy"), HasSubstr("data.hash"));
-  EXPECT_EQ(cases_with("f32.npy"), cases_with("f32.npy"));
+  EXPECT_THAT(cases_with("f32.npy"), AllOf(StartsWith(R"({"format":2,)"), HasSubstr("data.hash")));
+  const auto cases_of = [&](const std::string& inputs) {
+    const std::string text = "benchmark: {source: add.cu, buffers: {" + inputs +
+                             ", y: {output: f32, size: 1, expect: '0'}}, variants: {add: {call: 'add(a, b, y)'}}}";
+    return warpsweep({"check", spec(text), "--format", "jsonl"}).out;
+  };
+  scratch.write("add.cu", "__global__ void add(const float* a, const float* b, float* y) { *y = *a + *b; }");
+  std::filesystem::copy(arrays / "scalar.npy", scratch.path() / "z.npy");
+  EXPECT_EQ(cases_of("a: {input: x.npy}, b: {input: z.npy}"), cases_of("b: {input: z.npy}, a: {input: x.npy}"));
+  EXPECT_NE(cases_of("a: {input: x.npy}, b: {input: z.npy}"), cases_of("b: {input: x.npy}, a: {input: z.npy}"));
   expect_mistake(with_file("fortran.npy", "input: x.npy"), "spec.yaml:6:16: cannot use x.npy: it is in Fortran order");
   EXPECT_NE(cases_with("f32.npy"), cases_with("scalar.npy"));
   expect_mistake(with_file("f32.npy", "input: f32, size: n, file: x.npy"), "x.npy holds 6 numbers, but `x` has 1002");

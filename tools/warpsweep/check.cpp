@@ -119,7 +119,8 @@ int check(const Arguments& arguments) {
     notice(fmt::format("planned; start it with `{}`", command_text("run", run.folder())));
   }
   if (format == "jsonl") {
-    for (const Case& which : plan.cases) std::cout << to_json_text(which) << '\n';
+    const int run_format = format_needed(manifest_for(spec, plan, arguments, device_kind));
+    for (const Case& which : plan.cases) std::cout << to_json_text(which, run_format) << '\n';
   } else if (plan.search) {
     print_sizes(spec, plan, *plan.search);
   } else {

@@ -81,6 +81,25 @@ Plan plan_for(Spec spec, const Arguments& arguments, DeviceKind kind, Unbuildabl
   return plan;
 }
 
+Manifest manifest_for(const Spec& spec, const Plan& plan, const Arguments& arguments, DeviceKind kind, bool fell_back) {
+  return {.name = spec.name,
+          .description = spec.description,
+          .created = utc_now(),
+          .version = WARPSWEEP_VERSION,
+          .spec_file = spec.file,
+          .spec_text = spec.text,
+          .overrides = arguments.all("set"),
+          .device_kind = kind,
+          .fell_back = fell_back,
+          .measure = measure_for(spec, plan, kind),
+          .baselines = texts_of(spec.baselines),
+          .claims = texts_of(spec.claims),
+          .sbatch_options = texts_of(spec.sbatch_options),
+          .plugins = plan.plugins,
+          .data = plan.data,
+          .search = plan.search};
+}
+
 Run create_run(const std::filesystem::path& folder, const Spec& spec, const Plan& plan, const Arguments& arguments,
                DeviceKind kind, bool fell_back) {
   for (const Plugin& plugin : plan.plugins) {
@@ -89,25 +108,9 @@ Run create_run(const std::filesystem::path& folder, const Spec& spec, const Plan
                                 kind == DeviceKind::cuda ? "build it with nvcc, or use --device emulator"
                                                          : "warpsweep_add_plugin builds one for the emulator"));
   }
-  const Manifest manifest{.name = spec.name,
-                          .description = spec.description,
-                          .created = utc_now(),
-                          .version = WARPSWEEP_VERSION,
-                          .spec_file = spec.file,
-                          .spec_text = spec.text,
-                          .overrides = arguments.all("set"),
-                          .device_kind = kind,
-                          .fell_back = fell_back,
-                          .measure = measure_for(spec, plan, kind),
-                          .baselines = texts_of(spec.baselines),
-                          .claims = texts_of(spec.claims),
-                          .sbatch_options = texts_of(spec.sbatch_options),
-                          .plugins = plan.plugins,
-                          .data = plan.data,
-                          .search = plan.search};
   const std::deque<Case> none;
-  return Run::create(folder.empty() ? Run::claim_default_folder(spec.name) : folder, manifest,
-                     plan.search ? none : plan.cases);
+  return Run::create(folder.empty() ? Run::claim_default_folder(spec.name) : folder,
+                     manifest_for(spec, plan, arguments, kind, fell_back), plan.search ? none : plan.cases);
 }
 
 }  // namespace warpsweep::cli
