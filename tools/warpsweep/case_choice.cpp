@@ -26,13 +26,14 @@ bool starts_an_id(const Run& run, const std::string& word) {
 }  // namespace
 
 CaseChoice::CaseChoice(const Run& run, const Races& races, std::string word) : word_(std::move(word)) {
+  // A variant's name, such as `add`, may also be the start of an id.
+  if (std::ranges::any_of(races, [&](const Race& race) { return in(race) != nullptr; })) return;
   if (starts_an_id(run, lower(word_))) {
     const uint64_t id = find_case(run, word_).id;
     for (auto race = races.begin(); race != races.end() && single_ == nullptr; ++race)
       single_ = first_case_in(*race, [&](const Summary& summary) { return summary.id == id; });
     return;
   }
-  if (std::ranges::any_of(races, [&](const Race& race) { return in(race) != nullptr; })) return;
   if (same_name(word_, "best") || same_name(word_, "baseline")) {
     const bool is_emulated = run.manifest().device_kind == DeviceKind::emulator;
     throw UserError(fmt::format("no problem of this run has a {} case{}; give a variant's name, or a case's id",
@@ -44,9 +45,10 @@ CaseChoice::CaseChoice(const Run& run, const Races& races, std::string word) : w
 
 const Summary* CaseChoice::in(const Race& race) const {
   if (single_ != nullptr) return first_case_in(race, [&](const Summary& summary) { return &summary == single_; });
+  const auto is_named = [&](const Summary& summary) { return same_name(summary.labels->variant, word_); };
+  if (const Summary* named = first_case_in(race, is_named)) return named;
   if (same_name(word_, "best")) return race.best;
-  if (same_name(word_, "baseline") && race.baseline != nullptr) return race.baseline;
-  return first_case_in(race, [&](const Summary& summary) { return same_name(summary.labels->variant, word_); });
+  return same_name(word_, "baseline") ? race.baseline : nullptr;
 }
 
 }  // namespace warpsweep::cli
