@@ -98,6 +98,12 @@ class CountersRefused : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+// Nor can any other case's, for lack of CUPTI or of permission.
+class CountersUnavailable : public CountersRefused {
+ public:
+  using CountersRefused::CountersRefused;
+};
+
 struct ProfiledLaunch {
   Profile profile;
   std::vector<Access> accesses;

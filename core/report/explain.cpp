@@ -61,8 +61,11 @@ std::string explanation_summary(const Outcome& outcome) {
 std::string explanation_caveat(const Outcome& outcome) {
   if (outcome.engine == source_engine)
     return "These count the source as written. Built with nvcc, a plugin is counted as it was compiled.";
-  if (outcome.profile && std::ranges::count(costly_lines(outcome), 0, &LineCost::line) > 0)
-    return "A kernel that was built without -lineinfo has no source lines, and is named as a whole.";
+  if (!outcome.profile) return "";
+  if (std::ranges::all_of(outcome.profile->lines, [](const LineProfile& line) { return line.stalls.empty(); }))
+    return "The profiler took no sample of where its warps wait.";
+  if (std::ranges::count(costly_lines(outcome), 0, &LineCost::line) > 0)
+    return "Code with no source line is named as a whole: nvcc's own routines, and kernels built without -lineinfo.";
   return "";
 }
 

@@ -146,9 +146,16 @@ void add_counters(const ReadyCase& ready, Checker& checker, Outcome& outcome) {
 
 void add_profile(const ReadyCase& ready, Checker& checker, Outcome& outcome) {
   if (ready.carried.has_changed()) launch_second(ready, checker);
-  ProfiledLaunch found = ready.device.profile(
-      ready.measure.cache, [&] { checker.keep_leftovers(); },
-      [&] { checker.queue(ready.launcher.quiet(ready.shape)); });
+  ProfiledLaunch found;
+  try {
+    found = ready.device.profile(
+        ready.measure.cache, [&] { checker.keep_leftovers(); },
+        [&] { checker.queue(ready.launcher.quiet(ready.shape)); });
+  } catch (const CountersUnavailable&) {
+    throw;
+  } catch (const CountersRefused& refusal) {
+    throw CaseEnded(Status::skipped, refusal.what());
+  }
   checker.check_all();
   outcome.profile = std::move(found.profile);
   outcome.accesses = std::move(found.accesses);

@@ -118,7 +118,9 @@ void Worker::begin(const Run& run, const Case& which, double drop_time, std::opt
   which_ = which;
   turn_ = turn;
   drop_time_ = drop_time;
-  timeout_ = measure.timeout;
+  // A profile takes about ten launches, and the one that counts instructions is many times slower.
+  constexpr double profiling_allowance = 10;
+  timeout_ = measure.timeout * (choice_.is_profiled ? profiling_allowance : 1);
   send_case();
 }
 

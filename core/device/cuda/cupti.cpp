@@ -31,14 +31,14 @@ void* find_in_cupti(const char* function) {
   static void* const library = open_cupti();
   void* found = library == nullptr ? nullptr : dlsym(library, function);
   if (found == nullptr)
-    throw CountersRefused("CUPTI was not found; add the toolkit's library folder to LD_LIBRARY_PATH");
+    throw CountersUnavailable("CUPTI was not found; add the toolkit's library folder to LD_LIBRARY_PATH");
   return found;
 }
 
 void check_cupti(const char* function, CUptiResult result) {
   if (result == CUPTI_SUCCESS) return;
   if (result == CUPTI_ERROR_INSUFFICIENT_PRIVILEGES)
-    throw CountersRefused(
+    throw CountersUnavailable(
         "this user may not read the GPU's counters (the driver's NVreg_RestrictProfilingToAdminUsers)");
   const char* text = "an unknown error";
   reinterpret_cast<decltype(&cuptiGetResultString)>(find_in_cupti("cuptiGetResultString"))(result, &text);

@@ -11,7 +11,7 @@ namespace {
 
 using CountField = uint64_t InstructionCounts::*;
 
-constexpr std::array<std::pair<const char*, CountField>, 13> sass_metrics{{
+constexpr std::array<std::pair<const char*, CountField>, 14> sass_metrics{{
     {"smsp__sass_inst_executed", &InstructionCounts::warps},
     {"smsp__sass_thread_inst_executed", &InstructionCounts::lanes},
     {"smsp__sass_thread_inst_executed_pred_on", &InstructionCounts::working_lanes},
@@ -22,6 +22,7 @@ constexpr std::array<std::pair<const char*, CountField>, 13> sass_metrics{{
     {"smsp__sass_l1tex_pipe_lsu_wavefronts_mem_shared_ideal", &InstructionCounts::least_wavefronts},
     {"smsp__sass_inst_executed_op_global_st", &InstructionCounts::global_stores},
     {"smsp__sass_inst_executed_op_shared_st", &InstructionCounts::shared_stores},
+    {"smsp__sass_inst_executed_op_shared_stsm", &InstructionCounts::shared_stores},
     {"smsp__sass_inst_executed_op_global_atom", &InstructionCounts::atomics},
     {"smsp__sass_inst_executed_op_global_red", &InstructionCounts::atomics},
     {"smsp__sass_inst_executed_op_shared_atom", &InstructionCounts::atomics},

@@ -8,6 +8,7 @@
 #include "device/cuda/instruction_counts.hpp"
 #include "device/cuda/range_profiler.hpp"
 #include "device/cuda/stall_sampling.hpp"
+#include "system/host.hpp"
 
 namespace warpsweep::cuda {
 namespace {
@@ -25,21 +26,20 @@ constexpr std::array<std::pair<const char*, const char*>, 9> unit_counters{{
     {"special", "sm__inst_executed_pipe_xu"},
 }};
 
-// Fills in all but the lines. Returns for how many cycles the busiest multiprocessor had a warp.
-double add_units(Profile& profile, int ordinal, const Action& prepare, const Action& launch) {
+// Fills in all but the lines.
+void add_units(Profile& profile, int ordinal, const Action& prepare, const Action& launch) {
   enum Column { nanoseconds, elapsed_cycles, busiest_cycles, mean_cycles, occupancy_percent, first_unit };
   std::vector<std::string> names{"gpu__time_duration.sum", "sm__cycles_elapsed.avg", "sm__cycles_active.max",
                                  "sm__cycles_active.avg", "sm__warps_active.avg.pct_of_peak_sustained_active"};
   for (const auto& unit : unit_counters)
     names.push_back(std::string(unit.second) + ".avg.pct_of_peak_sustained_elapsed");
-  double cycles = 0;
-  for (std::vector<double>& kernel : profile_kernels(ordinal, names, launch, prepare)) {
+  std::vector<std::vector<double>> kernels = profile_kernels(ordinal, names, launch, prepare);
+  for (std::vector<double>& kernel : kernels) {
     std::ranges::replace_if(
         kernel, [](double value) { return !std::isfinite(value); }, 0);
     if (kernel[elapsed_cycles] == 0) continue;
     const double seconds = 1e-9 * kernel[nanoseconds];
     const double cycle_seconds = seconds / kernel[elapsed_cycles];
-    cycles += kernel[busiest_cycles];
     profile.busiest_sm_seconds += kernel[busiest_cycles] * cycle_seconds;
     profile.mean_sm_seconds += kernel[mean_cycles] * cycle_seconds;
     profile.occupancy += kernel[occupancy_percent] / 100 * kernel[mean_cycles] * cycle_seconds;
@@ -47,12 +47,7 @@ double add_units(Profile& profile, int ordinal, const Action& prepare, const Act
       profile.unit_seconds[unit_counters[i].first] += kernel[first_unit + i] / 100 * seconds;
   }
   if (profile.mean_sm_seconds > 0) profile.occupancy /= profile.mean_sm_seconds;
-  return cycles;
-}
-
-// Such as the one that cleans the cache.
-bool is_the_runners(const MachineInstruction& instruction) {
-  return instruction.function.find("9warpsweep4cuda") != std::string::npos;
+  if (!kernels.empty() && profile.busiest_sm_seconds == 0) throw CountersRefused("CUPTI counted none of its cycles");
 }
 
 using AccessSite = std::tuple<SourceLine, AccessKind, MemorySpace>;
@@ -87,20 +82,23 @@ void start_profiler(int ordinal) {
 }
 
 ProfiledLaunch profile_launch(int ordinal, const Action& prepare, const Action& launch) {
-  ProfiledLaunch found;
-  const double cycles = add_units(found.profile, ordinal, prepare, launch);
-  if (cycles == 0) return found;
-  const Action prepare_and_launch = [&] {
+  prepare();
+  const Stopwatch one_launch;
+  launch();
+  // Sampling comes first, since it finds nothing once the instructions have been counted.
+  const auto samples = sample_stalls(one_launch.seconds(), [&] {
     prepare();
     launch();
-  };
+  });
+  ProfiledLaunch found;
+  add_units(found.profile, ordinal, prepare, launch);
+  if (found.profile.busiest_sm_seconds == 0) return found;
+
   SourceLines source;
   std::map<SourceLine, LineProfile> lines;
-  // Sampling comes first, since it finds nothing once the instructions have been counted.
-  for (const auto& [instruction, stalls] : sample_stalls(cycles, prepare_and_launch)) {
-    if (is_the_runners(instruction)) continue;
+  for (const auto& [instruction, stalls] : samples) {
     Metrics& of_line = lines[source.line_of(instruction)].stalls;
-    for (const auto& [reason, samples] : stalls) of_line[reason] += samples;
+    for (const auto& [reason, count] : stalls) of_line[reason] += count;
   }
   prepare();
   std::map<AccessSite, AccessCounts> sites;

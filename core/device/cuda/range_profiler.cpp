@@ -117,6 +117,7 @@ class Profiler {
           WARPSWEEP_CUPTI(cuptiRangeProfilerStop, CUpti_RangeProfiler_Stop_Params, .pRangeProfilerObject = profiler_);
       is_done = !prepare || stopped.isAllPassSubmitted != 0;
     }
+    if (!is_done) throw CountersRefused(fmt::format("CUPTI had not finished after {} launches", most_passes));
     WARPSWEEP_CUPTI(cuptiRangeProfilerDecodeData, CUpti_RangeProfiler_DecodeData_Params,
                     .pRangeProfilerObject = profiler_);
     return counts_;

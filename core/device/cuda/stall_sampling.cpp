@@ -12,7 +12,9 @@ namespace warpsweep::cuda {
 namespace {
 
 constexpr double samples_wanted_of_each_sm = 2048;
-constexpr double most_sampled_launches = 32;
+constexpr double samples_wanted = 65536;
+constexpr int most_sampled_launches = 32;
+constexpr double usual_sm_clock = 1.5e9;
 // The cycles between two samples are 2 to this power, or more.
 constexpr double least_period_exponent = 5;
 constexpr size_t instructions_in_buffer = 16384;
@@ -39,6 +41,9 @@ std::map<uint32_t, std::string> stall_reasons() {
   }
   return reasons;
 }
+
+// Such as the kernel that cleans the cache.
+bool is_the_runners(std::string_view function) { return function.find("9warpsweep4cuda") != std::string_view::npos; }
 
 // Memory that CUPTI fills with samples.
 struct SampleBuffer {
@@ -75,11 +80,9 @@ void configure_sampling(const std::map<uint32_t, std::string>& reasons, uint32_t
 
 }  // namespace
 
-std::map<MachineInstruction, Metrics> sample_stalls(double cycles, const Action& launch) {
-  const double exponent = std::max(least_period_exponent, std::floor(std::log2(cycles / samples_wanted_of_each_sm)));
-  const auto launches = static_cast<int>(
-      std::min(most_sampled_launches, std::ceil(samples_wanted_of_each_sm * std::exp2(exponent) / cycles)));
-
+std::map<MachineInstruction, Metrics> sample_stalls(double seconds, const Action& launch) {
+  const double exponent =
+      std::max(least_period_exponent, std::floor(std::log2(seconds * usual_sm_clock / samples_wanted_of_each_sm)));
   WARPSWEEP_PC_SAMPLING(Enable, CUpti_PCSamplingEnableParams);
   const std::map<uint32_t, std::string> reasons = stall_reasons();
   // CUPTI goes on writing to it if a launch throws.
@@ -87,15 +90,21 @@ std::map<MachineInstruction, Metrics> sample_stalls(double cycles, const Action&
   configure_sampling(reasons, static_cast<uint32_t>(exponent), buffer);
 
   std::map<MachineInstruction, Metrics> stalls;
+  double samples = 0;
   const auto empty_buffer = [&] {
     for (const CUpti_PCSamplingPCData& one : std::span(buffer.instructions).first(buffer.data.totalNumPcs)) {
+      if (is_the_runners(one.functionName)) continue;
       Metrics& its = stalls[{static_cast<uint32_t>(one.cubinCrc), one.functionName, one.pcOffset}];
-      for (const CUpti_PCSamplingStallReason& count : std::span(one.stallReason, one.stallReasonCount))
-        its[reasons.at(count.pcSamplingStallReasonIndex)] += count.samples;
+      for (const CUpti_PCSamplingStallReason& count : std::span(one.stallReason, one.stallReasonCount)) {
+        const auto reason = reasons.find(count.pcSamplingStallReasonIndex);
+        if (reason == reasons.end()) continue;
+        its[reason->second] += count.samples;
+        samples += count.samples;
+      }
     }
     buffer.data.totalNumPcs = 0;
   };
-  for (int i = 0; i < launches; ++i) {
+  for (int i = 0; i < most_sampled_launches && samples < samples_wanted; ++i) {
     launch();
     empty_buffer();
     do {

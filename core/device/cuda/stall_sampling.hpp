@@ -6,8 +6,8 @@
 
 namespace warpsweep::cuda {
 
-// For each instruction, its samples as LineProfile::stalls has them. A launch keeps a multiprocessor busy for about
-// `cycles`. Throws CountersRefused.
-std::map<MachineInstruction, Metrics> sample_stalls(double cycles, const Action& launch);
+// For each instruction, its samples as LineProfile::stalls has them. A launch takes about so many `seconds`.
+// Throws CountersRefused.
+std::map<MachineInstruction, Metrics> sample_stalls(double seconds, const Action& launch);
 
 }  // namespace warpsweep::cuda

@@ -5,7 +5,7 @@
 namespace warpsweep::cuda {
 namespace {
 
-[[noreturn]] void refuse_for_lack_of_cupti() { throw CountersRefused("this warpsweep was built without CUPTI"); }
+[[noreturn]] void refuse_for_lack_of_cupti() { throw CountersUnavailable("this warpsweep was built without CUPTI"); }
 
 }  // namespace
 
