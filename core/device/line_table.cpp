@@ -16,6 +16,7 @@ namespace {
 struct Section {
   GElf_Shdr header{};
   Elf_Data* data = nullptr;
+  size_t index = 0;
 };
 
 Section section_named(Elf* elf, std::string_view wanted) {
@@ -25,7 +26,7 @@ Section section_named(Elf* elf, std::string_view wanted) {
     GElf_Shdr header{};
     gelf_getshdr(section, &header);
     const char* name = elf_strptr(elf, names, header.sh_name);
-    if (name != nullptr && name == wanted) return {header, elf_getdata(section, nullptr)};
+    if (name != nullptr && name == wanted) return {header, elf_getdata(section, nullptr), elf_ndxscn(section)};
   }
   return {};
 }
@@ -97,6 +98,20 @@ std::map<uint64_t, SourceLine> lines_in(Dwarf_Lines* rows, size_t count) {
   return lines;
 }
 
+// The slow path of a division, for one, follows the function's code in its section, and has no rows.
+void add_routines_of_nvcc(std::map<uint64_t, SourceLine>& lines, Elf* elf, const std::string& function) {
+  const Section symbols = section_named(elf, ".symtab");
+  const Section code = section_named(elf, ".text." + function);
+  GElf_Sym symbol{};
+  for (int i = 0; gelf_getsym(symbols.data, i, &symbol) != nullptr; ++i) {
+    const char* text = elf_strptr(elf, symbols.header.sh_link, symbol.st_name);
+    const std::string_view name = text == nullptr ? "" : text;
+    const size_t routine = name.rfind("$__cuda_");
+    if (symbol.st_shndx == code.index && routine != std::string_view::npos)
+      lines[symbol.st_value] = {std::string(name.substr(routine + 1)), 0};
+  }
+}
+
 }  // namespace
 
 LineTable::LineTable(const std::string& cubin, const std::string& function) {
@@ -120,6 +135,7 @@ LineTable::LineTable(const std::string& cubin, const std::string& function) {
   size_t count = 0;
   if (dwarf_next_lines(dwarf.get(), 0, &end, &unit, nullptr, nullptr, &rows, &count) == 0)
     lines_ = lines_in(rows, count);
+  add_routines_of_nvcc(lines_, elf.get(), function);
 }
 
 std::optional<SourceLine> LineTable::line_at(uint64_t offset) const {

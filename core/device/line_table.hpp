@@ -19,7 +19,8 @@ class LineTable {
   LineTable(const std::string& cubin, const std::string& function);
 
   // Of the instruction so many bytes into the function. Code inlined from the toolkit's or the sdk's headers has the
-  // line that called it. Empty if the function was built without -lineinfo.
+  // line that called it. One of nvcc's own routines has its name, and line 0.
+  // Empty if the function was built without -lineinfo.
   [[nodiscard]] std::optional<SourceLine> line_at(uint64_t offset) const;
 
  private:

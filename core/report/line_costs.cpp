@@ -21,12 +21,16 @@ using Place = std::pair<std::string, int>;
 // Sums over a line, or over a whole case.
 struct Sums {
   double samples = 0, instructions = 0, lanes = 0, local_sectors = 0;
-  double requests = 0, request_lanes = 0, traffic = 0;
+  double requests = 0, traffic = 0;
+  double shared_requests = 0, shared_lanes = 0;
   bool has_atomics = false;
 
   void add(const Access& access) {
     requests += static_cast<double>(access.counts.requests);
-    request_lanes += static_cast<double>(access.counts.lanes);
+    if (!is_global(access)) {
+      shared_requests += static_cast<double>(access.counts.requests);
+      shared_lanes += static_cast<double>(access.counts.lanes);
+    }
     traffic += cost_of(access);
     has_atomics |= access.kind == AccessKind::atomic;
   }
@@ -45,12 +49,13 @@ void add_cause(LineCost& cost, double weight, Cause cause) {
   cost.causes.push_back(std::move(cause));
 }
 
-// A branch leaves lanes out of all its instructions. A short one becomes predicates, which only its accesses show.
+// A branch leaves lanes out of all its instructions. A short one becomes predicates, which only its accesses show:
+// those to shared memory, since a GPU's profile cannot tell a few full global requests from many sparse ones.
 void add_divergence(LineCost& cost, const Sums& line, const Sums& all) {
   const double idle_instructions = share_in(line.instructions - line.lanes / lanes_of_warp, all.instructions);
-  const double idle_requests = share_in(line.requests - line.request_lanes / lanes_of_warp, all.requests);
+  const double idle_requests = share_in(line.shared_requests - line.shared_lanes / lanes_of_warp, all.requests);
   const double lanes = share_in(line.lanes, line.instructions);
-  const double request_lanes = share_in(line.request_lanes, line.requests);
+  const double request_lanes = share_in(line.shared_lanes, line.shared_requests);
   const bool branches = idle_instructions > 2 * least_telling_share && lanes < 0.6 * lanes_of_warp;
   const bool is_predicated = idle_requests > 4 * least_telling_share && request_lanes < 0.4 * lanes_of_warp;
   if (!branches && !is_predicated) return;

@@ -51,7 +51,12 @@ TEST(Causes, EachKindOfWaitingAndWasteHasItsSentence) {
   EXPECT_THAT(causes_of({"k.cu", 1, 10, 40, 0, running}), StartsWith("The warps diverge: on average 4 of their 32"));
   EXPECT_THAT(causes_of({"k.cu", 1, 10, 320, 40, running}), StartsWith("It uses local memory"));
   Access access{.file = "k.cu", .line = 1, .counts = {.requests = 10, .lanes = 50, .sectors = 10, .bytes = 320}};
-  EXPECT_THAT(causes_of({"k.cu", 1, 10, 320, 0, running}, {access}), HasSubstr("on average 5 of their 32"));
+  EXPECT_THAT(causes_of({"k.cu", 1, 10, 320, 0, running}, {access}), Not(HasSubstr("diverge")));
+  const Access shared{.file = "k.cu",
+                      .line = 1,
+                      .space = MemorySpace::shared,
+                      .counts = {.requests = 10, .lanes = 50, .wavefronts = 10, .least_wavefronts = 10}};
+  EXPECT_THAT(causes_of({"k.cu", 1, 10, 320, 0, running}, {shared}), HasSubstr("on average 5 of their 32"));
   access.counts.lanes = 320;
   access.kind = AccessKind::atomic;
   EXPECT_THAT(causes_of({"k.cu", 1, 10, 320, 0, {{"lg_throttle", 5}}}, {access}), HasSubstr("for atomics"));
@@ -67,7 +72,8 @@ TEST(LineTables, CodeInlinedFromTheToolkitHasItsCallersLineInEveryKernel) {
 extern "C" __global__ void second(float* out) {
   const float x = out[threadIdx.x];
   out[threadIdx.x] = __shfl_xor_sync(~0U, x, 1);
-})");
+}
+extern "C" __global__ void divides(float* out) { out[0] /= out[1]; })");
   const auto source = std::make_shared<Source>(gather_source(scratch.path(), {"k.cu"}, {}));
   for (const char* architecture : {"sm_75", "sm_90"}) {
     const std::string cubin = Compiler().compile({source, Target::cubin, architecture}).build.binary;
@@ -82,6 +88,7 @@ extern "C" __global__ void second(float* out) {
     };
     EXPECT_THAT(lines_of_kernel("first"), ElementsAre("k.cu:1", "k.cu:2", "k.cu:3", "k.cu:4"));
     EXPECT_THAT(lines_of_kernel("second"), ElementsAre("k.cu:5", "k.cu:6", "k.cu:7", "k.cu:8"));
+    EXPECT_THAT(lines_of_kernel("divides"), ElementsAre(::testing::MatchesRegex("__cuda_.*div.*:0"), "k.cu:9"));
     EXPECT_THAT(lines_of_kernel("third"), IsEmpty());
   }
   EXPECT_FALSE(LineTable("", "first").line_at(0));
@@ -128,6 +135,21 @@ TEST_F(Explaining, TwoCasesStandSideBySideHoweverTheyAreNamed) {
   EXPECT_EQ(warpsweep({"explain", "run", tiled, "padded"}).out, text);
   EXPECT_EQ(warpsweep({"explain", "run", tiled, to_hex(records().at(1).which.id)}).out, text);
   expect_refusal({"explain", "run", "best", "tild"}, "no case `tild`; give `best`");
+}
+
+TEST_F(Explaining, AVariantsNameComesBeforeTheStartOfAnId) {
+  WARPSWEEP_NEED_NVCC();
+  scratch.write("k.cu", "__global__ void k(int* x) { *x = 1; }");
+  std::string variants;
+  for (const char* name : {"a", "b", "c", "d", "e", "f", "best"})
+    variants += std::string(name) + ": {call: k(x), grid: 1, block: 1}, ";
+  scratch.write("k.yaml",
+                "benchmark: {source: k.cu, params: {n: 1}, buffers: {x: {output: i32, size: n / n, expect: "
+                "'1'}}, variants: {" +
+                    variants + "}}\nsweep: {n: [1, 2, 3, 4]}");
+  ASSERT_EQ(warpsweep({"run", "k.yaml", "--device", "emulator", "--out", "named"}).status, 0);
+  for (const std::string name : {"a", "b", "c", "d", "e", "f", "best"})
+    EXPECT_THAT(warpsweep({"explain", "named", name}).out, StartsWith("k n=1 " + name + " block=1\n"));
 }
 
 TEST_F(Explaining, WhereNothingCanBeProfiledItGivesTheEmulatorsCommand) {
