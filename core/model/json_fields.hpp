@@ -262,7 +262,7 @@ void fields(auto& io, Turn& turn) {
 }
 
 void fields(auto& io, PlayoffResult& result) {
-  io.field("race", result.race);
+  io.field("records_hash", result.race);
   io.field("finalists", result.finalists);
   io.field("turns", result.turns);
   io.field("ratio", result.ratio);
