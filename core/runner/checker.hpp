@@ -37,9 +37,9 @@ class Checker {
   void start_afresh();
   // The same again, but the host does not wait for pinned outputs to be poisoned.
   void queue_fresh_start();
-  // Leaves all that the last launch wrote.
+  // Restores the inouts. Outputs and scratch keep what the last launch wrote.
   void keep_leftovers();
-  // Leaves it slightly wrong.
+  // Makes what the last launch wrote slightly wrong.
   void nudge_leftovers(bool upward, bool spares_flags);
 
   // Only queues the launch.

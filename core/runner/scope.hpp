@@ -40,8 +40,8 @@ class Scope {
   // The table that the plugin fills this scope through.
   ws_setup services(const ws_launch* launch);
 
-  // Both are for a problem's scope, once it is set up. The second holds to the answers each result that has no other
-  // judge, and each part that was left to the reference.
+  // Both are for a problem's scope, once it is set up. The second makes the reference's answers the expectation of
+  // each result that has no check of its own, and of each part that was left to the reference.
   [[nodiscard]] Answers read_answers() const;
   void expect_answers(const Answers& answers);
 

@@ -17,9 +17,9 @@ std::vector<std::string> models_of(Workers& workers);
 struct Observer {
   // As a case starts or waits for its build, and then a few times a second.
   std::function<void(const Case&)> running = [](const Case& /*which*/) {};
-  // Before that: how many builds are running, and how many have ended.
+  // Called before `running`: how many builds are running, and how many have ended.
   std::function<void(size_t, uint64_t)> building = [](size_t /*running*/, uint64_t /*ended*/) {};
-  // Before that and the next: the objective's best value so far in the case's problem, where the run follows that.
+  // Called before `running` and `finished`: the best value so far in the case's problem, if the run keeps track of it.
   std::function<void(std::optional<double>)> leading = [](std::optional<double> /*best*/) {};
   std::function<void(const Record&)> finished;
 };
