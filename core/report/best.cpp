@@ -33,6 +33,20 @@ std::string flags_of(const Winner& winner) {
   return shell_line(flags);
 }
 
+std::string settings_of(const Winner& winner) {
+  const Case& which = winner.record->which;
+  std::vector<std::string> words{"--set=variant=" + which.variant};
+  for (const Settings* settings : {&which.problem->params, &which.knobs}) {
+    for (const auto& [name, value] : *settings) {
+      if (name != "data.hash")
+        words.push_back(fmt::format("--set={}={}", is_macro(name) ? short_name(name) : name, to_text(value)));
+    }
+  }
+  if (which.launch)
+    words.insert(words.end(), {"--set=block=" + which.launch->block, "--set=grid=" + which.launch->grid});
+  return shell_line(words);
+}
+
 }  // namespace
 
 std::vector<Winner> winners_of(const Races& races, const Manifest& manifest) {
@@ -92,6 +106,10 @@ void write_best_json(std::ostream& out, const std::vector<Winner>& winners) {
     if (!objective.is_time()) all.back()["objective"] = {{objective.metric, objective.value_of(race->best->score)}};
   }
   out << all.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) << '\n';
+}
+
+void write_best_settings(std::ostream& out, const std::vector<Winner>& winners) {
+  for (const Winner& winner : winners) out << settings_of(winner) << '\n';
 }
 
 void write_best_flags(std::ostream& out, const std::vector<Winner>& winners) {

@@ -130,7 +130,8 @@ class TaskWriter {
     }
     parameters.emplace_back("const char* gpu = nullptr");
     *out_ << fmt::format(
-        "// Null for a problem that was not swept. `gpu` is a model's name, as cudaDeviceProp has it.\n"
+        "// Null for a problem that was not swept. Spell words as `configs` does. `gpu` is a model's name, as "
+        "cudaDeviceProp has it.\n"
         "constexpr const Config* find({}) {{\n  for (const Config& config : configs) {{\n"
         "    if ({}(gpu == nullptr || same(config.gpu, gpu))) return &config;\n  }}\n  return nullptr;\n}}\n",
         join(parameters, ", "), tests);
@@ -145,7 +146,7 @@ class TaskWriter {
 }  // namespace
 
 void write_best_header(std::ostream& out, const std::vector<Winner>& winners) {
-  out << R"(// The fastest configuration of each problem, from `warpsweep best`. It needs C++14.
+  out << R"(// The best configuration of each problem, from `warpsweep best`. It needs C++14.
 // Include it after the system's headers, and before the kernels' source.
 #pragma once
 
@@ -157,6 +158,7 @@ void write_best_header(std::ostream& out, const std::vector<Winner>& winners) {
 namespace warpsweep_best {
 template <class Number>
 constexpr bool same(Number a, Number b) { return a == b; }
+constexpr bool same(double swept, double given) { return swept == given || double(float(swept)) == given; }
 constexpr bool same(const char* a, const char* b) { return *a == *b && (*a == 0 || same(a + 1, b + 1)); }
 }  // namespace warpsweep_best
 #endif

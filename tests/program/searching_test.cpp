@@ -49,6 +49,18 @@ TEST_F(Searching, ItFindsTheBestOfABillionAndSaysHow) {
   EXPECT_THAT(search(text, "claimed").out, HasSubstr("1 claim: 1 holds"));
 }
 
+TEST_F(Searching, TheWinnersSettingsPlanItAloneAndItsFlagsSayWhatTheyLack) {
+  search(landscape_search("cases: 8"));
+  Words again = split(warpsweep({"best", "run", "--format", "set"}).out, " \n");
+  again.insert(again.begin(), {"run", "spec.yaml", "--device", "emulator", "--out", "again"});
+  ASSERT_EQ(warpsweep(again).status, 0);
+  const auto best = nlohmann::json::parse(warpsweep({"best", "run", "--format", "json"}).out).at(0);
+  ASSERT_EQ(records("again").size(), 1U);
+  EXPECT_EQ(to_hex(records("again").front().which.id), best["case"]);
+  EXPECT_THAT(warpsweep({"best", "run", "--format", "flags"}).err, HasSubstr("flags give only macros, and not "));
+  EXPECT_THAT(warpsweep({"best", "run", "--format", "header"}).err, HasSubstr("by cost, and not by time"));
+}
+
 TEST_F(Searching, KillsWorkersAndShardsChangeNoCaseAndRepeatNone) {
   const std::string text = landscape_search("cases: 50", "n: [1, 2, 3], pause_ms: 10");
   search(text, "alone");

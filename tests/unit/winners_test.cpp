@@ -69,6 +69,7 @@ using warpsweep_best::transpose::find;
 static_assert(find(64, "f32")->tile == 16 && find(64, "f32")->define_PAD == 1 && find(99, "f32")->grid.x == 99, "");
 static_assert(find(64, "f64") == nullptr && find(65, "f32") == nullptr && find(64, "f32", "Another") == nullptr, "");
 static_assert(find(99, "f32", "An \"odd\" GPU\\")->shared_bytes == 128 && PAD == 2 && sizeof(TYPE) == 4, "");
+static_assert(warpsweep_best::same(1e-5, double(1e-5f)) && !warpsweep_best::same(1e-5, 2e-5), "");
 template <int Tile> __global__ void tiled() { static_assert(Tile == 32, ""); }
 int main() { TRANSPOSE_KERNEL<<<find(99, "f32")->grid, find(99, "f32")->block>>>(); }
 )");

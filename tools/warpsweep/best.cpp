@@ -33,8 +33,16 @@ void warn_of_fixed_macros(const Run& run) {
   }
 }
 
+void warn_of_other_knobs(const Record& winner) {
+  std::vector<std::string> names = names_of(winner.which.knobs);
+  std::erase_if(names, [](const std::string& name) { return is_macro(name); });
+  if (names.empty()) return;
+  notice(printable(fmt::format("flags give only macros, and not {}; --format header and --format set give every knob",
+                               join(names, ", "))));
+}
+
 int best(const Arguments& arguments) {
-  const std::string format = arguments.choice("format", {"table", "json", "header", "flags"});
+  const std::string format = arguments.choice("format", {"table", "json", "header", "flags", "set"});
   const Run run = Run::open(arguments.operands.front());
   const Results results = read_results(run);
   const Races races = results.races();
@@ -49,9 +57,14 @@ int best(const Arguments& arguments) {
   }
 
   if (format == "header" || format == "flags") warn_of_fixed_macros(run);
+  if (format == "flags") warn_of_other_knobs(*winners.front().record);
+  if (format == "header" && run.manifest().device_kind == DeviceKind::emulator)
+    notice(fmt::format("these winners are by {}, and not by time; `find` knows only the sizes that the emulator ran",
+                       needed));
   const auto write = format == "table"   ? write_best_table
                      : format == "json"  ? write_best_json
                      : format == "flags" ? write_best_flags
+                     : format == "set"   ? write_best_settings
                                          : write_best_header;
   write(std::cout, winners);
   if (!results.tally().is_finished()) notice("these are the best so far: the run lacks " + results.tally().lack());
@@ -70,7 +83,8 @@ Command best_command() {
           1,
           1,
           "Print each problem's winner.",
-          {{"format", "table|json|header|flags", "header is C++ to include, and flags are the macros for a compiler"}},
+          {{"format", "table|json|header|flags|set",
+            "header is C++, flags are macros for a compiler, and set is for `run`"}},
           best};
 }
 
