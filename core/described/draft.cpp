@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <boost/algorithm/string/replace.hpp>
+#include <map>
 #include <regex>
 
 #include "build/scan.hpp"
@@ -124,12 +125,21 @@ class Drafter {
     }
     const bool is_input = contains(identifiers_in(parameter.type.substr(0, parameter.type.find('*'))), "const") ||
                           is_only_read(kernel.body, parameter.name);
+    match_dtype(parameter.name, type);
     return add_entry(
         buffers_, {parameter.name, fmt::format("{{{}: {}, size: {}}}", is_input ? "input" : "output", type, to_fill_in),
                    is_input ? "" : "Or an input, inout or scratch."});
   }
 
+  // Where one kernel takes a buffer as `dtype` and another as a fixed type, that is the dtype.
+  void match_dtype(const std::string& buffer, const std::string& type) {
+    const std::string& earlier = buffer_types_.try_emplace(buffer, type).first->second;
+    if ((earlier == "dtype") == (type == "dtype")) return;
+    std::ranges::find(params_, "dtype", &DraftEntry::name)->value = type == "dtype" ? earlier : type;
+  }
+
   DraftEntries params_, knobs_, buffers_, variants_;
+  std::map<std::string, std::string> buffer_types_;
   std::vector<std::string> type_parameters_;
 };
 

@@ -46,6 +46,7 @@ std::vector<Declared> macros_to_sweep(const Source& source) {
   const std::string own_code = without_disabled_code(without_comments(source.files.front().text));
   std::vector<Declared> macros;
   for (const Declared& macro : definitions_in(own_code)) {
+    if (same_name(macro.name, "warp_size") || same_name(macro.name, "warpsize")) continue;
     if (number_or_mark(macro.value) != to_fill_in && uses_of_macro(code, macro.name).is_read &&
         find_named(macros, macro.name) == nullptr)
       macros.push_back(macro);

@@ -42,6 +42,14 @@ TEST_F(Draft, ADraftHasATemplatesKnobsAndTypesAndTheFilesOwnMacros) {
                     HasSubstr("C: {output: dtype"), HasSubstr("define:  # The values to try.\n    T: [1]\n")));
 }
 
+TEST_F(Draft, ATemplatesTypeIsTheOneThatAnotherKernelGivesItsBuffer) {
+  const std::string draft = draft_of(R"(
+#define WARP_SIZE 32
+template <class T> __global__ void any(T* y) { y[WARP_SIZE] = 0; }
+__global__ void plain(double* y) { *y = 0; })");
+  EXPECT_THAT(draft, AllOf(HasSubstr("dtype: f64"), Not(HasSubstr("WARP_SIZE"))));
+}
+
 TEST_F(Draft, ItsMacrosAreThoseThatTheKernelsUse) {
   const std::string draft = draft_of(R"(
 #define UNUSED 3
