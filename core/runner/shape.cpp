@@ -54,11 +54,10 @@ void require_kernel_fits(const ws_kernel& kernel, const DeviceLimits& limits) {
     throw CaseEnded(Status::failed, "there is no swept shape here; launch through launch.with(grid, block)");
   require_block_fits(block, limits);
   require_grid_fits(to_dim3(kernel.grid), limits);
-  skip_unless(
-      block.volume() <= kernel.max_threads,
-      fmt::format(
-          "a block of {} threads is above this kernel's limit of {}, which its {} registers or its launch bounds set",
-          to_text(block), kernel.max_threads, kernel.registers));
+  skip_unless(block.volume() <= kernel.max_threads,
+              fmt::format("a block of {} threads is above this kernel's limit of {}, which {}its launch bounds set",
+                          to_text(block), kernel.max_threads,
+                          kernel.registers > 0 ? fmt::format("its {} registers or ", kernel.registers) : ""));
   skip_unless(kernel.shared_bytes <= limits.shared_bytes_per_block,
               fmt::format("{} bytes of shared memory are above the device's limit of {}", kernel.shared_bytes,
                           limits.shared_bytes_per_block));

@@ -74,7 +74,10 @@ int compare(const Arguments& arguments) {
     if (const Tally tally = results->tally(); !tally.is_finished())
       notice(fmt::format("{} is not finished: it lacks {}", results->run, tally.lack()));
   }
-  if ((before.search || after.search) && !arguments.has("best"))
+  const auto has_winners = [](const Results& run) {
+    return run.search || run.manifest.device_kind == DeviceKind::cuda;
+  };
+  if ((before.search || after.search) && has_winners(before) && has_winners(after) && !arguments.has("best"))
     notice("a search may try other cases each time; --best compares the winners");
   if (is_by_time && after.manifest.device_kind == DeviceKind::emulator)
     notice("the emulator gives no times, so only statuses are compared");

@@ -68,6 +68,11 @@ int report(const Arguments& arguments) {
     if (file) write_report(file, format, runs, detail, plotly);
     if (!file.flush()) fail_to("write", output);
   }
+  for (const Results& results : runs) {
+    if (!output.empty() && !results.is_well())
+      notice(fmt::format("wrote {}; the status is 1, since {} has a faulty case, a false claim or no `ok` case", output,
+                         results.run));
+  }
   std::vector<std::string> doubts;
   for (const Results& results : runs) std::ranges::move(doubts_about(results), std::back_inserter(doubts));
   return strict_status(arguments, std::ranges::all_of(runs, &Results::is_well) ? exit_well : exit_bad_result, doubts);
