@@ -54,6 +54,7 @@ function(warpsweep_add_own_plugin name folder component)
   set(builds ${name}_emu)
   if(WARPSWEEP_HAS_CUDA)
     list(APPEND builds ${name})
+    target_compile_options(${name} PRIVATE -lineinfo)
     # The toolkit's own folder is the last place where a plugin's dlopen looks for cuBLAS.
     set_target_properties(${name} PROPERTIES BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH ${CUDAToolkit_LIBRARY_DIR})
   endif()

@@ -5,7 +5,7 @@ if(NOT TARGET warpsweep::sdk)
   add_library(warpsweep::sdk INTERFACE IMPORTED)
   set_target_properties(warpsweep::sdk PROPERTIES
     INTERFACE_INCLUDE_DIRECTORIES "${warpsweep_prefix}/include"
-    INTERFACE_COMPILE_OPTIONS $<$<COMPILE_LANGUAGE:CUDA>:-lineinfo>  # For ncu and compute-sanitizer.
+    INTERFACE_COMPILE_OPTIONS $<$<COMPILE_LANGUAGE:CUDA>:-lineinfo>  # For `explain`, ncu and compute-sanitizer.
     WARPSWEEP_SDK_DIR "${CMAKE_CURRENT_LIST_DIR}")
 endif()
 
