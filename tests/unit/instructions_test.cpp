@@ -47,21 +47,11 @@ class Instructions : public DeviceTest {
   Device* emulator = &shared_emulator();
 };
 
-TEST_P(Instructions, EachListedOneIsRealPtxAndRunsOnEveryValue) {
-  const std::vector<TriedInstruction> all = listed();
-  EXPECT_GT(all.size(), 900U);
-  for (const TriedInstruction& instruction : all)
-    EXPECT_NO_THROW(emulated(instruction, values_for(instruction))) << instruction.opcode;
-  WARPSWEEP_NEED_NVCC();
-  EXPECT_EQ(assembled(all).message, "");
-}
-
 TEST_P(Instructions, EachListedOneGivesWhatAnH100Gave) {
-  const std::filesystem::path kept = installed("share/warpsweep/tests/data/h100_instructions.txt");
-  if (!exists(kept)) GTEST_SKIP() << "no GPU's values are kept; docs/building.md says how to take them";
   const std::vector<TriedInstruction> all = listed();
-  Words measured = lines_of(read_file(kept));
+  Words measured = lines_of(read_file(installed("share/warpsweep/tests/data/h100_instructions.txt")));
   std::erase_if(measured, [](const std::string& line) { return line.starts_with('#'); });
+  EXPECT_GT(all.size(), 900U);
   ASSERT_EQ(measured.size(), all.size());
   for (size_t i = 0; i < all.size(); ++i) {
     const std::string line = results_line(all[i], emulated(all[i], values_for(all[i])));

@@ -132,10 +132,14 @@ void decode_reversal(Decoder& decoder) {
   });
 }
 
+// Of a field's place and length, a GPU reads 8 bits in a 32-bit instruction, and all 32 in a 64-bit one.
+template <class T>
+using FieldNumber = std::conditional_t<sizeof(T) == 8, uint32_t, uint8_t>;
+
 void decode_field_extraction(Decoder& decoder) {
   const Type type = decoder.take_type();
   with_integer(decoder, type, [&]<class T>(T) {
-    compute(decoder, [](T a, uint8_t first, uint8_t count) {
+    compute(decoder, [](T a, FieldNumber<T> first, FieldNumber<T> count) {
       const auto field = static_cast<uint64_t>(shifted_right(a, first));
       return static_cast<T>(extended(field, std::min<unsigned>(count, 64), std::is_signed_v<T>));
     });
@@ -144,7 +148,7 @@ void decode_field_extraction(Decoder& decoder) {
 
 void decode_field_insertion(Decoder& decoder) {
   with_word(decoder.take_type().bits > 32, [&]<class T>(T) {
-    compute(decoder, [](T field, T base, uint8_t first, uint8_t count) -> T {
+    compute(decoder, [](T field, T base, FieldNumber<T> first, FieldNumber<T> count) -> T {
       if (first >= bits_in<T>) return base;
       const auto mask = static_cast<T>(low_bits(count) << first);
       return (base & ~mask) | (field << first & mask);

@@ -40,7 +40,7 @@ double RealFormat::decode(uint64_t encoded) const {
   const uint64_t exponent = encoded >> fraction_bits & low_bits(exponent_bits);
   const double sign = (encoded >> (bits() - 1) & 1) != 0 ? -1 : 1;
   if (exponent == low_bits(exponent_bits) && (has_infinity || fraction == low_bits(fraction_bits)))
-    return fraction == 0 ? sign * HUGE_VAL : NAN;
+    return fraction == 0 ? sign * HUGE_VAL : std::copysign(double{NAN}, sign);
   const uint64_t last_place =
       std::max<uint64_t>(exponent, 1) + double_bias - low_bits(exponent_bits - 1) - fraction_bits;
   const auto significand = static_cast<int32_t>(exponent == 0 ? fraction : fraction | uint64_t{1} << fraction_bits);

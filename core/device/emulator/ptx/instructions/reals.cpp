@@ -1,6 +1,7 @@
 // Arithmetic on reals. What PTX lets a GPU approximate is worked out as well as the host can.
 #include <algorithm>
 #include <cfenv>
+#include <cfloat>
 
 #include "device/emulator/ptx/instructions/lanewise.hpp"
 #include "device/emulator/ptx/instructions/real_formats.hpp"
@@ -43,6 +44,7 @@ template <class Function, size_t... I>
 void compute_halves(Decoder& decoder, const RealOptions& options, const Function& function,
                     std::index_sequence<I...> /*inputs*/) {
   const RealFormat format = RealFormat::of(decoder, options.type);
+  const double least_normal = format.decode(uint64_t{1} << format.fraction_bits);
   compute(decoder, [=](Repeated<uint32_t, I>... operands) {
     const auto flush = [&](uint32_t bits) { return options.flushes ? format.flushed(bits) : bits; };
     uint32_t results = 0;
@@ -50,7 +52,10 @@ void compute_halves(Decoder& decoder, const RealOptions& options, const Function
       double result = function(format.decode(flush(operands >> shift))...);
       if (options.saturates) result = within_unit(result);
       if (options.has_floor && result <= 0) result = 0;
-      results |= flush(format.encode(result)) << shift;
+      // A result is too small if it would be so with no limit on its exponent, even if it rounds up to a normal one.
+      if (options.flushes && format.decode(format.encode(2 * std::abs(result))) < 2 * least_normal)
+        result = std::copysign(0.0, result);
+      results |= format.encode(result) << shift;
     }
     return results;
   });
@@ -61,15 +66,20 @@ void compute_real(Decoder& decoder, const RealOptions& options, const Function& 
                   std::index_sequence<I...> inputs) {
   if (options.type.element_bits() == 16) return compute_halves(decoder, options, function, inputs);
   if (options.type.name == "f64")
-    return round_as(options.rounding,
-                    compute(decoder, [=](Repeated<double, I>... x) -> double { return function(x...); }));
+    return round_as(options.rounding, compute(decoder, [=](Repeated<double, I>... x) -> double {
+                      const auto flush = [](double value) { return std::abs(value) < DBL_MIN ? 0 * value : value; };
+                      return options.flushes ? flush(function(flush(x)...)) : function(x...);
+                    }));
   if (options.is_plain_f32())
     return round_as(options.rounding,
                     compute(decoder, [=](Repeated<float, I>... x) { return with_gpu_nan(function(x...)); }));
   if (options.type.name != "f32") decoder.refuse();
   round_as(options.rounding, compute(decoder, [=](Repeated<float, I>... x) {
              const auto flush = [&](float value) { return options.flushes ? flushed(value) : value; };
-             const float result = flush(function(flush(x)...));
+             float result = flush(function(flush(x)...));
+             if (options.flushes && std::abs(result) == FLT_MIN &&
+                 std::abs(static_cast<float>(2 * function(double{flush(x)}...))) < 2 * FLT_MIN)
+               result = std::copysign(0.0F, result);  // As for halves.
              return options.saturates ? within_unit(result) : with_gpu_nan(result);
            }));
 }
