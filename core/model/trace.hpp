@@ -15,6 +15,10 @@ enum class AccessKind : uint8_t { load, store, atomic };
 constexpr std::array<std::string_view, 3> access_kind_names{"load", "store", "atomic"};
 enum class MemorySpace : uint8_t { global, shared };
 
+// How an access reaches shared memory. The metrics follow a GPU's counters, which leave a matrix instruction out of
+// the requests, and an asynchronous copy out altogether.
+enum class SharedPath : uint8_t { plain, matrix, async_copy };
+
 // Sums over warp-wide requests.
 struct AccessCounts {
   uint64_t requests = 0;
@@ -45,9 +49,10 @@ struct Access {
   AccessKind kind = AccessKind::load;
   MemorySpace space = MemorySpace::global;
   AccessCounts counts;
-  bool is_estimate = false;  // The counts rest on a guess at the GPU's machine code.
+  bool is_estimate = false;             // The counts rest on a guess at the GPU's machine code.
+  SharedPath path = SharedPath::plain;  // Records do not keep it.
 
-  [[nodiscard]] auto site() const { return std::tie(file, line, kind, column, space); }
+  [[nodiscard]] auto site() const { return std::tie(file, line, kind, column, space, path); }
   bool operator==(const Access&) const = default;
 };
 

@@ -11,9 +11,9 @@ namespace warpsweep::ptx {
 // A `mul` whose only use is an `add` or `sub` becomes an `fma`, unless either names its rounding.
 void fuse_multiply_adds(Function& function);
 
-// Neighbouring accesses to shared memory become one, where their base is surely aligned for that. It gives the bytes
-// of each statement that changes: the lowest of a group has them all, and the rest have none.
+// Neighbouring accesses become one, where their base is surely aligned for that, and a shared load is not repeated. It
+// gives the bytes of each statement that changes: the lowest of a group has them all, and the rest have none.
 using AddressOfSymbol = std::function<std::optional<uint64_t>(const Operand&)>;
-std::map<size_t, unsigned> merged_shared_accesses(const Function& function, const AddressOfSymbol& address_of);
+std::map<size_t, unsigned> merged_accesses(const Function& function, const AddressOfSymbol& address_of);
 
 }  // namespace warpsweep::ptx

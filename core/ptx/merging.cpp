@@ -66,12 +66,12 @@ struct AccessGroup {
 };
 
 // Of a plain load or store of whole words, or else 0.
-unsigned mergeable_bytes(const Statement& statement) {
-  const bool is_plain = statement.opcode.starts_with("ld.shared.") || statement.opcode.starts_with("st.shared.");
+unsigned plain_bytes(const Statement& statement, const std::string& space) {
+  const bool is_plain = statement.opcode.starts_with("ld" + space) || statement.opcode.starts_with("st" + space);
   if (!is_plain || statement.guard || statement.operands.size() != 2) return 0;
   const unsigned count = statement.has_modifier("v4") ? 4 : statement.has_modifier("v2") ? 2 : 1;
   const unsigned bytes = type_named(statement.opcode.substr(statement.opcode.rfind('.') + 1)).bits / 8;
-  return bytes >= 4 && count * bytes < widest_access ? count * bytes : 0;
+  return bytes >= 4 ? std::min(count * bytes, widest_access) : 0;
 }
 
 void merge(AccessGroup& group, std::map<size_t, unsigned>& merged) {
@@ -97,37 +97,50 @@ bool orders_memory(const Statement& statement) {
   return std::ranges::count(names, statement.name()) > 0;
 }
 
-}  // namespace
-
-std::map<size_t, unsigned> merged_shared_accesses(const Function& function, const AddressOfSymbol& address_of) {
+// `space` is ".shared" or ".global".
+void merge_within(const std::string& space, const Function& function, const Alignments& alignments,
+                  const AddressOfSymbol& address_of, std::map<size_t, unsigned>& merged) {
   constexpr uint32_t no_register = UINT32_MAX;
-  const Alignments alignments(function, address_of);
   const std::vector<bool> starts = block_starts(function);
-  std::map<size_t, unsigned> merged;
   std::map<uint32_t, AccessGroup> groups;  // By the base's register.
   bool are_stores = false;
   for (size_t i = 0; i < function.statements.size(); ++i) {
     const Statement& statement = function.statements[i];
     const bool is_store = statement.name() == "st";
-    const bool is_shared = statement.opcode.find(".shared") != std::string::npos;
-    if (starts[i] || orders_memory(statement) || (is_shared && is_store != are_stores)) {
+    const bool is_in_space = statement.opcode.find(space) != std::string::npos;
+    if (starts[i] || orders_memory(statement) || (is_in_space && is_store != are_stores)) {
       for (auto& [base, group] : std::exchange(groups, {})) merge(group, merged);
     }
-    if (is_shared) are_stores = is_store;
-    const unsigned bytes = mergeable_bytes(statement);
+    if (is_in_space) are_stores = is_store;
+    const unsigned bytes = is_in_space ? plain_bytes(statement, space + ".") : 0;
     if (const Operand* address = bytes > 0 ? &statement.operands[is_store ? 0 : 1] : nullptr;
         address != nullptr && address->form == Operand::Form::address) {
       const Operand& base = address->parts.front();
+      const uint64_t offset =
+          (base.is_register() ? 0 : address_of(base).value_or(0)) + static_cast<uint64_t>(address->value);
       AccessGroup& group = groups[base.is_register() ? base.index : no_register];
-      group.alignment = base.is_register() ? std::min(1U << alignments.zeros_of(base), widest_access) : widest_access;
-      const uint64_t start = base.is_register() ? 0 : address_of(base).value_or(0);
-      group.by_offset.try_emplace(start + static_cast<uint64_t>(address->value), AccessGroup::Member{i, bytes});
+      // A wide access shows how its base is aligned.
+      group.alignment = std::max(
+          {group.alignment, offset % bytes == 0 ? bytes : 0, std::min(1U << alignments.zeros_of(base), widest_access)});
+      if (!base.is_register() && space == ".shared") group.alignment = widest_access;
+      if (base.is_register() || space == ".shared") {
+        const auto [member, is_new] = group.by_offset.try_emplace(offset, AccessGroup::Member{i, bytes});
+        if (!is_new && !is_store && space == ".shared" && bytes <= member->second.bytes) merged[i] = 0;
+      }
     }
     for (const uint32_t written : statement.written_registers()) {
       if (auto group = groups.extract(written)) merge(group.mapped(), merged);
     }
   }
   for (auto& [base, group] : groups) merge(group, merged);
+}
+
+}  // namespace
+
+std::map<size_t, unsigned> merged_accesses(const Function& function, const AddressOfSymbol& address_of) {
+  const Alignments alignments(function, address_of);
+  std::map<size_t, unsigned> merged;
+  for (const char* space : {".shared", ".global"}) merge_within(space, function, alignments, address_of, merged);
   return merged;
 }
 

@@ -75,7 +75,9 @@ void add_trace_metrics(Outcome& outcome, Trace trace) {
     AccessCounts global;
     AccessCounts shared;
     for (const Access& access : trace.accesses) {
-      if (access.kind == kind) (access.space == MemorySpace::global ? global : shared) += access.counts;
+      if (access.kind != kind || access.path == SharedPath::async_copy) continue;
+      (access.space == MemorySpace::global ? global : shared) += access.counts;
+      if (access.path == SharedPath::matrix) shared.requests -= access.counts.requests;
     }
     const std::string name(access_kind_names.at(static_cast<size_t>(kind)));
     set(name + "_requests", global.requests);

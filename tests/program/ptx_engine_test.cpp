@@ -11,6 +11,20 @@ using ::testing::SizeIs;
 const std::string modern_sweep =
     "sweep: [{benchmark: modern.product}, {benchmark: modern.segments}, {benchmark: modern.scan}]";
 
+// Global counts must be equal, and shared ones within a tenth.
+void expect_count(const Record& emulated, const std::string& name, double on_gpu) {
+  const std::string& variant = emulated.which.variant;
+  // How often a waiting thread looks, and where a recursive call's frames go, is up to the GPU.
+  if (contains(Words{"relay", "grid_barrier", "calls"}, variant)) return;
+  // ptxas unrolls the first one's loop, and then merges loads across its trips. Beside the second's copies it puts
+  // loads that never run, which the GPU counts.
+  if ((variant == "producer" && name.starts_with("shared_load")) ||
+      (variant == "cp_async" && name == "shared_load_requests"))
+    return;
+  EXPECT_NEAR(emulated.outcome.metric(name).value_or(0), on_gpu, name.starts_with("shared") ? on_gpu / 10 : 0)
+      << variant << " " << name;
+}
+
 class PtxEngine : public FindingTest {
  protected:
   void SetUp() override {
@@ -37,6 +51,21 @@ TEST_P(PtxEngine, ItVerifiesKernelsInTodaysIdiomsAndFindsNothingInThem) {
     EXPECT_EQ(record.outcome.engine, "ptx");
   }
   EXPECT_THAT(result.out + result.err, HasSubstr("thread +5 of 1099511627776:  2.50%\n"));
+}
+
+// The file is what `--counters` read on an H100 80GB HBM3, with CUDA 13.0.
+TEST_P(PtxEngine, ItsCountsInTodaysIdiomsAreThoseThatAnH100Measured) {
+  run(modern_sweep);
+  const Words rows = lines_of(read_file(installed("share/warpsweep/tests/data/h100_modern_counters.csv")));
+  const Words names = split(rows.front(), ",");
+  const std::vector<Record> emulated = records();
+  ASSERT_EQ(emulated.size(), rows.size() - 1);
+  for (size_t i = 0; i < emulated.size(); ++i) {
+    const Words cells = split(rows[i + 1], ",");
+    ASSERT_EQ(emulated[i].which.variant, cells.front());
+    for (size_t column = 1; column < names.size(); ++column)
+      expect_count(emulated[i], names[column], std::stod(cells.at(column)));
+  }
 }
 
 TEST_P(PtxEngine, ItFindsRacesInGlobalMemory) {
@@ -135,17 +164,12 @@ TEST_P(PtxEngineBesideGpu, ItsGlobalCountsAreTheGpusAndItsSharedOnesWithinATenth
   const std::vector<Record> emulated = records("emulated");
   ASSERT_EQ(measured.size(), emulated.size());
   for (size_t i = 0; i < measured.size(); ++i) {
-    const std::string& variant = measured[i].which.variant;
-    EXPECT_TRUE(measured[i].outcome.verified) << variant << ": " << measured[i].outcome.message;
-    // How often a waiting thread looks, and where a recursive call's frames go, is up to the GPU.
-    if (measured[i].which.problem->benchmark == "modern.scan" || variant == "relay" || variant == "calls") continue;
+    EXPECT_TRUE(measured[i].outcome.verified) << measured[i].which.variant << ": " << measured[i].outcome.message;
+    if (measured[i].which.variant == "cub") continue;  // Its blocks look back as often as the GPU makes them.
     for (const std::string name :
          {"load_requests", "load_sectors", "store_requests", "store_sectors", "shared_load_requests",
-          "shared_load_wavefronts", "shared_store_requests", "shared_store_wavefronts"}) {
-      const double counted = measured[i].outcome.metric(name).value_or(-1);
-      EXPECT_NEAR(emulated[i].outcome.metric(name).value_or(0), counted, name.starts_with("shared") ? counted / 10 : 0)
-          << variant << " " << name;
-    }
+          "shared_load_wavefronts", "shared_store_requests", "shared_store_wavefronts"})
+      expect_count(emulated[i], name, measured[i].outcome.metric(name).value_or(-1));
   }
 }
 

@@ -102,7 +102,8 @@ void add_to_trace(Trace& trace, const Counts& counts, const LineFinder& line_of)
   for (const auto& [site, cost] : counts.accesses) {
     const auto [pc, kind, space] = site;
     const SourceLine place = line_of(pc);
-    const Access access{place.file, place.line, place.column, kind, space, {}};
+    Access access{place.file, place.line, place.column, kind, space, {}};
+    if (space == MemorySpace::shared && counts.paths.contains(pc)) access.path = counts.paths.at(pc);
     auto same = std::ranges::lower_bound(trace.accesses, access.site(), {}, &Access::site);
     if (same == trace.accesses.end() || same->site() != access.site()) same = trace.accesses.insert(same, access);
     same->counts += cost;

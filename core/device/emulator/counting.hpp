@@ -35,6 +35,7 @@ class RequestCounter {
 struct Counts {
   std::map<std::tuple<CodeOffset, AccessKind, MemorySpace>, AccessCounts> accesses;
   std::set<CodeOffset> estimated;
+  std::map<CodeOffset, SharedPath> paths;  // Those that are not plain.
   uint64_t basic_blocks = 0, basic_block_lanes = 0;
 };
 

@@ -215,12 +215,13 @@ void BlockMemory::land(const std::byte* place, uint64_t bytes, unsigned waiting_
 
 void BlockMemory::add_counts_to(emulator::Counts& counts) const {
   for (size_t i = 0; i < sites_.size(); ++i) {
-    const auto [pc, kind, is_estimate] = block_->launch.kernel.sites[i];
+    const auto [pc, kind, is_estimate, path] = block_->launch.kernel.sites[i];
     for (const MemorySpace space : {MemorySpace::global, MemorySpace::shared}) {
       const AccessCounts& total = (space == MemorySpace::global ? sites_[i].global : sites_[i].shared).total();
       if (total.requests > 0) counts.accesses[{pc, kind, space}] += total;
     }
     if (is_estimate) counts.estimated.insert(pc);
+    if (path != SharedPath::plain) counts.paths[pc] = path;
   }
 }
 

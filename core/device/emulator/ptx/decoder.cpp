@@ -157,7 +157,9 @@ MemoryAccess Decoder::access(const Address& address, AccessKind kind, unsigned b
   Kernel& kernel = symbols.shared.kernel;
   if (address.space == Space::shared || address.space == Space::generic)
     kernel.smallest_shared_access = std::min<uint64_t>(kernel.smallest_shared_access, bytes);
-  kernel.sites.push_back({pc(), kind, is_estimate || merged_bytes.has_value()});
+  const bool is_matrix = name().ends_with("matrix") || (name() == "wmma" && kind == AccessKind::load);
+  const SharedPath path = name() == "cp" ? SharedPath::async_copy : is_matrix ? SharedPath::matrix : SharedPath::plain;
+  kernel.sites.push_back({pc(), kind, is_estimate || merged_bytes.has_value(), path});
   return {.pc = pc(),
           .site = static_cast<uint32_t>(kernel.sites.size() - 1),
           .space = address.space,

@@ -29,7 +29,7 @@ class Decoder {
  public:
   using Words = std::initializer_list<std::string_view>;
 
-  // `merged_bytes` is what merged_shared_accesses says of it.
+  // `merged_bytes` is what merged_accesses says of it.
   Decoder(FunctionSymbols& symbols, const Statement& statement, std::optional<unsigned> merged_bytes);
 
   FunctionSymbols& symbols;

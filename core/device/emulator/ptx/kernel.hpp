@@ -53,6 +53,7 @@ struct AccessSite {
   CodeOffset pc = 0;
   AccessKind kind = AccessKind::load;
   bool is_estimate = false;  // The GPU's machine code may make other requests.
+  SharedPath path = SharedPath::plain;
 };
 
 struct Kernel {

@@ -69,7 +69,7 @@ void decode_function(KernelSymbols& shared, Function& function, Routine& routine
   order_for_convergence(function);
   FunctionSymbols symbols(shared, function, routine, is_kernel);
   const std::map<size_t, unsigned> merged =
-      merged_shared_accesses(function, [&](const Operand& operand) -> std::optional<uint64_t> {
+      merged_accesses(function, [&](const Operand& operand) -> std::optional<uint64_t> {
         const std::optional<Symbol> symbol = symbols.find(operand);
         if (!symbol || symbol->space != Space::shared) return {};
         return symbol->address + static_cast<uint64_t>(operand.value);

@@ -58,6 +58,12 @@ void decode_matrix_product(Decoder& decoder) {
                                              decoder.take("satfinite")});
 }
 
+// Where one of a lane's two halves is, in a tile of 8 by 8.
+Fragment::Position half_in_tile(unsigned lane, unsigned half, bool is_transposed) {
+  const unsigned along = lane % 4 * 2 + half;
+  return is_transposed ? Fragment::Position{along, lane / 4} : Fragment::Position{lane / 4, along};
+}
+
 // A fragment's way to or from a matrix in memory. A lane's run goes in one access if it lies together there.
 struct FragmentTransfer {
   Fragment fragment;
@@ -85,6 +91,25 @@ struct FragmentTransfer {
           changed |= move(warp.registers, lane, first + i, places.of_lane[lane] + i * bytes) ? lane_bits[lane] : 0;
       });
       warp.block.memory.note_changed(warp, access, addresses, changed & places.global);
+    }
+  }
+
+  // A GPU loads each 8 by 8 tile of halves in words, as it lies in memory, and then transposes it.
+  void load_transposed_tiles(Warp& warp) const {
+    const Lanes<uint64_t> starts = address.in(warp.registers);
+    const Lanes<uint64_t> strides = Address{.base = stride}.in(warp.registers);
+    for (unsigned first = 0; first < fragment.distinct_elements; first += 2) {
+      const auto [top, left] = fragment.position_of(0, first);
+      Lanes<uint64_t> addresses;
+      for (unsigned lane = 0; lane < warp_size; ++lane)
+        addresses[lane] = starts[lane] + sizeof(uint16_t) * ((left + lane / 4) * strides[lane] + top + lane % 4 * 2);
+      const Places words = warp.block.memory.locate(warp, access, addresses, all_lanes);
+      for (unsigned lane = 0; lane < warp_size; ++lane) {
+        for (unsigned half = 0; half < 2; ++half) {
+          const auto [row, column] = half_in_tile(lane, half, true);
+          move(warp.registers, lane, first + half, words.of_lane[4 * row + column / 2] + column % 2 * sizeof(uint16_t));
+        }
+      }
     }
   }
 
@@ -116,15 +141,14 @@ void decode_warp_matrix(Decoder& decoder) {
   if (fragment.type.bits < 8) decoder.refuse();
   const Slot stride =
       decoder.operand_count() > 2 ? decoder.input(2) : decoder.constant(is_by_rows ? fragment.columns : fragment.rows);
-  const MemoryAccess access = decoder.access(address, is_load ? AccessKind::load : AccessKind::store,
-                                             (is_by_rows ? fragment.run : 1) * fragment.type.bits / 8, true);
-  emit_for_whole_warp(decoder, FragmentTransfer{fragment, address, stride, is_by_rows, access});
-}
-
-// Where one of a lane's two halves is, in a tile of 8 by 8.
-Fragment::Position half_in_tile(unsigned lane, unsigned half, bool is_transposed) {
-  const unsigned along = lane % 4 * 2 + half;
-  return is_transposed ? Fragment::Position{along, lane / 4} : Fragment::Position{lane / 4, along};
+  const bool transposes_tiles = is_load && !is_by_rows && fragment.type.bits == 16;
+  const MemoryAccess access =
+      decoder.access(address, is_load ? AccessKind::load : AccessKind::store,
+                     (is_by_rows || transposes_tiles ? fragment.run : 1) * fragment.type.bits / 8, true);
+  emit_for_whole_warp(decoder,
+                      [=, transfer = FragmentTransfer{fragment, address, stride, is_by_rows, access}](Warp& warp) {
+                        transposes_tiles ? transfer.load_transposed_tiles(warp) : transfer(warp);
+                      });
 }
 
 // ldmatrix and stmatrix. Each register is a tile, whose rows' addresses come from eight lanes.
