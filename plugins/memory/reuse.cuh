@@ -2,12 +2,21 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <vector>
 #include <warpsweep/plugin.cuh>
 
+#include "../common/cublas.cuh"
 #include "reuse_kernels.cuh"
+#include "reuse_tuned.cuh"
 
 namespace memory {
+
+// Width is 4 where that divides n, and otherwise 1.
+template <unsigned Width>
+using LargeTiles = Tiling<128, 128, 16, 8, 8, 4, 3, (Width > 1 ? 2 : 1), Width, 8, 2>;
+template <unsigned Width>
+using SmallTiles = Tiling<64, 64, 16, 4, 8, 8, 3, Width, Width, 8, 4>;
 
 struct Reuse {
   size_t n = 2048;
@@ -23,6 +32,11 @@ struct Reuse {
     s.variant("tiled", &Reuse::run_tiled, "tiles in shared memory").own_shape().knob(tile);
     s.variant("prefetched", &Reuse::run_prefetched, "register tiles, and the next tile loaded during this one")
         .own_shape();
+    s.variant("tuned", &Reuse::run_tuned, "larger patches, and several stages of asynchronous copies").own_shape();
+    s.variant("cublas", WARPSWEEP_GPU_ONLY(&Reuse::run_cublas), "cuBLAS gemm, with no tensor cores")
+        .own_shape()
+        .prepare(WARPSWEEP_GPU_ONLY(&Reuse::open_cublas))
+        .release(WARPSWEEP_GPU_ONLY(&Reuse::close_cublas));
   }
 
   // A reference of n^3 steps would take the host minutes. So b is u1 v1' + u2 v2', for random vectors, and the
@@ -68,6 +82,25 @@ struct Reuse {
     const dim3 block(patch_threads, patch_threads);
     launch.with(tiles_of(patch_tile, patch_tile), block)(multiply_prefetched, a.data(), b.data(), c.data(), n);
   }
+
+  template <class T>
+  void run_tiling(ws::Launch& launch) {
+    launch.with(ws::blocks_for(n, T::rows) * ws::blocks_for(n, T::cols), T::threads, T::shared_bytes)(
+        multiply_tuned<T>, a.data(), b.data(), c.data(), unsigned(n));
+  }
+  void run_tuned(ws::Launch& launch) {
+    const size_t large_tiles = ws::blocks_for(n, LargeTiles<4>::rows) * ws::blocks_for(n, LargeTiles<4>::cols);
+    if (large_tiles < launch.device().sms)
+      return n % 4 == 0 ? run_tiling<SmallTiles<4>>(launch) : run_tiling<SmallTiles<1>>(launch);
+    n % 4 == 0 ? run_tiling<LargeTiles<4>>(launch) : run_tiling<LargeTiles<1>>(launch);
+  }
+
+#ifdef __CUDACC__
+  std::optional<common::Cublas<float>> cublas;
+  void open_cublas(ws::Setup& s) { cublas.emplace(s.launch().stream); }
+  void close_cublas() { cublas.reset(); }
+  void run_cublas(ws::Launch& /*launch*/) { cublas->multiply(a.data(), b.data(), c.data(), int(n)); }
+#endif
 };
 
 }  // namespace memory

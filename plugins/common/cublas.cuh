@@ -1,4 +1,4 @@
-// cuBLAS's transpose, geam. The library is opened when a case needs it, so that the plugin loads without it.
+// cuBLAS, as a peer. The library is opened when a case needs it, so that a plugin loads without it.
 #pragma once
 
 #ifdef __CUDACC__
@@ -9,7 +9,7 @@
 #include <type_traits>
 #include <warpsweep/plugin.cuh>
 
-namespace transpose {
+namespace common {
 
 template <class T>
 class Cublas {
@@ -24,14 +24,18 @@ class Cublas {
 
   // cuBLAS is column-major: it sees the input as cols x rows, and computes out = 1 * in^T + 0 * out.
   void transpose(const T* in, T* out, int rows, int cols) const {
-    const T one = 1;
-    const T zero = 0;
-    check(geam_(handle_, CUBLAS_OP_T, CUBLAS_OP_N, rows, cols, &one, in, cols, &zero, out, rows, out, rows));
+    check(geam_(handle_, CUBLAS_OP_T, CUBLAS_OP_N, rows, cols, &one_, in, cols, &zero_, out, rows, out, rows));
+  }
+
+  // To cuBLAS each matrix is its transpose, and c^T = b^T a^T. By default it keeps T's precision, with no TF32.
+  void multiply(const T* a, const T* b, T* c, int n) const {
+    check(gemm_(handle_, CUBLAS_OP_N, CUBLAS_OP_N, n, n, n, &one_, b, n, a, n, &zero_, c, n));
   }
 
  private:
   static constexpr bool single = std::is_same_v<T, float>;
   using Geam = std::conditional_t<single, decltype(cublasSgeam), decltype(cublasDgeam)>;
+  using Gemm = std::conditional_t<single, decltype(cublasSgemm_v2), decltype(cublasDgemm_v2)>;
 
   template <class Function>
   static Function* find(const char* name) {
@@ -47,10 +51,12 @@ class Cublas {
     throw std::runtime_error(find<decltype(cublasGetStatusString)>("cublasGetStatusString")(status));
   }
 
+  T one_ = 1, zero_ = 0;
   Geam* geam_ = find<Geam>(single ? "cublasSgeam" : "cublasDgeam");
+  Gemm* gemm_ = find<Gemm>(single ? "cublasSgemm_v2" : "cublasDgemm_v2");
   decltype(cublasDestroy_v2)* destroy_ = find<decltype(cublasDestroy_v2)>("cublasDestroy_v2");
   cublasHandle_t handle_ = nullptr;
 };
 
-}  // namespace transpose
+}  // namespace common
 #endif

@@ -1,0 +1,165 @@
+// c = a * b as in reuse_kernels.cuh, with three changes that leave little to issue but multiply-adds:
+//  - A thread's patch of c is larger, and it reads shared memory 16 bytes at a time.
+//  - Several stages of tiles are on their way at once, by asynchronous copies, and a stage takes one barrier.
+//  - A thread reads its next operands while it multiplies the present ones, even across that barrier.
+// Every size is a template parameter. experiments/tuning/product.yaml searches them.
+#pragma once
+
+#include "async_copy.cuh"
+
+namespace memory {
+
+// A block makes Rows x Cols of c, and each of its threads PatchRows x PatchCols. A warp's lanes stand in LaneRows rows.
+// A stage holds Depth columns of a and as many rows of b. One copy takes WidthA or WidthB floats, which must divide n.
+// Consecutive blocks go down a band of Band tiles, so that those which run together share more in L2.
+// The registers must leave room for Blocks blocks on a multiprocessor.
+template <unsigned Rows, unsigned Cols, unsigned Depth, unsigned PatchRows, unsigned PatchCols, unsigned LaneRows,
+          unsigned Stages, unsigned WidthA, unsigned WidthB, unsigned Band, unsigned Blocks>
+struct Tiling {
+  static constexpr unsigned rows = Rows, cols = Cols, depth = Depth, patch_rows = PatchRows, patch_cols = PatchCols;
+  static constexpr unsigned lane_rows = LaneRows, lane_cols = 32 / LaneRows, stages = Stages;
+  static constexpr unsigned width_a = WidthA, width_b = WidthB, band = Band, blocks = Blocks;
+  static constexpr unsigned threads = Rows / PatchRows * (Cols / PatchCols);
+
+  // A stage of a is Depth / WidthA slices. A slice has one copy's floats from each row, and then padding that spreads
+  // the copies of a warp over the banks.
+  static constexpr unsigned slice = Rows * WidthA + (32 * WidthA / Depth > 4 ? 32 * WidthA / Depth : 4);
+  static constexpr unsigned floats_of_a = Depth / WidthA * slice;
+  static constexpr unsigned stage_floats = floats_of_a + Depth * Cols;
+  static constexpr unsigned shared_bytes = Stages * stage_floats * sizeof(float);
+
+  static_assert(Rows % (lane_rows * PatchRows) == 0 && Cols % (lane_cols * PatchCols) == 0, "warps must fill the tile");
+  static_assert(PatchRows % 4 == 0 && PatchCols % 4 == 0 && Depth % (2 * WidthA) == 0 && Stages >= 2);
+  static_assert(Rows * Depth % (threads * WidthA) == 0 && Depth * Cols % (threads * WidthB) == 0,
+                "every thread must make as many copies");
+};
+
+// Starts the copy of Rows x Cols floats of a matrix, from (top, left). `place(row, col)` is where one of them goes.
+template <unsigned Rows, unsigned Cols, unsigned Width, unsigned Threads, class Place>
+__device__ __forceinline__ void start_tile(const float* matrix, unsigned n, unsigned top, unsigned left, Place place) {
+  constexpr unsigned across = Cols / Width < Threads ? Cols / Width : Threads;
+  const unsigned own_row = threadIdx.x / across, own_col = threadIdx.x % across * Width;
+  const float* from = matrix + size_t{top + own_row} * n + (left + own_col);
+#pragma unroll
+  for (unsigned row = 0; row < Rows; row += Threads / across) {
+#pragma unroll
+    for (unsigned col = 0; col < Cols; col += across * Width) {
+      start_copy<Width>(place(own_row + row, own_col + col), from + size_t{row} * n + col,
+                        top + own_row + row < n && left + own_col + col < n);
+    }
+  }
+}
+
+// A thread's part of the tile. Its rows, and its columns, come in runs that one 16-byte load fetches. Neighbouring
+// lanes have neighbouring runs, so those loads have no bank conflict.
+template <class T>
+class Patch {
+ public:
+  // Reads what step k of this stage multiplies.
+  __device__ __forceinline__ void read(const float* stage, unsigned k) {
+    const unsigned slice = k / T::width_a;
+    if (k % T::width_a == 0) {
+#pragma unroll
+      for (unsigned run = 0; run < T::patch_rows / row_run; ++run)
+        from_a_[slice % 2][run] = four_at(stage + slice * T::slice + row_of(run * row_run) * T::width_a);
+    }
+#pragma unroll
+    for (unsigned run = 0; run < T::patch_cols / 4; ++run)
+      from_b_[k % 2][run] = four_at(stage + T::floats_of_a + k * T::cols + col_of(4 * run));
+  }
+
+  __device__ __forceinline__ void multiply(unsigned k) {
+#pragma unroll
+    for (unsigned i = 0; i < T::patch_rows; ++i) {
+      const float left = from_a_[k / T::width_a % 2][i / row_run].at[i % row_run * T::width_a + k % T::width_a];
+#pragma unroll
+      for (unsigned j = 0; j < T::patch_cols; ++j) sums_[i][j] += left * from_b_[k % 2][j / 4].at[j % 4];
+    }
+  }
+
+  __device__ __forceinline__ void store(float* c, unsigned n, unsigned top, unsigned left) const {
+#pragma unroll
+    for (unsigned i = 0; i < T::patch_rows; ++i) {
+#pragma unroll
+      for (unsigned j = 0; j < T::patch_cols; j += T::width_b) {
+        Floats<T::width_b> piece;
+#pragma unroll
+        for (unsigned k = 0; k < T::width_b; ++k) piece.at[k] = sums_[i][j + k];
+        const unsigned row = top + row_of(i), col = left + col_of(j);
+        if (row < n && col < n) *reinterpret_cast<Floats<T::width_b>*>(c + size_t{row} * n + col) = piece;
+      }
+    }
+  }
+
+ private:
+  static constexpr unsigned row_run = 4 / T::width_a;
+  static constexpr unsigned warp_rows = T::lane_rows * T::patch_rows, warp_cols = T::lane_cols * T::patch_cols;
+  static constexpr unsigned warps_across = T::cols / warp_cols;
+
+  __device__ static Floats<4> four_at(const float* place) { return *reinterpret_cast<const Floats<4>*>(place); }
+  // Where the patch's row i and column j are in the tile.
+  __device__ static unsigned row_of(unsigned i) {
+    const unsigned first = threadIdx.x / 32 / warps_across * warp_rows + threadIdx.x % 32 / T::lane_cols * row_run;
+    return first + i / row_run * T::lane_rows * row_run + i % row_run;
+  }
+  __device__ static unsigned col_of(unsigned j) {
+    const unsigned first = threadIdx.x / 32 % warps_across * warp_cols + threadIdx.x % T::lane_cols * 4;
+    return first + j / 4 * T::lane_cols * 4 + j % 4;
+  }
+
+  float sums_[T::patch_rows][T::patch_cols] = {};
+  Floats<4> from_a_[2][T::patch_rows / row_run], from_b_[2][T::patch_cols / 4];  // One is read while one is used.
+};
+
+// The grid is one-dimensional, with a block for each tile.
+template <class T>
+__global__ void __launch_bounds__(T::threads, T::blocks)
+    multiply_tuned(const float* __restrict__ a, const float* __restrict__ b, float* __restrict__ c, unsigned n) {
+  extern __shared__ Floats<4> product_stages[];
+  const auto stage_at = [&](unsigned index) { return &product_stages[0].at[0] + index * T::stage_floats; };
+
+  const unsigned band_blocks = T::band * ((n + T::cols - 1) / T::cols);
+  const unsigned band_top = blockIdx.x / band_blocks * T::band;
+  const unsigned band_height = min(T::band, (n + T::rows - 1) / T::rows - band_top);
+  const unsigned top = (band_top + blockIdx.x % band_blocks % band_height) * T::rows;
+  const unsigned left = blockIdx.x % band_blocks / band_height * T::cols;
+
+  // Past the matrix's edge it writes zeros, which add nothing.
+  const auto start_stage = [&](float* stage, unsigned start) {
+    start_tile<T::rows, T::depth, T::width_a, T::threads>(a, n, top, start, [&](unsigned row, unsigned k) {
+      return stage + k / T::width_a * T::slice + row * T::width_a;
+    });
+    start_tile<T::depth, T::cols, T::width_b, T::threads>(
+        b, n, start, left, [&](unsigned k, unsigned col) { return stage + T::floats_of_a + k * T::cols + col; });
+    end_copy_group();
+  };
+  const auto wait_for_stage = [] {
+    wait_for_all_but<T::stages - 2>();
+    __syncthreads();
+  };
+
+#pragma unroll
+  for (unsigned stage = 0; stage + 1 < T::stages; ++stage) start_stage(stage_at(stage), stage * T::depth);
+  wait_for_stage();
+  Patch<T> patch;
+  patch.read(stage_at(0), 0);
+  unsigned in_use = 0, spent = T::stages - 1;
+#pragma unroll 1
+  for (unsigned start = 0; start < n; start += T::depth) {
+#pragma unroll
+    for (unsigned k = 0; k < T::depth; ++k) {
+      if (k + 1 == T::depth) {
+        wait_for_stage();
+        spent = in_use;
+        in_use = in_use + 1 == T::stages ? 0 : in_use + 1;
+      }
+      patch.read(stage_at(in_use), (k + 1) % T::depth);
+      if (k == 0) start_stage(stage_at(spent), start + (T::stages - 1) * T::depth);
+      patch.multiply(k);
+    }
+  }
+  wait_for_all_but<0>();
+  patch.store(c, n, top, left);
+}
+
+}  // namespace memory
