@@ -1,3 +1,13 @@
+#ifdef __CUDACC__
+#include <cuda_fp16.h>
+#endif
+
 #include "transpose.cuh"
 
-WARPSWEEP_PLUGIN(transpose::Transpose<float>, transpose::Transpose<double>)
+using transpose::Transpose;
+
+#ifdef __CUDACC__
+WARPSWEEP_PLUGIN(Transpose<float>, Transpose<double>, Transpose<__half>, Transpose<uint8_t>)
+#else
+WARPSWEEP_PLUGIN(Transpose<float>, Transpose<double>, Transpose<uint8_t>)
+#endif

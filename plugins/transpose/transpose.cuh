@@ -1,11 +1,12 @@
-// Matrix transpose, as a ladder: direct.cuh, then tiled.cuh, then tuned.cuh.
+// Matrix transpose, as a ladder: direct.cuh, then tiled.cuh, then tuned.cuh, with packed.cuh for small elements.
 #pragma once
 
 #include <limits>
 #include <optional>
+#include <type_traits>
 #include <warpsweep/plugin.cuh>
 
-#include "cublas.cuh"
+#include "../common/cublas.cuh"
 #include "direct.cuh"
 #include "tiled.cuh"
 #include "tuned.cuh"
@@ -87,10 +88,16 @@ struct Transpose {
   void run_memcpy(ws::Launch& launch) { launch.copy(out, in); }
 
 #ifdef __CUDACC__
-  std::optional<Cublas<T>> cublas;
-  void open_cublas(ws::Setup& s) { cublas.emplace(s.launch().stream); }
+  static constexpr bool has_cublas = std::is_floating_point_v<T>;
+  std::optional<common::Cublas<std::conditional_t<has_cublas, T, float>>> cublas;
+  void open_cublas(ws::Setup& s) {
+    ws::skip_unless(has_cublas, "cuBLAS transposes only f32 and f64");
+    cublas.emplace(s.launch().stream);
+  }
   void close_cublas() { cublas.reset(); }
-  void run_cublas(ws::Launch& /*launch*/) { cublas->transpose(in.data(), out.data(), int(rows), int(cols)); }
+  void run_cublas(ws::Launch& /*launch*/) {
+    if constexpr (has_cublas) cublas->transpose(in.data(), out.data(), int(rows), int(cols));
+  }
 #endif
 };
 

@@ -9,6 +9,7 @@
 #include <warpsweep/plugin.cuh>
 
 #include "narrow.cuh"
+#include "packed.cuh"
 
 namespace transpose {
 
@@ -57,8 +58,14 @@ template <class T>
 void launch_tuned(const ws::Launch& launch, const T* in, T* out, size_t rows, size_t cols) {
   constexpr unsigned sector = 32 / sizeof(T);
   if (std::min(rows, cols) <= widest_narrow) return launch_narrow(launch, in, out, rows, cols);
-  if (rows % sector == 0) return launch_tiles<T, 64, 64, 512, 0>(launch, in, out, rows, cols);
-  launch_tiles<T, 64, 64, 512, 8>(launch, in, out, rows, cols);
+  if constexpr (sizeof(T) < 4) {
+    constexpr unsigned tall = 256 / sizeof(T);
+    if (rows % sector == 0) return launch_packed<T, tall, 128, 512, 0>(launch, in, out, rows, cols);
+    launch_packed<T, tall, 128, 512, sector>(launch, in, out, rows, cols);
+  } else {
+    if (rows % sector == 0) return launch_tiles<T, 64, 64, 512, 0>(launch, in, out, rows, cols);
+    launch_tiles<T, 64, 64, 512, 8>(launch, in, out, rows, cols);
+  }
 }
 
 }  // namespace transpose
