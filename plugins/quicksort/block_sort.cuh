@@ -8,6 +8,8 @@
 #include <type_traits>
 #include <warpsweep/plugin.cuh>
 
+#include "pair.cuh"
+
 namespace quicksort {
 
 constexpr unsigned row_keys = 32;
@@ -18,6 +20,8 @@ constexpr unsigned row_pitch = row_keys + 1;
 template <class T>
 constexpr T highest = std::numeric_limits<T>::has_infinity ? std::numeric_limits<T>::infinity()
                                                            : std::numeric_limits<T>::max();
+template <>
+inline constexpr Pair highest<Pair> = Pair(UINT64_MAX);
 
 template <class T>
 constexpr unsigned row_bytes = row_pitch * sizeof(T);
@@ -29,10 +33,16 @@ __device__ __forceinline__ T at_offset(const T* base, unsigned bytes) {
 }
 
 template <class T>
+__device__ __forceinline__ T lesser(T a, T b) {
+  using Number = std::conditional_t<is_pair<T>, uint64_t, T>;
+  return T(min(Number(a), Number(b)));
+}
+
+template <class T>
 __device__ __forceinline__ void order(T& low, T& high) {
-  const T least = min(low, high);
-  if constexpr (std::is_same_v<T, uint64_t>) {
-    high ^= low ^ least;  // The other key, without the two instructions of a second comparison.
+  const T least = lesser(low, high);
+  if constexpr (std::is_same_v<T, uint64_t> || is_pair<T>) {
+    high = T(high ^ low ^ least);  // The other key, without the two instructions of a second comparison.
   } else {
     high = max(low, high);
   }
@@ -95,7 +105,7 @@ __device__ __forceinline__ void merge_row(T (&keys)[row_keys], const T* shared, 
 #pragma unroll
   for (unsigned k = 0; k < row_keys; ++k) {
     const unsigned offset = k < start % row_keys ? front + row_bytes<T> : front;
-    keys[k] = min(at_offset(shared + k, offset), at_offset(back + k, offset));
+    keys[k] = lesser(at_offset(shared + k, offset), at_offset(back + k, offset));
   }
   sort_bitonic_row(keys);
 }
@@ -126,15 +136,16 @@ __device__ __forceinline__ void sort_rows(T (&keys)[row_keys], T* shared, unsign
 }
 
 // Sorts keys in global memory. Each warp brings up to `warp_keys` of them; only the last of `warps` may have fewer.
-template <class T>
-__device__ __forceinline__ void sort_in_block(const T* from, T* to, int count, unsigned warps) {
+// `from` and `to` are pointers to T, or are indexed like them.
+template <class T, class From, class To>
+__device__ __forceinline__ void sort_in_block(From from, To to, int count, unsigned warps) {
   T* shared = ws::dynamic_shared<T>();
   const int lane = int(threadIdx.x % 32);
   const bool has_keys = threadIdx.x / 32 < warps;
   T keys[row_keys];
   if (has_keys) {
 #pragma unroll
-    for (int k = 0; k < int(row_keys); ++k) keys[k] = 32 * k < count - lane ? from[32 * k + lane] : highest<T>;
+    for (int k = 0; k < int(row_keys); ++k) keys[k] = 32 * k < count - lane ? T(from[32 * k + lane]) : highest<T>;
   }
   sort_rows(keys, shared, warps);
   if (!has_keys) return;

@@ -3,6 +3,7 @@
 
 #include <warpsweep/plugin.cuh>
 
+#include "pair.cuh"
 #include "pivot.cuh"
 
 namespace quicksort {
@@ -21,9 +22,11 @@ struct alignas(8) Share {
 
 template <class T>
 struct Level {
-  const T* from;
+  Input<T> in;  // The first level reads this, and the last writes `out`.
+  Output<T> out;
+  const T* from;  // Between levels there are gaps: each range starts on a tile of its own.
   T* to;
-  bool is_last;  // Then `to` is the output. Between levels there are gaps: each range starts on a tile of its own.
+  bool is_last;
   unsigned n, from_size, tile_size, depth;
   const Range* ranges;  // Null at the first level. These and the buckets are places in the output.
   // For each way of each range:
@@ -37,6 +40,18 @@ struct Level {
 
   [[nodiscard]] __host__ __device__ unsigned ways() const { return 1U << depth; }
   [[nodiscard]] __device__ Range range(unsigned index) const { return ranges != nullptr ? ranges[index] : Range{0, n}; }
+
+  // Each calls `use` with what this level reads, or writes. For keys, `from` and `to` are `in` and `out` at the ends.
+  template <class Use>
+  __device__ __forceinline__ void with_source(Use use) const {
+    if (is_pair<T> && ranges == nullptr) return use(in);
+    use(from);
+  }
+  template <class Use>
+  __device__ __forceinline__ void with_target(Use use) const {
+    if (is_pair<T> && is_last) return use(out);
+    use(to);
+  }
 
   // A way's bits in reverse, which is how a search finds them. Tables in shared memory go by these codes.
   // The code of a code is the way.
@@ -79,7 +94,8 @@ struct Portion {
   }
 
   __device__ void load_keys(const Level<T>& level) {
-    keys.load(level.from, level.from_size, blockIdx.x * level.tile_size + place(0), row);
+    level.with_source(
+        [&](auto source) { load_packs(keys, source, level.from_size, blockIdx.x * level.tile_size + place(0), row); });
   }
   __device__ void load_codes(const Level<T>& level) { codes.load(level.codes, SIZE_MAX, first_word(level)); }
   __device__ void store_codes(const Level<T>& level) const { codes.store(level.codes, SIZE_MAX, first_word(level)); }

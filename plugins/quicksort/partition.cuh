@@ -23,8 +23,10 @@ __global__ void __launch_bounds__(most_ways) choose_pivots(Level<T> level) {
   const Range stored{first * level.tile_size, first * level.tile_size + range.size()};
   T keys[row_keys] = {};
   if (range.size() > 0) {
+    level.with_source([&](auto source) {
 #pragma unroll
-    for (unsigned k = 0; k < row_keys; ++k) keys[k] = sample(level.from, stored, threadIdx.x * row_keys + k);
+      for (unsigned k = 0; k < row_keys; ++k) keys[k] = source[sample_place(stored, threadIdx.x * row_keys + k)];
+    });
   }
   sort_rows(keys, ws::dynamic_shared<T>(), blockDim.x / 32);
 
@@ -184,9 +186,11 @@ __global__ void __launch_bounds__(most_ways) move_keys(Level<T> level) {
   }
   __syncthreads();
 
+  level.with_target([&](auto target) {
 #pragma unroll 8
-  for (unsigned place = threadIdx.x; place < tile.count; place += blockDim.x)
-    level.to[shifts[grouped_codes[place]] + place] = grouped[place];
+    for (unsigned place = threadIdx.x; place < tile.count; place += blockDim.x)
+      target[shifts[grouped_codes[place]] + place] = grouped[place];
+  });
 }
 
 }  // namespace quicksort

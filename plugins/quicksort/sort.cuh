@@ -28,8 +28,7 @@ struct Sort {
     using Self = Sort;
     s.name("quicksort.sort", "sorts keys into another vector").dtype(T{});
     s.param("n", &Self::n, "keys").min(1).max(1U << 31);
-    s.param("keys", &Self::keys, "their values and order")
-        .names({"uniform", "sorted", "reversed", "equal", "few_unique", "zipf", "organ_pipe"});
+    describe_keys(s, &Self::keys);
     const auto ways = s.knob("ways", &Self::ways, "the most buckets that a level cuts a range into")
                           .choices({4, 8, 16, 32, 64, 128, 256});
 
@@ -63,7 +62,7 @@ struct Sort {
 
   void reserve_spare(ws::Setup& s) { spare = s.scratch<T>("spare", n); }
 
-  void prepare_tuned(ws::Setup& s) { tuned.prepare(s, in, out.data(), ways); }
+  void prepare_tuned(ws::Setup& s) { tuned.prepare(s, in.data(), out.data(), n, ways); }
   void run_tuned(ws::Launch& launch) const { tuned(launch); }
 
 #ifdef __CUDACC__

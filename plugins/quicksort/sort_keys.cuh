@@ -12,6 +12,12 @@ namespace quicksort {
 
 enum class Keys { uniform, sorted, reversed, equal, few_unique, zipf, organ_pipe };
 
+template <class Benchmark>
+void describe_keys(ws::Schema<Benchmark>& s, Keys Benchmark::*keys) {
+  s.param("keys", keys, "their values and order")
+      .names({"uniform", "sorted", "reversed", "equal", "few_unique", "zipf", "organ_pipe"});
+}
+
 // Spreads the 64-bit numbers over T's whole range, or for a float over [-1, 1], and keeps their order.
 template <class T>
 T key_at(uint64_t place) {

@@ -31,8 +31,8 @@ __global__ void __launch_bounds__(most_ways, sizeof(T) == 4 ? 4 : 3) sort_bucket
         if (high < low || high >= halves) continue;
         // The second half of the block takes `high`, which lies `high - 1` halves further on than its warps would.
         const unsigned count = fits ? bucket.size() : min(2 * half, bucket.size() - (high - 1) * half);
-        T* keys = level.to + bucket.begin + (warp_start < half ? low : high - 1) * half + warp_start;
-        sort_in_block(keys, keys, int(count - warp_start), (count + warp_keys - 1) / warp_keys);
+        const Output<T> keys = level.out + bucket.begin + (warp_start < half ? low : high - 1) * half + warp_start;
+        sort_in_block<T>(keys, keys, int(count - warp_start), (count + warp_keys - 1) / warp_keys);
         if (!fits) __syncthreads();
       }
     }
@@ -40,24 +40,24 @@ __global__ void __launch_bounds__(most_ways, sizeof(T) == 4 ? 4 : 3) sort_bucket
 }
 
 template <class T>
-__global__ void __launch_bounds__(most_ways) sort_few(const T* in, T* out, unsigned n) {
+__global__ void __launch_bounds__(most_ways) sort_few(Input<T> in, Output<T> out, unsigned n) {
   const unsigned warp_start = threadIdx.x / 32 * warp_keys;
-  sort_in_block(in + warp_start, out + warp_start, int(n - warp_start), blockDim.x / 32);
+  sort_in_block<T>(in + warp_start, out + warp_start, int(n - warp_start), blockDim.x / 32);
 }
 
 template <class T>
 class TunedSort {
  public:
-  void prepare(ws::Setup& s, const ws::Span<T>& in, T* out, unsigned ways) {
+  void prepare(ws::Setup& s, Input<T> in, Output<T> out, unsigned n, unsigned ways) {
+    n_ = n;
     in_ = in;
     out_ = out;
     const ws_device device = s.launch().device();
     most_threads_ = std::min(most_ways, std::bit_floor(unsigned(device.shared_bytes_per_block / row_bytes<T>)));
     levels_.clear();
     const size_t room = size_t{most_threads_} * row_keys;
-    if (in.size() <= room) return;
+    if (n <= room) return;
 
-    const auto n = unsigned(in.size());
     const unsigned tile_size = tile_size_for(device);
     const std::vector<unsigned> depths = depths_for(ws::blocks_for(n, room / 2), std::min(ways, most_threads_));
     const size_t last_ranges = size_t{1} << std::reduce(depths.begin(), depths.end() - 1);
@@ -74,8 +74,10 @@ class TunedSort {
       const bool is_last = levels_.size() + 1 == depths.size();
       const size_t buckets = ranges << depth;
       const size_t tiles = n / tile_size + ranges;
-      levels_.push_back({.from = is_first ? in.data() : levels_.back().to,
-                         .to = is_last ? out : spares[levels_.size() % 2],
+      levels_.push_back({.in = in,
+                         .out = out,
+                         .from = is_first ? as_one_array<const T>(in) : levels_.back().to,
+                         .to = is_last ? as_one_array<T>(out) : spares[levels_.size() % 2],
                          .is_last = is_last,
                          .n = n,
                          .from_size = is_first ? n : unsigned(most_keys),
@@ -93,11 +95,11 @@ class TunedSort {
   }
 
   void operator()(const ws::Launch& launch) const {
-    const auto n = unsigned(in_.size());
+    const unsigned n = n_;
     const auto sorting = [&](size_t blocks, size_t threads) {
       return launch.with(blocks, unsigned(threads), threads * row_bytes<T>);
     };
-    if (levels_.empty()) return sorting(1, 32 * ws::blocks_for(n, warp_keys))(sort_few<T>, in_.data(), out_, n);
+    if (levels_.empty()) return sorting(1, 32 * ws::blocks_for(n, warp_keys))(sort_few<T>, in_, out_, n);
 
     unsigned ranges = 1;
     for (const Level<T>& level : levels_) {
@@ -120,7 +122,7 @@ class TunedSort {
     constexpr size_t unit = size_t{most_ways} / 32 * portion_size;
     constexpr size_t other_shared_bytes = 4096;
     const size_t fitting = (device.shared_bytes_per_block / 2 - other_shared_bytes) / grouped_bytes;
-    return unsigned(unit * std::max<size_t>(1, std::min(fitting, in_.size() / 4 / device.sms) / unit));
+    return unsigned(unit * std::max<size_t>(1, std::min<size_t>(fitting, n_ / 4 / device.sms) / unit));
   }
 
   // The halvings that it takes to make so many buckets, shared evenly among as few levels as can be. A level needs
@@ -136,8 +138,9 @@ class TunedSort {
     return depths;
   }
 
-  ws::Span<T> in_;
-  T* out_ = nullptr;
+  Input<T> in_{};
+  Output<T> out_{};
+  unsigned n_ = 0;
   unsigned most_threads_ = 0;  // In a block that sorts.
   std::vector<Level<T>> levels_;
 };

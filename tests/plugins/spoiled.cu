@@ -10,6 +10,7 @@
 #include "../../plugins/quicksort/scan.cuh"
 #include "../../plugins/quicksort/select.cuh"
 #include "../../plugins/quicksort/sort.cuh"
+#include "../../plugins/quicksort/sort_pairs.cuh"
 #include "../../plugins/reduction/divergence.cuh"
 #include "../../plugins/reduction/sum.cuh"
 #include "../../plugins/streams/host_overlap.cuh"
@@ -197,6 +198,37 @@ struct Sort : quicksort::Sort<unsigned> {
   }
 };
 
+__global__ void swap_two(unsigned* values) {
+  const unsigned first = values[0];
+  values[0] = values[1];
+  values[1] = first;
+}
+
+struct SortPairs : quicksort::SortPairs {
+  SortPairs() { n = size; }
+  static void describe(ws::Schema<SortPairs>& s) { describe_spoiled(s, "quicksort.sort_pairs"); }
+  void prepare(ws::Setup& s) { prepare_tuned(s); }
+  void solve(ws::Launch& launch, unsigned slip) {
+    run_tuned(launch);
+    if (slip > 0) launch.with(1, 1)(swap_two, values_out.data() + 101);
+  }
+};
+
+// Where all keys are equal, any order of the values is right, but each must be there.
+struct TiedPairs : SortPairs {
+  TiedPairs() { keys = quicksort::Keys::equal; }
+  static void describe(ws::Schema<TiedPairs>& s) {
+    s.name("tied_pairs");
+    s.variant("swapped", &TiedPairs::swap).own_shape().prepare(&TiedPairs::prepare);
+    s.variant("doubled", &TiedPairs::repeat).own_shape().prepare(&TiedPairs::prepare);
+  }
+  void swap(ws::Launch& launch) { solve(launch, 1); }
+  void repeat(ws::Launch& launch) {
+    run_tuned(launch);
+    launch.with(1, 1)(copy_one<unsigned>, values_out.data() + 100, values_out.data() + 101);
+  }
+};
+
 struct TextbookSelect {
   using Numbers = std::vector<unsigned>;
   ws::Buffer<unsigned> keys, kept, count, flags, sums;
@@ -246,7 +278,7 @@ struct LargeBucket {
     s.expect(keys, in_order);
   }
   void run(ws::Launch& launch) const {
-    const quicksort::Level<unsigned> level{.to = keys.data(), .buckets = bucket.data()};
+    const quicksort::Level<unsigned> level{.out = keys.data(), .buckets = bucket.data()};
     launch.with(1, 64, size_t{64} * quicksort::row_bytes<unsigned>)(quicksort::sort_buckets<unsigned>, level);
   }
 };
@@ -254,4 +286,4 @@ struct LargeBucket {
 }  // namespace
 
 WARPSWEEP_PLUGIN(Access, Banks, Latency, Intensity, Reuse, Transpose, Sum, Divergence, Transfer, Pipeline, HostOverlap,
-                 Scan, Select, Sort, TextbookSelect, LargeBucket)
+                 Scan, Select, Sort, SortPairs, TiedPairs, TextbookSelect, LargeBucket)
