@@ -5,8 +5,10 @@ sweep:
   - {benchmark: memory.latency, bytes: 5000, loads: 101}
   - {benchmark: memory.intensity, n: 5001, flops: 5}
   - {benchmark: memory.reuse, n: 70}
+  - {benchmark: memory.reuse, variant: tuned, n: 68}
   - {benchmark: transpose, rows: 131, cols: 67}
   - {benchmark: transpose, variant: tuned, rows: [3, 1000, 128], cols: [1001, 5, 70], zip: [rows, cols]}
+  - {benchmark: transpose, variant: tuned, dtype: u8, rows: [131, 288], cols: 67}
   - {benchmark: reduction.sum, n: 70001}
   - {benchmark: reduction.divergence, n: 1001, paths: 5, steps: 9}
   - {benchmark: streams.transfer, bytes: 5001, direction: both}
@@ -16,3 +18,5 @@ sweep:
   - {benchmark: quicksort.select, n: 70001}
   - {benchmark: quicksort.sort, n: 5001}
   - {benchmark: quicksort.sort, variant: tuned, n: 70001, keys: [uniform, zipf], ways: 4}
+  - {benchmark: quicksort.sort_pairs, n: 5001}
+  - {benchmark: quicksort.sort_pairs, variant: tuned, n: 40001, ways: 4}

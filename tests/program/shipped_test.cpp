@@ -2,6 +2,7 @@
 #include <set>
 
 #include "support/program.hpp"
+#include "system/program.hpp"
 
 namespace warpsweep::test {
 namespace {
@@ -22,6 +23,14 @@ sweep:
                {"must be 32 threads wide", "cuBLAS is not available"});
 }
 
+// The rows start at each place in a word, on both sides, and the last word is whole or not.
+TEST_P(Shipped, EveryTransposeOfSmallElementsIsRight) {
+  const std::string types = find_program("nvcc").empty() ? "u8" : "[u8, f16]";
+  expect_right("benchmark: transpose\nsweep:\n- {dtype: &types " + types + R"(, rows: [3, 67], cols: [5, 130]}
+- {dtype: *types, variant: tuned, rows: [33, 34, 64, 255, 288, 515], cols: [33, 128, 129, 130, 259]})",
+               {"cuBLAS transposes only"});
+}
+
 TEST_P(Shipped, EveryVectorAddIsRight) {
   expect_right("benchmark: memory.access\nsweep: {dtype: [f32, f64], n: " + sizes +
                ", offset: [0, 1, 5000], block: [33, 256, 8x4x2]}");
@@ -29,10 +38,12 @@ TEST_P(Shipped, EveryVectorAddIsRight) {
 
 TEST_P(Shipped, EveryOtherMemoryBenchmarkIsRight) {
   expect_right("sweep:\n- {benchmark: memory.banks, n: &n " + sizes +
-               R"(, dtype: [f32, f64], stride: [0, 33], reads: 3, block: [33, 256]}
+                   R"(, dtype: [f32, f64], stride: [0, 33], reads: 3, block: [33, 256]}
 - {benchmark: memory.intensity, n: *n, flops: [1, 2, 7], block: [33, 256], grid: [auto, 3]}
 - {benchmark: memory.latency, bytes: *n, loads: 101}
-- {benchmark: memory.reuse, n: [1, 2, 31, 33, 65], tile: [8, 16, 32], block: [32x8, 5x7]})");
+- {benchmark: memory.reuse, n: [1, 2, 31, 33, 65], tile: [8, 16, 32], block: [32x8, 5x7]}
+- {benchmark: memory.reuse, variant: tuned, n: [4, 64, 68, 129, 132]})",
+               {"cuBLAS is not available"});
 }
 
 TEST_P(Shipped, EveryReductionIsRight) {
@@ -71,6 +82,12 @@ TEST_P(Shipped, TheTunedSortIsRightThroughItsLevels) {
                "[uniform, few_unique]}");
 }
 
+TEST_P(Shipped, EverySortOfPairsIsRight) {
+  expect_right("benchmark: quicksort.sort_pairs\nsweep:\n- {n: " + sizes + "}\n- {n: 1000, keys: " + every_shape +
+               "}\n- {variant: tuned, n: [8193, 20001], ways: [4, 256], keys: [uniform, few_unique]}\n"
+               "- {variant: tuned, n: 65537, ways: 4}");
+}
+
 TEST_P(Shipped, ALargerGridThanNeededIsStillRight) {
   expect_right(R"(sweep:
 - {benchmark: memory.access, n: 1000, grid: &grid [7, 5x3, 2*sms]}
@@ -101,6 +118,7 @@ TEST_P(ShippedEmulated, OnlyVariantsThatNeedCublasTheClockOrDeviceLaunchesAreGpu
 TEST_P(ShippedEmulated, EveryExperimentRunsAndEveryClaimThatNeedsNoGpuHolds) {
   size_t judged = 0;
   for (const auto& file : std::filesystem::directory_iterator(installed("share/warpsweep/experiments"))) {
+    if (file.is_directory()) continue;
     const Result result = warpsweep({"run", file.path(), "--device", "emulator"});
     EXPECT_EQ(result.status, file.path().stem() == "latency" ? 1 : 0) << result.out;
     EXPECT_THAT(result.out, Not(HasSubstr("too large")));
@@ -113,6 +131,14 @@ TEST_P(ShippedEmulated, EveryExperimentRunsAndEveryClaimThatNeedsNoGpuHolds) {
   EXPECT_GT(judged, 25U);
 }
 
+TEST_P(ShippedEmulated, TilingsDrawnFromTheProductsSearchAreRight) {
+  WARPSWEEP_NEED_NVCC();
+  warpsweep({"run", installed("share/warpsweep/experiments/tuning/product.yaml"), "--device", "emulator", "--out",
+             "run", "--set", "search.cases=8", "--set", "search.strategy=random", "--set",
+             "search.minimize=bank_conflicts"});
+  EXPECT_EQ(statuses(), Words(8, "tuned ok"));
+}
+
 TEST_P(ShippedEmulated, EachCheckRejectsAKernelThatDoesNothingAndOneThatIsNearlyRight) {
   std::string sweeps;
   size_t benchmarks = 0;
@@ -122,7 +148,7 @@ TEST_P(ShippedEmulated, EachCheckRejectsAKernelThatDoesNothingAndOneThatIsNearly
     sweeps += "- benchmark: spoiled." + name + "\n";
     ++benchmarks;
   }
-  EXPECT_EQ(benchmarks, 14U);
+  EXPECT_EQ(benchmarks, 15U);
   run("sweep:\n" + sweeps);
   const std::vector<Record> all = records();
   EXPECT_EQ(all.size(), 3 * benchmarks);
@@ -134,6 +160,11 @@ TEST_P(ShippedEmulated, EachCheckRejectsAKernelThatDoesNothingAndOneThatIsNearly
       EXPECT_THAT(record.outcome.message, StartsWith("output")) << full_label(record.which);
     }
   }
+}
+
+TEST_P(ShippedEmulated, PairsWithEqualKeysMayComeInAnyOrderButNoneMayBeLost) {
+  run("benchmark: tied_pairs");
+  EXPECT_THAT(statuses(), ElementsAre("swapped ok", "doubled wrong"));
 }
 
 TEST_P(ShippedEmulated, FlagScanScatterWorksTheTextbookExample) { expect_right("benchmark: textbook_select"); }
@@ -166,7 +197,14 @@ TEST_P(ShippedLarge, OurSortsTakeEveryShapeOfKeys) {
       every_shape + R"(}
 - {variant: tuned, n: 2^28, keys: *keys}
 - {variant: tuned, n: 2^22 + 1, dtype: [u64, f32], ways: [4, 256], keys: *keys}
-- {variant: tuned, n: 2^29 + 1})");
+- {variant: tuned, n: 2^29 + 1}
+- {benchmark: quicksort.sort_pairs, n: [2^22 + 1, 2^26], keys: *keys})");
+}
+
+TEST_P(ShippedLarge, TheLargeTilesOfTheProductAndOfSmallElementsAreRight) {
+  expect_right(R"(sweep:
+- {benchmark: memory.reuse, variant: tuned, n: [2049, 2052, 4096]}
+- {benchmark: transpose, variant: tuned, dtype: [f16, u8], rows: [10000, 10001], cols: [10000, 10001]})");
 }
 
 TEST_P(ShippedLarge, MoreThanTwoToThe31ElementsAreRight) {
