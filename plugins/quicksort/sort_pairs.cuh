@@ -68,7 +68,8 @@ struct SortPairs {
     launch.zero(seen);
     launch.with(ws::blocks_for(n, 256), 256)(count_stray_values, keys_in.data(), out(), n, seen.data());
     if (const unsigned strays = launch.read(seen.subspan(seen.size() - 1, 1))[0]; strays > 0)
-      throw ws::Wrong(std::to_string(strays) + " of the values stand beside another key than their own, or twice");
+      throw ws::Wrong("output `values_out` has " + std::to_string(strays) +
+                      " values that are repeated, or beside another's key");
   }
 
   [[nodiscard]] PairArrays out() const { return {keys_out.data(), values_out.data()}; }

@@ -38,6 +38,7 @@ TEST_F(Commands, ListShowsBenchmarksAndThenTheirDetails) {
 TEST_F(Commands, EveryShippedExperimentPlans) {
   size_t count = 0;
   for (const auto& file : std::filesystem::directory_iterator(installed("share/warpsweep/experiments"))) {
+    if (file.is_directory()) continue;
     const Result result = warpsweep({"check", file.path()});
     EXPECT_EQ(result.status, 0) << result.err;
     ++count;
