@@ -9,6 +9,13 @@
 namespace warpsweep::emulator {
 namespace {
 
+// How much the compiler reads of the flag that says whether a shared array has been constructed.
+#ifdef __aarch64__
+constexpr uint64_t guard_bytes = 8;
+#else
+constexpr uint64_t guard_bytes = 1;
+#endif
+
 // Stacks a power of two apart would all begin in one cache set.
 constexpr uint64_t stack_spacing = Fiber::stack_bytes + 4096 + 192;
 // Room for the emulator's own frames, and for printf's.
@@ -200,7 +207,8 @@ void BlockRunner::check_global(uintptr_t address, uint64_t bytes, const ThreadAc
 }
 
 void BlockRunner::access(const void* pc, const void* frame, uintptr_t address, uint64_t bytes, uint32_t flags) {
-  if (is_private(address) || (bytes == 1 && contains(module_->guard_offsets(), address - thread_storage_))) return;
+  if (is_private(address) || (bytes == guard_bytes && contains(module_->guard_offsets(), address - thread_storage_)))
+    return;
   make_room();  // First, so that no other lane runs between the checks and the access.
   const auto kind = static_cast<AccessKind>((flags & WS_ATOMIC) - WS_LOAD);
   const Strength strength = kind == AccessKind::atomic   ? Strength::atomic
