@@ -15,7 +15,7 @@ cd "$scratch"
 
 run_commands() {
   # A command that is marked so must exit with 1, and any other with 0.
-  # shellcheck disable=SC2016
+  # shellcheck disable=SC2001,SC2016
   sed 's/^\(.*[^ ]\) *# exits with 1$/status=0; \1 || status=$?; test $status = 1/' <<<"$1" >"$scratch/commands"
   cat "$scratch/commands"
   # shellcheck source=/dev/null
