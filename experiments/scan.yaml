@@ -6,8 +6,7 @@ sweep:
   block: [128, 256, 1024]
 baseline: cub
 expect:
-  # Not quite half: nvcc makes four plain stores of one in every sixteen of its vector stores.
-  - store_sectors(tuned) < 0.6 * store_sectors(hierarchical)
+  - store_sectors(tuned) < 0.55 * store_sectors(hierarchical)
   - time(tuned, n=2^28) < time(hierarchical, n=2^28) / 2
   - peak_fraction(tuned, n=2^28) > 0.8
 emulator: {n: 2^14, block: 256}
