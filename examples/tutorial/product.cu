@@ -6,7 +6,7 @@
 #define THREAD_COLS 2
 
 __global__ void product_plain(const float* a, const float* b, float* c, int n) {
-  const int row = blockIdx.y * blockDim.y + threadIdx.y, col = blockIdx.x * blockDim.x + threadIdx.x;
+  const int row = int(blockIdx.y * blockDim.y + threadIdx.y), col = int(blockIdx.x * blockDim.x + threadIdx.x);
   float sum = 0;
   for (int k = 0; k < n; ++k) sum += a[row * n + k] * b[k * n + col];
   c[row * n + col] = sum;
@@ -17,9 +17,9 @@ __global__ void product(const float* a, const float* b, float* c, int n) {
   __shared__ float a_tile[DEPTH][TILE_ROWS];
   __shared__ float b_tile[DEPTH][TILE_COLS];
   const int threads = (TILE_ROWS / THREAD_ROWS) * (TILE_COLS / THREAD_COLS);
-  const int thread = threadIdx.y * blockDim.x + threadIdx.x;
-  const int top = blockIdx.y * TILE_ROWS, left = blockIdx.x * TILE_COLS;
-  const int row = threadIdx.y * THREAD_ROWS, col = threadIdx.x * THREAD_COLS;
+  const int thread = int(threadIdx.y * blockDim.x + threadIdx.x);
+  const int top = int(blockIdx.y) * TILE_ROWS, left = int(blockIdx.x) * TILE_COLS;
+  const int row = int(threadIdx.y) * THREAD_ROWS, col = int(threadIdx.x) * THREAD_COLS;
   float sums[THREAD_ROWS][THREAD_COLS] = {};
 
   for (int start = 0; start < n; start += DEPTH) {
