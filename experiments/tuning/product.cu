@@ -1,8 +1,7 @@
 // memory.reuse's tuned kernel without its plugin, so that a configuration compiles quickly.
 #include "../../plugins/memory/reuse_tuned.cuh"
 
-using memory::multiply_tuned;
-using memory::Tiling;
+using namespace memory;
 
 __global__ void multiply_plain(const float* a, const float* b, float* c, unsigned n) {
   const size_t row = size_t{blockIdx.y} * blockDim.y + threadIdx.y, col = size_t{blockIdx.x} * blockDim.x + threadIdx.x;

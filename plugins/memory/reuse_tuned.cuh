@@ -26,7 +26,7 @@ struct Tiling {
   static constexpr unsigned slice = Rows * WidthA + (32 * WidthA / Depth > 4 ? 32 * WidthA / Depth : 4);
   static constexpr unsigned floats_of_a = Depth / WidthA * slice;
   static constexpr unsigned stage_floats = floats_of_a + Depth * Cols;
-  static constexpr unsigned shared_bytes = Stages * stage_floats * sizeof(float);
+  static constexpr unsigned shared_bytes = sizeof(float) * Stages * stage_floats;
 
   static_assert(Rows % (lane_rows * PatchRows) == 0 && Cols % (lane_cols * PatchCols) == 0, "warps must fill the tile");
   static_assert(PatchRows % 4 == 0 && PatchCols % 4 == 0 && Depth % (2 * WidthA) == 0 && Stages >= 2);

@@ -219,11 +219,11 @@ struct TiedPairs : SortPairs {
   TiedPairs() { keys = quicksort::Keys::equal; }
   static void describe(ws::Schema<TiedPairs>& s) {
     s.name("tied_pairs");
-    s.variant("swapped", &TiedPairs::swap).own_shape().prepare(&TiedPairs::prepare);
-    s.variant("doubled", &TiedPairs::repeat).own_shape().prepare(&TiedPairs::prepare);
+    s.variant("swapped", &TiedPairs::run_swapped).own_shape().prepare(&TiedPairs::prepare);
+    s.variant("doubled", &TiedPairs::run_doubled).own_shape().prepare(&TiedPairs::prepare);
   }
-  void swap(ws::Launch& launch) { solve(launch, 1); }
-  void repeat(ws::Launch& launch) {
+  void run_swapped(ws::Launch& launch) { solve(launch, 1); }
+  void run_doubled(ws::Launch& launch) {
     run_tuned(launch);
     launch.with(1, 1)(copy_one<unsigned>, values_out.data() + 100, values_out.data() + 101);
   }

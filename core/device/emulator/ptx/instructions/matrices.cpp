@@ -102,7 +102,8 @@ struct FragmentTransfer {
       const auto [top, left] = fragment.position_of(0, first);
       Lanes<uint64_t> addresses;
       for (unsigned lane = 0; lane < warp_size; ++lane)
-        addresses[lane] = starts[lane] + sizeof(uint16_t) * ((left + lane / 4) * strides[lane] + top + lane % 4 * 2);
+        addresses[lane] =
+            starts[lane] + sizeof(uint16_t) * ((left + lane / 4) * strides[lane] + top + uint64_t{lane} % 4 * 2);
       const Places words = warp.block.memory.locate(warp, access, addresses, all_lanes);
       for (unsigned lane = 0; lane < warp_size; ++lane) {
         for (unsigned half = 0; half < 2; ++half) {
