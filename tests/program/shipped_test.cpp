@@ -25,7 +25,8 @@ sweep:
 
 // The rows start at each place in a word, on both sides, and the last word is whole or not.
 TEST_P(Shipped, EveryTransposeOfSmallElementsIsRight) {
-  const std::string types = find_program("nvcc").empty() ? "u8" : "[u8, f16]";
+  const bool was_built_with_nvcc = warpsweep({"list", "transpose"}).out.find("f16") != std::string::npos;
+  const std::string types = was_built_with_nvcc ? "[u8, f16]" : "u8";
   expect_right("benchmark: transpose\nsweep:\n- {dtype: &types " + types + R"(, rows: [3, 67], cols: [5, 130]}
 - {dtype: *types, variant: tuned, rows: [33, 34, 64, 255, 288, 515], cols: [33, 128, 129, 130, 259]})",
                {"cuBLAS transposes only"});
