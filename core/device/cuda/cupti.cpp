@@ -7,20 +7,36 @@
 #include <link.h>
 
 #include <filesystem>
+#include <vector>
 
 #include "device/cuda/handles.hpp"
+#include "system/program.hpp"
 
 namespace warpsweep::cuda {
 namespace {
 
+namespace fs = std::filesystem;
+
+// In order: the loader's own path, the toolkit that built this program, and the toolkit of the nvcc on the PATH.
+std::vector<fs::path> cupti_folders() {
+  std::vector<fs::path> folders{"", WARPSWEEP_CUPTI_FOLDER};
+  if (const std::string nvcc = find_program("nvcc"); !nvcc.empty()) {
+    const fs::path toolkit = fs::canonical(nvcc).parent_path().parent_path();
+    for (const char* folder : {"lib64", "extras/CUPTI/lib64", "lib"}) folders.push_back(toolkit / folder);
+  }
+  return folders;
+}
+
 void* open_cupti() {
   const std::string file = fmt::format("libcupti.so.{}", CUDA_VERSION / 1000);
-  void* found = dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL);
-  if (found == nullptr) found = dlopen((WARPSWEEP_CUPTI_FOLDER "/" + file).c_str(), RTLD_NOW | RTLD_LOCAL);
+  void* found = nullptr;
+  for (const fs::path& folder : cupti_folders()) {
+    if (found == nullptr) found = dlopen((folder / file).c_str(), RTLD_NOW | RTLD_LOCAL);
+  }
   // CUPTI opens these by their bare names, which outside the loader's path works only once they are loaded.
   if (link_map* loaded = nullptr; found != nullptr && dlinfo(found, RTLD_DI_LINKMAP, &loaded) == 0) {
     for (const char* needed : {"libnvperf_host.so", "libnvperf_target.so"})
-      dlopen(std::filesystem::path(loaded->l_name).replace_filename(needed).c_str(), RTLD_NOW | RTLD_LOCAL);
+      dlopen(fs::path(loaded->l_name).replace_filename(needed).c_str(), RTLD_NOW | RTLD_LOCAL);
   }
   return found;
 }
