@@ -77,7 +77,7 @@ void add_source_flags(Words& words, const Source& source, Target target) {
 
 Words compiler_words(const Recipe& recipe) {
   if (recipe.target == Target::cubin) {
-    Words words{nvcc(), "-cubin", "-lineinfo", "-arch=" + recipe.architecture, "-o", binary_file};
+    Words words{nvcc(), "-cubin", "-lineinfo", "-arch=" + recipe.architecture, "-Iprefix/include", "-o", binary_file};
     if (recipe.keeps_ptx) words.emplace_back("--keep");
     return words;
   }

@@ -8,7 +8,7 @@ namespace warpsweep {
 
 // A __device__ variable with the kernel's address, and an empty kernel whose template arguments are the types of its
 // parameters. Where only the call's arguments can choose among overloads, or a template's, the cubin has neither.
-constexpr const char* kernel_pointer = "ws_kernel";
+constexpr const char* kernel_pointer = "ws_chosen_kernel";
 constexpr const char* parameters_marker = "ws_parameters";
 
 // As C++: "product<64, float>".

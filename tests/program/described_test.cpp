@@ -180,6 +180,12 @@ TEST_F(DescribedCheck, AMistakeInTheSourceGivesTheCompilersOwnLine) {
   expect_mistake(calling("twice(x, y, n)"), "lost.h: No such file or directory; name its folder in the spec");
 }
 
+TEST_F(DescribedCheck, ASourceMayIncludeTheSdksHeaders) {
+  scratch.write("vector.cu", "#include <warpsweep/plugin.cuh>\n" + small_source);
+  expect_sound(
+      replace_all_copy(calling("twice(x, y, n)"), "source: vector.cu", "source: vector.cu\n  flags: [-std=c++20]"));
+}
+
 TEST_F(DescribedCheck, AVariantIsSoundIfSomeConfigurationBuilds) {
   expect_sound(replace_all_copy(calling("tiled<SCALE>(x, y)"), "SCALE: 2", "SCALE: [100, 2]"));
   const Result result = check(replace_all_copy(calling("tiled<SCALE>(x, y)"), "SCALE: 2", "SCALE: 100"));
