@@ -19,6 +19,8 @@ struct UnitWords {
   Bound bound;
   const char* advice;
 };
+constexpr const char* fewer_multiply_adds = "To gain much, do fewer multiply-adds, or use the tensor cores.";
+
 constexpr std::array<UnitWords, 9> unit_words{{
     {"device_memory", "device memory", Bound::memory,
      "To gain much, move fewer bytes: use a smaller type, or fuse this kernel with its neighbour."},
@@ -27,7 +29,7 @@ constexpr std::array<UnitWords, 9> unit_words{{
      "Make fewer or wider accesses, with no conflicts, and keep what is reused in registers."},
     {"issue", "instruction issue", Bound::arithmetic,
      "Run fewer instructions: give each thread more elements, and work out indices once."},
-    {"fma", "multiply-adds", Bound::arithmetic, "To gain much, do fewer of them, or use the tensor cores."},
+    {"fma", "multiply-adds", Bound::arithmetic, fewer_multiply_adds},
     {"integer", "integer arithmetic", Bound::arithmetic,
      "Simplify indices and comparisons: use 32 bits, and divide only by constants."},
     {"fp64", "double precision", Bound::arithmetic, "Use float where it will do: 1.0 is a double, and 1.0f is not."},
@@ -65,8 +67,9 @@ std::string grounds_for(Bound bound, const Outcome& outcome) {
         whole_percent(bounding_share),
         is_limited ? fmt::format(", or fit more warps: now the limit is {}", outcome.occupancy_limit) : "");
   }
+  const bool is_issuing_them = units.front().bound == Bound::arithmetic && is_mostly_multiply_adds(profile);
   return fmt::format("the use of {} is at {} of its peak. {}", units.front().label, whole_percent(units.front().share),
-                     units.front().advice);
+                     is_issuing_them ? fewer_multiply_adds : units.front().advice);
 }
 
 }  // namespace
@@ -79,6 +82,12 @@ std::vector<UnitShare> unit_shares(const Outcome& outcome) {
   }
   std::ranges::stable_sort(units, std::greater{}, &UnitShare::share);
   return units;
+}
+
+bool is_mostly_multiply_adds(const Profile& profile) {
+  const auto fma = profile.unit_seconds.find("fma");
+  return fma != profile.unit_seconds.end() &&
+         std::ranges::all_of(profile.unit_seconds, [&](const auto& unit) { return fma->second >= 0.8 * unit.second; });
 }
 
 Bound bound_of(const Outcome& outcome) {

@@ -24,4 +24,7 @@ std::string_view to_text(Bound bound);
 // "Bound by memory: ...", with the grounds and what to try.
 std::string bound_text(const Outcome& outcome);
 
+// Then nearly every instruction does the work itself, and there is no overhead to cut.
+bool is_mostly_multiply_adds(const Profile& profile);
+
 }  // namespace warpsweep

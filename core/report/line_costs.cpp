@@ -65,7 +65,7 @@ void add_divergence(LineCost& cost, const Sums& line, const Sums& all) {
              "Give the work to neighbouring threads, so that whole warps take one side of a branch."});
 }
 
-void add_profile(LineCost& cost, const LineProfile& profile, const Sums& line, const Sums& all, Bound bound) {
+void add_profile(LineCost& cost, const LineProfile& profile, const Sums& line, const Sums& all, StallContext context) {
   cost.instructions = profile.instructions;
   cost.stall_share = share_in(line.samples, all.samples);
   cost.weight = std::max(cost.weight, cost.stall_share);
@@ -76,9 +76,9 @@ void add_profile(LineCost& cost, const LineProfile& profile, const Sums& line, c
                "Keep fewer values in each thread, and index its arrays only by constants.", share});
   }
   if (cost.stall_share < least_telling_share) return;
-  Cause stall = stall_cause(profile.stalls, {.instruction_share = share_in(line.instructions, all.instructions),
-                                             .has_atomics = line.has_atomics,
-                                             .is_bound_by_memory = bound == Bound::memory});
+  context.instruction_share = share_in(line.instructions, all.instructions);
+  context.has_atomics = line.has_atomics;
+  Cause stall = stall_cause(profile.stalls, context);
   if (!cost.causes.empty()) stall.advice.clear();  // The waiting follows from those.
   cost.causes.push_back(std::move(stall));
 }
@@ -105,9 +105,10 @@ std::vector<LineCost> line_costs(const Outcome& outcome) {
       sums[{line.file, line.line}].add(line);
       all.add(line);
     }
-    const Bound bound = bound_of(outcome);
+    const StallContext context{.is_bound_by_memory = bound_of(outcome) == Bound::memory,
+                               .is_mostly_multiply_adds = is_mostly_multiply_adds(*outcome.profile)};
     for (const LineProfile& line : outcome.profile->lines)
-      add_profile(costs[{line.file, line.line}], line, sums[{line.file, line.line}], all, bound);
+      add_profile(costs[{line.file, line.line}], line, sums[{line.file, line.line}], all, context);
   }
   std::vector<LineCost> lines;
   for (auto& [place, cost] : costs) {

@@ -48,8 +48,10 @@ Cause stall_cause(const Metrics& stalls, const StallContext& context) {
   for (const auto& [reason, count] : stalls) samples.at(kind_of(reason)) += count;
   const auto commonest = static_cast<size_t>(std::ranges::max_element(samples) - samples.begin());
   const StallKind& kind = stall_kinds.at(commonest);
-  if (commonest == 0)
-    return {fmt::format("It runs {} of the instructions.", whole_percent(context.instruction_share)), kind.advice};
+  if (commonest == 0) {
+    return {fmt::format("It runs {} of the instructions.", whole_percent(context.instruction_share)),
+            context.is_bound_by_memory || context.is_mostly_multiply_adds ? "" : kind.advice};
+  }
   if (kind.is_for_memory && context.has_atomics) {
     return {"Warps wait here for atomics, which take turns at one address.",
             "Combine values within a warp or a block first."};

@@ -44,6 +44,18 @@ std::string causes_of(const LineProfile& line, const std::vector<Access>& access
   return text;
 }
 
+TEST(Causes, FewerInstructionsAreAdvisedOnlyWhereTheyCanBeSparedAndWouldHelp) {
+  const auto advice = [](const std::string& unit, double share) {
+    Outcome outcome = profiled_record("any", "issue", 0.7).outcome;
+    outcome.profile->unit_seconds[unit] = share * 100e-6;
+    outcome.profile->lines = {{"k.cu", 1, 10, 320, 0, {{"selected", 4}}}};
+    return bound_text(outcome) + costly_lines(outcome).at(0).causes.at(0).advice;
+  };
+  EXPECT_THAT(advice("fma", 0.3), AllOf(HasSubstr("Run fewer instructions"), HasSubstr("Work out once")));
+  EXPECT_THAT(advice("fma", 0.63), ::testing::EndsWith("or use the tensor cores."));
+  EXPECT_THAT(advice("device_memory", 0.9), Not(HasSubstr("Work out once")));
+}
+
 TEST(Causes, EachKindOfWaitingAndWasteHasItsSentence) {
   const Metrics running{{"selected", 4}, {"a_later_gpus_reason", 3}, {"barrier", 5}};
   EXPECT_THAT(causes_of({"k.cu", 1, 10, 320, 0, running}), StartsWith("It runs 100% of the instructions."));
