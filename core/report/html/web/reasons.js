@@ -74,7 +74,8 @@ function reasonsFor(problem, run) {
   return [
     reasons.length < problem.ok &&
         make("p.faint",
-             `These are ${reasons.length} of ${problem.ok} cases. warpsweep explain RUN CASE gives any other.`),
+             `Cases with a reason here: ${reasons.length} of ${
+                 problem.ok}. warpsweep explain RUN CASE gives any other.`),
     switcher("Case", names, (i) => reasonBlock(reasons[i], run), first),
   ];
 }
