@@ -15,6 +15,20 @@ __global__ void number(int* out, size_t n) {
   for (size_t i = ws::thread_index(); i < n; i += ws::thread_count()) out[i] = int(i);
 }
 
+// Lets the next kernel start long before it writes.
+__global__ void number_wrongly_and_late(int* out, size_t n) {
+  ws::let_next_kernel_start();
+#if __CUDA_ARCH__ >= 900
+  __nanosleep(200'000);
+#endif
+  for (size_t i = ws::thread_index(); i < n; i += ws::thread_count()) out[i] = -1;
+}
+
+__global__ void number_early(int* out, size_t n, bool waits) {
+  if (waits) ws::wait_for_last_kernel();
+  for (size_t i = ws::thread_index(); i < n; i += ws::thread_count()) out[i] = int(i);
+}
+
 #ifdef __CUDACC__
 __global__ void number_together(int* out, size_t n) {
   cooperative_groups::this_grid().sync();
@@ -39,6 +53,7 @@ struct Habits {
   size_t n = 64;
   int id = 0;
   unsigned cluster = 4;
+  bool waits = true;
   unsigned rows = 0;  // Known only after `setup`.
   ws::Buffer<int> out;
 
@@ -80,6 +95,13 @@ struct Habits {
     s.variant("clustered", [](H& h, ws::Launch& l) {
        h.run(l.clustered(h.cluster));
      }).knob(s.knob("cluster", &H::cluster));
+    s.variant("early",
+              [](H& h, ws::Launch& l) {
+                l.with(1, 64)(number_wrongly_and_late, h.out.data(), h.n);
+                l.with(1, 64).early()(number_early, h.out.data(), h.n, h.waits);
+              })
+        .own_shape()
+        .knob(s.knob("waits", &H::waits));
     s.variant("cooperative", WARPSWEEP_GPU_ONLY(&H::run_cooperative));
     s.variant("raw_cooperative", WARPSWEEP_GPU_ONLY(&H::run_raw_cooperative));
     s.variant("changes_settings", &H::run).prepare(WARPSWEEP_GPU_ONLY(&H::change_settings));

@@ -73,6 +73,12 @@ TEST_P(Gpu, ACooperativeGridThatCannotRunAtOnceIsSkipped) {
     EXPECT_THAT(records().at(i).outcome.message, ::testing::ContainsRegex("above this kernel's limit of [0-9]+"));
 }
 
+TEST_P(Gpu, AnEarlyKernelRunsBesideTheLastUntilItWaits) {
+  run("benchmark: habits\nsweep: {variant: early, waits: [true, false]}");
+  if (records().at(0).device.compute_capability < 90) GTEST_SKIP() << "this GPU starts no kernel early";
+  EXPECT_THAT(statuses(), ElementsAre("early ok", "early wrong"));
+}
+
 TEST_P(Gpu, AClusterThatDoesNotFitIsSkipped) {
   run("benchmark: habits\nsweep: {variant: clustered, cluster: [4, 64], grid: [64, 66]}");
   std::vector<std::string> messages;

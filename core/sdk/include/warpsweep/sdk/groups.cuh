@@ -1,4 +1,4 @@
-// The limits of cooperative and clustered launches. Nothing here is for authors.
+// The attributes and limits of cooperative, clustered and early launches. Nothing here is for authors.
 #pragma once
 
 #include <array>
@@ -12,6 +12,7 @@ namespace ws::detail {
 // How a launch's blocks work together.
 struct Grouping {
   bool is_cooperative = false;
+  bool starts_early = false;
   dim3 cluster{0, 0, 0};  // Empty unless the launch itself asks for clusters.
 
   [[nodiscard]] bool is_clustered() const { return threads_in(cluster) > 0; }
@@ -33,6 +34,11 @@ struct GroupAttributes {
 };
 
 template <class Kernel>
+bool can_wait_for_last_kernel(Kernel /*kernel*/) {
+  return false;
+}
+
+template <class Kernel>
 void require_groups_fit(Kernel /*kernel*/, const cudaFuncAttributes& /*attributes*/, const Grouping& grouping,
                         cudaLaunchConfig_t config, const ws_device& /*device*/, int /*blocks_per_sm*/) {
   const GroupAttributes refused(grouping, config);
@@ -50,12 +56,24 @@ struct GroupAttributes {
       values[config.numAttrs].id = cudaLaunchAttributeClusterDimension;
       values[config.numAttrs++].val.clusterDim = {grouping.cluster.x, grouping.cluster.y, grouping.cluster.z};
     }
+    if (grouping.starts_early) {
+      values[config.numAttrs].id = cudaLaunchAttributeProgrammaticStreamSerialization;
+      values[config.numAttrs++].val.programmaticStreamSerializationAllowed = 1;
+    }
   }
   GroupAttributes(const GroupAttributes&) = delete;
   GroupAttributes& operator=(const GroupAttributes&) = delete;
 
-  std::array<cudaLaunchAttribute, 2> values{};
+  std::array<cudaLaunchAttribute, 3> values{};
 };
+
+// Code for an older GPU has no instruction that waits, even when a newer GPU runs it.
+template <class Kernel>
+bool can_wait_for_last_kernel(Kernel kernel) {
+  cudaFuncAttributes attributes{};
+  cuda(cudaFuncGetAttributes(&attributes, kernel));
+  return attributes.ptxVersion >= 90;
+}
 
 // Returns how many blocks can run at once, in such clusters.
 template <class Kernel>
@@ -72,7 +90,7 @@ size_t require_cluster_fits(Kernel kernel, dim3 cluster, cudaLaunchConfig_t conf
   skip_unless(
       blocks_in(cluster) <= size_t(largest),
       "a cluster of " + shape_text(cluster) + " blocks is above this kernel's limit of " + std::to_string(largest));
-  const GroupAttributes attributes({false, cluster}, config);
+  const GroupAttributes attributes({.cluster = cluster}, config);
   int clusters = 0;
   cuda(cudaOccupancyMaxActiveClusters(&clusters, kernel, &config));
   return size_t(clusters) * blocks_in(cluster);

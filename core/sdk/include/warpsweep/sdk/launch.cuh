@@ -37,7 +37,9 @@ class Launch {
   void operator()(void (*kernel)(Parameters...), std::type_identity_t<Parameters>... arguments) const {
     announce(kernel);
     cudaLaunchConfig_t config = plain_config();
-    const detail::GroupAttributes attributes(grouping_, config);
+    detail::Grouping grouping = grouping_;
+    grouping.starts_early = grouping.starts_early && detail::can_wait_for_last_kernel(kernel);
+    const detail::GroupAttributes attributes(grouping, config);
     mark(detail::kernel_label, reinterpret_cast<const void*>(kernel));
     cuda(cudaLaunchKernelEx(&config, kernel, arguments...));
     mark_end();
@@ -89,6 +91,14 @@ class Launch {
     skip_unless(blocks_in(cluster) > 0, "the cluster is empty");
     Launch other = *this;
     other.grouping_.cluster = cluster;
+    return other;
+  }
+
+  // The same as a dependent launch, which from sm_90 on may start before the kernel ahead of it has ended. Its kernel
+  // must call ws::wait_for_last_kernel() before it touches anything that an earlier kernel uses.
+  [[nodiscard]] Launch early() const {
+    Launch other = *this;
+    other.grouping_.starts_early = true;
     return other;
   }
 

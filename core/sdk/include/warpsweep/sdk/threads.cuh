@@ -47,6 +47,19 @@ __device__ inline size_t block_count() { return size_t{gridDim.z * gridDim.y} * 
 __device__ inline size_t thread_index() { return block_index() * block_size() + thread_in_block(); }
 __device__ inline size_t thread_count() { return block_count() * block_size(); }
 
+// For Launch::early(). The first waits until the kernel ahead has ended, and its writes can be seen. The second lets an
+// early kernel start, once every block of this one has called it or ended.
+__device__ inline void wait_for_last_kernel() {
+#if __CUDA_ARCH__ >= 900
+  asm volatile("griddepcontrol.wait;" ::: "memory");
+#endif
+}
+__device__ inline void let_next_kernel_start() {
+#if __CUDA_ARCH__ >= 900
+  asm volatile("griddepcontrol.launch_dependents;");
+#endif
+}
+
 // The launch's dynamic shared memory. A template cannot declare it with its own type: the names would clash.
 template <class T>
 __device__ inline T* dynamic_shared() {
