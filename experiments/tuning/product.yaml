@@ -1,5 +1,5 @@
 name: product
-description: Searches the sizes of memory.reuse's tuned product. The winner's go into LargeTiles, in plugins/memory/reuse.cuh.
+description: Searches the sizes of memory.reuse's tuned product. The winner's go into LargeTiles, or for a smaller n its fellows, in plugins/memory/reuse.cuh.
 benchmark:
   name: product
   source: product.cu

@@ -1,6 +1,7 @@
 // memory.reuse: what tiling gains, in a matrix product.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <optional>
 #include <vector>
@@ -12,11 +13,12 @@
 
 namespace memory {
 
-// Width is 4 where that divides n, and otherwise 1.
+// The sizes are those of reuse_tuned.cuh. Width is 4 where that divides n, and otherwise 1.
+using LargeTiles = Tiling<128, 256, 8, 16, 8, 8, 3, 1, 4, 8, 1>;
 template <unsigned Width>
-using LargeTiles = Tiling<128, 128, 16, 8, 8, 4, 3, (Width > 1 ? 2 : 1), Width, 8, 2>;
+using MediumTiles = Tiling<64, 128, 8, 8, 8, 4, 3, 1, Width, 8, 3>;
 template <unsigned Width>
-using SmallTiles = Tiling<64, 64, 16, 4, 8, 8, 3, Width, Width, 8, 4>;
+using SmallTiles = Tiling<32, 128, 8, 8, 8, 4, 3, 1, Width, 8, 6>;
 
 struct Reuse {
   size_t n = 2048;
@@ -88,11 +90,24 @@ struct Reuse {
     launch.with(ws::blocks_for(n, T::rows) * ws::blocks_for(n, T::cols), T::threads, T::shared_bytes)(
         multiply_tuned<T>, a.data(), b.data(), c.data(), unsigned(n));
   }
+
+  // Larger tiles are faster, but waste more at the matrix's edge and in the last round of blocks.
+  // A rate is about a tiling's TFLOP/s on an H100 with no such waste. Only their ratios matter.
+  struct Choice {
+    double time;
+    void (Reuse::*run)(ws::Launch&);
+    bool operator<(const Choice& other) const { return time < other.time; }
+  };
+  template <class T>
+  [[nodiscard]] Choice choice(const ws::Launch& launch, double rate) const {
+    const size_t rounds = ws::blocks_for(ws::blocks_for(n, T::rows) * ws::blocks_for(n, T::cols), launch.device().sms);
+    return {double(rounds * T::rows * T::cols) / rate, &Reuse::run_tiling<T>};
+  }
   void run_tuned(ws::Launch& launch) {
-    const size_t large_tiles = ws::blocks_for(n, LargeTiles<4>::rows) * ws::blocks_for(n, LargeTiles<4>::cols);
-    if (large_tiles < launch.device().sms)
-      return n % 4 == 0 ? run_tiling<SmallTiles<4>>(launch) : run_tiling<SmallTiles<1>>(launch);
-    n % 4 == 0 ? run_tiling<LargeTiles<4>>(launch) : run_tiling<LargeTiles<1>>(launch);
+    const Choice best = n % 4 == 0 ? std::min({choice<LargeTiles>(launch, 52), choice<MediumTiles<4>>(launch, 47.5),
+                                               choice<SmallTiles<4>>(launch, 45.5)})
+                                   : std::min({choice<MediumTiles<1>>(launch, 47), choice<SmallTiles<1>>(launch, 41)});
+    (this->*best.run)(launch);
   }
 
 #ifdef __CUDACC__

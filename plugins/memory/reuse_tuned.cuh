@@ -5,9 +5,12 @@
 // Every size is a template parameter. experiments/tuning/product.yaml searches them.
 #pragma once
 
-#include "async_copy.cuh"
+#include "../common/async_copy.cuh"
 
 namespace memory {
+
+template <unsigned Count>
+using Floats = common::Run<float, Count>;
 
 // A block makes Rows x Cols of c, and each of its threads PatchRows x PatchCols. A warp's lanes stand in LaneRows rows.
 // A stage holds Depth columns of a and as many rows of b. One copy takes WidthA or WidthB floats, which must divide n.
@@ -34,19 +37,25 @@ struct Tiling {
                 "every thread must make as many copies");
 };
 
-// Starts the copy of Rows x Cols floats of a matrix, from (top, left). `place(row, col)` is where one of them goes.
-template <unsigned Rows, unsigned Cols, unsigned Width, unsigned Threads, class Place>
-__device__ __forceinline__ void start_tile(const float* matrix, unsigned n, unsigned top, unsigned left, Place place) {
-  constexpr unsigned across = Cols / Width < Threads ? Cols / Width : Threads;
+// Starts the copy of Rows x Cols floats of a matrix, from (top, left). Each goes `offset(row, col)` floats into `tile`,
+// and is zero unless `exists(row, col)`.
+template <unsigned Rows, unsigned Cols, unsigned Width, unsigned Threads, class Offset, class Exists>
+__device__ __forceinline__ void start_tile(float* tile, const float* matrix, unsigned n, int top, int left,
+                                           Offset offset, Exists exists) {
+  // A thread takes as few rows as it can: each needs an address worked out, and a further column only a constant.
+  constexpr unsigned fewest_across = Threads / Rows > 32 ? Threads / Rows : 32;
+  constexpr unsigned across = Cols / Width < fewest_across ? Cols / Width : fewest_across;
   const unsigned own_row = threadIdx.x / across, own_col = threadIdx.x % across * Width;
-  const float* from = matrix + size_t{top + own_row} * n + (left + own_col);
+  const float* from = matrix + ptrdiff_t{top + int(own_row)} * int(n) + (left + int(own_col));
+  float* to = tile + offset(own_row, own_col);
 #pragma unroll
-  for (unsigned row = 0; row < Rows; row += Threads / across) {
+  for (unsigned row = 0; row < Rows; row += Threads / across, from += size_t{Threads / across} * n) {
+#ifdef __CUDA_ARCH__
+    asm("" : "+l"(from));  // Or the compiler would work out each column's address afresh.
+#endif
 #pragma unroll
-    for (unsigned col = 0; col < Cols; col += across * Width) {
-      start_copy<Width>(place(own_row + row, own_col + col), from + size_t{row} * n + col,
-                        top + own_row + row < n && left + own_col + col < n);
-    }
+    for (unsigned col = 0; col < Cols; col += across * Width)
+      common::start_copy<Width>(to + offset(row, col), from + col, exists(own_row + row, own_col + col));
   }
 }
 
@@ -124,28 +133,35 @@ __global__ void __launch_bounds__(T::threads, T::blocks)
   const unsigned top = (band_top + blockIdx.x % band_blocks % band_height) * T::rows;
   const unsigned left = blockIdx.x % band_blocks / band_height * T::cols;
 
-  // Past the matrix's edge it writes zeros, which add nothing.
-  const auto start_stage = [&](float* stage, unsigned start) {
-    start_tile<T::rows, T::depth, T::width_a, T::threads>(a, n, top, start, [&](unsigned row, unsigned k) {
-      return stage + k / T::width_a * T::slice + row * T::width_a;
-    });
+  // Beyond the matrix it writes zeros, which add nothing. The first stage is the one that may be partly empty, so that
+  // the loop need not test each step.
+  const int first = -int((0 - n) % T::depth);
+  const auto start_stage = [&](float* stage, int start, bool is_first) {
+    const unsigned end = start < int(n) ? n : 0;
+    const auto has_step = [&](unsigned k) { return !is_first || start + int(k) >= 0; };
+    start_tile<T::rows, T::depth, T::width_a, T::threads>(
+        stage, a, n, int(top), start,
+        [](unsigned row, unsigned k) { return k / T::width_a * T::slice + row * T::width_a; },
+        [&](unsigned row, unsigned k) { return top + row < end && has_step(k); });
     start_tile<T::depth, T::cols, T::width_b, T::threads>(
-        b, n, start, left, [&](unsigned k, unsigned col) { return stage + T::floats_of_a + k * T::cols + col; });
-    end_copy_group();
+        stage + T::floats_of_a, b, n, start, int(left), [](unsigned k, unsigned col) { return k * T::cols + col; },
+        [&](unsigned k, unsigned col) { return left + col < end && has_step(k); });
+    common::end_copy_group();
   };
   const auto wait_for_stage = [] {
-    wait_for_all_but<T::stages - 2>();
+    common::wait_for_all_but<T::stages - 2>();
     __syncthreads();
   };
 
 #pragma unroll
-  for (unsigned stage = 0; stage + 1 < T::stages; ++stage) start_stage(stage_at(stage), stage * T::depth);
+  for (unsigned stage = 0; stage + 1 < T::stages; ++stage)
+    start_stage(stage_at(stage), first + int(stage * T::depth), stage == 0);
   wait_for_stage();
   Patch<T> patch;
   patch.read(stage_at(0), 0);
   unsigned in_use = 0, spent = T::stages - 1;
 #pragma unroll 1
-  for (unsigned start = 0; start < n; start += T::depth) {
+  for (int start = first; start < int(n); start += int(T::depth)) {
 #pragma unroll
     for (unsigned k = 0; k < T::depth; ++k) {
       if (k + 1 == T::depth) {
@@ -154,11 +170,11 @@ __global__ void __launch_bounds__(T::threads, T::blocks)
         in_use = in_use + 1 == T::stages ? 0 : in_use + 1;
       }
       patch.read(stage_at(in_use), (k + 1) % T::depth);
-      if (k == 0) start_stage(stage_at(spent), start + (T::stages - 1) * T::depth);
+      if (k == 0) start_stage(stage_at(spent), start + int((T::stages - 1) * T::depth), false);
       patch.multiply(k);
     }
   }
-  wait_for_all_but<0>();
+  common::wait_for_all_but<0>();
   patch.store(c, n, top, left);
 }
 

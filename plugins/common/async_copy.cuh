@@ -4,28 +4,29 @@
 
 #include <cuda_runtime.h>
 
-namespace memory {
+namespace common {
 
-template <unsigned Count>
-struct alignas(Count * sizeof(float)) Floats {
-  float at[Count];
+// Neighbouring elements that one instruction moves.
+template <class T, unsigned Count>
+struct alignas(Count * sizeof(T)) Run {
+  T at[Count];
 };
 
-// Copies Count floats, which must be aligned to their size. Unless they exist, it reads nothing and writes zeros.
-template <unsigned Count>
-__device__ __forceinline__ void start_copy(float* to, const float* from, bool exists) {
+// Copies Count elements: 4, 8 or 16 bytes, aligned to that. Unless they exist, it reads nothing and writes zeros.
+template <unsigned Count, class T>
+__device__ __forceinline__ void start_copy(T* to, const T* from, bool exists) {
 #if __CUDA_ARCH__ >= 800
   const auto address = unsigned(__cvta_generic_to_shared(to));
-  const unsigned bytes = exists ? Count * sizeof(float) : 0;
-  if constexpr (Count == 4) {  // Only the widest copy may go past L1.
+  const unsigned bytes = exists ? Count * sizeof(T) : 0;
+  if constexpr (Count * sizeof(T) == 16) {  // Only the widest copy may go past L1.
     asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(address), "l"(from), "r"(bytes) : "memory");
   } else {
-    asm volatile("cp.async.ca.shared.global [%0], [%1], %2, %3;" ::"r"(address), "l"(from), "n"(Count * sizeof(float)),
+    asm volatile("cp.async.ca.shared.global [%0], [%1], %2, %3;" ::"r"(address), "l"(from), "n"(Count * sizeof(T)),
                  "r"(bytes)
                  : "memory");
   }
 #else
-  *reinterpret_cast<Floats<Count>*>(to) = exists ? *reinterpret_cast<const Floats<Count>*>(from) : Floats<Count>{};
+  *reinterpret_cast<Run<T, Count>*>(to) = exists ? *reinterpret_cast<const Run<T, Count>*>(from) : Run<T, Count>{};
 #endif
 }
 
@@ -43,4 +44,4 @@ __device__ __forceinline__ void wait_for_all_but() {
 #endif
 }
 
-}  // namespace memory
+}  // namespace common
