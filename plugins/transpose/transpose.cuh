@@ -1,4 +1,4 @@
-// Matrix transpose, as a ladder: direct.cuh, then tiled.cuh, then tuned.cuh, with packed.cuh for small elements.
+// Matrix transpose, as a ladder: direct.cuh, then tiled.cuh, then tuned.cuh, with staged.cuh for small elements.
 #pragma once
 
 #include <limits>

@@ -1,15 +1,18 @@
-// The padded tile, with four changes that keep device memory busy:
+// The padded tile, with five changes that keep device memory busy:
 //  - A tile is larger, so each run of neighbouring bytes is longer.
 //  - A thread issues all its loads before its first shared store, so they are in flight together.
+//  - Where the input's rows start off a 256-byte boundary, a tile fetches the rest of those bytes for its neighbour.
 //  - Consecutive blocks follow the output's rows.
-//  - Where those rows start off a sector's edge, each row's piece is shifted back to one, so that no two blocks write
-//    parts of one sector. The block reads a few more rows of the input to make up for it.
+//  - Where those rows start off a 64-byte boundary, each row's piece is shifted back to one, so that no two blocks
+//    write parts of those bytes. The block reads a few more rows of the input to make up for it.
+// experiments/tuning/transpose.yaml sweeps the sizes.
 #pragma once
 
 #include <warpsweep/plugin.cuh>
 
+#include "../common/prefetch.cuh"
 #include "narrow.cuh"
-#include "packed.cuh"
+#include "staged.cuh"
 
 namespace transpose {
 
@@ -31,7 +34,7 @@ __global__ void __launch_bounds__(Threads)
 #pragma unroll
   for (unsigned k = 0; k < loads; ++k) {
     const unsigned row = top + y + k * rows_at_once;
-    if (row < rows && left + x < cols) held[k] = in[size_t{row} * cols + left + x];
+    if (row < rows && left + x < cols) held[k] = common::load_with_neighbours(in + size_t{row} * cols + left + x);
   }
 #pragma unroll
   for (unsigned k = 0; k < loads; ++k) tile[y + k * rows_at_once][x] = held[k];
@@ -54,17 +57,22 @@ void launch_tiles(const ws::Launch& launch, const T* in, T* out, size_t rows, si
                                                                 unsigned(rows), unsigned(cols), unsigned(tiles_down));
 }
 
+template <class S, class T>
+void launch_staged(const ws::Launch& launch, const T* in, T* out, size_t rows, size_t cols) {
+  const size_t tiles_down = ws::blocks_for(rows + S::longest_shift(unsigned(rows)), S::tall);
+  launch.with(tiles_down * ws::blocks_for(cols, S::wide), S::threads, S::shared_bytes)(
+      staged<S>, in, out, unsigned(rows), unsigned(cols), unsigned(tiles_down));
+}
+
 template <class T>
 void launch_tuned(const ws::Launch& launch, const T* in, T* out, size_t rows, size_t cols) {
-  constexpr unsigned sector = 32 / sizeof(T);
   if (std::min(rows, cols) <= widest_narrow) return launch_narrow(launch, in, out, rows, cols);
   if constexpr (sizeof(T) < 4) {
-    constexpr unsigned tall = 256 / sizeof(T);
-    if (rows % sector == 0) return launch_packed<T, tall, 128, 512, 0>(launch, in, out, rows, cols);
-    launch_packed<T, tall, 128, 512, sector>(launch, in, out, rows, cols);
+    launch_staged<Staging<T, 128 / sizeof(T), 256, 512>>(launch, in, out, rows, cols);
   } else {
-    if (rows % sector == 0) return launch_tiles<T, 64, 64, 512, 0>(launch, in, out, rows, cols);
-    launch_tiles<T, 64, 64, 512, 8>(launch, in, out, rows, cols);
+    constexpr unsigned edge = 64 / sizeof(T);
+    if (rows % edge == 0) return launch_tiles<T, 64, 64, 512, 0>(launch, in, out, rows, cols);
+    launch_tiles<T, 64, 64, 512, edge>(launch, in, out, rows, cols);
   }
 }
 
