@@ -46,7 +46,7 @@ struct Sum {
         .prepare(&Self::prepare_tuned);
     s.library("cub", WARPSWEEP_NEEDS_NVCC(&Self::call_cub), "CUB's device sum");
     s.library("cub_streaming", WARPSWEEP_NEEDS_NVCC(&Self::call_cub_streaming),
-              "the same with streaming loads, as `tuned` has for a short input");
+              "the same with streaming loads, which spare a cold cache's written lines");
   }
 
   // No tolerance both allows for the rounding of 2^28 floats and notices one block left out. So the terms are signed

@@ -38,24 +38,22 @@ struct Mailbox {
   }
 };
 
-constexpr unsigned sum_threads = 1024, sum_packs = 4;
-template <class T>
-constexpr size_t sum_tile = size_t{sum_threads} * ws::Packs<T, sum_packs>::size;
-
-template <class T, ws::Loads Kind>
-__global__ void __launch_bounds__(sum_threads)
+// A thread loads Count packs at a time. `stretch` is a multiple of what its block then loads.
+template <class T, unsigned Threads, unsigned Count>
+__global__ void __launch_bounds__(Threads)
     sum_tuned(const T* __restrict__ in, size_t n, size_t stretch, Mailbox<T>* mailboxes, T* total) {
-  using Held = ws::Packs<T, sum_packs, Kind>;
+  using Held = ws::Packs<T, Count>;
   T sum = 0;
   const size_t end = min(n, (blockIdx.x + 1) * stretch);
-  for (size_t first = blockIdx.x * stretch + size_t{threadIdx.x} * Held::width; first < end; first += sum_tile<T>) {
+  for (size_t first = blockIdx.x * stretch + size_t{threadIdx.x} * Held::width; first < end;
+       first += size_t{Threads} * Held::size) {
     Held held;
-    held.load(in, n, first, sum_threads * Held::width);
+    held.load(in, n, first, Threads * Held::width);
     for (const T element : held.elements) sum += element;
   }
 
   if (blockIdx.x + 1 == gridDim.x) {
-    for (unsigned block = threadIdx.x; block < blockIdx.x; block += sum_threads) sum += mailboxes[block].take();
+    for (unsigned block = threadIdx.x; block < blockIdx.x; block += Threads) sum += mailboxes[block].take();
   }
   sum = block_sum(sum);
   if (threadIdx.x != 0) return;
@@ -66,26 +64,25 @@ __global__ void __launch_bounds__(sum_threads)
   }
 }
 
-template <class T>
+// experiments/tuning/sum.yaml sweeps the sizes.
+template <class T, unsigned Threads = 1024, unsigned Count = 2>
 class TunedSum {
  public:
   // More blocks even out the multiprocessors' finishing times, but each is one more sum to collect.
   void prepare(ws::Setup& s, size_t n) {
     const size_t most_blocks = size_t{32} * s.launch().device().sms;
-    stretch_ = ws::blocks_for(n, most_blocks * sum_tile<T>) * sum_tile<T>;
+    stretch_ = ws::blocks_for(n, most_blocks * tile) * tile;
     mailboxes_ = s.scratch<Mailbox<T>>("mailboxes", ws::blocks_for(n, stretch_));
     s.launch().zero(mailboxes_);
   }
 
-  // Streaming loads run about 4% slower, but leave what earlier kernels wrote in L2, where cached ones would first
-  // have to write it back. That saving is the greater for an input of up to a few times L2's size.
   void operator()(const ws::Launch& launch, const ws::Span<T>& in, T* total) const {
-    const bool is_short = in.size_bytes() <= 4 * launch.device().l2_bytes;
-    const auto kernel = is_short ? sum_tuned<T, ws::Loads::streaming> : sum_tuned<T, ws::Loads::cached>;
-    launch.with(mailboxes_.size(), sum_threads)(kernel, in.data(), in.size(), stretch_, mailboxes_.data(), total);
+    launch.with(mailboxes_.size(), Threads)(sum_tuned<T, Threads, Count>, in.data(), in.size(), stretch_,
+                                            mailboxes_.data(), total);
   }
 
  private:
+  static constexpr size_t tile = size_t{Threads} * ws::Packs<T, Count>::size;
   size_t stretch_ = 0;
   ws::Buffer<Mailbox<T>> mailboxes_;
 };
