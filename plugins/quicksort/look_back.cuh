@@ -18,6 +18,25 @@ struct alignas(32) Post {
   uint64_t word;
 };
 
+// A tile is what a block's threads take in so many 16-byte loads each.
+constexpr size_t tile_size(unsigned warps, unsigned loads) {
+  return size_t{32} * warps * loads * ws::Packs<unsigned>::width;
+}
+constexpr size_t tiles_for(size_t n, unsigned warps, unsigned loads) {
+  return ws::blocks_for(n, tile_size(warps, loads));
+}
+
+static __global__ void zero_posts(Post* posts, size_t count) {
+  ws::let_next_kernel_start();
+  if (const size_t i = ws::thread_index(); i < count) posts[i].word = Post::nothing;
+}
+
+// Zeroes the posts, and gives a launch whose kernel may load its tiles meanwhile.
+inline ws::Launch after_zeroing(const ws::Launch& launch, const ws::Buffer<Post>& posts) {
+  launch.with(ws::blocks_for(posts.size(), 256), 256)(zero_posts, posts.data(), posts.size());
+  return launch.early().as_main();
+}
+
 // For a block of Warps warps, which takes the tile of its index.
 template <unsigned Warps>
 class LookBack {
@@ -32,6 +51,7 @@ class LookBack {
     const unsigned one = lane < Warps ? warp_totals[lane] : 0;
     tile_total_ = warp_sum(one);
     earlier_warps_ = warp_sum(lane < threadIdx.x / 32 ? one : 0);
+    ws::wait_for_last_kernel();  // Which zeroes the posts.
     if (threadIdx.x == 0) posts_[blockIdx.x].word = Post::own_total | tile_total_;
   }
 

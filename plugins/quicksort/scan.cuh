@@ -16,7 +16,7 @@ struct Scan {
   size_t n = 1 << 24;
   ws::Buffer<unsigned> in, out;
   HierarchicalScan<unsigned> hierarchical;
-  TunedScan<> tuned;
+  TunedScan tuned;
 
   static void describe(ws::Schema<Scan>& s) {
     s.name("quicksort.scan", "an inclusive prefix sum of u32");

@@ -38,18 +38,21 @@ __global__ void __launch_bounds__(32 * Warps)
   held.store(out, n, first, row);
 }
 
-template <unsigned Warps = 4, unsigned Loads = 16>
+// experiments/tuning/scan.yaml sweeps the sizes.
 class TunedScan {
  public:
   void prepare(ws::Setup& s, size_t n) {
-    posts_ = s.scratch<Post>("posts", ws::blocks_for(n, size_t{32} * Warps * ws::Packs<unsigned, Loads>::size));
+    loads_ = tiles_for(n, warps, most_loads) < s.launch().device().sms ? fewest_loads : most_loads;
+    posts_ = s.scratch<Post>("posts", tiles_for(n, warps, loads_));
   }
   void operator()(const ws::Launch& launch, const unsigned* in, unsigned* out, size_t n) const {
-    launch.zero(posts_);
-    launch.with(posts_.size(), 32 * Warps)(scan_tuned<Warps, Loads>, in, out, n, posts_.data());
+    const auto kernel = loads_ == most_loads ? scan_tuned<warps, most_loads> : scan_tuned<warps, fewest_loads>;
+    after_zeroing(launch, posts_).with(posts_.size(), 32 * warps)(kernel, in, out, n, posts_.data());
   }
 
  private:
+  static constexpr unsigned warps = 4, most_loads = 16, fewest_loads = 4;
+  unsigned loads_ = 0;  // The fewest, where large tiles would leave multiprocessors idle.
   ws::Buffer<Post> posts_;
 };
 

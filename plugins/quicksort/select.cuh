@@ -20,7 +20,7 @@ struct Select {
   double keep = 0.5;
   ws::Buffer<unsigned> keys, kept, count;
   FlagScanScatter steps;
-  TunedSelect<> tuned;
+  TunedSelect tuned;
 
   static void describe(ws::Schema<Select>& s) {
     s.name("quicksort.select", "keeps the u32 keys above a pivot, in order");

@@ -57,17 +57,22 @@ __global__ void __launch_bounds__(32 * Warps) select_tuned(Selection task, Post*
   if (blockIdx.x + 1 == gridDim.x && threadIdx.x + 1 == blockDim.x) *task.count = before + kept;
 }
 
-template <unsigned Warps = 8, unsigned Loads = 8>
+// experiments/tuning/scan.yaml sweeps the sizes.
 class TunedSelect {
  public:
-  void prepare(ws::Setup& s, size_t n) { posts_ = s.scratch<Post>("posts", ws::blocks_for(n, tile)); }
+  void prepare(ws::Setup& s, size_t n) {
+    loads_ = tiles_for(n, warps, most_loads) < s.launch().device().sms ? fewest_loads : most_loads;
+    posts_ = s.scratch<Post>("posts", tiles_for(n, warps, loads_));
+  }
   void operator()(const ws::Launch& launch, const Selection& task) const {
-    launch.zero(posts_);
-    launch.with(posts_.size(), 32 * Warps, tile * sizeof(unsigned))(select_tuned<Warps, Loads>, task, posts_.data());
+    const auto kernel = loads_ == most_loads ? select_tuned<warps, most_loads> : select_tuned<warps, fewest_loads>;
+    after_zeroing(launch, posts_)
+        .with(posts_.size(), 32 * warps, tile_size(warps, loads_) * sizeof(unsigned))(kernel, task, posts_.data());
   }
 
  private:
-  static constexpr size_t tile = size_t{32} * Warps * ws::Packs<unsigned, Loads>::size;
+  static constexpr unsigned warps = 8, most_loads = 8, fewest_loads = 4;
+  unsigned loads_ = 0;  // The fewest, where large tiles would leave multiprocessors idle.
   ws::Buffer<Post> posts_;
 };
 
