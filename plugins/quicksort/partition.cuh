@@ -9,9 +9,16 @@
 
 namespace quicksort {
 
+// Each launch of the sort but its first is early, so that the next one's start is hidden behind this one's work.
+__device__ inline void follow_last_kernel() {
+  ws::wait_for_last_kernel();
+  ws::let_next_kernel_start();
+}
+
 // A block for each range, of at least a thread for each way. It sorts a sample, and takes evenly spaced keys of that.
 template <class T>
-__global__ void __launch_bounds__(most_ways) choose_pivots(Level<T> level) {
+__global__ void __launch_bounds__(most_block_keys / short_row) choose_pivots(Level<T> level) {
+  follow_last_kernel();
   const Range range = level.range(blockIdx.x);
   const unsigned first = level.first_tile(blockIdx.x, range.begin);
   const unsigned tiles = level.first_tile(blockIdx.x + 1, range.end) - first;
@@ -21,11 +28,11 @@ __global__ void __launch_bounds__(most_ways) choose_pivots(Level<T> level) {
   }
 
   const Range stored{first * level.tile_size, first * level.tile_size + range.size()};
-  T keys[row_keys] = {};
+  T keys[short_row] = {};
   if (range.size() > 0) {
     level.with_source([&](auto source) {
 #pragma unroll
-      for (unsigned k = 0; k < row_keys; ++k) keys[k] = source[sample_place(stored, threadIdx.x * row_keys + k)];
+      for (unsigned k = 0; k < short_row; ++k) keys[k] = source[sample_place(stored, threadIdx.x * short_row + k)];
     });
   }
   sort_rows(keys, ws::dynamic_shared<T>(), blockDim.x / 32);
@@ -61,6 +68,7 @@ __global__ void __launch_bounds__(most_ways) find_ways(Level<T> level) {
   __shared__ T pivots[most_ways];
   __shared__ T common_keys[most_ways];
   __shared__ unsigned counts[most_ways + 1];
+  follow_last_kernel();
   Portion<T> portion;
   portion.load_keys(level);
   const Tile tile = level.tiles[blockIdx.x];
@@ -113,6 +121,7 @@ __global__ void __launch_bounds__(most_ways) find_ways(Level<T> level) {
 // A block for each range.
 template <class T>
 __global__ void place_buckets(Level<T> level) {
+  follow_last_kernel();
   const bool has_way = threadIdx.x < level.ways();
   const unsigned bucket = blockIdx.x * level.ways() + threadIdx.x;
   const unsigned count = has_way ? level.counts[bucket] : 0;
@@ -150,6 +159,7 @@ template <class T>
 __global__ void __launch_bounds__(most_ways) move_keys(Level<T> level) {
   __shared__ unsigned cursors[most_ways];
   __shared__ unsigned shifts[most_ways];  // From a place in the grouped tile to one in `to`.
+  follow_last_kernel();
   T* grouped = ws::dynamic_shared<T>();
   auto* grouped_codes = reinterpret_cast<uint8_t*>(grouped + level.tile_size);
   Portion<T> portion;

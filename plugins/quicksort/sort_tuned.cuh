@@ -1,65 +1,56 @@
 // A sample sort, which uses nothing of a key but comparisons. Each level of partition.cuh does the work of up to
 // eight levels of quicksort while reading the keys twice and writing them once. Once a bucket fits in a block,
-// block_sort.cuh finishes it. The levels follow from n alone, so the host queues every launch without waiting.
+// buckets.cuh finishes it. The levels follow from n alone, so the host queues every launch without waiting.
 #pragma once
 
 #include <algorithm>
 #include <bit>
 #include <numeric>
+#include <optional>
 #include <vector>
 #include <warpsweep/plugin.cuh>
 
-#include "block_sort.cuh"
+#include "buckets.cuh"
 #include "partition.cuh"
 
 namespace quicksort {
 
-// A block for each bucket of the last level, with room for twice the mean. A larger bucket is rare. It is cut into
-// halves of that room, which go through a bitonic network whose every exchange sorts two of them together.
-template <class T>
-__global__ void __launch_bounds__(most_ways, sizeof(T) == 4 ? 4 : 3) sort_buckets(Level<T> level) {
-  if (level.holds_one_key(blockIdx.x)) return;
-  const Range bucket = level.buckets[blockIdx.x];
-  const unsigned half = blockDim.x / 64 * warp_keys;
-  const bool fits = bucket.size() <= blockDim.x * row_keys;
-  const unsigned halves = fits ? 2 : unsigned(ws::blocks_for(bucket.size(), half));
-  const unsigned warp_start = threadIdx.x / 32 * warp_keys;
-  for (unsigned run = 1; run < halves; run *= 2) {
-    for (unsigned distance = run; distance > 0; distance /= 2) {
-      for (unsigned low = 0; low < halves; ++low) {
-        const unsigned high = low ^ (distance == run ? 2 * run - 1 : distance);
-        if (high < low || high >= halves) continue;
-        // The second half of the block takes `high`, which lies `high - 1` halves further on than its warps would.
-        const unsigned count = fits ? bucket.size() : min(2 * half, bucket.size() - (high - 1) * half);
-        const Output<T> keys = level.out + bucket.begin + (warp_start < half ? low : high - 1) * half + warp_start;
-        sort_in_block<T>(keys, keys, int(count - warp_start), (count + warp_keys - 1) / warp_keys);
-        if (!fits) __syncthreads();
-      }
-    }
-  }
-}
+// experiments/tuning/sort.yaml sweeps these.
+struct SortSizes {
+  unsigned bucket;   // The most keys that the last level's buckets have on average.
+  unsigned row;      // Keys that a thread holds while it sorts one: short_row or long_row.
+  unsigned samples;  // For each pivot.
+  double room;       // In the first launch of buckets.cuh, as a multiple of the mean. With 0 there is only the second.
+};
 
 template <class T>
-__global__ void __launch_bounds__(most_ways) sort_few(Input<T> in, Output<T> out, unsigned n) {
-  const unsigned warp_start = threadIdx.x / 32 * warp_keys;
-  sort_in_block<T>(in + warp_start, out + warp_start, int(n - warp_start), blockDim.x / 32);
+SortSizes sizes_for(size_t n, const ws_device& device) {
+  const size_t share = ws::blocks_for(n, std::bit_floor(device.sms));  // Of each multiprocessor.
+  // While each has a bucket or two, what matters is the length of the chain of steps.
+  if (share <= 4096) return {unsigned(std::max<size_t>(share, 512)), short_row, 16, 0};
+  if (share <= 8192) return {4096, short_row, 32, 0};
+  // While each has a few dozen, a second launch loses more in its last round than it gains.
+  if (share <= 131072) return sizeof(T) == 4 ? SortSizes{4096, long_row, 32, 0} : SortSizes{2048, short_row, 32, 0};
+  return {4096, long_row, 32, 1.25};
 }
 
 template <class T>
 class TunedSort {
  public:
-  void prepare(ws::Setup& s, Input<T> in, Output<T> out, unsigned n, unsigned ways) {
+  void prepare(ws::Setup& s, Input<T> in, Output<T> out, unsigned n, unsigned ways,
+               std::optional<SortSizes> sizes = {}) {
+    const ws_device device = s.launch().device();
     n_ = n;
     in_ = in;
     out_ = out;
-    const ws_device device = s.launch().device();
-    most_threads_ = std::min(most_ways, std::bit_floor(unsigned(device.shared_bytes_per_block / row_bytes<T>)));
+    sizes_ = sizes.value_or(sizes_for<T>(n, device));
+    block_keys_ = std::min(
+        most_block_keys, short_row * std::bit_floor(unsigned(device.shared_bytes_per_block / row_bytes<T, short_row>)));
     levels_.clear();
-    const size_t room = size_t{most_threads_} * row_keys;
-    if (n <= room) return;
+    if (n <= block_keys_) return;
 
     const unsigned tile_size = tile_size_for(device);
-    const std::vector<unsigned> depths = depths_for(ws::blocks_for(n, room / 2), std::min(ways, most_threads_));
+    const std::vector<unsigned> depths = depths_for(ws::blocks_for(n, std::min(sizes_.bucket, block_keys_ / 2)), ways);
     const size_t last_ranges = size_t{1} << std::reduce(depths.begin(), depths.end() - 1);
     const size_t most_keys = (n / tile_size + last_ranges) * tile_size;
     ws::skip_unless(most_keys <= UINT32_MAX, "too few ways for so many keys");
@@ -95,27 +86,47 @@ class TunedSort {
   }
 
   void operator()(const ws::Launch& launch) const {
-    const unsigned n = n_;
-    const auto sorting = [&](size_t blocks, size_t threads) {
-      return launch.with(blocks, unsigned(threads), threads * row_bytes<T>);
-    };
-    if (levels_.empty()) return sorting(1, 32 * ws::blocks_for(n, warp_keys))(sort_few<T>, in_, out_, n);
+    if (levels_.empty()) return sorting<short_row>(launch, 1, n_)(sort_few<T>, in_, out_, n_);
 
+    const ws::Launch next = launch.early();
     unsigned ranges = 1;
     for (const Level<T>& level : levels_) {
-      const unsigned tiles = level.first_tile(ranges, n);
-      sorting(ranges, std::clamp(4 * level.ways(), 32U, most_threads_))(choose_pivots<T>, level);
-      launch.with(tiles, most_ways)(find_ways<T>, level);
-      launch.with(ranges, most_ways)(place_buckets<T>, level);
-      launch.with(tiles, most_ways, level.tile_size * grouped_bytes)(move_keys<T>, level);
+      const unsigned tiles = level.first_tile(ranges, n_);
+      const unsigned samples = std::max(sizes_.samples, short_row) * level.ways();
+      sorting<short_row>(ranges == 1 ? launch : next, ranges, samples)(choose_pivots<T>, level);
+      next.with(tiles, most_ways)(find_ways<T>, level);
+      next.with(ranges, most_ways)(place_buckets<T>, level);
+      next.with(tiles, most_ways, level.tile_size * grouped_bytes)(move_keys<T>, level);
       ranges *= level.ways();
     }
-    const size_t mean_warps = ws::blocks_for(ws::blocks_for(n, ranges), warp_keys);
-    sorting(ranges, 64 * mean_warps).as_main()(sort_buckets<T>, levels_.back());
+    sizes_.row == short_row ? finish<short_row>(next, ranges) : finish<long_row>(next, ranges);
   }
 
  private:
   static constexpr size_t grouped_bytes = sizeof(T) + 1;
+
+  // Blocks of whole warps that hold so many keys, or as many as they can.
+  template <unsigned Row>
+  [[nodiscard]] ws::Launch sorting(const ws::Launch& launch, size_t blocks, size_t keys) const {
+    const size_t threads = 32 * ws::blocks_for(std::min<size_t>(keys, block_keys_), size_t{32} * Row);
+    return launch.with(blocks, unsigned(threads), threads * row_bytes<T, Row>);
+  }
+
+  template <unsigned Row>
+  void finish(const ws::Launch& launch, unsigned buckets) const {
+    const size_t mean = ws::blocks_for(n_, buckets);
+    unsigned least = 1;
+    if (sizes_.room > 0) {
+      const ws::Launch usual = sorting<Row>(launch, buckets, size_t(sizes_.room * double(mean)));
+      usual.as_main()(sort_buckets<T, Row>, levels_.back());
+      least += usual.block.x * Row;
+    }
+    // Fewer samples give buckets that differ more. The network for one that does not fit needs an even number of warps.
+    constexpr size_t two_warps = size_t{64} * Row;
+    const size_t keys = ws::blocks_for((sizes_.samples < 32 ? 3 : 2) * mean, two_warps) * two_warps;
+    const ws::Launch rest = sorting<Row>(launch, buckets, keys);
+    (sizes_.room > 0 ? rest : rest.as_main())(sort_large_buckets<T, Row>, levels_.back(), least);
+  }
 
   // As large as lets two blocks share a multiprocessor, and leaves each four tiles; but a portion for every warp.
   [[nodiscard]] unsigned tile_size_for(const ws_device& device) const {
@@ -141,7 +152,8 @@ class TunedSort {
   Input<T> in_{};
   Output<T> out_{};
   unsigned n_ = 0;
-  unsigned most_threads_ = 0;  // In a block that sorts.
+  unsigned block_keys_ = 0;  // The most that one block can sort.
+  SortSizes sizes_{};
   std::vector<Level<T>> levels_;
 };
 

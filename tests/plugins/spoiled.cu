@@ -279,7 +279,8 @@ struct LargeBucket {
   }
   void run(ws::Launch& launch) const {
     const quicksort::Level<unsigned> level{.out = keys.data(), .buckets = bucket.data()};
-    launch.with(1, 64, size_t{64} * quicksort::row_bytes<unsigned>)(quicksort::sort_buckets<unsigned>, level);
+    launch.with(1, 64, size_t{64} * quicksort::row_bytes<unsigned, 32>)(quicksort::sort_large_buckets<unsigned, 32>,
+                                                                        level, 1);
   }
 };
 

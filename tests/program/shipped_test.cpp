@@ -23,7 +23,7 @@ sweep:
                {"must be 32 threads wide", "cuBLAS is not available"});
 }
 
-// The rows start at each place in a word, on both sides, and the last word is whole or not.
+// The rows start at many places in a run of 16 bytes, on both sides, and the last run is whole or not.
 TEST_P(Shipped, EveryTransposeOfSmallElementsIsRight) {
   const bool was_built_with_nvcc = warpsweep({"list", "transpose"}).out.find("f16") != std::string::npos;
   const std::string types = was_built_with_nvcc ? "[u8, f16]" : "u8";
@@ -138,6 +138,18 @@ TEST_P(ShippedEmulated, TilingsDrawnFromTheProductsSearchAreRight) {
              "run", "--set", "search.cases=8", "--set", "search.strategy=random", "--set",
              "search.minimize=bank_conflicts"});
   EXPECT_EQ(statuses(), Words(8, "tuned ok"));
+}
+
+// They reach sizes that the shipped variants take only for large problems.
+TEST_P(ShippedEmulated, EachOtherTuningSpecIsRightInAllItsCases) {
+  WARPSWEEP_NEED_NVCC();
+  for (const std::string name : {"add", "scan", "sort", "sum", "transpose"}) {
+    remove_all(scratch.path() / "run");
+    warpsweep({"run", installed("share/warpsweep/experiments/tuning/" + name + ".yaml"), "--device", "emulator",
+               "--out", "run"});
+    EXPECT_THAT(statuses(), AllOf(::testing::SizeIs(::testing::Gt(3U)), ::testing::Each(::testing::EndsWith(" ok"))))
+        << name;
+  }
 }
 
 TEST_P(ShippedEmulated, EachCheckRejectsAKernelThatDoesNothingAndOneThatIsNearlyRight) {
