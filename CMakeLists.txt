@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(warpsweep VERSION 0.1.0 DESCRIPTION "Which kernel and launch shape is fastest, and why?" LANGUAGES CXX)
+project(warpsweep VERSION 0.2.0 DESCRIPTION "Which kernel and launch shape is fastest, and why?" LANGUAGES CXX)
 
 option(WARPSWEEP_TESTS "Build the tests" OFF)
 option(WARPSWEEP_WERROR "Treat warnings as errors" OFF)

@@ -27,6 +27,8 @@ foreach(name example saxpy)
   warpsweep_add_own_plugin(${name} test-plugins tests frozen/0.1/${name}.cu)
 endforeach()
 
+warpsweep_add_own_plugin(started test-plugins tests frozen/0.2/started.cu)
+
 # It includes every shipped kernel, so it is built for the emulator alone, as if there were no nvcc.
 function(warpsweep_add_spoiled)
   set(WARPSWEEP_HAS_CUDA OFF)
@@ -57,6 +59,7 @@ warpsweep_add_odd_library(odd_bare odd-plugins bare.so plugins/bare.c)
 target_link_libraries(odd_bare PRIVATE warpsweep::sdk)
 warpsweep_add_odd_library(odd_doubling odd-plugins doubling.emu.so frozen/0.1/doubling.c)
 target_compile_options(odd_doubling PRIVATE -O0 -g1)
+warpsweep_add_odd_library(odd_doubling_ptx odd-plugins doubling_ptx.emu.so frozen/0.2/doubling_ptx.c)
 warpsweep_add_odd_library(odd_foreign odd-plugins foreign.so plugins/foreign.cpp)
 target_compile_definitions(odd_foreign PRIVATE ENTRY_POINT=something_else)
 warpsweep_add_odd_library(odd_later_abi odd-plugins later_abi.so plugins/foreign.cpp)

@@ -14,7 +14,32 @@ namespace fs = std::filesystem;
 
 class Frozen : public DeviceTest {
  protected:
-  static fs::path frozen(const std::string& path) { return installed("share/warpsweep/tests/frozen/0.1") / path; }
+  static fs::path frozen(const std::string& path) { return installed("share/warpsweep/tests/frozen") / path; }
+
+  // "ID TEXT" for each case of a spec.
+  Words planned_ids(const std::string& spec, const Words& options) {
+    Words command{"check", frozen(spec), "--format", "jsonl"};
+    command.insert(command.end(), options.begin(), options.end());
+    Words cases;
+    for (const std::string& line : lines_of(warpsweep(command).out)) {
+      const auto which = from_json_text<Case>(line);
+      cases.push_back(to_hex(which.id) + " " + canonical_text(which));
+    }
+    return cases;
+  }
+
+  // Its records must have all that they had in the export beside it.
+  void expect_whole(const std::string& run) {
+    const Words then = lines_of(read_file(frozen(run + ".jsonl")));
+    const Result exported = warpsweep({"report", frozen(run), "--format", "jsonl"});
+    const Words now = lines_of(exported.out);
+    EXPECT_EQ(exported.err, "");
+    ASSERT_EQ(now.size(), then.size());
+    for (size_t i = 0; i < now.size(); ++i) {
+      for (const auto& change : nlohmann::json::diff(nlohmann::json::parse(then[i]), nlohmann::json::parse(now[i])))
+        EXPECT_EQ(change.at("op"), "add") << change;
+    }
+  }
 };
 
 // With no comments, single spaces, and a semicolon after each macro.
@@ -26,62 +51,73 @@ std::string bare_declarations(const fs::path& header) {
 TEST_P(Frozen, TheAbiHasOnlyGrownAtTheEndsOfItsStructs) {
   const std::regex declaration(
       R"(typedef struct \w+ \{[^}]*;|typedef [^;{]*;|WS_\w+ = \d+\b|#define [^;]*;|const ws_plugin\* \w+\([^;]*;)");
-  size_t count = 0;
-  for (const std::string header : {"include/warpsweep/abi.h", "include/warpsweep/emulator_abi.h"}) {
-    const std::string then = bare_declarations(frozen(header));
-    const std::string now = bare_declarations(installed(header));
-    for (std::sregex_iterator found(then.begin(), then.end(), declaration); found != std::sregex_iterator();
-         ++found, ++count)
-      EXPECT_NE(now.find(found->str()), std::string::npos) << found->str();
+  for (const auto& [release, expected] : {std::pair{"0.1/", 61U}, std::pair{"0.2/", 69U}}) {
+    size_t count = 0;
+    for (const std::string header : {"include/warpsweep/abi.h", "include/warpsweep/emulator_abi.h"}) {
+      const std::string then = bare_declarations(frozen(release + header));
+      const std::string now = bare_declarations(installed(header));
+      for (std::sregex_iterator found(then.begin(), then.end(), declaration); found != std::sregex_iterator();
+           ++found, ++count)
+        EXPECT_NE(now.find(found->str()), std::string::npos) << found->str();
+    }
+    EXPECT_EQ(count, expected);
   }
-  EXPECT_EQ(count, 61U);
 }
 
 TEST_P(Frozen, APluginBuiltOnTheOldHeadersIsRunCountedAndChecked) {
-  run("benchmark: doubling\nsweep: {n: 1000, factor: [2, 3]}",
-      {"--plugins", test_plugin("odd-plugins/doubling.emu.so")});
-  ASSERT_THAT(statuses(), ElementsAre("only ok", "only wrong"));
-  EXPECT_EQ(records().front().outcome.metric("load_sectors"), 1000 * 4 / 32);
+  for (const std::string plugin : {"doubling.emu.so", "doubling_ptx.emu.so"}) {
+    remove_all(scratch.path() / "run");
+    run("benchmark: doubling\nsweep: {n: 1000, factor: [2, 3]}", {"--plugins", test_plugin("odd-plugins/" + plugin)});
+    ASSERT_THAT(statuses(), ElementsAre("only ok", "only wrong")) << plugin;
+    EXPECT_EQ(records().front().outcome.metric("load_sectors"), 1000 * 4 / 32);
+  }
 }
 
 TEST_P(Frozen, TheOldExamplesStillBuildAndRun) {
   expect_right(
-      "sweep: [{benchmark: example, n: 1000, unroll: [1, 4]}, {benchmark: saxpy, n: 1000, dtype: [f32, f64]}]");
+      "sweep: [{benchmark: example, n: 1000, unroll: [1, 4]}, {benchmark: saxpy, n: 1000, dtype: [f32, f64]}, "
+      "{benchmark: started, n: 1000}]");
 }
 
 TEST_P(Frozen, TheOldSpecPlansTheSameIds) {
-  const Result result =
-      warpsweep({"check", frozen("spec.yaml"), "--format", "jsonl", "--plugins", test_plugin("test-plugins")});
-  std::vector<std::string> cases;
-  for (const std::string& line : lines_of(result.out)) {
-    const auto which = from_json_text<Case>(line);
-    cases.push_back(to_hex(which.id) + " " + canonical_text(which));
-  }
   // A shipped benchmark may gain variants.
-  EXPECT_THAT(cases, ::testing::IsSupersetOf(lines_of(read_file(frozen("cases.txt"))))) << result.err;
+  EXPECT_THAT(planned_ids("0.1/spec.yaml", {"--plugins", test_plugin("test-plugins")}),
+              ::testing::IsSupersetOf(lines_of(read_file(frozen("0.1/cases.txt")))));
+}
+
+TEST_P(Frozen, TheOldDescribedSpecPlansTheSameIdsAndRuns) {
+  WARPSWEEP_NEED_NVCC();
+  EXPECT_EQ(planned_ids("0.2/described.yaml", {}), lines_of(read_file(frozen("0.2/cases.txt"))));
+  warpsweep({"run", frozen("0.2/described.yaml"), "--device", "emulator", "--out", "run"});
+  EXPECT_THAT(statuses(), ElementsAre("plain ok", "unrolled ok", "unrolled ok", "unrolled wrong"));
 }
 
 TEST_P(Frozen, TheOldRunsOpenWhole) {
   variables["PATH"] = scratch.path();  // No real Slurm is to be asked about their job.
-  for (const std::string name : {"gpu-run", "emulator-run"}) {
+  for (const std::string name : {"0.1/gpu-run", "0.1/emulator-run", "0.2/gpu-run"}) {
     const std::string folder = frozen(name);
-    const std::vector<std::string> then = lines_of(read_file(frozen(name + ".jsonl")));
-    const Result exported = warpsweep({"report", folder, "--format", "jsonl"});
-    const std::vector<std::string> now = lines_of(exported.out);
-    EXPECT_EQ(exported.err, "");
-    ASSERT_EQ(now.size(), then.size());
-    for (size_t i = 0; i < now.size(); ++i) {
-      for (const auto& change : nlohmann::json::diff(nlohmann::json::parse(then[i]), nlohmann::json::parse(now[i])))
-        EXPECT_EQ(change.at("op"), "add") << change;
-    }
+    expect_whole(name);
     // Each holds a wrong case.
-    for (const char* format : {"table", "html", "csv", name == "gpu-run" ? "gbench" : "jsonl"})
+    for (const char* format : {"table", "html", "csv", name.ends_with("gpu-run") ? "gbench" : "jsonl"})
       EXPECT_EQ(warpsweep({"report", folder, "--format", format, "--all", "-o", "report"}).status, 1) << format;
     EXPECT_THAT(warpsweep({"report", folder}).out, HasSubstr("1 holds"));
     EXPECT_THAT(warpsweep({"status", folder}).out, HasSubstr("1 wrong"));
     EXPECT_EQ(warpsweep({"compare", folder, folder, "--threshold", "1%"}).status, 0);
   }
-  EXPECT_THAT(warpsweep({"status", frozen("emulator-run")}).out, HasSubstr("Job 1: "));
+  EXPECT_THAT(warpsweep({"status", frozen("0.1/emulator-run")}).out, HasSubstr("Job 1: "));
+  EXPECT_THAT(warpsweep({"report", frozen("0.2/gpu-run")}).out, HasSubstr("after a playoff of 2"));
+  EXPECT_THAT(warpsweep({"explain", frozen("0.2/gpu-run")}).out, AllOf(HasSubstr("Bound by"), HasSubstr("scale.cu:")));
+}
+
+TEST_P(Frozen, TheOldSearchesOpenWholeAndAnUnfinishedOneGoesOn) {
+  expect_whole("0.2/gpu-search");
+  expect_whole("0.2/emulator-search");
+  EXPECT_THAT(warpsweep({"report", frozen("0.2/gpu-search")}).out, HasSubstr("a search tried 4 of 16 legal cases"));
+  WARPSWEEP_NEED_NVCC();
+  fs::copy(frozen("0.2/emulator-search"), scratch.path() / "run", fs::copy_options::recursive);
+  EXPECT_THAT(warpsweep({"status", "run"}).out, HasSubstr("2 ok"));
+  EXPECT_EQ(warpsweep({"run", "run"}).status, 0);
+  EXPECT_EQ(statuses(), Words(4, "unrolled ok"));
 }
 
 TEST_P(Frozen, EachPluginExportsOneSymbol) {
