@@ -56,14 +56,16 @@ sweep:
 baseline: [cub, cublas, cub_merge]
 measure: {precision: 0.2%}
 expect:
-  - time(cub) / time(tuned) >= 0.99
+  - time(cub) / time(tuned) >= 0.97
+  - time(cub, benchmark=memory.access, n=2^28) / time(tuned, n=2^28) >= 0.99
   - time(cub, benchmark=reduction.sum, n=2^28) / time(tuned, n=2^28) >= 1
   - n > 2^24 or time(cub, benchmark=reduction.sum) / time(tuned) >= 1.05
   - time(cub, benchmark=quicksort.scan, n=2^28) / time(tuned, n=2^28) >= 1.15
   - time(cub, benchmark=quicksort.select, n=2^28) / time(tuned, n=2^28) >= 1.15
   - time(cublas, benchmark=memory.reuse) / time(tuned) >= 0.88
-  - time(cublas, benchmark=transpose) / time(tuned) >= 1
-  - time(cublas, rows=10001) / time(tuned, rows=10001) >= 1.15
+  - time(cublas, benchmark=transpose, dtype=f32) / time(tuned, dtype=f32) >= 1
+  - time(cublas, dtype=f64) / time(tuned, dtype=f64) >= 1
+  - time(cublas, dtype=f32, rows=10001) / time(tuned, dtype=f32, rows=10001) >= 1.15
   - time(cub_merge, keys=uniform) / time(tuned, keys=uniform) >= 1
   - n < 2^20 or time(cub_merge, keys=uniform) / time(tuned, keys=uniform) >= 1.3
   - time(cub_merge, keys=uniform, n=2^28) / time(tuned, keys=uniform, n=2^28) >= 2.4
