@@ -4,7 +4,7 @@ benchmark:
   name: product
   source: product.cu
   params: {n: 4096}
-  knobs: {rows: 64, cols: 64, depth: 8, patch_rows: 4, patch_cols: 4, lane_rows: 4, stages: 2, width_a: 1, width_b: 4, band: 1, blocks: 1}
+  knobs: {rows: 64, cols: 64, depth: 8, patch_rows: 4, patch_cols: 4, lane_rows: 4, stages: 2, width_a: 1, width_b: 4, band: 1, blocks: 1, by_cols: 0}
   buffers:
     a: {input: f32, size: n * n}
     b: {input: f32, size: n * n}
@@ -12,7 +12,7 @@ benchmark:
   variants:
     plain: {call: "multiply_plain(a, b, c, n)", threads: n x n, block: 32x8}
     tuned:
-      call: multiply_tuned<Tiling<rows, cols, depth, patch_rows, patch_cols, lane_rows, stages, width_a, width_b, band, blocks>>(a, b, c, n)
+      call: multiply_tuned<Tiling<rows, cols, depth, patch_rows, patch_cols, lane_rows, stages, width_a, width_b, band, blocks, by_cols>>(a, b, c, n)
       grid: ceil(n / rows) * ceil(n / cols)
       block: threads
       shared: bytes
@@ -23,16 +23,17 @@ let:
   bytes: 4 * stages * (depth * (rows + cols) + max(32, 4 * depth / width_a))
 sweep:
   variant: tuned
-  rows: [64, 128, 256]
+  rows: [32, 64, 96, 128, 192, 256]
   cols: [64, 128, 256]
   depth: [8, 16, 32]
-  patch_rows: [4, 8, 16]
+  patch_rows: [4, 8, 12, 16]
   patch_cols: [4, 8, 16]
   lane_rows: [2, 4, 8, 16]
   stages: [2, 3, 4]
   width_a: [1, 2, 4]
   band: [1, 4, 8, 16]
-  blocks: [1, 2, 3, 4]
+  blocks: [1, 2, 3, 4, 6]
+  by_cols: [0, 1]
 where:
   - threads >= 64 and threads <= 512
   - rows % (lane_rows * patch_rows) == 0 and cols % (32 / lane_rows * patch_cols) == 0
@@ -41,5 +42,5 @@ where:
   - patch_rows * patch_cols <= 128
   - blocks * threads * (patch_rows * patch_cols + 2 * (patch_rows + patch_cols) + 16) <= 64Ki
   - blocks * bytes <= 224Ki
-search: {cases: 200}
+search: {cases: 600}
 emulator: {n: 68}

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <optional>
 #include <vector>
 #include <warpsweep/plugin.cuh>
@@ -14,11 +15,14 @@
 namespace memory {
 
 // The sizes are those of reuse_tuned.cuh. Width is 4 where that divides n, and otherwise 1.
-using LargeTiles = Tiling<128, 256, 8, 16, 8, 8, 3, 1, 4, 8, 1>;
 template <unsigned Width>
-using MediumTiles = Tiling<64, 128, 8, 8, 8, 4, 3, 1, Width, 8, 3>;
+using LargeTiles = Tiling<128, 256, 16, 16, 8, 4, 3, 1, Width, 8, 1, Width == 4>;
 template <unsigned Width>
-using SmallTiles = Tiling<32, 128, 8, 8, 8, 4, 3, 1, Width, 8, 6>;
+using WideTiles = Tiling<96, 256, 16, 12, 8, 4, 3, 1, Width, 8, 1, false>;
+template <unsigned Width>
+using MediumTiles = Tiling<64, 128, 16, 8, 8, 4, 2, 1, Width, 8, 3, false>;
+template <unsigned Width>
+using SmallTiles = Tiling<32, 128, 16, 8, 8, 4, 2, 1, Width, 8, 6, true>;
 
 struct Reuse {
   size_t n = 2048;
@@ -100,13 +104,16 @@ struct Reuse {
   };
   template <class T>
   [[nodiscard]] Choice choice(const ws::Launch& launch, double rate) const {
+    if (T::shared_bytes > launch.device().shared_bytes_per_block) return {HUGE_VAL, nullptr};
     const size_t rounds = ws::blocks_for(ws::blocks_for(n, T::rows) * ws::blocks_for(n, T::cols), launch.device().sms);
     return {double(rounds * T::rows * T::cols) / rate, &Reuse::run_tiling<T>};
   }
   void run_tuned(ws::Launch& launch) {
-    const Choice best = n % 4 == 0 ? std::min({choice<LargeTiles>(launch, 52), choice<MediumTiles<4>>(launch, 47.5),
-                                               choice<SmallTiles<4>>(launch, 45.5)})
-                                   : std::min({choice<MediumTiles<1>>(launch, 47), choice<SmallTiles<1>>(launch, 41)});
+    const Choice best = n % 4 == 0
+                            ? std::min({choice<LargeTiles<4>>(launch, 52.7), choice<WideTiles<4>>(launch, 52.7),
+                                        choice<MediumTiles<4>>(launch, 50.3), choice<SmallTiles<4>>(launch, 49.5)})
+                            : std::min({choice<LargeTiles<1>>(launch, 51.3), choice<WideTiles<1>>(launch, 50.6),
+                                        choice<MediumTiles<1>>(launch, 48.6), choice<SmallTiles<1>>(launch, 46.7)});
     (this->*best.run)(launch);
   }
 

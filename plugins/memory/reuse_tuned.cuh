@@ -15,13 +15,15 @@ using Floats = common::Run<float, Count>;
 // A block makes Rows x Cols of c, and each of its threads PatchRows x PatchCols. A warp's lanes stand in LaneRows rows.
 // A stage holds Depth columns of a and as many rows of b. One copy takes WidthA or WidthB floats, which must divide n.
 // Consecutive blocks go down a band of Band tiles, so that those which run together share more in L2.
-// The registers must leave room for Blocks blocks on a multiprocessor.
+// The registers must leave room for Blocks blocks on a multiprocessor. A thread goes through its patch by rows, or
+// ByCols.
 template <unsigned Rows, unsigned Cols, unsigned Depth, unsigned PatchRows, unsigned PatchCols, unsigned LaneRows,
-          unsigned Stages, unsigned WidthA, unsigned WidthB, unsigned Band, unsigned Blocks>
+          unsigned Stages, unsigned WidthA, unsigned WidthB, unsigned Band, unsigned Blocks, bool ByCols>
 struct Tiling {
   static constexpr unsigned rows = Rows, cols = Cols, depth = Depth, patch_rows = PatchRows, patch_cols = PatchCols;
   static constexpr unsigned lane_rows = LaneRows, lane_cols = 32 / LaneRows, stages = Stages;
   static constexpr unsigned width_a = WidthA, width_b = WidthB, band = Band, blocks = Blocks;
+  static constexpr bool by_cols = ByCols;
   static constexpr unsigned threads = Rows / PatchRows * (Cols / PatchCols);
 
   // A stage of a is Depth / WidthA slices. A slice has one copy's floats from each row, and then padding that spreads
@@ -77,12 +79,20 @@ class Patch {
       from_b_[k % 2][run] = four_at(stage + T::floats_of_a + k * T::cols + col_of(4 * run));
   }
 
+  // Every other line of the patch is taken backwards, so that each multiply-add shares an operand with the one before.
+  // That operand need not be read from the registers again.
   __device__ __forceinline__ void multiply(unsigned k) {
+    constexpr unsigned lines = T::by_cols ? T::patch_cols : T::patch_rows;
+    constexpr unsigned length = T::by_cols ? T::patch_rows : T::patch_cols;
 #pragma unroll
-    for (unsigned i = 0; i < T::patch_rows; ++i) {
-      const float left = from_a_[k / T::width_a % 2][i / row_run].at[i % row_run * T::width_a + k % T::width_a];
+    for (unsigned line = 0; line < lines; ++line) {
 #pragma unroll
-      for (unsigned j = 0; j < T::patch_cols; ++j) sums_[i][j] += left * from_b_[k % 2][j / 4].at[j % 4];
+      for (unsigned step = 0; step < length; ++step) {
+        const unsigned along = line % 2 == 0 ? step : length - 1 - step;
+        const unsigned i = T::by_cols ? along : line, j = T::by_cols ? line : along;
+        const float left = from_a_[k / T::width_a % 2][i / row_run].at[i % row_run * T::width_a + k % T::width_a];
+        sums_[i][j] += left * from_b_[k % 2][j / 4].at[j % 4];
+      }
     }
   }
 

@@ -1,5 +1,5 @@
 // Each shipped benchmark's own set-up and check, with three variants: right, nothing, and nearly right.
-// Also parts of the sort and select that their benchmarks cannot reach.
+// Also parts of the product, sort and select that their benchmarks cannot reach at small sizes.
 #include <warpsweep/plugin.cuh>
 
 #include "../../plugins/memory/access.cuh"
@@ -93,6 +93,27 @@ struct Reuse : memory::Reuse {
   Reuse() { n = 33; }
   static void describe(ws::Schema<Reuse>& s) { describe_spoiled(s, "memory.reuse"); }
   void solve(ws::Launch& launch, unsigned slip) { launch(multiply, a.data(), b.data(), c.data(), n, n - slip); }
+};
+
+// The benchmark takes the larger tilings only for matrices that are too large to emulate.
+struct EachTiling : memory::Reuse {
+  static void describe(ws::Schema<EachTiling>& s) {
+    s.name("each_tiling");
+    s.param("n", &EachTiling::side);
+    s.variant("large", &EachTiling::run<memory::LargeTiles>).own_shape();
+    s.variant("wide", &EachTiling::run<memory::WideTiles>).own_shape();
+    s.variant("medium", &EachTiling::run<memory::MediumTiles>).own_shape();
+  }
+  void setup(ws::Setup& s) {
+    n = side;
+    memory::Reuse::setup(s);
+  }
+  template <template <unsigned> class Tiles>
+  void run(ws::Launch& launch) {
+    n % 4 == 0 ? run_tiling<Tiles<4>>(launch) : run_tiling<Tiles<1>>(launch);
+  }
+
+  size_t side = 1;
 };
 
 template <class T>
@@ -287,4 +308,4 @@ struct LargeBucket {
 }  // namespace
 
 WARPSWEEP_PLUGIN(Access, Banks, Latency, Intensity, Reuse, Transpose, Sum, Divergence, Transfer, Pipeline, HostOverlap,
-                 Scan, Select, Sort, SortPairs, TiedPairs, TextbookSelect, LargeBucket)
+                 Scan, Select, Sort, SortPairs, EachTiling, TiedPairs, TextbookSelect, LargeBucket)

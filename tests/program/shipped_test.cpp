@@ -140,6 +140,11 @@ TEST_P(ShippedEmulated, TilingsDrawnFromTheProductsSearchAreRight) {
   EXPECT_EQ(statuses(), Words(8, "tuned ok"));
 }
 
+TEST_P(ShippedEmulated, EachShippedTilingOfTheProductIsRightAtItsEdges) {
+  expect_right("benchmark: each_tiling\nsweep: {n: [17, 20, 97, 132]}");
+  EXPECT_EQ(records().size(), 12U);
+}
+
 // They reach sizes that the shipped variants take only for large problems.
 TEST_P(ShippedEmulated, EachOtherTuningSpecIsRightInAllItsCases) {
   WARPSWEEP_NEED_NVCC();
@@ -216,7 +221,7 @@ TEST_P(ShippedLarge, OurSortsTakeEveryShapeOfKeys) {
 
 TEST_P(ShippedLarge, TheLargeTilesOfTheProductAndOfSmallElementsAreRight) {
   expect_right(R"(sweep:
-- {benchmark: memory.reuse, variant: tuned, n: [2049, 2052, 4096]}
+- {benchmark: memory.reuse, variant: tuned, n: [2049, 2052, 2177, 2300, 2433, 3000, 4095, 4096]}
 - {benchmark: transpose, variant: tuned, dtype: [f16, u8], rows: [10000, 10001], cols: [10000, 10001]})");
 }
 
