@@ -4,6 +4,7 @@
 #include <warpsweep/plugin.cuh>
 
 #include "access_kernels.cuh"
+#include "access_tuned.cuh"
 
 #ifdef __CUDACC__
 #include <cub/device/device_transform.cuh>
@@ -40,7 +41,7 @@ struct Access {
         .yardstick()
         .prepare(&Self::expect_broadcast);
     s.variant("grid_stride", &Self::run<add_grid_stride<T>>, "a loop, so that any grid will do");
-    s.variant("tuned", &Self::run_tuned, "16-byte accesses").own_shape();
+    s.variant("tuned", &Self::run_tuned, "16 bytes a thread, fetched by bulk copies").own_shape();
     s.variant("cub", WARPSWEEP_NEEDS_NVCC(&Self::run_cub), "CUB's device transform").own_shape();
   }
 
@@ -74,8 +75,9 @@ struct Access {
   void run_constant(ws::Launch& launch) { launch(add_constant<T>, b.data(), sum.data(), n); }
   void run_argument(ws::Launch& launch) { launch(add_argument<T>, a.initial[0], b.data(), sum.data(), n); }
   void run_tuned(ws::Launch& launch) {
-    constexpr size_t block = 1024;
-    launch.with(ws::blocks_for(n, block * ws::Packs<T>::size), block)(add_packed<T>, a.data(), b.data(), sum.data(), n);
+    constexpr unsigned block = 384;
+    launch.with(ws::blocks_for(n, size_t{block} * ws::Packs<T>::size), block)(add_tuned<T, block>, a.data(), b.data(),
+                                                                              sum.data(), n);
   }
 
 #ifdef __CUDACC__

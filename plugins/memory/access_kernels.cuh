@@ -66,16 +66,4 @@ __global__ void add_grid_stride(const T* a, const T* b, T* sum, size_t n) {
   for (size_t i = ws::thread_index(); i < n; i += ws::thread_count()) sum[i] = a[i] + b[i];
 }
 
-// Sixteen bytes an instruction keep four times the bytes in flight for each resident thread.
-template <class T>
-__global__ void add_packed(const T* __restrict__ a, const T* __restrict__ b, T* __restrict__ sum, size_t n) {
-  ws::Packs<T> left, right;
-  const size_t first = ws::thread_index() * left.size;
-  left.load(a, n, first);
-  right.load(b, n, first);
-#pragma unroll
-  for (unsigned k = 0; k < left.size; ++k) left[k] += right[k];
-  left.store(sum, n, first);
-}
-
 }  // namespace memory
