@@ -235,6 +235,24 @@ TEST_F(DescribedCheck, PtxAndCubinsAreCheckedAsFarAsTheyTell) {
   }
 }
 
+TEST_F(DescribedCheck, ARunSaysWhenItsSourceHasBeenEdited) {
+  const std::string text = "__global__ void fill(float* y) { y[threadIdx.x] = 1; }\r\n";
+  scratch.write("fill.cu", text);
+  scratch.write("fill.yaml", R"yaml(benchmark:
+  source: fill.cu
+  buffers: {y: {output: f32, size: 32, expect: 2}}
+  variants: {plain: {call: "fill(y)", threads: 32, block: 32}})yaml");
+  ASSERT_EQ(warpsweep({"run", "fill.yaml", "--device", "emulator", "--out", "run"}).status, 1);
+  const auto retry = [&] { return warpsweep({"run", "run", "--retry", "wrong"}); };
+  EXPECT_THAT(retry().err, Not(HasSubstr("has changed")));
+  scratch.write("fill.cu", replace_all_copy(text, "= 1", "= 2"));
+  const Result edited = retry();
+  EXPECT_THAT(edited.err, HasSubstr("fill.cu has changed, but this run uses its own earlier copy"));
+  EXPECT_EQ(edited.status, 1);
+  remove(scratch.path() / "fill.cu");
+  EXPECT_THAT(retry().err, Not(HasSubstr("has changed")));
+}
+
 TEST_F(DescribedCheck, WithNoCompilerItSaysWhatIsMissing) {
   variables["PATH"] = "/nowhere";
   expect_mistake(calling("twice(x, y, n)"), "there is no nvcc on the PATH");

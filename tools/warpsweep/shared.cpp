@@ -2,13 +2,41 @@
 
 #include <fmt/format.h>
 
+#include <set>
+
 #include "model/text.hpp"
 #include "spec/search.hpp"
 #include "store/batches.hpp"
 #include "store/index.hpp"
+#include "system/files.hpp"
 #include "system/program.hpp"
 
 namespace warpsweep::cli {
+namespace {
+
+bool was_edited(const std::filesystem::path& original, const SourceFile& kept) {
+  try {
+    return to_hex(hash_of(read_file(original))) != kept.hash;
+  } catch (const FileError&) {
+    return false;  // A run needs none of its originals.
+  }
+}
+
+// Whoever mends a kernel and then retries its run would otherwise think that the mend had failed.
+void tell_of_edited_sources(const Run& run) {
+  std::set<std::string> edited;
+  for (const Plugin& plugin : run.manifest().plugins) {
+    if (!plugin.source) continue;
+    for (const SourceFile& file : plugin.source->files) {
+      const std::filesystem::path original = std::filesystem::path(plugin.source->root) / file.path;
+      if (was_edited(original, file)) edited.insert(short_path(original));
+    }
+  }
+  for (const std::string& path : edited)
+    notice(path + " has changed, but this run uses its own earlier copy; run the spec again to try the change");
+}
+
+}  // namespace
 
 Option plugins_option() { return {"plugins", "DIR", "look here first for plugins", true}; }
 Option set_option() {
@@ -49,6 +77,7 @@ std::optional<Run> existing_run(const Arguments& arguments) {
     if (arguments.has(option) && !(run.manifest().search && option == std::string_view("set")))
       throw UserError(fmt::format("a run's plan is frozen, so --{} goes only with a spec", option));
   }
+  tell_of_edited_sources(run);
   return run;
 }
 

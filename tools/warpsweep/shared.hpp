@@ -16,6 +16,7 @@ Option retry_option();
 std::vector<std::filesystem::path> plugin_paths(const Arguments& arguments);
 std::vector<Status> statuses_to_retry(const Arguments& arguments);
 // For a command that takes a spec or a run. Empty for a spec. Refuses the options that go only with the other.
+// Says so if one of the run's sources has been edited since.
 std::optional<Run> existing_run(const Arguments& arguments);
 // The run's search, with the budget that any --set beside its folder gives it.
 std::optional<Search> search_asked_for(const Run& run, const Arguments& arguments);
