@@ -36,7 +36,7 @@ void span_groups(Estimate& estimate, const std::vector<double>& times, const Gro
 
 Estimate estimate_from_groups(const Samples& samples) {
   const std::vector<double>& times = samples.times;
-  Estimate estimate = estimate_median(times);
+  Estimate estimate = estimate_median_of_series(times);
   span_groups(estimate, times, [&](size_t i) { return i * sample_groups / times.size(); });
   if (!samples.placements.empty()) span_groups(estimate, times, [&](size_t i) { return samples.placements.at(i); });
   return estimate;

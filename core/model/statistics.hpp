@@ -22,6 +22,10 @@ constexpr size_t fewest_samples_for_interval = 6;
 // `samples` must not be empty.
 Estimate estimate_median(std::vector<double> samples);
 
+// The same, for samples in the order that they were taken. If they follow a cycle, each stretch of them has much the
+// same number below the median, so they place it more exactly than independent samples would.
+Estimate estimate_median_of_series(std::vector<double> samples);
+
 // The mean, and its 95% interval by Student's t. One value has no width.
 Estimate estimate_mean(const std::vector<double>& values);
 

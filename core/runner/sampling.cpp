@@ -102,7 +102,7 @@ std::string why_imprecise(Timer& timer, const Timing& timing, const Measure& mea
                        measure.drop);
   if (times.size() < fewest_samples_for_interval)
     return "too slow for enough samples: the interval is only their range; raise measure.budget and measure.timeout";
-  const Estimate estimate = estimate_median(times);
+  const Estimate estimate = estimate_median_of_series(times);
   if (is_precise(estimate, measure, least_reach(estimate.median, timer.tick()))) return "";
   return fmt::format("too noisy to reach a precision of {:g}% within {}", 100 * measure.precision,
                      times.size() >= most_samples ? "2048 samples"
@@ -158,7 +158,7 @@ Timing take_samples(Timer& timer, RoundRequest request, const Measure& measure, 
           std::string("it leaves work running on a stream of its own, which cannot be timed; use launch.side(i)") +
               (timer.is_shared() ? "; or the cause is another process, which is using this GPU too" : ""));
     }
-    const Estimate estimate = estimate_median(times);
+    const Estimate estimate = estimate_median_of_series(times);
     const size_t taken = times.size();
     const double timed = std::accumulate(times.begin(), times.end(), 0.0);
     const double each = this_round.seconds() / static_cast<double>(request.samples);

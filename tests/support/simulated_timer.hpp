@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cmath>
+#include <functional>
 #include <random>
 
 #include "device/timer.hpp"
@@ -18,7 +19,8 @@ struct SimulatedTimer : Timer {
     if (request.gated && gate_failures-- > 0) return round;
     for (size_t i = 0; i < request.samples; ++i) {
       drifted = drift_memory * drifted + std::sqrt(1 - drift_memory * drift_memory) * drift * normal();
-      const double exact = time * (1 + noise * normal() + placement_spread * placements[placed] + drifted);
+      const double exact =
+          time * (1 + noise * normal() + placement_spread * placements[placed] + drifted + delay_of(launches++));
       // A launch starts at any moment of a tick.
       round.samples.push_back(step > 0 ? step * std::floor(exact / step + std::uniform_real_distribution<>()(random))
                                        : exact);
@@ -47,13 +49,14 @@ struct SimulatedTimer : Timer {
   double time = 1e-3, step = 0, sm_clock = 1e9;
   double noise = 0, placement_spread = 0;
   double drift = 0, drift_memory = 0.7;  // It keeps so much of itself from one sample to the next.
+  std::function<double(size_t launch)> delay_of = [](size_t /*launch*/) { return 0.0; };
   double host_seconds = 0;
   int gate_failures = 0, overrunning_rounds = 0;
   bool has_company = false;
 
   std::mt19937_64 random;
   std::map<size_t, double> placements;
-  size_t placed = 0;
+  size_t placed = 0, launches = 0;
   double drifted = 0;
 };
 

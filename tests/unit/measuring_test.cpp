@@ -31,6 +31,17 @@ TEST(Statistics, TheIntervalMatchesTheBinomialTables) {
   }
 }
 
+TEST(Statistics, IndependentSamplesHardlyEverPassForACycle) {
+  SimulatedTimer source;
+  size_t narrowed = 0;
+  for (int run = 0; run < 1000; ++run) {
+    std::vector<double> samples(256);
+    std::ranges::generate(samples, [&] { return 100 + source.normal(); });
+    if (estimate_median_of_series(samples).low != estimate_median(samples).low) ++narrowed;
+  }
+  EXPECT_LE(narrowed, 5U);
+}
+
 TEST(Sampling, AQuietKernelTakesOneRoundAndANoisyOneGoesOnUntilItIsPrecise) {
   ScriptedTimer timer;
   EXPECT_EQ(timer.take().samples.times.size(), 16U);

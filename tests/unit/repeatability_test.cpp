@@ -62,6 +62,29 @@ TEST(Repeatability, DriftWidensIt) {
   EXPECT_LT(repeats.held_alone, 0.75);
 }
 
+// Half the launches are 9% slower, so the median lies where there are few samples.
+TEST(Repeatability, TwoTimesInAFixedCycleAreNoNoise) {
+  for (const size_t period : {2U, 4U, 32U}) {
+    const Repeats repeats = repeat([&](SimulatedTimer& timer) {
+      timer.time = 100e-6;  // The budget then allows for all the samples that a case may take.
+      timer.noise = 0.02;
+      timer.delay_of = [period](size_t launch) { return launch % period < period / 2 ? 0.09 : 0; };
+    });
+    EXPECT_EQ(repeats.warnings, 0U) << period;
+    EXPECT_GE(repeats.held, 0.95) << period;
+  }
+}
+
+TEST(Repeatability, TheSameTwoTimesAtRandomAreNoise) {
+  const Repeats repeats = repeat([](SimulatedTimer& timer) {
+    timer.time = 100e-6;
+    timer.noise = 0.02;
+    timer.delay_of = [&timer](size_t /*launch*/) { return timer.normal() > 0 ? 0.09 : 0; };
+  });
+  EXPECT_GT(repeats.warnings, 240U);
+  EXPECT_GE(repeats.held, 0.9);
+}
+
 TEST(Repeatability, ItIsNeverNarrowerThanACoarseTickWhichIsNoNoise) {
   for (const double time : {10.24e-6, 10.5e-6, 10.75e-6}) {
     const Repeats repeats = repeat([&](SimulatedTimer& timer) {
