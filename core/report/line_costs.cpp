@@ -44,8 +44,12 @@ struct Sums {
 
 double share_in(double part, double whole) { return whole > 0 ? part / whole : 0; }
 
+// Advice that suits several causes is given once, after the last of them.
 void add_cause(LineCost& cost, double weight, Cause cause) {
   cost.weight = std::max(cost.weight, weight);
+  for (Cause& earlier : cost.causes) {
+    if (earlier.advice == cause.advice) earlier.advice.clear();
+  }
   cost.causes.push_back(std::move(cause));
 }
 

@@ -56,6 +56,18 @@ TEST(Causes, FewerInstructionsAreAdvisedOnlyWhereTheyCanBeSparedAndWouldHelp) {
   EXPECT_THAT(advice("device_memory", 0.9), Not(HasSubstr("Work out once")));
 }
 
+TEST(Causes, AReadAndAWriteOnOneLineShareTheirAdvice) {
+  const Access read{.file = "k.cu",
+                    .line = 1,
+                    .space = MemorySpace::shared,
+                    .counts = {.requests = 10, .lanes = 320, .wavefronts = 320, .least_wavefronts = 10}};
+  Access write = read;
+  write.kind = AccessKind::store;
+  EXPECT_THAT(causes_of({"k.cu", 1, 10, 320, 0, {}}, {read, write}),
+              StartsWith("Each warp reads shared memory with a 32-way bank conflict.  "
+                         "Each warp writes shared memory with a 32-way bank conflict. Pad the array's rows"));
+}
+
 TEST(Causes, EachKindOfWaitingAndWasteHasItsSentence) {
   const Metrics running{{"selected", 4}, {"a_later_gpus_reason", 3}, {"barrier", 5}};
   EXPECT_THAT(causes_of({"k.cu", 1, 10, 320, 0, running}), StartsWith("It runs 100% of the instructions."));
