@@ -107,7 +107,7 @@ TEST_F(Submit, ARunOnAMountThatForbidsCodeSaysSoAndRecordsNothing) {
   const Undo unmount([&] { umount2(folder.c_str(), MNT_DETACH); });
   ProgramTest::expect_refusal({"run", spec("benchmark: faults"), "--device", "emulator", "--out", "home/run"},
                               "mounted `noexec`");
-  EXPECT_THAT(records("home/run"), IsEmpty());
+  EXPECT_THAT(record_lines("home/run"), IsEmpty());
 }
 
 TEST_F(Submit, AMissingSbatchOrAMistakenOptionIsNamedAndLeavesNothing) {

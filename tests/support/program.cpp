@@ -72,9 +72,11 @@ std::string ProgramTest::spec(const std::string& text) {
 }
 
 std::vector<Record> ProgramTest::records(const std::string& run) {
+  const Result exported = warpsweep({"report", run, "--format", "jsonl"});
   std::vector<Record> all;
-  for (const std::string& line : lines_of(warpsweep({"report", run, "--format", "jsonl"}).out))
-    all.push_back(from_json_text<Record>(line));
+  for (const std::string& line : lines_of(exported.out)) all.push_back(from_json_text<Record>(line));
+  // Status 1 only says that some case is faulty.
+  if (exported.status > 1 || all.empty()) throw std::runtime_error("`" + run + "` gives no records: " + exported.err);
   return all;
 }
 

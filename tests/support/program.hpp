@@ -32,6 +32,7 @@ class ProgramTest : public ::testing::Test {
 
   // Writes spec.yaml, which finds the test plugins, and returns its name.
   std::string spec(const std::string& text);
+  // Throws if the run cannot be read or has no record, so that a loop over its records cannot pass for lack of them.
   std::vector<Record> records(const std::string& run = "run");
   // Every line of the run's record files.
   std::vector<std::string> record_lines(const std::string& run = "run");
