@@ -2,18 +2,8 @@ enable_language(C)
 find_package(GTest 1.11 REQUIRED CONFIG)
 include(GoogleTest)
 
-foreach(name carrying clocked faults features habits landscape types)
-  warpsweep_add_own_plugin(${name} test-plugins tests SOURCE_ENGINE plugins/${name}.cu)
-endforeach()
-
-# Each is built as usual, and again for the source engine alone, as NAME_source in a folder of its own.
-function(warpsweep_add_for_both_engines name)
+foreach(name bugs carrying clocked counted faults features habits idioms landscape spoiled types)
   warpsweep_add_own_plugin(${name} test-plugins tests plugins/${name}.cu)
-  set(WARPSWEEP_HAS_CUDA OFF)
-  warpsweep_add_own_plugin(${name}_source source-plugins tests plugins/${name}.cu)
-endfunction()
-foreach(name bugs counted emulator_speed idioms)
-  warpsweep_add_for_both_engines(${name})
 endforeach()
 
 if(WARPSWEEP_HAS_CUDA)
@@ -29,15 +19,8 @@ endforeach()
 
 warpsweep_add_own_plugin(started test-plugins tests frozen/0.2/started.cu)
 
-# It includes every shipped kernel, so it is built for the emulator alone, as if there were no nvcc.
-function(warpsweep_add_spoiled)
-  set(WARPSWEEP_HAS_CUDA OFF)
-  warpsweep_add_own_plugin(spoiled test-plugins tests plugins/spoiled.cu)
-endfunction()
-warpsweep_add_spoiled()
-
 function(warpsweep_add_twin name folder value)
-  warpsweep_add_own_plugin(${name} ${folder} tests SOURCE_ENGINE plugins/twin.cu)
+  warpsweep_add_own_plugin(${name} ${folder} tests plugins/twin.cu)
   target_compile_definitions(${name} PRIVATE TWIN_NAME="${name}" TWIN_VALUE=${value})
 endfunction()
 warpsweep_add_twin(twin_a test-plugins 1)

@@ -3,7 +3,6 @@
 
 namespace {
 
-#ifdef __CUDACC__
 __global__ void finish_after(uint64_t microseconds, int* done) {
   const auto now = [] {
     uint64_t nanoseconds = 0;
@@ -15,7 +14,6 @@ __global__ void finish_after(uint64_t microseconds, int* done) {
   }
   *done = 1;
 }
-#endif
 
 struct Clocked {
   double milliseconds = 10;
@@ -49,7 +47,6 @@ struct Clocked {
     done = s.output<int>(1);
     s.expect(done, std::vector{1});
   }
-#ifdef __CUDACC__
   void run(cudaStream_t stream) const { finish_after<<<1, 1, 0, stream>>>(uint64_t(1000 * milliseconds), done.data()); }
   void make_stream(ws::Setup& /*s*/) {
     ws::cuda(cudaStreamCreateWithFlags(&own, cudaStreamNonBlocking));
@@ -60,7 +57,6 @@ struct Clocked {
     ws::cuda(cudaStreamWaitEvent(own, forked));
     run(own);
   }
-#endif
 };
 
 }  // namespace

@@ -94,9 +94,6 @@ struct Faults {
     s.variant("reads_on_host", [](Faults& f, Launch& l) {
       if (f.in.data()[0] >= 0) f.good(l);
     });
-#ifndef __CUDACC__
-    s.variant("calls_kernel", [](Faults& f, Launch&) { twice(f.in.data(), f.out.data(), f.n); });
-#endif
 
     s.variant("illegal_address", [](Faults& f, Launch& l) { f.good_then_store(l, nullptr, 0); });
     s.variant("hangs", [](Faults& f, Launch& l) { l.with(1, 1)(spin, f.in.data()); });

@@ -1,13 +1,10 @@
 // What plugins do to their process and their GPU. The kernel is right in every variant but `does_nothing`.
+#include <cooperative_groups.h>
 #include <unistd.h>
 
 #include <cstdio>
 #include <filesystem>
 #include <warpsweep/plugin.cuh>
-
-#ifdef __CUDACC__
-#include <cooperative_groups.h>
-#endif
 
 namespace {
 
@@ -29,12 +26,10 @@ __global__ void number_early(int* out, size_t n, bool waits) {
   for (size_t i = ws::thread_index(); i < n; i += ws::thread_count()) out[i] = int(i);
 }
 
-#ifdef __CUDACC__
 __global__ void number_together(int* out, size_t n) {
   cooperative_groups::this_grid().sync();
   for (size_t i = ws::thread_index(); i < n; i += ws::thread_count()) out[i] = int(i);
 }
-#endif
 
 constexpr bool grid_binds_to_its_sides() {
   ws::Grid grid{2, 3, 4};
@@ -115,7 +110,6 @@ struct Habits {
     s.expect(out, [](size_t i) { return int(i); });
   }
 
-#ifdef __CUDACC__
   static constexpr size_t odd_fetch_bytes = 32;
 
   void run_cooperative(ws::Launch& launch) const { launch.cooperative()(number_together, out.data(), n); }
@@ -145,7 +139,6 @@ struct Habits {
       ws::skip_unless(value.accessPolicyWindow.num_bytes == 0, "a window is left set");
     }
   }
-#endif
 };
 
 }  // namespace

@@ -1,6 +1,5 @@
-// Bugs that only the PTX engine finds, and what it cannot run. A line that it must name carries the variant's name in a
-// comment.
-#ifdef __CUDACC__
+// Bugs in global memory, copies and shuffles, and code that the emulator cannot run. A line that a finding must name
+// carries the variant's name in a comment.
 #include <cooperative_groups.h>
 #include <cooperative_groups/reduce.h>
 #include <cuda_pipeline.h>
@@ -188,4 +187,3 @@ struct Hazards {
 }  // namespace hazards
 
 WARPSWEEP_PLUGIN(hazards::Hazards)
-#endif

@@ -1,5 +1,4 @@
-// Right kernels in today's idioms, with no guard for the emulator. Only nvcc compiles them.
-#ifdef __CUDACC__
+// Right kernels in today's idioms: CUB, cooperative groups, asynchronous copies and tensor cores.
 #include <cub/device/device_scan.cuh>
 
 #include "products.cuh"
@@ -106,4 +105,3 @@ struct Whole : Problem {
 }  // namespace scans
 
 WARPSWEEP_PLUGIN(products::Modern, scans::Segments, scans::Whole)
-#endif

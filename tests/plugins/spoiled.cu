@@ -22,16 +22,17 @@ namespace {
 
 constexpr unsigned size = 1025;
 
+template <class Self>
+void prepare_if_needed(Self& self, ws::Setup& setup) {
+  if constexpr (requires { self.prepare(setup); }) self.prepare(setup);
+}
+
 // `Self::solve(launch, slip)` is right with a slip of 0, and makes the least mistake that it can with 1.
 template <class Self>
 void describe_spoiled(ws::Schema<Self>& s, const std::string& name) {
   s.name("spoiled." + name);
   const auto add = [&](const char* variant, auto run) {
-    s.variant(variant, run)
-        .any_grid([](const Self&, dim3) { return ws::Shape{5}; })
-        .prepare([](Self& self, ws::Setup& setup) {
-          if constexpr (requires { self.prepare(setup); }) self.prepare(setup);
-        });
+    s.variant(variant, run).any_grid([](const Self&, dim3) { return ws::Shape{5}; }).prepare(prepare_if_needed<Self>);
   };
   add("right", [](Self& self, ws::Launch& launch) { self.solve(launch, 0); });
   add("nothing", [](Self& /*self*/, ws::Launch& /*launch*/) {});

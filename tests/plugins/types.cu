@@ -1,4 +1,8 @@
 // Results in narrow reals, vectors and structs, and the tolerances that they are held to.
+#include <cuda_bf16.h>
+#include <cuda_fp16.h>
+#include <cuda_fp8.h>
+
 #include <array>
 #include <atomic>
 #include <cmath>
@@ -6,48 +10,6 @@
 #include <cstring>
 #include <limits>
 #include <warpsweep/plugin.cuh>
-
-#ifdef __CUDACC__
-#include <cuda_bf16.h>
-#include <cuda_fp16.h>
-#include <cuda_fp8.h>
-#else
-// The emulator has no narrow reals, but the sdk knows them by name. These stand in for them, for finite values.
-template <class Bits, int FractionBits>
-struct Narrow {
-  static constexpr int sign_bit = 8 * sizeof(Bits) - 1;
-  static constexpr int least_exponent = 2 - (1 << (sign_bit - FractionBits - 1));
-  Bits bits;
-
-  Narrow() = default;
-  explicit Narrow(double value) {
-    const int exponent = value == 0 ? least_exponent : std::max(std::ilogb(value), least_exponent);
-    const auto digits = int(std::nearbyint(std::ldexp(std::abs(value), FractionBits - exponent)));
-    bits = Bits((int(value < 0) << sign_bit) + ((exponent - least_exponent) << FractionBits) + digits);
-  }
-  explicit operator float() const {
-    const int size = bits & ((1 << sign_bit) - 1);
-    const int steps = std::max((size >> FractionBits) - 1, 0);
-    const float value = std::ldexp(float(size - (steps << FractionBits)), least_exponent + steps - FractionBits);
-    return bits >> sign_bit ? -value : value;
-  }
-};
-struct __half : Narrow<uint16_t, 10> {
-  using Narrow::Narrow;
-};
-struct __nv_bfloat16 : Narrow<uint16_t, 7> {
-  using Narrow::Narrow;
-};
-struct __nv_fp8_e4m3 : Narrow<uint8_t, 3> {
-  using Narrow::Narrow;
-};
-struct __nv_fp8_e5m2 : Narrow<uint8_t, 2> {
-  using Narrow::Narrow;
-};
-struct __half2 {
-  __half x, y;
-};
-#endif
 
 namespace {
 

@@ -14,21 +14,14 @@ std::vector<std::string> cells_of(const std::string& line) {
   return cells;
 }
 
-// Without nvcc, both folders are the source engine's.
-const Words folders_of_both_engines{"test-plugins", "source-plugins"};
-
 class Emulator : public FindingTest {
  protected:
   void expect_finding(const std::string& variant, const std::string& cause) {
-    for (const std::string& folder : folders_of_both_engines) {
-      SCOPED_TRACE(plugin_folder = folder);
-      FindingTest::expect_finding("bugs", variant, cause, Status::wrong);
-    }
+    FindingTest::expect_finding("bugs", variant, cause, Status::wrong);
   }
-  void expect_measured_counts();
 };
 
-void Emulator::expect_measured_counts() {
+TEST_P(Emulator, ItsCountsAreThoseThatAnH100Measured) {
   const std::vector<std::string> rows = lines_of(read_file(installed("share/warpsweep/tests/data/h100_counters.csv")));
   const std::vector<std::string> names = cells_of(rows.front());
   ASSERT_EQ(run("benchmark: counted\nsweep: {row: {from: 0, to: " + std::to_string(rows.size() - 2) + "}}").status, 0);
@@ -52,15 +45,6 @@ void Emulator::expect_measured_counts() {
     }
   }
   EXPECT_EQ(compared, 408U);
-}
-
-TEST_P(Emulator, TheCountsOfBothEnginesAreThoseThatAnH100Measured) {
-  for (const std::string& folder : folders_of_both_engines) {
-    SCOPED_TRACE(plugin_folder = folder);
-    remove_all(scratch.path() / "run");
-    expect_measured_counts();
-  }
-  EXPECT_EQ(records().at(0).outcome.engine, "source");
 }
 
 TEST_P(Emulator, ActiveLanesShowDivergenceAndPartlyFilledWarps) {
@@ -94,11 +78,10 @@ TEST_P(Emulator, ItFindsReadsOfUnwrittenSharedMemory) {
 }
 
 TEST_P(Emulator, ItFindsTheHostTouchingDeviceMemory) {
-  run("benchmark: faults\nsweep: {variant: [reads_on_host, calls_kernel, good]}");
-  EXPECT_THAT(statuses(), ElementsAre("reads_on_host wrong", "calls_kernel wrong", "good ok"));
+  run("benchmark: faults\nsweep: {variant: [reads_on_host, good]}");
+  EXPECT_THAT(statuses(), ElementsAre("reads_on_host wrong", "good ok"));
   EXPECT_THAT(records().at(0).outcome.message,
               AllOf(StartsWith("faults.cu:"), HasSubstr("the host touches input `in`")));
-  EXPECT_THAT(records().at(1).outcome.message, HasSubstr("start a kernel with launch("));
 }
 
 TEST_P(Emulator, ExplainShowsAStoredCase) {
@@ -115,12 +98,8 @@ TEST_P(Emulator, ItFindsDivergentBarriers) {
 }
 
 TEST_P(Emulator, AThreadMayReturnBeforeABarrier) {
-  for (const std::string& folder : folders_of_both_engines) {
-    SCOPED_TRACE(plugin_folder = folder);
-    remove_all(scratch.path() / "run");
-    EXPECT_EQ(run("benchmark: bugs\nsweep: {variant: early_return}").status, 0);
-    EXPECT_EQ(records().at(0).outcome.metric("shared_load_requests"), 2);
-  }
+  EXPECT_EQ(run("benchmark: bugs\nsweep: {variant: early_return}").status, 0);
+  EXPECT_EQ(records().at(0).outcome.metric("shared_load_requests"), 2);
 }
 
 TEST_P(Emulator, ARecordHasCountersAndNeverATime) {

@@ -25,9 +25,9 @@ sweep:
 
 // The rows start at many places in a run of 16 bytes, on both sides, and the last run is whole or not.
 TEST_P(Shipped, EveryTransposeOfSmallElementsIsRight) {
-  const bool was_built_with_nvcc = warpsweep({"list", "transpose"}).out.find("f16") != std::string::npos;
-  const std::string types = was_built_with_nvcc ? "[u8, f16]" : "u8";
-  expect_right("benchmark: transpose\nsweep:\n- {dtype: &types " + types + R"(, rows: [3, 67], cols: [5, 130]}
+  expect_right(R"(benchmark: transpose
+sweep:
+- {dtype: &types [u8, f16], rows: [3, 67], cols: [5, 130]}
 - {dtype: *types, variant: tuned, rows: [33, 34, 64, 255, 288, 515], cols: [33, 128, 129, 130, 259]})",
                {"cuBLAS transposes only"});
 }
@@ -110,10 +110,7 @@ TEST_P(ShippedEmulated, OnlyVariantsThatNeedCublasTheClockOrDeviceLaunchesAreGpu
     const bool needs_clock = record.task == "memory.latency";
     if (record.outcome.status != Status::ok) gpu_only.insert(needs_clock ? record.task : record.which.variant);
   }
-  std::set<std::string> expected{"cublas", "memory.latency", "recursive"};
-  if (records().at(0).outcome.engine == source_engine)
-    expected.insert({"cub", "cub_merge", "cub_radix", "cub_streaming"});
-  EXPECT_EQ(gpu_only, expected);
+  EXPECT_THAT(gpu_only, ElementsAre("cublas", "memory.latency", "recursive"));
 }
 
 TEST_P(ShippedEmulated, EveryExperimentRunsAndEveryClaimThatNeedsNoGpuHolds) {

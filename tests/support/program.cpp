@@ -67,7 +67,7 @@ void ProgramTest::expect_refusal(const Words& arguments, const std::string& mess
 }
 
 std::string ProgramTest::spec(const std::string& text) {
-  scratch.write("spec.yaml", text + "\nplugins: '" + test_plugin(plugin_folder) + "'\n");
+  scratch.write("spec.yaml", text + "\nplugins: '" + test_plugin("test-plugins") + "'\n");
   return "spec.yaml";
 }
 

@@ -38,7 +38,6 @@ class ProgramTest : public ::testing::Test {
   std::vector<std::string> record_lines(const std::string& run = "run");
 
   Scratch scratch;
-  std::string plugin_folder = "test-plugins";    // Where `spec` has the program look.
   std::map<std::string, std::string> variables;  // For the program's environment.
   uint64_t largest_file = 0;                     // In bytes, that it may write. 0 is no limit.
   uint64_t most_memory = 0;

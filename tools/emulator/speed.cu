@@ -3,7 +3,7 @@
 #include <warpsweep/plugin.cuh>
 
 #include "../../plugins/memory/access_kernels.cuh"
-#include "products.cuh"
+#include "../../tests/plugins/products.cuh"
 
 namespace speed {
 

@@ -1,0 +1,3 @@
+# For tools/bench-emulator.
+plugins: speed.cu
+sweep: [{benchmark: speed.add}, {benchmark: speed.tiled}, {benchmark: speed.register_tiled}]
