@@ -1,6 +1,6 @@
-# warpsweep_add_plugin(NAME [GPU_ONLY | SOURCE_ENGINE] source.cu...) builds NAME.so with nvcc, if there is one, and unless
-# GPU_ONLY, NAME.emu.so for the emulator. That holds PTX if there is an nvcc. With none, or with SOURCE_ENGINE, the host's
-# compiler builds it. Definitions and include folders given to the target NAME hold for both.
+# warpsweep_add_plugin(NAME [GPU_ONLY] source.cu...) builds NAME.so for the GPU, and unless GPU_ONLY, NAME.emu.so for the
+# emulator. With WARPSWEEP_CUDA off, it builds only the second. Definitions and include folders given to the target NAME
+# hold for both.
 
 # Plugins are loaded side by side, so each exports its entry point and nothing else.
 function(warpsweep_make_module target file_name)
@@ -12,56 +12,6 @@ function(warpsweep_make_module target file_name)
     CUDA_VISIBILITY_PRESET hidden)
   target_link_libraries(${target} PRIVATE warpsweep::sdk ${CMAKE_DL_LIBS})
   target_link_options(${target} PRIVATE "$<HOST_LINK:LINKER:--version-script=${sdk}/exports.map>")
-endfunction()
-
-# Compiles CUDA sources as C++ that reports every basic block and memory access.
-function(warpsweep_add_traced_objects target)
-  get_target_property(sdk warpsweep::sdk WARPSWEEP_SDK_DIR)
-  # A source file has one language in a folder, so each gets a C++ file that includes it.
-  set(wrappers "")
-  foreach(source ${ARGN})
-    get_filename_component(path ${source} ABSOLUTE)
-    list(LENGTH wrappers number)
-    set(wrapper ${CMAKE_CURRENT_BINARY_DIR}/${target}.${number}.cpp)
-    file(CONFIGURE OUTPUT ${wrapper} CONTENT "#include <cuda_runtime.h>\n#include \"${path}\"\n" @ONLY)
-    list(APPEND wrappers ${wrapper})
-  endforeach()
-  add_library(${target} OBJECT ${wrappers})
-  set_target_properties(${target} PROPERTIES
-    CXX_STANDARD 20 CXX_VISIBILITY_PRESET hidden POSITION_INDEPENDENT_CODE ON INTERPROCEDURAL_OPTIMIZATION OFF)
-  target_include_directories(${target} BEFORE PRIVATE ${sdk}/emulator/include)
-  target_link_libraries(${target} PRIVATE warpsweep::sdk)
-
-  # The runner reads the same flags when it builds a plugin. They turn optimisation off, since that would merge accesses
-  # and move basic blocks out of source order.
-  set(compiler Clang)
-  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
-    set(compiler GNU)
-  endif()
-  file(STRINGS ${sdk}/emulator/${compiler}.flags lines)
-  list(TRANSFORM lines PREPEND "SHELL:")
-  target_compile_options(${target} PRIVATE ${lines})
-endfunction()
-
-# Links traced objects into NAME.emu.so, as the target NAME_emu.
-function(warpsweep_add_emulator_module name objects)
-  get_target_property(sdk warpsweep::sdk WARPSWEEP_SDK_DIR)
-  if(NOT TARGET warpsweep_hooks)
-    add_library(warpsweep_hooks OBJECT ${sdk}/emulator/hooks.cpp)
-    set_target_properties(warpsweep_hooks PROPERTIES CXX_VISIBILITY_PRESET hidden POSITION_INDEPENDENT_CODE ON)
-    target_compile_options(warpsweep_hooks PRIVATE -O2)
-    target_link_libraries(warpsweep_hooks PRIVATE warpsweep::sdk)
-  endif()
-  set(dynamic_shared ${CMAKE_CURRENT_BINARY_DIR}/${name}_dynamic_shared.cpp)
-  add_custom_command(OUTPUT ${dynamic_shared}
-    COMMAND ${CMAKE_COMMAND} -DREADELF=${CMAKE_READELF} "-DOBJECTS=$<TARGET_OBJECTS:${objects}>"
-            -DOUTPUT=${dynamic_shared} -P ${sdk}/emulator/DynamicShared.cmake
-    DEPENDS ${objects} $<TARGET_OBJECTS:${objects}> ${sdk}/emulator/DynamicShared.cmake
-    VERBATIM)
-  add_library(${name}_emu MODULE $<TARGET_OBJECTS:${objects}> $<TARGET_OBJECTS:warpsweep_hooks> ${dynamic_shared})
-  warpsweep_make_module(${name}_emu ${name}.emu)
-  # Only the runner looks for the name of dynamic shared memory, so --gc-sections, which conda sets, would drop it.
-  target_link_options(${name}_emu PRIVATE LINKER:--wrap=memcpy,--wrap=memset,-z,defs,--no-gc-sections)
 endfunction()
 
 # Builds the target NAME's sources again as PTX, and links them with a stand-in for CUDA's runtime, as the target NAME_emu.
@@ -110,35 +60,23 @@ function(warpsweep_list_sources target name)
 endfunction()
 
 function(warpsweep_add_plugin name)
+  # SOURCE_ENGINE is accepted, and changes nothing.
   cmake_parse_arguments(PARSE_ARGV 1 plugin "GPU_ONLY;SOURCE_ENGINE" "" "")
   set(sources ${plugin_UNPARSED_ARGUMENTS})
-  if(WARPSWEEP_HAS_CUDA)
-    add_library(${name} MODULE ${sources})
-    warpsweep_make_module(${name} ${name})
-    set_target_properties(${name} PROPERTIES CUDA_STANDARD 20 CUDA_RUNTIME_LIBRARY Static)
-    # With no build type the host's code, which makes the inputs and references, would not be optimised.
-    target_compile_options(${name} PRIVATE $<$<CONFIG:>:-O2>)
-    set(objects ${name}_traced)
-  elseif(plugin_GPU_ONLY)
-    message(FATAL_ERROR "${name} is GPU_ONLY, and nvcc was not found. Put it on the PATH, and use a new build folder.")
-  else()
-    set(objects ${name})
-  endif()
+  add_library(${name} MODULE ${sources})
+  warpsweep_make_module(${name} ${name})
+  set_target_properties(${name} PROPERTIES CUDA_STANDARD 20 CUDA_RUNTIME_LIBRARY Static)
+  # With no build type the host's code, which makes the inputs and references, would not be optimised.
+  target_compile_options(${name} PRIVATE $<$<CONFIG:>:-O2>)
   if(plugin_GPU_ONLY)
     warpsweep_list_sources(${name} ${name} ${sources})
     return()
   endif()
 
-  if(WARPSWEEP_HAS_CUDA AND NOT plugin_SOURCE_ENGINE)
-    warpsweep_add_ptx_module(${name} ${sources})
-  else()
-    warpsweep_add_traced_objects(${objects} ${sources})
-    warpsweep_add_emulator_module(${name} ${objects})
+  if(NOT WARPSWEEP_CUDA)
+    set_target_properties(${name} PROPERTIES EXCLUDE_FROM_ALL ON)
   endif()
-  if(TARGET ${name}_traced)
-    target_compile_definitions(${objects} PRIVATE $<TARGET_PROPERTY:${name},COMPILE_DEFINITIONS>)
-    target_include_directories(${objects} PRIVATE $<TARGET_PROPERTY:${name},INCLUDE_DIRECTORIES>)
-  endif()
+  warpsweep_add_ptx_module(${name} ${sources})
   if(NOT CMAKE_LIBRARY_OUTPUT_DIRECTORY)
     set_target_properties(${name} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
   endif()

@@ -9,7 +9,7 @@ install(RUNTIME_DEPENDENCY_SET libraries DESTINATION ${WARPSWEEP_LIBRARY_DIR} CO
 
 # One file of each library that is compiled in.
 set(compiled_in ${WARPSWEEP_PLOTLY} ${Boost_CONFIG} ${Eigen3_CONFIG} ${nlohmann_json_CONFIG})
-if(WARPSWEEP_HAS_CUDA)
+if(WARPSWEEP_CUDA)
   find_file(CUB_HEADER cub/cub.cuh HINTS ${CUDAToolkit_INCLUDE_DIRS} PATH_SUFFIXES cccl REQUIRED)
   list(APPEND compiled_in ${CUB_HEADER} $<TARGET_FILE:CUDA::cudart_static>)
 endif()

@@ -64,9 +64,6 @@ warpsweep_add_part(device
   SOURCES device.cpp line_table.cpp memory.cpp
           emulator/block_order.cpp emulator/block_queue.cpp emulator/counting.cpp emulator/emulator_device.cpp
           emulator/engine.cpp emulator/finding.cpp emulator/global_memory.cpp emulator/shared_history.cpp
-          emulator/source/block_runner.cpp emulator/source/fiber.cpp emulator/source/launches.cpp
-          emulator/source/module.cpp emulator/source/shared_memory.cpp emulator/source/variables.cpp
-          emulator/source/warp.cpp
           emulator/host_guard.cpp emulator/ptx_kernels.cpp emulator/ptx/async_copies.cpp emulator/ptx/barriers.cpp
           emulator/ptx/block.cpp emulator/ptx/block_memory.cpp emulator/ptx/call_stack.cpp emulator/ptx/decoder.cpp
           emulator/ptx/global_history.cpp emulator/ptx/instructions/accesses.cpp emulator/ptx/instructions/atomics.cpp
@@ -81,12 +78,12 @@ warpsweep_add_part(device
           emulator/ptx/program.cpp emulator/ptx/slots.cpp emulator/ptx/special_registers.cpp emulator/ptx/symbols.cpp
           emulator/ptx/undefined_values.cpp emulator/ptx/warp.cpp
   PUBLIC warpsweep_ptx warpsweep_system
-  PRIVATE warpsweep_sdk Boost::context ${LIBDW_LIBRARY} ${LIBELF_LIBRARY} ${CMAKE_DL_LIBS})
+  PRIVATE warpsweep_sdk ${LIBDW_LIBRARY} ${LIBELF_LIBRARY} ${CMAKE_DL_LIBS})
 target_include_directories(warpsweep_device SYSTEM PRIVATE ${LIBDW_INCLUDE_DIR})
 # The PTX engine's loops over a warp's lanes must be vectorised, and its arithmetic done exactly as it is written.
 target_compile_options(warpsweep_device PRIVATE
   "$<$<COMPILE_LANGUAGE:CXX>:-ftree-vectorize;-fno-math-errno;-fno-trapping-math;-ffp-contract=off>")
-if(WARPSWEEP_HAS_CUDA)
+if(WARPSWEEP_CUDA)
   target_sources(warpsweep_device PRIVATE
     device/cuda/cuda_device.cpp device/cuda/event_timer.cpp device/cuda/handles.cpp device/cuda/kernels.cu
     device/cuda/counters.cpp device/cuda/nvml.cpp device/cuda/properties.cpp device/cuda/settings.cpp

@@ -6,7 +6,7 @@ foreach(name bugs carrying clocked counted faults features habits idioms landsca
   warpsweep_add_own_plugin(${name} test-plugins tests plugins/${name}.cu)
 endforeach()
 
-if(WARPSWEEP_HAS_CUDA)
+if(WARPSWEEP_CUDA)
   foreach(name hazards modern)
     warpsweep_add_own_plugin(${name} test-plugins tests plugins/${name}.cu)
     set_target_properties(${name} PROPERTIES CUDA_ARCHITECTURES 90)
@@ -47,7 +47,7 @@ warpsweep_add_odd_library(odd_foreign odd-plugins foreign.so plugins/foreign.cpp
 target_compile_definitions(odd_foreign PRIVATE ENTRY_POINT=something_else)
 warpsweep_add_odd_library(odd_later_abi odd-plugins later_abi.so plugins/foreign.cpp)
 target_compile_definitions(odd_later_abi PRIVATE ENTRY_POINT=warpsweep_plugin_v2)
-if(WARPSWEEP_HAS_CUDA)
+if(WARPSWEEP_CUDA)
   warpsweep_add_odd_library(odd_cupti forbidding-cupti libcupti.so.${CUDAToolkit_VERSION_MAJOR} plugins/forbidding_cupti.c)
 endif()
 
@@ -58,7 +58,7 @@ add_executable(warpsweep_tests
   program/discovery_test.cpp program/draft_test.cpp program/emulator_test.cpp program/methods_gpu_test.cpp
   program/explain_gpu_test.cpp program/explain_test.cpp
   program/faults_test.cpp program/frozen_test.cpp program/gpu_test.cpp program/limits_test.cpp program/plugins_test.cpp
-  program/ptx_engine_test.cpp program/records_test.cpp program/reports_test.cpp program/shipped_test.cpp program/slurm_test.cpp
+  program/emulated_idioms_test.cpp program/records_test.cpp program/reports_test.cpp program/shipped_test.cpp program/slurm_test.cpp
   program/searching_test.cpp program/source_plugin_test.cpp program/submit_test.cpp program/types_test.cpp
   support/fixtures.cpp support/instructions.cpp support/program.cpp
   unit/array_test.cpp unit/build_test.cpp unit/repeatability_test.cpp unit/turns_test.cpp unit/winners_test.cpp
@@ -87,7 +87,7 @@ add_test(NAME Building.APartCannotIncludeOneThatItDoesNotLink
   COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -M "-I$<JOIN:$<TARGET_PROPERTY:warpsweep_report,INCLUDE_DIRECTORIES>,;-I>"
           -include plan/plan.hpp -include store/run.hpp -x c++ /dev/null COMMAND_EXPAND_LISTS)
 set_tests_properties(Building.APartCannotIncludeOneThatItDoesNotLink PROPERTIES PASS_REGULAR_EXPRESSION "error: .?store/run.hpp")
-add_test(NAME Sdk.AMistakeGivesOneShortError COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/mistakes_test.sh ${CMAKE_CXX_COMPILER})
+add_test(NAME Sdk.AMistakeGivesOneShortError COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/mistakes_test.sh ${CMAKE_CUDA_COMPILER})
 add_test(NAME Installed.ANewPluginRunsFromTheTarball
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/installed_test.sh tarball ${PROJECT_BINARY_DIR})
 add_test(NAME Installed.ANewPluginRunsFromAFreshClone

@@ -1,10 +1,9 @@
 #!/usr/bin/env bash
-# Each mistake in plugins/mistakes.cu gives the compiler in $1 one error, which says what is right, in a few lines.
+# Each mistake in plugins/mistakes.cu gives the nvcc in $1 one error, which says what is right, in a few lines.
 set -euo pipefail
 cd "$(dirname "$0")"
-sdk=../core/sdk
 compile() {
-  "$compiler" -x c++ -fsyntax-only -w -I $sdk/include -I $sdk/emulator/include "$@" plugins/mistakes.cu 2>&1
+  "$compiler" -ptx -o /dev/null -w -I ../core/sdk/include "$@" plugins/mistakes.cu 2>&1
 }
 expect_error() {
   local said

@@ -3,7 +3,7 @@
 
 cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit 2
 
-build_packages=(g++ cmake ninja-build libboost-dev libboost-context-dev libboost-program-options-dev libdw-dev
+build_packages=(g++ cmake ninja-build libboost-dev libboost-program-options-dev libdw-dev
   libeigen3-dev libfmt-dev libsimdjson-dev libyaml-cpp-dev nlohmann-json3-dev python3-plotly)
 
 # Installs whichever of these Debian packages are missing. With no apt, it names them and goes on.

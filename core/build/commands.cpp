@@ -19,19 +19,17 @@ namespace {
 
 using Words = std::vector<std::string>;
 
-// `variable` is the one that CMake reads too.
-std::string compiler_path(const char* variable, const std::string& name, const std::string& advice) {
-  const std::string asked = environment(variable);
-  std::string path = find_program(asked.empty() ? name : asked);
+// CUDACXX is the variable that CMake reads too.
+std::string nvcc() {
+  const std::string asked = environment("CUDACXX");
+  std::string path = find_program(asked.empty() ? "nvcc" : asked);
   if (!path.empty()) return path;
-  if (!asked.empty())
-    throw NoCompiler(fmt::format("{} names {}, which is no program on {}", variable, asked, host_name()));
-  throw NoCompiler(fmt::format("the source must be compiled, and there is no {} on the PATH of {}; {}, or set {}", name,
-                               host_name(), advice, variable));
+  if (!asked.empty()) throw NoCompiler(fmt::format("CUDACXX names {}, which is no program on {}", asked, host_name()));
+  throw NoCompiler(
+      fmt::format("the source must be compiled, and there is no nvcc on the PATH of {}; add the CUDA Toolkit's bin "
+                  "folder, load its module, or set CUDACXX",
+                  host_name()));
 }
-
-std::string nvcc() { return compiler_path("CUDACXX", "nvcc", "add the CUDA Toolkit's bin folder, load its module"); }
-std::string host_compiler() { return compiler_path("CXX", "c++", "install g++ or clang"); }
 
 std::string sdk_file(const std::string& path) { return "prefix/lib/cmake/warpsweep/" + path; }
 
@@ -45,33 +43,17 @@ Words runtime_sources() {
   return files;
 }
 
-std::string tracing_flags_file() {
-  static const bool is_clang = run_program({host_compiler(), "--version"}).out.find("clang") != std::string::npos;
-  return sdk_file(is_clang ? "emulator/Clang.flags" : "emulator/GNU.flags");
-}
-
 // nvcc also takes a comma for the start of another macro.
 bool is_defined_in_file(const std::string& flag) {
   return flag.starts_with("-D") && (!is_plain_word(flag) || contains(flag, ','));
 }
 
-bool is_for_any_compiler(const std::string& flag) {
-  return std::ranges::any_of(std::array{"-D", "-U", "-I", "-isystem=", "-include="},
-                             [&](const char* start) { return flag.starts_with(start); });
-}
-
 void add(Words& words, const Words& more) { words.insert(words.end(), more.begin(), more.end()); }
 
-void add_source_flags(Words& words, const Source& source, Target target) {
+void add_source_flags(Words& words, const Source& source) {
   for (size_t i = 0; i < source.include_folders.size(); ++i) words.push_back("-I" + include_link(i));
   for (const std::string& flag : source.flags) {
-    if (flag.starts_with(architecture_flag) || is_defined_in_file(flag)) continue;
-    if (target != Target::traced_plugin) {
-      words.push_back(flag);
-    } else if (is_for_any_compiler(flag)) {
-      add(words, flag.starts_with("-i") ? Words{flag.substr(0, flag.find('=')), flag.substr(flag.find('=') + 1)}
-                                        : Words{flag});
-    }
+    if (!flag.starts_with(architecture_flag) && !is_defined_in_file(flag)) words.push_back(flag);
   }
 }
 
@@ -81,7 +63,7 @@ Words compiler_words(const Recipe& recipe) {
     if (recipe.keeps_ptx) words.emplace_back("--keep");
     return words;
   }
-  if (recipe.target == Target::ptx_plugin) {
+  if (recipe.target == Target::emulator_plugin) {
     return {nvcc(),
             "-c",
             "-std=c++20",
@@ -93,36 +75,17 @@ Words compiler_words(const Recipe& recipe) {
             "-o",
             object_file};
   }
-  if (recipe.target == Target::plugin) {
-    return {nvcc(),
-            "-shared",
-            "-std=c++20",
-            "-O2",
-            "-lineinfo",
-            "-Xcompiler=-fPIC,-fvisibility=hidden",
-            "-Xlinker=--version-script=" + sdk_file("exports.map"),
-            "-Iprefix/include",
-            fmt::format("-gencode=arch=compute_{0},code=sm_{0}", recipe.architecture.substr(3)),
-            "-o",
-            binary_file};
-  }
-  return {host_compiler(), "-c", "-x", "c++", "-std=c++20", "-fPIC", "-fvisibility=hidden", "@" + tracing_flags_file(),
-          // So that findings name the user's own files.
-          fmt::format("-fdebug-prefix-map={}={}/", tree_folder, recipe.source->root),
-          "-I" + sdk_file("emulator/include"), "-Iprefix/include", "-o", object_file};
-}
-
-// As emulator/DynamicShared.cmake does: each `extern __shared__` array is an undefined thread-local symbol, and all of
-// them become names of one buffer.
-std::string dynamic_shared_text(const std::string& object) {
-  std::string labels;
-  for (const std::string& name : ObjectFile(object).undefined_thread_locals()) {
-    if (!contains(std::array{"threadIdx", "blockIdx", "blockDim", "gridDim"}, name) && !name.starts_with("_ZSt"))
-      labels += fmt::format(".globl {0}\n.hidden {0}\n{0}:\n", name);
-  }
-  if (labels.empty()) return "";
-  return "asm(R\"(\n.pushsection .tbss,\"awT\",%nobits\n.balign 65536\n" + labels +
-         ".size ws_dynamic_shared, 262144\nws_dynamic_shared: .zero 262144\n.popsection\n)\");\n";
+  return {nvcc(),
+          "-shared",
+          "-std=c++20",
+          "-O2",
+          "-lineinfo",
+          "-Xcompiler=-fPIC,-fvisibility=hidden",
+          "-Xlinker=--version-script=" + sdk_file("exports.map"),
+          "-Iprefix/include",
+          fmt::format("-gencode=arch=compute_{0},code=sm_{0}", recipe.architecture.substr(3)),
+          "-o",
+          binary_file};
 }
 
 // As emulator/MissingCalls.cmake does.
@@ -161,8 +124,6 @@ Words ptx_link_command(const Source& source) {
 
 }  // namespace
 
-bool has_nvcc() { return !environment("CUDACXX").empty() || !find_program("nvcc").empty(); }
-
 std::string main_file(const Recipe& recipe) {
   return recipe.source && language_of(*recipe.source) == Language::ptx ? "main.ptx" : "main.cu";
 }
@@ -196,38 +157,19 @@ Words compile_command(const Recipe& recipe) {
     words.push_back(fmt::format("-Xcompiler=-MD,-MF,{}", dependency_file));
   }
   words.push_back(main_file(recipe));
-  if (recipe.source) add_source_flags(words, *recipe.source, recipe.target);
+  if (recipe.source) add_source_flags(words, *recipe.source);
   return words;
 }
 
-std::string definitions_text(const Recipe& recipe, const std::string& object) {
-  return recipe.target == Target::ptx_plugin ? missing_calls_text(object) : dynamic_shared_text(object);
-}
+std::string definitions_text(const std::string& object) { return missing_calls_text(object); }
 
 Words link_command(const Recipe& recipe) {
-  if (recipe.target == Target::ptx_plugin) return ptx_link_command(*recipe.source);
-  if (recipe.target != Target::traced_plugin) return {};
-  return {host_compiler(),
-          "-shared",
-          "-std=c++20",
-          "-O2",
-          "-fPIC",
-          "-fvisibility=hidden",
-          "-Iprefix/include",
-          object_file,
-          sdk_file("emulator/hooks.cpp"),
-          definitions_file,
-          "-ldl",
-          "-o",
-          binary_file,
-          "-Wl,--wrap=memcpy,--wrap=memset,-z,defs,--no-gc-sections,--version-script=" + sdk_file("exports.map")};
+  return recipe.target == Target::emulator_plugin ? ptx_link_command(*recipe.source) : Words{};
 }
 
 Words unlisted_files(const Recipe& recipe) {
   if (recipe.target == Target::cubin) return {};
   if (recipe.target == Target::plugin) return {sdk_file("exports.map")};
-  if (recipe.target == Target::traced_plugin)
-    return {sdk_file("exports.map"), sdk_file("emulator/hooks.cpp"), tracing_flags_file()};
   Words files = runtime_sources();
   for (const char* file : {"exports.map", ptx_flags_file, cuda_calls_file, "emulator/runtime/state.hpp"})
     files.push_back(sdk_file(file));

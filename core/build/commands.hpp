@@ -20,11 +20,9 @@ std::string main_text(const Recipe& recipe);
 std::vector<std::string> compile_command(const Recipe& recipe);
 // For an emulator's plugin: the source of `definitions_file`, which has what that object leaves undefined, and the
 // command that then makes the binary. For any other, the command is empty.
-std::string definitions_text(const Recipe& recipe, const std::string& object);
+std::string definitions_text(const std::string& object);
 std::vector<std::string> link_command(const Recipe& recipe);
 constexpr const char* object_file = "plugin.o";
-
-bool has_nvcc();
 
 // The files of the sdk that the commands read, and the compiler does not list.
 std::vector<std::string> unlisted_files(const Recipe& recipe);

@@ -40,15 +40,14 @@ class BuildFolder {
 std::string tools_behind(std::vector<std::string> command, const Recipe& recipe) {
   const BuildFolder folder;
   write_file(main_file(recipe), "");
-  const bool is_nvcc = recipe.target != Target::traced_plugin;
-  command.emplace_back(is_nvcc ? "--dryrun" : "--version");
+  command.emplace_back("--dryrun");
   const ProgramResult result = BuildFolder::run(command);
   if (!result.succeeded) {
     throw UserError(fmt::format("{} cannot build for {} with these flags: {}", command.front(),
                                 recipe.architecture.empty() ? "the emulator" : recipe.architecture,
                                 trimmed(result.err + result.out)));
   }
-  std::string text = is_nvcc ? BuildFolder::run({command.front(), "--version"}).out : "";
+  std::string text = BuildFolder::run({command.front(), "--version"}).out;
   static const std::regex temporary_name("tmpxft_[0-9a-f_]+");
   for (const std::string& line : split(result.err + result.out, "\n")) {
     if (!line.starts_with("#$ PATH=") && !line.starts_with("#$ LD_LIBRARY_PATH="))
@@ -119,7 +118,7 @@ Compiled Compiler::compile(const Recipe& recipe) {
   ProgramResult result = BuildFolder::run(quicker);
   if (!result.succeeded && quicker != command) result = BuildFolder::run(command);
   if (result.succeeded && !link.empty()) {
-    write_file(definitions_file, definitions_text(recipe, read_file(object_file)));
+    write_file(definitions_file, definitions_text(read_file(object_file)));
     result = BuildFolder::run(link);
   }
   if (result.succeeded)

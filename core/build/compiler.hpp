@@ -15,7 +15,7 @@ struct Compiled {
   std::optional<std::vector<std::string>> system_headers;
 };
 
-// There is no nvcc, or no C++ compiler.
+// There is no nvcc.
 class NoCompiler : public UserError {
  public:
   using UserError::UserError;

@@ -145,12 +145,4 @@ std::vector<std::string> ObjectFile::undefined_symbols() const {
   return names;
 }
 
-std::vector<std::string> ObjectFile::undefined_thread_locals() const {
-  std::vector<std::string> names;
-  for (const Symbol& symbol : symbols()) {
-    if (symbol.type() == STT_TLS && symbol.entry.st_shndx == SHN_UNDEF) names.push_back(symbol.name);
-  }
-  return names;
-}
-
 }  // namespace warpsweep

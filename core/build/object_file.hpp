@@ -32,7 +32,6 @@ class ObjectFile {
   // The symbol whose address the variable starts with. Empty if there is none.
   [[nodiscard]] std::string pointed_to_by(const std::string& variable) const;
   [[nodiscard]] std::vector<std::string> undefined_symbols() const;
-  [[nodiscard]] std::vector<std::string> undefined_thread_locals() const;
 
  private:
   struct Section;

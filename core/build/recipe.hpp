@@ -9,8 +9,7 @@
 
 namespace warpsweep {
 
-// The last two are plugins for the emulator's engines.
-enum class Target { cubin, plugin, ptx_plugin, traced_plugin };
+enum class Target { cubin, plugin, emulator_plugin };
 
 struct Recipe {
   std::shared_ptr<const Source> source;  // Null for one that is all `generated`.

@@ -41,11 +41,6 @@ struct DeviceVariable {
   Region region;
 };
 
-struct WrittenVariable {
-  DeviceVariable variable;
-  std::vector<std::byte> before;  // The first write.
-};
-
 // Sees each access of a kernel, as a GPU cannot.
 class Tracer {
  public:
@@ -53,14 +48,10 @@ class Tracer {
   [[nodiscard]] virtual const ws_emulator* services() const = 0;
   // Kernels may touch this part of an allocation, until it is freed. Findings call it `label`.
   virtual void expose(const Region& region, const std::string& label, uint64_t element_bytes, BufferUse use) = 0;
-  // For the actions that follow. It is for a plugin that holds PTX, whose host code does not report its own accesses.
-  virtual void guard_device_memory(bool on) = 0;
   // A launch whose pace shows that it would take longer is stopped early.
   virtual void limit_launches_to(double seconds) = 0;
   // Of the launches since the last call.
   virtual Trace take_trace() = 0;
-  // Those that kernels have written to since the last call.
-  virtual std::vector<WrittenVariable> take_written_variables() = 0;
 };
 
 struct KernelLaunch {

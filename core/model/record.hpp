@@ -26,9 +26,6 @@ inline bool is_fault(Status status) { return status > Status::skipped; }
 // Why the emulator skips a variant that it cannot run. It is also how ABI 1 and run format 1 mark such a case.
 constexpr const char* gpu_only_message = "GPU only";
 
-constexpr const char* source_engine = "source";
-constexpr const char* ptx_engine = "ptx";
-
 constexpr const char* shared_gpu_warning =
     "another process is using this GPU, which disturbs the time; see `nvidia-smi`";
 
@@ -78,7 +75,7 @@ struct Outcome {
   bool is_ungated = false;      // The host's delays are in the samples.
   bool was_gpu_shared = false;  // So is another process's work.
   Timeline timeline;
-  std::string engine;            // The emulator's: `source_engine` or `ptx_engine`.
+  std::string engine;            // "ptx" on the emulator. A stored run may have "source".
   std::vector<Access> accesses;  // From the emulator, or with a profile.
   std::optional<Profile> profile;
 

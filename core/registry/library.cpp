@@ -35,6 +35,20 @@ boost::dll::shared_library& load_for_good(const std::filesystem::path& file) {
   return library;
 }
 
+void require_features(const std::vector<std::string>& features, DeviceKind kind) {
+  for (const std::string& feature : features) {
+    if (feature == "abi_1.1" || feature == ptx_feature) continue;
+    if (feature == device_kind_names.at(static_cast<size_t>(kind))) continue;
+    if (contains(device_kind_names, feature))
+      throw std::runtime_error("a build for the emulator, and no other, must be named NAME.emu.so");
+    throw std::runtime_error(fmt::format(
+        "it requires `{}`, which this warpsweep lacks; upgrade warpsweep, or rebuild the plugin with its sdk",
+        feature));
+  }
+  if (kind == DeviceKind::emulator && !contains(features, ptx_feature))
+    throw std::runtime_error("it holds no PTX, which is all that the emulator runs; rebuild it with nvcc and this sdk");
+}
+
 ws_plugin read_plugin(const std::filesystem::path& file, DeviceKind kind) {
   require_whole_library(file);
   const boost::dll::shared_library& library = load_for_good(file);
@@ -54,16 +68,7 @@ ws_plugin read_plugin(const std::filesystem::path& file, DeviceKind kind) {
   const ws_plugin* table = library.get<decltype(warpsweep_plugin_v1)>(entry_point)(&reason);
   if (table == nullptr) throw std::runtime_error("it could not describe itself: " + text_of(reason));
   const ws_plugin plugin = read_sized(table);
-  for (uint64_t i = 0; i < plugin.feature_count; ++i) {
-    const std::string feature = text_of(plugin.features[i]);
-    if (feature == "abi_1.1" || feature == ptx_feature) continue;
-    if (feature == device_kind_names.at(static_cast<size_t>(kind))) continue;
-    if (contains(device_kind_names, feature))
-      throw std::runtime_error("a build for the emulator, and no other, must be named NAME.emu.so");
-    throw std::runtime_error(fmt::format(
-        "it requires `{}`, which this warpsweep lacks; upgrade warpsweep, or rebuild the plugin with its sdk",
-        feature));
-  }
+  require_features({plugin.features, plugin.features + plugin.feature_count}, kind);
   return plugin;
 }
 
@@ -119,7 +124,6 @@ Library::Library(const std::filesystem::path& file, DeviceKind kind) {
   try {
     const ws_plugin plugin = read_plugin(file, kind);
     built_for_ = text_of(plugin.built_for);
-    for (uint64_t i = 0; i < plugin.feature_count; ++i) holds_ptx_ |= text_of(plugin.features[i]) == ptx_feature;
     for (uint32_t i = 0; i < plugin.benchmark_count; ++i) tables_.push_back(read_sized(plugin.benchmarks[i]));
     benchmarks_ = describe_benchmarks(tables_);
   } catch (const std::runtime_error& error) {

@@ -49,8 +49,6 @@ class Library {
 
   [[nodiscard]] const std::vector<Benchmark>& benchmarks() const { return benchmarks_; }
   [[nodiscard]] const std::string& built_for() const { return built_for_; }
-  // Whether it is for the emulator's PTX engine.
-  [[nodiscard]] bool holds_ptx() const { return holds_ptx_; }
   [[nodiscard]] BoundCase bind(const Case& which) const;
 
  private:
@@ -59,7 +57,6 @@ class Library {
   std::vector<ws_benchmark> tables_;
   std::vector<Benchmark> benchmarks_;
   std::string built_for_;
-  bool holds_ptx_ = false;
 };
 
 }  // namespace warpsweep

@@ -59,8 +59,7 @@ std::string explanation_summary(const Outcome& outcome) {
 }
 
 std::string explanation_caveat(const Outcome& outcome) {
-  if (outcome.engine == source_engine)
-    return "These count the source as written. Built with nvcc, a plugin is counted as it was compiled.";
+  if (outcome.engine == "source") return "These count the source as written. A new run counts it as it was compiled.";
   if (!outcome.profile) return "";
   if (std::ranges::all_of(outcome.profile->lines, [](const LineProfile& line) { return line.stalls.empty(); }))
     return "The profiler took no sample of where its warps wait.";

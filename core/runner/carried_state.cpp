@@ -39,9 +39,7 @@ CarriedState::CarriedState(Device& device, const Scope& scope) : device_(&device
                          [](const Buffer* buffer) { return with_blank(buffer->region()); });
   const std::vector<Difference> differences = device.compare(comparisons);
   for (size_t i = 0; i < scratch.size(); ++i) add_scratch(*scratch[i], differences[i].first);
-  for (const DeviceVariable& variable : scope.variables())
-    watch(label_of(variable), variable.region, true, variable.region.data);
-  if (Tracer* tracer = device.tracer()) tracer->take_written_variables();  // What `prepare` wrote is no launch's.
+  for (const DeviceVariable& variable : scope.variables()) watch(label_of(variable), variable.region, true);
 }
 
 void CarriedState::add_scratch(const Buffer& buffer, std::optional<uint64_t> first_written) {
@@ -60,10 +58,10 @@ void CarriedState::add_scratch(const Buffer& buffer, std::optional<uint64_t> fir
   for (const Region& part : {region.part(0, start), region.part(end, region.size - end)}) {
     if (part.size > 0) blank_.push_back({&buffer, part});
   }
-  watch(buffer.spec().label, region.part(start, end - start), false, region.data + start);
+  watch(buffer.spec().label, region.part(start, end - start), false);
 }
 
-Allocation CarriedState::copy_of(const Region& region, const std::byte* contents) const {
+Allocation CarriedState::copy_of(const Region& region) const {
   Allocation copy;
   try {
     copy = device_->allocate(space_of_copies(region.space), region.size + 1);
@@ -71,23 +69,12 @@ Allocation CarriedState::copy_of(const Region& region, const std::byte* contents
     if (ended.status() != Status::skipped) throw;
     return {};
   }
-  device_->copy({copy.get(), region.size, region.space}, contents);
+  device_->copy({copy.get(), region.size, region.space}, region.data);
   return copy;
 }
 
-void CarriedState::watch(const std::string& label, const Region& region, bool is_variable, const std::byte* contents) {
-  if (Allocation copy = copy_of(region, contents))
-    prepared_.push_back({label, region, is_variable, std::move(copy), {}});
-}
-
-void CarriedState::watch_written_variables() {
-  Tracer* tracer = device_->tracer();
-  if (tracer == nullptr) return;
-  for (const WrittenVariable& written : tracer->take_written_variables()) {
-    const Region& region = written.variable.region;
-    if (std::ranges::none_of(prepared_, [&](const Prepared& one) { return one.region.data == region.data; }))
-      watch(label_of(written.variable), region, true, written.before.data());
-  }
+void CarriedState::watch(const std::string& label, const Region& region, bool is_variable) {
+  if (Allocation copy = copy_of(region)) prepared_.push_back({label, region, is_variable, std::move(copy), {}});
 }
 
 std::vector<Difference> CarriedState::compare_prepared(bool with_latest) const {
@@ -101,23 +88,21 @@ std::vector<Difference> CarriedState::compare_prepared(bool with_latest) const {
 }
 
 bool CarriedState::note_first_launch() {
-  watch_written_variables();
   const std::vector<Difference> differences = compare_prepared(false);
   for (size_t i = 0; i < prepared_.size(); ++i) {
     const Region& region = prepared_[i].region;
-    if (differs(differences[i])) prepared_[i].after_first_launch = copy_of(region, region.data);
+    if (differs(differences[i])) prepared_[i].after_first_launch = copy_of(region);
   }
   return has_changed();
 }
 
 void CarriedState::note_second_launch() {
-  watch_written_variables();
   const std::vector<Difference> differences = compare_prepared(true);
   is_settled_ = std::ranges::none_of(differences, differs);
   for (size_t i = 0; i < prepared_.size(); ++i) {
     Prepared& one = prepared_[i];
     if (!differs(differences[i]) || !one.after_first_launch) continue;
-    one.after_second_launch = copy_of(one.region, one.region.data);
+    one.after_second_launch = copy_of(one.region);
     if (!one.after_second_launch) one.after_first_launch.reset();
   }
 }
@@ -158,7 +143,6 @@ void CarriedState::nudge(bool upward, bool spares_flags) const {
 }
 
 bool CarriedState::restore_variables() {
-  watch_written_variables();
   std::erase_if(prepared_, [](const Prepared& one) { return !one.is_variable; });
   restore_if_settled();
   return std::ranges::none_of(compare_prepared(false), differs);

@@ -54,10 +54,9 @@ class CarriedState {
   };
 
   // Null if there is no room for it.
-  [[nodiscard]] Allocation copy_of(const Region& region, const std::byte* contents) const;
-  void watch(const std::string& label, const Region& region, bool is_variable, const std::byte* contents);
+  [[nodiscard]] Allocation copy_of(const Region& region) const;
+  void watch(const std::string& label, const Region& region, bool is_variable);
   void add_scratch(const Buffer& buffer, std::optional<uint64_t> first_written);
-  void watch_written_variables();
   // Each of `prepared_` against its first copy, or its latest.
   [[nodiscard]] std::vector<Difference> compare_prepared(bool with_latest) const;
 

@@ -15,10 +15,6 @@ BoundCase Programs::bind(const Case& which) {
   return {program->table, described->benchmark, which};
 }
 
-const char* Programs::engine_for(const Case& which) {
-  return recipes_.described(*which.problem) != nullptr || library_for(which).holds_ptx() ? ptx_engine : source_engine;
-}
-
 bool Programs::holds_too_many() const {
   constexpr size_t most_built_plugins = 32;
   return libraries_.size() >= run_->manifest().plugins.size() + most_built_plugins;

@@ -17,8 +17,6 @@ class Programs {
   BoundCase bind(const Case& which);
   // Of a plugin that has been bound, for a message.
   std::string built_for(const Case& which) { return library_for(which).built_for(); }
-  // Of a case that has been bound: the engine that the emulator runs it on.
-  const char* engine_for(const Case& which);
   // A plugin cannot be unloaded, and a sweep over macros has one for each configuration.
   [[nodiscard]] bool holds_too_many() const;
 

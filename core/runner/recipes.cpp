@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "build/commands.hpp"
 #include "described/call_code.hpp"
 #include "described/expected.hpp"
 #include "described/launch.hpp"
@@ -14,9 +13,7 @@ namespace warpsweep {
 
 Recipe plugin_recipe(std::shared_ptr<const Source> source, std::vector<MacroValue> macros,
                      const std::string& architecture) {
-  const Target target = !architecture.empty() ? Target::plugin
-                        : has_nvcc()          ? Target::ptx_plugin
-                                              : Target::traced_plugin;
+  const Target target = architecture.empty() ? Target::emulator_plugin : Target::plugin;
   return {std::move(source), target, architecture, std::move(macros)};
 }
 

@@ -1,7 +1,6 @@
 // cuBLAS, as a peer. The library is opened when a case needs it, so that a plugin loads without it.
 #pragma once
 
-#ifdef __CUDACC__
 #include <cublas_v2.h>
 #include <dlfcn.h>
 
@@ -59,4 +58,3 @@ class Cublas {
 };
 
 }  // namespace common
-#endif

@@ -1,14 +1,11 @@
 // memory.access: what the pattern of a warp's addresses costs.
 #pragma once
 
+#include <cub/device/device_transform.cuh>
 #include <warpsweep/plugin.cuh>
 
 #include "access_kernels.cuh"
 #include "access_tuned.cuh"
-
-#ifdef __CUDACC__
-#include <cub/device/device_transform.cuh>
-#endif
 
 namespace memory {
 
@@ -42,7 +39,7 @@ struct Access {
         .prepare(&Self::expect_broadcast);
     s.variant("grid_stride", &Self::run<add_grid_stride<T>>, "a loop, so that any grid will do");
     s.variant("tuned", &Self::run_tuned, "16 bytes a thread, fetched by bulk copies").own_shape();
-    s.variant("cub", WARPSWEEP_NEEDS_NVCC(&Self::run_cub), "CUB's device transform").own_shape();
+    s.variant("cub", &Self::run_cub, "CUB's device transform").own_shape();
   }
 
   void setup(ws::Setup& s) {
@@ -80,12 +77,10 @@ struct Access {
                                                                               sum.data(), n);
   }
 
-#ifdef __CUDACC__
   void run_cub(ws::Launch& launch) {
     const auto inputs = ::cuda::std::make_tuple(a.data(), b.data());
     ws::cuda(cub::DeviceTransform::Transform(inputs, sum.data(), int64_t(n), ::cuda::std::plus<T>{}, launch.stream));
   }
-#endif
 };
 
 }  // namespace memory

@@ -60,7 +60,6 @@ struct Latency {
 
   [[nodiscard]] Walk walk() const { return {chain.data(), lines(), loads, end.data(), cycles.data()}; }
 
-#ifdef __CUDACC__
   static constexpr unsigned warming_threads = 1024;
   cudaTextureObject_t texture = 0;
 
@@ -97,7 +96,6 @@ struct Latency {
     no_memory.lines = 0;
     launch.with(1, 1)(chase_arithmetic, no_memory, 1);
   }
-#endif
 };
 
 }  // namespace memory

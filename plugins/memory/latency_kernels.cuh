@@ -17,7 +17,6 @@ struct Walk {
   long long* cycles;
 };
 
-#ifdef __CUDACC__
 // The whole block first reads each link, so that the caches hold what they can. Then one thread walks.
 template <class Next>
 __device__ void follow(const Walk& walk, Next next) {
@@ -72,6 +71,5 @@ static __global__ void chase_local(Walk walk) {
 static __global__ void chase_arithmetic(Walk walk, unsigned factor) {
   follow(walk, [&](unsigned value) { return value * factor + 2; });
 }
-#endif
 
 }  // namespace memory

@@ -117,12 +117,10 @@ struct Reuse {
     (this->*best.run)(launch);
   }
 
-#ifdef __CUDACC__
   std::optional<common::Cublas<float>> cublas;
   void open_cublas(ws::Setup& s) { cublas.emplace(s.launch().stream); }
   void close_cublas() { cublas.reset(); }
   void run_cublas(ws::Launch& /*launch*/) { cublas->multiply(a.data(), b.data(), c.data(), int(n)); }
-#endif
 };
 
 }  // namespace memory

@@ -1,14 +1,11 @@
 // quicksort.scan: an inclusive prefix sum.
 #pragma once
 
+#include <cub/device/device_scan.cuh>
 #include <warpsweep/plugin.cuh>
 
 #include "scan_hierarchical.cuh"
 #include "scan_tuned.cuh"
-
-#ifdef __CUDACC__
-#include <cub/device/device_scan.cuh>
-#endif
 
 namespace quicksort {
 
@@ -25,7 +22,7 @@ struct Scan {
         .covers(&Scan::shape)
         .prepare(&Scan::prepare_hierarchical);
     s.variant("tuned", &Scan::run_tuned, "one pass").own_shape().prepare(&Scan::prepare_tuned);
-    s.library("cub", WARPSWEEP_NEEDS_NVCC(&Scan::call_cub), "CUB's device scan");
+    s.library("cub", &Scan::call_cub, "CUB's device scan");
   }
 
   // The answer comes first. The differences of random numbers are as random, and sum to them modulo 2^32.
@@ -44,11 +41,9 @@ struct Scan {
   void prepare_tuned(ws::Setup& s) { tuned.prepare(s, n); }
   void run_tuned(ws::Launch& launch) const { tuned(launch, in.data(), out.data(), n); }
 
-#ifdef __CUDACC__
   cudaError_t call_cub(void* workspace, size_t& bytes, cudaStream_t stream) const {
     return cub::DeviceScan::InclusiveSum(workspace, bytes, in.data(), out.data(), uint32_t(n), stream);
   }
-#endif
 };
 
 }  // namespace quicksort

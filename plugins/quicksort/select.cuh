@@ -2,16 +2,13 @@
 #pragma once
 
 #include <array>
+#include <cub/device/device_select.cuh>
 #include <utility>
 #include <vector>
 #include <warpsweep/plugin.cuh>
 
 #include "select_steps.cuh"
 #include "select_tuned.cuh"
-
-#ifdef __CUDACC__
-#include <cub/device/device_select.cuh>
-#endif
 
 namespace quicksort {
 
@@ -30,7 +27,7 @@ struct Select {
         .covers(&Select::shape)
         .prepare(&Select::prepare_steps);
     s.variant("tuned", &Select::run_tuned, "the three steps fused").own_shape().prepare(&Select::prepare_tuned);
-    s.library("cub", WARPSWEEP_NEEDS_NVCC(&Select::call_cub), "CUB's device select");
+    s.library("cub", &Select::call_cub, "CUB's device select");
   }
 
   [[nodiscard]] unsigned pivot() const { return unsigned((1 - keep) * UINT32_MAX); }
@@ -69,7 +66,6 @@ struct Select {
   void prepare_tuned(ws::Setup& s) { tuned.prepare(s, n); }
   void run_tuned(ws::Launch& launch) const { tuned(launch, task()); }
 
-#ifdef __CUDACC__
   struct Above {
     unsigned pivot;
     __device__ bool operator()(unsigned key) const { return key > pivot; }
@@ -78,7 +74,6 @@ struct Select {
     return cub::DeviceSelect::If(workspace, bytes, keys.data(), kept.data(), count.data(), int64_t(n), Above{pivot()},
                                  stream);
   }
-#endif
 };
 
 }  // namespace quicksort

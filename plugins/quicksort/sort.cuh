@@ -1,17 +1,14 @@
 // quicksort.sort, as a ladder: sort_recursive.cu, then sort_levels.cuh, then sort_tuned.cuh.
 #pragma once
 
+#include <cub/device/device_merge_sort.cuh>
+#include <cub/device/device_radix_sort.cuh>
 #include <warpsweep/plugin.cuh>
 
 #include "sort_keys.cuh"
 #include "sort_levels.cuh"
 #include "sort_recursive.cuh"
 #include "sort_tuned.cuh"
-
-#ifdef __CUDACC__
-#include <cub/device/device_merge_sort.cuh>
-#include <cub/device/device_radix_sort.cuh>
-#endif
 
 namespace quicksort {
 
@@ -44,8 +41,8 @@ struct Sort {
         .knob(ways)
         .prepare(&Self::prepare_tuned)
         .timeline();
-    s.library("cub_merge", WARPSWEEP_NEEDS_NVCC(&Self::call_cub_merge), "CUB's merge sort, which also compares");
-    s.library("cub_radix", WARPSWEEP_NEEDS_NVCC(&Self::call_cub_radix), "CUB's radix sort, which reads the keys' bits");
+    s.library("cub_merge", &Self::call_cub_merge, "CUB's merge sort, which also compares");
+    s.library("cub_radix", &Self::call_cub_radix, "CUB's radix sort, which reads the keys' bits");
   }
 
   void setup(ws::Setup& s) {
@@ -65,7 +62,6 @@ struct Sort {
   void prepare_tuned(ws::Setup& s) { tuned.prepare(s, in.data(), out.data(), n, ways); }
   void run_tuned(ws::Launch& launch) const { tuned(launch); }
 
-#ifdef __CUDACC__
   void run_recursive(ws::Launch& launch) const { sort_recursively(launch, in.data(), out.data(), spare.data(), n); }
 
   cudaError_t call_cub_merge(void* workspace, size_t& bytes, cudaStream_t stream) const {
@@ -75,7 +71,6 @@ struct Sort {
   cudaError_t call_cub_radix(void* workspace, size_t& bytes, cudaStream_t stream) const {
     return cub::DeviceRadixSort::SortKeys(workspace, bytes, in.data(), out.data(), n, 0, 8 * sizeof(T), stream);
   }
-#endif
 };
 
 }  // namespace quicksort

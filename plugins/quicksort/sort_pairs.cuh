@@ -1,16 +1,13 @@
 // quicksort.sort_pairs: the sort, with a value for each key. Pairs with equal keys may come out in any order.
 #pragma once
 
+#include <cub/device/device_merge_sort.cuh>
+#include <cub/device/device_radix_sort.cuh>
 #include <string>
 #include <warpsweep/plugin.cuh>
 
 #include "sort_keys.cuh"
 #include "sort_tuned.cuh"
-
-#ifdef __CUDACC__
-#include <cub/device/device_merge_sort.cuh>
-#include <cub/device/device_radix_sort.cuh>
-#endif
 
 namespace quicksort {
 
@@ -48,8 +45,8 @@ struct SortPairs {
         .knob(ways)
         .prepare(&Self::prepare_tuned)
         .timeline();
-    s.library("cub_merge", WARPSWEEP_NEEDS_NVCC(&Self::call_cub_merge), "CUB's merge sort, which is stable");
-    s.library("cub_radix", WARPSWEEP_NEEDS_NVCC(&Self::call_cub_radix), "CUB's radix sort, which is stable");
+    s.library("cub_merge", &Self::call_cub_merge, "CUB's merge sort, which is stable");
+    s.library("cub_radix", &Self::call_cub_radix, "CUB's radix sort, which is stable");
   }
 
   void setup(ws::Setup& s) {
@@ -76,7 +73,6 @@ struct SortPairs {
   void prepare_tuned(ws::Setup& s) { tuned.prepare(s, {keys_in.data(), values_in.data()}, out(), n, ways); }
   void run_tuned(ws::Launch& launch) const { tuned(launch); }
 
-#ifdef __CUDACC__
   cudaError_t call_cub_merge(void* workspace, size_t& bytes, cudaStream_t stream) const {
     return cub::DeviceMergeSort::SortPairsCopy(workspace, bytes, keys_in.data(), values_in.data(), keys_out.data(),
                                                values_out.data(), n, ::cuda::std::less<unsigned>{}, stream);
@@ -85,7 +81,6 @@ struct SortPairs {
     return cub::DeviceRadixSort::SortPairs(workspace, bytes, keys_in.data(), keys_out.data(), values_in.data(),
                                            values_out.data(), n, 0, 32, stream);
   }
-#endif
 };
 
 }  // namespace quicksort

@@ -5,7 +5,6 @@
 #include "pivot.cuh"
 #include "sort_recursive.cuh"
 
-#ifdef __CUDACC__
 namespace quicksort {
 
 // The device holds 2048 pending launches, and a launch beyond that fails. This depth makes at most 2046 in all.
@@ -74,4 +73,3 @@ template void sort_recursively(const ws::Launch&, const uint64_t*, uint64_t*, ui
 template void sort_recursively(const ws::Launch&, const float*, float*, float*, unsigned);
 
 }  // namespace quicksort
-#endif

@@ -3,6 +3,8 @@
 
 #include <bit>
 #include <cmath>
+#include <cub/device/device_reduce.cuh>
+#include <cub/iterator/cache_modified_input_iterator.cuh>
 #include <limits>
 #include <numeric>
 #include <utility>
@@ -12,11 +14,6 @@
 #include "shuffles.cuh"
 #include "trees.cuh"
 #include "tuned.cuh"
-
-#ifdef __CUDACC__
-#include <cub/device/device_reduce.cuh>
-#include <cub/iterator/cache_modified_input_iterator.cuh>
-#endif
 
 namespace reduction {
 
@@ -44,8 +41,8 @@ struct Sum {
     s.variant("tuned", &Self::run_tuned, "one launch, the same bits on every run")
         .own_shape()
         .prepare(&Self::prepare_tuned);
-    s.library("cub", WARPSWEEP_NEEDS_NVCC(&Self::call_cub), "CUB's device sum");
-    s.library("cub_streaming", WARPSWEEP_NEEDS_NVCC(&Self::call_cub_streaming),
+    s.library("cub", &Self::call_cub, "CUB's device sum");
+    s.library("cub_streaming", &Self::call_cub_streaming,
               "the same with streaming loads, which spare a cold cache's written lines");
   }
 
@@ -113,7 +110,6 @@ struct Sum {
   void prepare_tuned(ws::Setup& s) { tuned.prepare(s, n); }
   void run_tuned(ws::Launch& launch) { tuned(launch, in, total.data()); }
 
-#ifdef __CUDACC__
   // CUB is faster with a 32-bit count, where that will do.
   cudaError_t call_cub(void* workspace, size_t& bytes, cudaStream_t stream) {
     if (n > UINT32_MAX) return cub::DeviceReduce::Sum(workspace, bytes, in.data(), total.data(), n, stream);
@@ -123,7 +119,6 @@ struct Sum {
     const cub::CacheModifiedInputIterator<cub::LOAD_CS, T> streaming(in.data());
     return cub::DeviceReduce::Sum(workspace, bytes, streaming, total.data(), n, stream);
   }
-#endif
 };
 
 }  // namespace reduction

@@ -87,7 +87,6 @@ struct Transpose {
   void run_tuned(ws::Launch& launch) { launch_tuned(launch, in.data(), out.data(), rows, cols); }
   void run_memcpy(ws::Launch& launch) { launch.copy(out, in); }
 
-#ifdef __CUDACC__
   static constexpr bool has_cublas = std::is_floating_point_v<T>;
   std::optional<common::Cublas<std::conditional_t<has_cublas, T, float>>> cublas;
   void open_cublas(ws::Setup& s) {
@@ -98,7 +97,6 @@ struct Transpose {
   void run_cublas(ws::Launch& /*launch*/) {
     if constexpr (has_cublas) cublas->transpose(in.data(), out.data(), int(rows), int(cols));
   }
-#endif
 };
 
 }  // namespace transpose

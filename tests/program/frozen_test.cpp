@@ -1,4 +1,6 @@
 // What was written against, or stored by, a released version goes on working.
+#include <warpsweep/emulator_abi.h>
+
 #include <nlohmann/json.hpp>
 #include <regex>
 
@@ -6,6 +8,11 @@
 #include "model/text.hpp"
 #include "support/program.hpp"
 #include "system/program.hpp"
+
+namespace released {
+#undef WARPSWEEP_EMULATOR_ABI_H
+#include "frozen/0.2/include/warpsweep/emulator_abi.h"
+}  // namespace released
 
 namespace warpsweep::test {
 namespace {
@@ -51,26 +58,52 @@ std::string bare_declarations(const fs::path& header) {
 TEST_P(Frozen, TheAbiHasOnlyGrownAtTheEndsOfItsStructs) {
   const std::regex declaration(
       R"(typedef struct \w+ \{[^}]*;|typedef [^;{]*;|WS_\w+ = \d+\b|#define [^;]*;|const ws_plugin\* \w+\([^;]*;)");
-  for (const auto& [release, expected] : {std::pair{"0.1/", 61U}, std::pair{"0.2/", 69U}}) {
-    size_t count = 0;
-    for (const std::string header : {"include/warpsweep/abi.h", "include/warpsweep/emulator_abi.h"}) {
-      const std::string then = bare_declarations(frozen(release + header));
-      const std::string now = bare_declarations(installed(header));
-      for (std::sregex_iterator found(then.begin(), then.end(), declaration); found != std::sregex_iterator();
-           ++found, ++count)
-        EXPECT_NE(now.find(found->str()), std::string::npos) << found->str();
-    }
-    EXPECT_EQ(count, expected);
-  }
+  const std::string then = bare_declarations(frozen("0.2/include/warpsweep/abi.h"));
+  const std::string now = bare_declarations(installed("include/warpsweep/abi.h"));
+  size_t count = 0;
+  for (std::sregex_iterator found(then.begin(), then.end(), declaration); found != std::sregex_iterator();
+       ++found, ++count)
+    EXPECT_NE(now.find(found->str()), std::string::npos) << found->str();
+  EXPECT_EQ(count, 55U);
+}
+
+#define EXPECT_SAME_FIELD(type, field)                               \
+  EXPECT_EQ(offsetof(type, field), offsetof(released::type, field)); \
+  EXPECT_EQ(sizeof(type::field), sizeof(released::type::field))
+
+TEST_P(Frozen, WhatAPluginWithPtxUsesOfTheEmulatorHasNotMoved) {
+  EXPECT_SAME_FIELD(ws_ptx_symbol, ptx);
+  EXPECT_SAME_FIELD(ws_ptx_symbol, ptx_bytes);
+  EXPECT_SAME_FIELD(ws_ptx_symbol, name);
+  EXPECT_SAME_FIELD(ws_ptx_launch, is_cooperative);
+  EXPECT_SAME_FIELD(ws_ptx_launch, grid);
+  EXPECT_SAME_FIELD(ws_ptx_launch, block);
+  EXPECT_SAME_FIELD(ws_ptx_launch, shared_bytes);
+  EXPECT_SAME_FIELD(ws_ptx_launch, kernel);
+  EXPECT_SAME_FIELD(ws_ptx_launch, stream);
+  EXPECT_SAME_FIELD(ws_ptx_launch, arguments);
+  EXPECT_SAME_FIELD(ws_emulator, self);
+  EXPECT_SAME_FIELD(ws_emulator, allocate);
+  EXPECT_SAME_FIELD(ws_emulator, release);
+  EXPECT_SAME_FIELD(ws_emulator, launch_ptx);
+  EXPECT_SAME_FIELD(ws_emulator, kernel_facts);
+  EXPECT_SAME_FIELD(ws_emulator, find_variable);
+  EXPECT_SAME_FIELD(ws_emulator, allocate_on_device);
+  EXPECT_SAME_FIELD(ws_emulator, memory_space);
+  EXPECT_SAME_FIELD(ws_emulator, with_device_memory);
+  EXPECT_SAME_FIELD(ws_emulator, order);
+  EXPECT_SAME_FIELD(ws_emulator, refuse);
 }
 
 TEST_P(Frozen, APluginBuiltOnTheOldHeadersIsRunCountedAndChecked) {
-  for (const std::string plugin : {"doubling.emu.so", "doubling_ptx.emu.so"}) {
-    remove_all(scratch.path() / "run");
-    run("benchmark: doubling\nsweep: {n: 1000, factor: [2, 3]}", {"--plugins", test_plugin("odd-plugins/" + plugin)});
-    ASSERT_THAT(statuses(), ElementsAre("only ok", "only wrong")) << plugin;
-    EXPECT_EQ(records().front().outcome.metric("load_sectors"), 1000 * 4 / 32);
-  }
+  run("benchmark: doubling\nsweep: {n: 1000, factor: [2, 3]}",
+      {"--plugins", test_plugin("odd-plugins/doubling_ptx.emu.so")});
+  ASSERT_THAT(statuses(), ElementsAre("only ok", "only wrong"));
+  EXPECT_EQ(records().front().outcome.metric("load_sectors"), 1000 * 4 / 32);
+}
+
+TEST_P(Frozen, APluginWithNoPtxIsRefusedAndToldToBeRebuilt) {
+  expect_refusal({"list", "--plugins", test_plugin("odd-plugins/doubling.emu.so")}, "rebuild it with nvcc");
 }
 
 TEST_P(Frozen, TheOldExamplesStillBuildAndRun) {

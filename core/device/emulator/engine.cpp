@@ -35,16 +35,6 @@ bool Engine::keeping_failure(const Action& call) noexcept {
 Engine::Engine() {
   services_.size = sizeof services_;
   services_.self = this;
-  services_.launch = [](void* self, const ws_emulated_launch* given) -> ws_status {
-    ws_emulated_launch launch{};
-    std::memcpy(&launch, given, std::min<size_t>(given->size, sizeof launch));
-    Engine& engine = engine_at(self);
-    return engine.keeping_failure(
-               [&] { engine.source_.run(launch, engine.memory_, engine.most_launch_seconds_, engine.trace_); })
-               ? WS_OK
-               : WS_FAILED;
-  };
-  // The source engine's cudaMallocHost and cudaMalloc both come here, so the host may touch it.
   services_.allocate = [](void* self, uint64_t bytes) {
     return engine_at(self).allocate_for_plugin(bytes, MemoryKind::pinned);
   };
@@ -53,18 +43,6 @@ Engine::Engine() {
     engine_at(self).plugin_allocations_.erase(data);
   };
   offer_ptx_services(services_);
-  BlockRunner::offer_kernel_services(services_,
-                                     [this](const void* pc, uintptr_t address) { check_host_access(pc, address); });
-}
-
-void Engine::check_host_access(const void* pc, uintptr_t address) {
-  const std::string* label = memory_.device_buffer_at(address);
-  if (label == nullptr) return;
-  const std::lock_guard lock(host_finding_);
-  keeping_failure([&] {
-    const Module& module = source_.module_of(pc);
-    throw CaseEnded(Status::wrong, module.line_of(module.offset_of(pc)).text() + ": " + host_access_text(*label));
-  });
 }
 
 Allocation Engine::allocate(uint64_t bytes) {
@@ -95,7 +73,7 @@ void* Engine::allocate_for_plugin(uint64_t bytes, MemoryKind space) noexcept {
 void Engine::run(const Action& action) {
   history().forget();
   try {
-    const Undo raised = is_guarded_ ? guard_.raise() : Undo();
+    const Undo raised = guard_.raise();
     action();
   } catch (const CaseEnded&) {
     rethrow_failure();

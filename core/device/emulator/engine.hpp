@@ -6,14 +6,12 @@
 #include <cmath>
 #include <exception>
 #include <map>
-#include <mutex>
 #include <utility>
 
 #include "device/device.hpp"
 #include "device/emulator/host_guard.hpp"
 #include "device/emulator/ptx/launches.hpp"
 #include "device/emulator/ptx/program.hpp"
-#include "device/emulator/source/launches.hpp"
 
 namespace warpsweep::emulator {
 
@@ -27,10 +25,8 @@ class Engine final : public Tracer {
   void expose(const Region& region, const std::string& label, uint64_t element_bytes, BufferUse use) override {
     memory_.add(region, label, element_bytes, use);
   }
-  void guard_device_memory(bool on) override { is_guarded_ = on; }
   void limit_launches_to(double seconds) override { most_launch_seconds_ = seconds; }
   Trace take_trace() override { return std::exchange(trace_, {}); }
-  std::vector<WrittenVariable> take_written_variables() override { return source_.take_written_variables(); }
 
   // Throws CaseEnded, as skipped, if it is too large to emulate.
   Allocation allocate(uint64_t bytes);
@@ -52,22 +48,18 @@ class Engine final : public Tracer {
   HostGuard& guard() { return guard_; }
 
  private:
-  void check_host_access(const void* pc, uintptr_t address);
   void rethrow_failure();
 
   ws_emulator services_{};
   GlobalMemory memory_;
   uint64_t allocated_bytes_ = 0;
   std::map<void*, Allocation> plugin_allocations_;
-  SourceLaunches source_;
   ptx::PtxLaunches ptx_{memory_};
   std::map<const char*, ptx::Program> programs_;
   HostGuard guard_{memory_};
-  bool is_guarded_ = false;
   double most_launch_seconds_ = HUGE_VAL;
   Trace trace_;
   std::exception_ptr failure_;
-  std::mutex host_finding_;
 };
 
 }  // namespace warpsweep::emulator

@@ -47,11 +47,4 @@ std::string divergent_barrier_text(unsigned thread, unsigned other_thread) {
   return fmt::format("a divergent barrier: thread {} waits here, and thread {} at", thread, other_thread);
 }
 
-std::string host_access_text(const std::string& buffer) {
-  return fmt::format(
-      "the host touches {}, which is device memory; use its `initial` values or launch.read(), and start a kernel "
-      "with launch(kernel, ...)",
-      buffer);
-}
-
 }  // namespace warpsweep::emulator

@@ -13,7 +13,7 @@ constexpr unsigned warp_size = 32;
 constexpr unsigned most_block_threads = 1024;
 constexpr uint64_t most_shared_bytes = 227 << 10;
 
-// A place in a kernel's code. Its engine knows which source line that is.
+// A place in a kernel's code. A LineFinder gives its source line.
 using CodeOffset = uint32_t;
 
 struct SourceLine {
@@ -38,13 +38,12 @@ struct Finding {
 // "a read", "a write" or "an atomic".
 const char* access_text(AccessKind kind);
 
-// The findings that both engines make, other than races.
+// The messages of findings other than races.
 std::string misaligned_text(AccessKind kind, uint64_t bytes, uint64_t address);
 std::string shared_overrun_text(AccessKind kind, int64_t offset, uint64_t array_bytes, bool is_dynamic);
 std::string unwritten_text(AccessKind kind, unsigned thread);
 std::string left_out_of_mask_text(unsigned thread);
 std::string stranded_text(unsigned thread);
 std::string divergent_barrier_text(unsigned thread, unsigned other_thread);
-std::string host_access_text(const std::string& buffer);
 
 }  // namespace warpsweep::emulator

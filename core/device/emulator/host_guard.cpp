@@ -1,11 +1,12 @@
 #include "device/emulator/host_guard.hpp"
 
 #include <dlfcn.h>
+#include <elfutils/libdwfl.h>
 #include <execinfo.h>
+#include <link.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "device/emulator/source/module.hpp"
 #include "model/record.hpp"
 
 namespace warpsweep::emulator {
@@ -13,12 +14,29 @@ namespace {
 
 HostGuard* raised_guard = nullptr;
 
-// One that the runner has built is loaded from memory.
-bool is_in_plugin(const void* code) {
-  Dl_info found{};
-  if (dladdr(code, &found) == 0) return false;
-  const std::string_view file = found.dli_fname;
-  return file.ends_with(".emu.so") || file.starts_with("/proc/self/fd/");
+// Debug information is read only from the plugin's own file. The standard search could go to a debuginfod server.
+int no_separate_debug_file(Dwfl_Module* /*module*/, void** /*data*/, const char* /*name*/, Dwarf_Addr /*base*/,
+                           const char* /*file*/, const char* /*link*/, GElf_Word /*checksum*/, char** /*found*/) {
+  return -1;
+}
+
+// The source line of a host instruction. Empty if the instruction is no plugin's, or the plugin has no line numbers.
+std::optional<SourceLine> plugin_line_of(const void* instruction) {
+  Dl_info symbol{};
+  link_map* library = nullptr;
+  if (dladdr1(instruction, &symbol, reinterpret_cast<void**>(&library), RTLD_DL_LINKMAP) == 0) return {};
+  const std::string_view path = symbol.dli_fname;
+  const bool is_loaded_from_memory = path.starts_with("/proc/self/fd/");  // As a plugin that the runner built is.
+  if (!path.ends_with(".emu.so") && !is_loaded_from_memory) return {};
+
+  static const Dwfl_Callbacks callbacks{nullptr, no_separate_debug_file, nullptr, nullptr};
+  const std::unique_ptr<Dwfl, void (*)(Dwfl*)> session(dwfl_begin(&callbacks), dwfl_end);
+  Dwfl_Module* module = dwfl_report_elf(session.get(), library->l_name, library->l_name, -1, library->l_addr, true);
+  dwfl_report_end(session.get(), nullptr, nullptr);
+  int line = 0;
+  const char* file = dwfl_lineinfo(dwfl_module_getsrc(module, reinterpret_cast<uintptr_t>(instruction)), nullptr, &line,
+                                   nullptr, nullptr, nullptr);
+  return file != nullptr ? std::optional(SourceLine{file, line}) : std::nullopt;
 }
 
 }  // namespace
@@ -73,13 +91,12 @@ Undo HostGuard::lower() {
 
 void HostGuard::require_untouched() {
   if (!is_touched_.exchange(false)) return;
-  std::string place;
+  std::optional<SourceLine> place;
   for (const void* caller : std::exchange(callers_, {})) {
-    if (!place.empty() || !is_in_plugin(caller)) continue;
-    const Module plugin(caller);
-    place = plugin.line_of(plugin.offset_of(caller) + 1).text() + ": ";
+    if (!place) place = plugin_line_of(caller);
   }
-  throw CaseEnded(Status::wrong, place + host_access_text(touched_buffer_));
+  throw CaseEnded(Status::wrong, (place ? place->text() + ": " : "") + "the host touches " + touched_buffer_ +
+                                     ", which is device memory; use its `initial` values or launch.read()");
 }
 
 }  // namespace warpsweep::emulator

@@ -10,16 +10,11 @@
 #include "sdk/packs.cuh"
 #include "sdk/threads.cuh"
 
-// Each wraps a function where a variant or its hooks name it. A build without nvcc never sees the code, and skips the
-// variant as GPU only. The first is for what the emulator can run if nvcc builds it (<<<>>>, CUB, inline PTX), and the
-// second for what it never should (cuBLAS, textures, the clock).
-#ifdef __CUDACC__
-#define WARPSWEEP_NEEDS_NVCC(...) __VA_ARGS__
+// Wraps a function, where a variant or its hooks name it, so that the emulator skips the variant without trying it.
+// It suits code that uses cuBLAS, textures or the clock.
 #define WARPSWEEP_GPU_ONLY(...) ::ws::detail::gpu_only(__VA_ARGS__)
-#else
-#define WARPSWEEP_NEEDS_NVCC(...) ::ws::detail::gpu_only(nullptr)
-#define WARPSWEEP_GPU_ONLY(...) ::ws::detail::gpu_only(nullptr)
-#endif
+// Changes nothing, since nvcc builds every plugin.
+#define WARPSWEEP_NEEDS_NVCC(...) __VA_ARGS__
 
 // Exports the benchmark types that it lists. Use it once in a plugin.
 #define WARPSWEEP_PLUGIN(...)                                                          \

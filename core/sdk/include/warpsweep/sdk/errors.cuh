@@ -50,14 +50,12 @@ inline void cuda(cudaError_t error) {
   cudaGetLastError();  // Or the next case would be blamed for it.
   const std::string text = cudaGetErrorString(error);
   if (error == cudaErrorMemoryAllocation) throw Skip(text);
-#ifndef WARPSWEEP_EMULATOR
   if (error == cudaErrorCooperativeLaunchTooLarge) {
     const std::string& known = detail::cooperative_limit_text();
     throw Skip(known.empty() ? "a cooperative grid is above the limit of blocks that can run at once" : known);
   }
   if (error == cudaErrorInvalidClusterSize)
     throw Skip("the grid is no multiple of the cluster, or the cluster is above its limit");
-#endif
   if (error == cudaErrorNoKernelImageForDevice || error == cudaErrorUnsupportedPtxVersion ||
       error == cudaErrorInsufficientDriver) {
     throw Error(WS_UNUSABLE, text);

@@ -17,11 +17,7 @@
 
 namespace ws::detail {
 
-#ifdef WARPSWEEP_EMULATOR
-constexpr std::array features{"emulator", "abi_1.1"};
-constexpr const char* built_for = "the emulator";
-inline void use_device(const ws_device& device) { ws_emulator_table = device.emulator; }
-#elif defined(WARPSWEEP_PTX_ENGINE)
+#ifdef WARPSWEEP_PTX_ENGINE
 constexpr std::array features{"emulator", "abi_1.1", "ptx_engine"};
 constexpr const char* built_for = "the emulator";
 extern "C" void ws_use_emulator(const ws_device* device);

@@ -25,25 +25,6 @@ inline std::string shape_text(dim3 shape) {
   return text;
 }
 
-#ifdef WARPSWEEP_EMULATOR
-// Its blocks run one after another, so they cannot wait for each other.
-struct GroupAttributes {
-  GroupAttributes(const Grouping& grouping, cudaLaunchConfig_t& /*config*/) {
-    skip_unless(!grouping.is_cooperative && !grouping.is_clustered(), "GPU only");
-  }
-};
-
-template <class Kernel>
-bool can_wait_for_last_kernel(Kernel /*kernel*/) {
-  return false;
-}
-
-template <class Kernel>
-void require_groups_fit(Kernel /*kernel*/, const cudaFuncAttributes& /*attributes*/, const Grouping& grouping,
-                        cudaLaunchConfig_t config, const ws_device& /*device*/, int /*blocks_per_sm*/) {
-  const GroupAttributes refused(grouping, config);
-}
-#else
 // Adds the grouping to a launch's configuration, which then points into this.
 struct GroupAttributes {
   GroupAttributes(const Grouping& grouping, cudaLaunchConfig_t& config) {
@@ -116,6 +97,5 @@ void require_groups_fit(Kernel kernel, const cudaFuncAttributes& attributes, con
   skip_unless(!grouping.is_cooperative, too_large);
   cooperative_limit_text() = too_large;
 }
-#endif
 
 }  // namespace ws::detail

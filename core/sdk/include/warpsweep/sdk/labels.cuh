@@ -5,11 +5,6 @@
 
 namespace ws::detail {
 
-#ifdef WARPSWEEP_EMULATOR
-// The emulator takes no timeline.
-inline const char* kernel_label(const void* /*kernel*/) { return "kernel"; }
-inline const char* copy_label(const void* /*to*/, const void* /*from*/) { return "copy"; }
-#else
 inline const char* kernel_label(const void* kernel) {
   const char* name = nullptr;
   cuda(cudaFuncGetName(&name, kernel));
@@ -26,6 +21,5 @@ inline const char* copy_label(const void* to, const void* from) {
   if (is_on_device(to) == is_on_device(from)) return "copy";
   return is_on_device(to) ? "copy to device" : "copy to host";
 }
-#endif
 
 }  // namespace ws::detail

@@ -1,5 +1,5 @@
 // Tells the runner where the plugin's __device__ variables are, so that no launch can ride on what an earlier one left
-// in them. The emulator finds them by itself. Nothing here is for authors.
+// in them. Nothing here is for authors.
 #pragma once
 
 #include <string_view>
@@ -21,9 +21,6 @@ __attribute__((visibility("hidden"))) inline std::vector<DeviceVariable>& device
   return all;
 }
 
-#ifndef __CUDACC__
-inline void declare_variables(const ws_setup& /*runner*/) {}
-#else
 inline void declare_variables(const ws_setup& runner) {
   for (const auto& [symbol, name, bytes] : device_variables()) {
     void* data = nullptr;
@@ -34,13 +31,12 @@ inline void declare_variables(const ws_setup& runner) {
     }
   }
 }
-#endif
 
 }  // namespace ws::detail
 
 // CUDA cannot list a module's variables. But nvcc ends each source file with a call to __cudaRegisterVar for each of
 // them, so that name is given to a function here, which takes a note and calls the runtime's own.
-#if defined(__CUDACC__) && !defined(__CUDA_ARCH__)
+#ifndef __CUDA_ARCH__
 extern "C" {
 void __cudaRegisterVar(void**, char*, char*, const char*, int, size_t, int, int) asm("ws_note_variable");
 void ws_register_variable(void**, char*, char*, const char*, int, size_t, int, int) asm("__cudaRegisterVar");

@@ -1,4 +1,4 @@
-// What only the emulator's PTX engine runs and finds.
+// What the emulator runs and finds in kernels that use today's idioms: CUB, asynchronous copies, tensor cores, PTX.
 #include "model/text.hpp"
 #include "support/findings.hpp"
 
@@ -25,13 +25,8 @@ void expect_count(const Record& emulated, const std::string& name, double on_gpu
       << variant << " " << name;
 }
 
-class PtxEngine : public FindingTest {
+class EmulatedIdioms : public FindingTest {
  protected:
-  void SetUp() override {
-    if (!std::filesystem::exists(test_plugin("test-plugins/modern.emu.so"))) GTEST_SKIP() << "this test needs nvcc";
-    FindingTest::SetUp();
-  }
-
   void expect_hazard(const std::string& variant, const std::string& cause, Status status = Status::wrong) {
     expect_finding("hazards", variant, cause, status);
   }
@@ -43,7 +38,7 @@ class PtxEngine : public FindingTest {
   }
 };
 
-TEST_P(PtxEngine, ItVerifiesKernelsInTodaysIdiomsAndFindsNothingInThem) {
+TEST_P(EmulatedIdioms, ItVerifiesKernelsInTodaysIdiomsAndFindsNothingInThem) {
   const Result result = run(modern_sweep);
   EXPECT_THAT(records(), SizeIs(23));
   for (const Record& record : records()) {
@@ -54,7 +49,7 @@ TEST_P(PtxEngine, ItVerifiesKernelsInTodaysIdiomsAndFindsNothingInThem) {
 }
 
 // The file is what `--counters` read on an H100 80GB HBM3, with CUDA 13.0.
-TEST_P(PtxEngine, ItsCountsInTodaysIdiomsAreThoseThatAnH100Measured) {
+TEST_P(EmulatedIdioms, ItsCountsInTodaysIdiomsAreThoseThatAnH100Measured) {
   run(modern_sweep);
   const Words rows = lines_of(read_file(installed("share/warpsweep/tests/data/h100_modern_counters.csv")));
   const Words names = split(rows.front(), ",");
@@ -68,7 +63,7 @@ TEST_P(PtxEngine, ItsCountsInTodaysIdiomsAreThoseThatAnH100Measured) {
   }
 }
 
-TEST_P(PtxEngine, ItFindsRacesInGlobalMemory) {
+TEST_P(EmulatedIdioms, ItFindsRacesInGlobalMemory) {
   expect_hazard("plain_histogram", "a race in global memory, on element");
   expect_hazard("shift_in_place", "a write by thread 0 of block 1 here and a read by thread 63 of block 0");
   expect_hazard("zeroed_too_late", "nothing orders an atomic");
@@ -76,29 +71,29 @@ TEST_P(PtxEngine, ItFindsRacesInGlobalMemory) {
   expect_hazard("unordered_streams", "a kernel on another stream");
 }
 
-TEST_P(PtxEngine, ItFindsACopyThatIsReadTooEarly) {
+TEST_P(EmulatedIdioms, ItFindsACopyThatIsReadTooEarly) {
   expect_hazard("copy_not_waited_for", "an asynchronous copy that nothing has waited for");
   expect_hazard("copy_of_another_thread", "a race in shared memory");
 }
 
-TEST_P(PtxEngine, ItFindsAShuffleFromAnAbsentLaneAnOverrunOfALocalArrayAndTheHostTouchingDeviceMemory) {
+TEST_P(EmulatedIdioms, ItFindsAShuffleFromAnAbsentLaneAnOverrunOfALocalArrayAndTheHostTouchingDeviceMemory) {
   expect_hazard("absent_lane", "a shuffle reads a lane that is absent");
   expect_hazard("local_overrun", "a write outside the local arrays of thread 8");
   expect_hazard("reads_on_host", "the host touches inout `data`");
 }
 
-TEST_P(PtxEngine, WhatOnlyLooksLikeABugIsNone) {
+TEST_P(EmulatedIdioms, WhatOnlyLooksLikeABugIsNone) {
   run("benchmark: hazards\nsweep: {variant: [same_flag, absent_lane_unused, clock_not_reached, largest_by_swaps, "
       "tile_of_two_warps, long_division]}");
   EXPECT_THAT(statuses(), AllOf(SizeIs(6), Each(::testing::EndsWith(" ok"))));
 }
 
-TEST_P(PtxEngine, AnAssertionOrATrapFailsTheCase) {
+TEST_P(EmulatedIdioms, AnAssertionOrATrapFailsTheCase) {
   expect_hazard("assertion", "the assertion `data[threadIdx.x] < 3` failed, in thread 3 of block 0", Status::failed);
   expect_hazard("not_cooperative", "unless the launch is cooperative", Status::failed);
 }
 
-TEST_P(PtxEngine, WhatItLacksIsSkippedByNameAndLine) {
+TEST_P(EmulatedIdioms, WhatItLacksIsSkippedByNameAndLine) {
   expect_hazard("reads_clock", "cannot run a read of the clock", Status::skipped);
   expect_hazard("fetches_texture", "cannot run the instruction `tex.1d", Status::skipped);
   remove_all(scratch.path() / "run");
@@ -106,7 +101,7 @@ TEST_P(PtxEngine, WhatItLacksIsSkippedByNameAndLine) {
   EXPECT_EQ(records().at(0).outcome.message, "the emulator cannot run a call to `cudaGraphCreate`");
 }
 
-TEST_P(PtxEngine, ExplainSaysWhichCountsAreEstimates) {
+TEST_P(EmulatedIdioms, ExplainSaysWhichCountsAreEstimates) {
   run("benchmark: modern.product\nsweep: {variant: tiled}");
   // Each of 128 warps reads two rows of 32 in fours, and two columns one by one.
   EXPECT_EQ(records().at(0).outcome.metric("shared_load_requests"), 128 * 2 * (8 + 32));
@@ -116,7 +111,7 @@ TEST_P(PtxEngine, ExplainSaysWhichCountsAreEstimates) {
 }
 
 // With two roundings the result would be 0.
-TEST_P(PtxEngine, ADescribedKernelIsVerifiedWithItsMultiplyAddFusedAndExplainedByItsOwnLines) {
+TEST_P(EmulatedIdioms, ADescribedKernelIsVerifiedWithItsMultiplyAddFusedAndExplainedByItsOwnLines) {
   const Result result = run_file("square.cu", R"(__global__ void square(const float* x, float* y) {
   const float a = x[threadIdx.x];
   asm("{ .reg .f32 t; mul.f32 t, %1, %1; sub.f32 %0, t, 0f3F800800; }" : "=f"(y[threadIdx.x]) : "f"(a + 0x1p-13f));
@@ -142,22 +137,22 @@ std::string handwritten(const std::string& statement) {
          statement + "\nret;\n}\n";
 }
 
-TEST_P(PtxEngine, AFindingInHandwrittenPtxNamesItsLine) {
+TEST_P(EmulatedIdioms, AFindingInHandwrittenPtxNamesItsLine) {
   run_file("fill.ptx", handwritten("st.u32 [to+4], 7;"), handwritten_spec);
   EXPECT_THAT(records().at(0).outcome.message, StartsWith("fill.ptx:7: a write past the end of output `y`"));
 }
 
-TEST_P(PtxEngine, MalformedPtxIsRefusedByItsLine) {
+TEST_P(EmulatedIdioms, MalformedPtxIsRefusedByItsLine) {
   const Result result = run_file("fill.ptx", handwritten("st.u32 [to, 7;"), handwritten_spec);
   EXPECT_EQ(result.status, 2);
   EXPECT_THAT(result.err, ContainsRegex("fill.ptx.*7"));
 }
 
-WARPSWEEP_ON_THE_EMULATOR(PtxEngine);
+WARPSWEEP_ON_THE_EMULATOR(EmulatedIdioms);
 
-using PtxEngineBesideGpu = PtxEngine;
+using EmulatedIdiomsBesideGpu = EmulatedIdioms;
 
-TEST_P(PtxEngineBesideGpu, ItsGlobalCountsAreTheGpusAndItsSharedOnesWithinATenth) {
+TEST_P(EmulatedIdiomsBesideGpu, ItsGlobalCountsAreTheGpusAndItsSharedOnesWithinATenth) {
   run(modern_sweep + "\nmeasure: {counters: true, precision: 50%}");
   warpsweep({"run", spec(modern_sweep), "--device", "emulator", "--out", "emulated"});
   const std::vector<Record> measured = records();
@@ -173,7 +168,7 @@ TEST_P(PtxEngineBesideGpu, ItsGlobalCountsAreTheGpusAndItsSharedOnesWithinATenth
   }
 }
 
-WARPSWEEP_ON_A_GPU(PtxEngineBesideGpu);
+WARPSWEEP_ON_A_GPU(EmulatedIdiomsBesideGpu);
 
 }  // namespace
 }  // namespace warpsweep::test
