@@ -14,39 +14,24 @@ function(warpsweep_make_module target file_name)
   target_link_options(${target} PRIVATE "$<HOST_LINK:LINKER:--version-script=${sdk}/exports.map>")
 endfunction()
 
-# Builds the target NAME's sources again as PTX, and links them with a stand-in for CUDA's runtime, as the target NAME_emu.
-function(warpsweep_add_ptx_module name)
+# Compiles sources so that their objects hold the PTX that the emulator runs.
+function(warpsweep_add_ptx_objects target)
   get_target_property(sdk warpsweep::sdk WARPSWEEP_SDK_DIR)
-  set(runtime ${sdk}/emulator/runtime)
-  if(NOT TARGET warpsweep_runtime)
-    add_library(warpsweep_runtime OBJECT ${runtime}/device.cpp ${runtime}/kernels.cpp ${runtime}/memory.cpp ${runtime}/streams.cpp)
-    set_target_properties(warpsweep_runtime PROPERTIES CXX_STANDARD 20 CXX_VISIBILITY_PRESET hidden POSITION_INDEPENDENT_CODE ON)
-    target_include_directories(warpsweep_runtime SYSTEM PRIVATE ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES})
-    target_link_libraries(warpsweep_runtime PRIVATE warpsweep::sdk)
-  endif()
-
-  set(objects ${name}_ptx)
-  add_library(${objects} OBJECT ${ARGN})
-  set_target_properties(${objects} PROPERTIES
+  add_library(${target} OBJECT ${ARGN})
+  set_target_properties(${target} PROPERTIES
     CUDA_ARCHITECTURES OFF CUDA_STANDARD 20 CUDA_VISIBILITY_PRESET hidden POSITION_INDEPENDENT_CODE ON)
-  file(STRINGS ${sdk}/emulator/nvcc.flags flags)
-  target_compile_options(${objects} PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:${flags}>" $<TARGET_PROPERTY:${name},COMPILE_OPTIONS>)
-  target_compile_definitions(${objects} PRIVATE $<TARGET_PROPERTY:${name},COMPILE_DEFINITIONS>)
-  target_include_directories(${objects} PRIVATE $<TARGET_PROPERTY:${name},INCLUDE_DIRECTORIES>)
+  file(STRINGS ${sdk}/emulator.flags flags)
+  target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:${flags}>")
+endfunction()
 
-  set(missing_calls ${CMAKE_CURRENT_BINARY_DIR}/${name}_missing_calls.cpp)
-  add_custom_command(OUTPUT ${missing_calls}
-    COMMAND ${CMAKE_COMMAND} -DREADELF=${CMAKE_READELF} "-DOBJECTS=$<TARGET_OBJECTS:${objects}>"
-            -DOUTPUT=${missing_calls} -P ${sdk}/emulator/MissingCalls.cmake
-    DEPENDS ${objects} $<TARGET_OBJECTS:${objects}> ${sdk}/emulator/MissingCalls.cmake
-    VERBATIM)
-  add_library(${name}_emu MODULE $<TARGET_OBJECTS:${objects}> $<TARGET_OBJECTS:warpsweep_runtime> ${missing_calls})
+# Links those objects with the stand-in for CUDA's runtime into NAME.emu.so, as the target NAME_emu.
+function(warpsweep_add_emulator_module name objects)
+  get_target_property(sdk warpsweep::sdk WARPSWEEP_SDK_DIR)
+  add_library(${name}_emu MODULE $<TARGET_OBJECTS:${objects}>)
   warpsweep_make_module(${name}_emu ${name}.emu)
-  set_target_properties(${name}_emu PROPERTIES CUDA_RUNTIME_LIBRARY None CUDA_RESOLVE_DEVICE_SYMBOLS OFF LINKER_LANGUAGE CXX)
-  target_include_directories(${name}_emu PRIVATE ${runtime})
-  # Those of NAME's libraries that are CUDA's are then not needed, and are left out.
-  target_link_libraries(${name}_emu PRIVATE $<TARGET_PROPERTY:${name},LINK_LIBRARIES>)
-  target_link_options(${name}_emu PRIVATE LINKER:--as-needed)
+  set_target_properties(${name}_emu PROPERTIES CUDA_RUNTIME_LIBRARY None CUDA_RESOLVE_DEVICE_SYMBOLS OFF
+    LINKER_LANGUAGE CXX CXX_LINKER_LAUNCHER "bash;${sdk}/link_for_emulator.sh")
+  target_link_libraries(${name}_emu PRIVATE warpsweep::stand_in)
 endfunction()
 
 # Writes NAME.sources beside the plugin, so that the runner can say when it is older than one of them.
@@ -76,7 +61,14 @@ function(warpsweep_add_plugin name)
   if(NOT WARPSWEEP_CUDA)
     set_target_properties(${name} PROPERTIES EXCLUDE_FROM_ALL ON)
   endif()
-  warpsweep_add_ptx_module(${name} ${sources})
+  warpsweep_add_ptx_objects(${name}_ptx ${sources})
+  target_compile_options(${name}_ptx PRIVATE $<TARGET_PROPERTY:${name},COMPILE_OPTIONS>)
+  target_compile_definitions(${name}_ptx PRIVATE $<TARGET_PROPERTY:${name},COMPILE_DEFINITIONS>)
+  target_include_directories(${name}_ptx PRIVATE $<TARGET_PROPERTY:${name},INCLUDE_DIRECTORIES>)
+  warpsweep_add_emulator_module(${name} ${name}_ptx)
+  # Those of NAME's libraries that are CUDA's are not needed, and the linker leaves them out.
+  target_link_libraries(${name}_emu PRIVATE $<TARGET_PROPERTY:${name},LINK_LIBRARIES>)
+  target_link_options(${name}_emu PRIVATE LINKER:--as-needed)
   if(NOT CMAKE_LIBRARY_OUTPUT_DIRECTORY)
     set_target_properties(${name} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
   endif()

@@ -28,7 +28,7 @@ warpsweep_ship(share/warpsweep runtime README.md docs examples experiments plugi
 warpsweep_ship(include sdk core/sdk/include/warpsweep)
 warpsweep_ship(lib/cmake/warpsweep sdk
   cmake/AddPlugin.cmake cmake/Architectures.cmake cmake/EnableCuda.cmake cmake/warpsweepConfig.cmake
-  core/sdk/emulator core/sdk/exports.map)
+  core/sdk/emulator.flags core/sdk/exports.map core/sdk/link_for_emulator.sh)
 
 include(CMakePackageConfigHelpers)
 set(version_file ${PROJECT_BINARY_DIR}/lib/cmake/warpsweep/warpsweepConfigVersion.cmake)

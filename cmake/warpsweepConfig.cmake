@@ -7,6 +7,9 @@ if(NOT TARGET warpsweep::sdk)
     INTERFACE_INCLUDE_DIRECTORIES "${warpsweep_prefix}/include"
     INTERFACE_COMPILE_OPTIONS $<$<COMPILE_LANGUAGE:CUDA>:-lineinfo>  # For `explain`, ncu and compute-sanitizer.
     WARPSWEEP_SDK_DIR "${CMAKE_CURRENT_LIST_DIR}")
+  add_library(warpsweep::stand_in STATIC IMPORTED)
+  set_target_properties(warpsweep::stand_in PROPERTIES
+    IMPORTED_LOCATION "${warpsweep_prefix}/lib/warpsweep/libwarpsweep_stand_in.a")
 endif()
 
 option(WARPSWEEP_CUDA "Build plugins for the GPU, and not only for the emulator" ON)

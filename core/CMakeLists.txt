@@ -5,6 +5,10 @@ add_library(warpsweep::sdk ALIAS warpsweep_sdk)
 target_include_directories(warpsweep_sdk INTERFACE sdk/include)
 set_target_properties(warpsweep_sdk PROPERTIES WARPSWEEP_SDK_DIR ${CMAKE_CURRENT_SOURCE_DIR}/sdk)
 
+if(WARPSWEEP_CUDA)
+  add_subdirectory(stand_in)
+endif()
+
 warpsweep_add_part(model
   SOURCES benchmark.cpp case.cpp element_type.cpp index.cpp json_reader.cpp json_writer.cpp manifest.cpp
           metrics.cpp repeatability.cpp search.cpp statistics.cpp text.cpp turns.cpp

@@ -3,11 +3,9 @@
 #include <fmt/format.h>
 
 #include <array>
-#include <regex>
 
 #include "build/compiler.hpp"
 #include "build/flags.hpp"
-#include "build/object_file.hpp"
 #include "build/source.hpp"
 #include "model/text.hpp"
 #include "system/files.hpp"
@@ -33,15 +31,8 @@ std::string nvcc() {
 
 std::string sdk_file(const std::string& path) { return "prefix/lib/cmake/warpsweep/" + path; }
 
-constexpr const char* ptx_flags_file = "emulator/nvcc.flags";
-constexpr const char* cuda_calls_file = "emulator/cuda_calls.regex";
-
-Words runtime_sources() {
-  Words files;
-  for (const char* name : {"device", "kernels", "memory", "streams"})
-    files.push_back(sdk_file(fmt::format("emulator/runtime/{}.cpp", name)));
-  return files;
-}
+constexpr const char* stand_in_library = "prefix/lib/warpsweep/libwarpsweep_stand_in.a";
+constexpr const char* object_file = "plugin.o";
 
 // nvcc also takes a comma for the start of another macro.
 bool is_defined_in_file(const std::string& flag) {
@@ -70,7 +61,7 @@ Words compiler_words(const Recipe& recipe) {
             "-O2",
             "-Xcompiler=-fPIC,-fvisibility=hidden",
             "--options-file",
-            sdk_file(ptx_flags_file),
+            sdk_file("emulator.flags"),
             "-Iprefix/include",
             "-o",
             object_file};
@@ -86,40 +77,6 @@ Words compiler_words(const Recipe& recipe) {
           fmt::format("-gencode=arch=compute_{0},code=sm_{0}", recipe.architecture.substr(3)),
           "-o",
           binary_file};
-}
-
-// As emulator/MissingCalls.cmake does.
-std::string missing_calls_text(const std::string& object) {
-  const std::regex is_cudas{std::string(trimmed(read_file(sdk_file(cuda_calls_file))))};
-  std::string text = "#include \"missing_calls.hpp\"\n";
-  for (const std::string& name : ObjectFile(object).undefined_symbols()) {
-    if (!std::regex_search(name, is_cudas)) continue;
-    text += fmt::format("{}({})\n",
-                        name.starts_with("__cudaRegisterLinkedBinary") ? "WS_LINKED_BINARY" : "WS_MISSING_CALL", name);
-  }
-  return text;
-}
-
-Words ptx_link_command(const Source& source) {
-  Words words{nvcc(),
-              "-shared",
-              "-std=c++20",
-              "-Xcompiler=-fPIC,-fvisibility=hidden",
-              "--cudart=none",
-              "--cudadevrt=none",
-              "--no-device-link",
-              "-Iprefix/include",
-              "-I" + sdk_file("emulator/runtime"),
-              object_file,
-              definitions_file,
-              "-ldl",
-              "-o",
-              binary_file,
-              "-Xlinker=--as-needed,--version-script=" + sdk_file("exports.map")};
-  add(words, runtime_sources());
-  std::ranges::copy_if(source.flags, std::back_inserter(words),
-                       [](const std::string& flag) { return flag.starts_with("-l") || flag.starts_with("-L"); });
-  return words;
 }
 
 }  // namespace
@@ -161,19 +118,20 @@ Words compile_command(const Recipe& recipe) {
   return words;
 }
 
-std::string definitions_text(const std::string& object) { return missing_calls_text(object); }
-
 Words link_command(const Recipe& recipe) {
-  return recipe.target == Target::emulator_plugin ? ptx_link_command(*recipe.source) : Words{};
+  if (recipe.target != Target::emulator_plugin) return {};
+  Words words{"bash", sdk_file("link_for_emulator.sh"), nvcc(), object_file, stand_in_library, "-o", binary_file};
+  add(words, {"-shared", "-Xcompiler=-fPIC", "--cudart=none", "--cudadevrt=none", "--no-device-link", "-ldl"});
+  words.push_back("-Xlinker=--as-needed,--version-script=" + sdk_file("exports.map"));
+  std::ranges::copy_if(recipe.source->flags, std::back_inserter(words),
+                       [](const std::string& flag) { return flag.starts_with("-l") || flag.starts_with("-L"); });
+  return words;
 }
 
 Words unlisted_files(const Recipe& recipe) {
   if (recipe.target == Target::cubin) return {};
   if (recipe.target == Target::plugin) return {sdk_file("exports.map")};
-  Words files = runtime_sources();
-  for (const char* file : {"exports.map", ptx_flags_file, cuda_calls_file, "emulator/runtime/state.hpp"})
-    files.push_back(sdk_file(file));
-  return files;
+  return {sdk_file("exports.map"), sdk_file("emulator.flags"), sdk_file("link_for_emulator.sh"), stand_in_library};
 }
 
 }  // namespace warpsweep

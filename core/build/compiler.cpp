@@ -117,10 +117,7 @@ Compiled Compiler::compile(const Recipe& recipe) {
   quicker.insert(quicker.begin(), command.begin(), command.end());
   ProgramResult result = BuildFolder::run(quicker);
   if (!result.succeeded && quicker != command) result = BuildFolder::run(command);
-  if (result.succeeded && !link.empty()) {
-    write_file(definitions_file, definitions_text(read_file(object_file)));
-    result = BuildFolder::run(link);
-  }
+  if (result.succeeded && !link.empty()) result = BuildFolder::run(link);
   if (result.succeeded)
     return {{Status::ok, "", read_file(binary_file), recipe.keeps_ptx ? read_file(kept_ptx_file) : ""},
             headers_read(recipe)};

@@ -137,12 +137,4 @@ std::string ObjectFile::pointed_to_by(const std::string& variable) const {
   return "";
 }
 
-std::vector<std::string> ObjectFile::undefined_symbols() const {
-  std::vector<std::string> names;
-  for (const Symbol& symbol : symbols()) {
-    if (symbol.entry.st_shndx == SHN_UNDEF) names.push_back(symbol.name);
-  }
-  return names;
-}
-
 }  // namespace warpsweep

@@ -1,4 +1,4 @@
-// What a cubin, or an object for the host, says about its symbols.
+// What a cubin says about its symbols.
 #pragma once
 
 #include <cstdint>
@@ -31,7 +31,6 @@ class ObjectFile {
   [[nodiscard]] std::vector<VariableSymbol> variables() const;
   // The symbol whose address the variable starts with. Empty if there is none.
   [[nodiscard]] std::string pointed_to_by(const std::string& variable) const;
-  [[nodiscard]] std::vector<std::string> undefined_symbols() const;
 
  private:
   struct Section;

@@ -8,3 +8,6 @@ target_compile_definitions(warpsweep PRIVATE WARPSWEEP_VERSION="${PROJECT_VERSIO
 target_link_libraries(warpsweep PRIVATE warpsweep_cluster warpsweep_report warpsweep_runner Boost::program_options fmt::fmt)
 set_target_properties(warpsweep PROPERTIES UNITY_BUILD ON)
 warpsweep_make_relocatable(warpsweep)
+if(WARPSWEEP_CUDA)
+  add_dependencies(warpsweep warpsweep_stand_in)  # The program links it into the plugins that it builds.
+endif()

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "schema.cuh"
+#include "stand_in.cuh"
 #include "variables.cuh"
 
 #define WARPSWEEP_DETAIL_QUOTE(...) #__VA_ARGS__
@@ -17,17 +18,10 @@
 
 namespace ws::detail {
 
-#ifdef WARPSWEEP_PTX_ENGINE
-constexpr std::array features{"emulator", "abi_1.1", "ptx_engine"};
-constexpr const char* built_for = "the emulator";
-extern "C" void ws_use_emulator(const ws_device* device);
-inline void use_device(const ws_device& device) { ws_use_emulator(&device); }
-#else
-constexpr std::array features{"cuda", "abi_1.1"};
+constexpr std::array gpu_features{"cuda", "abi_1.1"};
+constexpr std::array emulator_features{"emulator", "abi_1.1", "ptx_engine"};
 constexpr const char* built_for = "CUDA " WARPSWEEP_DETAIL_TEXT(__CUDACC_VER_MAJOR__) "." WARPSWEEP_DETAIL_TEXT(
     __CUDACC_VER_MINOR__) ", architectures " WARPSWEEP_DETAIL_TEXT(__CUDA_ARCH_LIST__);
-inline void use_device(const ws_device& device) { cuda(cudaSetDevice(device.ordinal)); }
-#endif
 
 template <class Benchmark>
 class ExportedBenchmark {
@@ -119,7 +113,8 @@ class ExportedBenchmark {
   static ws_status create(const void* self, const ws_case* which, const ws_setup* runner, void** made,
                           ws_reason* reason) {
     return guarded(reason, [&] {
-      use_device(*runner->launch->device);
+      const ws_device* device = runner->launch->device;
+      is_for_emulator() ? ws_use_emulator(device) : cuda(cudaSetDevice(device->ordinal));
       declare_variables(*runner);
       auto problem = std::make_unique<Problem>();
       problem->schema = static_cast<const Schema<Benchmark>*>(self);
@@ -179,8 +174,12 @@ class ExportedPlugin {
   std::tuple<ExportedBenchmark<Benchmarks>...> benchmarks_;
   std::array<const ws_benchmark*, sizeof...(Benchmarks)> tables_{
       std::get<ExportedBenchmark<Benchmarks>>(benchmarks_).table()...};
-  ws_plugin table_{sizeof(ws_plugin), sizeof...(Benchmarks), tables_.data(),
-                   built_for,         features.data(),       features.size()};
+  ws_plugin table_{.size = sizeof(ws_plugin),
+                   .benchmark_count = sizeof...(Benchmarks),
+                   .benchmarks = tables_.data(),
+                   .built_for = built_for,
+                   .features = is_for_emulator() ? emulator_features.data() : gpu_features.data(),
+                   .feature_count = is_for_emulator() ? emulator_features.size() : gpu_features.size()};
 };
 
 template <class Benchmark>

@@ -79,12 +79,13 @@ cudaError_t cudaFreeHost(void* data) { return cudaFree(data); }
 cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const void* address) {
   return with_emulator([&] {
     const uint32_t space = emulator->memory_space(emulator->self, address);
-    *attributes = {};
+    // Each field is set by name, since the plugin's toolkit may give the struct another size.
+    attributes->device = 0;
     attributes->type = space == WS_DEVICE_MEMORY   ? cudaMemoryTypeDevice
                        : space == WS_PINNED_MEMORY ? cudaMemoryTypeHost
                                                    : cudaMemoryTypeUnregistered;
-    if (space != WS_PAGEABLE_MEMORY) attributes->devicePointer = const_cast<void*>(address);
-    if (space != WS_DEVICE_MEMORY) attributes->hostPointer = const_cast<void*>(address);
+    attributes->devicePointer = space != WS_PAGEABLE_MEMORY ? const_cast<void*>(address) : nullptr;
+    attributes->hostPointer = space != WS_DEVICE_MEMORY ? const_cast<void*>(address) : nullptr;
     return cudaSuccess;
   });
 }

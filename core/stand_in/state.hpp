@@ -1,5 +1,6 @@
-// A stand-in for CUDA's runtime, which is linked into a plugin that holds PTX. It passes each call on to the runner's
-// emulator, where work is done as it is issued. This is what its parts share.
+// What the parts of the stand-in for CUDA's runtime share. A plugin's build for the emulator is linked with the
+// stand-in, which passes each call on to the runner's emulator, where work is done as it is issued. The stand-in is
+// built once, and serves plugins from any toolkit, so it relies on no layout that differs between toolkits.
 #pragma once
 
 #include <cuda_runtime_api.h>

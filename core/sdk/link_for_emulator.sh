@@ -1,0 +1,28 @@
+#!/usr/bin/env bash
+# Links a plugin for the emulator: with the stand-in for CUDA's runtime, and with none of CUDA's libraries. Each of their
+# functions that the plugin calls and the stand-in lacks gets a stub, which skips the case and names the call.
+# Usage: link_for_emulator.sh COMPILER ARGUMENTS...    The arguments name the objects and the stand-in.
+# Both CMake and the runner link through this script.
+set -euo pipefail
+files=()
+for word; do [[ $word != *.o && $word != */libwarpsweep_stand_in.a ]] || files+=("$word"); done
+
+stubs=$(mktemp --suffix=.cpp)
+trap 'rm -f "$stubs"' EXIT
+readelf --syms --wide "${files[@]}" | awk '
+  $5 == "GLOBAL" && $NF ~ /^(__cuda|cu[A-Z]|cuda[A-Z]|cu(blas|dnn|fft|rand|solver|sparse|tensor)|nccl|npp|nvml|nvrtc)/ {
+    if ($(NF - 1) == "UND") called[$NF] = 1; else defined[$NF] = 1
+  }
+  END {
+    print "extern \"C\" {\nint ws_refuse_call(const char*);\nvoid ws_register_linked(void (*)(void**), void*);"
+    for (name in called) {
+      if (name in defined) continue
+      # Linking device code would define this one, for a file built with -rdc.
+      if (name ~ /^__cudaRegisterLinkedBinary/)
+        print "void " name "(void (*symbols)(void**), void* file) { ws_register_linked(symbols, file); }"
+      else
+        print "__attribute__((weak)) int " name "() { return ws_refuse_call(\"" name "\"); }"
+    }
+    print "}"
+  }' >"$stubs"
+"$1" "$stubs" "${@:2}"
