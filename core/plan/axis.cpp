@@ -24,9 +24,6 @@ Sides read_word(const Axis& axis, const Text& text, const std::vector<std::strin
   if (const std::optional<std::string> truth = truth_word_among(words, text.text))
     return {constant(*truth, text.where)};
   if (contains(words, element_type_word(text.text))) return {constant(element_type_word(text.text), text.where)};
-  // Release 0.1 named either fp8 type by its size alone.
-  if (axis.name == "dtype" && same_name(text.text, "b8") && contains(words, "e4m3") != contains(words, "e5m2"))
-    return {constant(contains(words, "e4m3") ? "e4m3" : "e5m2", text.where)};
   if (text.text.find(',') != std::string::npos) {
     text.where.fail(fmt::format("several values need brackets: write [{}]", text.text));
   }

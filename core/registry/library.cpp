@@ -16,6 +16,7 @@ namespace warpsweep {
 namespace {
 
 constexpr const char* entry_point = "warpsweep_plugin_v1";
+constexpr std::string_view checked_abi_feature = "abi_1.1";
 constexpr std::string_view ptx_feature = "ptx_engine";
 
 boost::dll::shared_library& load_for_good(const std::filesystem::path& file) {
@@ -37,13 +38,19 @@ boost::dll::shared_library& load_for_good(const std::filesystem::path& file) {
 
 void require_features(const std::vector<std::string>& features, DeviceKind kind) {
   for (const std::string& feature : features) {
-    if (feature == "abi_1.1" || feature == ptx_feature) continue;
+    if (feature == checked_abi_feature || feature == ptx_feature) continue;
     if (feature == device_kind_names.at(static_cast<size_t>(kind))) continue;
     if (contains(device_kind_names, feature))
       throw std::runtime_error("a build for the emulator, and no other, must be named NAME.emu.so");
     throw std::runtime_error(fmt::format(
         "it requires `{}`, which this warpsweep lacks; upgrade warpsweep, or rebuild the plugin with its sdk",
         feature));
+  }
+  // Without this feature, a plugin hides its __device__ variables and its elements' layout from the checks.
+  if (!contains(features, checked_abi_feature)) {
+    throw std::runtime_error(
+        "it lacks the feature `abi_1.1`, as a plugin built with release 0.1 does, so its results cannot be fully "
+        "checked; rebuild it with this sdk");
   }
   if (kind == DeviceKind::emulator && !contains(features, ptx_feature))
     throw std::runtime_error("it holds no PTX, which is all that the emulator runs; rebuild it with nvcc and this sdk");

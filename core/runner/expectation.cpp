@@ -65,8 +65,8 @@ class ReferenceSample {
   std::mutex mutex_;
 };
 
-// A reference's NaN is more often a mistake than meant, unless the answer is to be exact. Release 0.1 compared all
-// but plain f32 and f64 bit for bit, so there the same NaN passes.
+// NaN in a reference's plain f32 or f64 is more often a mistake than meant, unless the answer is to be exact. In any
+// other element, the same NaN passes.
 NanMatches nan_matches_for(const BufferSpec& spec, const Member& member, const AskedTolerance& asked) {
   if (asked.by_plugin == Tolerance{} || asked.by_spec == Tolerance{}) return NanMatches::any_nan;
   const bool is_plain = member.type->bytes == spec.element_bytes && member.type->bytes >= sizeof(float);

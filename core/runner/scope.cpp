@@ -41,16 +41,6 @@ std::vector<uint8_t> read_value_bits(const ws_buffer& buffer) {
   return bits;
 }
 
-// With release 0.1's sdk, which gives no members, `random` made only zeros of f16 and bf16.
-bool has_old_random_zeros(const ws_buffer& buffer, const BufferSpec& spec) {
-  std::array<uint16_t, 16> first{};
-  if (buffer.member_count > 0 || spec.role != BufferRole::input || !spec.has_reals() ||
-      spec.element_bytes != sizeof first.front() || spec.count < first.size())
-    return false;
-  call_plugin(buffer.fill, buffer.source, uint64_t{0}, first.size(), first.data());
-  return first == decltype(first){};
-}
-
 Scope& scope_at(void* self) { return *static_cast<Scope*>(self); }
 
 }  // namespace
@@ -130,8 +120,6 @@ void* Scope::add_buffer(const ws_buffer& buffer) {
                         buffer.count,
                         read_members(buffer),
                         read_value_bits(buffer)};
-  if (has_old_random_zeros(buffer, spec))
-    warnings_.push_back(label + " starts with zeros: if it is meant to be random, rebuild the plugin with this sdk");
   return buffers_.emplace_back(*device_, spec, generator_from(buffer.fill, buffer.source), earlier.size())
       .region()
       .data;

@@ -57,15 +57,16 @@ const ws_plugin* warpsweep_plugin_v1(ws_reason* reason) {
                                    release,
                                    free};
   static const ws_benchmark* const benchmarks[] = {&benchmark};
-  static const char* const features[] = {"time_travel"};
-  static ws_plugin plugin = {sizeof(ws_plugin), 1, benchmarks, "", features, 0};
+  static const char* const features[] = {"abi_1.1", "time_travel"};
+  static ws_plugin plugin = {sizeof(ws_plugin), 1, benchmarks, "", features, 1};
 
   (void)reason;
   if (mode_is("crashes")) abort();
   if (mode_is("exits")) exit(0);
   if (mode_is("unknown_flag")) only.flags = 1U << 20;
   if (mode_is("races")) benchmark.task = "transpose";
-  if (mode_is("needs_more")) plugin.feature_count = 1;
+  if (mode_is("needs_more")) plugin.feature_count = 2;
+  if (mode_is("first_release")) plugin.feature_count = 0;
   if (mode_is("reserved_name")) size.known.name = "device";
   if (mode_is("is_transpose")) benchmark.name = "transpose";
   return &plugin;

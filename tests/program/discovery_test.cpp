@@ -31,11 +31,13 @@ TEST_F(Discovery, APluginFromAnEarlierOrLaterSdkLoads) {
 }
 
 TEST_F(Discovery, AnUnusablePluginGetsOneMessageAndTheOthersStillWork) {
-  for (const auto& [mode, cause] : {std::pair{"crashes", "loading it crashed (Aborted)"},
-                                    {"exits", "loading it exited with status 0"},
-                                    {"needs_more", "requires `time_travel`"},
-                                    {"unknown_flag", "has an unknown flag"},
-                                    {"reserved_name", "`device` cannot name"}}) {
+  for (const auto& [mode, cause] :
+       {std::pair{"crashes", "loading it crashed (Aborted)"},
+        {"exits", "loading it exited with status 0"},
+        {"needs_more", "requires `time_travel`"},
+        {"first_release", "built with release 0.1 does, so its results cannot be fully checked; rebuild"},
+        {"unknown_flag", "has an unknown flag"},
+        {"reserved_name", "`device` cannot name"}}) {
     variables["BARE_MODE"] = mode;
     expect_unusable(bare(), cause);
   }
@@ -57,6 +59,11 @@ TEST_F(Discovery, ADamagedOrForeignFileGetsOneMessageWithTheCause) {
   variables.clear();
   expect_unusable(read_file(test_plugin("odd-plugins/later_abi.so")),
                   "version 2 of the plugin ABI, and this warpsweep has version 1");
+}
+
+TEST_F(Discovery, APluginForTheEmulatorThatHoldsNoPtxIsToldToBeRebuilt) {
+  scratch.write("bare.emu.so", bare());
+  expect_refusal({"list", "--plugins", "bare.emu.so"}, "it holds no PTX, which is all that the emulator runs; rebuild");
 }
 
 TEST_F(Discovery, NoPluginStandsInForAnUnusableOneThatWasNamed) {

@@ -102,8 +102,8 @@ TEST_P(Frozen, APluginBuiltOnTheOldHeadersIsRunCountedAndChecked) {
   EXPECT_EQ(records().front().outcome.metric("load_sectors"), 1000 * 4 / 32);
 }
 
-TEST_P(Frozen, APluginWithNoPtxIsRefusedAndToldToBeRebuilt) {
-  expect_refusal({"list", "--plugins", test_plugin("odd-plugins/doubling.emu.so")}, "rebuild it with nvcc");
+TEST_P(Frozen, APluginBuiltWithTheFirstReleaseIsRefusedAndToldToBeRebuilt) {
+  expect_refusal({"list", "--plugins", test_plugin("odd-plugins/doubling.emu.so")}, "rebuild it with this sdk");
 }
 
 TEST_P(Frozen, TheOldExamplesStillBuildAndRun) {

@@ -63,7 +63,7 @@ typedef struct ws_parameter {
   const ws_value* min; /* Null: no bound. */
   const ws_value* max;
   const ws_value* const* choices;
-  uint32_t flags; /* Since abi_1.1. */
+  uint32_t flags;
 } ws_parameter;
 
 enum { WS_ANY_GRID = 0, WS_COVERING_GRID = 1, WS_OWN_SHAPE = 2 };
@@ -169,7 +169,7 @@ typedef struct ws_buffer {
   uint64_t count;
   ws_fill fill; /* The first contents of an input or inout. */
   const void* source;
-  /* Since abi_1.1. With no members, `element_type` says what an element is. */
+  /* With no members, `element_type` says what an element is. */
   const ws_member* const* members;
   uint64_t member_count;
   const uint8_t* value_bits; /* For each byte of an element, the bits that are not padding. Null: all. */
@@ -186,9 +186,9 @@ typedef struct ws_expectation {
   uint64_t count;
   double absolute;
   double relative;
-  ws_fill fill; /* Since abi_1.1, null in `create` stands for the reference variant's answer. */
+  ws_fill fill; /* Null in `create` stands for the reference variant's answer. */
   const void* source;
-  uint32_t tolerance; /* Since abi_1.1. The usual one is the runner's choice for each type of real. */
+  uint32_t tolerance; /* The usual one is the runner's choice for each type of real. */
 } ws_expectation;
 
 enum { WS_THROUGH_MEMORY = 0, WS_THROUGH_LINK = 1, WS_THROUGH_LINK_BOTH_WAYS = 2 };
@@ -228,9 +228,9 @@ typedef struct ws_setup {
   /* Has `fill` write each of `count` costly elements to `out`, on all the cores that the runner may use. */
   ws_status (*tabulate)(void* self, ws_fill fill, const void* source, uint64_t count, uint32_t element_bytes, void* out,
                         ws_reason* reason);
-  /* Since abi_1.1. Names a __device__ variable of the plugin's, which is then held to the rules for scratch. */
+  /* Names a __device__ variable of the plugin's, which is then held to the rules for scratch. */
   ws_status (*variable)(void* self, const char* name, void* data, uint64_t bytes, ws_reason* reason);
-  /* Since abi_1.1. `name` is the value of a file parameter. */
+  /* `name` is the value of a file parameter. */
   ws_status (*array)(void* self, const char* name, ws_array* array, ws_reason* reason);
 } ws_setup;
 
@@ -248,7 +248,7 @@ typedef struct ws_shape {
   uint32_t block[3]; /* Given. */
   uint64_t grid[3];  /* The `auto` grid. Left at zero, it is one thread for each item of work. */
   uint64_t shared_bytes;
-  uint32_t has_grid; /* Since abi_1.1. The variant worked `grid` out, so a side of zero is a mistake. */
+  uint32_t has_grid; /* The variant worked `grid` out, so a side of zero is a mistake. */
 } ws_shape;
 
 /* Benchmarks of one name and different dtypes are one benchmark with a `dtype` parameter. */
@@ -283,7 +283,7 @@ typedef struct ws_plugin {
   const ws_benchmark* const* benchmarks;
   const char* built_for; /* For messages: "CUDA 13.0, architectures 750,900". */
   /* A runner that lacks one of these refuses the plugin. It lists its device kind, "cuda" or "emulator", and
-   * "abi_1.1" if it relies on a field that is marked so. */
+   * "abi_1.1", which says that it gives its elements' members and its variables. */
   const char* const* features;
   uint64_t feature_count;
 } ws_plugin;
