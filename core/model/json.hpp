@@ -15,14 +15,13 @@ class MalformedJson : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-// A run has the lowest format whose readers would understand it, and all its files and lines say which.
-constexpr int first_run_format = 1;
-constexpr int latest_run_format = 2;
+// The format of the runs that this release makes. Every file and line of a run says its format.
+constexpr int run_format = 2;
 
 // Both exist for the types that json_fields.hpp stores whole. All but a Manifest take one line.
-// `format` is that of the run that the value belongs to.
+// An export of a stored record gives that run's `format`.
 template <class T>
-std::string to_json_text(const T& value, int format = first_run_format);
+std::string to_json_text(const T& value, int format = run_format);
 
 // Unknown fields are ignored. Throws MalformedJson, or UserError for a later format.
 template <class T>

@@ -92,11 +92,11 @@ class Reader {
   void format(int* read = nullptr) {
     int64_t found = 0;
     field("format", found);
-    if (found > latest_run_format) {
+    if (found > run_format) {
       throw UserError(fmt::format("the run is in format {}, and this warpsweep reads up to format {}; upgrade it",
-                                  found, latest_run_format));
+                                  found, run_format));
     }
-    if (read != nullptr) *read = static_cast<int>(std::max<int64_t>(found, first_run_format));
+    if (read != nullptr) *read = static_cast<int>(std::max<int64_t>(found, 1));
   }
   void id(std::string_view key, uint64_t& value) {
     const auto text = value_as<std::string_view>(at(key), "an id");

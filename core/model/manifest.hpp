@@ -42,7 +42,7 @@ struct Measure {
 std::string method_text(const Measure& measure);
 
 struct Manifest {
-  int format = first_run_format;
+  int format = run_format;
   std::string name;
   std::string description;
   std::string created;
@@ -63,9 +63,6 @@ struct Manifest {
 
   [[nodiscard]] Objective objective() const { return search ? search->objective : Objective{}; }
 };
-
-// The lowest whose readers would not misread the run.
-int format_needed(const Manifest& manifest);
 
 // A job array that works on a run.
 struct Job {

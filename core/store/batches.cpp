@@ -28,8 +28,7 @@ bool read_new_batches(const Run& run, size_t problem, SearchState& state) {
 }
 
 void store_batch(const Run& run, size_t problem, const SearchState& state, const Batch& batch) {
-  publish_file(batch_file(run, problem, state.batches), to_json_text(batch, run.manifest().format) + "\n",
-               IfPresent::keep);
+  publish_file(batch_file(run, problem, state.batches), to_json_text(batch) + "\n", IfPresent::keep);
 }
 
 std::optional<SearchOverview> read_overview(const Run& run) {

@@ -64,7 +64,7 @@ void RecordWriter::append(const Record& record) {
     file_.emplace(folder_ /
                   fmt::format("{}-{}-{:08x}.jsonl", utc_now("%Y%m%d-%H%M%S"), getpid(), std::random_device{}()));
   }
-  file_->write(to_json_text(record, format_) + "\n");
+  file_->write(to_json_text(record) + "\n");
   is_synced_ = false;
   if (since_sync_.seconds() > 1) finish();
 }

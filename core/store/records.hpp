@@ -15,9 +15,8 @@ namespace warpsweep {
 
 class RecordWriter {
  public:
-  explicit RecordWriter(const Run& run) : RecordWriter(run, run.records_folder()) {}
-  RecordWriter(const Run& run, std::filesystem::path folder)
-      : folder_(std::move(folder)), format_(run.manifest().format) {}
+  explicit RecordWriter(const Run& run) : RecordWriter(run.records_folder()) {}
+  explicit RecordWriter(std::filesystem::path folder) : folder_(std::move(folder)) {}
 
   // The record outlives this process once this returns, and the machine after the next second's record, or `finish`.
   void append(const Record& record);
@@ -25,7 +24,6 @@ class RecordWriter {
 
  private:
   std::filesystem::path folder_;
-  int format_;
   std::optional<NewFile> file_;  // Made with the first record.
   Stopwatch since_sync_;
   bool is_synced_ = true;

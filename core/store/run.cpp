@@ -24,11 +24,11 @@ constexpr const char* manifest_file = "plan.json";
 constexpr const char* unfinished_manifest_file = "plan.json.part";
 constexpr const char* cases_file = "cases.jsonl";
 
-void write_cases(NewFile& file, const std::deque<Case>& cases, int format) {
+void write_cases(NewFile& file, const std::deque<Case>& cases) {
   constexpr size_t batch_bytes = 1 << 20;
   std::string batch;
   for (const Case& which : cases) {
-    batch.append(to_json_text(which, format)).push_back('\n');
+    batch.append(to_json_text(which)).push_back('\n');
     if (batch.size() >= batch_bytes) file.write(std::exchange(batch, {}));
   }
   file.write(batch);
@@ -109,7 +109,6 @@ fs::path Run::claim_default_folder(const std::string& name) {
 
 Run Run::create(const fs::path& folder, Manifest manifest, const std::deque<Case>& cases) {
   require_vacant(folder);
-  manifest.format = format_needed(manifest);
   const bool was_half_made = is_half_made(folder);
   const bool made_folder = create_directories(folder);
   RunLock lock(folder);
@@ -119,13 +118,13 @@ Run Run::create(const fs::path& folder, Manifest manifest, const std::deque<Case
   if (was_half_made) remove_made(folder);
   NewFile cases_out(folder / cases_file);
   try {
-    write_cases(cases_out, cases, manifest.format);
+    write_cases(cases_out, cases);
     create_directory(folder / "records");
     create_directory(folder / "plugins");
     copy_files_in(manifest, folder);
     manifest.case_count = cases.size();
     // The folder is a run only once it is whole.
-    write_new_file(folder / unfinished_manifest_file, to_json_text(manifest, manifest.format) + "\n");
+    write_new_file(folder / unfinished_manifest_file, to_json_text(manifest) + "\n");
     rename(folder / unfinished_manifest_file, folder / manifest_file);
   } catch (...) {
     remove_run(folder, made_folder);
@@ -165,7 +164,7 @@ void Run::replace_search(const Search& search, const std::vector<std::string>& o
   if (manifest_.search == search) return;
   manifest_.search = search;
   manifest_.overrides.insert(manifest_.overrides.end(), overrides.begin(), overrides.end());
-  publish_file(folder_ / manifest_file, to_json_text(manifest_, manifest_.format) + "\n", IfPresent::replace);
+  publish_file(folder_ / manifest_file, to_json_text(manifest_) + "\n", IfPresent::replace);
 }
 
 void Run::undo_create(bool and_folder) const {

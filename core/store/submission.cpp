@@ -55,9 +55,7 @@ std::optional<Job> Submission::job() const {
   }
 }
 
-void Submission::set_job(const Job& job, int format) const {
-  write_new_file(folder_ / job_file, to_json_text(job, format) + "\n");
-}
+void Submission::set_job(const Job& job) const { write_new_file(folder_ / job_file, to_json_text(job) + "\n"); }
 
 uint64_t Submission::note_idle_start(uint64_t shard) const {
   uint64_t count = 1;

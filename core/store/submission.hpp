@@ -27,7 +27,7 @@ class Submission {
 
   // Empty until sbatch has answered.
   [[nodiscard]] std::optional<Job> job() const;
-  void set_job(const Job& job, int format) const;
+  void set_job(const Job& job) const;
 
   // Notes that a start of this shard's task finished no case, and says how many have.
   [[nodiscard]] uint64_t note_idle_start(uint64_t shard) const;

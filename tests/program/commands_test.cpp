@@ -52,7 +52,7 @@ TEST_F(Commands, CheckPrintsEachCaseAsTheStartOfARecord) {
   const Result result = warpsweep({"check", spec("benchmark: transpose\nsweep: {variant: padded}"), "--set", "rows=1e4",
                                    "--set", "cols=rows", "--format", "jsonl"});
   EXPECT_EQ(result.out,
-            R"({"format":1,"case":"20262a261fc82328","benchmark":"transpose","variant":"padded",)"
+            R"({"format":2,"case":"20262a261fc82328","benchmark":"transpose","variant":"padded",)"
             R"("params":{"dtype":"f32","rows":10000,"cols":10000},"knobs":{},"launch":{"grid":"auto","block":"32x8"}})"
             "\n");
 }

@@ -129,7 +129,7 @@ class Explaining : public ProgramTest {
               {timed_record("tiled", 100e-6), timed_record("padded", 25e-6), timed_record("naive", 900e-6)},
               {.spec_file = "my spec.yaml", .baselines = {"tiled"}});
     const warpsweep::Run run = Run::open(scratch.path() / "run");
-    RecordWriter writer(run, run.profiles_folder());
+    RecordWriter writer(run.profiles_folder());
     for (const Record& record : profiled) writer.append(record);
   }
 };

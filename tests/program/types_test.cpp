@@ -105,14 +105,11 @@ TEST_P(Types, AToleranceThatLetsAnythingPassIsWarnedOf) {
       Contains(HasSubstr("could be anything")));
 }
 
-TEST_P(Types, ASpecsToleranceMayAlsoBeNarrowerAndNeedsTheNewFormat) {
+TEST_P(Types, ASpecsToleranceMayAlsoBeNarrower) {
   const std::string spec_text =
       "benchmark: reals\nsweep: {dtype: f16, variant: rounds_twice}\nexpect: error.worst(rounds_twice) > 0\n";
   EXPECT_EQ(run(spec_text, {}).status, 0);
-  EXPECT_THAT(read_file(scratch.path() / "run/plan.json"), HasSubstr("\"format\": 1"));
   EXPECT_THAT(messages_of(spec_text + "measure: {tolerance: {absolute: 0}}"), ElementsAre(HasSubstr("is expected")));
-  EXPECT_THAT(read_file(scratch.path() / "run/plan.json"), HasSubstr("\"format\": 2"));
-  EXPECT_THAT(record_lines(), Each(StartsWith("{\"format\":2,")));
 }
 
 TEST_P(Types, AMistakenToleranceIsNamed) {

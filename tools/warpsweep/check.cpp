@@ -119,8 +119,7 @@ int check(const Arguments& arguments) {
     notice(fmt::format("planned; start it with `{}`", command_text("run", run.folder())));
   }
   if (format == "jsonl") {
-    const int run_format = format_needed(manifest_for(spec, plan, arguments, device_kind));
-    for (const Case& which : plan.cases) std::cout << to_json_text(which, run_format) << '\n';
+    for (const Case& which : plan.cases) std::cout << to_json_text(which) << '\n';
   } else if (plan.search) {
     print_sizes(spec, plan, *plan.search);
   } else {

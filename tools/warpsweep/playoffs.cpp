@@ -22,7 +22,7 @@ enum class Stored { nothing, results, fault };
 
 class PlayoffHolder {
  public:
-  explicit PlayoffHolder(const Run& run) : run_(&run), records_(run), playoffs_(run, run.playoffs_folder()) {}
+  explicit PlayoffHolder(const Run& run) : run_(&run), records_(run), playoffs_(run.playoffs_folder()) {}
 
   void hold(const Race& race, Worker& worker) {
     std::deque<Record> records;

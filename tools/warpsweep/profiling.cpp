@@ -64,7 +64,7 @@ void keep_profiles(const Run& run, const Results& results, const Devices& device
   const OutliveClosedPipes notices_may_go_unread;
   notice(fmt::format("profiling {}, for `{}` and the web page", counted(cases.size(), "case"),
                      command_text("explain", run.folder())));
-  RecordWriter writer(run, run.profiles_folder());
+  RecordWriter writer(run.profiles_folder());
   try {
     for (const Summary* summary : cases) {
       if (Record record = summary->read(); add_profile(run, devices, record)) writer.append(record);

@@ -142,7 +142,7 @@ int submit_run(Run run, const std::filesystem::path& shown, const Arguments& arg
   job.options = device_words(arguments);
   if (!arguments.passed_on.empty()) job.options.emplace_back("--");
   job.options.insert(job.options.end(), arguments.passed_on.begin(), arguments.passed_on.end());
-  submission.set_job(job, run.manifest().format);
+  submission.set_job(job);
   std::cout << fmt::format("job {}: {}\n", job.id, what);
   if (work.site.cancels_preempted_jobs)
     notice("this cluster cancels a preempted task, and does not requeue it; submit the run again for what it leaves");
