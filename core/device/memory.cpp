@@ -59,7 +59,8 @@ void skip_for_memory(MemoryKind space, uint64_t bytes) {
   constexpr std::array names{"device", "pinned", "host"};
   throw CaseEnded(Status::skipped,
                   fmt::format("not enough {} memory for another {:.3g} GiB", names.at(static_cast<size_t>(space)),
-                              static_cast<double>(bytes) / (1 << 30)));
+                              static_cast<double>(bytes) / (1 << 30)),
+                  EndCause::out_of_memory);
 }
 
 Allocation allocate_on_host(uint64_t bytes) {

@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "model/text.hpp"
+#include "model/upgrades.hpp"
 
 namespace warpsweep {
 namespace {
@@ -57,7 +58,7 @@ Summary RecordIndex::summarise(const Record& record, RecordPlace place) {
           .sm_clock = static_cast<float>(std::clamp(record.outcome.metric("sm_clock").value_or(0), 0.0, 1e30)),
           .status = record.outcome.status,
           .is_timed_in_graph = record.outcome.is_timed_in_graph(),
-          .is_from_first_release = record.method.empty()};
+          .has_first_release_timing = has_first_release_timing(record)};
 }
 
 HeldRecords::HeldRecords(std::vector<Record> records, std::vector<Case> missing, Objective objective)

@@ -40,7 +40,7 @@ struct Summary {
   float sm_clock = 0;     // 0 if it is not known.
   uint32_t position = 0;  // In the plan.
   Status status = Status::ok;
-  bool is_timed_in_graph = false, is_from_first_release = false;
+  bool is_timed_in_graph = false, has_first_release_timing = false;
 
   [[nodiscard]] bool has_time() const { return time.median < HUGE_VAL; }
   [[nodiscard]] Record read() const;

@@ -242,6 +242,7 @@ void fields(auto& io, Outcome& outcome) {
   io.field("status", outcome.status);
   io.field("verified", outcome.verified);
   io.field("message", outcome.message);
+  io.extra("cause", outcome.cause);
   io.field("warnings", outcome.warnings);
   io.field("metrics", outcome.metrics);
   io.extra("occupancy_limit", outcome.occupancy_limit);
@@ -288,6 +289,9 @@ void fields(auto& io, Record& record) {
 }
 
 inline auto words_for(Status /*any*/) { return status_names; }
+inline auto words_for(EndCause /*any*/) {
+  return std::array<std::string_view, 3>{"other", "gpu_only", "out_of_memory"};
+}
 inline auto words_for(DeviceKind /*any*/) { return device_kind_names; }
 inline auto words_for(AccessKind /*any*/) { return access_kind_names; }
 inline auto words_for(MemorySpace /*any*/) { return std::array<std::string_view, 2>{"global", "shared"}; }

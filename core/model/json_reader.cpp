@@ -10,6 +10,7 @@
 #include "model/json.hpp"
 #include "model/json_fields.hpp"
 #include "model/text.hpp"
+#include "model/upgrades.hpp"
 
 namespace warpsweep {
 namespace {
@@ -141,6 +142,7 @@ template <class T>
 T from_json_text(std::string_view text) {
   T value;
   Reader::decode(parse_json(text), value);
+  if constexpr (std::is_same_v<T, Record>) upgrade(value);
   return value;
 }
 

@@ -23,8 +23,8 @@ constexpr std::array<std::string_view, 5> status_names{"ok", "skipped", "timeout
 inline std::string_view to_text(Status status) { return status_names.at(static_cast<size_t>(status)); }
 inline bool is_fault(Status status) { return status > Status::skipped; }
 
-// Why the emulator skips a variant that it cannot run. It is also how ABI 1 and run format 1 mark such a case.
-constexpr const char* gpu_only_message = "GPU only";
+// The reasons for a skip or a failure that the runner or a report acts on. A message is only for people.
+enum class EndCause { other, gpu_only, out_of_memory };
 
 constexpr const char* shared_gpu_warning =
     "another process is using this GPU, which disturbs the time; see `nvidia-smi`";
@@ -32,12 +32,18 @@ constexpr const char* shared_gpu_warning =
 // Ends the case in hand with a status other than `ok`.
 class CaseEnded : public std::runtime_error {
  public:
-  CaseEnded(Status status, const std::string& message) : std::runtime_error(message), status_(status) {}
+  CaseEnded(Status status, const std::string& message, EndCause cause = EndCause::other)
+      : std::runtime_error(message), status_(status), cause_(cause) {}
   [[nodiscard]] Status status() const { return status_; }
+  [[nodiscard]] EndCause cause() const { return cause_; }
 
  private:
   Status status_;
+  EndCause cause_;
 };
+
+// Skips a variant that the emulator must not try.
+[[noreturn]] inline void skip_as_gpu_only() { throw CaseEnded(Status::skipped, "GPU only", EndCause::gpu_only); }
 
 struct DeviceInfo {
   DeviceKind kind = DeviceKind::cuda;
@@ -65,6 +71,7 @@ struct Outcome {
   Status status = Status::ok;
   bool verified = false;
   std::string message;
+  EndCause cause = EndCause::other;
   std::vector<std::string> warnings;
   std::optional<Dim3> grid, block;    // As launched; the main kernel's, when the variant picks its own.
   uint64_t dynamic_shared_bytes = 0;  // As the variant asked for them with that shape.
@@ -103,7 +110,7 @@ struct Record {
   Outcome outcome;
   DeviceInfo device;
   std::string plugin_name, plugin_hash;
-  std::string method;  // See method_text. Release 0.1 left it out.
+  std::string method;  // See method_text.
   std::string host, job, at;
   std::optional<PlayoffResult> playoff{};
 };

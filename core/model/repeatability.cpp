@@ -58,7 +58,7 @@ Estimate allowing_for_slow_stream(const Estimate& stored, double kernels) {
 }
 
 // A backlog in the stream delayed one kernel by up to 1 µs, and a chain of them by up to 8%, or 3 µs.
-Estimate allowing_for_first_release(const Estimate& stored) {
+Estimate allowing_for_backlog(const Estimate& stored) {
   const double time = stored.median;
   const double allowance = 1e-6 + std::min(0.08 * time, 3e-6) + process_share * time;
   return {time, std::max(stored.low - allowance, time / 10), stored.high + allowance};

@@ -30,8 +30,8 @@ Estimate allowing_for(const Unsampled& unsampled, const Estimate& sampled);
 // Now and then a process gets no quick stream. An interval need not hold that, but a gate must not trip on it.
 Estimate allowing_for_slow_stream(const Estimate& stored, double kernels);
 
-// Release 0.1's intervals took samples for independent, and its host ran ahead of the GPU.
-Estimate allowing_for_first_release(const Estimate& stored);
+// Widens the interval of a time that was taken on an unchosen stream, or with the host running ahead of the GPU.
+Estimate allowing_for_backlog(const Estimate& stored);
 
 // By what share of `time` two cases that one process finds equal may differ in another, if one of them launches so
 // many more kernels.

@@ -19,13 +19,6 @@ uint64_t samples_for_each_turn(const std::vector<const Record*>& records) {
   return static_cast<uint64_t>(outcome.is_timed_in_graph() ? 3 : std::clamp(turn_seconds / time, 3.0, 16.0));
 }
 
-// Release 0.1 said so only in a warning.
-bool was_ungated(const Outcome& outcome) {
-  return outcome.is_ungated || std::ranges::any_of(outcome.warnings, [](const std::string& warning) {
-           return warning.starts_with("timed with no gate");
-         });
-}
-
 // Every second turn is the one before it backwards, which cancels a steady drift.
 size_t index_at(size_t place, size_t turn, size_t count) {
   return ((turn % 2 == 0 ? place : count - 1 - place) + turn / 2) % count;
@@ -44,7 +37,7 @@ std::vector<TurnTimes> take_turns(const std::vector<const Record*>& records, con
     for (size_t place = 0; place < all.size(); ++place) {
       const size_t index = index_at(place, turn, all.size());
       TurnTimes& times = all[index];
-      const Turn asked{turn, samples, was_ungated(records[index]->outcome), is_in_graph};
+      const Turn asked{turn, samples, records[index]->outcome.is_ungated, is_in_graph};
       times.last = time_turn(index, asked);
       if (times.last.status == Status::skipped) times.last = time_turn(index, asked);  // The host may have stalled.
       if (times.last.status != Status::ok) return all;

@@ -142,7 +142,7 @@ class ClaimJudge {
     }
     if (ok.empty()) {
       const Outcome first = matches.front().summary->read().outcome;
-      if (first.message == gpu_only_message) return none(Verdict::not_judged, "is GPU only");
+      if (first.cause == EndCause::gpu_only) return none(Verdict::not_judged, "is GPU only");
       return none(Verdict::fails, fmt::format("has no `ok` case ({}: {})", to_text(first.status), first.message));
     }
     std::erase_if(ok, [&](const Summary* summary) { return summary->labels->device != device; });

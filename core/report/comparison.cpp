@@ -8,6 +8,7 @@
 
 #include "model/repeatability.hpp"
 #include "model/text.hpp"
+#include "model/upgrades.hpp"
 
 namespace warpsweep {
 namespace {
@@ -42,9 +43,8 @@ uint64_t key_of_race(const Case& which, const Manifest& own, const Manifest& oth
                       with_defaults(which, other).problem->params);
 }
 
-// Release 0.1 stored no method.
 Estimate repeatable_time_of(const Record& record) {
-  if (record.method.empty()) return allowing_for_first_release(time_of(record));
+  if (has_first_release_timing(record)) return allowing_for_backlog(time_of(record));
   if (record.outcome.is_timed_in_graph()) return time_of(record);
   return allowing_for_slow_stream(time_of(record), record.outcome.metric(kernel_count_metric).value_or(1));
 }
@@ -52,7 +52,7 @@ Estimate repeatable_time_of(const Record& record) {
 // Beside a graph's time it has no interval, and its stream was not chosen.
 Estimate time_between_events(const Record& record) {
   const double time = record.outcome.metric(events_time_metric).value_or(time_of(record).median);
-  const Estimate wide = allowing_for_first_release({time, time, time});
+  const Estimate wide = allowing_for_backlog({time, time, time});
   return {time, std::min(wide.low, record.outcome.is_timed_in_graph() ? time : time_of(record).low), wide.high};
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "model/text.hpp"
+#include "model/upgrades.hpp"
 #include "report/bound.hpp"
 #include "report/cost_tables.hpp"
 #include "report/layout.hpp"
@@ -59,7 +60,8 @@ std::string explanation_summary(const Outcome& outcome) {
 }
 
 std::string explanation_caveat(const Outcome& outcome) {
-  if (outcome.engine == "source") return "These count the source as written. A new run counts it as it was compiled.";
+  if (counts_source_as_written(outcome))
+    return "These count the source as written. A new run counts it as it was compiled.";
   if (!outcome.profile) return "";
   if (std::ranges::all_of(outcome.profile->lines, [](const LineProfile& line) { return line.stalls.empty(); }))
     return "The profiler took no sample of where its warps wait.";

@@ -48,7 +48,7 @@ std::vector<const Summary*> choose_finalists(const Race& race) {
   for (const auto& [summary, rank] : race.entries) {
     const double slack = summary->labels->device_uuid != leader->labels->device_uuid ? slack_between_cards : 0;
     if (rank == 0 || !may_match(*summary, *leader, slack)) continue;
-    if (summary->is_from_first_release) return {};  // It was measured otherwise, and it stays as it is.
+    if (summary->has_first_release_timing) return {};
     if (summary->is_timed_in_graph == leader->is_timed_in_graph) finalists.push_back(summary);
   }
   // Few kernels depend on the clock alone, so half of its fall is made good.

@@ -89,6 +89,7 @@ Outcome Bench::attempt(const Case& which, const std::function<void(const ReadyCa
   } catch (const CaseEnded& ended) {
     outcome = {.status = ended.status(),
                .message = ended.what(),
+               .cause = ended.cause(),
                .grid = outcome.grid,
                .block = outcome.block,
                .engine = outcome.engine};
@@ -97,7 +98,7 @@ Outcome Bench::attempt(const Case& which, const std::function<void(const ReadyCa
     // A stray write may have reached the reference, so the next case gets a new one.
     if (ended.status() == Status::wrong) open_.reset();
   } catch (const std::bad_alloc&) {
-    outcome = {.status = Status::failed, .message = "not enough host memory"};
+    outcome = {.status = Status::failed, .message = "not enough host memory", .cause = EndCause::out_of_memory};
   } catch (const PluginUnusable& error) {
     const DeviceInfo& gpu = device_->info();
     throw UserError(
@@ -152,8 +153,8 @@ void Bench::take_answers_from(const Case& reference) {
     memory_.answers = std::move(answers);
   } catch (const CaseEnded& ended) {
     open_.reset();
-    throw CaseEnded(ended.what() == std::string_view(gpu_only_message) ? Status::skipped : Status::failed,
-                    fmt::format("the reference `{}`: {}", reference.variant, ended.what()));
+    throw CaseEnded(ended.cause() == EndCause::gpu_only ? Status::skipped : Status::failed,
+                    fmt::format("the reference `{}`: {}", reference.variant, ended.what()), ended.cause());
   }
 }
 
@@ -171,8 +172,7 @@ void Bench::set_up(const BoundCase& bound) {
 }
 
 Shape Bench::shape_of(const BoundCase& bound, const Action& open, Outcome& outcome) {
-  if (bound.variant().gpu_only && device_->info().kind != DeviceKind::cuda)
-    throw CaseEnded(Status::skipped, gpu_only_message);
+  if (bound.variant().gpu_only && device_->info().kind != DeviceKind::cuda) skip_as_gpu_only();
   Shape shape;
   const std::optional<Launch>& asked = bound.which().launch;
   if (!asked) {

@@ -35,7 +35,8 @@ Buffer::Buffer(Device& device, BufferSpec spec, const Generator& initial, size_t
     : device_(&device), spec_(std::move(spec)), guard_byte_(guard_byte_for(spec_.role, number)) {
   if (spec_.count > largest_buffer_bytes / spec_.element_bytes) {
     throw CaseEnded(Status::skipped,
-                    fmt::format("not enough memory for the {} elements of {}", spec_.count, spec_.label));
+                    fmt::format("not enough memory for the {} elements of {}", spec_.count, spec_.label),
+                    EndCause::out_of_memory);
   }
   const uint64_t bytes = spec_.count * spec_.element_bytes;
   memory_ = device.allocate_buffer(spec_.space, bytes + 2 * guard_bytes);

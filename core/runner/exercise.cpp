@@ -27,7 +27,7 @@ void note_main_kernel(const ReadyCase& ready, const ws_kernel& kernel, Outcome& 
 [[noreturn]] void rethrow_with(const std::string& before, const CaseEnded& ended, const std::string& after = "") {
   const std::string message = before + ended.what() + after;
   if (const auto* wrong = dynamic_cast<const WrongResult*>(&ended)) throw WrongResult(message, wrong->worst);
-  throw CaseEnded(ended.status(), message);
+  throw CaseEnded(ended.status(), message, ended.cause());
 }
 
 void launch_first(const ReadyCase& ready, Checker& checker, Purpose purpose, Outcome& outcome) {
@@ -67,7 +67,7 @@ void as_later_launches(const Checker& checker, const Action& launches) {
     if (ended.status() == Status::failed) throw;
     const std::string when = "right at first, but " + checker.launch_text() + " ";
     // What has run once does apply. It has most likely leaked memory, which only a new process gets back.
-    if (ended.status() == Status::skipped) throw CaseEnded(Status::failed, when + ended.what());
+    if (ended.status() == Status::skipped) throw CaseEnded(Status::failed, when + ended.what(), ended.cause());
     rethrow_with(when, ended, checker.start_text());
   }
 }

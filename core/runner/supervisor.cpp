@@ -110,8 +110,10 @@ class Supervisor {
   // Empty while it must wait, and ok if it can run.
   std::optional<Outcome> outcome_before_running(size_t worker, const Case& which) {
     WorkerSlot& slot = slots_[worker];
-    if (slot.failed_setup && *slot.failed_setup->which.problem == *which.problem)
-      return Outcome{.status = slot.failed_setup->outcome.status, .message = slot.failed_setup->outcome.message};
+    if (slot.failed_setup && *slot.failed_setup->which.problem == *which.problem) {
+      const Outcome& failed = slot.failed_setup->outcome;
+      return Outcome{.status = failed.status, .message = failed.message, .cause = failed.cause};
+    }
     std::optional<Outcome> outcome = builds_.readiness(which, (*workers_)[worker].device());
     if (!outcome || outcome->status != Status::ok) return outcome;
     const Variant* variant = find_named(run_->offer_for(*which.problem).benchmark->variants, which.variant);

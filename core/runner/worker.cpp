@@ -4,7 +4,6 @@
 
 #include <charconv>
 #include <cstdio>
-#include <regex>
 #include <thread>
 #include <utility>
 
@@ -73,14 +72,6 @@ void serve_cases(Channel& supervisor, const DeviceChoice& choice) {
   } catch (const std::exception& error) {
     supervisor.send({cannot_go_on, error.what()});
   }
-}
-
-// A plugin gives its reason only as text: the sdk's, CUDA's, a library's, or the runner's own passed back.
-bool is_for_lack_of_memory(const Outcome& outcome) {
-  static const std::regex lack(
-      "out of memory|not enough (host |device |pinned )?memory|want of host memory|bad_alloc|ALLOC_FAILED");
-  return (outcome.status == Status::skipped || outcome.status == Status::failed) &&
-         std::regex_search(outcome.message, lack);
 }
 
 }  // namespace
@@ -181,7 +172,7 @@ std::optional<Answer> Worker::poll(double seconds) {
 }
 
 std::optional<Answer> Worker::finish(Outcome outcome) {
-  if (cases_begun_ > 1 && is_for_lack_of_memory(outcome)) {
+  if (cases_begun_ > 1 && outcome.cause == EndCause::out_of_memory) {
     send_case_to_new_process();  // The earlier cases may have leaked it.
     return {};
   }

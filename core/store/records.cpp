@@ -10,6 +10,7 @@
 
 #include "model/json.hpp"
 #include "model/text.hpp"
+#include "model/upgrades.hpp"
 
 namespace warpsweep {
 namespace {
@@ -44,7 +45,7 @@ std::string why_foreign(const Record& record, const Manifest& manifest, const st
     return fmt::format("from another build of `{}` ({}, and this run's is {})", plugin->name, record.plugin_hash,
                        plugin->hash);
   }
-  if (!record.method.empty() && record.method != method)
+  if (!was_measured_by(record, method))
     return fmt::format("measured with `{}`, and this run with `{}`", record.method, method);
   return "";
 }

@@ -47,6 +47,7 @@ class Cublas {
 
   static void check(cublasStatus_t status) {
     if (status == CUBLAS_STATUS_SUCCESS) return;
+    if (status == CUBLAS_STATUS_ALLOC_FAILED) ws::cuda(cudaErrorMemoryAllocation);
     throw std::runtime_error(find<decltype(cublasGetStatusString)>("cublasGetStatusString")(status));
   }
 

@@ -78,6 +78,9 @@ struct Habits {
     s.variant("needs_room", &H::run).prepare([](H&, ws::Setup&) {
       ws::cuda(has_hoarded ? cudaErrorMemoryAllocation : cudaSuccess);
     });
+    s.variant("speaks_of_memory", &H::run).prepare([](H&, ws::Setup&) {
+      ws::skip_unless(!has_hoarded, "out of memory");
+    });
     s.variant("leaks", &H::run).prepare([](H&, ws::Setup& setup) {
       // A fortieth of the largest GPUs' memory; on the emulator, what it takes for a leak.
       const size_t bytes = setup.launch().device().emulator != nullptr ? 300 << 20 : size_t{5} << 30;

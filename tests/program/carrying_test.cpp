@@ -73,6 +73,13 @@ TEST_P(Habits, ACaseThatRunsOutOfMemoryIsTriedAgainInANewProcess) {
   EXPECT_EQ(record_lines().size(), 2U);
 }
 
+TEST_P(Habits, ALackOfMemoryIsToldByItsCauseAndNotByItsWords) {
+  run("sweep: [{benchmark: habits, variant: [hoards, speaks_of_memory]}, {benchmark: faults, variant: good, n: 2^62}]");
+  ASSERT_THAT(statuses(), ElementsAre("hoards ok", "speaks_of_memory skipped", "good skipped"));
+  EXPECT_EQ(records().at(1).outcome.cause, EndCause::other);
+  EXPECT_EQ(records().at(2).outcome.cause, EndCause::out_of_memory);
+}
+
 TEST_P(Habits, ALargeLeakDoesNotReachTheNextCaseOrProblem) {
   expect_right(
       "benchmark: habits\nsweep: [{variant: [leaks, minds_a_leak]}, {variant: leaks, n: 1}, {variant: minds_a_leak, n: "

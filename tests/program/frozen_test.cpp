@@ -138,6 +138,7 @@ TEST_P(Frozen, TheOldRunsOpenWhole) {
     EXPECT_EQ(warpsweep({"compare", folder, folder, "--threshold", "1%"}).status, 0);
   }
   EXPECT_THAT(warpsweep({"status", frozen("0.1/emulator-run")}).out, HasSubstr("Job 1: "));
+  EXPECT_EQ(records(frozen("0.1/emulator-run")).at(3).outcome.cause, EndCause::gpu_only);
   EXPECT_THAT(warpsweep({"report", frozen("0.2/gpu-run")}).out, HasSubstr("after a playoff of 2"));
   EXPECT_THAT(warpsweep({"explain", frozen("0.2/gpu-run")}).out, AllOf(HasSubstr("Bound by"), HasSubstr("scale.cu:")));
 }

@@ -103,15 +103,15 @@ Result DeviceTest::run(const std::string& spec_text, const Words& more) {
   return warpsweep(arguments);
 }
 
-void DeviceTest::expect_right(const std::string& spec_text, Words reasons) {
-  if (GetParam() == "emulator") reasons.emplace_back(gpu_only_message);
+void DeviceTest::expect_right(const std::string& spec_text, const Words& reasons) {
   const Result result = run(spec_text + "\nmeasure: {precision: 50%}");
   EXPECT_EQ(result.status, 0) << result.out << result.err;
   for (const Record& record : records()) {
     const auto is_given = [&](const std::string& reason) {
       return record.outcome.message.find(reason) != std::string::npos;
     };
-    const bool excused = record.outcome.status == Status::skipped && std::ranges::any_of(reasons, is_given);
+    const bool excused = record.outcome.status == Status::skipped &&
+                         (record.outcome.cause == EndCause::gpu_only || std::ranges::any_of(reasons, is_given));
     EXPECT_TRUE(record.outcome.verified || excused) << full_label(record.which) << ": " << record.outcome.message;
   }
 }

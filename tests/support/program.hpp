@@ -51,7 +51,7 @@ class DeviceTest : public ProgramTest, public ::testing::WithParamInterface<std:
   // Runs a spec into the folder `run`.
   Result run(const std::string& spec_text, const Words& more = {});
   // Runs it with few samples. Every case must be verified, or skipped as GPU only or for one of these reasons.
-  void expect_right(const std::string& spec_text, Words reasons = {});
+  void expect_right(const std::string& spec_text, const Words& reasons = {});
   // "good ok", for each record.
   std::vector<std::string> statuses();
 };

@@ -134,7 +134,7 @@ TEST_F(Claims, AVariantThatWasMeantToRunAndIsNotOkFailsItButAnAbsentOneIsNotJudg
   EXPECT_EQ(ruling("rows == 8 or time(tuned) < 1"), "holds: by its parameters alone");
   records[2].outcome = {.status = Status::skipped, .message = "no memory"};
   EXPECT_THAT(ruling(claim), StartsWith("fails"));
-  records[2].outcome.message = gpu_only_message;
+  records[2].outcome.cause = EndCause::gpu_only;
   EXPECT_EQ(ruling("time(tuned) < 1"), "not judged: `tuned` is GPU only");
   EXPECT_THAT(ruling("time(tuned) < 1 and time(plain) > 5"), StartsWith("fails"));
   missing = {records[0].which};

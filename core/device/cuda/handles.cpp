@@ -8,7 +8,9 @@
 namespace warpsweep::cuda {
 
 void check(cudaError_t error) {
-  if (error != cudaSuccess) throw CaseEnded(Status::failed, std::string("CUDA error: ") + cudaGetErrorString(error));
+  if (error == cudaSuccess) return;
+  throw CaseEnded(Status::failed, std::string("CUDA error: ") + cudaGetErrorString(error),
+                  error == cudaErrorMemoryAllocation ? EndCause::out_of_memory : EndCause::other);
 }
 
 OwnedStream make_stream() {

@@ -80,7 +80,7 @@ ptx::PtxLaunch launch_of(const ws_ptx_launch& given) {
 }  // namespace
 
 std::unique_ptr<LoadedKernel> load_ptx_kernel(Engine& engine, const DeviceCode& code, const std::string& symbol) {
-  if (code.ptx.empty()) throw CaseEnded(Status::skipped, gpu_only_message);
+  if (code.ptx.empty()) skip_as_gpu_only();
   return skipping_what_it_lacks([&] { return std::make_unique<PtxKernel>(engine, code, symbol); });
 }
 

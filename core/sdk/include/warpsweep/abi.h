@@ -27,10 +27,12 @@ struct ws_emulator;
 typedef int32_t ws_status;
 enum {
   WS_OK = 0,
-  WS_SKIPPED = 1, /* The case cannot apply. */
-  WS_WRONG = 2,   /* A check found a wrong answer. */
-  WS_FAILED = 3,  /* A CUDA error or an exception. */
-  WS_UNUSABLE = 4 /* The plugin was built for another GPU or a newer driver. The run stops, with no record. */
+  WS_SKIPPED = 1,       /* The case cannot apply. */
+  WS_WRONG = 2,         /* A check found a wrong answer. */
+  WS_FAILED = 3,        /* A CUDA error or an exception. */
+  WS_UNUSABLE = 4,      /* The plugin was built for another GPU or a newer driver. The run stops, with no record. */
+  WS_OUT_OF_MEMORY = 5, /* A skip. If earlier cases may have leaked memory, the case is first tried in a new process. */
+  WS_NEEDS_GPU = 6      /* A skip on the emulator, which leaves a claim about the case unjudged. */
 };
 
 typedef struct ws_reason {

@@ -23,7 +23,7 @@ class Error : public std::runtime_error {
 };
 
 struct Skip : Error {
-  explicit Skip(const std::string& why) : Error(WS_SKIPPED, why) {}
+  explicit Skip(const std::string& why, ws_status kind = WS_SKIPPED) : Error(kind, why) {}
 };
 
 struct Wrong : Error {
@@ -49,7 +49,7 @@ inline void cuda(cudaError_t error) {
   if (error == cudaSuccess) return;
   cudaGetLastError();  // Or the next case would be blamed for it.
   const std::string text = cudaGetErrorString(error);
-  if (error == cudaErrorMemoryAllocation) throw Skip(text);
+  if (error == cudaErrorMemoryAllocation) throw Skip(text, WS_OUT_OF_MEMORY);
   if (error == cudaErrorCooperativeLaunchTooLarge) {
     const std::string& known = detail::cooperative_limit_text();
     throw Skip(known.empty() ? "a cooperative grid is above the limit of blocks that can run at once" : known);
@@ -78,9 +78,10 @@ ws_status guarded(ws_reason* reason, const Body& body) noexcept {
   } catch (const Error& error) {
     return end(error.status(), error.what());
   } catch (const std::bad_alloc&) {
-    return end(WS_SKIPPED, "not enough host memory");
+    return end(WS_OUT_OF_MEMORY, "not enough host memory");
   } catch (const std::exception& error) {
-    return end(WS_FAILED, error.what());
+    // An author's own check of a CUDA call may throw any type of exception.
+    return end(cudaGetLastError() == cudaErrorMemoryAllocation ? WS_OUT_OF_MEMORY : WS_FAILED, error.what());
   } catch (...) {
     return end(WS_FAILED, "an exception of unknown type");
   }
