@@ -11,7 +11,8 @@ endif()
 
 warpsweep_add_part(model
   SOURCES benchmark.cpp case.cpp element_type.cpp index.cpp json_reader.cpp json_writer.cpp manifest.cpp
-          metrics.cpp repeatability.cpp search.cpp statistics.cpp text.cpp turns.cpp upgrades.cpp
+          metrics.cpp reals.cpp repeatability.cpp search.cpp statistics.cpp text.cpp turns.cpp upgrades.cpp
+  PUBLIC warpsweep_sdk
   PRIVATE Boost::headers nlohmann_json::nlohmann_json simdjson::simdjson)
 
 warpsweep_add_part(system

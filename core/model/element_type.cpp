@@ -21,33 +21,18 @@ constexpr auto element_types = std::to_array<ElementType>({
     {"i16", "short", Encoding::signed_integer, 2},
     {"i32", "int", Encoding::signed_integer, 4},
     {"i64", "long", Encoding::signed_integer, 8},
-    {"f64", "double", Encoding::f64, 8, 0x7e, 0x1p-52, 8, 8, 0, 65536},
-    {"f32", "float", Encoding::f32, 4, 0x7e, 0x1p-23, 8, 8, 0, 1024},
-    {"f16", "__half", Encoding::f16, 2, 0x7b, 0x1p-10, 2, 2, 0x1p-24, 32},
-    {"bf16", "__nv_bfloat16", Encoding::bf16, 2, 0x7e, 0x1p-7, 2, 2, 0, 8},
-    {"e4m3", "__nv_fp8_e4m3", Encoding::e4m3, 1, 0x7e, 0x1p-3, 1, 0, 0x1p-9, 1},
-    {"e5m2", "__nv_fp8_e5m2", Encoding::e5m2, 1, 0x7b, 0x1p-2, 1, 0, 0x1p-16, 1},
+    {"f64", "double", Encoding::f64, 8, 0x7e, {}, 8, 8, 0, 65536},
+    {"f32", "float", Encoding::f32, 4, 0x7e, formats::f32_format, 8, 8, 0, 1024},
+    {"f16", "__half", Encoding::f16, 2, 0x7b, formats::f16_format, 2, 2, 0x1p-24, 32},
+    {"bf16", "__nv_bfloat16", Encoding::bf16, 2, 0x7e, formats::bf16_format, 2, 2, 0, 8},
+    {"e4m3", "__nv_fp8_e4m3", Encoding::e4m3, 1, 0x7e, formats::e4m3_format, 1, 0, 0x1p-9, 1},
+    {"e5m2", "__nv_fp8_e5m2", Encoding::e5m2, 1, 0x7b, formats::e5m2_format, 1, 0, 0x1p-16, 1},
 });
 
 uint64_t bits_at(const ElementType& type, const void* number) {
   uint64_t bits = 0;
   std::memcpy(&bits, number, type.bytes);
   return bits;
-}
-
-// Rounds to the nearest, and a tie to the even one. With no infinity, what is too large becomes the largest number.
-uint64_t narrow_bits(const ElementType& type, double value) {
-  const int sign_bit = static_cast<int>(8 * type.bytes) - 1;
-  const int fraction_bits = -std::ilogb(type.epsilon);
-  const int least_exponent = 2 - (1 << (sign_bit - fraction_bits - 1));
-  const uint64_t nan = (uint64_t{1} << sign_bit) - 1;
-  if (std::isnan(value)) return nan;
-  const double size = std::min(std::abs(value), 0x1p200);
-  const int exponent = std::max(std::ilogb(size), least_exponent);
-  const auto digits = static_cast<uint64_t>(std::nearbyint(std::ldexp(size, fraction_bits - exponent)));
-  const uint64_t bits = (static_cast<uint64_t>(exponent - least_exponent) << fraction_bits) + digits;
-  const uint64_t largest = type.encoding == Encoding::e4m3 ? nan - 1 : nan >> fraction_bits << fraction_bits;
-  return std::min(bits, largest) | (std::signbit(value) ? nan + 1 : 0);
 }
 
 int64_t signed_value(const ElementType& type, uint64_t bits) {
@@ -87,7 +72,7 @@ bool store_number(const ElementType& type, long double value, void* number) {
   } else if (type.encoding == Encoding::f32) {
     bits = std::bit_cast<uint32_t>(static_cast<float>(value));
   } else if (type.is_real()) {
-    bits = narrow_bits(type, static_cast<double>(value));
+    bits = real_to_bits(type.format, static_cast<double>(value), Rounding::nearest_even, !type.format.has_infinity);
   } else if (value >= -0x1p63L && value < 0x1p64L) {
     bits = value < 0 ? static_cast<uint64_t>(static_cast<int64_t>(value)) : static_cast<uint64_t>(value);
   }

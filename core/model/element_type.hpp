@@ -18,12 +18,16 @@ struct ElementType {
   uint8_t large_byte = 0x7e;  // Repeated, it makes a very large number that is not NaN.
 
   // The rest is for reals.
-  double epsilon = 0;  // The gap between 1 and the next value.
+  RealFormat format{};  // Empty for f64.
   // The usual tolerance is so many epsilons of the element, plus so many of a typical element.
   double usual_epsilons = 0, typical_epsilons = 0;
   double least_tolerance = 0;    // The gap between subnormal values, where results often get that small.
   double rounding_epsilons = 0;  // The largest error that is put down to rounding, as a long sum's may be.
 
+  // The gap between 1 and the next real.
+  [[nodiscard]] double epsilon() const {
+    return encoding == Encoding::f64 ? 0x1p-52 : 1.0 / (1U << format.fraction_bits);
+  }
   [[nodiscard]] bool is_real() const { return encoding > Encoding::signed_integer; }
 };
 

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstdint>
 #include <cstring>
+#include <warpsweep/sdk/real_formats.hpp>
 
 #ifdef __CUDACC__
 #define WARPSWEEP_HOST_DEVICE __host__ __device__
@@ -12,6 +13,9 @@
 #endif
 
 namespace warpsweep {
+
+namespace formats = ws::detail;
+using formats::RealFormat;
 
 enum class Encoding { unsigned_integer, signed_integer, f64, f32, f16, bf16, e4m3, e5m2 };
 
@@ -26,23 +30,37 @@ struct NativeFormat {
   }
 };
 
-// With no infinities, the largest exponent holds numbers too, and only a fraction of all ones there is NaN.
-template <class Word, int FractionBits, bool HasInfinities = true>
+// Exact, since every format of the table fits in a float. The bits above the format's own are ignored.
+WARPSWEEP_HOST_DEVICE inline float real_from_bits(RealFormat format, uint64_t bits) {
+  using Float = NativeFormat<float, uint32_t>;
+  const uint32_t top_exponent = (1U << format.exponent_bits) - 1;
+  const uint32_t top_fraction = (1U << format.fraction_bits) - 1;
+  const uint32_t exponent = static_cast<uint32_t>(bits >> format.fraction_bits) & top_exponent;
+  const uint32_t fraction = static_cast<uint32_t>(bits) & top_fraction;
+  float size = 0;
+  if (format.exponent_bits == 8) {
+    size = Float::value(exponent << 23 | fraction << (23 - format.fraction_bits));
+  } else {
+    const uint32_t last_place = (exponent == 0 ? 1 : exponent) + 127 - top_exponent / 2 - format.fraction_bits;
+    size = static_cast<float>(exponent == 0 ? fraction : fraction + top_fraction + 1) * Float::value(last_place << 23);
+  }
+  if (exponent == top_exponent && (format.has_infinity || fraction == top_fraction))
+    size = fraction == 0 ? HUGE_VALF : NAN;
+  return (bits >> (format.exponent_bits + format.fraction_bits) & 1) != 0 ? -size : size;
+}
+
+enum class Rounding : uint8_t { nearest_even, toward_zero, down, up, nearest_away };
+
+// Rounds as a GPU does. Every NaN becomes the NaN that a GPU makes. With `stays_finite`, a value that is too large
+// becomes the largest real.
+uint32_t real_to_bits(RealFormat format, double value, Rounding rounding = Rounding::nearest_even,
+                      bool stays_finite = false);
+
+template <class Word, RealFormat Format>
 struct NarrowFormat {
   using Real = float;
   using Bits = Word;
-  WARPSWEEP_HOST_DEVICE static float value(Bits bits) {
-    constexpr int sign_bit = 8 * sizeof(Bits) - 1;
-    constexpr int top_exponent = (1 << (sign_bit - FractionBits)) - 1;
-    constexpr int top_fraction = (1 << FractionBits) - 1;
-    const int exponent = (bits >> FractionBits) & top_exponent;
-    const int fraction = bits & top_fraction;
-    const int digits = exponent == 0 ? 2 * fraction : top_fraction + 1 + fraction;
-    float size = ldexpf(static_cast<float>(digits), exponent - top_exponent / 2 - FractionBits);
-    if (exponent == top_exponent && HasInfinities) size = fraction == 0 ? HUGE_VALF : NAN;
-    if (exponent == top_exponent && fraction == top_fraction) size = NAN;
-    return (bits >> sign_bit) != 0 ? -size : size;
-  }
+  WARPSWEEP_HOST_DEVICE static float value(Bits bits) { return real_from_bits(Format, bits); }
 };
 
 // Calls `body` with a value of the format of this encoding, which must be a real's.
@@ -50,10 +68,10 @@ template <class Body>
 auto with_real_format(Encoding encoding, const Body& body) {
   switch (encoding) {
     case Encoding::f64: return body(NativeFormat<double, uint64_t>{});
-    case Encoding::f16: return body(NarrowFormat<uint16_t, 10>{});
-    case Encoding::bf16: return body(NarrowFormat<uint16_t, 7>{});
-    case Encoding::e4m3: return body(NarrowFormat<uint8_t, 3, false>{});
-    case Encoding::e5m2: return body(NarrowFormat<uint8_t, 2>{});
+    case Encoding::f16: return body(NarrowFormat<uint16_t, formats::f16_format>{});
+    case Encoding::bf16: return body(NarrowFormat<uint16_t, formats::bf16_format>{});
+    case Encoding::e4m3: return body(NarrowFormat<uint8_t, formats::e4m3_format>{});
+    case Encoding::e5m2: return body(NarrowFormat<uint8_t, formats::e5m2_format>{});
     default: return body(NativeFormat<float, uint32_t>{});
   }
 }

@@ -29,8 +29,8 @@ bool is_rounding(Device& device, const Expectation::Part& part, double worst) {
   constexpr double like_size = 1.0 / 16;
   constexpr uint64_t at_least_one_in = 100;
   const ElementType& type = *part.comparison.real;
-  if (worst <= type.usual_epsilons * type.epsilon) return true;
-  return worst <= type.rounding_epsilons * type.epsilon &&
+  if (worst <= type.usual_epsilons * type.epsilon()) return true;
+  return worst <= type.rounding_epsilons * type.epsilon() &&
          compare_within(device, part, like_size * worst).failures * at_least_one_in >=
              part.comparison.actual.size / part.comparison.element_bytes;
 }
@@ -47,8 +47,8 @@ double typical_size(const std::vector<double>& values) {
 }
 
 Tolerance usual_tolerance(const ElementType& type, double typical) {
-  return {std::max(type.typical_epsilons * type.epsilon * typical, type.least_tolerance),
-          type.usual_epsilons * type.epsilon};
+  return {std::max(type.typical_epsilons * type.epsilon() * typical, type.least_tolerance),
+          type.usual_epsilons * type.epsilon()};
 }
 
 bool is_too_wide(const Tolerance& tolerance, const std::vector<double>& expected) {
@@ -82,7 +82,7 @@ std::optional<Tolerance> tolerance_for_rounding(Device& device, const std::vecto
       }
       // A spec's tolerance holds for every real, so it must also suit those that pass now.
       const ElementType& type = *part.comparison.real;
-      const double unit = type.usual_epsilons * type.epsilon;
+      const double unit = type.usual_epsilons * type.epsilon();
       const double worst = unit * compare_within(device, part, unit).worst;
       if (!std::isfinite(worst) || (fails && !is_rounding(device, part, worst))) return {};
       if (worst == 0) continue;

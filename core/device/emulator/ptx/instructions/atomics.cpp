@@ -24,13 +24,13 @@ Update real_update(Decoder& decoder, const Type& type, std::string_view name) {
     };
   }
   decoder.take("noftz");
-  return [type, format = RealFormat::of(decoder, type), is_sum = name == "add", is_max = name == "max"](
+  return [type, format = format_of(decoder, type), is_sum = name == "add", is_max = name == "max"](
              uint64_t old, uint64_t b, uint64_t, bool) {
     uint64_t result = 0;
     for (unsigned shift = 0; shift < type.bits; shift += 16) {
-      const double x = format.decode(old >> shift);
-      const double y = format.decode(b >> shift);
-      result |= uint64_t{format.encode(is_sum ? x + y : is_max ? std::fmax(x, y) : std::fmin(x, y))} << shift;
+      const double x = real_from_bits(format, old >> shift);
+      const double y = real_from_bits(format, b >> shift);
+      result |= uint64_t{real_to_bits(format, is_sum ? x + y : is_max ? std::fmax(x, y) : std::fmin(x, y))} << shift;
     }
     return result;
   };

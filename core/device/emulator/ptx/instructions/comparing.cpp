@@ -40,8 +40,8 @@ void compare(Decoder& decoder, const Type& type, const std::function<Slot()>& re
   if (!type.is_real()) return with_integer(decoder, type, compare_as);
   if (type.name == "f64") return compare_as(double{});
   if (type.name == "f32" && !flushes) return compare_as(float{});
-  compute(decoder, result(), in, [=, format = RealFormat::of(decoder, type)](uint32_t a, uint32_t b) {
-    const auto value = [&](uint32_t bits) { return format.decode(flushes ? format.flushed(bits) : bits); };
+  compute(decoder, result(), in, [=, format = format_of(decoder, type)](uint32_t a, uint32_t b) {
+    const auto value = [&](uint32_t bits) { return real_from_bits(format, flushes ? flushed(format, bits) : bits); };
     const uint32_t first = relation(value(a), value(b));
     return type.elements == 1 ? first : first | relation(value(a >> 16), value(b >> 16)) << 1;
   });
@@ -87,7 +87,7 @@ void decode_setting(Decoder& decoder) {
   const Slot found = decoder.symbols.temporary(false);
   compare(decoder, from, [&] { return found; });
   const auto truth =
-      to.is_real() ? RealFormat::of(decoder, to).encode(1) : static_cast<uint32_t>(low_bits(to.bits / from.elements));
+      to.is_real() ? real_to_bits(format_of(decoder, to), 1) : static_cast<uint32_t>(low_bits(to.bits / from.elements));
   compute(decoder, decoder.output(0), {found, joining.predicate}, [=](uint32_t bits, bool other) {
     const bool has_second = from.elements == 2 && joining((bits & 2) != 0, other);
     return (joining((bits & 1) != 0, other) ? truth : 0) | (has_second ? truth << 16 : 0);

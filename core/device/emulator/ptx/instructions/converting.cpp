@@ -56,14 +56,14 @@ class Conversion {
         saturates_(decoder.take("sat")),
         stays_finite_(decoder.take("satfinite")),
         has_floor_(decoder.take("relu")) {
-    if (from.is_real() && from.bits < 64) from_format_ = RealFormat::of(decoder, from);
-    if (to.is_real() && to.bits < 64) to_format_ = to.name == "tf32" ? tf32_format : RealFormat::of(decoder, to);
+    if (from.is_real() && from.bits < 64) from_format_ = format_of(decoder, from);
+    if (to.is_real() && to.bits < 64) to_format_ = to.name == "tf32" ? formats::tf32_format : format_of(decoder, to);
   }
 
   uint64_t operator()(uint64_t bits) const {
     if (!from_.is_real()) return from_integer(integer_value(bits, from_.bits, from_.is_signed()));
-    if (flushes_ && from_.name == "f32") bits = f32_format.flushed(static_cast<uint32_t>(bits));
-    const double value = whole(from_.bits == 64 ? std::bit_cast<double>(bits) : from_format_.decode(bits));
+    if (flushes_ && from_.name == "f32") bits = flushed(formats::f32_format, static_cast<uint32_t>(bits));
+    const double value = whole(from_.bits == 64 ? std::bit_cast<double>(bits) : real_from_bits(from_format_, bits));
     return to_.is_real() ? encode(value) : as_integer(value);
   }
 
@@ -96,9 +96,9 @@ class Conversion {
     if (saturates_) value = within_unit(value);
     if (has_floor_ && value <= 0) value = 0;
     if (to_.bits == 64) return std::bit_cast<uint64_t>(value);
-    const uint32_t bits = to_format_.encode(value, rounding_, stays_finite_);
+    const uint32_t bits = real_to_bits(to_format_, value, rounding_, stays_finite_);
     if (to_.name == "tf32") return bits << tf32_unused_bits;
-    return flushes_ && to_.name == "f32" ? f32_format.flushed(bits) : bits;
+    return flushes_ && to_.name == "f32" ? flushed(formats::f32_format, bits) : bits;
   }
 
   Type to_, from_;

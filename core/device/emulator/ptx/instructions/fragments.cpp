@@ -20,7 +20,7 @@ Fragment::Fragment(Decoder& decoder, size_t operand, bool is_output, Role role, 
                    const Type& type)
     : type(type), rows(role == Role::b ? shape.n : shape.m), columns(role == Role::accumulator ? shape.n : shape.k) {
   if (type.bits < 4 || type.elements > 1) decoder.refuse();
-  if (type.is_real() && type.bits < 64) format_ = RealFormat::of(decoder, type);
+  if (type.is_real() && type.bits < 64) format_ = format_of(decoder, type);
   per_register_ = std::max(1U, 32 / type.bits);
   run = role == Role::accumulator ? 2 : per_register_;
   for (const Operand& part : decoder.parts(operand))
@@ -53,7 +53,7 @@ void Fragment::read(const Registers& registers, double* matrix) const {
       matrix[row * columns + column] =
           !type.is_real()   ? static_cast<double>(static_cast<int64_t>(extended(bits, type.bits, type.is_signed())))
           : type.bits == 64 ? std::bit_cast<double>(bits)
-                            : format_.decode(bits);
+                            : real_from_bits(format_, bits);
     }
   }
 }
@@ -62,7 +62,8 @@ void Fragment::read(const Registers& registers, double* matrix) const {
 void Fragment::write(Registers& registers, const double* matrix, bool saturates) const {
   const Rounding rounding = type.bits == 32 ? Rounding::toward_zero : Rounding::nearest_even;
   const auto encode = [&](double value) -> uint64_t {
-    if (type.is_real()) return type.bits == 64 ? std::bit_cast<uint64_t>(value) : format_.encode(value, rounding);
+    if (type.is_real())
+      return type.bits == 64 ? std::bit_cast<uint64_t>(value) : real_to_bits(format_, value, rounding);
     const auto whole = static_cast<int64_t>(value);
     return saturates ? saturated(whole, type.bits, true) : static_cast<uint64_t>(whole);
   };

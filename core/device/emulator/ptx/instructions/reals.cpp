@@ -43,19 +43,19 @@ void round_as(Rounding rounding, Instruction& instruction) {
 template <class Function, size_t... I>
 void compute_halves(Decoder& decoder, const RealOptions& options, const Function& function,
                     std::index_sequence<I...> /*inputs*/) {
-  const RealFormat format = RealFormat::of(decoder, options.type);
-  const double least_normal = format.decode(uint64_t{1} << format.fraction_bits);
+  const RealFormat format = format_of(decoder, options.type);
+  const double least_normal = real_from_bits(format, uint64_t{1} << format.fraction_bits);
   compute(decoder, [=](Repeated<uint32_t, I>... operands) {
-    const auto flush = [&](uint32_t bits) { return options.flushes ? format.flushed(bits) : bits; };
+    const auto flush = [&](uint32_t bits) { return options.flushes ? flushed(format, bits) : bits; };
     uint32_t results = 0;
     for (unsigned shift = 0; shift < options.type.bits; shift += 16) {
-      double result = function(format.decode(flush(operands >> shift))...);
+      double result = function(real_from_bits(format, flush(operands >> shift))...);
       if (options.saturates) result = within_unit(result);
       if (options.has_floor && result <= 0) result = 0;
       // A result is too small if it would be so with no limit on its exponent, even if it rounds up to a normal one.
-      if (options.flushes && format.decode(format.encode(2 * std::abs(result))) < 2 * least_normal)
+      if (options.flushes && real_from_bits(format, real_to_bits(format, 2 * std::abs(result))) < 2 * least_normal)
         result = std::copysign(0.0, result);
-      results |= format.encode(result) << shift;
+      results |= real_to_bits(format, result) << shift;
     }
     return results;
   });

@@ -6,6 +6,8 @@
 #include <string>
 #include <type_traits>
 
+#include "real_formats.hpp"
+
 struct __half;
 struct __nv_bfloat16;
 struct __nv_fp8_e4m3;
@@ -20,21 +22,21 @@ namespace detail {
 
 struct NarrowReal {
   const char* name = nullptr;
-  int fraction_bits = 0;
+  RealFormat format{};
 };
 template <class T>
 inline constexpr NarrowReal narrow_real{};
 template <>
-inline constexpr NarrowReal narrow_real<__half>{"f16", 10};
+inline constexpr NarrowReal narrow_real<__half>{"f16", f16_format};
 template <>
-inline constexpr NarrowReal narrow_real<__nv_bfloat16>{"bf16", 7};
+inline constexpr NarrowReal narrow_real<__nv_bfloat16>{"bf16", bf16_format};
 template <>
-inline constexpr NarrowReal narrow_real<__nv_fp8_e4m3>{"e4m3", 3};
+inline constexpr NarrowReal narrow_real<__nv_fp8_e4m3>{"e4m3", e4m3_format};
 template <>
-inline constexpr NarrowReal narrow_real<__nv_fp8_e5m2>{"e5m2", 2};
+inline constexpr NarrowReal narrow_real<__nv_fp8_e5m2>{"e5m2", e5m2_format};
 
 template <class T>
-constexpr bool is_narrow_real = narrow_real<T>.fraction_bits > 0;
+constexpr bool is_narrow_real = narrow_real<T>.format.fraction_bits > 0;
 template <class T>
 constexpr bool is_real = std::is_floating_point_v<T> || is_narrow_real<T>;
 template <class T>
@@ -44,7 +46,7 @@ constexpr bool is_number = std::is_arithmetic_v<T> || is_narrow_real<T>;
 template <class T>
 constexpr double epsilon() {
   if constexpr (is_narrow_real<T>) {
-    return 1.0 / (1 << narrow_real<T>.fraction_bits);
+    return 1.0 / (1 << narrow_real<T>.format.fraction_bits);
   } else {
     return std::numeric_limits<T>::epsilon();
   }
