@@ -46,21 +46,6 @@ function(warpsweep_embed target header)
   target_include_directories(${target} PRIVATE ${folder})
 endfunction()
 
-# A plugin that is built into, and installed to, lib/warpsweep/FOLDER.
-function(warpsweep_add_own_plugin name folder component)
-  warpsweep_add_plugin(${name} ${ARGN})
-  set_target_properties(${name} PROPERTIES
-    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${WARPSWEEP_LIBRARY_DIR}/${folder})
-  set(builds ${name} ${name}_emu)
-  target_compile_options(${name} PRIVATE -lineinfo)
-  # The toolkit's own folder is the last place where a plugin's dlopen looks for cuBLAS.
-  set_target_properties(${name} PROPERTIES BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH ${CUDAToolkit_LIBRARY_DIR})
-  if(component STREQUAL "tests")
-    set(only_on_request EXCLUDE_FROM_ALL)
-  endif()
-  install(TARGETS ${builds} DESTINATION ${WARPSWEEP_LIBRARY_DIR}/${folder} COMPONENT ${component} ${only_on_request})
-endfunction()
-
 # Installs these files and folders of the source into `destination`, and links to them from the build folder.
 function(warpsweep_ship destination component)
   file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/${destination})

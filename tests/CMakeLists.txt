@@ -2,55 +2,9 @@ enable_language(C)
 find_package(GTest 1.11 REQUIRED CONFIG)
 include(GoogleTest)
 
-foreach(name bugs carrying clocked counted faults features habits idioms landscape spoiled types)
-  warpsweep_add_own_plugin(${name} test-plugins tests plugins/${name}.cu)
-endforeach()
-
 if(WARPSWEEP_CUDA)
-  foreach(name hazards modern)
-    warpsweep_add_own_plugin(${name} test-plugins tests plugins/${name}.cu)
-    set_target_properties(${name} PROPERTIES CUDA_ARCHITECTURES 90)
-  endforeach()
+  add_subdirectory(plugins)
 endif()
-
-foreach(name example saxpy)
-  warpsweep_add_own_plugin(${name} test-plugins tests frozen/0.1/${name}.cu)
-endforeach()
-
-warpsweep_add_own_plugin(started test-plugins tests frozen/0.2/started.cu)
-
-function(warpsweep_add_twin name folder value)
-  warpsweep_add_own_plugin(${name} ${folder} tests plugins/twin.cu)
-  target_compile_definitions(${name} PRIVATE TWIN_NAME="${name}" TWIN_VALUE=${value})
-endfunction()
-warpsweep_add_twin(twin_a test-plugins 1)
-warpsweep_add_twin(twin_b test-plugins 2)
-warpsweep_add_twin(other_gpu odd-plugins 3)
-set_target_properties(other_gpu PROPERTIES CUDA_ARCHITECTURES 75-real)
-warpsweep_add_twin(older_ptx odd-plugins 4)
-set_target_properties(older_ptx PROPERTIES CUDA_ARCHITECTURES 75-virtual)
-
-# A library that knows nothing of the sdk, as lib/warpsweep/FOLDER/FILE.
-function(warpsweep_add_odd_library name folder file source)
-  add_library(${name} MODULE ${source})
-  target_compile_options(${name} PRIVATE ${warnings} -Wpedantic)
-  set_target_properties(${name} PROPERTIES C_STANDARD 11 PREFIX "" OUTPUT_NAME ${file} SUFFIX ""
-    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${WARPSWEEP_LIBRARY_DIR}/${folder})
-  install(TARGETS ${name} DESTINATION ${WARPSWEEP_LIBRARY_DIR}/${folder} COMPONENT tests EXCLUDE_FROM_ALL)
-endfunction()
-warpsweep_add_odd_library(odd_bare odd-plugins bare.so plugins/bare.c)
-target_link_libraries(odd_bare PRIVATE warpsweep::sdk)
-warpsweep_add_odd_library(odd_doubling odd-plugins doubling.emu.so frozen/0.1/doubling.c)
-target_compile_options(odd_doubling PRIVATE -O0 -g1)
-warpsweep_add_odd_library(odd_doubling_ptx odd-plugins doubling_ptx.emu.so frozen/0.2/doubling_ptx.c)
-warpsweep_add_odd_library(odd_foreign odd-plugins foreign.so plugins/foreign.cpp)
-target_compile_definitions(odd_foreign PRIVATE ENTRY_POINT=something_else)
-warpsweep_add_odd_library(odd_later_abi odd-plugins later_abi.so plugins/foreign.cpp)
-target_compile_definitions(odd_later_abi PRIVATE ENTRY_POINT=warpsweep_plugin_v2)
-if(WARPSWEEP_CUDA)
-  warpsweep_add_odd_library(odd_cupti forbidding-cupti libcupti.so.${CUDAToolkit_VERSION_MAJOR} plugins/forbidding_cupti.c)
-endif()
-
 add_subdirectory(fuzz)
 
 add_executable(warpsweep_tests
