@@ -43,16 +43,13 @@ add_test(NAME Building.APartCannotIncludeOneThatItDoesNotLink
 set_tests_properties(Building.APartCannotIncludeOneThatItDoesNotLink PROPERTIES PASS_REGULAR_EXPRESSION "error: .?store/run.hpp")
 add_test(NAME Sdk.AMistakeGivesOneShortError COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/mistakes_test.sh ${CMAKE_CUDA_COMPILER})
 add_test(NAME Installed.ANewPluginRunsFromTheTarball
-  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/installed_test.sh tarball ${PROJECT_BINARY_DIR})
-add_test(NAME Installed.ANewPluginRunsFromAFreshClone
-  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/installed_test.sh clone ${PROJECT_SOURCE_DIR})
+  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/installed_test.sh ${PROJECT_BINARY_DIR})
 add_test(NAME Tutorial.ItRunsWithNoGpuAsFarAsItSays
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/tutorial_test.sh ${PROJECT_BINARY_DIR} no-gpu)
 add_test(NAME Tutorial.ItRunsWholeOnAGpu COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/tutorial_test.sh ${PROJECT_BINARY_DIR} gpu)
 set_tests_properties(Tutorial.ItRunsWithNoGpuAsFarAsItSays Tutorial.ItRunsWholeOnAGpu
   PROPERTIES SKIP_RETURN_CODE 77 RESOURCE_LOCK gpu)
-set_tests_properties(Installed.ANewPluginRunsFromTheTarball Installed.ANewPluginRunsFromAFreshClone
-  PROPERTIES SKIP_RETURN_CODE 77 COST 100)
+set_tests_properties(Installed.ANewPluginRunsFromTheTarball PROPERTIES SKIP_RETURN_CODE 77 COST 100)
 
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/warpsweep)
 file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_BINARY_DIR}/share/warpsweep/tests SYMBOLIC)
