@@ -55,6 +55,7 @@ void HostGuard::on_fault(int /*signal*/, siginfo_t* fault, void* /*context*/) {
   const std::string* label = guard.memory_->device_buffer_at(reinterpret_cast<uintptr_t>(fault->si_addr));
   if (label == nullptr) {
     sigaction(SIGSEGV, &guard.earlier_handler_, nullptr);
+    std::raise(SIGSEGV);  // A signal that was sent, and no fault, would not come again by itself.
     return;
   }
   if (!guard.is_touched_.exchange(true)) {
