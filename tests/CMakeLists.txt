@@ -30,7 +30,11 @@ target_compile_options(warpsweep_tests PRIVATE -O0)  # The tests' own code takes
 target_link_libraries(warpsweep_tests PRIVATE warpsweep_cluster warpsweep_report warpsweep_runner GTest::gmock_main
   nlohmann_json::nlohmann_json Boost::headers fmt::fmt)
 warpsweep_make_relocatable(warpsweep_tests)
-gtest_discover_tests(warpsweep_tests NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST TEST_FILTER -*/Gpu PROPERTIES TIMEOUT 300)
+gtest_discover_tests(warpsweep_tests NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST TEST_FILTER -*/Gpu:Slurm.*
+  PROPERTIES TIMEOUT 300)
+# One process runs all of Slurm's tests, so that they share a cluster. They mostly wait, so they start first.
+add_test(NAME Slurm.SweepsOnARealCluster COMMAND warpsweep_tests --gtest_filter=Slurm.*)
+set_tests_properties(Slurm.SweepsOnARealCluster PROPERTIES SKIP_REGULAR_EXPRESSION "\\[  SKIPPED \\]" COST 200 TIMEOUT 900)
 # Two at once would each warn of the other.
 gtest_discover_tests(warpsweep_tests NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST TEST_FILTER */Gpu
   PROPERTIES TIMEOUT 300 RESOURCE_LOCK gpu)

@@ -1,6 +1,4 @@
-// Sweeps on a real Slurm cluster of two nodes, which each test starts on loopback.
-#include <unistd.h>
-
+// Sweeps on a real Slurm cluster of two nodes, which the tests start on loopback and share.
 #include <csignal>
 #include <set>
 #include <sstream>
@@ -17,16 +15,35 @@ constexpr size_t case_count = 1000;
 
 class Slurm : public ProgramTest {
  protected:
+  static ProgramResult local_slurm(const std::string& command) {
+    return run_program({"bash", installed("share/warpsweep/tests/local-slurm"), command, cluster->path()});
+  }
+  static void SetUpTestSuite() {
+    cluster.emplace();
+    started = local_slurm("start");
+  }
+  static void TearDownTestSuite() {
+    local_slurm("stop");
+    cluster.reset();
+  }
+
   void SetUp() override {
-    if (geteuid() != 0) GTEST_SKIP() << "starting Slurm needs root";
-    const ProgramResult started = run_program({"bash", script, "start", cluster.path()});
-    for (const char* lack : {"is not installed", "must resolve to a loopback address"}) {
+    for (const char* lack : {"must run as root", "is not installed", "must resolve to a loopback address"}) {
       if (started.err.find(lack) != std::string::npos) GTEST_SKIP() << started.err;
     }
     ASSERT_TRUE(started.succeeded) << started.err;
-    variables["SLURM_CONF"] = cluster.path() / "slurm.conf";
+    const ProgramResult reset = local_slurm("reset");
+    ASSERT_TRUE(reset.succeeded) << reset.err;
+    variables["SLURM_CONF"] = cluster->path() / "slurm.conf";
   }
-  void TearDown() override { run_program({"bash", script, "stop", cluster.path()}); }
+
+  // Runs `warpsweep submit`, which must say that it sent `what`, and notes the job's id.
+  void submit(Words words, const std::string& what) {
+    words.insert(words.begin(), "submit");
+    submitted = warpsweep(words);
+    job = submitted.out.substr(0, submitted.out.find(':')).erase(0, std::string_view("job ").size());
+    ASSERT_EQ(submitted.out, "job " + job + ": " + what + "\n") << submitted.err;
+  }
 
   std::string slurm(Words words) {
     words.insert(words.begin(), {"env", "SLURM_CONF=" + variables["SLURM_CONF"]});
@@ -38,9 +55,8 @@ class Slurm : public ProgramTest {
     const std::string file = spec(
         "benchmark: faults\nsweep: {variant: slow, n: {from: 1, to: 200}, pause_ms: {from: 10, to: 14}}\nslurm: "
         "{cpus-per-task: 4}");
-    more.insert(more.begin(), {"submit", file, "--out", "run", "--device", "emulator", "--shards", "4"});
-    const Result result = warpsweep(more);
-    ASSERT_EQ(result.out, "job 1: 1000 cases as 4 tasks\n") << result.err;
+    more.insert(more.begin(), {file, "--out", "run", "--device", "emulator", "--shards", "4"});
+    ASSERT_NO_FATAL_FAILURE(submit(more, "1000 cases as 4 tasks"));
     ASSERT_TRUE(soon([&] { return record_files() == 4; }));
   }
   long record_files() { return std::distance(std::filesystem::directory_iterator(scratch.path() / "run/records"), {}); }
@@ -66,20 +82,22 @@ class Slurm : public ProgramTest {
                 HasSubstr(std::to_string(missing) + " cases as " + shards + " task"));
   }
 
-  std::string script = installed("share/warpsweep/tests/local-slurm");
-  TemporaryFolder cluster;
+  static inline std::optional<TemporaryFolder> cluster;
+  static inline ProgramResult started;
+  Result submitted;
+  std::string job;
 };
 
 TEST_F(Slurm, AWarnedTaskRequeuesItselfAndNoOther) {
   submit_sweep();
-  slurm({"scancel", "--batch", "--signal=USR1", "1_3"});
+  slurm({"scancel", "--batch", "--signal=USR1", job + "_3"});
   expect_one_line_a_case();
-  EXPECT_THAT(lines_of(log_of(3)),
-              AllOf(Contains(HasSubstr("back to the queue")), Contains(HasSubstr("task 1_3 starts")).Times(2)));
+  EXPECT_THAT(lines_of(log_of(3)), AllOf(Contains(HasSubstr("back to the queue")),
+                                         Contains(HasSubstr("task " + job + "_3 starts")).Times(2)));
   EXPECT_THAT(lines_of(log_of(0)), Contains(HasSubstr(" starts ")).Times(1));
   std::set<std::string> jobs;
   for (const Record& record : records()) jobs.insert(record.job);
-  EXPECT_THAT(jobs, ElementsAre("1_0", "1_1", "1_2", "1_3"));
+  EXPECT_THAT(jobs, ElementsAre(job + "_0", job + "_1", job + "_2", job + "_3"));
 }
 
 TEST_F(Slurm, APreemptedTaskGoesOnWhereItStopped) {
@@ -94,21 +112,20 @@ TEST_F(Slurm, ALiveRunIsRefusedAndACancelledOneResumesWithOtherShards) {
   EXPECT_THAT(warpsweep({"status", "run"}).out,
               AllOf(HasSubstr("4 running"), HasSubstr(" n1\n"), HasSubstr(" n2\n"), HasSubstr("run/slurm/1/TASK.log")));
   for (const char* command : {"submit", "run"})
-    EXPECT_THAT(warpsweep({command, "run"}).err, HasSubstr("stop it with `scancel 1`"));
-  slurm({"scancel", "1"});
+    EXPECT_THAT(warpsweep({command, "run"}).err, HasSubstr("stop it with `scancel " + job + "`"));
+  slurm({"scancel", job});
   resubmit("7");
   expect_one_line_a_case();
 }
 
 TEST_F(Slurm, ASearchThatIsWarnedCancelledAndSubmittedAgainEndsWithJustItsBudget) {
   const std::string file = spec(landscape_search("cases: 150", "n: [1, 2], pause_ms: 60, where: x <= 80"));
-  const Result result = warpsweep({"submit", file, "--out", "run", "--device", "emulator", "--shards", "3"});
-  ASSERT_EQ(result.out, "job 1: a search of up to 300 cases as 3 tasks\n") << result.err;
+  submit({file, "--out", "run", "--device", "emulator", "--shards", "3"}, "a search of up to 300 cases as 3 tasks");
   ASSERT_TRUE(soon([&] { return record_files() == 3 && record_lines().size() > 20; }));
-  slurm({"scancel", "--batch", "--signal=USR1", "1_2"});
+  slurm({"scancel", "--batch", "--signal=USR1", job + "_2"});
   ASSERT_TRUE(
       soon([&] { return log_of(2).find("back to the queue") != std::string::npos && record_lines().size() > 70; }));
-  slurm({"scancel", "1"});
+  slurm({"scancel", job});
   wait_for_the_queue();
   ASSERT_LT(record_lines().size(), 300U);
   EXPECT_THAT(warpsweep({"status", "run"}).out, HasSubstr("To go on with the search: warpsweep submit run"));
@@ -125,7 +142,7 @@ TEST_F(Slurm, ASearchThatIsWarnedCancelledAndSubmittedAgainEndsWithJustItsBudget
 
 TEST_F(Slurm, ATaskThatMayNotRequeueStopsAndSaysWhatToDo) {
   submit_sweep({"--", "--no-requeue"});
-  slurm({"scancel", "--batch", "--signal=USR1", "1_2"});
+  slurm({"scancel", "--batch", "--signal=USR1", job + "_2"});
   wait_for_the_queue();
   EXPECT_THAT(log_of(2), HasSubstr("cannot requeue itself"));
   resubmit("1");
@@ -133,7 +150,7 @@ TEST_F(Slurm, ATaskThatMayNotRequeueStopsAndSaysWhatToDo) {
 
 TEST_F(Slurm, AKilledTaskLeavesItsCasesMissing) {
   submit_sweep();
-  slurm({"scancel", "--full", "--signal=KILL", "1_1"});
+  slurm({"scancel", "--full", "--signal=KILL", job + "_1"});
   resubmit("2");
   expect_one_line_a_case();
 }
@@ -150,7 +167,7 @@ TEST_F(Slurm, ATaskThatOutlivesItsNodeMakesDoublesWhichMerge) {
       stopped.push_back(std::stoi(process.path().filename()));
   }
   for (const pid_t process : stopped) kill(process, SIGSTOP);
-  kill(std::stoi(read_file(cluster.path() / "pid/n1")), SIGKILL);
+  kill(std::stoi(read_file(cluster->path() / "pid/n1")), SIGKILL);
   slurm({"scontrol", "update", "NodeName=n1", "State=DOWN", "Reason=test"});
   EXPECT_TRUE(soon([&] { return record_lines().size() >= case_count; }));
   for (const pid_t process : stopped) kill(process, SIGCONT);
@@ -163,16 +180,15 @@ TEST_F(Slurm, WhatRunsIsWhatWasSubmittedWhateverTheFolderIsCalledOrTheShardsAske
   scratch.write("mine/twin.emu.so", read_file(test_plugin("test-plugins/faults.emu.so")));
   scratch.write("mine.yaml", "benchmark: faults\nplugins: mine\nsweep: {variant: good, n: {from: 1, to: 40}}");
   variables["SLURM_ARRAY_TASK_ID"] = "99";
-  const Result result =
-      warpsweep({"submit", "mine.yaml", "--out", folder, "--device", "emulator", "--shards", "40", "--", "--hold"});
-  EXPECT_EQ(result.out, "job 1: 40 cases as 16 tasks\n");
-  EXPECT_THAT(result.err, HasSubstr("allows 16 tasks"));
+  submit({"mine.yaml", "--out", folder, "--device", "emulator", "--shards", "40", "--", "--hold"},
+         "40 cases as 16 tasks");
+  EXPECT_THAT(submitted.err, HasSubstr("allows 16 tasks"));
   scratch.write("mine/twin.emu.so", "being rebuilt");
   scratch.write("mine.yaml", "benchmark: transpose");
-  slurm({"scontrol", "release", "1"});
+  slurm({"scontrol", "release", job});
   wait_for_the_queue();
   EXPECT_THAT(warpsweep({"status", folder}).out, HasSubstr("40 cases: 40 ok"));
-  EXPECT_THAT(read_file(scratch.path() / folder / "slurm/1/15.log"), HasSubstr("task 1_15"));
+  EXPECT_THAT(read_file(scratch.path() / folder / "slurm/1/15.log"), HasSubstr("task " + job + "_15"));
 }
 
 TEST_F(Slurm, ABadPartitionLeavesNothingHalfSubmitted) {
@@ -196,13 +212,9 @@ TEST_F(Slurm, ABadPartitionLeavesNothingHalfSubmitted) {
 }
 
 TEST_F(Slurm, ANodeWhoseGpuCannotStartFailsItsTaskAndLeavesItsCasesMissing) {
-  if (!exists(std::filesystem::path(test_plugin("test-plugins/faults.so"))))
-    GTEST_SKIP() << "this needs a build with CUDA";
-  const Result result =
-      warpsweep({"submit", spec("benchmark: faults\nsweep: {variant: good}"), "--out", "run", "--device", "99"});
-  EXPECT_EQ(result.status, 0) << result.err;
+  submit({spec("benchmark: faults\nsweep: {variant: good}"), "--out", "run", "--device", "99"}, "1 case as 1 task");
   wait_for_the_queue();
-  EXPECT_THAT(slurm({"scontrol", "show", "job", "1"}), AllOf(HasSubstr("JobState=FAILED"), HasSubstr("gres:gpu:1")));
+  EXPECT_THAT(slurm({"scontrol", "show", "job", job}), AllOf(HasSubstr("JobState=FAILED"), HasSubstr("gres:gpu:1")));
   EXPECT_THAT(log_of(0), HasSubstr("GPU"));
   EXPECT_THAT(warpsweep({"status", "run"}).out, HasSubstr("1 case: 1 missing"));
 }
