@@ -50,9 +50,11 @@ class Drafter {
   void add_kernel(const DeclaredKernel& kernel) {
     type_parameters_.clear();
     std::vector<std::string> template_arguments;
+    template_arguments.reserve(kernel.template_parameters.size());
     for (const Declared& parameter : kernel.template_parameters)
       template_arguments.push_back(for_template(parameter, kernel));
     std::vector<std::string> arguments;
+    arguments.reserve(kernel.parameters.size());
     for (const Declared& parameter : kernel.parameters) arguments.push_back(for_kernel(parameter, kernel));
     const std::string angles = template_arguments.empty() ? "" : "<" + join(template_arguments, ", ") + ">";
     const std::string shared =

@@ -53,6 +53,7 @@ std::vector<TurnTimes> take_turns(const std::vector<const Record*>& records, con
 
 Estimate paired_ratio(const TurnTimes& times, const TurnTimes& other) {
   std::vector<double> ratios;
+  ratios.reserve(times.turns.size());
   for (size_t turn = 0; turn < times.turns.size(); ++turn) ratios.push_back(times.turns[turn] / other.turns.at(turn));
   const Estimate ratio = estimate_median(ratios);
   const auto kernels_of = [](const TurnTimes& one) { return one.last.metric(kernel_count_metric).value_or(1); };

@@ -85,6 +85,7 @@ bool is_a_flag(const Expression& expression, const std::vector<const Benchmark*>
 
 std::vector<const Parameter*> declarations(const Benchmark& benchmark) {
   std::vector<const Parameter*> all;
+  all.reserve(benchmark.params.size());
   for (const Parameter& param : benchmark.params) all.push_back(&param);
   for (const Variant& variant : benchmark.variants) {
     for (const Parameter& knob : variant.knobs) all.push_back(&knob);

@@ -173,7 +173,7 @@ class ClaimJudge {
         ruling.grounds += " (" + join(labels, "; ") + ")";
       if (!worst || ruling.verdict > worst->verdict) worst = std::move(ruling);
     }
-    return *worst;
+    return worst.value();
   }
 
   Claim claim_;

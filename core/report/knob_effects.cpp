@@ -68,6 +68,7 @@ std::vector<AxisEffect> knob_effects(const KnobTable& table, const Objective& ob
   const auto& cases = table.cases;
   const auto& axes = table.axes;
   std::vector<double> ranks;
+  ranks.reserve(cases.size());
   for (size_t i = 0; i < cases.size(); ++i)
     ranks.push_back(i > 0 && cases[i]->score == cases[i - 1]->score ? ranks.back() : static_cast<double>(i));
   std::vector<Levels> factors;

@@ -14,6 +14,7 @@ constexpr size_t most_improvements_listed = 6;
 
 std::vector<Improvement> improvements_in(const Race& race, const Objective& objective) {
   std::vector<std::pair<uint32_t, double>> tried;
+  tried.reserve(race.entries.size() + race.others.size());
   for (const auto& [summary, rank] : race.entries)
     tried.emplace_back(summary->position, rank > 0 ? summary->score : HUGE_VAL);
   for (const Summary* summary : race.others) tried.emplace_back(summary->position, HUGE_VAL);

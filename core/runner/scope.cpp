@@ -96,9 +96,10 @@ ws_setup Scope::services(const ws_launch* launch) {
 void Scope::give_array(const std::string& name, ws_array& array) {
   if (!arrays_.contains(name)) arrays_.emplace(name, run_->array_named(name));
   const Array& held = arrays_.at(name);
-  array = {sizeof array,           static_cast<uint32_t>(held.shape.size()),
-           held.type->name.data(), held.shape.data(),
-           held.count(),           held.bytes.data()};
+  // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): a type's name is a literal.
+  const char* type = held.type->name.data();
+  array = {sizeof array,     static_cast<uint32_t>(held.shape.size()), type, held.shape.data(), held.count(),
+           held.bytes.data()};
 }
 
 void* Scope::add_buffer(const ws_buffer& buffer) {

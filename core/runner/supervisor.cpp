@@ -139,7 +139,7 @@ class Supervisor {
   }
 
   Record store(size_t worker, Outcome outcome) {
-    Record record = *std::exchange(slots_[worker].in_flight, std::nullopt);
+    Record record = std::exchange(slots_[worker].in_flight, std::nullopt).value();
     slots_[worker].needs_idle_host = false;
     record.outcome = std::move(outcome);
     record.device = (*workers_)[worker].device();

@@ -23,6 +23,7 @@ std::vector<const YamlNode*> items_of(const YamlNode* node) {
   if (node == nullptr || node->kind == Form::empty) return {};
   if (node->kind != Form::list) return {node};
   std::vector<const YamlNode*> items;
+  items.reserve(node->children.size());
   for (const YamlNode& child : node->children) items.push_back(&child);
   return items;
 }

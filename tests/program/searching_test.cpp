@@ -56,7 +56,7 @@ TEST_F(Searching, TheWinnersSettingsPlanItAloneAndItsFlagsSayWhatTheyLack) {
   ASSERT_EQ(warpsweep(again).status, 0);
   const auto best = nlohmann::json::parse(warpsweep({"best", "run", "--format", "json"}).out).at(0);
   ASSERT_EQ(records("again").size(), 1U);
-  EXPECT_EQ(to_hex(records("again").front().which.id), best["case"]);
+  EXPECT_EQ(to_hex(records("again").front().which.id), best["case"].get<std::string>());
   EXPECT_THAT(warpsweep({"best", "run", "--format", "flags"}).err, HasSubstr("flags give only macros, and not "));
   EXPECT_THAT(warpsweep({"best", "run", "--format", "header"}).err, HasSubstr("by cost, and not by time"));
 }

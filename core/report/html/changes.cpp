@@ -10,6 +10,7 @@ namespace {
 // Where there is no room for all: the changes that count, and then the largest of the rest.
 std::vector<const Match*> matches_to_show(const RunComparison& comparison) {
   std::vector<const Match*> shown;
+  shown.reserve(comparison.matches.size());
   for (const Match& match : comparison.matches) shown.push_back(&match);
   std::ranges::stable_sort(shown, {}, [](const Match* match) {
     return std::tuple(match->change == Change::same, match->change != Change::broken, -size_of_change(match));

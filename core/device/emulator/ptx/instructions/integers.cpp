@@ -150,7 +150,7 @@ void decode_dot_product(Decoder& decoder) {
   const bool is_b_signed = decoder.take_type().is_signed();
   compute(decoder, [=](uint32_t a, uint32_t b, uint32_t sum) {
     for (unsigned i = 0, bits = 32 / terms; i < terms; ++i) {
-      sum += static_cast<uint32_t>(extended(a >> i * bits, bits, is_a_signed) *
+      sum += static_cast<uint32_t>(extended(a >> i * bits % 32, bits, is_a_signed) *
                                    extended(b >> (first_byte + i) % 4 * 8, 8, is_b_signed));
     }
     return sum;
