@@ -1,6 +1,7 @@
 # How this project builds its own targets. The build folder is laid out like an installed one.
 
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0 CACHE STRING "How many sources are compiled as one file. 0 is a whole part")
 set(WARPSWEEP_LIBRARY_DIR lib/warpsweep)
 # Never installed. The C++ runtime stays the system's too: a copy of ours could be too old for a user's plugin.
 set(WARPSWEEP_SYSTEM_LIBRARIES "^ld-linux" "^lib(c|m|dl|rt|pthread|gcc_s|stdc\\+\\+)\\.so")
@@ -15,16 +16,19 @@ list(JOIN warnings "," nvcc_warnings)
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${warnings};-Wpedantic;-Wconversion>"
                     "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=${nvcc_warnings}>")
 
-# One folder of core/, as the target warpsweep_NAME. Its include folder holds only a link to it, so a source finds
-# "NAME/file.hpp" only if its target links this one.
-function(warpsweep_add_part name)
-  cmake_parse_arguments(PARSE_ARGV 1 part "" "" "SOURCES;PUBLIC;PRIVATE")
-  list(TRANSFORM part_SOURCES PREPEND ${name}/)
-  add_library(warpsweep_${name} STATIC ${part_SOURCES})
-  set(includes ${CMAKE_CURRENT_BINARY_DIR}/${name}_headers)
-  file(MAKE_DIRECTORY ${includes})
-  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/${name} ${includes}/${name} SYMBOLIC)
-  target_include_directories(warpsweep_${name} PUBLIC ${includes})
+# The current folder of core/, with all its .cpp and .cu files but those that match EXCEPT, as the target warpsweep_FOLDER. Its
+# include folder holds only a link to it, so a source finds "FOLDER/file.hpp" only if its target links this one.
+function(warpsweep_add_part)
+  cmake_parse_arguments(PARSE_ARGV 0 part "" "" "EXCEPT;PUBLIC;PRIVATE")
+  get_filename_component(name ${CMAKE_CURRENT_SOURCE_DIR} NAME)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp *.cu)
+  foreach(pattern ${part_EXCEPT})
+    list(FILTER sources EXCLUDE REGEX ${pattern})
+  endforeach()
+  add_library(warpsweep_${name} STATIC ${sources})
+  file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/headers)
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${CMAKE_CURRENT_BINARY_DIR}/headers/${name} SYMBOLIC)
+  target_include_directories(warpsweep_${name} PUBLIC ${CMAKE_CURRENT_BINARY_DIR}/headers)
   target_link_libraries(warpsweep_${name} PUBLIC ${part_PUBLIC} PRIVATE fmt::fmt ${part_PRIVATE})
   # Its sources share most of their headers, which take longer to read than they do themselves.
   set_target_properties(warpsweep_${name} PROPERTIES UNITY_BUILD ON)

@@ -27,7 +27,7 @@ if(NOT CMAKE_UNITY_BUILD)
 endif()
 target_include_directories(warpsweep_tests PRIVATE .)
 target_compile_options(warpsweep_tests PRIVATE -O0)  # The tests' own code takes longer to optimise than to run.
-target_link_libraries(warpsweep_tests PRIVATE warpsweep_cluster warpsweep_report warpsweep_runner GTest::gmock_main
+target_link_libraries(warpsweep_tests PRIVATE warpsweep_emulator warpsweep_gpu warpsweep_report warpsweep_workflow GTest::gmock_main
   nlohmann_json::nlohmann_json Boost::headers fmt::fmt)
 warpsweep_make_relocatable(warpsweep_tests)
 gtest_discover_tests(warpsweep_tests NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST TEST_FILTER -*/Gpu:Slurm.*

@@ -174,8 +174,4 @@ struct DeviceChoice {
   bool is_profiled = false;
 };
 
-// Both throw NoDevice, and start CUDA in this process.
-std::unique_ptr<Device> open_device(const DeviceChoice& choice);
-int count_gpus();
-
 }  // namespace warpsweep

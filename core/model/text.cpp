@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <boost/core/demangle.hpp>
 #include <cctype>
 #include <numeric>
 
@@ -95,5 +96,17 @@ uint64_t hash_of(std::string_view bytes) {
 }
 
 std::string to_hex(uint64_t hash) { return fmt::format("{:016x}", hash); }
+
+std::string plain_label(const std::string& label) {
+  if (!label.starts_with("_Z")) return label;
+  std::string name;
+  int depth = 0;
+  for (const char c : boost::core::demangle(label.c_str())) {
+    if (c == '<' || c == '(') ++depth;
+    if (depth == 0) name += c;
+    if (c == '>' || c == ')') --depth;
+  }
+  return name.substr(name.find_last_of(": ") + 1);
+}
 
 }  // namespace warpsweep

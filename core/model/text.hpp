@@ -54,4 +54,7 @@ std::vector<std::string> names_of(const Items& items) {
 uint64_t hash_of(std::string_view bytes);
 std::string to_hex(uint64_t hash);
 
+// A kernel's own name, with no namespace, template arguments or parameters. Any other label stays as it is.
+std::string plain_label(const std::string& label);
+
 }  // namespace warpsweep

@@ -1,5 +1,5 @@
 // For libFuzzer: any text is PTX whose kernels can be decoded, or is refused as malformed or unsupported.
-#include "device/emulator/ptx/program.hpp"
+#include "emulator/engine/program.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
   using namespace warpsweep;

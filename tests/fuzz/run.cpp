@@ -3,11 +3,11 @@
 #include <sstream>
 
 #include "model/json.hpp"
-#include "report/comparison_text.hpp"
-#include "report/csv.hpp"
-#include "report/gbench.hpp"
+#include "report/export/csv.hpp"
+#include "report/export/gbench.hpp"
 #include "report/html/page.hpp"
-#include "report/table.hpp"
+#include "report/text/comparison_text.hpp"
+#include "report/text/table.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
   using namespace warpsweep;

@@ -1,10 +1,10 @@
 // What `explain` makes of a profile, and which cases it takes. None of it needs a GPU.
 #include "build/builder.hpp"
 #include "build/source.hpp"
-#include "device/line_table.hpp"
+#include "explain/bound.hpp"
+#include "explain/line_costs.hpp"
+#include "gpu/profiler/line_table.hpp"
 #include "model/text.hpp"
-#include "report/bound.hpp"
-#include "report/line_costs.hpp"
 #include "store/records.hpp"
 #include "support/profiles.hpp"
 #include "support/program.hpp"

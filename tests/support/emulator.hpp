@@ -1,6 +1,6 @@
 #pragma once
 
-#include "device/emulator/emulator_device.hpp"
+#include "emulator/emulator_device.hpp"
 
 namespace warpsweep::test {
 

@@ -3,7 +3,7 @@
 
 #include <list>
 
-#include "report/results.hpp"
+#include "results/results.hpp"
 #include "support/fixtures.hpp"
 
 namespace warpsweep::test {

@@ -1,8 +1,8 @@
 // From the text of `expect` and some records to verdicts.
-#include "report/claims.hpp"
+#include "results/claims.hpp"
 
 #include "model/text.hpp"
-#include "report/claim_lines.hpp"
+#include "report/text/claim_lines.hpp"
 #include "support/demo.hpp"
 
 namespace warpsweep::test {

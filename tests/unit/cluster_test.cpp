@@ -1,6 +1,6 @@
 // How cases are shared among tasks and workers.
 #include "cluster/shards.hpp"
-#include "runner/list_scheduler.hpp"
+#include "schedule/list_scheduler.hpp"
 #include "support/demo.hpp"
 
 namespace warpsweep::test {

@@ -2,7 +2,7 @@
 #include <nlohmann/json.hpp>
 #include <sstream>
 
-#include "report/comparison_text.hpp"
+#include "report/text/comparison_text.hpp"
 #include "support/demo.hpp"
 #include "support/held_run.hpp"
 

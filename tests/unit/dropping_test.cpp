@@ -1,6 +1,6 @@
 // Which cases `measure.drop` stops timing.
-#include "runner/leaders.hpp"
-#include "runner/sampling.hpp"
+#include "measure/sampling.hpp"
+#include "schedule/leaders.hpp"
 #include "spec/spec.hpp"
 #include "store/records.hpp"
 #include "support/fixtures.hpp"

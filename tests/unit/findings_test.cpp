@@ -2,9 +2,9 @@
 #include <sstream>
 #include <utility>
 
-#include "report/effects.hpp"
-#include "report/playoff.hpp"
-#include "report/progress.hpp"
+#include "report/text/progress.hpp"
+#include "results/effects.hpp"
+#include "results/playoff.hpp"
 #include "search/random.hpp"
 #include "support/held_run.hpp"
 

@@ -12,6 +12,7 @@
 #include "support/emulator.hpp"
 #include "support/program.hpp"
 #include "system/host.hpp"
+#include "worker/worker.hpp"
 
 namespace warpsweep::test {
 namespace {

@@ -3,11 +3,12 @@
 
 #include <numeric>
 
+#include "measure/energy.hpp"
+#include "measure/metrics.hpp"
+#include "measure/sampling.hpp"
+#include "measure/timeline.hpp"
 #include "model/statistics.hpp"
-#include "runner/energy.hpp"
-#include "runner/metrics.hpp"
-#include "runner/sampling.hpp"
-#include "runner/timeline.hpp"
+#include "model/text.hpp"
 #include "support/fixtures.hpp"
 #include "support/simulated_timer.hpp"
 

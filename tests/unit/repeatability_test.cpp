@@ -1,5 +1,5 @@
 // Whether an interval holds what other runs give, on a simulated timer.
-#include "runner/metrics.hpp"
+#include "measure/metrics.hpp"
 #include "support/fixtures.hpp"
 #include "support/simulated_timer.hpp"
 

@@ -2,10 +2,10 @@
 #include <sstream>
 
 #include "model/json.hpp"
-#include "report/csv.hpp"
-#include "report/progress.hpp"
-#include "report/ranking.hpp"
-#include "report/table.hpp"
+#include "report/export/csv.hpp"
+#include "report/text/progress.hpp"
+#include "report/text/table.hpp"
+#include "results/ranking.hpp"
 #include "store/index.hpp"
 #include "support/held_run.hpp"
 

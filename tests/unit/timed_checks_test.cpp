@@ -1,9 +1,9 @@
 // The checks around timed launches, with the emulator behind a timer that reads the work which it counted.
 #include "model/text.hpp"
-#include "runner/bench.hpp"
 #include "support/emulator.hpp"
 #include "support/program.hpp"
 #include "support/simulated_timer.hpp"
+#include "worker/bench.hpp"
 
 namespace warpsweep::test {
 namespace {

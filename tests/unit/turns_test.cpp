@@ -1,8 +1,8 @@
 // Playoffs and live comparisons, on simulated times.
 #include <random>
 
-#include "report/live.hpp"
-#include "report/playoff.hpp"
+#include "results/live.hpp"
+#include "results/playoff.hpp"
 #include "support/held_run.hpp"
 
 namespace warpsweep::test {

@@ -3,10 +3,10 @@
 #include <sstream>
 
 #include "model/text.hpp"
-#include "report/best.hpp"
-#include "report/layout.hpp"
-#include "report/progress.hpp"
-#include "report/table.hpp"
+#include "report/export/best.hpp"
+#include "report/text/layout.hpp"
+#include "report/text/progress.hpp"
+#include "report/text/table.hpp"
 #include "support/held_run.hpp"
 #include "support/program.hpp"
 

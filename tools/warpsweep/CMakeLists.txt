@@ -5,7 +5,7 @@ add_executable(warpsweep
   shared.cpp sweeping.cpp)
 warpsweep_embed(warpsweep template_files.hpp template/CMakeLists.txt.in template/NAME.cu template/NAME.yaml)
 target_compile_definitions(warpsweep PRIVATE WARPSWEEP_VERSION="${PROJECT_VERSION}")
-target_link_libraries(warpsweep PRIVATE warpsweep_cluster warpsweep_report warpsweep_runner Boost::program_options fmt::fmt)
+target_link_libraries(warpsweep PRIVATE warpsweep_report warpsweep_workflow Boost::program_options fmt::fmt)
 set_target_properties(warpsweep PROPERTIES UNITY_BUILD ON)
 warpsweep_make_relocatable(warpsweep)
 if(WARPSWEEP_CUDA)

@@ -1,4 +1,4 @@
-#include "report/best.hpp"
+#include "report/export/best.hpp"
 
 #include <fmt/format.h>
 
@@ -8,7 +8,7 @@
 #include "build/scan.hpp"
 #include "build/source.hpp"
 #include "model/text.hpp"
-#include "report/layout.hpp"
+#include "report/text/layout.hpp"
 #include "shared.hpp"
 #include "system/host.hpp"
 

@@ -1,7 +1,7 @@
 // The operand CASE of `explain`.
 #pragma once
 
-#include "report/ranking.hpp"
+#include "results/ranking.hpp"
 #include "store/run.hpp"
 
 namespace warpsweep::cli {

@@ -7,10 +7,10 @@
 #include "model/json.hpp"
 #include "model/text.hpp"
 #include "planning.hpp"
-#include "report/layout.hpp"
-#include "runner/shape.hpp"
+#include "report/text/layout.hpp"
 #include "shared.hpp"
 #include "system/host.hpp"
+#include "verify/shape.hpp"
 
 namespace warpsweep::cli {
 namespace {

@@ -5,8 +5,8 @@
 
 #include "devices.hpp"
 #include "model/text.hpp"
-#include "report/comparison_text.hpp"
-#include "report/live.hpp"
+#include "report/text/comparison_text.hpp"
+#include "results/live.hpp"
 #include "shared.hpp"
 #include "strict.hpp"
 #include "system/host.hpp"

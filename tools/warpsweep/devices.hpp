@@ -2,7 +2,7 @@
 #pragma once
 
 #include "command.hpp"
-#include "runner/supervisor.hpp"
+#include "schedule/supervisor.hpp"
 
 namespace warpsweep::cli {
 

@@ -1,16 +1,15 @@
-#include "report/explain.hpp"
-
 #include <iostream>
 #include <utility>
 
 #include "case_choice.hpp"
 #include "planning.hpp"
 #include "profiling.hpp"
-#include "report/side_by_side.hpp"
-#include "report/tally.hpp"
-#include "runner/list_scheduler.hpp"
-#include "runner/search_scheduler.hpp"
-#include "runner/supervisor.hpp"
+#include "report/text/explanation.hpp"
+#include "report/text/side_by_side.hpp"
+#include "results/tally.hpp"
+#include "schedule/list_scheduler.hpp"
+#include "schedule/search_scheduler.hpp"
+#include "schedule/supervisor.hpp"
 #include "shared.hpp"
 #include "store/index.hpp"
 #include "system/files.hpp"

@@ -5,7 +5,7 @@
 
 #include "model/text.hpp"
 #include "registry/search.hpp"
-#include "report/catalog.hpp"
+#include "report/text/catalog.hpp"
 #include "shared.hpp"
 #include "system/host.hpp"
 

@@ -13,8 +13,8 @@
 #include "plan/macros.hpp"
 #include "registry/library.hpp"
 #include "registry/search.hpp"
-#include "runner/recipes.hpp"
 #include "shared.hpp"
+#include "worker/recipes.hpp"
 
 namespace warpsweep::cli {
 namespace {

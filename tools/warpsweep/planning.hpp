@@ -3,8 +3,8 @@
 
 #include "command.hpp"
 #include "plan/plan.hpp"
-#include "runner/trial.hpp"
 #include "store/run.hpp"
+#include "workflow/trial.hpp"
 
 namespace warpsweep::cli {
 

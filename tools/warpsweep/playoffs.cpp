@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include "model/text.hpp"
-#include "report/layout.hpp"
-#include "report/playoff.hpp"
+#include "report/text/layout.hpp"
+#include "results/playoff.hpp"
 #include "shared.hpp"
 #include "store/case_locks.hpp"
 #include "store/index.hpp"

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "devices.hpp"
-#include "report/results.hpp"
+#include "results/results.hpp"
 #include "store/pending.hpp"
 
 namespace warpsweep::cli {

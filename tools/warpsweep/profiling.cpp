@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "model/text.hpp"
-#include "report/layout.hpp"
+#include "report/text/layout.hpp"
 #include "shared.hpp"
 #include "store/records.hpp"
 #include "system/signals.hpp"

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "devices.hpp"
-#include "report/results.hpp"
+#include "results/results.hpp"
 
 namespace warpsweep::cli {
 

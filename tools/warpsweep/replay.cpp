@@ -4,9 +4,10 @@
 
 #include "devices.hpp"
 #include "model/text.hpp"
-#include "report/layout.hpp"
-#include "runner/bench.hpp"
+#include "report/text/layout.hpp"
 #include "shared.hpp"
+#include "worker/bench.hpp"
+#include "worker/worker.hpp"
 
 namespace warpsweep::cli {
 namespace {

@@ -5,10 +5,10 @@
 
 #include "model/json.hpp"
 #include "model/text.hpp"
-#include "report/csv.hpp"
-#include "report/gbench.hpp"
+#include "report/export/csv.hpp"
+#include "report/export/gbench.hpp"
 #include "report/html/page.hpp"
-#include "report/table.hpp"
+#include "report/text/table.hpp"
 #include "shared.hpp"
 #include "strict.hpp"
 #include "system/files.hpp"

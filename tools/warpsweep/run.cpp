@@ -6,7 +6,7 @@
 #include "planning.hpp"
 #include "playoffs.hpp"
 #include "profiling.hpp"
-#include "report/table.hpp"
+#include "report/text/table.hpp"
 #include "shared.hpp"
 #include "store/retries.hpp"
 #include "strict.hpp"

@@ -4,7 +4,7 @@
 #include <filesystem>
 
 #include "command.hpp"
-#include "report/results.hpp"
+#include "results/results.hpp"
 #include "store/run.hpp"
 
 namespace warpsweep::cli {

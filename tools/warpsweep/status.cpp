@@ -4,8 +4,8 @@
 
 #include "live_job.hpp"
 #include "model/text.hpp"
-#include "report/layout.hpp"
-#include "report/tally.hpp"
+#include "report/text/layout.hpp"
+#include "results/tally.hpp"
 #include "shared.hpp"
 #include "store/batches.hpp"
 #include "store/index.hpp"

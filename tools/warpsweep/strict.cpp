@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "model/text.hpp"
-#include "report/layout.hpp"
+#include "report/text/layout.hpp"
 #include "system/host.hpp"
 
 namespace warpsweep::cli {

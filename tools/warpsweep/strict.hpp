@@ -2,7 +2,7 @@
 #pragma once
 
 #include "command.hpp"
-#include "report/comparison.hpp"
+#include "results/comparison.hpp"
 
 namespace warpsweep::cli {
 

@@ -7,10 +7,10 @@
 #include <iostream>
 
 #include "model/text.hpp"
-#include "report/progress.hpp"
-#include "report/tally.hpp"
-#include "runner/list_scheduler.hpp"
-#include "runner/search_scheduler.hpp"
+#include "report/text/progress.hpp"
+#include "results/tally.hpp"
+#include "schedule/list_scheduler.hpp"
+#include "schedule/search_scheduler.hpp"
 #include "system/signals.hpp"
 
 namespace warpsweep::cli {

@@ -2,9 +2,9 @@
 
 #include <unordered_set>
 
+#include "explain/waste.hpp"
 #include "model/text.hpp"
-#include "report/layout.hpp"
-#include "report/waste.hpp"
+#include "report/text/layout.hpp"
 
 namespace warpsweep::html {
 namespace {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "report/html/metric_data.hpp"
-#include "report/ranking.hpp"
+#include "results/ranking.hpp"
 
 namespace warpsweep::html {
 

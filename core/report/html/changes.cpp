@@ -1,8 +1,8 @@
 #include "report/html/changes.hpp"
 
 #include "model/error.hpp"
-#include "report/comparison_words.hpp"
 #include "report/html/case_rows.hpp"
+#include "report/text/comparison_words.hpp"
 
 namespace warpsweep::html {
 namespace {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "report/html/metric_data.hpp"
-#include "report/search_findings.hpp"
+#include "results/search_findings.hpp"
 
 namespace warpsweep::html {
 

@@ -3,7 +3,7 @@
 
 #include <ostream>
 
-#include "report/results.hpp"
+#include "results/results.hpp"
 
 namespace warpsweep::html {
 

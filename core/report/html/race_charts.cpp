@@ -4,9 +4,9 @@
 #include <unordered_set>
 
 #include "model/text.hpp"
-#include "report/columns.hpp"
 #include "report/html/charts.hpp"
-#include "report/shape_maps.hpp"
+#include "report/text/columns.hpp"
+#include "report/text/shape_maps.hpp"
 
 namespace warpsweep::html {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <set>
 
-#include "report/columns.hpp"
-#include "report/explain.hpp"
-#include "report/source_text.hpp"
+#include "report/text/columns.hpp"
+#include "report/text/explanation.hpp"
+#include "results/source_text.hpp"
 
 namespace warpsweep::html {
 namespace {

@@ -3,9 +3,9 @@
 
 #include <map>
 
+#include "explain/line_costs.hpp"
 #include "report/html/metric_data.hpp"
-#include "report/line_costs.hpp"
-#include "report/results.hpp"
+#include "results/results.hpp"
 
 namespace warpsweep::html {
 

@@ -3,11 +3,11 @@
 #include <set>
 
 #include "model/text.hpp"
-#include "report/claim_lines.hpp"
-#include "report/columns.hpp"
 #include "report/html/case_rows.hpp"
 #include "report/html/charts.hpp"
 #include "report/html/reasons.hpp"
+#include "report/text/claim_lines.hpp"
+#include "report/text/columns.hpp"
 
 namespace warpsweep::html {
 namespace {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "report/html/metric_data.hpp"
-#include "report/results.hpp"
+#include "results/results.hpp"
 
 namespace warpsweep::html {
 

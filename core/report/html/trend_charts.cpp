@@ -4,8 +4,8 @@
 #include <set>
 
 #include "model/text.hpp"
-#include "report/columns.hpp"
 #include "report/html/charts.hpp"
+#include "report/text/columns.hpp"
 #include "spec/expression.hpp"
 
 namespace warpsweep::html {

@@ -2,8 +2,8 @@
 
 #include <map>
 
-#include "report/columns.hpp"
 #include "report/html/charts.hpp"
+#include "report/text/columns.hpp"
 
 namespace warpsweep::html {
 namespace {

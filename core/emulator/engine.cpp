@@ -1,0 +1,102 @@
+#include "emulator/engine.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstring>
+#include <mutex>
+
+#include "emulator/engine/block_queue.hpp"
+#include "emulator/ptx_kernels.hpp"
+
+namespace warpsweep::emulator {
+namespace {
+
+// About the most that takes seconds, not minutes. A buffer comes with its guard zones.
+constexpr uint64_t largest_buffer_mib = 16;
+constexpr uint64_t largest_allocation = (largest_buffer_mib + 1) << 20;
+
+// An overrun of a cudaMalloc must not land in its neighbour.
+constexpr uint64_t plugin_red_zone = 64 << 10;
+
+Engine& engine_at(void* self) { return *static_cast<Engine*>(self); }
+
+}  // namespace
+
+bool Engine::keeping_failure(const Action& call) noexcept {
+  try {
+    if (!failure_) call();
+  } catch (...) {
+    failure_ = std::current_exception();
+  }
+  return !failure_;
+}
+
+Engine::Engine() {
+  services_.size = sizeof services_;
+  services_.self = this;
+  services_.allocate = [](void* self, uint64_t bytes) {
+    return engine_at(self).allocate_for_plugin(bytes, MemoryKind::pinned);
+  };
+  services_.release = [](void* self, void* data) {
+    engine_at(self).history().forget();  // A later allocation may get the same address.
+    engine_at(self).plugin_allocations_.erase(data);
+  };
+  offer_ptx_services(services_);
+}
+
+Allocation Engine::allocate(uint64_t bytes) {
+  if (bytes > largest_allocation) skip_as_too_large(fmt::format("a buffer is above {} MiB", largest_buffer_mib));
+  Allocation memory = allocate_on_host(bytes);
+  allocated_bytes_ += bytes;
+  const auto unmap = memory.get_deleter();
+  return {memory.release(), [this, bytes, unmap](std::byte* data) {
+            memory_.remove_within({data, bytes});
+            allocated_bytes_ -= bytes;
+            unmap(data);
+          }};
+}
+
+void* Engine::allocate_for_plugin(uint64_t bytes, MemoryKind space) noexcept {
+  void* data = nullptr;
+  keeping_failure([&] {
+    const Undo lowered = guard_.lower();
+    Allocation memory = allocate(std::min(bytes, largest_allocation) + plugin_red_zone);
+    expose({memory.get(), bytes, space}, "a cudaMalloc of bytes", 1, BufferUse::writable);
+    data = memory.get();
+    plugin_allocations_[data] = std::move(memory);
+  });
+  return data;
+}
+
+// The device is idle before an action and after it.
+void Engine::run(const Action& action) {
+  history().forget();
+  try {
+    const Undo raised = guard_.raise();
+    action();
+  } catch (const CaseEnded&) {
+    rethrow_failure();
+    throw;
+  }
+  rethrow_failure();
+}
+
+void Engine::run(ptx::Kernel& kernel, const ptx::PtxLaunch& launch) {
+  const Undo lowered = guard_.lower();
+  ptx_.run(kernel, launch, most_launch_seconds_, trace_);
+}
+
+ptx::Program& Engine::program_of(std::string_view text) {
+  const auto known = programs_.find(text.data());
+  return (known != programs_.end() ? known
+                                   : programs_.try_emplace(text.data(), std::string(text), "PTX", memory_).first)
+      ->second;
+}
+
+void Engine::rethrow_failure() {
+  keeping_failure([&] { guard_.require_untouched(); });
+  if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
+}
+
+}  // namespace warpsweep::emulator

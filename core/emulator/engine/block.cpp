@@ -1,0 +1,47 @@
+#include "emulator/engine/block.hpp"
+
+#include <algorithm>
+
+namespace warpsweep::ptx {
+
+Block::Block(RunningLaunch& launch) : launch(launch), memory(*this), barriers(*this), copies(*this) {
+  const auto threads = static_cast<unsigned>(launch.shape.block.volume());
+  for (unsigned first = 0; first < threads; first += warp_size)
+    warps.emplace_back(*this, launch.kernel, first / warp_size,
+                       all_lanes >> (warp_size - std::min(warp_size, threads - first)));
+}
+
+void Block::begin(uint64_t block_number) {
+  number = block_number;
+  copies.land_all();
+  order.begin_block();
+  memory.begin_block();
+  barriers.begin_block();
+  for (Warp& warp : warps) warp.begin_block(number);
+}
+
+Block::State Block::run_round() {
+  is_waiting_ = false;
+  bool has_run = false;
+  for (Warp& warp : warps) {
+    if (!warp.can_run()) continue;
+    warp.run_slice();
+    has_run = true;
+  }
+  if (barriers.have_all_exited()) return State::finished;
+  if (has_run) return is_waiting_ ? State::waiting_for_another_block : State::running;
+  for (const Warp& warp : warps) {
+    if (std::optional<Finding> finding = warp.stranded_lanes()) throw Finding(*std::move(finding));
+  }
+  throw barriers.deadlock();
+}
+
+void Block::add_counts_to(emulator::Counts& counts) const {
+  memory.add_counts_to(counts);
+  for (const Warp& warp : warps) {
+    counts.basic_blocks += warp.basic_blocks;
+    counts.basic_block_lanes += warp.basic_block_lanes;
+  }
+}
+
+}  // namespace warpsweep::ptx

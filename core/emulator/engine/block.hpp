@@ -1,0 +1,49 @@
+// The threads of one block, and all that they share. It runs one of a launch's blocks after another.
+#pragma once
+
+#include <deque>
+
+#include "emulator/engine/async_copies.hpp"
+#include "emulator/engine/barriers.hpp"
+#include "emulator/engine/block_memory.hpp"
+#include "emulator/engine/warp.hpp"
+
+namespace warpsweep::ptx {
+
+// What a launch's blocks share, on all of the host's cores.
+struct RunningLaunch {
+  const Kernel& kernel;
+  LaunchShape shape;
+  const emulator::GlobalMemory& memory;
+  GlobalHistory& history;
+  std::mutex strong_accesses{};  // Held for a volatile or atomic access to global memory.
+};
+
+class Block {
+ public:
+  enum class State : uint8_t { running, waiting_for_another_block, finished };
+
+  explicit Block(RunningLaunch& launch);
+  Block(const Block&) = delete;
+  Block& operator=(const Block&) = delete;
+
+  void begin(uint64_t block_number);
+  // Gives each warp a slice. Throws a Finding.
+  State run_round();
+  void note_waiting() { is_waiting_ = true; }
+  // Of all the blocks that it has run.
+  void add_counts_to(emulator::Counts& counts) const;
+
+  RunningLaunch& launch;
+  uint64_t number = 0;
+  emulator::BlockOrder order;
+  BlockMemory memory;
+  Barriers barriers;
+  AsyncCopies copies;
+  std::deque<Warp> warps;
+
+ private:
+  bool is_waiting_ = false;
+};
+
+}  // namespace warpsweep::ptx

@@ -1,0 +1,228 @@
+#include "emulator/engine/block_memory.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "emulator/engine/addresses.hpp"
+#include "emulator/engine/block.hpp"
+
+namespace warpsweep::ptx {
+namespace {
+
+using emulator::access_text;
+using Extent = emulator::GlobalMemory::Extent;
+
+constexpr uint64_t shared_alignment = 16;
+
+void require_aligned(const MemoryAccess& access, const Lanes<uint64_t>& addresses, LaneMask lanes) {
+  uint64_t any_bits = 0;
+  for (const uint64_t address : addresses) any_bits |= address;
+  if ((any_bits & (access.alignment - 1)) == 0) return;
+  for_each_lane(lanes, [&](unsigned lane) {
+    if (addresses[lane] % access.alignment != 0)
+      throw Finding{emulator::misaligned_text(access.kind, access.alignment, addresses[lane]), access.pc};
+  });
+}
+
+void locate_local(Warp& warp, const MemoryAccess& access, const Lanes<uint64_t>& addresses, LaneMask lanes,
+                  Places& places) {
+  const uint64_t window = access.space == Space::generic ? local_window : 0;
+  for_each_lane(lanes, [&](unsigned lane) {
+    places.of_lane[lane] = warp.stacks[lane].find(addresses[lane] - window, access.bytes);
+    if (places.of_lane[lane] != nullptr) return;
+    throw Finding{
+        fmt::format("{} outside the local arrays of thread {}", access_text(access.kind), warp.thread_of(lane)),
+        access.pc};
+  });
+}
+
+}  // namespace
+
+BlockMemory::BlockMemory(Block& block) : block_(&block), sites_(block.launch.kernel.sites.size()) {
+  const Kernel& kernel = block.launch.kernel;
+  uint64_t end = 0;
+  for (const uint64_t declared : kernel.shared_array_bytes) {
+    const uint64_t bytes = arrays_.size() == dynamic_shared_array ? block.launch.shape.shared_bytes : declared;
+    arrays_.push_back({end, bytes});
+    end += (bytes + shared_alignment - 1) / shared_alignment * shared_alignment;
+  }
+  shared_.resize(end);
+  shared_history_.resize(end, static_cast<unsigned>(std::countr_zero(kernel.smallest_shared_access)));
+}
+
+void BlockMemory::begin_block() {
+  std::ranges::fill(shared_, emulator::shared_poison);
+  has_read_flag_ = false;
+}
+
+Places BlockMemory::locate(Warp& warp, const MemoryAccess& access, const Lanes<uint64_t>& addresses, LaneMask lanes) {
+  require_aligned(access, addresses, lanes);
+  const auto lanes_in = [&](Space space, uint64_t window) -> LaneMask {
+    if (access.space != Space::generic) return access.space == space ? lanes : 0;
+    return lanes & lanes_where([&](unsigned lane) { return window_of(addresses[lane]) == window; });
+  };
+  const LaneMask shared = lanes_in(Space::shared, shared_window);
+  const LaneMask local = lanes_in(Space::local, local_window);
+  if (access.strength != Strength::plain) {
+    for_each_lane(lanes & ~local, [&](unsigned lane) {
+      const uint64_t flag = has_lane(shared, lane) ? addresses[lane] | shared_window : addresses[lane];
+      block_->order.touch_flag(flag, {warp.thread_of(lane), access.kind, access.strength, access.pc});
+    });
+  }
+  Places places;
+  if (shared != 0) locate_shared(warp, access, addresses, shared, places);
+  if (local != 0) locate_local(warp, access, addresses, local, places);
+  if (const LaneMask rest = lanes & ~shared & ~local) locate_global(warp, access, addresses, rest, places);
+  return places;
+}
+
+template <class Visit>
+void BlockMemory::for_each_buffer(const MemoryAccess& access, const Lanes<uint64_t>& addresses, LaneMask lanes,
+                                  const Visit& visit) {
+  const Extent*& buffer = sites_[access.site].buffer;
+  const emulator::GlobalMemory& memory = block_->launch.memory;
+  while (lanes != 0) {
+    const uint64_t first = addresses[first_lane(lanes)];
+    if (buffer == nullptr || !buffer->holds(first, access.bytes)) buffer = memory.find(first, access.bytes);
+    if (buffer == nullptr)
+      throw Finding{fmt::format("{} {}", access_text(access.kind), memory.describe_stray(first, access.bytes)),
+                    access.pc};
+    const uint64_t start = buffer->start;
+    const uint64_t last = buffer->bytes - access.bytes;
+    // An offset that is outside sets the sign bit of one of the two.
+    const auto signs = [&](uint64_t address) { return (address - start) | (last - (address - start)); };
+    uint64_t any_signs = 0;
+    for (const uint64_t address : addresses) any_signs |= signs(address);
+    const LaneMask inside = any_signs >> 63 == 0
+                                ? lanes
+                                : lanes & lanes_where([&](unsigned lane) { return signs(addresses[lane]) >> 63 == 0; });
+    visit(*buffer, inside);
+    lanes &= ~inside;
+  }
+}
+
+void BlockMemory::note_in_history(const Warp& warp, const MemoryAccess& access, const Extent& buffer,
+                                  const Lanes<uint64_t>& addresses, LaneMask lanes) {
+  block_->launch.history.note({block_->number, warp.number, &block_->order, has_read_flag_}, access, buffer, addresses,
+                              lanes, sites_[access.site].history);
+}
+
+void BlockMemory::locate_global(Warp& warp, const MemoryAccess& access, const Lanes<uint64_t>& addresses,
+                                LaneMask lanes, Places& places) {
+  const bool is_plain = access.strength == Strength::plain;
+  const bool writes = access.kind != AccessKind::load;
+  if (!is_plain && access.kind != AccessKind::store) has_read_flag_ = true;
+  if (!is_plain && writes) block_->launch.history.note_signal(block_->number, block_->order);
+  for_each_buffer(access, addresses, lanes, [&](const Extent& buffer, LaneMask inside) {
+    if (buffer.use == BufferUse::constant) {
+      if (writes) throw Finding{fmt::format("{} to constant memory", access_text(access.kind)), access.pc};
+      return;
+    }
+    places.global |= inside;
+    const bool may_race = access.kind == AccessKind::atomic || (is_plain && !writes && buffer.use != BufferUse::input);
+    if (may_race) note_in_history(warp, access, buffer, addresses, inside);
+  });
+  if (lanes == all_lanes) {
+    places.of_lane = std::bit_cast<Lanes<std::byte*>>(addresses);
+  } else {
+    for_each_lane(lanes, [&](unsigned lane) { places.of_lane[lane] = std::bit_cast<std::byte*>(addresses[lane]); });
+  }
+  if (writes && warp.undefined.has_any()) warp.undefined.require_defined(warp, access.pc, lanes);
+  if (places.global != 0 && access.counted_bytes > 0)
+    sites_[access.site].global.count(access.kind, MemorySpace::global, places.global, access.counted_bytes, addresses);
+}
+
+void BlockMemory::note_changed(const Warp& warp, const MemoryAccess& access, const Lanes<uint64_t>& addresses,
+                               LaneMask lanes) {
+  for_each_buffer(access, addresses, lanes, [&](const Extent& buffer, LaneMask inside) {
+    note_in_history(warp, access, buffer, addresses, inside);
+  });
+}
+
+uint32_t BlockMemory::shared_offset(const MemoryAccess& access, uint32_t address) const {
+  const uint32_t number = shared_array_at(address);
+  if (number >= arrays_.size()) [[unlikely]]
+    throw Finding{fmt::format("{} far outside every shared array", access_text(access.kind)), access.pc};
+  const SharedArray& array = arrays_[number];
+  const int64_t index = int64_t{address} - address_of_shared_array(number);
+  if (index < 0 || static_cast<uint64_t>(index) + access.bytes > array.bytes) [[unlikely]]
+    throw Finding{emulator::shared_overrun_text(access.kind, index, array.bytes, number == dynamic_shared_array),
+                  access.pc};
+  return static_cast<uint32_t>(array.offset + static_cast<uint64_t>(index));
+}
+
+// Lanes mostly reach the same array as the first, which is checked for all at once.
+Lanes<uint32_t> BlockMemory::shared_offsets(const MemoryAccess& access, const Lanes<uint64_t>& addresses,
+                                            LaneMask lanes) const {
+  const auto address = [&](unsigned lane) { return static_cast<uint32_t>(addresses[lane]); };
+  const uint32_t first = address(first_lane(lanes));
+  const uint32_t shift = shared_offset(access, first) - first;
+  const uint32_t start = address_of_shared_array(shared_array_at(first));
+  const auto last = static_cast<uint32_t>(arrays_[shared_array_at(first)].bytes - access.bytes);
+  Lanes<uint32_t> offsets;
+  for (unsigned lane = 0; lane < warp_size; ++lane) offsets[lane] = address(lane) + shift;
+  const LaneMask others = lanes & lanes_where([&](unsigned lane) { return address(lane) - start > last; });
+  for_each_lane(others, [&](unsigned lane) { offsets[lane] = shared_offset(access, address(lane)); });
+  return offsets;
+}
+
+void BlockMemory::locate_shared(Warp& warp, const MemoryAccess& access, const Lanes<uint64_t>& addresses,
+                                LaneMask lanes, Places& places) {
+  const emulator::BlockOrder& order = block_->order;
+  const Lanes<uint32_t> offsets = shared_offsets(access, addresses, lanes);
+  const auto by_lane = [&](unsigned lane) {
+    return emulator::ThreadAccess{warp.thread_of(lane), access.kind, access.strength, access.pc};
+  };
+  std::byte* const start = shared_.data();
+  LaneMask unwritten = 0;
+  for_each_lane_quickly(lanes, [&](unsigned lane) {
+    places.of_lane[lane] = start + offsets[lane];
+    if (shared_history_.is_unwritten(offsets[lane], order)) unwritten |= lane_bits[lane];
+  });
+  if (access.needs_written && unwritten != 0)
+    throw Finding{emulator::unwritten_text(access.kind, warp.thread_of(first_lane(unwritten))), access.pc};
+  if (access.kind == AccessKind::load && shared_history_.can_put_off_reads(order)) {
+    shared_history_.put_off({{order.now(warp.number), by_lane(0)}, lanes, static_cast<uint32_t>(access.bytes), offsets},
+                            order);
+  } else {
+    // Cooperative groups have all of a warp's lanes store one value in one place.
+    const auto is_repeat = [&](unsigned lane) {
+      return lane > first_lane(lanes) && offsets[lane] == offsets[first_lane(lanes)];
+    };
+    const bool allows_repeats = access.is_in_library && access.kind == AccessKind::store;
+    for_each_lane(allows_repeats ? lanes & ~lanes_where(is_repeat) : lanes, [&](unsigned lane) {
+      if (const auto* earlier = shared_history_.note(offsets[lane], access.bytes, by_lane(lane), order))
+        throw emulator::SharedHistory::race_finding(*earlier, by_lane(lane));
+    });
+  }
+  if (access.counted_bytes > 0)
+    sites_[access.site].shared.count(access.kind, MemorySpace::shared, lanes, access.counted_bytes, addresses);
+}
+
+void BlockMemory::fence(const Warp& warp, LaneMask lanes) {
+  for_each_lane(lanes, [&](unsigned lane) { block_->order.fence(warp.thread_of(lane)); });
+  block_->launch.history.note_fence(block_->number, block_->order);
+}
+
+void BlockMemory::note_in_flight(const std::byte* place, uint64_t bytes) {
+  shared_history_.note_in_flight(static_cast<uint64_t>(place - shared_.data()), bytes);
+}
+
+void BlockMemory::land(const std::byte* place, uint64_t bytes, unsigned waiting_thread) {
+  shared_history_.land(static_cast<uint64_t>(place - shared_.data()), bytes, waiting_thread, block_->order);
+}
+
+void BlockMemory::add_counts_to(emulator::Counts& counts) const {
+  for (size_t i = 0; i < sites_.size(); ++i) {
+    const auto [pc, kind, is_estimate, path] = block_->launch.kernel.sites[i];
+    for (const MemorySpace space : {MemorySpace::global, MemorySpace::shared}) {
+      const AccessCounts& total = (space == MemorySpace::global ? sites_[i].global : sites_[i].shared).total();
+      if (total.requests > 0) counts.accesses[{pc, kind, space}] += total;
+    }
+    if (is_estimate) counts.estimated.insert(pc);
+    if (path != SharedPath::plain) counts.paths[pc] = path;
+  }
+}
+
+}  // namespace warpsweep::ptx

@@ -1,0 +1,65 @@
+// Finds where a warp's accesses go on the host, checks them, and counts them. Its functions throw a Finding.
+#pragma once
+
+#include "emulator/engine/counting.hpp"
+#include "emulator/findings/global_history.hpp"
+#include "emulator/findings/shared_history.hpp"
+
+namespace warpsweep::ptx {
+
+class Block;
+class Warp;
+
+struct Places {
+  Lanes<std::byte*> of_lane;
+  LaneMask global = 0;  // The lanes that reach global memory.
+};
+
+class BlockMemory {
+ public:
+  explicit BlockMemory(Block& block);
+
+  void begin_block();
+  Places locate(Warp& warp, const MemoryAccess& access, const Lanes<uint64_t>& addresses, LaneMask lanes);
+  // After a plain store to global memory. One that leaves a value as it was races with nothing.
+  void note_changed(const Warp& warp, const MemoryAccess& access, const Lanes<uint64_t>& addresses, LaneMask lanes);
+  void fence(const Warp& warp, LaneMask lanes);
+
+  // These two say that an asynchronous copy to a place that `locate` gave has started, or has been waited for.
+  void note_in_flight(const std::byte* place, uint64_t bytes);
+  void land(const std::byte* place, uint64_t bytes, unsigned waiting_thread);
+
+  void add_counts_to(emulator::Counts& counts) const;
+
+ private:
+  struct SharedArray {
+    uint64_t offset = 0, bytes = 0;
+  };
+  struct Site {
+    emulator::RequestCounter global, shared;
+    const emulator::GlobalMemory::Extent* buffer = nullptr;  // The last that it reached.
+    GlobalHistory::SiteCache history;
+  };
+
+  void locate_global(Warp& warp, const MemoryAccess& access, const Lanes<uint64_t>& addresses, LaneMask lanes,
+                     Places& places);
+  void locate_shared(Warp& warp, const MemoryAccess& access, const Lanes<uint64_t>& addresses, LaneMask lanes,
+                     Places& places);
+  [[nodiscard]] uint32_t shared_offset(const MemoryAccess& access, uint32_t address) const;
+  [[nodiscard]] Lanes<uint32_t> shared_offsets(const MemoryAccess& access, const Lanes<uint64_t>& addresses,
+                                               LaneMask lanes) const;
+  template <class Visit>
+  void for_each_buffer(const MemoryAccess& access, const Lanes<uint64_t>& addresses, LaneMask lanes,
+                       const Visit& visit);
+  void note_in_history(const Warp& warp, const MemoryAccess& access, const emulator::GlobalMemory::Extent& buffer,
+                       const Lanes<uint64_t>& addresses, LaneMask lanes);
+
+  Block* block_;
+  std::vector<Site> sites_;
+  std::vector<SharedArray> arrays_;
+  std::vector<std::byte> shared_;
+  emulator::SharedHistory shared_history_;
+  bool has_read_flag_ = false;
+};
+
+}  // namespace warpsweep::ptx

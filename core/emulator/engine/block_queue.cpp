@@ -1,0 +1,78 @@
+#include "emulator/engine/block_queue.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "model/record.hpp"
+#include "system/host.hpp"
+
+namespace warpsweep::emulator {
+namespace {
+
+// About the most that takes seconds, not minutes.
+constexpr double most_launch_threads = 1 << 24;
+// Starting a host thread costs about as much as running this many of a kernel's.
+constexpr double threads_worth_a_core = 2048;
+constexpr double seconds_to_judge_pace = 2;
+
+constexpr const char* how_to_shrink = "shrink it with --set AXIS=VALUE, or under `emulator:` in the spec";
+
+}  // namespace
+
+void skip_as_too_large(const std::string& what) {
+  throw CaseEnded(Status::skipped, "too large to emulate: " + what + "; " + how_to_shrink);
+}
+
+BlockQueue::BlockQueue(const Dim3& grid, const Dim3& block, uint64_t shared_bytes, double most_seconds)
+    : most_seconds_(most_seconds) {
+  const double threads = grid.volume() * block.volume();
+  if (threads > most_launch_threads) skip_as_too_large("a launch has more than 2^24 threads");
+  if (threads == 0 || block.volume() > most_block_threads || shared_bytes > most_shared_bytes) {
+    throw CaseEnded(Status::failed,
+                    "a launch has an empty shape, or more threads or shared memory than a block can have");
+  }
+  end_ = blocks_ = static_cast<uint64_t>(grid.volume());
+  cores_ = static_cast<unsigned>(std::min({double(usable_cores()), grid.volume(), 1 + threads / threads_worth_a_core}));
+}
+
+void BlockQueue::run(const LineFinder& line_of, const std::function<void(unsigned core)>& body) {
+  parallel_for(cores_, cores_, [&](unsigned /*thread*/, uint64_t core) { body(static_cast<unsigned>(core)); });
+  if (finding_) throw CaseEnded(finding_->status, finding_->text(line_of));
+  if (!is_too_slow_) return;
+  const double seconds = since_start_.seconds();
+  const std::string pace =
+      fmt::format("{} of a launch's {} blocks finished in {:.0f} s, and measure.timeout leaves it {:.0f} s",
+                  finished_.load(), blocks_, seconds, most_seconds_);
+  if (last_finish_ > seconds / 2) skip_as_too_large(pace);
+  throw CaseEnded(Status::timeout,
+                  fmt::format("stopped early: {}; if it has no endless loop, {}", pace, how_to_shrink));
+}
+
+std::optional<uint64_t> BlockQueue::take() {
+  const uint64_t block = next_++;
+  return block < end_ && !has_abandoned(block) ? std::optional(block) : std::nullopt;
+}
+
+void BlockQueue::note_finished() {
+  ++finished_;
+  last_finish_ = since_start_.seconds();
+}
+
+// The blocks that are running are taken to be about to finish.
+bool BlockQueue::has_abandoned(uint64_t block) {
+  const double seconds = since_start_.seconds();
+  if (seconds > seconds_to_judge_pace && seconds < most_seconds_ &&
+      seconds * double(blocks_) > most_seconds_ * double(next_))
+    is_too_slow_ = true;
+  return is_too_slow_ || block > end_;
+}
+
+void BlockQueue::report(uint64_t block, Finding finding) {
+  const std::lock_guard lock(reporting_);
+  if (block > end_) return;
+  end_ = block;
+  finding_ = std::move(finding);
+}
+
+}  // namespace warpsweep::emulator

@@ -1,0 +1,87 @@
+// A kernel and the functions that it calls, decoded so that a warp can run them.
+#pragma once
+
+#include <functional>
+
+#include "emulator/engine/registers.hpp"
+#include "emulator/engine/special_registers.hpp"
+#include "ptx/syntax.hpp"
+
+namespace warpsweep::ptx {
+
+class Warp;
+
+// Does an instruction's work for these lanes. It throws a Finding at a bug.
+using Handler = std::function<void(Warp&, LaneMask)>;
+
+struct Instruction {
+  enum class Flow : uint8_t {
+    next,
+    branch,     // To `target`. It has no handler.
+    control,    // Its handler may send lanes elsewhere, or make them wait.
+    collective  // Its handler runs when all of `members` have come, each with its `offered` value.
+  };
+  // How a value that CUDA leaves undefined gets from the inputs to the outputs.
+  enum class Spread : uint8_t { from_any_input, from_selected_input, by_handler };
+
+  Handler run;
+  Flow flow = Flow::next;
+  Spread spread = Spread::from_any_input;
+  bool starts_block = false, has_guard = false, is_guard_negated = false;
+  Slot guard{}, members{}, offered{};
+  CodeOffset target = 0;
+  std::vector<Slot> inputs{}, outputs{};
+};
+
+// A function, as a call needs to know it.
+struct Routine {
+  // In its frame in local memory. A slot holds its address while the function runs.
+  struct FrameVariable {
+    Slot address;
+    uint64_t offset = 0, bytes = 0;
+  };
+
+  uint64_t pointer = 0;  // What taking its address gives.
+  CodeOffset entry = 0;
+  uint64_t frame_bytes = 0;
+  std::vector<FrameVariable> variables, parameters, results;  // The first has them all.
+  std::vector<Slot> slots;                                    // What a recursive call must save.
+};
+
+// An instruction that reaches memory, and whose requests are counted.
+struct AccessSite {
+  CodeOffset pc = 0;
+  AccessKind kind = AccessKind::load;
+  bool is_estimate = false;  // The GPU's machine code may make other requests.
+  SharedPath path = SharedPath::plain;
+};
+
+struct Kernel {
+  struct Parameter {
+    uint64_t offset = 0, bytes = 0;
+  };
+
+  std::vector<Instruction> instructions;
+  std::vector<emulator::SourceLine> lines;  // Each instruction's.
+  std::vector<Routine> routines;            // The kernel's own is last.
+  std::vector<AccessSite> sites;
+
+  uint32_t rows = 0;  // Of a warp's registers.
+  std::vector<std::pair<Slot, uint64_t>> constants;
+  std::vector<std::pair<Slot, SpecialRegister>> special_registers;
+
+  std::vector<Parameter> parameters;
+  std::vector<std::byte> arguments;  // Those of the launch that is running.
+
+  std::vector<uint64_t> shared_array_bytes{0};  // The dynamic array is first, and a launch gives its size.
+  uint64_t smallest_shared_access = 16;
+  uint64_t most_threads = 0, cluster_blocks = 1;
+
+  [[nodiscard]] uint64_t static_shared_bytes() const {
+    uint64_t sum = 0;
+    for (const uint64_t bytes : shared_array_bytes) sum += bytes;
+    return sum;
+  }
+};
+
+}  // namespace warpsweep::ptx

@@ -1,0 +1,106 @@
+#include "emulator/engine/kernel_builder.hpp"
+
+#include <set>
+
+#include "emulator/instructions/tables.hpp"
+#include "ptx/assembler.hpp"
+#include "ptx/flow.hpp"
+
+namespace warpsweep::ptx {
+namespace {
+
+// A call through a pointer may reach any function.
+std::vector<std::string> callees_of(const Function& function, const Module& module) {
+  std::vector<std::string> names;
+  for (const Statement& statement : function.statements) {
+    if (statement.name() != "call") continue;
+    for (const Operand& operand : statement.operands) {
+      if (operand.is_register()) return module.function_names();
+      if (module.defines(operand.name)) names.push_back(operand.name);
+    }
+  }
+  return names;
+}
+
+// Each comes before its callers. A warp runs its earliest lanes first, so those in a call catch up with the rest.
+std::vector<Function> functions_reached_from(const std::string& kernel, const Module& module) {
+  struct Visit {
+    Function function;
+    std::vector<std::string> callees;
+  };
+  std::vector<Function> functions;
+  std::vector<Visit> path;
+  std::set<std::string> seen;
+  const auto enter = [&](const std::string& name) {
+    if (!seen.insert(name).second) return;
+    Function function = module.read_function(name);
+    std::vector<std::string> callees = callees_of(function, module);
+    path.push_back({std::move(function), std::move(callees)});
+  };
+  for (enter(kernel); !path.empty();) {
+    if (std::vector<std::string>& callees = path.back().callees; !callees.empty()) {
+      const std::string next = std::move(callees.back());
+      callees.pop_back();
+      enter(next);
+    } else {
+      functions.push_back(std::move(path.back().function));
+      path.pop_back();
+    }
+  }
+  return functions;
+}
+
+void decode_statement(FunctionSymbols& symbols, const Statement& statement, std::optional<unsigned> merged_bytes) {
+  Kernel& kernel = symbols.shared.kernel;
+  const size_t first = kernel.instructions.size();
+  Decoder decoder(symbols, statement, merged_bytes);
+  try {
+    decode_instruction(decoder);
+  } catch (const Unsupported& what) {
+    kernel.instructions.resize(first);
+    const Finding skip{lack_text(what.what()), decoder.pc(), {}, Status::skipped};
+    decoder.emit([skip](Warp&, LaneMask) { throw Finding(skip); });
+  }
+  kernel.lines.resize(kernel.instructions.size(), symbols.shared.program.line_of(statement));
+}
+
+void decode_function(KernelSymbols& shared, Function& function, Routine& routine, bool is_kernel) {
+  fuse_multiply_adds(function);
+  order_for_convergence(function);
+  FunctionSymbols symbols(shared, function, routine, is_kernel);
+  const std::map<size_t, unsigned> merged =
+      merged_accesses(function, [&](const Operand& operand) -> std::optional<uint64_t> {
+        const std::optional<Symbol> symbol = symbols.find(operand);
+        if (!symbol || symbol->space != Space::shared) return {};
+        return symbol->address + static_cast<uint64_t>(operand.value);
+      });
+
+  std::vector<Instruction>& instructions = shared.kernel.instructions;
+  routine.entry = static_cast<CodeOffset>(instructions.size());
+  std::vector<CodeOffset> pcs;  // Each statement's first instruction.
+  for (size_t i = 0; i < function.statements.size(); ++i) {
+    pcs.push_back(static_cast<CodeOffset>(instructions.size()));
+    decode_statement(symbols, function.statements[i], merged.contains(i) ? std::optional(merged.at(i)) : std::nullopt);
+  }
+  const std::vector<bool> starts = block_starts(function);
+  for (size_t i = 0; i < pcs.size(); ++i) instructions.at(pcs[i]).starts_block |= starts[i];
+  for (size_t pc = routine.entry; pc < instructions.size(); ++pc) {
+    if (instructions[pc].flow == Instruction::Flow::branch) instructions[pc].target = pcs.at(instructions[pc].target);
+  }
+}
+
+}  // namespace
+
+Kernel build_kernel(const Program& program, const std::string& name) {
+  std::vector<Function> functions = functions_reached_from(name, program.module());
+  Kernel kernel{.most_threads = functions.back().most_threads, .cluster_blocks = functions.back().cluster_blocks};
+  KernelSymbols symbols(program, kernel);
+  for (const Function& function : functions) {
+    kernel.routines.push_back({.pointer = program.address_of(function.name).value_or(0)});
+  }
+  for (size_t i = 0; i < functions.size(); ++i)
+    decode_function(symbols, functions[i], kernel.routines[i], i + 1 == functions.size());
+  return kernel;
+}
+
+}  // namespace warpsweep::ptx

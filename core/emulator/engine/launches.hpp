@@ -1,0 +1,33 @@
+// The PTX engine: it runs kernels as nvcc built them, a warp at a time, spread over the host's cores.
+#pragma once
+
+#include "emulator/findings/global_history.hpp"
+
+namespace warpsweep::ptx {
+
+struct PtxLaunch {
+  Dim3 grid, block;
+  uint64_t shared_bytes = 0;
+  bool is_cooperative = false;
+  StreamHandle stream = nullptr;
+  const void* const* arguments = nullptr;  // One for each parameter.
+};
+
+// As on an H100, but that registers set no limit. 0 if such a block cannot run.
+uint64_t blocks_per_sm(const Kernel& kernel, uint64_t threads, uint64_t dynamic_shared_bytes);
+
+class PtxLaunches {
+ public:
+  explicit PtxLaunches(emulator::GlobalMemory& memory);
+
+  // Adds its counts to the trace. Throws CaseEnded at a finding.
+  void run(Kernel& kernel, const PtxLaunch& launch, double most_seconds, Trace& trace);
+  GlobalHistory& history() { return history_; }
+
+ private:
+  emulator::GlobalMemory* memory_;
+  GlobalHistory history_;
+  Allocation grid_workspace_;
+};
+
+}  // namespace warpsweep::ptx

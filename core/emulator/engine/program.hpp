@@ -1,0 +1,40 @@
+// One file of PTX, loaded: its variables are in memory, and each kernel is decoded when it is first asked for.
+#pragma once
+
+#include "emulator/engine/global_memory.hpp"
+#include "emulator/engine/kernel.hpp"
+#include "ptx/module.hpp"
+
+namespace warpsweep::ptx {
+
+// Its functions throw SyntaxError and Unsupported.
+class Program {
+ public:
+  // Kernels may reach its variables in `memory` for as long as it lives. Code with no source lines is placed in `name`.
+  Program(std::string text, std::string name, emulator::GlobalMemory& memory);
+  Program(const Program&) = delete;
+  Program& operator=(const Program&) = delete;
+  ~Program();
+
+  Kernel& kernel(const std::string& name);
+  // One in global or constant memory.
+  [[nodiscard]] std::optional<Region> variable(const std::string& name) const;
+  // Of such a variable, or of a function.
+  [[nodiscard]] std::optional<uint64_t> address_of(const std::string& name) const;
+
+  [[nodiscard]] const Module& module() const { return module_; }
+  [[nodiscard]] emulator::SourceLine line_of(const Statement& statement) const;
+
+ private:
+  void place_variables();
+
+  std::string text_, name_;
+  Module module_;
+  std::vector<std::string> function_names_;
+  emulator::GlobalMemory* memory_;
+  Allocation storage_;
+  std::map<std::string, Region> variables_;
+  std::map<std::string, Kernel> kernels_;
+};
+
+}  // namespace warpsweep::ptx

@@ -1,0 +1,15 @@
+// Gives each of a function's registers a slot.
+#pragma once
+
+#include "emulator/engine/kernel.hpp"
+
+namespace warpsweep::ptx {
+
+// Adds rows to the kernel's.
+Slot new_slot(Kernel& kernel, bool is_wide);
+
+// PTX names thousands of registers, and most live within one basic block. Those share slots, so that a warp's stay in
+// the host's cache.
+std::vector<Slot> assign_slots(const Function& function, Kernel& kernel);
+
+}  // namespace warpsweep::ptx

@@ -1,0 +1,69 @@
+#include "emulator/engine/special_registers.hpp"
+
+#include <map>
+
+#include "emulator/findings/finding.hpp"
+
+namespace warpsweep::ptx {
+namespace {
+
+using emulator::warp_size;
+
+uint64_t side_of(const Dim3& shape, size_t axis) { return std::array{shape.x, shape.y, shape.z}.at(axis); }
+
+uint64_t index_in(const Dim3& shape, uint64_t number, size_t axis) {
+  return std::array{number % shape.x, number / shape.x % shape.y, number / shape.x / shape.y}.at(axis);
+}
+
+SpecialRegister always(uint64_t value) {
+  return {false, [value](const LaunchShape&, uint64_t) { return value; }};
+}
+
+// Each block is a cluster of its own.
+std::optional<SpecialRegister> find_with_axis(std::string_view name, size_t axis) {
+  using Shape = const LaunchShape&;
+  if (name == "%tid") return {{false, [=](Shape shape, uint64_t n) { return index_in(shape.block, n, axis); }}};
+  if (name == "%ntid") return {{false, [=](Shape shape, uint64_t) { return side_of(shape.block, axis); }}};
+  if (name == "%ctaid" || name == "%clusterid")
+    return {{true, [=](Shape shape, uint64_t n) { return index_in(shape.grid, n, axis); }}};
+  if (name == "%nctaid" || name == "%nclusterid")
+    return {{false, [=](Shape shape, uint64_t) { return side_of(shape.grid, axis); }}};
+  if (name == "%cluster_ctaid") return always(0);
+  if (name == "%cluster_nctaid") return always(1);
+  return {};
+}
+
+SpecialRegister lane_mask(uint64_t (*of_own_bit)(uint64_t)) {
+  return {false, [=](const LaunchShape&, uint64_t thread) { return of_own_bit(uint64_t{1} << thread % warp_size); }};
+}
+
+}  // namespace
+
+std::optional<SpecialRegister> find_special_register(std::string_view name) {
+  if (name.ends_with(".x") || name.ends_with(".y") || name.ends_with(".z"))
+    return find_with_axis(name.substr(0, name.size() - 2), static_cast<size_t>(name.back() - 'x'));
+  using Shape = const LaunchShape&;
+  static const std::map<std::string_view, SpecialRegister> all{
+      {"WARP_SZ", always(warp_size)},
+      {"%laneid", {false, [](Shape, uint64_t thread) { return thread % warp_size; }}},
+      {"%warpid", {false, [](Shape, uint64_t thread) { return thread / warp_size; }}},
+      {"%nwarpid", always(64)},
+      {"%smid", {true, [](Shape, uint64_t block) { return block % emulated_sms; }}},
+      {"%nsmid", always(emulated_sms)},
+      {"%gridid", always(1)},
+      {"%cluster_ctarank", always(0)},
+      {"%cluster_nctarank", always(1)},
+      {"%is_explicit_cluster", always(0)},
+      {"%lanemask_eq", lane_mask([](uint64_t bit) { return bit; })},
+      {"%lanemask_lt", lane_mask([](uint64_t bit) { return bit - 1; })},
+      {"%lanemask_le", lane_mask([](uint64_t bit) { return 2 * bit - 1; })},
+      {"%lanemask_ge", lane_mask([](uint64_t bit) { return ~(bit - 1); })},
+      {"%lanemask_gt", lane_mask([](uint64_t bit) { return ~(2 * bit - 1); })},
+      {"%dynamic_smem_size", {false, [](Shape shape, uint64_t) { return shape.shared_bytes; }}},
+      {"%envreg1", {false, [](Shape shape, uint64_t) { return shape.grid_workspace >> 32; }}},
+      {"%envreg2", {false, [](Shape shape, uint64_t) { return shape.grid_workspace; }}}};
+  const auto found = all.find(name);
+  return found == all.end() ? std::nullopt : std::optional(found->second);
+}
+
+}  // namespace warpsweep::ptx

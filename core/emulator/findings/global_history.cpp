@@ -1,0 +1,120 @@
+#include "emulator/findings/global_history.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace warpsweep::ptx {
+namespace {
+
+// Later ones are checked against these, but are not themselves kept.
+constexpr uint32_t most_requests = 1 << 23;
+// A cell has 27 bits for the number. Until then, cells from forgotten launches need no clearing.
+constexpr uint32_t request_to_start_again = 1 << 26;
+constexpr uint64_t most_kept_cell_bytes = 256 << 20;
+constexpr size_t most_launches = 4096;
+
+}  // namespace
+
+void GlobalHistory::forget() {
+  streams_ = {};
+  launches_.clear();
+  if (next_request_ > request_to_start_again || cell_bytes_ > most_kept_cell_bytes) {
+    cells_.clear();
+    cell_bytes_ = 0;
+    next_request_ = 1;
+  }
+  first_request_ = next_request_;
+}
+
+void GlobalHistory::begin_launch(const Kernel& kernel, uint64_t blocks, StreamHandle stream) {
+  if (!requests_) requests_ = allocate_on_host(most_requests * sizeof(Request));
+  if (next_request_ - first_request_ > most_requests / 2 || launches_.size() >= most_launches) forget();
+  StreamOrder::Clock before = streams_.issue(stream, static_cast<uint32_t>(launches_.size()));
+  for (size_t i = 0; i < launches_.size(); ++i) launches_[i].is_before_latest = i < before[launches_[i].stream];
+  launches_.push_back({&kernel, stream});
+  blocks_ = std::vector<BlockSignals>(blocks);
+}
+
+GlobalHistory::Request& GlobalHistory::request_numbered(uint32_t number) const {
+  return reinterpret_cast<Request*>(requests_.get())[number - first_request_];
+}
+
+// Gives 0 if there is no room. A loop's trips share a number, until a barrier comes between them.
+uint32_t GlobalHistory::number_for(const Request& request, SiteCache& cache) {
+  if (cache.request != 0 && request_numbered(cache.request) == request) return cache.request;
+  if (next_request_ - first_request_ >= most_requests - emulator::most_block_threads) return 0;
+  cache.request = next_request_++;
+  request_numbered(cache.request) = request;
+  return cache.request;
+}
+
+GlobalHistory::Cell* GlobalHistory::cells_for(const emulator::GlobalMemory::Extent& buffer, unsigned cell_bits) {
+  const std::lock_guard lock(making_cells_);
+  Allocation& cells = cells_[{buffer.start, buffer.bytes, cell_bits}];
+  if (!cells) {
+    const uint64_t bytes = ((buffer.bytes >> cell_bits) + 1) * sizeof(Cell);
+    cells = allocate_on_host(bytes);
+    cell_bytes_ += bytes;
+  }
+  return reinterpret_cast<Cell*>(cells.get());
+}
+
+bool GlobalHistory::races(uint32_t touch, AccessKind kind, const Accessor& accessor, unsigned lane) const {
+  if (touch / warp_size < first_request_) return false;
+  const Request& earlier = request_numbered(touch / warp_size);
+  if (earlier.launch + 1 != launches_.size()) return !launches_[earlier.launch].is_before_latest;
+  if (earlier.block == accessor.block) {
+    return !accessor.order->orders(earlier.time, earlier.warp * warp_size + touch % warp_size,
+                                   accessor.warp * warp_size + lane);
+  }
+  const BlockSignals& signals = blocks_[earlier.block];
+  const bool is_published =
+      signals.signalled_at >= earlier.time && (kind == AccessKind::load || signals.fenced_at > earlier.time);
+  return !is_published || !accessor.has_read_flag;
+}
+
+void GlobalHistory::note(const Accessor& accessor, const MemoryAccess& access,
+                         const emulator::GlobalMemory::Extent& buffer, const Lanes<uint64_t>& addresses, LaneMask lanes,
+                         SiteCache& cache) {
+  // Accesses of one and of two bytes have cells of their own, so that neighbours in a word do not seem to race.
+  const unsigned cell_bits = access.bytes >= 4 ? 2 : access.bytes >= 2 ? 1 : 0;
+  if (cache.buffer != &buffer) cache = {&buffer, cells_for(buffer, cell_bits), cache.request};
+  const Request request{accessor.order->now(accessor.warp), static_cast<uint32_t>(launches_.size() - 1),
+                        static_cast<uint32_t>(accessor.block), accessor.warp, access.pc};
+  const uint32_t number = access.kind == AccessKind::atomic ? 0 : number_for(request, cache);
+  for_each_lane(lanes, [&](unsigned lane) {
+    const uint32_t own = number * warp_size + lane;
+    Cell* const first = cache.cells + ((addresses[lane] - buffer.start) >> cell_bits);
+    for (Cell* cell = first; cell != first + (access.bytes >> cell_bits); ++cell) {
+      const uint32_t write = cell->write.load(std::memory_order_acquire);
+      if (races(write, AccessKind::store, accessor, lane))
+        throw race_finding(write, AccessKind::store, accessor, lane, access, addresses[lane]);
+      if (access.kind == AccessKind::atomic) continue;
+      const uint32_t read = cell->read.load(std::memory_order_acquire);
+      // A read that nothing orders is kept rather than this one: it races with this thread's write too.
+      if (!races(read, AccessKind::load, accessor, lane)) {
+        (access.kind == AccessKind::load ? cell->read : cell->write).store(own, std::memory_order_release);
+      } else if (access.kind == AccessKind::store) {
+        throw race_finding(read, AccessKind::load, accessor, lane, access, addresses[lane]);
+      }
+    }
+  });
+}
+
+Finding GlobalHistory::race_finding(uint32_t touch, AccessKind kind, const Accessor& accessor, unsigned lane,
+                                    const MemoryAccess& access, uint64_t address) const {
+  const Request& earlier = request_numbered(touch / warp_size);
+  const std::string other =
+      earlier.launch + 1 != launches_.size()
+          ? "a kernel on another stream"
+          : fmt::format("thread {} of block {}", earlier.warp * warp_size + touch % warp_size, earlier.block);
+  return {
+      fmt::format("a race in global memory, on {}: nothing orders {} by thread {} of block {} here and {} by {} at {}",
+                  memory_->describe_element(address), emulator::access_text(access.kind),
+                  accessor.warp * warp_size + lane, accessor.block, emulator::access_text(kind), other,
+                  launches_[earlier.launch].kernel->lines[earlier.pc].text()),
+      access.pc};
+}
+
+}  // namespace warpsweep::ptx

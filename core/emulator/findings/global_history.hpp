@@ -1,0 +1,87 @@
+// Who last read and wrote each part of global memory with a plain access, which shows races.
+#pragma once
+
+#include <atomic>
+#include <mutex>
+
+#include "emulator/engine/global_memory.hpp"
+#include "emulator/engine/kernel.hpp"
+#include "emulator/engine/memory_access.hpp"
+#include "emulator/findings/stream_order.hpp"
+
+namespace warpsweep::ptx {
+
+// Within a block, the order is BlockOrder's. Between blocks it errs towards order: a block's access comes before all
+// that another does after reading any flag, if the block went on to set one, with a fence between for a write.
+class GlobalHistory {
+ public:
+  struct Accessor {
+    uint64_t block = 0;
+    unsigned warp = 0;
+    const emulator::BlockOrder* order = nullptr;
+    bool has_read_flag = false;
+  };
+  // Each has the number of a request times 32, plus a lane.
+  struct Cell {
+    std::atomic<uint32_t> write, read;
+  };
+  // What one instruction last needed, in one Block.
+  struct SiteCache {
+    const emulator::GlobalMemory::Extent* buffer = nullptr;
+    Cell* cells = nullptr;
+    uint32_t request = 0;
+  };
+
+  explicit GlobalHistory(const emulator::GlobalMemory& memory) : memory_(&memory) {}
+
+  // Everything so far has ended. The kernels that were given must live until this is called.
+  void forget();
+  void order(StreamHandle earlier, StreamHandle later) { streams_.order(earlier, later); }
+  void begin_launch(const Kernel& kernel, uint64_t blocks, StreamHandle stream);
+
+  // Any thread may call these three. The first throws a Finding at a race.
+  void note(const Accessor& accessor, const MemoryAccess& access, const emulator::GlobalMemory::Extent& buffer,
+            const Lanes<uint64_t>& addresses, LaneMask lanes, SiteCache& cache);
+  void note_fence(uint64_t block, const emulator::BlockOrder& order) { blocks_[block].fenced_at = order.latest_time(); }
+  void note_signal(uint64_t block, const emulator::BlockOrder& order) {
+    blocks_[block].signalled_at = order.latest_time();
+  }
+
+ private:
+  struct Request {
+    uint64_t time;
+    uint32_t launch, block, warp;
+    CodeOffset pc;
+    bool operator==(const Request&) const = default;
+  };
+  struct PastLaunch {
+    const Kernel* kernel = nullptr;
+    StreamHandle stream = nullptr;
+    bool is_before_latest = false;
+  };
+  struct BlockSignals {
+    std::atomic<uint64_t> fenced_at = 0, signalled_at = 0;
+  };
+
+  [[nodiscard]] Request& request_numbered(uint32_t number) const;
+  uint32_t number_for(const Request& request, SiteCache& cache);
+  Cell* cells_for(const emulator::GlobalMemory::Extent& buffer, unsigned cell_bits);
+  [[nodiscard]] bool races(uint32_t touch, AccessKind kind, const Accessor& accessor, unsigned lane) const;
+  [[nodiscard]] Finding race_finding(uint32_t touch, AccessKind kind, const Accessor& accessor, unsigned lane,
+                                     const MemoryAccess& access, uint64_t address) const;
+
+  const emulator::GlobalMemory* memory_;
+  StreamOrder streams_;
+  std::vector<PastLaunch> launches_;
+  std::vector<BlockSignals> blocks_;
+
+  Allocation requests_;
+  uint32_t first_request_ = 1;  // Earlier ones are forgotten.
+  std::atomic<uint32_t> next_request_ = 1;
+
+  std::mutex making_cells_;
+  std::map<std::tuple<uintptr_t, uint64_t, unsigned>, Allocation> cells_;  // By extent, and the size of a cell.
+  uint64_t cell_bytes_ = 0;
+};
+
+}  // namespace warpsweep::ptx

@@ -1,0 +1,117 @@
+// Who last touched each part of some shared memory, which shows races and reads of what was never written.
+#pragma once
+
+#include <algorithm>
+#include <vector>
+
+#include "emulator/findings/block_order.hpp"
+
+namespace warpsweep::emulator {
+
+constexpr std::byte shared_poison{0xff};
+
+// Two accesses to one byte race if one writes, and nothing orders them.
+class SharedHistory {
+ public:
+  struct Touch {
+    uint64_t time = 0;
+    ThreadAccess access;
+  };
+
+  // One request of a warp's.
+  struct WarpRead {
+    Touch first;  // Of its lane 0.
+    uint32_t lanes = 0, bytes = 0;
+    std::array<uint32_t, warp_size> offsets{};
+  };
+
+  // Every access must cover whole cells, of 2^cell_bits bytes. What earlier blocks did is never taken for a race.
+  void resize(uint64_t bytes, unsigned cell_bits) {
+    cell_bits_ = cell_bits;
+    cells_.resize((bytes >> cell_bits) + 1);
+  }
+
+  [[nodiscard]] bool is_unwritten(uint64_t offset, const BlockOrder& order) const {
+    return cells_[offset >> cell_bits_].write.time < order.block_began();
+  }
+
+  // With no write since the last barrier, a read can race only with a later one. Such reads can be put off: most are
+  // then dropped at the next barrier, and never reach the cells.
+  [[nodiscard]] bool can_put_off_reads(const BlockOrder& order) const {
+    return last_write_ < order.last_barrier() && !has_copies_;
+  }
+  void put_off(const WarpRead& read, const BlockOrder& order);
+
+  // Gives the earlier access that this one races with, or else notes it and gives null.
+  const Touch* note(uint64_t offset, uint64_t bytes, const ThreadAccess& access, const BlockOrder& order) {
+    const Touch now{order.now(access.warp()), access};
+    if (access.kind != AccessKind::load) {
+      if (!put_off_.empty()) catch_up(order);
+      last_write_ = std::max(last_write_, now.time);
+    }
+    Cell* const end = cells_.data() + ((offset + bytes) >> cell_bits_);
+    for (Cell* cell = cells_.data() + (offset >> cell_bits_); cell != end; ++cell) {
+      if (races(cell->write, access, order)) return &cell->write;
+      if (access.kind == AccessKind::load) {
+        remember_read(*cell, now, order);
+        continue;
+      }
+      if (races(cell->read, access, order)) return &cell->read;
+      if (races(cell->other_read, access, order)) return &cell->other_read;
+      cell->write = now;
+    }
+    return nullptr;
+  }
+
+  // The last write there was an asynchronous copy. Until it lands, as a write by the thread that waited, it races with
+  // every read.
+  void note_in_flight(uint64_t offset, uint64_t bytes);
+  void land(uint64_t offset, uint64_t bytes, unsigned waiting_thread, const BlockOrder& order);
+
+  static Finding race_finding(const Touch& earlier, const ThreadAccess& access);
+
+ private:
+  static constexpr uint64_t in_flight = UINT64_MAX;  // As a time.
+
+  // The last write, the last read, and an earlier read by someone else.
+  struct Cell {
+    Touch write, read, other_read;
+  };
+
+  static bool is_guess_for(const ThreadAccess& read, const ThreadAccess& swap) {
+    return read.kind == AccessKind::load && swap.strength == Strength::compare_and_swap;
+  }
+
+  static bool races(const Touch& earlier, const ThreadAccess& access, const BlockOrder& order) {
+    const ThreadAccess& other = earlier.access;
+    if (earlier.time < order.last_barrier()) return false;
+    if (earlier.time == in_flight && access.kind != AccessKind::store) return true;
+    if (order.orders(earlier.time, other.thread, access.thread)) return false;
+    // A loop around atomicCAS starts from a plain read, and is right whatever that gives.
+    if (is_guess_for(other, access) || is_guess_for(access, other)) return false;
+    if (other.strength == Strength::plain || access.strength == Strength::plain) return true;
+    // Volatile makes a flag between warps. Within one, it is the idiom that counted on lockstep, which ended with
+    // Volta.
+    return other.strength == Strength::volatile_access && access.strength == Strength::volatile_access &&
+           other.warp() == access.warp();
+  }
+
+  // A reader in another warp is worth more than one in this: fewer things order it.
+  static void remember_read(Cell& cell, const Touch& now, const BlockOrder& order) {
+    const ThreadAccess& last = cell.read.access;
+    if (last.thread != now.access.thread &&
+        (cell.other_read.time < order.last_barrier() || last.warp() != now.access.warp()))
+      cell.other_read = cell.read;
+    cell.read = now;
+  }
+
+  void catch_up(const BlockOrder& order);
+
+  uint64_t last_write_ = 0;
+  bool has_copies_ = false;
+  std::vector<WarpRead> put_off_;
+  unsigned cell_bits_ = 0;
+  std::vector<Cell> cells_;
+};
+
+}  // namespace warpsweep::emulator

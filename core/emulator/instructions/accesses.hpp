@@ -1,0 +1,39 @@
+// What the instructions that reach memory have in common.
+#pragma once
+
+#include "emulator/engine/block.hpp"
+#include "emulator/instructions/lanewise.hpp"
+
+namespace warpsweep::ptx {
+
+// What an access's modifiers say of its order among other threads'.
+struct Ordering {
+  Strength strength = Strength::plain;
+  bool releases = false;  // A fence comes first.
+};
+
+// It also takes the hints for caches, which change nothing here.
+Ordering take_ordering(Decoder& decoder);
+// 2 for .v2, and so on.
+unsigned take_vector_length(Decoder& decoder);
+
+inline uint64_t read_bytes(const std::byte* place, uint64_t bytes) {
+  uint64_t value = 0;
+  std::memcpy(&value, place, bytes);
+  return value;
+}
+
+// Held while a volatile or atomic access is made, so that another core sees all of it or none.
+[[nodiscard]] inline std::unique_lock<std::mutex> lock_if_strong(const Warp& warp, const MemoryAccess& access,
+                                                                 const Places& places) {
+  if (access.strength == Strength::plain || places.global == 0) return {};
+  return std::unique_lock(warp.block.launch.strong_accesses);
+}
+
+// After a volatile or atomic read, while that lock is held.
+void note_poll(Warp& warp, const MemoryAccess& access, const Places& places, LaneMask lanes);
+
+// One lane's access to any number of bytes.
+std::byte* locate_one(Warp& warp, const MemoryAccess& access, unsigned lane, uint64_t address, uint64_t bytes);
+
+}  // namespace warpsweep::ptx

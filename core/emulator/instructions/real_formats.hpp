@@ -1,0 +1,39 @@
+// What the instructions on reals share: an instruction's format and rounding, flushing, and saturation.
+#pragma once
+
+#include <bit>
+#include <cmath>
+
+#include "emulator/engine/decoder.hpp"
+#include "model/reals.hpp"
+
+namespace warpsweep::ptx {
+
+// Takes .rn, .rz, .rm, .rp or .rna. With none it is the first.
+Rounding take_rounding(Decoder& decoder);
+
+// The format of one element of the type. It refuses f64, and a type that is no real.
+RealFormat format_of(const Decoder& decoder, const Type& type);
+
+constexpr unsigned tf32_unused_bits = 13;  // They follow a tf32 in its register.
+
+// Turns a subnormal into a zero of its sign.
+inline uint32_t flushed(RealFormat format, uint32_t encoded) {
+  const uint32_t sign = 1U << (format.exponent_bits + format.fraction_bits);
+  return (encoded & (sign - 1)) >> format.fraction_bits == 0 ? encoded & sign : encoded;
+}
+inline float flushed(float value) {
+  return std::bit_cast<float>(flushed(formats::f32_format, std::bit_cast<uint32_t>(value)));
+}
+inline float with_gpu_nan(float value) { return std::isnan(value) ? std::bit_cast<float>(0x7fffffff) : value; }
+
+// What .sat does. NaN becomes 0.
+template <class T>
+T within_unit(T value) {
+  return value > 1 ? 1 : value > 0 ? value : 0;
+}
+
+// `sum + error` is an exact value. This gives a double that rounds to any shorter format as that value would.
+double rounded_to_odd(double sum, double error);
+
+}  // namespace warpsweep::ptx

@@ -1,0 +1,28 @@
+// Which function decodes which instruction. To add one, give it a line in the table of its kind.
+#pragma once
+
+#include "emulator/engine/decoder.hpp"
+
+namespace warpsweep::ptx {
+
+using InstructionTable = std::map<std::string_view, void (*)(Decoder&)>;
+
+// For a statement whose type is real. It may share names with the others.
+InstructionTable real_instructions();
+
+InstructionTable async_instructions();
+InstructionTable atomic_instructions();
+InstructionTable barrier_instructions();
+InstructionTable bit_instructions();
+InstructionTable comparing_instructions();
+InstructionTable converting_instructions();
+InstructionTable flow_instructions();
+InstructionTable integer_instructions();
+InstructionTable matrix_instructions();
+InstructionTable moving_instructions();
+InstructionTable warp_instructions();
+
+// Emits at least one instruction. Throws Unsupported and SyntaxError.
+void decode_instruction(Decoder& decoder);
+
+}  // namespace warpsweep::ptx

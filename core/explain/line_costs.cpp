@@ -1,0 +1,135 @@
+#include "explain/line_costs.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+#include "explain/bound.hpp"
+#include "explain/stalls.hpp"
+#include "explain/waste.hpp"
+
+namespace warpsweep {
+namespace {
+
+constexpr size_t most_costly_lines = 6;
+constexpr double least_telling_share = 0.05;
+constexpr double lanes_of_warp = 32;
+
+using Place = std::pair<std::string, int>;
+
+// Sums over a line, or over a whole case.
+struct Sums {
+  double samples = 0, instructions = 0, lanes = 0, local_sectors = 0;
+  double requests = 0, traffic = 0;
+  double shared_requests = 0, shared_lanes = 0;
+  bool has_atomics = false;
+
+  void add(const Access& access) {
+    requests += static_cast<double>(access.counts.requests);
+    if (!is_global(access)) {
+      shared_requests += static_cast<double>(access.counts.requests);
+      shared_lanes += static_cast<double>(access.counts.lanes);
+    }
+    traffic += cost_of(access);
+    has_atomics |= access.kind == AccessKind::atomic;
+  }
+  void add(const LineProfile& line) {
+    for (const auto& stall : line.stalls) samples += stall.second;
+    instructions += static_cast<double>(line.instructions);
+    lanes += static_cast<double>(line.lanes);
+    local_sectors += static_cast<double>(line.local_sectors);
+  }
+};
+
+double share_in(double part, double whole) { return whole > 0 ? part / whole : 0; }
+
+// Advice that suits several causes is given once, after the last of them.
+void add_cause(LineCost& cost, double weight, Cause cause) {
+  cost.weight = std::max(cost.weight, weight);
+  for (Cause& earlier : cost.causes) {
+    if (earlier.advice == cause.advice) earlier.advice.clear();
+  }
+  cost.causes.push_back(std::move(cause));
+}
+
+// A branch leaves lanes out of all its instructions. A short one becomes predicates, which only its accesses show:
+// those to shared memory, since a GPU's profile cannot tell a few full global requests from many sparse ones.
+void add_divergence(LineCost& cost, const Sums& line, const Sums& all) {
+  const double idle_instructions = share_in(line.instructions - line.lanes / lanes_of_warp, all.instructions);
+  const double idle_requests = share_in(line.shared_requests - line.shared_lanes / lanes_of_warp, all.requests);
+  const double lanes = share_in(line.lanes, line.instructions);
+  const double request_lanes = share_in(line.shared_lanes, line.shared_requests);
+  const bool branches = idle_instructions > 2 * least_telling_share && lanes < 0.6 * lanes_of_warp;
+  const bool is_predicated = idle_requests > 4 * least_telling_share && request_lanes < 0.4 * lanes_of_warp;
+  if (!branches && !is_predicated) return;
+  add_cause(cost, branches ? idle_instructions : idle_requests,
+            {fmt::format("The warps diverge: on average {} of their 32 lanes work here.",
+                         one_decimal(branches ? lanes : request_lanes)),
+             "Give the work to neighbouring threads, so that whole warps take one side of a branch."});
+}
+
+void add_profile(LineCost& cost, const LineProfile& profile, const Sums& line, const Sums& all, StallContext context) {
+  cost.instructions = profile.instructions;
+  cost.stall_share = share_in(line.samples, all.samples);
+  cost.weight = std::max(cost.weight, cost.stall_share);
+  add_divergence(cost, line, all);
+  if (const double share = share_in(line.local_sectors, all.traffic + all.local_sectors); share > least_telling_share) {
+    add_cause(cost, share,
+              {"It uses local memory, for spilled registers or an array.",
+               "Keep fewer values in each thread, and index its arrays only by constants.", share});
+  }
+  if (cost.stall_share < least_telling_share) return;
+  context.instruction_share = share_in(line.instructions, all.instructions);
+  context.has_atomics = line.has_atomics;
+  Cause stall = stall_cause(profile.stalls, context);
+  if (!cost.causes.empty()) stall.advice.clear();  // The waiting follows from those.
+  cost.causes.push_back(std::move(stall));
+}
+
+}  // namespace
+
+std::vector<LineCost> line_costs(const Outcome& outcome) {
+  std::map<Place, LineCost> costs;
+  std::map<Place, Sums> sums;
+  Sums all;
+  for (const Access& access : outcome.accesses) {
+    LineCost& cost = costs[{access.file, access.line}];
+    (is_global(access) ? cost.sectors : cost.wavefronts) += cost_of(access);
+    (is_global(access) ? cost.least_sectors : cost.least_wavefronts) += least_cost_of(access);
+    sums[{access.file, access.line}].add(access);
+    all.add(access);
+  }
+  for (const auto& [access, share] : costly_accesses(outcome)) {
+    const std::string text = waste_text(*access) + (access->is_estimate ? ", by an estimate." : ".");
+    add_cause(costs[{access->file, access->line}], share, {"E" + text.substr(1), advice_text(*access), share});
+  }
+  if (outcome.profile) {
+    for (const LineProfile& line : outcome.profile->lines) {
+      sums[{line.file, line.line}].add(line);
+      all.add(line);
+    }
+    const StallContext context{.is_bound_by_memory = bound_of(outcome) == Bound::memory,
+                               .is_mostly_multiply_adds = is_mostly_multiply_adds(*outcome.profile)};
+    for (const LineProfile& line : outcome.profile->lines)
+      add_profile(costs[{line.file, line.line}], line, sums[{line.file, line.line}], all, context);
+  }
+  std::vector<LineCost> lines;
+  for (auto& [place, cost] : costs) {
+    std::tie(cost.file, cost.line) = place;
+    lines.push_back(std::move(cost));
+  }
+  std::ranges::stable_sort(lines, std::greater{}, &LineCost::weight);
+  return lines;
+}
+
+// Where warps wait evenly all over a long kernel, none has a cause, and its heaviest lines are given all the same.
+std::vector<LineCost> costly_lines(const Outcome& outcome) {
+  std::vector<LineCost> lines = line_costs(outcome);
+  const auto lacks_cause = [](const LineCost& line) { return line.causes.empty(); };
+  if (!outcome.profile || !std::ranges::all_of(lines, lacks_cause)) std::erase_if(lines, lacks_cause);
+  lines.resize(std::min(lines.size(), most_costly_lines));
+  return lines;
+}
+
+}  // namespace warpsweep

@@ -1,0 +1,41 @@
+#include "gpu/comparer.hpp"
+
+#include <bit>
+
+#include "gpu/kernels.hpp"
+
+namespace warpsweep::cuda {
+
+void Comparer::start(const std::vector<Comparison>& comparisons) {
+  comparisons_ = comparisons;
+  if (comparisons.empty()) return;
+  const size_t bytes = comparisons.size() * sizeof(DifferenceTally);
+  if (comparisons.size() > capacity_) {
+    tallies_ = allocate(MemoryKind::device, bytes);
+    capacity_ = comparisons.size();
+  }
+  check(cudaMemsetAsync(tallies_.get(), 0, bytes, stream_));
+}
+
+void Comparer::queue(MemoryKind farthest) const {
+  auto* tallies = reinterpret_cast<DifferenceTally*>(tallies_.get());
+  for (size_t i = 0; i < comparisons_.size(); ++i) {
+    if (comparisons_[i].actual.space <= farthest) check(queue_comparison(stream_, comparisons_[i], tallies + i, sms_));
+  }
+}
+
+std::vector<Difference> Comparer::differences() const {
+  if (comparisons_.empty()) return {};
+  std::vector<DifferenceTally> tallies(comparisons_.size());
+  check(cudaMemcpyAsync(tallies.data(), tallies_.get(), tallies.size() * sizeof(DifferenceTally),
+                        cudaMemcpyDeviceToHost, stream_));
+  check(cudaStreamSynchronize(stream_));
+  std::vector<Difference> differences(tallies.size());
+  for (size_t i = 0; i < tallies.size(); ++i) {
+    differences[i] = {{}, tallies[i].failures, std::bit_cast<float>(tallies[i].worst_bits)};
+    if (tallies[i].inverted_first != 0) differences[i].first = ~tallies[i].inverted_first;
+  }
+  return differences;
+}
+
+}  // namespace warpsweep::cuda

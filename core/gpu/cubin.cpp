@@ -1,0 +1,112 @@
+#include "gpu/cubin.hpp"
+
+#include <fmt/format.h>
+#include <warpsweep/abi.h>
+
+#include "gpu/handles.hpp"
+
+namespace warpsweep::cuda {
+namespace {
+
+dim3 narrowed(const Dim3& shape) { return {unsigned(shape.x), unsigned(shape.y), unsigned(shape.z)}; }
+
+cudaLaunchConfig_t config_of(const KernelLaunch& launch) {
+  return {
+      .gridDim = narrowed(launch.grid), .blockDim = narrowed(launch.block), .dynamicSmemBytes = launch.shared_bytes};
+}
+
+class CubinKernel final : public LoadedKernel {
+ public:
+  CubinKernel(std::string cubin, const std::string& symbol, const Device& device)
+      : cubin_(std::move(cubin)), device_(&device) {
+    cudaLibrary_t library = nullptr;
+    require_loaded(cudaLibraryLoadData(&library, cubin_.data(), nullptr, nullptr, 0, nullptr, nullptr, 0));
+    library_.reset(library);
+    require_loaded(cudaLibraryGetKernel(&kernel_, library, symbol.c_str()));
+    require_loaded(cudaFuncGetAttributes(&attributes_, kernel_));
+  }
+
+  std::optional<Region> variable(const std::string& symbol) override {
+    void* data = nullptr;
+    size_t bytes = 0;
+    if (cudaLibraryGetGlobal(&data, &bytes, library_.get(), symbol.c_str()) == cudaSuccess)
+      return Region{static_cast<std::byte*>(data), bytes};
+    cudaGetLastError();
+    return {};
+  }
+
+  ws_kernel facts(const KernelLaunch& launch) override {
+    const uint64_t all_shared_bytes = attributes_.sharedSizeBytes + launch.shared_bytes;
+    int blocks_per_sm = 0;
+    if (all_shared_bytes <= device_->limits().shared_bytes_per_block &&
+        launch.block.volume() <= attributes_.maxThreadsPerBlock) {
+      if (launch.shared_bytes > size_t(attributes_.maxDynamicSharedSizeBytes))
+        check(cudaFuncSetAttribute(kernel_, cudaFuncAttributeMaxDynamicSharedMemorySize, int(launch.shared_bytes)));
+      check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks_per_sm, kernel_, int(launch.block.volume()),
+                                                          launch.shared_bytes));
+    }
+    const dim3 grid = narrowed(launch.grid);
+    const dim3 block = narrowed(launch.block);
+    return {sizeof(ws_kernel),
+            WS_SWEPT_KERNEL,
+            {grid.x, grid.y, grid.z},
+            {block.x, block.y, block.z},
+            uint32_t(attributes_.maxThreadsPerBlock),
+            uint32_t(attributes_.numRegs),
+            all_shared_bytes,
+            attributes_.localSizeBytes,
+            uint64_t(blocks_per_sm)};
+  }
+
+  void require_groups_fit(const KernelLaunch& launch, uint64_t blocks_per_sm) override {
+    const Dim3& grid = launch.grid;
+    const Dim3 cluster{uint64_t(attributes_.requiredClusterWidth), uint64_t(attributes_.requiredClusterHeight),
+                       uint64_t(attributes_.requiredClusterDepth)};
+    if (cluster.volume() > 0) {
+      if (grid.x % cluster.x != 0 || grid.y % cluster.y != 0 || grid.z % cluster.z != 0) {
+        throw CaseEnded(Status::skipped,
+                        fmt::format("the grid {} is no multiple of the cluster, {}", to_text(grid), to_text(cluster)));
+      }
+      check(cudaFuncSetAttribute(kernel_, cudaFuncAttributeNonPortableClusterSizeAllowed, 1));
+    }
+    require_cooperative_grid_fits(launch, blocks_per_sm * device_->info().sms);
+  }
+
+  void queue(const KernelLaunch& launch, Stream stream) override {
+    std::vector<uint64_t> values = launch.arguments;
+    std::vector<void*> arguments;
+    arguments.reserve(values.size());
+    for (uint64_t& value : values) arguments.push_back(&value);
+    cudaLaunchAttribute cooperative{};
+    cooperative.id = cudaLaunchAttributeCooperative;
+    cooperative.val.cooperative = 1;
+    cudaLaunchConfig_t config = config_of(launch);
+    config.stream = stream;
+    config.attrs = &cooperative;
+    config.numAttrs = launch.is_cooperative ? 1 : 0;
+    check(cudaLaunchKernelExC(&config, kernel_, arguments.data()));
+  }
+
+ private:
+  void require_loaded(cudaError_t error) const {
+    if (error == cudaErrorNoKernelImageForDevice) {
+      throw CaseEnded(Status::failed, fmt::format("the cubin was built for another GPU; this one is sm_{}",
+                                                  device_->info().compute_capability));
+    }
+    check(error);
+  }
+
+  std::string cubin_;
+  const Device* device_;
+  std::unique_ptr<CUlib_st, cudaError_t (*)(cudaLibrary_t)> library_{nullptr, cudaLibraryUnload};
+  cudaKernel_t kernel_ = nullptr;
+  cudaFuncAttributes attributes_{};
+};
+
+}  // namespace
+
+std::unique_ptr<LoadedKernel> load_kernel(const std::string& cubin, const std::string& symbol, const Device& device) {
+  return std::make_unique<CubinKernel>(cubin, symbol, device);
+}
+
+}  // namespace warpsweep::cuda

@@ -1,0 +1,191 @@
+#include "gpu/cuda_device.hpp"
+
+#include <cuda_profiler_api.h>
+
+#include <algorithm>
+
+#include "gpu/comparer.hpp"
+#include "gpu/cubin.hpp"
+#include "gpu/event_timer.hpp"
+#include "gpu/launch_cost.hpp"
+#include "gpu/nvml.hpp"
+#include "gpu/profiler/counters.hpp"
+#include "gpu/profiler/profiler.hpp"
+#include "gpu/properties.hpp"
+#include "gpu/settings.hpp"
+#include "model/text.hpp"
+#include "system/host.hpp"
+
+namespace warpsweep::cuda {
+namespace {
+
+// Beyond this, the link is the limit, and pinning more memory only delays the start.
+constexpr unsigned most_upload_threads = 16;
+
+class CudaDevice final : public Device {
+ public:
+  explicit CudaDevice(const DeviceChoice& choice)
+      : ordinal_(choice.ordinal), timer_kind_(choice.timer), properties_(start_gpu(ordinal_)) {
+    if (timer_kind_ == TimerKind::graph) first_node_seconds_ = seconds_per_graph_node(streams_);
+    if (choice.is_profiled) start_profiler(ordinal_);
+  }
+
+  [[nodiscard]] const DeviceInfo& info() const override { return properties_.info; }
+  [[nodiscard]] const DeviceLimits& limits() const override { return properties_.limits; }
+  [[nodiscard]] int ordinal() const override { return ordinal_; }
+  double peak_link_bandwidth() override { return link_ ? *link_ : link_.emplace(pcie_bandwidth(ordinal_)); }
+  EnergyCounter energy_counter() override { return energy_counter_of(ordinal_); }
+
+  Allocation allocate(MemoryKind space, uint64_t bytes) override { return cuda::allocate(space, bytes); }
+  Allocation allocate_buffer(MemoryKind space, uint64_t bytes) override {
+    Allocation movable = timer_kind_ && space == MemoryKind::device ? placements_.allocate(bytes) : nullptr;
+    return movable ? std::move(movable) : allocate(space, bytes);
+  }
+
+  // Each thread makes a piece in pinned memory and uploads it, so the whole never exists on the host.
+  void generate(const Region& region, uint64_t element_bytes, const Generator& generator) override {
+    if (is_on_host(region)) return generate_on_host(region, element_bytes, generator);
+    if (element_bytes > generated_piece_bytes) throw CaseEnded(Status::failed, "an element may be at most 1 MiB");
+    for_each_piece(region.size / element_bytes, element_bytes, upload_threads_,
+                   [&](unsigned thread, uint64_t first, uint64_t count) {
+                     std::byte* piece = staging_.get() + thread * generated_piece_bytes;
+                     generator(first, count, piece);
+                     check(cudaSetDevice(ordinal_));
+                     check(cudaMemcpyAsync(region.data + first * element_bytes, piece, count * element_bytes,
+                                           cudaMemcpyHostToDevice, main_stream()));
+                     wait();
+                   });
+  }
+
+  void fill(const Region& region, uint8_t byte) override {
+    queue_fill(region, byte);
+    if (region.space == MemoryKind::pinned) wait();
+  }
+
+  // The GPU fills pinned memory too: the host would leave it in its own caches, which slows a later copy into it.
+  void queue_fill(const Region& region, uint8_t byte) override {
+    if (region.space == MemoryKind::pageable) {
+      wait();
+      return fill_on_host(region, byte);
+    }
+    check(cudaMemsetAsync(region.data, byte, region.size, main_stream()));
+  }
+
+  void nudge(const Nudge& nudge) override {
+    if (is_on_host(nudge.region)) return nudge_on_host(nudge);
+    check(queue_nudge(main_stream(), nudge, info().sms));
+  }
+
+  void copy(const Region& to, const std::byte* from) override {
+    if (is_on_host(to)) {
+      copy_on_host(to, from);
+    } else {
+      check(cudaMemcpyAsync(to.data, from, to.size, cudaMemcpyDeviceToDevice, main_stream()));
+    }
+  }
+
+  void read(void* to, const Region& from) override {
+    check(cudaMemcpyAsync(to, from.data, from.size, cudaMemcpyDefault, main_stream()));
+    wait();
+  }
+
+  std::vector<Difference> compare(const std::vector<Comparison>& comparisons) override {
+    comparer_.start(comparisons);
+    comparer_.queue(MemoryKind::device);
+    std::vector<Difference> differences = comparer_.differences();
+    for (size_t i = 0; i < comparisons.size(); ++i) {
+      if (comparisons[i].actual.space != MemoryKind::device) differences[i] = compare_on_host(comparisons[i]);
+    }
+    return differences;
+  }
+
+  Undo keep_settings() override {
+    return Undo([this, saved = SavedSettings(streams_)] { saved.restore(streams_, first_settings_); });
+  }
+
+  // The driver keeps the largest stack that any kernel has needed, for every thread that could run. That is no leak.
+  MemoryUse memory_use() override {
+    size_t free = 0, total = 0, stack = 0;
+    check(cudaMemGetInfo(&free, &total));
+    check(cudaDeviceGetLimit(&stack, cudaLimitStackSize));
+    const uint64_t stacks = stack * limits().threads_per_sm * info().sms;
+    return {static_cast<int64_t>(total - free) - static_cast<int64_t>(stacks + placements_.held_bytes()),
+            static_cast<int64_t>(total)};
+  }
+
+  bool has_slowed_graphs() override {
+    constexpr double least_slowdown = 1.07;
+    return first_node_seconds_ && seconds_per_graph_node(streams_) > least_slowdown * *first_node_seconds_;
+  }
+
+  void run(const Action& action) override {
+    queue(action);
+    check(cudaDeviceSynchronize());
+  }
+  void queue(const Action& action) override { streams_.enclose(start_.get(), action); }
+  [[nodiscard]] Stream main_stream() const override { return streams_.main(); }
+  Stream side_stream(uint32_t index) override { return streams_.side(index); }
+  void order(Stream earlier, Stream later) override { streams_.order(earlier, later); }
+
+  std::unique_ptr<LoadedKernel> load(const DeviceCode& code, const std::string& symbol) override {
+    return load_kernel(code.cubin, symbol, *this);
+  }
+
+  Metrics count(const std::vector<std::string>& further, const Action& action) override {
+    wait();
+    return read_counters(ordinal_, further, [&] { run(action); });
+  }
+  ProfiledLaunch profile(Cache cache, const Action& restore, const Action& launch) override {
+    EventTimer& cache_keeper = *timer();
+    const auto prepare = [&] {
+      restore();
+      cache_keeper.ready_cache(cache);
+      wait();
+    };
+    return profile_launch(ordinal_, prepare, [&] { run(launch); });
+  }
+  void set_profiling(bool on) override { check(on ? cudaProfilerStart() : cudaProfilerStop()); }
+  EventTimer* timer() override {
+    return timer_ ? &*timer_ : &timer_.emplace(streams_, first_settings_, placements_, info());
+  }
+  Tracer* tracer() override { return nullptr; }
+
+ private:
+  void wait() const { check(cudaStreamSynchronize(main_stream())); }
+
+  // If so, it returns once the main stream has finished with the region.
+  [[nodiscard]] bool is_on_host(const Region& region) const {
+    if (region.space != MemoryKind::device) wait();
+    return region.space != MemoryKind::device;
+  }
+
+  int ordinal_;
+  std::optional<TimerKind> timer_kind_;
+  Properties properties_;
+  Streams streams_{timer_kind_ == TimerKind::events ? make_quickest_stream() : make_stream()};
+  SavedSettings first_settings_{streams_};
+  OwnedEvent start_ = make_event(cudaEventDisableTiming);
+  unsigned upload_threads_ = std::min(usable_cores(), most_upload_threads);
+  Allocation staging_ = cuda::allocate(MemoryKind::pinned, generated_piece_bytes* upload_threads_);
+  Comparer comparer_{main_stream(), info().sms};
+  Placements placements_{ordinal_, main_stream(), info().l2_bytes};
+  std::optional<EventTimer> timer_;
+  std::optional<double> link_, first_node_seconds_;
+};
+
+}  // namespace
+}  // namespace warpsweep::cuda
+
+int warpsweep::count_gpus() { return cuda::count_gpus(); }
+
+std::unique_ptr<warpsweep::Device> warpsweep::open_cuda_device(const DeviceChoice& choice) {
+  if (const int count = count_gpus(); choice.ordinal >= count) {
+    throw NoDevice("there is no GPU " + std::to_string(choice.ordinal) + ": this process sees " +
+                   counted(static_cast<uint64_t>(count), "GPU") + ", numbered from 0");
+  }
+  try {
+    return std::make_unique<cuda::CudaDevice>(choice);
+  } catch (const CaseEnded& error) {
+    throw NoDevice("GPU " + std::to_string(choice.ordinal) + " cannot be used: " + error.what());
+  }
+}

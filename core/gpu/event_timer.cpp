@@ -1,0 +1,204 @@
+#include "gpu/event_timer.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "model/statistics.hpp"
+#include "system/host.hpp"
+
+namespace warpsweep::cuda {
+namespace {
+
+constexpr uint64_t gate_patience_ns = 100'000'000;
+
+// An idle GPU has dropped its clock. Some never reach their peak, so the wait for it has an end.
+constexpr double shortest_warm_up = 0.005;
+constexpr double longest_warm_up = 0.25;
+constexpr double warm_clock_fraction = 0.95;
+
+// It keeps a record to a sensible size.
+constexpr size_t longest_timeline = 1024;
+
+}  // namespace
+
+EventTimer::EventTimer(Streams& streams, const SavedSettings& first_settings, Placements& placements,
+                       const DeviceInfo& info)
+    : streams_(&streams),
+      first_settings_(&first_settings),
+      placements_(&placements),
+      comparer_(streams.main(), info.sms),
+      l2_bytes_(info.l2_bytes),
+      sms_(info.sms),
+      l2_filler_(allocate(MemoryKind::device, info.l2_bytes)),
+      signal_memory_(allocate(MemoryKind::pinned, sizeof(Signals))),
+      signals_(new (signal_memory_.get()) Signals) {
+  // This also loads each kernel that a sample uses: loading one behind a closed gate would wait for the gate.
+  check(queue_gate(streams.main(), signals_, ticket_, gate_patience_ns));
+  const Stopwatch warming;
+  bool warm = false;
+  while (!warm && warming.seconds() < longest_warm_up) {
+    for (int i = 0; i < 32; ++i) flush_cache();
+    warm = read_clock() >= warm_clock_fraction * info.peak_sm_clock && warming.seconds() >= shortest_warm_up;
+  }
+  tick_ = measure_tick();
+}
+
+double EventTimer::measure_tick() {
+  samples_.resize(32);
+  for (const Sample& sample : samples_) {
+    check(cudaEventRecord(sample.interval.start.get(), streams_->main()));
+    check(cudaEventRecord(sample.interval.stop.get(), streams_->main()));
+  }
+  wait();
+  std::vector<double> readings;
+  for (size_t i = 1; i < samples_.size(); ++i) {
+    readings.push_back(seconds_between(samples_[i].interval.start, samples_[i].interval.stop));
+    readings.push_back(seconds_between(samples_[i - 1].interval.start, samples_[i].interval.stop));
+  }
+  return smallest_step(readings);
+}
+
+// The driver gives processes turns of about 2 ms. A single pause may be its own housekeeping.
+bool EventTimer::is_shared() {
+  constexpr uint64_t watch_ns = 3'000'000;
+  constexpr uint64_t least_pause_ns = 50'000;
+  constexpr double seconds_between_watches = 0.25;
+  if (since_watch_ && since_watch_->seconds() < seconds_between_watches) return is_shared_;
+  const auto sees_pause = [this] {
+    check(queue_pause_watch(streams_->main(), signals_, watch_ns));
+    wait();
+    return signals_->longest_pause_ns > least_pause_ns;
+  };
+  is_shared_ = sees_pause();
+  if (is_shared_) is_shared_ = sees_pause();
+  since_watch_.emplace();
+  return is_shared_;
+}
+
+uint64_t EventTimer::count_kernels(const Action& action) {
+  const auto next_number = [this] {
+    check(queue_number_reading(streams_->main(), signals_));
+    wait();
+    return signals_->kernel_number;
+  };
+  const uint64_t first = next_number();
+  action();
+  return std::max(next_number(), first + 1) - first - 1;
+}
+
+void EventTimer::stall(double seconds) {
+  constexpr uint32_t never_released = UINT32_MAX;
+  check(queue_gate(streams_->main(), signals_, never_released, static_cast<uint64_t>(1e9 * seconds)));
+}
+
+void EventTimer::mark(Stream stream, const char* label) {
+  if (label != nullptr && marked_.size() < longest_timeline) {
+    marked_.push_back({{label, streams_->number_of(stream)}});
+    check(cudaEventRecord(marked_.back().interval.start.get(), stream));
+  } else if (label == nullptr && !marked_.empty() && !std::exchange(marked_.back().ended, true)) {
+    check(cudaEventRecord(marked_.back().interval.stop.get(), stream));
+  }
+}
+
+void EventTimer::flush_cache() { check(cudaMemsetAsync(l2_filler_.get(), 0, l2_bytes_, streams_->main())); }
+
+// Reads do not displace written lines as surely as writes do, so it takes several times L2's size.
+void EventTimer::clean_cache() {
+  const uint64_t bytes = 4 * l2_bytes_;
+  if (!l2_cleaner_) {
+    l2_cleaner_ = allocate(MemoryKind::device, bytes);
+    check(cudaMemsetAsync(l2_cleaner_.get(), 0, bytes, streams_->main()));
+  }
+  check(queue_reading(streams_->main(), {l2_cleaner_.get(), bytes}, sms_));
+}
+
+void EventTimer::ready_cache(Cache cache) {
+  if (cache == Cache::cold) flush_cache();
+  if (cache == Cache::clean) clean_cache();
+}
+
+double EventTimer::read_clock() {
+  check(queue_clock_reading(streams_->main(), signals_));
+  wait();
+  const double clock = signals_->sm_clock;
+  highest_sm_clock_ = std::max(highest_sm_clock_, clock);
+  return clock;
+}
+
+void EventTimer::wait() const { check(cudaStreamSynchronize(streams_->main())); }
+
+// Each sample has a gate of its own, opened as soon as the sample is queued. Only a single sample that overfills the
+// launch queue is left waiting on itself.
+double EventTimer::queue_sample(const RoundRequest& request, const Sample& sample, bool looks_for_overrun) {
+  if (request.gated) check(queue_gate(streams_->main(), signals_, ++ticket_, gate_patience_ns));
+  ready_cache(request.cache);
+  // With no gate, host work counts: it must not begin while the flush is still hiding it.
+  if (!request.gated) wait();
+  double host_seconds = 0;
+  streams_->enclose(sample.interval.start.get(), [&] {
+    const Stopwatch launching;
+    request.launch();
+    host_seconds = launching.seconds();
+  });
+  check(cudaEventRecord(sample.interval.stop.get(), streams_->main()));
+  if (looks_for_overrun) {
+    for (const OwnedEvent* event : {&sample.idle, &sample.idle_again}) {
+      streams_->join_all();
+      check(cudaEventRecord(event->get(), streams_->main()));
+    }
+  }
+  signals_->released = ticket_;
+  return host_seconds;
+}
+
+Round EventTimer::sample(const RoundRequest& request) {
+  if (samples_.size() < request.samples) samples_.resize(request.samples);
+  if (request.cache == Cache::clean && !l2_cleaner_) clean_cache();  // No kernel can be loaded behind a gate.
+  wait();                                                            // A stall ends by giving up.
+  signals_->gave_up = 0;
+  marked_.clear();
+  comparer_.start(request.comparisons);
+  // Lines that are marked as persisting would outlast the flush.
+  const bool drops_persisting_lines =
+      request.cache != Cache::warm && SavedSettings(*streams_).uses_persisting_l2(*first_settings_);
+  // Nothing is put between samples that are not checked one by one.
+  const size_t first_watched = request.comparisons.empty() && !request.check_each ? request.samples - 1 : 0;
+  // With a backlog in the stream each kernel starts later, by an amount that cycles with all that the stream has ever
+  // been given. So the host waits for each sample; but not between transfers, which gain by a rest.
+  const bool runs_ahead = std::ranges::any_of(
+      request.comparisons, [](const Comparison& one) { return one.actual.space == MemoryKind::pinned; });
+  Round round{.host_seconds = HUGE_VAL};
+  for (size_t i = 0; i < request.samples && signals_->gave_up == 0; ++i) {
+    request.restore();
+    if (drops_persisting_lines) {
+      wait();
+      check(cudaCtxResetPersistingL2Cache());
+    }
+    round.host_seconds = std::min(round.host_seconds, queue_sample(request, samples_[i], i >= first_watched));
+    comparer_.queue(MemoryKind::pinned);
+    if (!runs_ahead) wait();
+    if (request.check_each) request.check_each();
+  }
+
+  round.sm_clock = read_clock();
+  request.check_round(comparer_.differences());
+  check(cudaDeviceSynchronize());
+  if (signals_->gave_up != 0) return round;
+  std::vector<double> overruns;
+  for (size_t i = 0; i < request.samples; ++i) {
+    const auto& [interval, idle, idle_again] = samples_[i];
+    round.samples.push_back(seconds_between(interval.start, interval.stop));
+    if (i >= first_watched)
+      overruns.push_back(seconds_between(interval.stop, idle) - seconds_between(idle, idle_again));
+  }
+  round.overrun = estimate_median(overruns).median;
+  for (auto& [operation, interval, ended] : marked_) {
+    operation.start = seconds_between(samples_.front().interval.start, interval.start);
+    operation.end = ended ? seconds_between(samples_.front().interval.start, interval.stop) : operation.start;
+    round.timeline.push_back(operation);
+  }
+  return round;
+}
+
+}  // namespace warpsweep::cuda

@@ -1,0 +1,80 @@
+// Times launches with CUDA events, behind a gate kernel.
+#pragma once
+
+#include <vector>
+
+#include "gpu/comparer.hpp"
+#include "gpu/graph.hpp"
+#include "gpu/kernels.hpp"
+#include "gpu/placements.hpp"
+#include "gpu/settings.hpp"
+#include "system/host.hpp"
+
+namespace warpsweep::cuda {
+
+class EventTimer final : public Timer {
+ public:
+  // Returns with the GPU warmed up.
+  EventTimer(Streams& streams, const SavedSettings& first_settings, Placements& placements, const DeviceInfo& info);
+  Round sample(const RoundRequest& request) override;
+  void mark(Stream stream, const char* label) override;
+  void stall(double seconds) override;
+  [[nodiscard]] double tick() const override { return tick_; }
+  [[nodiscard]] double highest_sm_clock() const override { return highest_sm_clock_; }
+  bool move_buffers(size_t placement) override { return placements_->move(placement); }
+  Action capture(size_t launches, const Action& launch, const Relocation& relocation) override {
+    return capture_graph(*streams_, launches, launch, relocation);
+  }
+  bool is_shared() override;
+  uint64_t count_kernels(const Action& action) override;
+
+  // Queues what leaves the cache so.
+  void ready_cache(Cache cache);
+
+ private:
+  struct Interval {
+    OwnedEvent start = make_event(cudaEventDefault);
+    OwnedEvent stop = make_event(cudaEventDefault);
+  };
+
+  struct Marked {
+    Operation operation;
+    Interval interval{};
+    bool ended = false;
+  };
+
+  // The events that follow a sample's `stop`. Each comes after a wait for all of the device's work, so the first shows
+  // what the launch left running, and the second what the wait itself costs.
+  struct Sample {
+    Interval interval;
+    OwnedEvent idle = make_event(cudaEventDefault);
+    OwnedEvent idle_again = make_event(cudaEventDefault);
+  };
+
+  // Returns how long the launch kept the host busy.
+  double queue_sample(const RoundRequest& request, const Sample& sample, bool looks_for_overrun);
+  void wait() const;
+  void flush_cache();
+  void clean_cache();
+  double read_clock();
+  double measure_tick();
+
+  Streams* streams_;
+  const SavedSettings* first_settings_;
+  Placements* placements_;
+  Comparer comparer_;
+  uint64_t l2_bytes_;
+  unsigned sms_;
+  Allocation l2_filler_;
+  Allocation l2_cleaner_;  // Made when it is first needed.
+  Allocation signal_memory_;
+  volatile Signals* signals_;
+  uint32_t ticket_ = 0;
+  double tick_ = 0, highest_sm_clock_ = 0;
+  std::optional<Stopwatch> since_watch_;
+  bool is_shared_ = false;
+  std::vector<Sample> samples_;
+  std::vector<Marked> marked_;
+};
+
+}  // namespace warpsweep::cuda

@@ -1,0 +1,119 @@
+#include "gpu/graph.hpp"
+
+#include <cudaTypedefs.h>
+
+#include <cstring>
+#include <map>
+
+namespace warpsweep::cuda {
+namespace {
+
+using OwnedGraph = std::unique_ptr<CUgraph_st, cudaError_t (*)(cudaGraph_t)>;
+using LaunchOfNode = std::map<cudaGraphNode_t, size_t>;
+using Relocate = std::function<uintptr_t(uintptr_t)>;
+
+void require_captured(cudaError_t error) {
+  if (error == cudaSuccess) return;
+  cudaGetLastError();
+  throw CannotCapture(cudaGetErrorString(error));
+}
+
+// A pointer may lie within a struct, so every aligned word is looked at.
+void relocate_words(void* data, size_t bytes, const Relocate& relocate) {
+  for (size_t at = 0; at + sizeof(uintptr_t) <= bytes; at += sizeof(uintptr_t)) {
+    uintptr_t word = 0;
+    std::memcpy(&word, static_cast<char*>(data) + at, sizeof word);
+    word = relocate(word);
+    std::memcpy(static_cast<char*>(data) + at, &word, sizeof word);
+  }
+}
+
+// A plugin has a copy of the runtime of its own, so only the driver knows its kernels.
+void relocate_kernel(cudaGraphNode_t node, const Relocate& relocate) {
+  static const auto get = driver_function<PFN_cuGraphKernelNodeGetParams_v12000>("cuGraphKernelNodeGetParams");
+  static const auto set = driver_function<PFN_cuGraphKernelNodeSetParams_v12000>("cuGraphKernelNodeSetParams");
+  static const auto parameter_at = driver_function<PFN_cuFuncGetParamInfo_v12040>("cuFuncGetParamInfo");
+  CUDA_KERNEL_NODE_PARAMS kernel{};
+  if (parameter_at == nullptr) throw CannotCapture("the driver is from before CUDA 12.5");
+  if (get(node, &kernel) != CUDA_SUCCESS || kernel.extra != nullptr)
+    throw CannotCapture("a kernel's arguments cannot be read");
+  std::vector<std::string> values;
+  for (size_t offset = 0, bytes = 0; parameter_at(kernel.func, values.size(), &offset, &bytes) == CUDA_SUCCESS;)
+    values.emplace_back(static_cast<const char*>(kernel.kernelParams[values.size()]), bytes);
+  std::vector<void*> arguments;
+  for (std::string& value : values) {
+    relocate_words(value.data(), value.size(), relocate);
+    arguments.push_back(value.data());
+  }
+  kernel.kernelParams = arguments.data();
+  if (set(node, &kernel) != CUDA_SUCCESS) throw CannotCapture("a kernel's arguments cannot be changed");
+}
+
+void relocate_node(cudaGraphNode_t node, const Relocate& relocate) {
+  const auto relocate_pointer = [&](void*& pointer) { relocate_words(&pointer, sizeof pointer, relocate); };
+  cudaGraphNodeType type{};
+  require_captured(cudaGraphNodeGetType(node, &type));
+  if (type == cudaGraphNodeTypeKernel) relocate_kernel(node, relocate);
+  if (type == cudaGraphNodeTypeMemset) {
+    cudaMemsetParams fill{};
+    require_captured(cudaGraphMemsetNodeGetParams(node, &fill));
+    relocate_pointer(fill.dst);
+    require_captured(cudaGraphMemsetNodeSetParams(node, &fill));
+  }
+  if (type == cudaGraphNodeTypeMemcpy) {
+    cudaMemcpy3DParms copy{};
+    require_captured(cudaGraphMemcpyNodeGetParams(node, &copy));
+    relocate_pointer(copy.srcPtr.ptr);
+    relocate_pointer(copy.dstPtr.ptr);
+    require_captured(cudaGraphMemcpyNodeSetParams(node, &copy));
+  }
+}
+
+void note_new_nodes(cudaStream_t stream, size_t launch, LaunchOfNode& launches) {
+  cudaStreamCaptureStatus status{};
+  cudaGraph_t graph = nullptr;
+  require_captured(cudaStreamGetCaptureInfo(stream, &status, nullptr, &graph));
+  if (status != cudaStreamCaptureStatusActive) throw CannotCapture("it waits on the host, or uses the default stream");
+  size_t count = 0;
+  require_captured(cudaGraphGetNodes(graph, nullptr, &count));
+  if (count == 0) throw CannotCapture("it queues nothing on the runner's streams");
+  std::vector<cudaGraphNode_t> nodes(count);
+  require_captured(cudaGraphGetNodes(graph, nodes.data(), &count));
+  for (cudaGraphNode_t node : nodes) launches.emplace(node, launch);
+}
+
+OwnedGraph record_launches(Streams& streams, size_t count, const Action& launch, LaunchOfNode& launches) {
+  const OwnedEvent start = make_event(cudaEventDisableTiming);
+  require_captured(cudaStreamBeginCapture(streams.main(), cudaStreamCaptureModeRelaxed));
+  std::optional<std::string> fault;
+  try {
+    for (size_t i = 0; i < count; ++i) {
+      streams.enclose(start.get(), launch);
+      note_new_nodes(streams.main(), i, launches);
+    }
+  } catch (const std::runtime_error& error) {
+    fault = error.what();
+  }
+  cudaGraph_t graph = nullptr;
+  const cudaError_t ended = cudaStreamEndCapture(streams.main(), &graph);
+  OwnedGraph owned(graph, cudaGraphDestroy);
+  cudaGetLastError();
+  if (fault) throw CannotCapture(*fault);
+  require_captured(ended);
+  return owned;
+}
+
+}  // namespace
+
+Action capture_graph(Streams& streams, size_t launches, const Action& launch, const Relocation& relocation) {
+  LaunchOfNode launch_of;
+  const OwnedGraph graph = record_launches(streams, launches, launch, launch_of);
+  for (const auto& [node, index] : relocation ? launch_of : LaunchOfNode{})
+    relocate_node(node, [&, its_index = index](uintptr_t address) { return relocation(its_index, address); });
+  cudaGraphExec_t made = nullptr;
+  require_captured(cudaGraphInstantiate(&made, graph.get()));
+  const std::shared_ptr<CUgraphExec_st> executable(made, cudaGraphExecDestroy);
+  return [executable, stream = streams.main()] { check(cudaGraphLaunch(executable.get(), stream)); };
+}
+
+}  // namespace warpsweep::cuda

@@ -1,0 +1,11 @@
+// Many launches as one CUDA graph.
+#pragma once
+
+#include "gpu/streams.hpp"
+
+namespace warpsweep::cuda {
+
+// As Timer::capture.
+Action capture_graph(Streams& streams, size_t launches, const Action& launch, const Relocation& relocation);
+
+}  // namespace warpsweep::cuda

@@ -1,0 +1,47 @@
+#include "gpu/handles.hpp"
+
+#include <cmath>
+#include <string>
+
+#include "model/record.hpp"
+
+namespace warpsweep::cuda {
+
+void check(cudaError_t error) {
+  if (error == cudaSuccess) return;
+  throw CaseEnded(Status::failed, std::string("CUDA error: ") + cudaGetErrorString(error),
+                  error == cudaErrorMemoryAllocation ? EndCause::out_of_memory : EndCause::other);
+}
+
+OwnedStream make_stream() {
+  cudaStream_t stream = nullptr;
+  check(cudaStreamCreate(&stream));
+  return OwnedStream(stream);
+}
+
+OwnedEvent make_event(unsigned flags) {
+  cudaEvent_t event = nullptr;
+  check(cudaEventCreateWithFlags(&event, flags));
+  return OwnedEvent(event);
+}
+
+double seconds_between(const OwnedEvent& start, const OwnedEvent& stop) {
+  float milliseconds = 0;
+  check(cudaEventElapsedTime(&milliseconds, start.get(), stop.get()));
+  return std::round(1e6 * milliseconds) / 1e9;
+}
+
+Allocation allocate(MemoryKind space, uint64_t bytes) {
+  if (space == MemoryKind::pageable) return allocate_on_host(bytes);
+  const bool pinned = space == MemoryKind::pinned;
+  void* data = nullptr;
+  const cudaError_t error = pinned ? cudaHostAlloc(&data, bytes, cudaHostAllocMapped) : cudaMalloc(&data, bytes);
+  if (error == cudaErrorMemoryAllocation) {
+    cudaGetLastError();
+    skip_for_memory(space, bytes);
+  }
+  check(error);
+  return {static_cast<std::byte*>(data), pinned ? cudaFreeHost : cudaFree};
+}
+
+}  // namespace warpsweep::cuda

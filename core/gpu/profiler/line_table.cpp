@@ -1,0 +1,146 @@
+#include "gpu/profiler/line_table.hpp"
+
+#include <elfutils/libdw.h>
+#include <gelf.h>
+
+#include <algorithm>
+#include <cstring>
+#include <memory>
+#include <vector>
+
+#include "ptx/module.hpp"
+
+namespace warpsweep {
+namespace {
+
+struct Section {
+  GElf_Shdr header{};
+  Elf_Data* data = nullptr;
+  size_t index = 0;
+};
+
+Section section_named(Elf* elf, std::string_view wanted) {
+  size_t names = 0;
+  elf_getshdrstrndx(elf, &names);
+  for (Elf_Scn* section = nullptr; (section = elf_nextscn(elf, section)) != nullptr;) {
+    GElf_Shdr header{};
+    gelf_getshdr(section, &header);
+    const char* name = elf_strptr(elf, names, header.sh_name);
+    if (name != nullptr && name == wanted) return {header, elf_getdata(section, nullptr), elf_ndxscn(section)};
+  }
+  return {};
+}
+
+// Where in .debug_line each function's rows begin: with three bytes that introduce its address.
+std::map<uint64_t, std::string> starts_of_functions(Elf* elf) {
+  const Section symbols = section_named(elf, ".symtab");
+  std::map<uint64_t, std::string> starts;
+  const auto add = [&](const auto& relocation) {
+    GElf_Sym symbol{};
+    gelf_getsym(symbols.data, static_cast<int>(GELF_R_SYM(relocation.r_info)), &symbol);
+    const char* name = elf_strptr(elf, symbols.header.sh_link, symbol.st_name);
+    if (name != nullptr && GELF_ST_TYPE(symbol.st_info) == STT_FUNC) starts[relocation.r_offset - 3] = name;
+  };
+  Elf_Data* plain = section_named(elf, ".rel.debug_line").data;
+  GElf_Rel rel{};
+  for (int i = 0; gelf_getrel(plain, i, &rel) != nullptr; ++i) add(rel);
+  Elf_Data* with_addends = section_named(elf, ".rela.debug_line").data;
+  GElf_Rela rela{};
+  for (int i = 0; gelf_getrela(with_addends, i, &rela) != nullptr; ++i) add(rela);
+  return starts;
+}
+
+// An inlined row names its caller by a number that counts from its function's first row, but libdw counts from the
+// table's. So it is given a table with only the rows from `first` up to `end`.
+std::string table_of_rows(std::string_view tables, uint64_t first, uint64_t end) {
+  struct [[gnu::packed]] Start {
+    uint32_t length;  // Each length counts the bytes that follow it.
+    uint16_t version;
+    uint32_t header_length;
+  } start{};
+  for (uint64_t at = 0; at + sizeof start <= tables.size(); at += sizeof start.length + start.length) {
+    std::memcpy(&start, tables.data() + at, sizeof start);
+    const uint64_t table_end = std::min(at + sizeof start.length + start.length, tables.size());
+    if (first >= table_end) continue;
+    std::string table(tables.substr(at, sizeof start + start.header_length));
+    table += tables.substr(first, std::min(end, table_end) - first);
+    start.length = static_cast<uint32_t>(table.size() - sizeof start.length);
+    std::memcpy(table.data(), &start, sizeof start);
+    return table;
+  }
+  return "";
+}
+
+// Of several rows at one address, the last is the most deeply inlined.
+std::map<uint64_t, SourceLine> lines_in(Dwarf_Lines* rows, size_t count) {
+  const auto file_of = [](Dwarf_Line* row) {
+    const char* file = dwarf_linesrc(row, nullptr, nullptr);
+    return file == nullptr ? "" : file;
+  };
+  std::map<const char*, bool> is_library;
+  const auto is_in_library = [&](Dwarf_Line* row) {
+    const auto [found, is_new] = is_library.try_emplace(file_of(row));
+    if (is_new) found->second = ptx::is_library_path(found->first);
+    return found->second;
+  };
+  std::map<uint64_t, SourceLine> lines;
+  for (size_t i = 0; i < count; ++i) {
+    Dwarf_Line* row = dwarf_onesrcline(rows, i);
+    Dwarf_Addr address = 0;
+    dwarf_lineaddr(row, &address);
+    Dwarf_Line* shown = row;
+    for (size_t depth = 0; shown != nullptr && is_in_library(shown) && depth < count; ++depth)
+      shown = dwarf_linecontext(rows, shown);
+    if (shown == nullptr) shown = row;  // The kernel is itself a library's.
+    lines[address].file = file_of(shown);
+    dwarf_lineno(shown, &lines[address].line);
+  }
+  return lines;
+}
+
+// The slow path of a division, for one, follows the function's code in its section, and has no rows.
+void add_routines_of_nvcc(std::map<uint64_t, SourceLine>& lines, Elf* elf, const std::string& function) {
+  const Section symbols = section_named(elf, ".symtab");
+  const Section code = section_named(elf, ".text." + function);
+  GElf_Sym symbol{};
+  for (int i = 0; gelf_getsym(symbols.data, i, &symbol) != nullptr; ++i) {
+    const char* text = elf_strptr(elf, symbols.header.sh_link, symbol.st_name);
+    const std::string_view name = text == nullptr ? "" : text;
+    const size_t routine = name.rfind("$__cuda_");
+    if (symbol.st_shndx == code.index && routine != std::string_view::npos)
+      lines[symbol.st_value] = {std::string(name.substr(routine + 1)), 0};
+  }
+}
+
+}  // namespace
+
+LineTable::LineTable(const std::string& cubin, const std::string& function) {
+  std::vector<char> bytes(cubin.begin(), cubin.end());
+  elf_version(EV_CURRENT);
+  const std::unique_ptr<Elf, int (*)(Elf*)> elf(elf_memory(bytes.data(), bytes.size()), elf_end);
+  Elf_Data* tables = section_named(elf.get(), ".debug_line").data;
+  const std::map<uint64_t, std::string> starts = starts_of_functions(elf.get());
+  const auto start = std::ranges::find_if(starts, [&](const auto& one) { return one.second == function; });
+  if (tables == nullptr || tables->d_buf == nullptr || start == starts.end()) return;
+  const auto next = std::next(start);
+  std::string table = table_of_rows({static_cast<const char*>(tables->d_buf), tables->d_size}, start->first,
+                                    next == starts.end() ? UINT64_MAX : next->first);
+  tables->d_buf = table.data();
+  tables->d_size = table.size();
+
+  const std::unique_ptr<Dwarf, int (*)(Dwarf*)> dwarf(dwarf_begin_elf(elf.get(), DWARF_C_READ, nullptr), dwarf_end);
+  Dwarf_Off end = 0;
+  Dwarf_CU* unit = nullptr;
+  Dwarf_Lines* rows = nullptr;
+  size_t count = 0;
+  if (dwarf_next_lines(dwarf.get(), 0, &end, &unit, nullptr, nullptr, &rows, &count) == 0)
+    lines_ = lines_in(rows, count);
+  add_routines_of_nvcc(lines_, elf.get(), function);
+}
+
+std::optional<SourceLine> LineTable::line_at(uint64_t offset) const {
+  const auto after = lines_.upper_bound(offset);
+  return after == lines_.begin() ? std::nullopt : std::optional(std::prev(after)->second);
+}
+
+}  // namespace warpsweep

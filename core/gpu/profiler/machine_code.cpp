@@ -1,0 +1,57 @@
+#include "gpu/profiler/machine_code.hpp"
+
+#include <cupti_callbacks.h>
+#include <cupti_pcsampling.h>
+
+#include <mutex>
+
+#include "gpu/profiler/cupti.hpp"
+
+namespace warpsweep::cuda {
+namespace {
+
+// CUPTI may add to it from any thread, until the process ends.
+struct LoadedCubins {
+  std::mutex mutex;
+  std::map<uint32_t, std::string> by_checksum;
+};
+LoadedCubins& loaded_cubins() {
+  static auto& cubins = *new LoadedCubins;
+  return cubins;
+}
+
+void keep_cubin(void* /*own*/, CUpti_CallbackDomain /*domain*/, CUpti_CallbackId /*event*/, const void* data) {
+  const auto& module =
+      *static_cast<const CUpti_ModuleResourceData*>(static_cast<const CUpti_ResourceData*>(data)->resourceDescriptor);
+  quietly([&] {
+    const uint64_t checksum =
+        call_cupti("cuptiGetCubinCrc",
+                   CUpti_GetCubinCrcParams{
+                       .size = CUpti_GetCubinCrcParamsSize, .cubinSize = module.cubinSize, .cubin = module.pCubin})
+            .cubinCrc;
+    const std::scoped_lock lock(loaded_cubins().mutex);
+    loaded_cubins().by_checksum.try_emplace(static_cast<uint32_t>(checksum), module.pCubin, module.cubinSize);
+  });
+}
+
+}  // namespace
+
+void keep_loaded_cubins() {
+  CUpti_SubscriberHandle subscriber = nullptr;
+  const auto subscribe = reinterpret_cast<decltype(&cuptiSubscribe)>(find_in_cupti("cuptiSubscribe"));
+  const auto enable = reinterpret_cast<decltype(&cuptiEnableCallback)>(find_in_cupti("cuptiEnableCallback"));
+  check_cupti("cuptiSubscribe", subscribe(&subscriber, keep_cubin, nullptr));
+  check_cupti("cuptiEnableCallback",
+              enable(1, subscriber, CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_MODULE_LOADED));
+}
+
+SourceLine SourceLines::line_of(const MachineInstruction& instruction) {
+  const std::scoped_lock lock(loaded_cubins().mutex);
+  const LineTable& table = tables_
+                               .try_emplace({instruction.cubin, instruction.function},
+                                            loaded_cubins().by_checksum[instruction.cubin], instruction.function)
+                               .first->second;
+  return table.line_at(instruction.offset).value_or(SourceLine{instruction.function, 0});
+}
+
+}  // namespace warpsweep::cuda

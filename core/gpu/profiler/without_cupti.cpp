@@ -1,0 +1,23 @@
+// Stands in for all that needs CUPTI, where the toolkit has none.
+#include "gpu/profiler/profiler.hpp"
+#include "gpu/profiler/range_profiler.hpp"
+
+namespace warpsweep::cuda {
+namespace {
+
+[[noreturn]] void refuse_for_lack_of_cupti() { throw CountersUnavailable("this warpsweep was built without CUPTI"); }
+
+}  // namespace
+
+std::vector<std::vector<double>> profile_kernels(int /*ordinal*/, const std::vector<std::string>& /*metrics*/,
+                                                 const Action& /*launch*/, const Action& /*prepare*/) {
+  refuse_for_lack_of_cupti();
+}
+
+void start_profiler(int /*ordinal*/) { refuse_for_lack_of_cupti(); }
+
+ProfiledLaunch profile_launch(int /*ordinal*/, const Action& /*prepare*/, const Action& /*launch*/) {
+  refuse_for_lack_of_cupti();
+}
+
+}  // namespace warpsweep::cuda

@@ -1,0 +1,54 @@
+#include "gpu/streams.hpp"
+
+#include <cudaTypedefs.h>
+
+#include "model/text.hpp"
+
+namespace warpsweep::cuda {
+
+std::vector<Stream> Streams::all() const {
+  std::vector<Stream> streams{main(), cudaStreamLegacy};  // NOLINT(performance-no-int-to-ptr): CUDA's own constant.
+  for (const auto& [index, side] : sides_) streams.push_back(side.get());
+  return streams;
+}
+
+Stream Streams::side(uint32_t index) {
+  OwnedStream& side = sides_[index];
+  if (!side) side = make_stream();
+  if (!contains(forked_, side.get())) {
+    check(cudaStreamWaitEvent(side.get(), start_));
+    forked_.push_back(side.get());
+  }
+  return side.get();
+}
+
+void Streams::order(Stream earlier, Stream later) {
+  check(cudaEventRecord(ordering_.get(), earlier));
+  check(cudaStreamWaitEvent(later, ordering_.get()));
+}
+
+uint32_t Streams::number_of(Stream stream) const {
+  for (const auto& [index, side] : sides_) {
+    if (side.get() == stream) return index + 1;
+  }
+  return 0;
+}
+
+void Streams::enclose(cudaEvent_t start, const Action& action) {
+  start_ = start;
+  forked_.clear();
+  check(cudaEventRecord(start, main()));
+  action();
+  for (Stream side : forked_) order(side, main());
+}
+
+void Streams::join_all() {
+  static const auto current_context = driver_function<PFN_cuCtxGetCurrent_v4000>("cuCtxGetCurrent");
+  static const auto record_context = driver_function<PFN_cuCtxRecordEvent_v12050>("cuCtxRecordEvent");
+  CUcontext context = nullptr;
+  if (current_context != nullptr && record_context != nullptr && current_context(&context) == CUDA_SUCCESS &&
+      record_context(context, everything_.get()) == CUDA_SUCCESS)
+    check(cudaStreamWaitEvent(main(), everything_.get()));
+}
+
+}  // namespace warpsweep::cuda

@@ -1,0 +1,11 @@
+// When each of a variant's kernels and copies ran.
+#pragma once
+
+#include "device/device.hpp"
+
+namespace warpsweep {
+
+// Launches once more. The request's launch must mark its operations.
+Timeline take_timeline(Timer& timer, RoundRequest request);
+
+}  // namespace warpsweep

@@ -1,0 +1,181 @@
+#include "measure/timing.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "measure/graph_timing.hpp"
+#include "measure/metrics.hpp"
+#include "measure/timeline.hpp"
+#include "model/text.hpp"
+#include "verify/verify.hpp"
+
+namespace warpsweep {
+namespace {
+
+// Beside a launch this long, refilling the whole of L2 is lost in the noise.
+constexpr double long_launch_seconds = 0.01;
+
+bool is_much_quicker(double time, double other) { return time < 0.8 * other - 1e-6; }
+
+bool would_disturb_l2(const ReadyCase& ready) {
+  uint64_t touched = 2 * ready.carried.settled_bytes();
+  uint64_t others = 0;
+  for (const CarriedState::Blank& blank : ready.carried.blank_scratch()) touched += blank.region.size;
+  for (const Buffer* buffer : ready.scope.buffers()) {
+    if (buffer->is_result()) {
+      touched += 2 * buffer->region().size;  // With its reference.
+    } else {
+      others += buffer->region().size;
+    }
+  }
+  // They do not if they touch little, or if everything stays in the cache with room to spare.
+  const uint64_t l2 = ready.device.info().l2_bytes;
+  return ready.measure.cache == Cache::warm && touched > l2 / 32 && touched + others > l2 / 4;
+}
+
+// Only the host can poison and check pageable memory, and nothing flushes the host's caches.
+bool would_disturb_host_caches(const ReadyCase& ready) {
+  constexpr uint64_t too_small_to_matter = 16 << 10;
+  return std::ranges::any_of(ready.scope.buffers(), [](const Buffer* buffer) {
+    return buffer->spec().role != BufferRole::input && buffer->spec().space == MemoryKind::pageable &&
+           buffer->region().size > too_small_to_matter;
+  });
+}
+
+}  // namespace
+
+bool checks_would_disturb_a_cache(const ReadyCase& ready) {
+  return would_disturb_l2(ready) || would_disturb_host_caches(ready);
+}
+
+CaseTimer::CaseTimer(const ReadyCase& ready, Checker& checker, Timer& timer, std::optional<Turn> turn)
+    : ready_(&ready),
+      checker_(&checker),
+      timer_(&timer),
+      turn_(turn),
+      checks_each_(!would_disturb_host_caches(ready) &&
+                   (!would_disturb_l2(ready) || checker.launch_seconds() >= long_launch_seconds)),
+      gated_(!ready.bound.variant().waits_on_host && !launches_block() && !(turn && turn->is_ungated)) {}
+
+RoundRequest CaseTimer::request(const ws_launch& launch, Cache cache, bool afresh) {
+  return {.cache = cache,
+          .gated = gated_,
+          .restore = [this, afresh] { afresh ? checker_->start_afresh() : checker_->keep_leftovers(); },
+          .launch = [this, launch] { checker_->queue(launch); },
+          .check_round = [this](const std::vector<Difference>& /*none*/) { checker_->check_results(); }};
+}
+
+// A poison that is held back until the launch has been queued lands on what the host wrote. A launch that is spoiled
+// only once had a fault of its own.
+bool CaseTimer::writes_results_from_host() {
+  const auto launch_before_poison = [this] {
+    timer_->stall(checker_->launch_seconds() + 200e-6);
+    checker_->queue_fresh_start();
+    checker_->launch();
+    checker_->check_results();
+  };
+  try {
+    launch_before_poison();
+    return false;
+  } catch (const WrongResult&) {
+    try {
+      launch_before_poison();
+    } catch (const WrongResult&) {
+      return true;
+    }
+    throw;
+  }
+}
+
+// Where the GPU can do it all, the host does not wait, and runs ahead as it does with no checks.
+void CaseTimer::check_each_launch(RoundRequest& request) {
+  const std::vector<Comparison> comparisons = comparisons_of(ready_->scope);
+  MemoryKind farthest = MemoryKind::device;
+  for (const Comparison& comparison : comparisons) farthest = std::max(farthest, comparison.actual.space);
+  const auto can_queue_pinned = [this] { return gated_ && checker_->has_time_for(16) && !writes_results_from_host(); };
+  if (ready_->scope.checks().empty() &&
+      (farthest == MemoryKind::device || (farthest == MemoryKind::pinned && can_queue_pinned()))) {
+    request.restore = [this] { checker_->queue_fresh_start(); };
+    request.comparisons = comparisons;
+    request.check_round = [this](const std::vector<Difference>& differences) { checker_->check_round(differences); };
+  } else {
+    request.check_each = [this] { checker_->check_results(); };
+    request.check_round = [](const std::vector<Difference>& /*none*/) {};
+  }
+}
+
+Timing CaseTimer::take(const RoundRequest& request, double launch_seconds) {
+  if (turn_) return take_few_samples(*timer_, request, turn_->samples);
+  // The limit is on the time between two events, which is taken first. A graph's pass shares that one's fate.
+  const double drop_time = !was_dropped_ ? ready_->drop_time : *was_dropped_ ? 0 : HUGE_VAL;
+  Timing timing = take_samples(*timer_, request, ready_->measure, launch_seconds, drop_time);
+  was_dropped_ = timing.was_dropped;
+  return timing;
+}
+
+void CaseTimer::add_metrics(Outcome& outcome, Timing timing) {
+  const ws_work work = ready_->scope.work();
+  add_time_metrics(outcome, std::move(timing), work, ready_->measure.cache, ready_->device.info(),
+                   work.path == WS_THROUGH_MEMORY ? 0 : ready_->device.peak_link_bandwidth());
+}
+
+void CaseTimer::add_times(Outcome& outcome) {
+  const ReadyCase& ready = *ready_;
+  const Cache cache = ready.measure.cache;
+  const size_t earlier_warnings = outcome.warnings.size();
+  RoundRequest sampling = request(ready.launcher.quiet(ready.shape), cache, checks_each_);
+  if (checks_each_) check_each_launch(sampling);
+  Timing timing = take(sampling, checker_->launch_seconds());
+  gated_ = timing.gated;
+  add_metrics(outcome, std::move(timing));
+  time_warnings_.assign(outcome.warnings.begin() + static_cast<std::ptrdiff_t>(earlier_warnings),
+                        outcome.warnings.end());
+  if (ready.bound.variant().timeline && !turn_ && checker_->has_time_for(1))
+    outcome.timeline = take_timeline(*timer_, request(ready.launcher.marked(ready.shape), cache, checks_each_));
+}
+
+void CaseTimer::add_graph_times(Outcome& outcome) {
+  try {
+    Timing timing = time_in_graph(*ready_, *checker_, outcome, std::bind_front(&CaseTimer::take, this));
+    outcome.metrics[events_time_metric] = outcome.metrics.at("time");
+    std::erase_if(outcome.warnings, [&](const std::string& warning) { return contains(time_warnings_, warning); });
+    add_metrics(outcome, std::move(timing));
+  } catch (const CannotCapture& refusal) {
+    outcome.warnings.push_back(fmt::format("timed between events, and not in a graph: {}", refusal.what()));
+  }
+}
+
+std::optional<double> CaseTimer::time_once(Cache cache, bool afresh) {
+  const Round round = timer_->sample(request(ready_->launcher.quiet(ready_->shape), cache, afresh));
+  return round.samples.empty() ? std::nullopt : std::optional(round.samples.front());
+}
+
+// One sample of the kind that was not timed raises the suspicion. The proof has a cold cache, where the two kinds
+// differ in nothing but what the memory holds, and needs every sample to agree.
+std::optional<std::string> CaseTimer::find_shortcut(double time) {
+  constexpr unsigned pairs = 6;
+  // The host's own caches would make a difference too.
+  const auto is_on_host = [](const Buffer* buffer) {
+    return buffer->spec().space != MemoryKind::device && buffer->spec().role != BufferRole::input;
+  };
+  if (std::ranges::any_of(ready_->scope.buffers(), is_on_host) || !checker_->has_time_for(2 * pairs + 1)) return {};
+  const double other = time_once(ready_->measure.cache, !checks_each_).value_or(time);
+  if (!(checks_each_ ? is_much_quicker(other, time) : is_much_quicker(time, other))) return {};
+
+  double afresh = HUGE_VAL;
+  double with_leftovers = 0;
+  for (unsigned pair = 0; pair < pairs; ++pair) {
+    afresh = std::min(afresh, time_once(Cache::cold, true).value_or(0));
+    with_leftovers = std::max(with_leftovers, time_once(Cache::cold, false).value_or(HUGE_VAL));
+    if (!is_much_quicker(with_leftovers, afresh)) return {};
+  }
+  // Poisoning uses up some of this process's turn on the GPU, so another's may fall in just the fresh samples.
+  if (timer_->is_shared()) return {};
+  return fmt::format(
+      "it skips work that an earlier launch did: it takes {:.1f} µs with that launch's results "
+      "still in memory, and {:.1f} µs without",
+      1e6 * with_leftovers, 1e6 * afresh);
+}
+
+}  // namespace warpsweep

@@ -1,0 +1,113 @@
+#include "report/export/best.hpp"
+
+#include <fmt/format.h>
+
+#include <nlohmann/json.hpp>
+
+#include "model/text.hpp"
+#include "plan/macros.hpp"
+#include "report/text/columns.hpp"
+#include "system/program.hpp"
+
+namespace warpsweep {
+namespace {
+
+nlohmann::ordered_json object_of(const Settings& settings) {
+  auto object = nlohmann::ordered_json::object();
+  for (const auto& [name, value] : settings) {
+    if (!is_macro(name))
+      object[name] = std::visit([](const auto& held) { return nlohmann::ordered_json(held); }, value);
+  }
+  return object;
+}
+
+nlohmann::ordered_json sides_or_null(const std::optional<Dim3>& shape) {
+  return shape ? nlohmann::ordered_json{shape->x, shape->y, shape->z} : nlohmann::ordered_json();
+}
+
+std::string flags_of(const Winner& winner) {
+  std::vector<std::string> flags;
+  for (const auto& [name, text] : winner.macros) {
+    if (text) flags.push_back(fmt::format("-D{}={}", name, *text));
+  }
+  return shell_line(flags);
+}
+
+std::string settings_of(const Winner& winner) {
+  const Case& which = winner.record->which;
+  std::vector<std::string> words{"--set=variant=" + which.variant};
+  for (const Settings* settings : {&which.problem->params, &which.knobs}) {
+    for (const auto& [name, value] : *settings) {
+      if (name != "data.hash")
+        words.push_back(fmt::format("--set={}={}", is_macro(name) ? short_name(name) : name, to_text(value)));
+    }
+  }
+  if (which.launch)
+    words.insert(words.end(), {"--set=block=" + which.launch->block, "--set=grid=" + which.launch->grid});
+  return shell_line(words);
+}
+
+}  // namespace
+
+void write_best_table(std::ostream& out, const std::vector<Winner>& winners) {
+  const bool has_one_model = std::ranges::all_of(
+      winners, [&](const Winner& winner) { return winner.race->device() == winners.front().race->device(); });
+  std::vector<Column> columns{{"problem", Align::left, {}}, {"on", Align::left, {}},
+                              {"winner", Align::left, {}},  {winners.front().objective.metric, Align::right, {}},
+                              {"ties", Align::right, {}},   {"case", Align::left, {}}};
+  for (const auto& [race, record, macros, objective] : winners) {
+    const auto ties = race->ties();
+    const std::array cells{problem_label(race->problem()),
+                           has_one_model ? "" : race->device(),
+                           case_name(*record),
+                           metric_text(objective.metric, objective.value_of(race->best->score)),
+                           ties > 0 ? std::to_string(ties) : "",
+                           short_id(record->which)};
+    for (size_t i = 0; i < cells.size(); ++i) columns[i].cells.push_back(cells.at(i));
+  }
+  out << lay_out(columns);
+}
+
+void write_best_json(std::ostream& out, const std::vector<Winner>& winners) {
+  auto all = nlohmann::ordered_json::array();
+  for (const auto& [race, record, macros, objective] : winners) {
+    auto defined = nlohmann::ordered_json::object();
+    for (const auto& [name, text] : macros) {
+      if (text) defined[name] = *text;
+    }
+    const Outcome& outcome = record->outcome;
+    all.push_back({{"task", record->task},
+                   {"params", object_of(record->which.problem->params)},
+                   {"device", race->device()},
+                   {"benchmark", record->which.problem->benchmark},
+                   {"variant", record->which.variant},
+                   {"kernel", outcome.kernel},
+                   {"knobs", object_of(record->which.knobs)},
+                   {"define", defined},
+                   {"grid", sides_or_null(outcome.grid)},
+                   {"block", sides_or_null(outcome.block)},
+                   {"shared_bytes", outcome.dynamic_shared_bytes},
+                   {"time", time_of(*record).median},
+                   {"case", to_hex(record->which.id)}});
+    if (!objective.is_time()) all.back()["objective"] = {{objective.metric, objective.value_of(race->best->score)}};
+  }
+  out << all.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) << '\n';
+}
+
+void write_best_settings(std::ostream& out, const std::vector<Winner>& winners) {
+  for (const Winner& winner : winners) out << settings_of(winner) << '\n';
+}
+
+void write_best_flags(std::ostream& out, const std::vector<Winner>& winners) {
+  const std::string first = flags_of(winners.front());
+  if (std::ranges::all_of(winners, [&](const Winner& winner) { return flags_of(winner) == first; })) {
+    out << first << '\n';
+    return;
+  }
+  for (const Winner& winner : winners) {
+    out << fmt::format("{}  # {}\n", flags_of(winner),
+                       printable(problem_label(winner.race->problem()) + ", on " + winner.race->device()));
+  }
+}
+
+}  // namespace warpsweep

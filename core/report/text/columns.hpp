@@ -1,0 +1,19 @@
+// A race's cases as names and columns.
+#pragma once
+
+#include "report/text/layout.hpp"
+#include "results/ranking.hpp"
+
+namespace warpsweep {
+
+// The variant and its knobs, after its benchmark if that races another.
+std::string contender_name(const Record& record);
+
+// The same with its launch shape.
+std::string case_name(const Record& record);
+
+// A warning's number in the `notes` column is its place in `warnings`, which gains those that are new.
+std::vector<Column> race_columns(const Race& race, const std::vector<Row>& shown, const Objective& objective,
+                                 std::vector<std::string>& warnings);
+
+}  // namespace warpsweep

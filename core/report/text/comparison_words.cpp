@@ -1,0 +1,63 @@
+#include "report/text/comparison_words.hpp"
+
+#include <fmt/format.h>
+
+#include <set>
+
+#include "model/text.hpp"
+#include "report/text/columns.hpp"
+
+namespace warpsweep {
+namespace {
+
+constexpr std::array<const char*, 5> change_names{"broken", "slower", "unchanged", "faster", "mended"};
+
+}  // namespace
+
+const char* name_of(Change change, const Objective& objective) {
+  if (!objective.is_time() && change == Change::slower) return "worse";
+  return !objective.is_time() && change == Change::faster ? "better" : change_names.at(static_cast<size_t>(change));
+}
+
+double size_of_change(const Match* match) { return match->ratio ? std::abs(match->ratio->median - 1) : 0; }
+
+std::string result_text(const Summary& summary, std::optional<double> value, const Objective& objective) {
+  return value ? objective_text(objective, *value) : std::string(to_text(summary.status));
+}
+
+std::string message_of(const Match& match, const Record& after) {
+  return match.remark.empty() ? after.outcome.message : match.remark;
+}
+
+std::string label_of(const Match& match, const Record& after, const RunComparison& comparison) {
+  if (!comparison.is_of_winners) return full_label(after.which);
+  const std::string old_winner = case_name(match.before->read());
+  return full_label(after.which) + (old_winner == case_name(after) ? "" : " (was " + old_winner + ")");
+}
+
+std::vector<std::string> notes_on_models(const RunComparison& comparison) {
+  std::set<std::string> notes;
+  for (const Match& match : comparison.matches) {
+    const std::string& before = match.before->labels->device;
+    const std::string& after = match.after->labels->device;
+    if (before != after && !comparison.is_live)
+      notes.insert(fmt::format("These are different models: {} in the old run, and {} in the new.", before, after));
+  }
+  return {notes.begin(), notes.end()};
+}
+
+const char* noun_of(const RunComparison& comparison) { return comparison.is_of_winners ? "problem" : "case"; }
+
+std::string summary_of(const RunComparison& comparison) {
+  std::vector<std::string> parts;
+  for (size_t i = 0; i < change_names.size(); ++i) {
+    if (const auto count = std::ranges::count(comparison.matches, static_cast<Change>(i), &Match::change))
+      parts.push_back(fmt::format("{} {}", count, name_of(static_cast<Change>(i), comparison.objective)));
+  }
+  if (!comparison.unfinished.empty()) parts.push_back(fmt::format("{} not finished", comparison.unfinished.size()));
+  return fmt::format("{} in both, {}at a threshold of {:g}%: {}",
+                     counted(comparison.matches.size() + comparison.unfinished.size(), noun_of(comparison)),
+                     comparison.is_live ? "timed again in turns, " : "", 100 * comparison.threshold, join(parts, ", "));
+}
+
+}  // namespace warpsweep

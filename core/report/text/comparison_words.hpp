@@ -1,0 +1,26 @@
+// The words for a comparison, which its tables and the web page share.
+#pragma once
+
+#include "results/comparison.hpp"
+
+namespace warpsweep {
+
+// "slower", or "worse" where the objective is not the time.
+const char* name_of(Change change, const Objective& objective);
+// As a share of the old value, in either direction. 0 with no ratio.
+double size_of_change(const Match* match);
+// One side's value with its unit, or else its status.
+std::string result_text(const Summary& summary, std::optional<double> value, const Objective& objective);
+
+// In both, `after` is the match's later record.
+std::string message_of(const Match& match, const Record& after);
+std::string label_of(const Match& match, const Record& after, const RunComparison& comparison);
+
+// A sentence for each pair of different GPU models that were compared.
+std::vector<std::string> notes_on_models(const RunComparison& comparison);
+// "case", or "problem" for a comparison of winners.
+const char* noun_of(const RunComparison& comparison);
+// "17 cases in both, at a threshold of 3%: 1 slower, 16 unchanged".
+std::string summary_of(const RunComparison& comparison);
+
+}  // namespace warpsweep

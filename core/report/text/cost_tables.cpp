@@ -1,0 +1,105 @@
+#include "report/text/cost_tables.hpp"
+
+#include <fmt/format.h>
+
+#include <map>
+
+#include "explain/waste.hpp"
+#include "model/text.hpp"
+#include "report/text/layout.hpp"
+
+namespace warpsweep {
+namespace {
+
+// Gives a line's text, or nothing if it has just given the same line's.
+class SourceColumn {
+ public:
+  explicit SourceColumn(const KeptSources& kept_sources) : kept_sources_(&kept_sources) {}
+
+  std::string cell(const Record& record, const std::string& file, int line) {
+    if (std::exchange(last_, {file, line}) == std::pair{file, line}) return "";
+    if (!files_.contains(file)) files_[file] = source_text(*kept_sources_, record, file).lines;
+    const std::vector<std::string>& lines = files_[file];
+    return line < 1 || line > std::ssize(lines) ? "" : std::string(trimmed(lines[static_cast<size_t>(line - 1)]));
+  }
+
+ private:
+  const KeptSources* kept_sources_;
+  std::map<std::string, std::vector<std::string>> files_;
+  std::pair<std::string, int> last_;
+};
+
+void add_row(std::vector<Column>& columns, const std::vector<std::string>& cells) {
+  for (size_t i = 0; i < cells.size(); ++i) columns[i].cells.push_back(cells[i]);
+}
+
+std::string count_unless_zero(double count) { return count > 0 ? fmt::format("{:.0f}", count) : ""; }
+
+}  // namespace
+
+double seconds_at(const CostRow& row) { return row.cost.stall_share * row.record->outcome.metric("time").value_or(0); }
+
+std::string lay_out_costs(const std::vector<CostRow>& rows, const KeptSources& kept_sources) {
+  std::vector<Column> columns{{"line", Align::left, {}},
+                              {"case", Align::left, {}},
+                              {"stalls"},
+                              {"as time"},
+                              {"instructions"},
+                              {"sectors"},
+                              {"ideal"},
+                              {"wavefronts"},
+                              {"ideal"},
+                              {"source", Align::left, {}}};
+  SourceColumn source(kept_sources);
+  for (const CostRow& row : rows) {
+    const LineCost& cost = row.cost;
+    const bool is_sampled = row.record->outcome.profile.has_value();
+    add_row(columns, {place_text(cost.file, cost.line), row.side, is_sampled ? whole_percent(cost.stall_share) : "",
+                      !row.side.empty() && seconds_at(row) > 0 ? time_text(seconds_at(row)) : "",
+                      count_unless_zero(static_cast<double>(cost.instructions)), count_unless_zero(cost.sectors),
+                      count_unless_zero(cost.least_sectors), count_unless_zero(cost.wavefronts),
+                      count_unless_zero(cost.least_wavefronts), source.cell(*row.record, cost.file, cost.line)});
+  }
+  return lay_out(columns);
+}
+
+std::string lay_out_causes(const std::vector<CostRow>& rows) {
+  std::vector<Column> columns(3, {"", Align::left, {}});
+  for (const CostRow& row : rows) {
+    std::string place = place_text(row.cost.file, row.cost.line);
+    std::string side = row.side;
+    for (const Cause& cause : row.cost.causes) {
+      add_row(columns, {std::exchange(place, ""), std::exchange(side, ""), cause.text});
+      if (!cause.advice.empty()) add_row(columns, {"", "", cause.advice});
+    }
+  }
+  return columns.front().cells.empty() ? "" : lay_out(columns);
+}
+
+std::string lay_out_accesses(const Record& record, const KeptSources& kept_sources) {
+  std::vector<Column> columns{{"line", Align::left, {}},
+                              {"access", Align::left, {}},
+                              {"requests"},
+                              {"sectors/request"},
+                              {"efficiency"},
+                              {"bank ways"},
+                              {"active lanes"},
+                              {"source", Align::left, {}}};
+  SourceColumn source(kept_sources);
+  for (const Access& access : record.outcome.accesses) {
+    const bool global = is_global(access);
+    const auto requests = static_cast<double>(access.counts.requests);
+    add_row(columns,
+            {place_text(access),
+             fmt::format("{} {}", global ? "global" : "shared", access_kind_names.at(static_cast<size_t>(access.kind))),
+             (access.is_estimate ? "~" : "") + std::to_string(access.counts.requests),
+             global ? one_decimal(cost_of(access) / requests) : "",
+             global ? one_decimal(100 * access.counts.efficiency()) + "%" : "",
+             global ? "" : one_decimal(cost_of(access) / least_cost_of(access)),
+             one_decimal(static_cast<double>(access.counts.lanes) / requests),
+             source.cell(record, access.file, access.line)});
+  }
+  return lay_out(columns);
+}
+
+}  // namespace warpsweep

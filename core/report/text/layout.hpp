@@ -1,0 +1,25 @@
+// Columns of text, for a terminal.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "results/phrases.hpp"
+
+namespace warpsweep {
+
+// In characters, not bytes.
+size_t width_of(std::string_view text);
+
+enum class Align { left, right };
+
+struct Column {
+  std::string heading;
+  Align align = Align::right;
+  std::vector<std::string> cells;
+};
+
+// Lines, each indented by two spaces. A column with no text in any cell is left out, and so is a row of empty headings.
+std::string lay_out(const std::vector<Column>& columns);
+
+}  // namespace warpsweep

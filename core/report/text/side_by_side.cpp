@@ -1,0 +1,118 @@
+#include "report/text/side_by_side.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "explain/bound.hpp"
+#include "explain/waste.hpp"
+#include "report/text/cost_tables.hpp"
+#include "report/text/layout.hpp"
+
+namespace warpsweep {
+namespace {
+
+constexpr size_t most_differing_lines = 5;
+// Of the larger case's whole cost.
+constexpr double least_telling_difference = 0.02;
+
+using Figures = std::vector<std::pair<std::string, std::string>>;
+
+Figures figures_of(const Outcome& outcome, const std::vector<UnitShare>& units_shown) {
+  Figures figures;
+  if (outcome.profile) {
+    figures = {{"time", time_text(outcome.metric("time").value_or(0))},
+               {"bound by", std::string(to_text(bound_of(outcome)))},
+               {"occupancy", whole_percent(outcome.profile->occupancy)},
+               {"registers", outcome.metric("registers") ? count_text(*outcome.metric("registers")) : ""}};
+    const std::vector<UnitShare> units = unit_shares(outcome);
+    for (const UnitShare& shown : units_shown) {
+      const auto unit = std::ranges::find(units, shown.label, &UnitShare::label);
+      figures.emplace_back(shown.label + ", of its peak", unit == units.end() ? "" : whole_percent(unit->share));
+    }
+  }
+  LineCost sum;
+  for (const LineCost& line : line_costs(outcome)) {
+    sum.instructions += line.instructions;
+    sum.sectors += line.sectors;
+    sum.wavefronts += line.wavefronts;
+  }
+  if (outcome.profile) figures.emplace_back("instructions", std::to_string(sum.instructions));
+  figures.emplace_back("sectors", fmt::format("{:.0f}", sum.sectors));
+  figures.emplace_back("wavefronts", fmt::format("{:.0f}", sum.wavefronts));
+  return figures;
+}
+
+// The two busiest of each case.
+std::vector<UnitShare> units_to_show(const Outcome& a, const Outcome& b) {
+  std::vector<UnitShare> shown;
+  for (const Outcome* outcome : {&a, &b}) {
+    const std::vector<UnitShare> units = outcome->profile ? unit_shares(*outcome) : std::vector<UnitShare>{};
+    for (size_t i = 0; i < std::min<size_t>(units.size(), 2); ++i) {
+      if (std::ranges::count(shown, units[i].label, &UnitShare::label) == 0) shown.push_back(units[i]);
+    }
+  }
+  return shown;
+}
+
+std::string lay_out_figures(const Outcome& a, const Outcome& b) {
+  const std::vector<UnitShare> units = units_to_show(a, b);
+  std::vector<Column> columns{{"", Align::left, {}}, {"A"}, {"B"}};
+  for (const auto& [name, value] : figures_of(a, units)) {
+    columns[0].cells.push_back(name);
+    columns[1].cells.push_back(value);
+  }
+  for (const auto& figure : figures_of(b, units)) columns[2].cells.push_back(figure.second);
+  return lay_out(columns);
+}
+
+// On a GPU it is time, and on the emulator sectors and wavefronts.
+double amount_at(const CostRow& row) {
+  return row.record->outcome.profile ? seconds_at(row) : row.cost.sectors + row.cost.wavefronts;
+}
+
+using RowPair = std::array<CostRow, 2>;
+
+// The largest difference first.
+std::vector<RowPair> differing_lines(const Record& a, const Record& b) {
+  std::map<std::pair<std::string, int>, RowPair> by_place;
+  std::array<double, 2> totals{};
+  for (const size_t side : {0U, 1U}) {
+    for (LineCost& cost : line_costs((side == 0 ? a : b).outcome)) {
+      const LineCost none{cost.file, cost.line};
+      CostRow& row = by_place.try_emplace({cost.file, cost.line}, RowPair{{{"A", &a, none}, {"B", &b, none}}})
+                         .first->second.at(side);
+      row.cost = std::move(cost);
+      totals.at(side) += amount_at(row);
+    }
+  }
+  const auto difference = [](const RowPair& pair) { return std::abs(amount_at(pair[0]) - amount_at(pair[1])); };
+  std::vector<RowPair> pairs;
+  for (const auto& line : by_place) {
+    if (difference(line.second) > least_telling_difference * std::max(totals[0], totals[1]))
+      pairs.push_back(line.second);
+  }
+  std::ranges::stable_sort(pairs, std::greater{}, difference);
+  pairs.resize(std::min(pairs.size(), most_differing_lines));
+  return pairs;
+}
+
+}  // namespace
+
+void write_side_by_side(std::ostream& out, const Record& a, const Record& b, const KeptSources& kept_sources) {
+  out << fmt::format("A: {}\nB: {}\n", printable(full_label(a.which)), printable(full_label(b.which)))
+      << lay_out_figures(a.outcome, b.outcome) << '\n';
+  std::vector<CostRow> rows;
+  for (const RowPair& pair : differing_lines(a, b)) rows.insert(rows.end(), pair.begin(), pair.end());
+  if (rows.empty()) {
+    out << "  No line differs by much.\n";
+    return;
+  }
+  out << fmt::format("  They differ most at {}.\n", printable(place_text(rows[0].cost.file, rows[0].cost.line)))
+      << lay_out_costs(rows, kept_sources) << '\n'
+      << lay_out_causes(rows);
+}
+
+}  // namespace warpsweep

@@ -1,0 +1,15 @@
+// A run as ranked tables, one for each race, and then its claims.
+#pragma once
+
+#include <ostream>
+
+#include "results/results.hpp"
+
+namespace warpsweep {
+
+// A summary keeps a large run to the leaders of its first races.
+enum class Detail { summary, all };
+
+void write_table(std::ostream& out, const Results& results, Detail detail);
+
+}  // namespace warpsweep

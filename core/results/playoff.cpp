@@ -1,0 +1,87 @@
+#include "results/playoff.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace warpsweep {
+namespace {
+
+constexpr size_t most_finalists = 8;
+// A loser is then slower in at least nine of them, which an equal is once in a hundred playoffs.
+constexpr size_t playoff_turns = 10;
+constexpr double slack_between_cards = 0.03;
+
+// Each turn's times are taken as shares of their sum, so that a slow turn counts no more than a quick one.
+size_t quickest(const std::vector<TurnTimes>& all) {
+  std::vector<double> sums(all.front().turns.size());
+  for (const TurnTimes& times : all) std::ranges::transform(sums, times.turns, sums.begin(), std::plus{});
+  const auto usual_share = [&](const TurnTimes& times) {
+    std::vector<double> shares;
+    std::ranges::transform(times.turns, sums, std::back_inserter(shares), std::divides{});
+    return middle_mean(shares);
+  };
+  return static_cast<size_t>(std::ranges::min_element(all, {}, usual_share) - all.begin());
+}
+
+// The interval only widens, since most of it allows for what no sample can show.
+void add_samples(Record& record, const TurnTimes& times) {
+  const Estimate before = time_of(record);
+  const Estimate turns = estimate_mean(times.turns);
+  Outcome& outcome = record.outcome;
+  outcome.samples.insert(outcome.samples.end(), times.samples.begin(), times.samples.end());
+  const double time = estimate_median(outcome.samples).median;
+  for (auto& [name, value] : outcome.metrics) {
+    if (const MetricInfo* info = find_runner_metric(name); info != nullptr && info->is_rate)
+      value *= before.median / time;
+  }
+  outcome.metrics["time"] = time;
+  outcome.metrics["time_low"] = std::max(time - std::max(before.median - before.low, turns.median - turns.low), 0.0);
+  outcome.metrics["time_high"] = time + std::max(before.high - before.median, turns.high - turns.median);
+}
+
+}  // namespace
+
+std::vector<const Summary*> choose_finalists(const Race& race) {
+  const Summary* leader = race.best;
+  std::vector<const Summary*> finalists;
+  if (leader == nullptr || race.finalists > 0 || !race.is_by_time) return finalists;
+  for (const auto& [summary, rank] : race.entries) {
+    const double slack = summary->labels->device_uuid != leader->labels->device_uuid ? slack_between_cards : 0;
+    if (rank == 0 || !may_match(*summary, *leader, slack)) continue;
+    if (summary->has_first_release_timing) return {};
+    if (summary->is_timed_in_graph == leader->is_timed_in_graph) finalists.push_back(summary);
+  }
+  // Few kernels depend on the clock alone, so half of its fall is made good.
+  std::ranges::stable_sort(finalists, {}, [&](const Summary* summary) {
+    return summary == leader ? 0 : summary->time.median * std::sqrt(clock_share(*summary, *leader));
+  });
+  finalists.resize(std::min(finalists.size(), most_finalists));
+  if (finalists.size() < 2) finalists.clear();
+  return finalists;
+}
+
+// It gives up as soon as it is plain that the fewest turns would take longer than one case may.
+TurnLimits playoff_limits(const Measure& measure) {
+  TurnLimits limits{.most = playoff_turns, .seconds = 2 * measure.budget};
+  limits.is_enough = [longest = measure.timeout](const std::vector<TurnTimes>& all, double seconds) {
+    return seconds * fewest_samples_for_interval > longest * static_cast<double>(all.front().turns.size());
+  };
+  return limits;
+}
+
+std::vector<Record> decide_playoff(const Race& race, const std::vector<const Record*>& finalists,
+                                   const std::vector<TurnTimes>& times, const DeviceInfo& device) {
+  const TurnTimes& winner = times[quickest(times)];
+  const std::string hash = race.hash();
+  std::vector<Record> records;
+  for (size_t i = 0; i < finalists.size(); ++i) {
+    Record& record = records.emplace_back(*finalists[i]);
+    const Estimate ratio = paired_ratio(times[i], winner);
+    record.playoff = {hash, finalists.size(), winner.turns.size(), ratio.median, ratio.low <= 1};
+    if (record.device.uuid == device.uuid) add_samples(record, times[i]);
+    record.device = device;
+  }
+  return records;
+}
+
+}  // namespace warpsweep

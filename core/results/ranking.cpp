@@ -1,0 +1,165 @@
+#include "results/ranking.hpp"
+
+#include <algorithm>
+#include <set>
+#include <unordered_map>
+
+#include "model/text.hpp"
+
+namespace warpsweep {
+namespace {
+
+// Readings of one clock differ by this much.
+constexpr double same_clock = 0.99;
+
+bool competes(const Entry& entry) {
+  return entry.summary->labels->role != Role::yardstick && entry.summary->has_time();
+}
+
+// Empty unless a playoff was held among just these records, and stored whole.
+std::vector<const Summary*> finalists_of(const Race& race) {
+  std::vector<const Summary*> finalists;
+  std::string hash;
+  uint64_t expected = 0;
+  for (const Entry& entry : race.entries) {
+    const PlayoffResult* result = entry.summary->playoff;
+    if (result != nullptr && hash.empty()) hash = race.hash();
+    if (result == nullptr || result->race != hash) continue;
+    finalists.push_back(entry.summary);
+    expected = result->finalists;
+  }
+  return finalists.size() == expected ? finalists : std::vector<const Summary*>{};
+}
+
+// A case that had no place in the playoff ties as it would with none, unless a quicker one lost there and
+// the clock does not excuse it.
+void order_by_time(Race& race) {
+  std::ranges::stable_sort(race.entries, {}, [](const Entry& entry) { return entry.summary->time.median; });
+  const std::vector<const Summary*> finalists = finalists_of(race);
+  race.finalists = finalists.size();
+  const auto has_won = [](const Summary* finalist) { return finalist->playoff->ranks_first; };
+  if (const auto winner = std::ranges::find_if(finalists, has_won); winner != finalists.end()) race.best = *winner;
+  float highest_clock = 0;
+  for (const Entry& entry : race.entries) highest_clock = std::max(highest_clock, entry.summary->sm_clock);
+  bool has_one_lost = false;
+  size_t place = 0;
+  for (Entry& entry : race.entries) {
+    if (!competes(entry)) continue;
+    if (race.best == nullptr) race.best = entry.summary;
+    const bool is_finalist = contains(finalists, entry.summary);
+    const bool is_beaten = has_one_lost && entry.summary->sm_clock >= same_clock * highest_clock;
+    const bool is_first = is_finalist ? has_won(entry.summary) : !is_beaten && may_match(*entry.summary, *race.best);
+    has_one_lost |= is_finalist && !is_first;
+    entry.rank = is_first ? 1 : std::max<size_t>(place + 1, 2);
+    ++place;
+  }
+}
+
+// With no interval to go by, only equal scores tie.
+void order_by_score(Race& race) {
+  std::ranges::stable_sort(race.entries, {}, [](const Entry& entry) { return entry.summary->score; });
+  size_t place = 0;
+  for (Entry& entry : race.entries) {
+    if (entry.summary->labels->role == Role::yardstick || entry.summary->score == HUGE_VAL) continue;
+    if (race.best == nullptr) race.best = entry.summary;
+    ++place;
+    entry.rank = entry.summary->score == race.best->score ? 1 : place;
+  }
+}
+
+// A rate gives the same order as the time if every case does the same work.
+bool is_decided_by_time(const Race& race, const Objective& objective) {
+  if (objective.is_time() || !objective.favours_speed()) return objective.is_time();
+  std::optional<double> first_work;
+  return std::ranges::all_of(race.entries, [&](const Entry& entry) {
+    if (!competes(entry)) return true;
+    const double work = entry.summary->score * entry.summary->time.median;
+    if (!first_work) first_work = work;
+    return std::abs(work / *first_work - 1) < 1e-6;
+  });
+}
+
+size_t count_cards(const std::vector<Entry>& entries) {
+  std::set<std::string_view> uuids;
+  for (const Entry& entry : entries) {
+    if (entry.summary->has_time()) uuids.insert(entry.summary->labels->device_uuid);
+  }
+  return std::max<size_t>(uuids.size(), 1);
+}
+
+const Summary* find_baseline(const std::vector<Entry>& entries, const std::vector<std::string>& baselines) {
+  for (const std::string& name : baselines) {
+    for (const Entry& entry : entries) {
+      if (same_name(entry.summary->labels->variant, name) && entry.summary->has_time()) return entry.summary;
+    }
+  }
+  return nullptr;
+}
+
+Races gather_races(const RecordIndex& records) {
+  Races races;
+  std::unordered_map<uint64_t, size_t> positions;  // By problem and model.
+  for (const Summary& summary : records.summaries()) {
+    const uint64_t key = random_bits(summary.problem, hash_of(summary.labels->device));
+    const auto [found, is_new] = positions.try_emplace(key, races.size());
+    Race& race = is_new ? races.emplace_back() : races[found->second];
+    if (summary.status == Status::ok) {
+      race.entries.push_back({&summary, 0});
+    } else {
+      race.others.push_back(&summary);
+    }
+  }
+  return races;
+}
+
+}  // namespace
+
+double clock_share(const Summary& summary, const Summary& leader) {
+  const double share = leader.sm_clock > 0 && summary.sm_clock > 0 ? double{summary.sm_clock} / leader.sm_clock : 1;
+  return share < same_clock ? share : 1;
+}
+
+bool may_match(const Summary& summary, const Summary& leader, double slack) {
+  return summary.time.low * clock_share(summary, leader) <= leader.time.high * (1 + slack);
+}
+
+std::vector<Row> read_rows(std::span<const Entry> entries) {
+  std::vector<Row> rows;
+  rows.reserve(entries.size());
+  for (const auto& [summary, rank] : entries) rows.push_back({std::make_shared<Record>(summary->read()), rank});
+  return rows;
+}
+
+Problem Race::problem() const {
+  const Record record = any_case().read();
+  return {record.task, record.which.problem->params};
+}
+
+size_t Race::ties() const {
+  return static_cast<size_t>(std::max<std::ptrdiff_t>(std::ranges::count(entries, 1, &Entry::rank) - 1, 0));
+}
+
+std::string Race::hash() const {
+  uint64_t sum = 0;
+  for (const Entry& entry : entries) {
+    if (competes(entry)) sum += random_bits(entry.summary->id, static_cast<uint64_t>(entry.summary->attempt));
+  }
+  return to_hex(sum);
+}
+
+Races rank(const RecordIndex& records, const Manifest& manifest) {
+  const Objective objective = manifest.objective();
+  Races races = gather_races(records);
+  std::unordered_map<uint64_t, size_t> models;
+  for (const Race& race : races) ++models[race.any_case().problem];
+  for (Race& race : races) {
+    race.is_by_time = is_decided_by_time(race, objective);
+    race.is_by_time ? order_by_time(race) : order_by_score(race);
+    race.models = models[race.any_case().problem];
+    race.cards = count_cards(race.entries);
+    race.baseline = find_baseline(race.entries, manifest.baselines);
+  }
+  return races;
+}
+
+}  // namespace warpsweep

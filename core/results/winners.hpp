@@ -1,0 +1,18 @@
+// Each problem's winner.
+#pragma once
+
+#include "results/results.hpp"
+
+namespace warpsweep {
+
+struct Winner {
+  const Race* race = nullptr;
+  std::shared_ptr<const Record> record;
+  std::vector<MacroValue> macros;  // As it was built.
+  Objective objective;
+};
+
+// In the races' order, without those in which no case has what they are ranked by.
+std::vector<Winner> winners_of(const Races& races, const Manifest& manifest);
+
+}  // namespace warpsweep

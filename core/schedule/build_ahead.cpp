@@ -1,0 +1,85 @@
+#include "schedule/build_ahead.hpp"
+
+#include "described/launch.hpp"
+#include "model/text.hpp"
+
+namespace warpsweep {
+namespace {
+
+// A worker that has finished its case should not wait long for the next.
+constexpr double longest_look_seconds = 0.01;
+
+}  // namespace
+
+BuildAhead::BuildAhead(const Run& run, const std::vector<DeviceInfo>& devices) : recipes_(Recipes::of(run)) {
+  if (recipes_.has_sources()) pool_.emplace(BuildPool::Priority::lowest);  // So that no worker waits for a core.
+  for (const DeviceInfo& device : devices) {
+    if (!contains(architectures_, architecture_of(device))) architectures_.push_back(architecture_of(device));
+  }
+}
+
+const std::optional<Build>* BuildAhead::state_of(BuildPool& pool, const Recipe& recipe) {
+  const uint64_t key = pool.builder().key_of(recipe);
+  if (const auto known = builds_.find(key); known != builds_.end()) return &known->second;
+  if (const std::optional<Build> found = pool.builder().find(recipe))
+    return &(builds_[key] = Build{found->status, found->message, ""});
+  if (!pool.has_room()) return nullptr;
+  pool.start(recipe);
+  return &builds_[key];
+}
+
+std::optional<Outcome> BuildAhead::readiness(const Case& which, const DeviceInfo& device) {
+  if (!pool_) return Outcome{};
+  std::vector<NeededBuild> all;
+  try {
+    all = recipes_.needed_by(which, architecture_of(device));
+    // A worker would find such a mistake too, but is replaced after each failure.
+    if (const Described* described = recipes_.described(*which.problem); described != nullptr && !all.empty())
+      wanted_grid({*described, which, device.sms});
+  } catch (const UserError& error) {
+    return Outcome{.status = Status::failed, .message = error.what()};
+  }
+  bool is_ready = true;
+  for (const NeededBuild& needed : all) {
+    const std::optional<Build>* state = state_of(*pool_, needed.recipe);
+    if (state == nullptr || !*state) {
+      is_ready = false;
+    } else if (const Build& build = **state; is_ready && build.status != Status::ok) {
+      return recipes_.outcome_of(needed, build);
+    }
+  }
+  return is_ready ? std::optional(Outcome{}) : std::nullopt;
+}
+
+void BuildAhead::collect() {
+  if (!pool_) return;
+  for (const auto& [key, build] : pool_->take_finished()) {
+    builds_[key] = Build{build.status, build.message, ""};
+    ++compiled_;
+  }
+}
+
+bool BuildAhead::start_builds_of(BuildPool& pool, const Case& which) {
+  for (const std::string& architecture : architectures_) {
+    std::vector<NeededBuild> all;
+    try {
+      all = recipes_.needed_by(which, architecture);
+    } catch (const UserError&) {
+      continue;  // `readiness` makes a record of it.
+    }
+    if (!std::ranges::all_of(all, [&](const NeededBuild& one) { return state_of(pool, one.recipe) != nullptr; }))
+      return false;
+  }
+  return true;
+}
+
+void BuildAhead::look_ahead(Scheduler& scheduler) {
+  const Stopwatch looking;
+  while (pool_ && pool_->has_room() && looking.seconds() < longest_look_seconds) {
+    if (!unstarted_) unstarted_ = scheduler.upcoming();
+    if (!unstarted_) return;
+    if (start_builds_of(*pool_, *unstarted_)) unstarted_.reset();
+  }
+}
+
+}  // namespace warpsweep

@@ -1,0 +1,41 @@
+// The search of one problem of a run: its stored batches, and when the next is due.
+#pragma once
+
+#include "schedule/search_results.hpp"
+
+namespace warpsweep {
+
+// All that it is given must outlive it. The time that it exists counts against the problem's budget.
+class ProblemSearch {
+ public:
+  ProblemSearch(const Run& run, const Search& search, const SearchSpace& space, size_t problem,
+                const SearchResults& results);
+
+  // Reads the batches that other processes have stored, and stores the next if it is due. Returns whether there are
+  // new ones. The teacher's search must be finished.
+  bool advance();
+
+  [[nodiscard]] const SearchState& state() const { return state_; }
+  // The positions of the proposals that have no result.
+  [[nodiscard]] std::vector<size_t> unfinished();
+  [[nodiscard]] bool is_closed() const { return state_.is_closed(*search_); }
+  [[nodiscard]] bool is_finished() { return is_closed() && unfinished().empty(); }
+  [[nodiscard]] uint64_t cases_left();
+
+ private:
+  bool read_batches();
+  std::optional<Batch> next_batch();
+  Proposer& proposer();
+
+  const Run* run_;
+  const Search* search_;
+  const SearchSpace* space_;
+  size_t problem_;
+  const SearchResults* results_;
+  SearchState state_;
+  size_t finished_in_a_row_ = 0;  // From the first proposal on.
+  std::unique_ptr<Proposer> proposer_;
+  Stopwatch since_last_batch_;
+};
+
+}  // namespace warpsweep

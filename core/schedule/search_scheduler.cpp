@@ -1,0 +1,148 @@
+#include "schedule/search_scheduler.hpp"
+
+#include <fmt/format.h>
+
+#include "model/text.hpp"
+#include "search/search_plan.hpp"
+
+namespace warpsweep {
+namespace {
+
+constexpr double seconds_between_reads = 0.05;
+
+// A process on a node that has been lost may never let go. A live one ends a case within a few of its timeouts.
+double longest_wait_for_lock(const Measure& measure) { return 4 * measure.timeout + 120; }
+
+}  // namespace
+
+SearchScheduler::SearchScheduler(const Run& run, Search search, Shard shard, const PendingCases& pending)
+    : run_(&run),
+      search_(std::move(search)),
+      shard_(shard),
+      space_(search_space_of(run.manifest(), search_)),
+      results_(run, pending) {
+  for (size_t problem = 0; problem < space_.problems().size(); ++problem) {
+    ProblemSearch stored(run, search_, space_, problem, results_);
+    if (!stored.is_finished()) unfinished_[problem] = stored.cases_left();
+  }
+  if (shard.count > 1 && !unfinished_.empty()) locks_.emplace(run);
+}
+
+void SearchScheduler::set_workers(std::vector<std::string> models) {
+  models_ = std::move(models);
+  assigned_.resize(models_.size());
+}
+
+void SearchScheduler::observe(const Record& record) {
+  results_.add(record);
+  for (auto& [problem, active] : active_) unfinished_[problem] = active.search.cases_left();
+}
+
+std::optional<uint64_t> SearchScheduler::cases_left() const {
+  if (search_.seconds > 0) return {};
+  uint64_t left = 0;
+  for (const auto& [problem, count] : unfinished_) left += count;
+  return left;
+}
+
+// This process's share comes first, so that no two build the same cases while each has its own.
+std::vector<size_t> SearchScheduler::unstarted_in(ActiveProblem& problem) const {
+  std::vector<size_t> positions = problem.search.unfinished();
+  std::erase_if(positions, [&](size_t position) { return problem.started.contains(position); });
+  std::stable_partition(positions.begin(), positions.end(),
+                        [&](size_t position) { return position % shard_.count == shard_.index; });
+  return positions;
+}
+
+// Times from two models of GPU cannot be compared, so a problem stays with its first, if this process has that.
+bool SearchScheduler::may_run_on(const ActiveProblem& problem, size_t worker) const {
+  const std::vector<Proposal>& proposals = problem.search.state().proposals;
+  const std::string* earlier = proposals.empty() ? nullptr : results_.model_of(proposals.front().which.id);
+  const std::string& model = earlier != nullptr && contains(models_, *earlier) ? *earlier : problem.model;
+  return model.empty() || model == models_[worker];
+}
+
+// Now, or once more results are in.
+bool SearchScheduler::has_work_for(size_t problem, size_t worker) {
+  const std::optional<size_t> teacher = space_.problems()[problem].teacher;
+  if (!unfinished_.contains(problem) || (teacher && unfinished_.contains(*teacher))) return false;
+  const auto found = active_.find(problem);
+  if (found == active_.end()) return true;
+  ActiveProblem& active = found->second;
+  const auto is_free = [&](size_t position) { return !active.locked_since.contains(position); };
+  return may_run_on(active, worker) &&
+         (!active.search.is_closed() || std::ranges::any_of(unstarted_in(active), is_free));
+}
+
+// A worker stays with its problem, whose inputs it has made. Workers spread over as many as can be searched at once.
+void SearchScheduler::assign_problem(size_t worker) {
+  std::optional<size_t>& assigned = assigned_[worker];
+  if (assigned && has_work_for(*assigned, worker)) return;
+  assigned.reset();
+  std::vector<size_t> open;
+  for (auto next = unfinished_.begin(); next != unfinished_.end() && open.size() < shard_.count * models_.size();
+       ++next) {
+    if (has_work_for(next->first, worker)) open.push_back(next->first);
+  }
+  if (open.empty()) return;
+  std::rotate(open.begin(), open.begin() + static_cast<std::ptrdiff_t>(shard_.index * models_.size() % open.size()),
+              open.end());
+  const size_t chosen = std::ranges::min(open, {}, [&](size_t one) { return std::ranges::count(assigned_, one); });
+  if (!active_.contains(chosen)) active_.emplace(chosen, ActiveProblem{{*run_, search_, space_, chosen, results_}});
+  assigned = chosen;
+}
+
+bool SearchScheduler::prepare() {
+  if (locks_ && since_others_were_read_.seconds() > seconds_between_reads) {
+    results_.read_new();
+    since_others_were_read_ = {};
+  }
+  const size_t problems_left = unfinished_.size();
+  for (size_t worker = 0; worker < models_.size(); ++worker) assign_problem(worker);
+  bool has_new_batch = false;
+  for (auto& [problem, active] : active_) {
+    has_new_batch |= active.search.advance();
+    unfinished_[problem] = active.search.cases_left();
+    if (active.search.is_finished()) unfinished_.erase(problem);
+  }
+  std::erase_if(active_, [&](const auto& entry) { return !unfinished_.contains(entry.first); });
+  return has_new_batch || unfinished_.size() < problems_left;
+}
+
+bool SearchScheduler::take(size_t problem, size_t position) {
+  if (!locks_) return true;
+  ActiveProblem& active = active_.at(problem);
+  const Case& which = active.search.state().proposals[position].which;
+  if (!locks_->take(problem, position)) {
+    if (active.locked_since[position].seconds() < longest_wait_for_lock(run_->manifest().measure)) return false;
+    notice(fmt::format("running case {}, which another process took long ago and has not finished", to_hex(which.id)));
+  }
+  results_.read_new();  // Its last holder may have finished it, and then ended.
+  return !results_.has(which.id);
+}
+
+// A worker with no problem of its own looks for cases that another process has let go of.
+std::optional<ScheduledCase> SearchScheduler::next(size_t worker, const IsBuilt& is_built) {
+  for (auto& [problem, active] : active_) {
+    if (assigned_[worker].value_or(problem) != problem || !may_run_on(active, worker)) continue;
+    for (const size_t position : unstarted_in(active)) {
+      const Case& which = active.search.state().proposals[position].which;
+      if (!is_built(which) || !take(problem, position)) continue;
+      active.started.insert(position);
+      active.model = models_[worker];
+      return ScheduledCase{which, results_.attempt_wanted(which.id)};
+    }
+  }
+  return {};
+}
+
+std::optional<Case> SearchScheduler::upcoming() {
+  for (auto& [problem, active] : active_) {
+    for (const size_t position : unstarted_in(active)) {
+      if (active.announced.insert(position).second) return active.search.state().proposals[position].which;
+    }
+  }
+  return {};
+}
+
+}  // namespace warpsweep

@@ -1,0 +1,60 @@
+// Runs a search: it gives the workers what has been proposed, and has more proposed as the results come in.
+//
+// Several processes may share one, with none in charge. Each follows the others' records, works out the same next
+// batch, and locks a case before it runs it. So any of them can stop at any time, and the rest finish the search.
+#pragma once
+
+#include <set>
+
+#include "plan/plan.hpp"
+#include "schedule/problem_search.hpp"
+#include "schedule/scheduler.hpp"
+#include "store/case_locks.hpp"
+
+namespace warpsweep {
+
+// The run must outlive it.
+class SearchScheduler : public Scheduler {
+ public:
+  // `shard` says which of how many processes this is. Among the `pending` cases are any that are to be tried again.
+  SearchScheduler(const Run& run, Search search, Shard shard, const PendingCases& pending);
+
+  // Call it before the rest, but for `is_done`, with each worker's device name.
+  void set_workers(std::vector<std::string> models);
+
+  std::optional<ScheduledCase> next(size_t worker, const IsBuilt& is_built) override;
+  std::optional<Case> upcoming() override;
+  void observe(const Record& record) override;
+  bool prepare() override;
+  [[nodiscard]] bool is_done() const override { return unfinished_.empty(); }
+  [[nodiscard]] std::optional<uint64_t> cases_left() const override;
+
+ private:
+  struct ActiveProblem {
+    ProblemSearch search;
+    std::set<size_t> started{}, announced{};     // Positions that `next` has given, and that `upcoming` has.
+    std::map<size_t, Stopwatch> locked_since{};  // By another process.
+    std::string model{};                         // Of the first worker here to take one of its cases.
+  };
+
+  std::vector<size_t> unstarted_in(ActiveProblem& problem) const;
+  bool may_run_on(const ActiveProblem& problem, size_t worker) const;
+  bool has_work_for(size_t problem, size_t worker);
+  void assign_problem(size_t worker);
+  bool take(size_t problem, size_t position);
+
+  const Run* run_;
+  Search search_;
+  Shard shard_;
+  SearchSpace space_;
+  SearchResults results_;
+  std::optional<CaseLocks> locks_;  // Only where it is shared.
+  Stopwatch since_others_were_read_;
+
+  std::map<size_t, uint64_t> unfinished_;  // Problems, each with the number of cases that it has left.
+  std::map<size_t, ActiveProblem> active_;
+  std::vector<std::string> models_;
+  std::vector<std::optional<size_t>> assigned_;  // Each worker's problem.
+};
+
+}  // namespace warpsweep

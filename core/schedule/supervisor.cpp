@@ -1,0 +1,177 @@
+#include "schedule/supervisor.hpp"
+
+#include <utility>
+
+#include "model/text.hpp"
+#include "schedule/build_ahead.hpp"
+#include "schedule/leaders.hpp"
+#include "store/records.hpp"
+#include "system/host.hpp"
+#include "system/signals.hpp"
+
+namespace warpsweep {
+namespace {
+
+constexpr double grace_seconds = 30;
+
+Record blank_record(const Run& run, const Case& which, int64_t attempt) {
+  const auto [plugin, benchmark] = run.offer_for(*which.problem);
+  const Variant* variant = find_named(benchmark->variants, which.variant);
+  return {.which = which,
+          .task = benchmark->task,
+          .role = variant != nullptr ? variant->role : Role::contender,
+          .attempt = attempt,
+          .plugin_name = plugin->name,
+          .plugin_hash = plugin->hash,
+          .method = method_text(run.manifest().measure),
+          .host = host_name(),
+          .job = slurm_job()};
+}
+
+std::vector<DeviceInfo> devices_of(Workers& workers) {
+  std::vector<DeviceInfo> devices;
+  for (Worker& worker : workers) devices.push_back(worker.device());
+  return devices;
+}
+
+class Supervisor {
+ public:
+  Supervisor(const Run& run, Scheduler& scheduler, Workers& workers, const Observer& observer)
+      : run_(&run),
+        workers_(&workers),
+        observer_(&observer),
+        scheduler_(&scheduler),
+        builds_(run, devices_of(workers)),
+        leaders_(run),
+        writer_(run),
+        slots_(workers.size()) {}
+
+  uint64_t work() {
+    std::optional<Stopwatch> since_warning;
+    while (!since_warning || since_warning->seconds() < grace_seconds) {
+      if (!since_warning && was_warned()) since_warning.emplace();
+      std::vector<Channel*> busy;
+      for (size_t i = 0; i < slots_.size(); ++i) {
+        if (!since_warning) keep_busy(i);
+        if (slots_[i].in_flight) busy.push_back(&(*workers_)[i].channel());
+      }
+      const bool has_news = !since_warning && scheduler_->prepare();
+      if (busy.empty() && (since_warning || scheduler_->is_done())) break;
+      if (!since_warning && std::ranges::none_of(slots_, &WorkerSlot::needs_idle_host)) builds_.look_ahead(*scheduler_);
+      if (busy.empty() && !has_news) writer_.finish();  // Another process may be waiting for these records.
+      std::ranges::copy(builds_.channels(), std::back_inserter(busy));
+      const double seconds = wait_for(busy, has_news ? std::chrono::milliseconds(0) : tick_interval);
+      builds_.collect();
+      for (size_t i = 0; i < slots_.size(); ++i) collect(i, seconds);
+    }
+    writer_.finish();
+    return finished_;
+  }
+
+ private:
+  struct WorkerSlot {
+    std::optional<Record> waiting;  // For its builds.
+    std::optional<Record> in_flight;
+    std::optional<Record> failed_setup;
+    bool needs_idle_host = false;  // Its case is built, and is timed with the host's work, which compilers would slow.
+  };
+
+  // A long gap was spent stopped by Ctrl-Z or `scontrol suspend`, and does not count against a case.
+  double wait_for(const std::vector<Channel*>& channels, std::chrono::milliseconds longest) {
+    Channel::any_ready(channels, longest);
+    return std::min(std::exchange(since_wait_, {}).seconds(), 2 * std::chrono::duration<double>(tick_interval).count());
+  }
+
+  void keep_busy(size_t worker) {
+    WorkerSlot& slot = slots_[worker];
+    while (!slot.in_flight) {
+      stop_if_asked();
+      if (!slot.waiting) {
+        const std::optional<ScheduledCase> next = scheduler_->next(worker, [&](const Case& which) {
+          return builds_.readiness(which, (*workers_)[worker].device()).has_value();
+        });
+        if (!next) return;
+        slot.waiting = blank_record(*run_, next->which, next->attempt);
+        slot.waiting->device = (*workers_)[worker].device();
+      }
+      const Case which = slot.waiting->which;
+      std::optional<Outcome> outcome = outcome_before_running(worker, which);
+      if (!outcome) return show(*slot.waiting);
+      slot.in_flight = std::exchange(slot.waiting, std::nullopt);
+      if (outcome->status == Status::ok) {
+        (*workers_)[worker].begin(*run_, which, leaders_.drop_time_for(*slot.in_flight));
+      } else {
+        store(worker, *std::move(outcome));
+      }
+    }
+    show(*slot.in_flight);
+  }
+
+  // Empty while it must wait, and ok if it can run.
+  std::optional<Outcome> outcome_before_running(size_t worker, const Case& which) {
+    WorkerSlot& slot = slots_[worker];
+    if (slot.failed_setup && *slot.failed_setup->which.problem == *which.problem) {
+      const Outcome& failed = slot.failed_setup->outcome;
+      return Outcome{.status = failed.status, .message = failed.message, .cause = failed.cause};
+    }
+    std::optional<Outcome> outcome = builds_.readiness(which, (*workers_)[worker].device());
+    if (!outcome || outcome->status != Status::ok) return outcome;
+    const Variant* variant = find_named(run_->offer_for(*which.problem).benchmark->variants, which.variant);
+    slot.needs_idle_host = variant != nullptr && variant->waits_on_host;
+    return slot.needs_idle_host && builds_.running() > 0 ? std::nullopt : outcome;
+  }
+
+  void show(const Record& record) {
+    observer_->building(builds_.running(), builds_.compiled());
+    observer_->leading(leaders_.best_beside(record));
+    observer_->running(record.which);
+  }
+
+  void collect(size_t worker, double seconds) {
+    if (!slots_[worker].in_flight) return;
+    std::optional<Answer> answer = (*workers_)[worker].poll(seconds);
+    if (!answer) return;
+    Record record = store(worker, std::move(answer->outcome));
+    // A plugin that is swept over macros has a set-up of its own for each of their values.
+    const auto [plugin, benchmark] = run_->offer_for(*record.which.problem);
+    if (answer->from_setup && (plugin->is_described || benchmark->macros.empty()))
+      slots_[worker].failed_setup = std::move(record);
+  }
+
+  Record store(size_t worker, Outcome outcome) {
+    Record record = std::exchange(slots_[worker].in_flight, std::nullopt).value();
+    slots_[worker].needs_idle_host = false;
+    record.outcome = std::move(outcome);
+    record.device = (*workers_)[worker].device();
+    record.at = utc_now();
+    writer_.append(record);
+    ++finished_;
+    scheduler_->observe(record);
+    leaders_.observe(record);
+    observer_->leading(leaders_.best_beside(record));
+    observer_->finished(record);
+    return record;
+  }
+
+  const Run* run_;
+  Workers* workers_;
+  const Observer* observer_;
+  Scheduler* scheduler_;
+  BuildAhead builds_;
+  Leaders leaders_;
+  RecordWriter writer_;
+  std::vector<WorkerSlot> slots_;
+  Stopwatch since_wait_;
+  uint64_t finished_ = 0;
+};
+
+}  // namespace
+
+std::vector<std::string> models_of(Workers& workers) { return names_of(devices_of(workers)); }
+
+uint64_t supervise(const Run& run, Scheduler& scheduler, Workers& workers, const Observer& observer) {
+  const DeferredStop deferred;
+  return Supervisor(run, scheduler, workers, observer).work();
+}
+
+}  // namespace warpsweep

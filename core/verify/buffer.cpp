@@ -1,0 +1,91 @@
+#include "verify/buffer.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+namespace warpsweep {
+namespace {
+
+constexpr uint64_t guard_bytes = 64 << 10;
+// More than any machine has, and small enough that adding the guards cannot overflow.
+constexpr uint64_t largest_buffer_bytes = uint64_t{1} << 50;
+
+// A kernel that overruns two buffers copies one guard to the other, or adds it, so neighbours' patterns differ.
+// Read as floats, an input's is the larger, so that the sum cannot round back to the result's own pattern.
+uint8_t guard_byte_for(BufferRole role, size_t number) {
+  return static_cast<uint8_t>((role == BufferRole::input ? 0x60 : 0x40) + number % 16);
+}
+
+}  // namespace
+
+bool BufferSpec::has_reals() const {
+  return std::ranges::any_of(members, [](const Member& member) { return member.type->is_real(); });
+}
+
+uint8_t BufferSpec::byte_of(Poison poison) const {
+  constexpr uint8_t sign_bit = 0x80;
+  uint8_t large = ElementType{}.large_byte;
+  for (const Member& member : members) large = std::min(large, member.type->large_byte);
+  return std::array<uint8_t, 4>{0xff, large, static_cast<uint8_t>(large | sign_bit), 0}.at(static_cast<size_t>(poison));
+}
+
+Buffer::Buffer(Device& device, BufferSpec spec, const Generator& initial, size_t number)
+    : device_(&device), spec_(std::move(spec)), guard_byte_(guard_byte_for(spec_.role, number)) {
+  if (spec_.count > largest_buffer_bytes / spec_.element_bytes) {
+    throw CaseEnded(Status::skipped,
+                    fmt::format("not enough memory for the {} elements of {}", spec_.count, spec_.label),
+                    EndCause::out_of_memory);
+  }
+  const uint64_t bytes = spec_.count * spec_.element_bytes;
+  memory_ = device.allocate_buffer(spec_.space, bytes + 2 * guard_bytes);
+  before_ = {memory_.get(), guard_bytes, spec_.space};
+  region_ = before_.part(guard_bytes, bytes);
+  after_ = region_.part(bytes, guard_bytes);
+  if (Tracer* tracer = device.tracer())
+    tracer->expose(region_, spec_.label, spec_.element_bytes,
+                   spec_.role == BufferRole::input ? BufferUse::input : BufferUse::writable);
+  device.fill(before_, guard_byte_);
+  device.fill(after_, guard_byte_);
+  if (spec_.role == BufferRole::scratch) mark_blank();
+  if (bytes == 0 || (spec_.role != BufferRole::input && spec_.role != BufferRole::inout)) return;
+
+  pristine_ = device.allocate(space_of_copies(spec_.space), bytes);
+  device.generate(region_, spec_.element_bytes, initial);
+  device.copy({pristine_.get(), bytes, spec_.space}, region_.data);
+}
+
+bool Buffer::holds(const void* address) const {
+  return reinterpret_cast<uintptr_t>(address) - reinterpret_cast<uintptr_t>(region_.data) <= region_.size;
+}
+
+void Buffer::restore() const {
+  if (spec_.role == BufferRole::inout && pristine_) device_->copy(region_, pristine_.get());
+}
+
+bool Buffer::starts_as(const std::string& bytes) const {
+  if (spec_.role != BufferRole::inout || !pristine_) return false;
+  std::string first(region_.size, '\0');
+  device_->read(first.data(), {pristine_.get(), region_.size, space_of_copies(spec_.space)});
+  return first == bytes;
+}
+
+void Buffer::add_inspections(std::vector<Inspection>& inspections) const {
+  const uint64_t size = spec_.element_bytes;
+  inspections.push_back({{after_, nullptr, guard_byte_}, [this, size](uint64_t offset) {
+                           return fmt::format("a write past the end of {}, at index {}; it has {} elements",
+                                              spec_.label, spec_.count + offset / size, spec_.count);
+                         }});
+  inspections.push_back({{before_, nullptr, guard_byte_}, [this, size](uint64_t offset) {
+                           return fmt::format("a write before the start of {}, at index -{}", spec_.label,
+                                              (guard_bytes - offset + size - 1) / size);
+                         }});
+  if (spec_.role != BufferRole::input || !pristine_) return;
+  inspections.push_back({{region_, pristine_.get()}, [this, size](uint64_t offset) {
+                           return fmt::format("{} was changed at index {}; make it an inout if that is meant",
+                                              spec_.label, offset / size);
+                         }});
+}
+
+}  // namespace warpsweep

@@ -1,0 +1,163 @@
+#include "verify/checker.hpp"
+
+#include <fmt/format.h>
+
+#include <array>
+
+#include "model/text.hpp"
+#include "registry/abi_support.hpp"
+#include "verify/verify.hpp"
+
+namespace warpsweep {
+
+Poison Checker::next_poison() {
+  // The first launch had the last of these.
+  constexpr std::array poisons{Poison::very_large, Poison::very_negative, Poison::zeros, Poison::all_ones};
+  return poisons.at(turns_++ % poisons.size());
+}
+
+void Checker::start_scratch_afresh(Poison scratch) {
+  keep_leftovers();
+  for (const auto& [buffer, region] : ready_->carried.blank_scratch())
+    ready_->device.fill(region, buffer->spec().byte_of(scratch));
+  ready_->carried.restore_if_settled();
+  scratch_poison_ = scratch;
+}
+
+void Checker::start_afresh(Poison outputs, Poison scratch) {
+  start_scratch_afresh(scratch);
+  poison(ready_->scope, BufferRole::output, outputs);
+  output_poison_ = outputs;
+}
+
+void Checker::start_afresh() {
+  const Poison next = next_poison();
+  start_afresh(next, next);
+}
+
+void Checker::queue_fresh_start() {
+  const Poison next = next_poison();
+  start_scratch_afresh(next);
+  for (const Buffer* buffer : ready_->scope.buffers()) {
+    if (buffer->spec().role == BufferRole::output)
+      ready_->device.queue_fill(buffer->region(), buffer->spec().byte_of(next));
+  }
+  output_poison_ = next;
+}
+
+void Checker::keep_leftovers() {
+  for (const Buffer* buffer : ready_->scope.buffers()) buffer->restore();
+  output_poison_ = scratch_poison_ = std::nullopt;
+  is_nudged_ = false;
+}
+
+void Checker::nudge_leftovers(bool upward, bool spares_flags) {
+  keep_leftovers();
+  for (const Buffer* buffer : ready_->scope.buffers()) {
+    if (buffer->spec().role == BufferRole::output)
+      ready_->device.nudge({.region = buffer->region(), .upward = upward, .spares_flags = spares_flags});
+  }
+  ready_->carried.nudge(upward, spares_flags);
+  is_nudged_ = true;
+}
+
+void Checker::queue(const ws_launch& launch) {
+  ++launches_;
+  call_plugin(ready_->bound.table().run, ready_->instance, &launch);
+}
+
+void Checker::launch() {
+  const Stopwatch launching;
+  try {
+    ready_->device.run([&] { queue(ready_->launcher.announced(ready_->shape)); });
+  } catch (const CaseEnded& ended) {
+    // Kernels that came before the skip have run, and the next case must not be blamed for what they did.
+    if (ended.status() == Status::skipped && ready_->launcher.take_main_kernel())
+      verify_unharmed(ready_->device, ready_->scope);
+    throw;
+  }
+  launch_seconds_ = std::min(launch_seconds_, launching.seconds());
+}
+
+void Checker::check_own() {
+  const Stopwatch checking;
+  run_own_checks(ready_->device, ready_->scope, ready_->launcher.announced(ready_->shape));
+  own_check_seconds_ += checking.seconds();
+  ++own_checks_;
+}
+
+// Harm is looked for first: it may be the cause of a wrong output.
+void Checker::check_all() {
+  const Stopwatch checking;
+  verify_unharmed(ready_->device, ready_->scope);
+  const double seconds_for_harm = checking.seconds();
+  worst_error_ = std::max(worst_error_, verify_expectations(ready_->device, ready_->scope, output_poison_));
+  check_own();
+  check_seconds_ = checking.seconds();
+  result_check_seconds_ = std::min(result_check_seconds_, check_seconds_ - seconds_for_harm);
+}
+
+void Checker::check_results() {
+  constexpr uint64_t one_for_each_poison = 4;
+  const Measure& measure = ready_->measure;
+  try {
+    worst_error_ = std::max(worst_error_, verify_expectations(ready_->device, ready_->scope, output_poison_));
+    if (own_checks_ < one_for_each_poison || own_check_seconds_ < std::min(2 * measure.budget, measure.timeout / 8))
+      check_own();
+  } catch (const CaseEnded& ended) {
+    if (ended.status() == Status::wrong) verify_unharmed(ready_->device, ready_->scope);
+    throw;
+  }
+}
+
+void Checker::launch_and_check() {
+  launch();
+  check_all();
+}
+
+// The wrong results have since been overwritten. A fault that comes again can be told in full, and with its cause.
+void Checker::check_round(const std::vector<Difference>& differences) {
+  constexpr int each_poison_twice = 8;
+  try {
+    worst_error_ = std::max(worst_error_, judge_differences(ready_->scope, differences));
+  } catch (const WrongResult&) {
+    verify_unharmed(ready_->device, ready_->scope);
+    turns_ = 0;  // Zeros, were they first, would hide that an element is not written.
+    for (int i = 0; i < each_poison_twice && has_time_for(1); ++i) {
+      start_afresh();
+      launch_and_check();
+    }
+    is_fault_in_round_ = true;
+    throw;
+  }
+}
+
+std::string Checker::launch_text() const {
+  return is_fault_in_round_ ? "on a later launch, which was timed,"
+                            : fmt::format("on a later launch (number {})", launches_);
+}
+
+std::string Checker::start_text() const {
+  if (is_fault_in_round_) return "; it did not happen again at once, so look for a race";
+  const std::vector<CarriedState::Blank>& scratch = ready_->carried.blank_scratch();
+  std::vector<std::string> places = ready_->carried.changed_labels();
+  std::string text;
+  if (scratch_poison_ && !scratch.empty()) {
+    text += fmt::format("; before it, scratch that `prepare` leaves alone was filled with bytes of {:#04x}",
+                        scratch.front().buffer->spec().byte_of(*scratch_poison_));
+  }
+  if (scratch_poison_ && ready_->carried.settled_bytes() > 0)
+    text += fmt::format("; before it, what the first launch wrote ({}) was undone", join(places, ", "));
+  if (!is_nudged_) return text;
+  if (!scratch.empty()) places.insert(places.begin(), "scratch");
+  places.insert(places.begin(), "outputs");
+  return fmt::format("; before it, what the last launch left ({}) was altered, as if that had had other inputs",
+                     join(places, ", "));
+}
+
+bool Checker::has_time_for(unsigned launches, double seconds) const {
+  const double needed = seconds + 1.2 * launches * (launch_seconds_ + check_seconds_);
+  return ready_->since_start.seconds() + needed < 0.9 * ready_->measure.timeout;
+}
+
+}  // namespace warpsweep

@@ -1,0 +1,86 @@
+// Launches a case from a known state, and checks what it did.
+#pragma once
+
+#include <cmath>
+
+#include "registry/library.hpp"
+#include "system/host.hpp"
+#include "verify/carried_state.hpp"
+#include "verify/launcher.hpp"
+
+namespace warpsweep {
+
+// A case whose problem is set up and whose variant is prepared.
+struct ReadyCase {
+  Device& device;
+  Launcher& launcher;
+  const BoundCase& bound;
+  void* instance;  // The plugin's own object for the problem.
+  const Scope& scope;
+  CarriedState& carried;
+  Shape shape;
+  const Measure& measure;
+  Stopwatch since_start;        // The case's, which `measure.timeout` limits.
+  double drop_time = HUGE_VAL;  // Once it is surely slower than this, it gets no more samples.
+};
+
+// Its functions throw CaseEnded.
+class Checker {
+ public:
+  explicit Checker(const ReadyCase& ready) : ready_(&ready) {}
+
+  // Each of these gets memory ready for a launch, and restores the inouts.
+
+  // Poisons the outputs and the blank scratch, and puts back what has settled.
+  void start_afresh(Poison outputs, Poison scratch);
+  // The same, with each of the poisons in turn.
+  void start_afresh();
+  // The same again, but the host does not wait for pinned outputs to be poisoned.
+  void queue_fresh_start();
+  // Restores the inouts. Outputs and scratch keep what the last launch wrote.
+  void keep_leftovers();
+  // Makes what the last launch wrote slightly wrong.
+  void nudge_leftovers(bool upward, bool spares_flags);
+
+  // Only queues the launch.
+  void queue(const ws_launch& launch);
+  // Launches with each kernel checked against the limits, and returns once that has finished.
+  void launch();
+
+  // The guards, the inputs and the results.
+  void check_all();
+  // The results alone, since harm stays to be found later. A benchmark's own checks are left out once they have taken
+  // too long.
+  void check_results();
+  void launch_and_check();
+  // What the comparisons found that were queued after each launch of a round.
+  void check_round(const std::vector<Difference>& differences);
+
+  // Whether so many more checked launches, and further seconds, would end well within the timeout.
+  [[nodiscard]] bool has_time_for(unsigned launches, double seconds = 0) const;
+
+  [[nodiscard]] uint64_t launches() const { return launches_; }
+  // The least that `launch` has taken, which bounds a launch's time.
+  [[nodiscard]] double launch_seconds() const { return launch_seconds_; }
+  // The least that checking the results has taken.
+  [[nodiscard]] double result_check_seconds() const { return result_check_seconds_; }
+  [[nodiscard]] double worst_error() const { return worst_error_; }
+  // For the message of a fault: "on a later launch (number 5)"; and what that launch found in memory, where a variant's
+  // author may not expect it.
+  [[nodiscard]] std::string launch_text() const;
+  [[nodiscard]] std::string start_text() const;
+
+ private:
+  Poison next_poison();
+  void start_scratch_afresh(Poison scratch);
+  void check_own();
+
+  const ReadyCase* ready_;
+  std::optional<Poison> output_poison_, scratch_poison_;
+  bool is_nudged_ = false, is_fault_in_round_ = false;
+  uint64_t launches_ = 0, turns_ = 0, own_checks_ = 0;
+  double launch_seconds_ = HUGE_VAL, result_check_seconds_ = HUGE_VAL;
+  double check_seconds_ = 0, own_check_seconds_ = 0, worst_error_ = 0;
+};
+
+}  // namespace warpsweep

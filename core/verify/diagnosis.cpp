@@ -1,0 +1,67 @@
+#include "verify/diagnosis.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include "verify/verify.hpp"
+
+namespace warpsweep {
+namespace {
+
+struct Clearing {
+  Poison outputs, scratch;
+  const char* what_starts;
+  const char* pronoun;
+};
+
+constexpr std::array clearings{Clearing{Poison::zeros, Poison::all_ones, "outputs start", "them"},
+                               Clearing{Poison::all_ones, Poison::zeros, "scratch starts", "that"},
+                               Clearing{Poison::zeros, Poison::zeros, "outputs and scratch start", "them"}};
+
+// Zeros or not, for each launch. A kernel that is wrong by chance, or on every other launch, will not follow it.
+constexpr std::array trials{true, true, false, false, true, false, true, true};
+constexpr size_t fewest_trials = 3;
+
+bool is_right_from(const ReadyCase& ready, Checker& checker, Poison outputs, Poison scratch) {
+  try {
+    ready.carried.restore();
+    checker.start_afresh(outputs, scratch);
+    checker.launch_and_check();
+    return true;
+  } catch (const CaseEnded& ended) {
+    if (ended.status() == Status::failed) throw;
+    return false;
+  }
+}
+
+bool is_the_cause(const ReadyCase& ready, Checker& checker, const Clearing& clearing) {
+  for (size_t i = 0; i < trials.size(); ++i) {
+    if (!checker.has_time_for(1)) return i >= fewest_trials;
+    const bool is_right = trials[i] ? is_right_from(ready, checker, clearing.outputs, clearing.scratch)
+                                    : is_right_from(ready, checker, Poison::all_ones, Poison::all_ones);
+    if (is_right != trials[i]) return false;
+  }
+  return true;
+}
+
+}  // namespace
+
+std::string advice_on_clearing(const ReadyCase& ready, Checker& checker) {
+  // Where zeros themselves would pass, clearing hides the fault and does not mend it.
+  if (!tolerance_warnings(ready.scope).empty()) return "";
+  const bool has_outputs = std::ranges::any_of(
+      ready.scope.buffers(), [](const Buffer* buffer) { return buffer->spec().role == BufferRole::output; });
+  for (const Clearing& clearing : clearings) {
+    const bool applies = (clearing.outputs != Poison::zeros || has_outputs) &&
+                         (clearing.scratch != Poison::zeros || !ready.carried.blank_scratch().empty());
+    if (!applies || !is_the_cause(ready, checker, clearing)) continue;
+    return fmt::format("right only if its {} as zeros, so {}: ", clearing.what_starts,
+                       ready.scope.is_described() ? fmt::format("give {} `fill: 0`", clearing.pronoun)
+                                                  : fmt::format("clear {} with launch.zero()", clearing.pronoun));
+  }
+  return "";
+}
+
+}  // namespace warpsweep

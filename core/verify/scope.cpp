@@ -1,0 +1,245 @@
+#include "verify/scope.hpp"
+
+#include <fmt/format.h>
+
+#include <array>
+
+#include "model/text.hpp"
+#include "registry/abi_support.hpp"
+#include "system/host.hpp"
+
+namespace warpsweep {
+namespace {
+
+void require(bool holds, const std::string& problem) {
+  if (!holds) throw CaseEnded(Status::failed, problem);
+}
+
+Generator generator_from(ws_fill fill, const void* source) {
+  return [=](uint64_t first, uint64_t count, void* out) { call_plugin(fill, source, first, count, out); };
+}
+
+// Those of a known type. One that is misaligned, as in a packed struct, is left to be compared bit for bit.
+std::vector<Member> read_members(const ws_buffer& buffer) {
+  std::vector<Member> members;
+  const auto add = [&](const char* name, uint64_t offset, uint64_t bytes) {
+    require(offset + bytes <= buffer.element_bytes, "a buffer's element has a member that lies outside it");
+    const ElementType* type = find_element_type(text_of(name), bytes);
+    if (type != nullptr && offset % bytes == 0 && buffer.element_bytes % bytes == 0) members.push_back({type, offset});
+  };
+  if (buffer.member_count == 0) add(buffer.element_type, 0, buffer.element_bytes);
+  for (uint64_t i = 0; i < buffer.member_count; ++i) {
+    const ws_member member = read_sized(buffer.members[i]);
+    add(member.type, member.offset, member.bytes);
+  }
+  return members;
+}
+
+std::vector<uint8_t> read_value_bits(const ws_buffer& buffer) {
+  std::vector<uint8_t> bits(buffer.element_bytes, 0xff);
+  if (buffer.value_bits != nullptr) std::copy_n(buffer.value_bits, bits.size(), bits.begin());
+  return bits;
+}
+
+Scope& scope_at(void* self) { return *static_cast<Scope*>(self); }
+
+}  // namespace
+
+ws_setup Scope::services(const ws_launch* launch) {
+  ws_setup table{};
+  table.size = sizeof table;
+  table.seed = run_->manifest().measure.seed;
+  table.launch = launch;
+  table.self = this;
+  table.buffer = [](void* self, const ws_buffer* buffer, void** data, ws_reason* reason) {
+    return serve(reason, [&] { *data = scope_at(self).add_buffer(read_sized(buffer)); });
+  };
+  table.expect = [](void* self, const ws_expectation* expectation, ws_reason* reason) {
+    return serve(reason, [&] { scope_at(self).add_expectation(read_sized(expectation)); });
+  };
+  table.check = [](void* self, const void* data, ws_probe probe, void* closure, ws_reason* reason) {
+    return serve(reason, [&] {
+      scope_at(self).checks_.push_back({&scope_at(self).result_at(data), {probe, closure}});
+    });
+  };
+  table.metric = [](void* self, const char* name, ws_probe probe, void* closure, ws_reason* reason) {
+    return serve(reason, [&] { scope_at(self).add_metric(text_of(name), {probe, closure}); });
+  };
+  table.work = [](void* self, const ws_work* work, ws_reason* reason) {
+    return serve(reason, [&] {
+      require(read_sized(work).path <= WS_THROUGH_LINK_BOTH_WAYS, "its work takes an unknown path");
+      scope_at(self).work_ = read_sized(work);
+    });
+  };
+  table.unverified = [](void* self, const char* why, ws_reason* reason) {
+    return serve(reason, [&] { scope_at(self).unverified_ = text_of(why); });
+  };
+  table.tabulate = [](void* /*self*/, ws_fill fill, const void* source, uint64_t count, uint32_t element_bytes,
+                      void* out, ws_reason* reason) {
+    return serve(reason, [&] {
+      parallel_for(count, usable_cores(), [&](unsigned /*thread*/, uint64_t i) {
+        call_plugin(fill, source, i, uint64_t{1}, static_cast<std::byte*>(out) + i * element_bytes);
+      });
+    });
+  };
+  table.variable = [](void* self, const char* name, void* data, uint64_t bytes, ws_reason* reason) {
+    return serve(reason, [&] {
+      scope_at(self).variables_.push_back({text_of(name), {static_cast<std::byte*>(data), bytes}});
+    });
+  };
+  table.array = [](void* self, const char* name, ws_array* array, ws_reason* reason) {
+    return serve(reason, [&] { scope_at(self).give_array(text_of(name), *array); });
+  };
+  return table;
+}
+
+void Scope::give_array(const std::string& name, ws_array& array) {
+  if (!arrays_.contains(name)) arrays_.emplace(name, run_->array_named(name));
+  const Array& held = arrays_.at(name);
+  // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): a type's name is a literal.
+  const char* type = held.type->name.data();
+  array = {sizeof array,     static_cast<uint32_t>(held.shape.size()), type, held.shape.data(), held.count(),
+           held.bytes.data()};
+}
+
+void* Scope::add_buffer(const ws_buffer& buffer) {
+  constexpr std::array roles{BufferRole::input, BufferRole::output, BufferRole::inout, BufferRole::scratch};
+  constexpr std::array role_names{"input", "output", "inout", "scratch"};
+  constexpr std::array spaces{MemoryKind::device, MemoryKind::pinned, MemoryKind::pageable};
+  require(buffer.role < roles.size() && buffer.space < spaces.size() && buffer.element_bytes > 0,
+          "a buffer has an unknown role or space, or elements of no size");
+  const std::vector<const Buffer*> earlier = buffers();
+  const BufferRole role = roles[buffer.role];
+  const auto of_its_role = std::ranges::count_if(earlier, [&](const Buffer* one) { return one->spec().role == role; });
+  const std::string name = text_of(buffer.name);
+  const std::string label =
+      fmt::format("{} {}", role_names[buffer.role], name.empty() ? std::to_string(of_its_role + 1) : "`" + name + "`");
+  const BufferSpec spec{label,
+                        role,
+                        spaces[buffer.space],
+                        buffer.element_bytes,
+                        buffer.count,
+                        read_members(buffer),
+                        read_value_bits(buffer)};
+  return buffers_.emplace_back(*device_, spec, generator_from(buffer.fill, buffer.source), earlier.size())
+      .region()
+      .data;
+}
+
+void Scope::add_expectation(const ws_expectation& expectation) {
+  if (expectation.fill != nullptr)
+    return add_expectation(expectation, generator_from(expectation.fill, expectation.source));
+  require(outer_ == nullptr && reference_of(*offer_.benchmark) != nullptr,
+          "expect_reference() belongs in `setup`, and needs a variant that is declared with reference()");
+  left_to_reference_.push_back(expectation);
+}
+
+void Scope::add_expectation(const ws_expectation& expectation, const Generator& answer) {
+  const Buffer& buffer = result_at(expectation.data);
+  const BufferSpec& spec = buffer.spec();
+  const auto offset = static_cast<uint64_t>(static_cast<const std::byte*>(expectation.data) - buffer.region().data);
+  require(offset % spec.element_bytes == 0 && expectation.count <= spec.count - offset / spec.element_bytes,
+          fmt::format("an expectation reaches beyond {}", spec.label));
+  require(expectation.tolerance <= WS_USUAL_TOLERANCE, "an expectation has an unknown kind of tolerance");
+  AskedTolerance asked{{}, run_->manifest().measure.tolerance, is_described()};
+  if (expectation.tolerance == WS_GIVEN_TOLERANCE) asked.by_plugin = {expectation.absolute, expectation.relative};
+  require(spec.has_reals() || asked.by_plugin.value_or(Tolerance{}).is_exact(),
+          fmt::format("{} is compared bit for bit; for a tolerance, give it a check of its own", spec.label));
+  expectations_.emplace_back(*device_, buffer, buffer.region().part(offset, expectation.count * spec.element_bytes),
+                             answer, asked);
+}
+
+std::vector<const Buffer*> Scope::results() const {
+  std::vector<const Buffer*> all = buffers();
+  std::erase_if(all, [](const Buffer* buffer) { return !buffer->is_result(); });
+  return all;
+}
+
+Answers Scope::read_answers() const {
+  Answers answers;
+  for (const Buffer* buffer : results())
+    device_->read(answers.emplace_back(buffer->region().size, '\0').data(), buffer->region());
+  return answers;
+}
+
+void Scope::expect_answers(const Answers& answers) {
+  const std::vector<const Buffer*> all = results();
+  require(std::ranges::equal(
+              all, answers, {}, [](const Buffer* one) { return one->region().size; }, &std::string::size),
+          "its results differ in size from the reference's, which is built with each macro's first value");
+  for (size_t i = 0; i < all.size(); ++i) {
+    const Buffer& buffer = *all[i];
+    std::vector<ws_expectation> parts = left_to_reference_;
+    std::erase_if(parts, [&](const ws_expectation& part) { return &result_at(part.data) != &buffer; });
+    if (parts.empty() && !judges_itself(buffer))
+      parts.push_back({.data = buffer.region().data, .count = buffer.spec().count, .tolerance = WS_USUAL_TOLERANCE});
+    for (const ws_expectation& part : parts) {
+      const auto offset = static_cast<size_t>(static_cast<const std::byte*>(part.data) - buffer.region().data);
+      add_expectation(part, generator_of(std::string_view(answers[i]).substr(offset), buffer.spec().element_bytes));
+    }
+    if (!parts.empty() && buffer.starts_as(answers[i]))
+      warnings_.push_back(
+          fmt::format("the reference leaves {} as it was, so doing nothing passes", buffer.spec().label));
+  }
+}
+
+void Scope::add_metric(const std::string& name, Probe probe) {
+  const MetricDescription* declared = find_named(offer_.benchmark->metrics, name);
+  require(declared != nullptr, fmt::format("the metric `{}` is not declared in describe()", name));
+  metrics_[declared->name] = probe;
+}
+
+const Buffer& Scope::result_at(const void* address) const {
+  for (const Buffer* buffer : buffers()) {
+    if (buffer->is_result() && buffer->holds(address)) return *buffer;
+  }
+  throw CaseEnded(Status::failed, "only an output or an inout can be given an expectation or a check");
+}
+
+bool Scope::judges_itself(const Buffer& buffer) const {
+  const auto names_it = [&](const auto& judge) { return &judge.buffer() == &buffer; };
+  return std::ranges::any_of(expectations_, names_it) || std::ranges::any_of(checks_, names_it);
+}
+
+template <class Judge>
+std::vector<const Judge*> Scope::in_force(std::vector<Judge> Scope::*judges) const {
+  std::vector<const Judge*> all = outer_ != nullptr ? outer_->in_force(judges) : std::vector<const Judge*>{};
+  std::erase_if(all, [&](const Judge* judge) { return judges_itself(judge->buffer()); });
+  for (const Judge& judge : this->*judges) all.push_back(&judge);
+  return all;
+}
+
+std::vector<const Expectation*> Scope::expectations() const { return in_force(&Scope::expectations_); }
+std::vector<const OwnCheck*> Scope::checks() const { return in_force(&Scope::checks_); }
+
+std::vector<const Buffer*> Scope::buffers() const {
+  std::vector<const Buffer*> all = outer_ != nullptr ? outer_->buffers() : std::vector<const Buffer*>{};
+  for (const Buffer& buffer : buffers_) all.push_back(&buffer);
+  return all;
+}
+
+std::map<std::string, Probe> Scope::metrics() const {
+  std::map<std::string, Probe> all = metrics_;
+  if (outer_ != nullptr) all.merge(outer_->metrics());
+  return all;
+}
+
+std::vector<DeviceVariable> Scope::variables() const {
+  std::vector<DeviceVariable> all = outer_ != nullptr ? outer_->variables() : std::vector<DeviceVariable>{};
+  all.insert(all.end(), variables_.begin(), variables_.end());
+  return all;
+}
+
+std::vector<std::string> Scope::warnings() const {
+  std::vector<std::string> all = outer_ != nullptr ? outer_->warnings() : std::vector<std::string>{};
+  all.insert(all.end(), warnings_.begin(), warnings_.end());
+  return all;
+}
+
+ws_work Scope::work() const { return work_.value_or(outer_ != nullptr ? outer_->work() : ws_work{}); }
+
+std::optional<std::string> Scope::unverified() const {
+  return unverified_ || outer_ == nullptr ? unverified_ : outer_->unverified();
+}
+
+}  // namespace warpsweep

@@ -1,0 +1,94 @@
+// What a plugin sets up for a problem, or for one case of it.
+#pragma once
+
+#include <warpsweep/abi.h>
+
+#include <deque>
+#include <map>
+#include <optional>
+#include <vector>
+
+#include "store/run.hpp"
+#include "verify/expectation.hpp"
+
+namespace warpsweep {
+
+// A function of the plugin's that looks at a finished launch.
+struct Probe {
+  ws_probe function = nullptr;
+  void* closure = nullptr;
+};
+
+struct OwnCheck {
+  const Buffer* checked = nullptr;
+  Probe probe;
+
+  [[nodiscard]] const Buffer& buffer() const { return *checked; }
+};
+
+// What a reference variant left in each of a problem's results, in their order.
+using Answers = std::vector<std::string>;
+
+class Scope {
+ public:
+  // A case's scope has the problem's as `outer`.
+  Scope(Device& device, const Run& run, const Problem& problem, const Scope* outer)
+      : device_(&device), run_(&run), offer_(run.offer_for(problem)), outer_(outer) {}
+  Scope(const Scope&) = delete;
+  Scope& operator=(const Scope&) = delete;
+
+  // The table that the plugin fills this scope through.
+  ws_setup services(const ws_launch* launch);
+
+  // Both are for a problem's scope, once it is set up. The second makes the reference's answers the expectation of
+  // each result that has no check of its own, and of each part that was left to the reference.
+  [[nodiscard]] Answers read_answers() const;
+  void expect_answers(const Answers& answers);
+
+  // Its author wrote a spec, and no C++, so advice must name the spec's keys.
+  [[nodiscard]] bool is_described() const { return offer_.plugin->is_described; }
+
+  // Each of these takes in the outer scope, where this one has not replaced it.
+  [[nodiscard]] std::vector<const Buffer*> buffers() const;
+  [[nodiscard]] std::vector<const Expectation*> expectations() const;
+  [[nodiscard]] std::vector<const OwnCheck*> checks() const;
+  [[nodiscard]] std::map<std::string, Probe> metrics() const;
+  [[nodiscard]] std::vector<DeviceVariable> variables() const;
+  [[nodiscard]] std::vector<std::string> warnings() const;
+  [[nodiscard]] ws_work work() const;
+  // The benchmark's reason, if it opted out of checking.
+  [[nodiscard]] std::optional<std::string> unverified() const;
+
+  [[nodiscard]] bool judges(const Buffer& buffer) const {
+    return judges_itself(buffer) || (outer_ != nullptr && outer_->judges(buffer));
+  }
+
+ private:
+  void* add_buffer(const ws_buffer& buffer);
+  void add_expectation(const ws_expectation& expectation);
+  void add_expectation(const ws_expectation& expectation, const Generator& answer);
+  void give_array(const std::string& name, ws_array& array);
+  [[nodiscard]] std::vector<const Buffer*> results() const;
+  void add_metric(const std::string& name, Probe probe);
+  [[nodiscard]] const Buffer& result_at(const void* address) const;
+  [[nodiscard]] bool judges_itself(const Buffer& buffer) const;
+  template <class Judge>
+  std::vector<const Judge*> in_force(std::vector<Judge> Scope::*judges) const;
+
+  Device* device_;
+  const Run* run_;
+  Offer offer_;
+  const Scope* outer_;
+  std::deque<Buffer> buffers_;
+  std::vector<Expectation> expectations_;
+  std::vector<ws_expectation> left_to_reference_;
+  std::vector<OwnCheck> checks_;
+  std::map<std::string, Array> arrays_;
+  std::map<std::string, Probe> metrics_;
+  std::vector<DeviceVariable> variables_;
+  std::vector<std::string> warnings_;
+  std::optional<ws_work> work_;
+  std::optional<std::string> unverified_;
+};
+
+}  // namespace warpsweep

@@ -1,0 +1,41 @@
+// Making sure that a launch gave the right answer, and did no harm.
+#pragma once
+
+#include "verify/scope.hpp"
+
+namespace warpsweep {
+
+// A result is not what was expected.
+class WrongResult : public CaseEnded {
+ public:
+  WrongResult(const std::string& message, double worst_error, bool only_rounding = false)
+      : CaseEnded(Status::wrong, message), worst(worst_error), is_rounding(only_rounding) {}
+
+  double worst;      // The largest error, as a share of what is allowed. Infinite if it has no size.
+  bool is_rounding;  // The message says so, with a tolerance that would do.
+};
+
+// Throws unless every result is judged, or the benchmark has opted out.
+void require_judges(const Scope& scope);
+// One for each buffer whose tolerance is too wide to mean much.
+std::vector<std::string> tolerance_warnings(const Scope& scope);
+
+// The fewest poisons that catch what the first, `all_ones`, cannot.
+std::vector<Poison> later_poisons(const Scope& scope);
+void poison(const Scope& scope, BufferRole role, Poison poison);
+
+// Each of these throws CaseEnded, as wrong, naming the buffer and the index.
+
+// That the guards are whole, and the inputs unchanged.
+void verify_unharmed(Device& device, const Scope& scope);
+// That the results are as expected. Returns the largest error, as a share of what is allowed. `poison` is what the
+// outputs held before, if they were poisoned.
+double verify_expectations(Device& device, const Scope& scope, std::optional<Poison> poison);
+// The same, from what `comparisons_of` found in launches whose results are gone, so that its message says less.
+double judge_differences(const Scope& scope, const std::vector<Difference>& differences);
+std::vector<Comparison> comparisons_of(const Scope& scope);
+void run_own_checks(Device& device, const Scope& scope, const ws_launch& launch);
+
+double run_probe(Device& device, const Probe& probe, const ws_launch& launch);
+
+}  // namespace warpsweep

@@ -1,0 +1,66 @@
+// Runs cases on a device, in this process. It keeps the last problem's buffers for the next case.
+#pragma once
+
+#include <memory>
+#include <set>
+
+#include "measure/exercise.hpp"
+#include "worker/programs.hpp"
+
+namespace warpsweep {
+
+// Told when a problem's set-up starts (true), and when it has ended well (false).
+using SetupListener = std::function<void(bool setting_up)>;
+
+class Bench {
+ public:
+  Bench(Device& device, Run run, SetupListener listener);
+  Bench(const Bench&) = delete;
+  Bench& operator=(const Bench&) = delete;
+
+  // False if earlier cases have left something in this process that could reach this one: leaked memory,
+  // __device__ variables that could not be put back, or what a failed capture of a graph has left. Only a bench that
+  // `is_alone` on its device can tell a leak.
+  bool is_fit_for(const Case& which, bool is_alone);
+  // After a `failed` outcome the device may be beyond use. Throws a UserError if the plugin cannot run here at all.
+  Outcome run(const Case& which, Purpose purpose, double drop_time = HUGE_VAL);
+  Outcome run(const Case& which, const Turn& turn);
+
+ private:
+  struct OpenProblem {
+    Problem problem;
+    const ws_benchmark* table;
+    Undo settings, folder;
+    Scope scope;
+    std::unique_ptr<void, void (*)(void*)> instance;  // The plugin's own object.
+    int64_t memory_used = 0;                          // Once it was set up.
+  };
+  // What outlasts a problem's buffers, which are made again after a wrong case, and for each build of a plugin.
+  struct ProblemMemory {
+    Problem problem;
+    std::optional<Answers> answers{};
+    std::set<std::string> variants_run{};
+  };
+  using CaseAction = std::function<void(const ReadyCase&)>;
+
+  Outcome attempt(const Case& which, const std::function<void(const ReadyCase&, Outcome&)>& action);
+  [[nodiscard]] bool is_open_for(const BoundCase& bound) const;
+  void set_up(const BoundCase& bound);
+  void open_problem(const BoundCase& bound);
+  void take_answers_from(const Case& reference);
+  // `open` sets the problem up, once it is known that the variant takes the block.
+  Shape shape_of(const BoundCase& bound, const Action& open, Outcome& outcome);
+  void while_prepared(const BoundCase& bound, const Shape& shape, const CaseAction& action);
+
+  Device* device_;
+  Run run_;
+  SetupListener listener_;
+  Launcher launcher_;
+  Programs programs_;
+  std::unique_ptr<OpenProblem> open_;
+  ProblemMemory memory_;
+  int64_t memory_used_at_start_;
+  bool is_spoiled_ = false;
+};
+
+}  // namespace warpsweep

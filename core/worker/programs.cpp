@@ -1,0 +1,39 @@
+#include "worker/programs.hpp"
+
+#include "model/text.hpp"
+
+namespace warpsweep {
+
+BoundCase Programs::bind(const Case& which) {
+  const Described* described = recipes_.described(*which.problem);
+  if (described == nullptr) return library_for(which).bind(which);
+  std::unique_ptr<DescribedProgram>& program = described_[described];
+  if (!program) {
+    const ArrayReader read_array = [this](const std::string& name) { return run_->array_named(name); };
+    program.reset(new DescribedProgram{{described, device_, &builder(), read_array}});
+  }
+  return {program->table, described->benchmark, which};
+}
+
+bool Programs::holds_too_many() const {
+  constexpr size_t most_built_plugins = 32;
+  return libraries_.size() >= run_->manifest().plugins.size() + most_built_plugins;
+}
+
+const Library& Programs::library_for(const Case& which) {
+  const Plugin& plugin = *run_->offer_for(*which.problem).plugin;
+  if (!plugin.source) {
+    if (!libraries_.contains(plugin.file)) libraries_.try_emplace(plugin.file, run_->unchanged_file_of(plugin));
+    return libraries_.at(plugin.file);
+  }
+  const NeededBuild needed = recipes_.needed_by(which, architecture_of(device_->info())).front();
+  const std::string key = to_hex(builder().key_of(needed.recipe));
+  if (!libraries_.contains(key)) {
+    const Build build = builder().get(needed.recipe);
+    if (build.status != Status::ok) throw CaseEnded(build.status, shown_message(build, needed.recipe));
+    libraries_.emplace(key, Library::from_bytes(build.binary, device_->info().kind));
+  }
+  return libraries_.at(key);
+}
+
+}  // namespace warpsweep

@@ -1,0 +1,205 @@
+#include "worker/worker.hpp"
+
+#include <fmt/format.h>
+
+#include <charconv>
+#include <cstdio>
+#include <thread>
+#include <utility>
+
+#include "emulator/emulator_device.hpp"
+#include "gpu/cuda_device.hpp"
+#include "model/json.hpp"
+#include "model/text.hpp"
+#include "system/host.hpp"
+#include "system/signals.hpp"
+#include "worker/benches.hpp"
+
+namespace warpsweep {
+namespace {
+
+// To the child.
+constexpr char open_run = 'r';
+constexpr char open_run_with_counters = 'h';
+constexpr char run_case = 'c';
+constexpr char next_case_takes_turn = 't';
+constexpr char next_case_drops_at = 'l';
+// From the child.
+constexpr char device_ready = 'd';
+constexpr char setup_began = 's';
+constexpr char setup_ended = 'e';
+constexpr char case_ended = 'o';
+constexpr char needs_new_process = 'n';
+constexpr char cannot_go_on = 'x';
+
+constexpr double longest_device_start = 120;
+
+void serve_cases(Channel& supervisor, const DeviceChoice& choice) {
+  std::unique_ptr<Device> device;
+  std::optional<Benches> benches;
+  std::optional<Turn> turn;
+  double drop_time = HUGE_VAL;
+  bool is_used = false;
+  const Purpose purpose = choice.is_profiled ? Purpose::profile : Purpose::measure;
+  try {
+    device = open_device(choice);
+    supervisor.send({device_ready, to_json_text(device->info())});
+    benches.emplace(*device, [&](bool began) { supervisor.send({began ? setup_began : setup_ended, ""}); });
+    while (const std::optional<Message> request = supervisor.receive()) {
+      if (request->tag == next_case_takes_turn) {
+        turn = from_json_text<Turn>(request->body);
+        continue;
+      }
+      if (request->tag == next_case_drops_at) {
+        std::from_chars(request->body.data(), request->body.data() + request->body.size(), drop_time);
+        continue;
+      }
+      if (request->tag != run_case) {
+        benches->turn_to(request->body, request->tag == open_run_with_counters);
+        continue;
+      }
+      const auto which = from_json_text<Case>(request->body);
+      const bool was_used = std::exchange(is_used, true);
+      if (was_used && (!benches->is_fit_for(which) || benches->has_slowed_graphs()))
+        return supervisor.send({needs_new_process, ""});
+      const Outcome outcome = turn ? benches->current().run(which, *turn)
+                                   : benches->current().run(which, purpose, std::exchange(drop_time, HUGE_VAL));
+      turn.reset();
+      // In a new process, slower graphs can only be the variant's own doing.
+      if (was_used && outcome.is_timed_in_graph() && benches->has_slowed_graphs())
+        return supervisor.send({needs_new_process, ""});
+      std::fflush(stdout);  // What the plugin printed; this process ends by being killed.
+      supervisor.send({case_ended, to_hex(which.id) + to_json_text(outcome)});
+    }
+  } catch (const std::exception& error) {
+    supervisor.send({cannot_go_on, error.what()});
+  }
+}
+
+}  // namespace
+
+Worker::Worker(DeviceChoice choice) : choice_(choice) { start(); }
+
+void Worker::start() {
+  has_greeted_ = false;
+  cases_begun_ = 0;
+  open_folder_.clear();
+  waited_ = 0;
+  child_.emplace([&](Channel& supervisor) { serve_cases(supervisor, choice_); });
+}
+
+void Worker::take_greeting(const std::optional<Message>& message) {
+  if (!message) throw NoDevice("the process that was starting the device " + child_->stop().text);
+  if (message->tag == cannot_go_on) throw NoDevice(message->body);
+  device_ = from_json_text<DeviceInfo>(message->body);
+  has_greeted_ = true;
+}
+
+std::optional<Answer> Worker::wait_briefly() {
+  return poll(channel().ready(tick_interval) ? 0 : std::chrono::duration<double>(tick_interval).count());
+}
+
+const DeviceInfo& Worker::device() {
+  while (!device_) wait_briefly();
+  return *device_;
+}
+
+void Worker::begin(const Run& run, const Case& which, double drop_time, std::optional<Turn> turn) {
+  const Measure& measure = run.manifest().measure;
+  // The path is absolute, since a plugin may change the current folder as it loads.
+  opening_ = {measure.counters ? open_run_with_counters : open_run, canonical(run.folder()).string()};
+  which_ = which;
+  turn_ = turn;
+  drop_time_ = drop_time;
+  // A profile takes about ten launches, and the one that counts instructions is many times slower.
+  constexpr double profiling_allowance = 10;
+  timeout_ = measure.timeout * (choice_.is_profiled ? profiling_allowance : 1);
+  send_case();
+}
+
+Outcome Worker::outcome_of(const Run& run, const Case& which, std::optional<Turn> turn) {
+  begin(run, which, HUGE_VAL, turn);
+  while (true) {
+    if (std::optional<Answer> answer = wait_briefly()) return std::move(answer->outcome);
+  }
+}
+
+void Worker::send_case() {
+  if (!child_) start();
+  ++cases_begun_;
+  if (std::exchange(open_folder_, opening_.body) != opening_.body) channel().send(opening_);
+  if (turn_) channel().send({next_case_takes_turn, to_json_text(*turn_)});
+  if (drop_time_ < HUGE_VAL) channel().send({next_case_drops_at, fmt::to_string(drop_time_)});
+  channel().send({run_case, to_json_text(which_)});
+  waited_ = 0;
+  is_setting_up_ = false;
+}
+
+void Worker::send_case_to_new_process() {
+  child_.reset();
+  send_case();
+}
+
+std::optional<Answer> Worker::poll(double seconds) {
+  stop_if_asked();
+  waited_ += seconds;
+  if (!channel().ready({})) {
+    if (!has_greeted_ && waited_ > longest_device_start) throw NoDevice("the device did not start within two minutes");
+    if (!has_greeted_ || waited_ < timeout_) return {};
+    return finish({.status = Status::timeout,
+                   .message = fmt::format("still running after {:g} s, the limit in measure.timeout", timeout_)});
+  }
+  waited_ = 0;
+  const std::optional<Message> message = channel().receive();
+  if (!has_greeted_) {
+    take_greeting(message);
+  } else if (!message) {
+    const ProcessEnd end = child_->stop();
+    // A scheduler kills a job's processes one by one. If this one is next, the case must have no record.
+    if (end.was_killed) std::this_thread::sleep_for(std::chrono::seconds(1));
+    stop_if_asked();
+    return finish({.status = Status::failed, .message = "the process " + end.text});
+  } else if (message->tag == cannot_go_on) {
+    throw UserError(message->body);
+  } else if (message->tag == case_ended) {
+    const std::string id = to_hex(which_.id);
+    if (message->body.starts_with(id)) return finish(from_json_text<Outcome>(message->body.substr(id.size())));
+    return finish({.status = Status::failed, .message = "the process answered for another case"});
+  } else if (message->tag == needs_new_process) {
+    send_case_to_new_process();
+  } else {
+    is_setting_up_ = message->tag == setup_began;
+  }
+  return {};
+}
+
+std::optional<Answer> Worker::finish(Outcome outcome) {
+  if (cases_begun_ > 1 && outcome.cause == EndCause::out_of_memory) {
+    send_case_to_new_process();  // The earlier cases may have leaked it.
+    return {};
+  }
+  if (is_setting_up_) outcome.message = "in setup: " + outcome.message;
+  // An illegal access poisons the context, and a hung kernel cannot be cancelled: only a new process recovers.
+  if (outcome.status == Status::failed || outcome.status == Status::timeout) child_.reset();
+  return Answer{std::move(outcome), is_setting_up_};
+}
+
+int count_gpus_in_child() {
+  Child child([](Channel& parent) {
+    try {
+      parent.send({device_ready, std::to_string(count_gpus())});
+    } catch (const std::exception& error) {
+      parent.send({cannot_go_on, error.what()});
+    }
+  });
+  const std::chrono::seconds patience(static_cast<int>(longest_device_start));
+  const std::optional<Message> answer = child.channel().ready(patience) ? child.channel().receive() : std::nullopt;
+  if (!answer || answer->tag == cannot_go_on) throw NoDevice(answer ? answer->body : "the GPUs could not be counted");
+  return std::stoi(answer->body);
+}
+
+std::unique_ptr<Device> open_device(const DeviceChoice& choice) {
+  return choice.kind == DeviceKind::emulator ? open_emulator() : open_cuda_device(choice);
+}
+
+}  // namespace warpsweep

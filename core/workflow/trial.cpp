@@ -1,0 +1,125 @@
+#include "workflow/trial.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "build/builder.hpp"
+#include "build/source.hpp"
+#include "described/call_code.hpp"
+#include "described/rehearsal.hpp"
+#include "verify/shape.hpp"
+#include "worker/recipes.hpp"
+
+namespace warpsweep {
+namespace {
+
+constexpr size_t most_tries = 8;
+
+struct Trial {
+  Outcome outcome;
+  bool is_in_source = false;  // The variant's own build failed, and not through the spec's call.
+};
+
+// For each variant, a few of its cases from all over the sweep, starting with its first.
+std::vector<std::vector<Case>> cases_to_try(const Plan& plan) {
+  std::map<std::pair<std::string, std::string>, std::vector<const Case*>> by_variant;
+  for (const Case& which : plan.cases) {
+    if (find_benchmark(plan.plugins, which.problem->benchmark).plugin->source && !is_beyond_every_gpu(which))
+      by_variant[{which.problem->benchmark, which.variant}].push_back(&which);
+  }
+  std::vector<std::vector<Case>> all;
+  for (const auto& [names, cases] : by_variant) {
+    const size_t count = std::min(cases.size(), most_tries);
+    std::vector<Case>& chosen = all.emplace_back();
+    for (size_t i = 0; i < count; ++i)
+      chosen.push_back(*cases[i * (cases.size() - 1) / std::max<size_t>(count - 1, 1)]);
+  }
+  return all;
+}
+
+class TrialBuilder {
+ public:
+  TrialBuilder(const Spec& spec, const Plan& plan, DeviceKind kind, const DeviceInfo* gpu)
+      : recipes_(spec, plan.plugins, plan.data), plan_(&plan), kind_(kind), gpu_(gpu) {}
+
+  // All at once.
+  std::vector<Trial> try_each(const std::vector<Case>& cases) {
+    std::vector<std::vector<NeededBuild>> needs;
+    std::vector<Recipe> all;
+    std::vector<Trial> trials(cases.size());
+    for (size_t i = 0; i < cases.size(); ++i) {
+      std::vector<NeededBuild>& needed = needs.emplace_back();
+      note_mistake(trials[i], [&] { needed = recipes_.needed_by(cases[i], architecture_for(cases[i])); });
+      for (const NeededBuild& one : needed) all.push_back(one.recipe);
+    }
+    const std::vector<Build> builds = pool_.build_all(all);
+    const Build* next = builds.data();
+    for (size_t i = 0; i < cases.size(); ++i) {
+      for (const NeededBuild& needed : needs[i]) judge(needed, *next++, trials[i]);
+    }
+    return trials;
+  }
+
+ private:
+  template <class Body>
+  static void note_mistake(Trial& trial, const Body& body) {
+    try {
+      body();
+    } catch (const UserError& error) {
+      trial = {{.status = Status::failed, .message = error.what()}};
+    }
+  }
+
+  [[nodiscard]] std::string architecture_for(const Case& which) const {
+    const Plugin& plugin = *find_benchmark(plan_->plugins, which.problem->benchmark).plugin;
+    if (kind_ == DeviceKind::emulator) return "";
+    return gpu_ != nullptr ? architecture_of(*gpu_) : assumed_architecture(plugin.source.value_or(Source{}));
+  }
+
+  void judge(const NeededBuild& needed, const Build& build, Trial& trial) const {
+    if (trial.outcome.status != Status::ok) return;
+    if (build.status != Status::ok) {
+      trial = {recipes_.outcome_of(needed, build),
+               needed.part == NeededBuild::Part::variant && error_in_generated(build).empty()};
+    } else if (const Described* described = recipes_.described(*needed.which.problem);
+               described != nullptr && needed.expected == nullptr) {
+      note_mistake(trial, [&] { rehearse(*described, needed.which, build.binary, gpu_); });
+    }
+  }
+
+  Recipes recipes_;
+  const Plan* plan_;
+  DeviceKind kind_;
+  const DeviceInfo* gpu_;
+  BuildPool pool_;
+};
+
+bool has_built(const Trial& trial) { return trial.outcome.status == Status::ok; }
+
+}  // namespace
+
+void try_building(const Spec& spec, const Plan& plan, DeviceKind kind, const DeviceInfo* gpu, Unbuildable unbuildable) {
+  const std::vector<std::vector<Case>> variants = cases_to_try(plan);
+  if (variants.empty()) return;
+  TrialBuilder builder(spec, plan, kind, gpu);
+  std::vector<Case> firsts;
+  firsts.reserve(variants.size());
+  for (const std::vector<Case>& cases : variants) firsts.push_back(cases.front());
+  const std::vector<Trial> first_trials = builder.try_each(firsts);
+
+  for (size_t i = 0; i < variants.size(); ++i) {
+    if (has_built(first_trials[i])) continue;
+    const std::vector<Trial> trials = builder.try_each(variants[i]);
+    if (std::ranges::any_of(trials, has_built)) continue;
+    const auto worst = std::ranges::max_element(trials, {}, [](const Trial& one) { return one.outcome.status; });
+    const Case& which = variants[i][static_cast<size_t>(worst - trials.begin())];
+    const std::string text = fmt::format("{}\n  in {}", worst->outcome.message, full_label(which));
+    const bool may_go_on = unbuildable == Unbuildable::is_left_to_the_run && worst->is_in_source &&
+                           std::ranges::any_of(first_trials, has_built);
+    if (worst->outcome.status == Status::failed && !may_go_on) throw LocatedError(text);
+    notice(fmt::format("no configuration of `{}` that was tried could be built: {}", which.variant, text));
+  }
+}
+
+}  // namespace warpsweep
