@@ -1,1 +1,2 @@
 warpsweep_add_part(PUBLIC warpsweep_cluster warpsweep_results warpsweep_schedule)
+target_compile_definitions(warpsweep_workflow PUBLIC WARPSWEEP_VERSION="${PROJECT_VERSION}")

@@ -3,14 +3,14 @@
 #include <iostream>
 #include <set>
 
-#include "devices.hpp"
 #include "model/json.hpp"
 #include "model/text.hpp"
-#include "planning.hpp"
 #include "report/text/layout.hpp"
 #include "shared.hpp"
 #include "system/host.hpp"
 #include "verify/shape.hpp"
+#include "workflow/devices.hpp"
+#include "workflow/planning.hpp"
 
 namespace warpsweep::cli {
 namespace {
@@ -105,17 +105,18 @@ void warn_of_sides_in_a_list(const Axis& axis) {
 int check(const Arguments& arguments) {
   const std::string format = arguments.choice("format", {"table", "jsonl"});
   const DeviceKind device_kind = chosen_devices(arguments).kind.value_or(DeviceKind::cuda);
-  const Spec spec = load_spec(arguments.operands.front(), arguments.all("set"));
+  const PlanRequest request = plan_request(arguments);
+  const Spec spec = request.load_spec();
   if (spec.search && format == "jsonl")
     throw UserError("a search chooses its cases as it goes, so there are none to list");
-  const Plan plan = plan_for(spec, arguments, device_kind, Unbuildable::is_an_error);
+  const Plan plan = plan_for(spec, request, device_kind, Unbuildable::is_an_error);
   if (!has_cases(plan)) return exit_bad_result;
   warn_of_unplanned(spec, plan);
   warn_of_large_blocks(plan);
   for (const Sweep& sweep : spec.sweeps) std::ranges::for_each(sweep.axes, warn_of_sides_in_a_list);
   std::ranges::for_each(spec.overrides, warn_of_sides_in_a_list);
   if (arguments.has("out")) {
-    const Run run = create_run(arguments.one("out"), spec, plan, arguments, device_kind);
+    const Run run = create_run(spec, plan, request, device_kind);
     notice(fmt::format("planned; start it with `{}`", command_text("run", run.folder())));
   }
   if (format == "jsonl") {

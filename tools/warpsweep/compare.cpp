@@ -3,14 +3,12 @@
 #include <charconv>
 #include <iostream>
 
-#include "devices.hpp"
 #include "model/text.hpp"
 #include "report/text/comparison_text.hpp"
-#include "results/live.hpp"
 #include "shared.hpp"
 #include "strict.hpp"
 #include "system/host.hpp"
-#include "system/signals.hpp"
+#include "workflow/live_comparison.hpp"
 
 namespace warpsweep::cli {
 namespace {
@@ -21,33 +19,6 @@ double threshold_of(const std::string& text) {
   if (error != std::errc{} || trimmed(end) != "%" || !(percent >= 0))
     throw UserError(fmt::format("--threshold does not take `{}`; write a percentage, such as 3%", text));
   return percent / 100;
-}
-
-// The device that the runs were made on no longer matters.
-void time_again(RunComparison& comparison, const Run& earlier, const Run& later, const Arguments& arguments) {
-  const Devices devices = devices_for(later, arguments);
-  if (devices.ordinals.size() != 1) throw UserError("--live takes one GPU");
-  const DeferredStop deferred;
-  Worker worker({DeviceKind::cuda, devices.ordinals.front(), devices.timer});
-  std::vector<Match*> timed;
-  for (Match& match : comparison.matches) {
-    if (match.ratio) timed.push_back(&match);
-  }
-  // In the plan's order, so that each problem is set up once.
-  std::ranges::sort(timed, {}, [](const Match* match) { return match->after->position; });
-  notice(fmt::format("timing {} of each run in turns, on {}", counted(timed.size(), "case"), worker.device().name));
-  for (Match* match : timed) {
-    const Record before = match->before->read();
-    const Record after = match->after->read();
-    const std::vector records{&before, &after};
-    const std::vector<TurnTimes> times = take_turns(
-        records, live_limits(later.manifest().measure, comparison.threshold), [&](size_t side, const Turn& turn) {
-          return worker.outcome_of(side == 0 ? earlier : later, records[side]->which, turn);
-        });
-    judge_live(*match, times, comparison.threshold);
-  }
-  comparison.is_live = true;
-  comparison.sort_matches();
 }
 
 int compare(const Arguments& arguments) {
@@ -69,7 +40,7 @@ int compare(const Arguments& arguments) {
       throw UserError(fmt::format("--{} needs times, and {} ran on the emulator, which gives none", option, after.run));
   }
   RunComparison comparison = (arguments.has("best") ? compare_winners : compare_runs)(before, after, threshold);
-  if (arguments.has("live")) time_again(comparison, earlier, later, arguments);
+  if (arguments.has("live")) time_again(comparison, earlier, later, chosen_devices(arguments));
   for (const Results* results : {&before, &after}) {
     if (const Tally tally = results->tally(); !tally.is_finished())
       notice(fmt::format("{} is not finished: it lacks {}", results->run, tally.lack()));

@@ -1,60 +1,24 @@
 #include <iostream>
 #include <utility>
 
-#include "case_choice.hpp"
-#include "planning.hpp"
-#include "profiling.hpp"
 #include "report/text/explanation.hpp"
 #include "report/text/side_by_side.hpp"
-#include "results/tally.hpp"
-#include "schedule/list_scheduler.hpp"
-#include "schedule/search_scheduler.hpp"
-#include "schedule/supervisor.hpp"
 #include "shared.hpp"
 #include "store/index.hpp"
 #include "system/files.hpp"
+#include "workflow/case_choice.hpp"
+#include "workflow/profiling.hpp"
+#include "workflow/sweeping.hpp"
 
 namespace warpsweep::cli {
 namespace {
 
-// One case, or two that stand side by side.
-using Subject = std::vector<const Summary*>;
-
-std::vector<Subject> pairs_chosen(const Races& races, const CaseChoice& a, const CaseChoice& b) {
-  if (a.single() != nullptr && b.single() != nullptr) return {{a.single(), b.single()}};
-  std::vector<Subject> pairs;
-  for (const Race& race : races) {
-    if (a.in(race) != nullptr && b.in(race) != nullptr) pairs.push_back({a.in(race), b.in(race)});
-  }
-  if (pairs.empty()) throw UserError("no problem has both those cases; give two ids to set any two side by side");
-  return pairs;
-}
-
-// With no CASE, a GPU's run has too many to profile them all.
-std::vector<Subject> subjects_of(const Run& run, const RecordIndex& records, const std::vector<std::string>& operands) {
-  const Races races = rank(records, run.manifest());
-  if (operands.size() == 3) return pairs_chosen(races, {run, races, operands[1]}, {run, races, operands[2]});
-  std::vector<Subject> subjects;
-  if (operands.size() == 2) {
-    const CaseChoice choice(run, races, operands[1]);
-    for (const Race& race : races) {
-      if (const Summary* summary = choice.in(race)) subjects.push_back({summary});
-    }
-    return subjects;
-  }
-  if (run.manifest().device_kind == DeviceKind::cuda) {
-    for (const Summary* summary : leading_cases(races)) subjects.push_back({summary});
-  }
-  if (!subjects.empty()) return subjects;
-  for (const Summary& summary : records.summaries()) subjects.push_back({&summary});
-  return subjects;
-}
-
 int explain_stored(const Run& run, const Arguments& arguments) {
   if (arguments.has("set")) throw UserError("a run's plan is frozen, so --set goes only with a spec");
-  const Devices devices = devices_for(run, arguments);
+  const Devices devices = devices_for(run, chosen_devices(arguments));
   const std::shared_ptr<const RecordIndex> index = read_index(run);
-  const std::vector<Subject> subjects = subjects_of(run, *index, arguments.operands);
+  const std::vector<Subject> subjects =
+      subjects_of(run, *index, {arguments.operands.begin() + 1, arguments.operands.end()});
   if (subjects.empty()) notice("there is no record to explain yet");
   const KeptSources kept_sources = kept_sources_of(run);
   Tally tally;
@@ -87,15 +51,14 @@ int explain(const Arguments& arguments) {
     throw UserError("a case goes with a run's folder; narrow a spec with --set AXIS=VALUES");
   if (chosen_devices(arguments).kind == DeviceKind::cuda)
     throw UserError("a spec is explained on the emulator; for a GPU, `run` it and then explain the run's folder");
-  const DeviceChoice emulator{DeviceKind::emulator};
-  const Spec spec = load_spec(arguments.operands.front(), arguments.all("set"));
-  const Plan plan = plan_for(spec, arguments, emulator.kind, Unbuildable::is_left_to_the_run);
-  if (!has_cases(plan)) return exit_bad_result;
   const TemporaryFolder folder;
-  const Run run = create_run(folder.path(), spec, plan, arguments, emulator.kind);
-
+  PlanRequest request = plan_request(arguments);
+  request.out = folder.path();
+  const Devices emulator{DeviceKind::emulator};
   Workers workers;
-  workers.emplace_back(emulator);
+  const std::optional<Run> run = start_run(request, emulator, false, workers);
+  if (!run) return exit_bad_result;
+
   Tally tally;
   bool is_first = true;
   const auto finished = [&](const Record& record) {
@@ -104,14 +67,8 @@ int explain(const Arguments& arguments) {
     write_explanation(std::cout, record);
     if (!std::cout.flush()) fail_to("write", "the output");
   };
-  if (plan.search) {
-    SearchScheduler scheduler(run, *plan.search, {}, {});
-    scheduler.set_workers(models_of(workers));
-    supervise(run, scheduler, workers, {.finished = finished});
-  } else {
-    ListScheduler scheduler(run, pending_cases(run, {}), models_of(workers));
-    supervise(run, scheduler, workers, {.finished = finished});
-  }
+  work_through(*run, pending_cases(*run, {}), {}, emulator, workers,
+               [&](const Run&, const Scheduler&, Workers&) { return Observer{.finished = finished}; });
   return tally.is_well() ? exit_well : exit_bad_result;
 }
 

@@ -2,12 +2,12 @@
 
 #include <iostream>
 
-#include "devices.hpp"
 #include "model/text.hpp"
 #include "report/text/layout.hpp"
 #include "shared.hpp"
 #include "worker/bench.hpp"
 #include "worker/worker.hpp"
+#include "workflow/devices.hpp"
 
 namespace warpsweep::cli {
 namespace {
@@ -15,7 +15,7 @@ namespace {
 int replay(const Arguments& arguments) {
   const Run run = Run::open(arguments.operands[0]);
   Record record{.which = find_case(run, arguments.operands[1])};
-  const Devices devices = devices_for(run, arguments);
+  const Devices devices = devices_for(run, chosen_devices(arguments));
   if (devices.ordinals.size() != 1) throw UserError("`replay` takes one device");
   const std::unique_ptr<Device> device = open_device({*devices.kind, devices.ordinals.front(), std::nullopt});
   Bench bench(*device, run, [](bool /*setting_up*/) {});

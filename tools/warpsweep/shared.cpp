@@ -2,41 +2,12 @@
 
 #include <fmt/format.h>
 
-#include <set>
+#include <charconv>
 
 #include "model/text.hpp"
-#include "spec/search.hpp"
-#include "store/batches.hpp"
-#include "store/index.hpp"
-#include "system/files.hpp"
-#include "system/program.hpp"
+#include "system/host.hpp"
 
 namespace warpsweep::cli {
-namespace {
-
-bool was_edited(const std::filesystem::path& original, const SourceFile& kept) {
-  try {
-    return to_hex(hash_of(read_file(original))) != kept.hash;
-  } catch (const FileError&) {
-    return false;  // A run needs none of its originals.
-  }
-}
-
-// Whoever mends a kernel and then retries its run would otherwise think that the mend had failed.
-void tell_of_edited_sources(const Run& run) {
-  std::set<std::string> edited;
-  for (const Plugin& plugin : run.manifest().plugins) {
-    if (!plugin.source) continue;
-    for (const SourceFile& file : plugin.source->files) {
-      const std::filesystem::path original = std::filesystem::path(plugin.source->root) / file.path;
-      if (was_edited(original, file)) edited.insert(short_path(original));
-    }
-  }
-  for (const std::string& path : edited)
-    notice(path + " has changed, but this run uses its own earlier copy; run the spec again to try the change");
-}
-
-}  // namespace
 
 Option plugins_option() { return {"plugins", "DIR", "look here first for plugins", true}; }
 Option set_option() {
@@ -81,53 +52,31 @@ std::optional<Run> existing_run(const Arguments& arguments) {
   return run;
 }
 
-std::optional<Search> search_asked_for(const Run& run, const Arguments& arguments) {
-  std::optional<Search> search = run.manifest().search;
-  if (!search || !std::filesystem::is_directory(arguments.operands.front())) return search;
-  for (const std::string& assignment : arguments.all("set")) change_search_budget(*search, assignment);
-  return search;
+Option device_option() {
+  return {"device", "auto|emulator|all|N,...", "GPUs count from 0, and each gets a worker; auto is GPU 0"};
 }
 
-Case find_case(const Run& run, const std::string& prefix) {
-  std::optional<Case> found;
-  run.for_each_case([&](const Case& which, uint64_t /*position*/) {
-    if (!to_hex(which.id).starts_with(lower(prefix))) return;
-    if (found)
+Devices chosen_devices(const Arguments& arguments) {
+  const std::string given = arguments.one("device", "auto");
+  if (same_name(given, "auto")) return {};
+  if (same_name(given, "all")) return {DeviceKind::cuda, {}};
+  Devices devices{{}, {}};
+  for (const std::string& item : split(given, ",")) {
+    const std::string_view word = trimmed(item);
+    const DeviceKind kind = same_name(word, "emulator") ? DeviceKind::emulator : DeviceKind::cuda;
+    int& ordinal = devices.ordinals.emplace_back();
+    const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), ordinal);
+    const bool is_number = error == std::errc{} && end == word.data() + word.size() && ordinal >= 0;
+    if ((kind == DeviceKind::cuda && !is_number) || devices.kind.value_or(kind) != kind)
       throw UserError(
-          fmt::format("`{}` starts both {} and {}; give more of the id", prefix, to_hex(found->id), to_hex(which.id)));
-    found = which;
-  });
-  if (!found)
-    throw UserError(fmt::format("the run has no case `{}`; `{}` shows the ids", prefix,
-                                command_text("report", run.folder(), {"--all"})));
-  return *found;
+          fmt::format("--device does not take `{}`; write auto, emulator, all, or GPUs' numbers such as 0,1", given));
+    devices.kind = kind;
+  }
+  return devices;
 }
 
-KeptSources kept_sources_of(const Run& run) {
-  return [run](const Record& record) -> std::optional<Source> {
-    const std::vector<Plugin>& plugins = run.manifest().plugins;
-    const auto plugin = std::ranges::find(plugins, record.plugin_hash, &Plugin::hash);
-    if (plugin == plugins.end() || !plugin->source) return {};
-    try {
-      return run.source_of(*plugin);
-    } catch (const UserError&) {
-      return {};  // A run may be shared without its sources, and its results still stand.
-    }
-  };
-}
-
-Results read_results(const Run& run) {
-  Results results{run.folder().string(), run.manifest(), read_index(run), {}, read_overview(run), kept_sources_of(run)};
-  const bool is_search_open = results.search && results.search->open_problems > 0;
-  results.claims = judge_claims(run.manifest(), *results.records, is_search_open);
-  return results;
-}
-
-std::string command_text(const std::string& command, const std::filesystem::path& folder,
-                         const std::vector<std::string>& rest) {
-  std::vector<std::string> words{"warpsweep", command, folder.string()};
-  words.insert(words.end(), rest.begin(), rest.end());
-  return shell_line(words);
+PlanRequest plan_request(const Arguments& arguments) {
+  return {arguments.operands.front(), arguments.all("set"), plugin_paths(arguments), arguments.one("out")};
 }
 
 }  // namespace warpsweep::cli

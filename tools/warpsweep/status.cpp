@@ -2,7 +2,6 @@
 
 #include <iostream>
 
-#include "live_job.hpp"
 #include "model/text.hpp"
 #include "report/text/layout.hpp"
 #include "results/tally.hpp"
@@ -10,6 +9,7 @@
 #include "store/batches.hpp"
 #include "store/index.hpp"
 #include "store/submission.hpp"
+#include "workflow/live_job.hpp"
 
 namespace warpsweep::cli {
 namespace {

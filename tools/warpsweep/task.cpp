@@ -1,21 +1,14 @@
 #include <fmt/format.h>
 
 #include <charconv>
-#include <thread>
 
-#include "cluster/slurm.hpp"
-#include "model/text.hpp"
-#include "playoffs.hpp"
 #include "shared.hpp"
-#include "store/lock.hpp"
-#include "store/submission.hpp"
-#include "sweeping.hpp"
-#include "system/signals.hpp"
+#include "showing.hpp"
+#include "system/host.hpp"
+#include "workflow/slurm_task.hpp"
 
 namespace warpsweep::cli {
 namespace {
-
-constexpr uint64_t most_idle_starts = 3;
 
 uint64_t number_from(const std::string& text) {
   uint64_t number = 0;
@@ -24,70 +17,13 @@ uint64_t number_from(const std::string& text) {
   return number;
 }
 
-[[noreturn]] void requeue(const Submission& submission, uint64_t shard, uint64_t finished) {
-  if (finished == 0 && submission.note_idle_start(shard) >= most_idle_starts)
-    throw UserError(
-        "this task has met its wall limit three times with no case finished; submit the run again with a longer "
-        "--time");
-  stop_if_asked();  // Requeuing a task that has been cancelled would undo that.
-  notice(fmt::format("near the wall limit, after {}; back to the queue", counted(finished, "case")));
-  try {
-    slurm::requeue_this_task();
-  } catch (const UserError& error) {
-    stop_if_asked();  // Slurm's answer to a requeue may end scontrol itself.
-    throw UserError(fmt::format("{}\nThis task cannot requeue itself; once the job has ended, submit the run again.",
-                                error.what()));
-  }
-  throw Interrupted(SIGUSR1);
-}
-
-// `submit` may still hold it, or a job whose `submit` was killed. So may an earlier start of this task, on a node that
-// Slurm has given up on; that one may never let go, so a task that has been requeued waits only briefly.
-RunLock wait_for_lock(const Run& run, const PlanRange& range, const Submission& submission, uint64_t shard) {
-  constexpr int tries_before_notice = 25;
-  RunLock lock(run.folder());
-  for (int tries = 1;; ++tries) {
-    const std::optional<std::string> holder = lock.take(range, "task");
-    if (!holder) return lock;
-    if (tries == tries_before_notice) {
-      const bool is_requeued = !environment("SLURM_RESTART_COUNT").empty();
-      notice((is_requeued ? "going on without the lock, which is still held by " : "waiting for ") + *holder);
-      if (is_requeued) return lock;
-    }
-    std::this_thread::sleep_for(std::chrono::milliseconds(200));
-    stop_if_asked();
-    if (was_warned()) requeue(submission, shard, 0);
-  }
-}
-
-int work_as_task(const Arguments& arguments) {
-  listen_for_warning();
-  const DeferredStop deferred;
-  const uint64_t shard = number_from(environment("SLURM_ARRAY_TASK_ID"));
-  const Run run = Run::open(arguments.operands[0]);
-  const Submission submission(run.folder(), number_from(arguments.operands[1]));
-  notice(fmt::format("task {} starts on {} at {}", slurm_job(), host_name(), utc_now()));
-
-  const bool is_search = run.manifest().search.has_value();
-  const PendingCases all = is_search ? submission.pending_in_search() : submission.pending(shard);
-  const PlanRange range =
-      is_search ? PlanRange{shard, shard + 1} : PlanRange{all.front().position, all.back().position + 1};
-  const RunLock lock = wait_for_lock(run, range, submission, shard);
-  const Shard part =
-      is_search ? Shard{shard, std::max(number_from(environment("SLURM_ARRAY_TASK_COUNT")), shard + 1)} : Shard{};
-  Workers workers;
-  const Devices devices = devices_for(run, arguments);
-  const WorkDone done = work_through(run, still_open(run, all), part, devices, workers);
-  if (done.is_all)
-    is_search ? hold_playoffs_of_shared_search(run, devices, workers) : hold_playoffs(run, all, devices, workers);
-  workers.clear();
-  if (!done.is_all) requeue(submission, shard, done.cases);
-  return finish_shard(run, "task " + slurm_job(), is_search ? cases_of_shard(run, part) : all);
-}
-
 int task(const Arguments& arguments) {
   try {
-    return work_as_task(arguments);
+    const std::string tasks = environment("SLURM_ARRAY_TASK_COUNT");
+    const TaskRequest request{arguments.operands[0], number_from(arguments.operands[1]),
+                              number_from(environment("SLURM_ARRAY_TASK_ID")), tasks.empty() ? 0 : number_from(tasks),
+                              chosen_devices(arguments)};
+    return finish_shard("task " + slurm_job(), work_as_task(request, show_progress));
   } catch (const std::runtime_error&) {
     if (Run::is_at(arguments.operands[0])) throw;
     throw UserError(fmt::format(

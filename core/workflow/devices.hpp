@@ -1,10 +1,9 @@
-// The option --device.
+// The devices that a user asks for, and starting a worker on each.
 #pragma once
 
-#include "command.hpp"
 #include "schedule/supervisor.hpp"
 
-namespace warpsweep::cli {
+namespace warpsweep {
 
 struct Devices {
   std::optional<DeviceKind> kind;  // Empty for `auto`.
@@ -12,10 +11,8 @@ struct Devices {
   TimerKind timer = TimerKind::events;
 };
 
-Option device_option();
-Devices chosen_devices(const Arguments& arguments);
 // A run keeps to the kind of device that it was planned for.
-Devices devices_for(const Run& run, const Arguments& arguments);
+Devices devices_for(const Run& run, Devices asked);
 
 // With `all`, it counts the GPUs.
 std::vector<int> ordinals_of(const Devices& devices);
@@ -23,4 +20,4 @@ std::vector<int> ordinals_of(const Devices& devices);
 // The devices start in the background. `auto` is GPU 0.
 void start_workers(const Devices& devices, Workers& workers);
 
-}  // namespace warpsweep::cli
+}  // namespace warpsweep

@@ -1,17 +1,16 @@
-#include "planning.hpp"
+#include "workflow/planning.hpp"
 
 #include <fmt/format.h>
 
 #include "cluster/options.hpp"
 #include "model/text.hpp"
-#include "offers.hpp"
 #include "registry/search.hpp"
 #include "search/search_plan.hpp"
-#include "shared.hpp"
 #include "system/files.hpp"
 #include "system/host.hpp"
+#include "workflow/offers.hpp"
 
-namespace warpsweep::cli {
+namespace warpsweep {
 namespace {
 
 std::vector<std::string> texts_of(const std::vector<Text>& pieces) {
@@ -52,6 +51,34 @@ Measure measure_for(const Spec& spec, const Plan& plan, DeviceKind kind) {
   return measure;
 }
 
+Manifest manifest_for(const Spec& spec, const Plan& plan, const PlanRequest& request, DeviceKind kind, bool fell_back) {
+  return {.name = spec.name,
+          .description = spec.description,
+          .created = utc_now(),
+          .version = WARPSWEEP_VERSION,
+          .spec_file = spec.file,
+          .spec_text = spec.text,
+          .overrides = request.overrides,
+          .device_kind = kind,
+          .fell_back = fell_back,
+          .measure = measure_for(spec, plan, kind),
+          .baselines = texts_of(spec.baselines),
+          .claims = texts_of(spec.claims),
+          .sbatch_options = texts_of(spec.sbatch_options),
+          .plugins = plan.plugins,
+          .data = plan.data,
+          .search = plan.search};
+}
+
+// A job that was given no working GPU should fail, not fill a run with emulated cases.
+void fall_back_to_emulator(const NoDevice& error, Workers& workers) {
+  if (!slurm_job().empty())
+    throw NoDevice(std::string(error.what()) + "; ask Slurm for a GPU, or pass --device emulator");
+  notice(std::string(error.what()) + "; using the emulator, which verifies and counts but gives no times");
+  workers.clear();
+  start_workers({DeviceKind::emulator}, workers);
+}
+
 }  // namespace
 
 bool has_cases(const Plan& plan) {
@@ -59,9 +86,9 @@ bool has_cases(const Plan& plan) {
   return !plan.cases.empty();
 }
 
-Plan plan_for(Spec spec, const Arguments& arguments, DeviceKind kind, Unbuildable unbuildable, const DeviceInfo* gpu) {
+Plan plan_for(Spec spec, const PlanRequest& request, DeviceKind kind, Unbuildable unbuildable, const DeviceInfo* gpu) {
   for (const Text& option : spec.sbatch_options) require_open_option(option.text, option.where);
-  const Offers offers = gather_offers(spec, arguments, kind, gpu);
+  const Offers offers = gather_offers(spec, request.plugin_paths, kind, gpu);
   Plan plan =
       spec.search ? plan_search(spec, *spec.search, offers.plugins, kind) : make_plan(spec, offers.plugins, kind);
   if (plan.search && kind == DeviceKind::emulator && plan.search->objective.favours_speed()) {
@@ -81,27 +108,7 @@ Plan plan_for(Spec spec, const Arguments& arguments, DeviceKind kind, Unbuildabl
   return plan;
 }
 
-Manifest manifest_for(const Spec& spec, const Plan& plan, const Arguments& arguments, DeviceKind kind, bool fell_back) {
-  return {.name = spec.name,
-          .description = spec.description,
-          .created = utc_now(),
-          .version = WARPSWEEP_VERSION,
-          .spec_file = spec.file,
-          .spec_text = spec.text,
-          .overrides = arguments.all("set"),
-          .device_kind = kind,
-          .fell_back = fell_back,
-          .measure = measure_for(spec, plan, kind),
-          .baselines = texts_of(spec.baselines),
-          .claims = texts_of(spec.claims),
-          .sbatch_options = texts_of(spec.sbatch_options),
-          .plugins = plan.plugins,
-          .data = plan.data,
-          .search = plan.search};
-}
-
-Run create_run(const std::filesystem::path& folder, const Spec& spec, const Plan& plan, const Arguments& arguments,
-               DeviceKind kind, bool fell_back) {
+Run create_run(const Spec& spec, const Plan& plan, const PlanRequest& request, DeviceKind kind, bool fell_back) {
   for (const Plugin& plugin : plan.plugins) {
     if (plugin.source || kind_of_plugin(plugin.file) == kind) continue;
     throw UserError(fmt::format("there is no {}{} beside {}; {}", plugin.name, plugin_suffix(kind), plugin.file,
@@ -109,8 +116,28 @@ Run create_run(const std::filesystem::path& folder, const Spec& spec, const Plan
                                                          : "warpsweep_add_plugin builds one for the emulator"));
   }
   const std::deque<Case> none;
-  return Run::create(folder.empty() ? Run::claim_default_folder(spec.name) : folder,
-                     manifest_for(spec, plan, arguments, kind, fell_back), plan.search ? none : plan.cases);
+  return Run::create(request.out.empty() ? Run::claim_default_folder(spec.name) : request.out,
+                     manifest_for(spec, plan, request, kind, fell_back), plan.search ? none : plan.cases);
 }
 
-}  // namespace warpsweep::cli
+std::optional<Run> start_run(const PlanRequest& request, Devices devices, bool reads_counters, Workers& workers) {
+  Spec spec = request.load_spec();
+  spec.measure.counters |= reads_counters;
+  devices.timer = spec.measure.timer;
+  if (!request.out.empty()) Run::require_vacant(request.out);
+  start_workers(devices, workers);
+  try {
+    if (!devices.kind) workers.front().device();
+  } catch (const NoDevice& error) {
+    fall_back_to_emulator(error, workers);
+  }
+  const DeviceKind kind = devices.kind ? *devices.kind : workers.front().device().kind;
+  const bool builds_for_gpu = kind == DeviceKind::cuda && !(spec.descriptions.empty() && spec.plugin_sources.empty());
+  const Plan plan = plan_for(spec, request, kind, Unbuildable::is_left_to_the_run,
+                             builds_for_gpu ? &workers.front().device() : nullptr);
+  if (!has_cases(plan)) return {};
+  for (Worker& worker : workers) worker.device();
+  return create_run(spec, plan, request, kind, !devices.kind && kind == DeviceKind::emulator);
+}
+
+}  // namespace warpsweep

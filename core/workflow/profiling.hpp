@@ -1,10 +1,10 @@
 // Profiling a GPU run's cases, for `explain` and `run --explain`.
 #pragma once
 
-#include "devices.hpp"
 #include "results/results.hpp"
+#include "workflow/devices.hpp"
 
-namespace warpsweep::cli {
+namespace warpsweep {
 
 // Each problem's winner and baseline.
 std::vector<const Summary*> leading_cases(const Races& races);
@@ -17,4 +17,4 @@ bool add_profile(const Run& run, const Devices& devices, Record& record);
 // Stores those that the leading cases lack. Where that cannot be done, it gives a notice.
 void keep_profiles(const Run& run, const Results& results, const Devices& devices);
 
-}  // namespace warpsweep::cli
+}  // namespace warpsweep

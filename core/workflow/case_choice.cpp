@@ -1,11 +1,12 @@
-#include "case_choice.hpp"
+#include "workflow/case_choice.hpp"
 
 #include <fmt/format.h>
 
 #include "model/text.hpp"
-#include "shared.hpp"
+#include "workflow/profiling.hpp"
+#include "workflow/stored_runs.hpp"
 
-namespace warpsweep::cli {
+namespace warpsweep {
 namespace {
 
 // The `ok` cases come first, from the fastest.
@@ -23,7 +24,21 @@ bool starts_an_id(const Run& run, const std::string& word) {
   return starts;
 }
 
-}  // namespace
+// The start of one case's id; or else, for each problem, `best`, `baseline`, or a variant's name for its fastest case.
+class CaseChoice {
+ public:
+  // Throws a UserError if it chooses nothing.
+  CaseChoice(const Run& run, const Races& races, std::string word);
+
+  // Null if the race has no such case.
+  [[nodiscard]] const Summary* in(const Race& race) const;
+  // Null unless it was given by its id.
+  [[nodiscard]] const Summary* single() const { return single_; }
+
+ private:
+  std::string word_;
+  const Summary* single_ = nullptr;
+};
 
 CaseChoice::CaseChoice(const Run& run, const Races& races, std::string word) : word_(std::move(word)) {
   // A variant's name, such as `add`, may also be the start of an id.
@@ -51,4 +66,36 @@ const Summary* CaseChoice::in(const Race& race) const {
   return same_name(word_, "baseline") ? race.baseline : nullptr;
 }
 
-}  // namespace warpsweep::cli
+std::vector<Subject> pairs_chosen(const Races& races, const CaseChoice& a, const CaseChoice& b) {
+  if (a.single() != nullptr && b.single() != nullptr) return {{a.single(), b.single()}};
+  std::vector<Subject> pairs;
+  for (const Race& race : races) {
+    if (a.in(race) != nullptr && b.in(race) != nullptr) pairs.push_back({a.in(race), b.in(race)});
+  }
+  if (pairs.empty()) throw UserError("no problem has both those cases; give two ids to set any two side by side");
+  return pairs;
+}
+
+}  // namespace
+
+// With no CASE, a GPU's run has too many to profile them all.
+std::vector<Subject> subjects_of(const Run& run, const RecordIndex& records, const std::vector<std::string>& words) {
+  const Races races = rank(records, run.manifest());
+  if (words.size() == 2) return pairs_chosen(races, {run, races, words[0]}, {run, races, words[1]});
+  std::vector<Subject> subjects;
+  if (words.size() == 1) {
+    const CaseChoice choice(run, races, words[0]);
+    for (const Race& race : races) {
+      if (const Summary* summary = choice.in(race)) subjects.push_back({summary});
+    }
+    return subjects;
+  }
+  if (run.manifest().device_kind == DeviceKind::cuda) {
+    for (const Summary* summary : leading_cases(races)) subjects.push_back({summary});
+  }
+  if (!subjects.empty()) return subjects;
+  for (const Summary& summary : records.summaries()) subjects.push_back({&summary});
+  return subjects;
+}
+
+}  // namespace warpsweep

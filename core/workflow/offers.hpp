@@ -1,11 +1,10 @@
 // All that a spec may sweep: its described benchmarks, the plugins that it has built, and those that are found.
 #pragma once
 
-#include "command.hpp"
 #include "model/record.hpp"
 #include "spec/spec.hpp"
 
-namespace warpsweep::cli {
+namespace warpsweep {
 
 struct Offers {
   std::vector<Plugin> plugins;
@@ -13,6 +12,7 @@ struct Offers {
 };
 
 // In the spec's axes, each path that is a file parameter's value becomes that file's name in `data`. `gpu` may be null.
-Offers gather_offers(Spec& spec, const Arguments& arguments, DeviceKind kind, const DeviceInfo* gpu);
+Offers gather_offers(Spec& spec, const std::vector<std::filesystem::path>& plugin_paths, DeviceKind kind,
+                     const DeviceInfo* gpu);
 
-}  // namespace warpsweep::cli
+}  // namespace warpsweep

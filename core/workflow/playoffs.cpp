@@ -1,16 +1,16 @@
-#include "playoffs.hpp"
+#include "workflow/playoffs.hpp"
 
 #include <fmt/format.h>
 
 #include "model/text.hpp"
-#include "report/text/layout.hpp"
+#include "results/phrases.hpp"
 #include "results/playoff.hpp"
-#include "shared.hpp"
 #include "store/case_locks.hpp"
 #include "store/index.hpp"
 #include "system/signals.hpp"
+#include "workflow/stored_runs.hpp"
 
-namespace warpsweep::cli {
+namespace warpsweep {
 namespace {
 
 bool has_playoffs(const Run& run) {
@@ -141,4 +141,4 @@ void hold_playoffs_of_shared_search(const Run& run, const Devices& devices, Work
   if (locks.take_playoffs()) results_after_playoffs(run, devices, workers);
 }
 
-}  // namespace warpsweep::cli
+}  // namespace warpsweep

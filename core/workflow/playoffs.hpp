@@ -1,11 +1,11 @@
 // Holding the playoffs that a run's races still need.
 #pragma once
 
-#include "devices.hpp"
 #include "results/results.hpp"
 #include "store/pending.hpp"
+#include "workflow/devices.hpp"
 
-namespace warpsweep::cli {
+namespace warpsweep {
 
 // A playoff is held on a GPU of its race's model; both functions start the workers if there are none. One that cannot
 // be held gets a notice, and its race keeps the ties that its intervals give.
@@ -19,4 +19,4 @@ void hold_playoffs(const Run& run, const PendingCases& shard, const Devices& dev
 // For a finished search that several processes shared. The first to come here holds them all.
 void hold_playoffs_of_shared_search(const Run& run, const Devices& devices, Workers& workers);
 
-}  // namespace warpsweep::cli
+}  // namespace warpsweep

@@ -1,11 +1,11 @@
-#include "live_job.hpp"
+#include "workflow/live_job.hpp"
 
 #include <fmt/format.h>
 
 #include "model/text.hpp"
 #include "store/submission.hpp"
 
-namespace warpsweep::cli {
+namespace warpsweep {
 
 std::vector<slurm::LiveTask> live_tasks(const Run& run) {
   const std::optional<Submission> last = Submission::latest(run.folder());
@@ -34,4 +34,4 @@ RunLock lock_or_refuse(const Run& run, const PlanRange& range, const std::string
                               run.folder().string()));
 }
 
-}  // namespace warpsweep::cli
+}  // namespace warpsweep

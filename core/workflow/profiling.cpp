@@ -1,14 +1,14 @@
-#include "profiling.hpp"
+#include "workflow/profiling.hpp"
 
 #include <fmt/format.h>
 
 #include "model/text.hpp"
-#include "report/text/layout.hpp"
-#include "shared.hpp"
+#include "results/phrases.hpp"
 #include "store/records.hpp"
 #include "system/signals.hpp"
+#include "workflow/stored_runs.hpp"
 
-namespace warpsweep::cli {
+namespace warpsweep {
 namespace {
 
 bool needs_profile(const Record& record) {
@@ -75,4 +75,4 @@ void keep_profiles(const Run& run, const Results& results, const Devices& device
   writer.finish();
 }
 
-}  // namespace warpsweep::cli
+}  // namespace warpsweep

@@ -1,4 +1,4 @@
-#include "offers.hpp"
+#include "workflow/offers.hpp"
 
 #include <fmt/format.h>
 
@@ -13,10 +13,9 @@
 #include "plan/macros.hpp"
 #include "registry/library.hpp"
 #include "registry/search.hpp"
-#include "shared.hpp"
 #include "worker/recipes.hpp"
 
-namespace warpsweep::cli {
+namespace warpsweep {
 namespace {
 
 // Before the plugin is built its parameters are not known, so the axes of its sweeps stand for them.
@@ -147,7 +146,8 @@ bool is_swept(const Spec& spec, const Benchmark& benchmark) {
 
 }  // namespace
 
-Offers gather_offers(Spec& spec, const Arguments& arguments, DeviceKind kind, const DeviceInfo* gpu) {
+Offers gather_offers(Spec& spec, const std::vector<std::filesystem::path>& plugin_paths, DeviceKind kind,
+                     const DeviceInfo* gpu) {
   Offers offers;
   for (const Description& description : spec.descriptions) {
     if (is_swept(spec, {.name = description.name}))
@@ -157,7 +157,7 @@ Offers gather_offers(Spec& spec, const Arguments& arguments, DeviceKind kind, co
   const auto is_offered = [&](const Sweep& sweep) {
     return find_benchmark(offers.plugins, sweep.benchmark.text).plugin != nullptr;
   };
-  const std::vector<Place> places = plugin_places(plugin_paths(arguments), spec.plugins);
+  const std::vector<Place> places = plugin_places(plugin_paths, spec.plugins);
   if (!std::ranges::all_of(spec.sweeps, is_offered))
     std::ranges::move(find_plugins(places, kind), std::back_inserter(offers.plugins));
 
@@ -173,4 +173,4 @@ Offers gather_offers(Spec& spec, const Arguments& arguments, DeviceKind kind, co
   return offers;
 }
 
-}  // namespace warpsweep::cli
+}  // namespace warpsweep

@@ -1,0 +1,32 @@
+// From a spec to a new run folder.
+#pragma once
+
+#include "plan/plan.hpp"
+#include "store/run.hpp"
+#include "workflow/devices.hpp"
+#include "workflow/trial.hpp"
+
+namespace warpsweep {
+
+struct PlanRequest {
+  std::string spec_file;
+  std::vector<std::string> overrides;               // As --set gives them: "n=2^20".
+  std::vector<std::filesystem::path> plugin_paths;  // Searched before the spec's own.
+  std::filesystem::path out;                        // The new run's folder. Empty for results/NAME-TIME.
+
+  [[nodiscard]] Spec load_spec() const { return warpsweep::load_spec(spec_file, overrides); }
+};
+
+// Also builds one configuration of each variant that has a source, for the `gpu` if that is known.
+Plan plan_for(Spec spec, const PlanRequest& request, DeviceKind kind, Unbuildable unbuildable,
+              const DeviceInfo* gpu = nullptr);
+// Gives a notice if `where` has left nothing to run.
+bool has_cases(const Plan& plan);
+// `fell_back` is true if the run is for the emulator only because no GPU could be used.
+Run create_run(const Spec& spec, const Plan& plan, const PlanRequest& request, DeviceKind kind, bool fell_back = false);
+
+// Starts the workers, plans for their device and makes the run's folder. No folder is made unless the devices start.
+// Empty if the plan has no case.
+std::optional<Run> start_run(const PlanRequest& request, Devices devices, bool reads_counters, Workers& workers);
+
+}  // namespace warpsweep

@@ -1,0 +1,46 @@
+#include "workflow/sweeping.hpp"
+
+#include "schedule/list_scheduler.hpp"
+#include "schedule/search_scheduler.hpp"
+#include "system/signals.hpp"
+
+namespace warpsweep {
+
+WorkDone work_through(const Run& run, const PendingCases& pending, Shard shard, const Devices& devices,
+                      Workers& workers, const Watcher& watcher) {
+  std::optional<SearchScheduler> searcher;
+  if (const std::optional<Search>& search = run.manifest().search) searcher.emplace(run, *search, shard, pending);
+  if (searcher ? searcher->is_done() : pending.empty()) {
+    notice("no case is left to run");
+    return {};
+  }
+  if (workers.empty()) start_workers(devices, workers);
+  const auto work = [&](Scheduler& scheduler) {
+    const OutliveClosedPipes progress_may_go_unread;
+    const uint64_t finished = supervise(run, scheduler, workers, watcher(run, scheduler, workers));
+    return WorkDone{finished, scheduler.is_done()};
+  };
+  if (searcher) {
+    searcher->set_workers(models_of(workers));
+    return work(*searcher);
+  }
+  ListScheduler scheduler(run, pending, models_of(workers));
+  return work(scheduler);
+}
+
+PendingCases cases_of_shard(const Run& run, const Shard& shard) {
+  PendingCases all;
+  run.for_each_case([&](const Case& which, uint64_t position) {
+    if (run.manifest().search || shard.holds(position, run.manifest().case_count)) all.push_back({position, which.id});
+  });
+  return all;
+}
+
+Tally tally_of_shard(const Run& run, const PendingCases& pending) {
+  const AttemptStatuses statuses = statuses_of(run, pending);
+  Tally tally;
+  for (const PendingCase& item : pending) tally.add(statuses.at(item.id).status);
+  return tally;
+}
+
+}  // namespace warpsweep
