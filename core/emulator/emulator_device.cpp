@@ -16,7 +16,7 @@ class EmulatorDevice final : public Device {
   [[nodiscard]] int ordinal() const override { return 0; }
   double peak_link_bandwidth() override { return 0; }
 
-  Allocation allocate(MemoryKind /*space*/, uint64_t bytes) override { return engine_.allocate(bytes); }
+  Allocation allocate(MemoryKind /*space*/, uint64_t bytes) override { return emulator_.allocate(bytes); }
   void generate(const Region& region, uint64_t element_bytes, const Generator& generator) override {
     // The generator is the plugin's host code, which may not touch device memory.
     const Allocation staging = allocate_on_host(region.size + 1);
@@ -24,54 +24,54 @@ class EmulatorDevice final : public Device {
     copy(region, staging.get());
   }
   void fill(const Region& region, uint8_t byte) override {
-    const Undo lowered = engine_.guard().lower();
+    const Undo lowered = emulator_.guard().lower();
     std::memset(region.data, byte, region.size);
   }
   void copy(const Region& to, const std::byte* from) override {
-    const Undo lowered = engine_.guard().lower();
+    const Undo lowered = emulator_.guard().lower();
     std::memcpy(to.data, from, to.size);
   }
   void nudge(const Nudge& nudge) override {
-    const Undo lowered = engine_.guard().lower();
+    const Undo lowered = emulator_.guard().lower();
     nudge_on_host(nudge);
   }
   void read(void* to, const Region& from) override { copy({static_cast<std::byte*>(to), from.size}, from.data); }
   std::vector<Difference> compare(const std::vector<Comparison>& comparisons) override {
-    const Undo lowered = engine_.guard().lower();
+    const Undo lowered = emulator_.guard().lower();
     std::vector<Difference> differences(comparisons.size());
     std::ranges::transform(comparisons, differences.begin(), compare_on_host);
     return differences;
   }
 
   Undo keep_settings() override { return {}; }
-  MemoryUse memory_use() override { return {.used = static_cast<int64_t>(engine_.allocated_bytes())}; }
+  MemoryUse memory_use() override { return {.used = static_cast<int64_t>(emulator_.allocated_bytes())}; }
 
-  void run(const Action& action) override { engine_.run(action); }
+  void run(const Action& action) override { emulator_.run(action); }
   [[nodiscard]] Stream main_stream() const override { return handle_of(this); }
   Stream side_stream(uint32_t index) override { return handle_of(&side_streams_[index]); }
-  void order(Stream earlier, Stream later) override { engine_.history().order(earlier, later); }
+  void order(Stream earlier, Stream later) override { emulator_.history().order(earlier, later); }
 
   std::unique_ptr<LoadedKernel> load(const DeviceCode& code, const std::string& symbol) override {
-    return load_ptx_kernel(engine_, code, symbol);
+    return load_ptx_kernel(emulator_, code, symbol);
   }
 
   Metrics count(const std::vector<std::string>& /*further*/, const Action& /*action*/) override { return {}; }
   void set_profiling(bool /*on*/) override {}
   Timer* timer() override { return nullptr; }
-  Tracer* tracer() override { return &engine_; }
+  Tracer* tracer() override { return &emulator_; }
 
  private:
   // A stream is only an address that no other has.
   static Stream handle_of(const void* owned) { return static_cast<Stream>(const_cast<void*>(owned)); }
 
   std::map<uint32_t, char> side_streams_;
-  DeviceInfo info_{.kind = DeviceKind::emulator, .name = "the emulator", .sms = ptx::emulated_sms};
+  DeviceInfo info_{.kind = DeviceKind::emulator, .name = "the emulator", .sms = emulated_sms};
   // An H100's.
   DeviceLimits limits_{.block = {most_block_threads, most_block_threads, 64},
                        .grid = {2147483647, 65535, 65535},
                        .threads_per_block = most_block_threads,
                        .shared_bytes_per_block = most_shared_bytes};
-  Engine engine_;
+  Emulator emulator_;
 };
 
 }  // namespace

@@ -10,14 +10,14 @@ template <class Body>
 decltype(auto) skipping_what_it_lacks(const Body& body) {
   try {
     return body();
-  } catch (const ptx::Unsupported& what) {
-    throw CaseEnded(Status::skipped, ptx::lack_text(what.what()));
-  } catch (const ptx::SyntaxError& error) {
+  } catch (const Unsupported& what) {
+    throw CaseEnded(Status::skipped, lack_text(what.what()));
+  } catch (const SyntaxError& error) {
     throw CaseEnded(Status::skipped, std::string("the emulator cannot read the PTX, at its ") + error.what());
   }
 }
 
-ws_kernel facts_of(const ptx::Kernel& kernel, const ptx::PtxLaunch& launch) {
+ws_kernel facts_of(const Kernel& kernel, const PtxLaunch& launch) {
   const auto narrow = [](uint64_t side) { return static_cast<uint32_t>(side); };
   return {.size = sizeof(ws_kernel),
           .role = WS_SWEPT_KERNEL,
@@ -30,45 +30,45 @@ ws_kernel facts_of(const ptx::Kernel& kernel, const ptx::PtxLaunch& launch) {
 
 class PtxKernel final : public LoadedKernel {
  public:
-  PtxKernel(Engine& engine, const DeviceCode& code, const std::string& symbol)
-      : engine_(&engine), program_(code.ptx, code.ptx_file, engine.memory()), kernel_(&program_.kernel(symbol)) {}
-  ~PtxKernel() override { engine_->history().forget(); }
+  PtxKernel(Emulator& emulator, const DeviceCode& code, const std::string& symbol)
+      : emulator_(&emulator), loaded_(code.ptx, code.ptx_file, emulator.memory()), kernel_(&loaded_.kernel(symbol)) {}
+  ~PtxKernel() override { emulator_->history().forget(); }
 
-  std::optional<Region> variable(const std::string& symbol) override { return program_.variable(symbol); }
+  std::optional<Region> variable(const std::string& symbol) override { return loaded_.variable(symbol); }
   ws_kernel facts(const KernelLaunch& launch) override {
     return facts_of(*kernel_, {launch.grid, launch.block, launch.shared_bytes});
   }
   void require_groups_fit(const KernelLaunch& launch, uint64_t blocks_per_sm) override {
-    require_cooperative_grid_fits(launch, blocks_per_sm * ptx::emulated_sms);
+    require_cooperative_grid_fits(launch, blocks_per_sm * emulated_sms);
   }
 
   void queue(const KernelLaunch& launch, Stream stream) override {
     std::vector<const void*> arguments;
     arguments.reserve(launch.arguments.size());
     for (const uint64_t& value : launch.arguments) arguments.push_back(&value);
-    engine_->run(*kernel_,
-                 {launch.grid, launch.block, launch.shared_bytes, launch.is_cooperative, stream, arguments.data()});
+    emulator_->run(*kernel_,
+                   {launch.grid, launch.block, launch.shared_bytes, launch.is_cooperative, stream, arguments.data()});
   }
 
  private:
-  Engine* engine_;
-  ptx::Program program_;
-  ptx::Kernel* kernel_;
+  Emulator* emulator_;
+  LoadedModule loaded_;
+  Kernel* kernel_;
 };
 
-Engine& engine_of(void* self) { return *static_cast<Engine*>(self); }
+Emulator& emulator_of(void* self) { return *static_cast<Emulator*>(self); }
 
 template <class Body>
 ws_status serve_plugin(void* self, const Body& body) {
-  Engine& engine = engine_of(self);
-  return engine.keeping_failure([&] { skipping_what_it_lacks([&] { body(engine); }); }) ? WS_OK : WS_FAILED;
+  Emulator& emulator = emulator_of(self);
+  return emulator.keeping_failure([&] { skipping_what_it_lacks([&] { body(emulator); }); }) ? WS_OK : WS_FAILED;
 }
 
-ptx::Kernel& kernel_of(Engine& engine, const ws_ptx_launch& launch) {
-  return engine.program_of({launch.kernel.ptx, launch.kernel.ptx_bytes}).kernel(launch.kernel.name);
+Kernel& kernel_of(Emulator& emulator, const ws_ptx_launch& launch) {
+  return emulator.module_of({launch.kernel.ptx, launch.kernel.ptx_bytes}).kernel(launch.kernel.name);
 }
 
-ptx::PtxLaunch launch_of(const ws_ptx_launch& given) {
+PtxLaunch launch_of(const ws_ptx_launch& given) {
   return {{given.grid[0], given.grid[1], given.grid[2]},
           {given.block[0], given.block[1], given.block[2]},
           given.shared_bytes,
@@ -79,47 +79,46 @@ ptx::PtxLaunch launch_of(const ws_ptx_launch& given) {
 
 }  // namespace
 
-std::unique_ptr<LoadedKernel> load_ptx_kernel(Engine& engine, const DeviceCode& code, const std::string& symbol) {
+std::unique_ptr<LoadedKernel> load_ptx_kernel(Emulator& emulator, const DeviceCode& code, const std::string& symbol) {
   if (code.ptx.empty()) skip_as_gpu_only();
-  return skipping_what_it_lacks([&] { return std::make_unique<PtxKernel>(engine, code, symbol); });
+  return skipping_what_it_lacks([&] { return std::make_unique<PtxKernel>(emulator, code, symbol); });
 }
 
 void offer_ptx_services(ws_emulator& table) {
   table.launch_ptx = [](void* self, const ws_ptx_launch* launch) {
-    return serve_plugin(self, [&](Engine& engine) { engine.run(kernel_of(engine, *launch), launch_of(*launch)); });
+    return serve_plugin(self,
+                        [&](Emulator& emulator) { emulator.run(kernel_of(emulator, *launch), launch_of(*launch)); });
   };
   table.kernel_facts = [](void* self, const ws_ptx_launch* launch, ws_kernel* facts) {
-    return serve_plugin(self, [&](Engine& engine) {
-      const ws_kernel all = facts_of(kernel_of(engine, *launch), launch_of(*launch));
+    return serve_plugin(self, [&](Emulator& emulator) {
+      const ws_kernel all = facts_of(kernel_of(emulator, *launch), launch_of(*launch));
       std::memcpy(facts, &all, std::min<size_t>(facts->size, sizeof all));
     });
   };
   table.find_variable = [](void* self, const ws_ptx_symbol* symbol) {
     std::optional<Region> found;
-    serve_plugin(self, [&](Engine& engine) {
-      found = engine.program_of({symbol->ptx, symbol->ptx_bytes}).variable(symbol->name);
+    serve_plugin(self, [&](Emulator& emulator) {
+      found = emulator.module_of({symbol->ptx, symbol->ptx_bytes}).variable(symbol->name);
     });
     return found ? static_cast<void*>(found->data) : nullptr;
   };
   table.allocate_on_device = [](void* self, uint64_t bytes) {
-    return engine_of(self).allocate_for_plugin(bytes, MemoryKind::device);
+    return emulator_of(self).allocate_for_plugin(bytes, MemoryKind::device);
   };
   table.memory_space = [](void* self, const void* address) -> uint32_t {
-    const MemoryKind space = engine_of(self).memory().space_at(reinterpret_cast<uintptr_t>(address));
+    const MemoryKind space = emulator_of(self).memory().space_at(reinterpret_cast<uintptr_t>(address));
     return space == MemoryKind::device   ? WS_DEVICE_MEMORY
            : space == MemoryKind::pinned ? WS_PINNED_MEMORY
                                          : WS_PAGEABLE_MEMORY;
   };
   table.with_device_memory = [](void* self, void (*work)(void*), void* argument) {
-    const Undo lowered = engine_of(self).guard().lower();
+    const Undo lowered = emulator_of(self).guard().lower();
     work(argument);
   };
   table.order = [](void* self, const void* earlier, const void* later) {
-    engine_of(self).history().order(earlier, later);
+    emulator_of(self).history().order(earlier, later);
   };
-  table.refuse = [](void* self, const char* what) {
-    serve_plugin(self, [&](Engine&) { throw ptx::Unsupported(what); });
-  };
+  table.refuse = [](void* self, const char* what) { serve_plugin(self, [&](Emulator&) { throw Unsupported(what); }); };
 }
 
 }  // namespace warpsweep::emulator

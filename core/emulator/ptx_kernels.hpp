@@ -2,14 +2,14 @@
 // runtime.
 #pragma once
 
-#include "emulator/engine.hpp"
+#include "emulator/emulator.hpp"
 
 namespace warpsweep::emulator {
 
 // The engine must outlive it.
-std::unique_ptr<LoadedKernel> load_ptx_kernel(Engine& engine, const DeviceCode& code, const std::string& symbol);
+std::unique_ptr<LoadedKernel> load_ptx_kernel(Emulator& emulator, const DeviceCode& code, const std::string& symbol);
 
-// The table's `self` must be an Engine.
+// The table's `self` must be an Emulator.
 void offer_ptx_services(ws_emulator& table);
 
 }  // namespace warpsweep::emulator

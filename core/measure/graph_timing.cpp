@@ -19,7 +19,7 @@ class BufferCopies {
   // Under `warm` the launches share all but the inouts, which each must find fresh.
   explicit BufferCopies(const ReadyCase& ready) : device_(&ready.device) {
     constexpr uint64_t alignment = 512;
-    for (const Buffer* buffer : ready.scope.buffers()) {
+    for (const Buffer* buffer : ready.fixture.buffers()) {
       const bool is_shared = ready.measure.cache == Cache::warm && buffer->spec().role != BufferRole::inout;
       if (is_shared || buffer->spec().space != MemoryKind::device) continue;
       parts_.push_back({buffer, set_bytes_});

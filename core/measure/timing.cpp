@@ -22,7 +22,7 @@ bool would_disturb_l2(const ReadyCase& ready) {
   uint64_t touched = 2 * ready.carried.settled_bytes();
   uint64_t others = 0;
   for (const CarriedState::Blank& blank : ready.carried.blank_scratch()) touched += blank.region.size;
-  for (const Buffer* buffer : ready.scope.buffers()) {
+  for (const Buffer* buffer : ready.fixture.buffers()) {
     if (buffer->is_result()) {
       touched += 2 * buffer->region().size;  // With its reference.
     } else {
@@ -37,7 +37,7 @@ bool would_disturb_l2(const ReadyCase& ready) {
 // Only the host can poison and check pageable memory, and nothing flushes the host's caches.
 bool would_disturb_host_caches(const ReadyCase& ready) {
   constexpr uint64_t too_small_to_matter = 16 << 10;
-  return std::ranges::any_of(ready.scope.buffers(), [](const Buffer* buffer) {
+  return std::ranges::any_of(ready.fixture.buffers(), [](const Buffer* buffer) {
     return buffer->spec().role != BufferRole::input && buffer->spec().space == MemoryKind::pageable &&
            buffer->region().size > too_small_to_matter;
   });
@@ -90,11 +90,11 @@ bool CaseTimer::writes_results_from_host() {
 
 // Where the GPU can do it all, the host does not wait, and runs ahead as it does with no checks.
 void CaseTimer::check_each_launch(RoundRequest& request) {
-  const std::vector<Comparison> comparisons = comparisons_of(ready_->scope);
+  const std::vector<Comparison> comparisons = comparisons_of(ready_->fixture);
   MemoryKind farthest = MemoryKind::device;
   for (const Comparison& comparison : comparisons) farthest = std::max(farthest, comparison.actual.space);
   const auto can_queue_pinned = [this] { return gated_ && checker_->has_time_for(16) && !writes_results_from_host(); };
-  if (ready_->scope.checks().empty() &&
+  if (ready_->fixture.checks().empty() &&
       (farthest == MemoryKind::device || (farthest == MemoryKind::pinned && can_queue_pinned()))) {
     request.restore = [this] { checker_->queue_fresh_start(); };
     request.comparisons = comparisons;
@@ -115,7 +115,7 @@ Timing CaseTimer::take(const RoundRequest& request, double launch_seconds) {
 }
 
 void CaseTimer::add_metrics(Outcome& outcome, Timing timing) {
-  const ws_work work = ready_->scope.work();
+  const ws_work work = ready_->fixture.work();
   add_time_metrics(outcome, std::move(timing), work, ready_->measure.cache, ready_->device.info(),
                    work.path == WS_THROUGH_MEMORY ? 0 : ready_->device.peak_link_bandwidth());
 }
@@ -159,7 +159,7 @@ std::optional<std::string> CaseTimer::find_shortcut(double time) {
   const auto is_on_host = [](const Buffer* buffer) {
     return buffer->spec().space != MemoryKind::device && buffer->spec().role != BufferRole::input;
   };
-  if (std::ranges::any_of(ready_->scope.buffers(), is_on_host) || !checker_->has_time_for(2 * pairs + 1)) return {};
+  if (std::ranges::any_of(ready_->fixture.buffers(), is_on_host) || !checker_->has_time_for(2 * pairs + 1)) return {};
   const double other = time_once(ready_->measure.cache, !checks_each_).value_or(time);
   if (!(checks_each_ ? is_much_quicker(other, time) : is_much_quicker(time, other))) return {};
 

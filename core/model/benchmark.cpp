@@ -31,7 +31,7 @@ DeviceKind kind_of_plugin(std::string_view file) {
   return file.ends_with(plugin_suffix(DeviceKind::emulator)) ? DeviceKind::emulator : DeviceKind::cuda;
 }
 
-Offer find_benchmark(const std::vector<Plugin>& plugins, std::string_view name) {
+FoundBenchmark find_benchmark(const std::vector<Plugin>& plugins, std::string_view name) {
   for (const Plugin& plugin : plugins) {
     if (const Benchmark* benchmark = find_named(plugin.benchmarks, name)) return {&plugin, benchmark};
   }

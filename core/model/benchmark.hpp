@@ -83,13 +83,13 @@ struct Plugin {
 };
 
 // A benchmark, and the plugin that offers it.
-struct Offer {
+struct FoundBenchmark {
   const Plugin* plugin = nullptr;
   const Benchmark* benchmark = nullptr;
 };
 
 // The first of `plugins` to offer the benchmark. Both pointers are null if none does.
-Offer find_benchmark(const std::vector<Plugin>& plugins, std::string_view name);
+FoundBenchmark find_benchmark(const std::vector<Plugin>& plugins, std::string_view name);
 std::vector<std::string> benchmark_names(const std::vector<Plugin>& plugins);
 
 }  // namespace warpsweep

@@ -263,7 +263,7 @@ void fields(auto& io, Turn& turn) {
 }
 
 void fields(auto& io, PlayoffResult& result) {
-  io.field("records_hash", result.race);
+  io.field("records_hash", result.contest);
   io.field("finalists", result.finalists);
   io.field("turns", result.turns);
   io.field("ratio", result.ratio);

@@ -53,7 +53,7 @@ struct Manifest {
   DeviceKind device_kind = DeviceKind::cuda;
   bool fell_back = false;  // To the emulator, when a GPU would have been taken.
   Measure measure;
-  std::vector<std::string> baselines;  // A race takes the first of these variants that it has.
+  std::vector<std::string> baselines;  // A contest takes the first of these variants that it has.
   std::vector<std::string> claims;
   std::vector<std::string> sbatch_options;
   uint64_t case_count = 0;  // 0 for a search.

@@ -93,9 +93,9 @@ struct Outcome {
   [[nodiscard]] bool is_timed_in_graph() const { return metrics.contains(events_time_metric); }
 };
 
-// How a case did when its race's leaders were timed again in turns.
+// How a case did when its contest's leaders were timed again in turns.
 struct PlayoffResult {
-  std::string race;  // A hash of the race's timed records. Once they change, the playoff no longer decides it.
+  std::string contest;  // A hash of the contest's timed records. Once they change, the playoff no longer decides it.
   uint64_t finalists = 0, turns = 0;
   double ratio = 1;  // Of its time to the winner's.
   bool ranks_first = false;

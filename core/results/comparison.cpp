@@ -37,7 +37,7 @@ uint64_t key_of_case(const Case& which, const Manifest& /*own*/, const Manifest&
   return hash_of(lower(canonical_text(with_defaults(which, other))));
 }
 
-uint64_t key_of_race(const Case& which, const Manifest& own, const Manifest& other) {
+uint64_t key_of_contest(const Case& which, const Manifest& own, const Manifest& other) {
   const Benchmark* benchmark = find_benchmark(own.plugins, which.problem->benchmark).benchmark;
   return problem_hash(benchmark != nullptr ? benchmark->task : which.problem->benchmark,
                       with_defaults(which, other).problem->params);
@@ -191,14 +191,14 @@ RunComparison compare_sides(const Side& before, const Side& after, MatchingKey k
 // Where no case is ok, the worst stands for them.
 Side winners_in(const Results& results) {
   std::vector<const Summary*> winners;
-  for (const Race& race : results.races()) {
-    if (race.models > 1) {
+  for (const Contest& contest : results.contests()) {
+    if (contest.models > 1) {
       throw UserError(fmt::format("in {}, {} was split across GPU models, so it has no one winner; leave out --best",
-                                  results.run, problem_label(race.problem())));
+                                  results.run, problem_label(contest.problem())));
     }
-    const auto worst = std::ranges::max_element(race.others, {}, &Summary::status);
-    if (race.best != nullptr || worst != race.others.end())
-      winners.push_back(race.best != nullptr ? race.best : *worst);
+    const auto worst = std::ranges::max_element(contest.others, {}, &Summary::status);
+    if (contest.best != nullptr || worst != contest.others.end())
+      winners.push_back(contest.best != nullptr ? contest.best : *worst);
   }
   std::ranges::sort(winners);
   return {results, std::move(winners)};
@@ -226,7 +226,7 @@ RunComparison compare_runs(const Results& before, const Results& after, double t
 
 RunComparison compare_winners(const Results& before, const Results& after, double threshold) {
   const Objective objective = shared_objective(before, after);
-  RunComparison comparison = compare_sides(winners_in(before), winners_in(after), key_of_race, threshold);
+  RunComparison comparison = compare_sides(winners_in(before), winners_in(after), key_of_contest, threshold);
   comparison.is_of_winners = true;
   comparison.objective = objective;
   if (after.search) set_open_searches_aside(comparison, *after.search);

@@ -53,12 +53,12 @@ std::vector<std::pair<std::string, AxisColumn>> axes_of(const std::vector<const 
 
 }  // namespace
 
-KnobTable knob_table(const Race& race, size_t most_cases) {
-  if (race.best == nullptr) return {};
-  KnobTable table{{race.best}, race.entries.size() / most_cases + 1, {}};
-  for (size_t i = 0; i < race.entries.size(); i += table.one_in) {
-    const auto& [summary, rank] = race.entries[i];
-    if (rank > 0 && summary != race.best) table.cases.push_back(summary);
+KnobTable knob_table(const Contest& contest, size_t most_cases) {
+  if (contest.best == nullptr) return {};
+  KnobTable table{{contest.best}, contest.entries.size() / most_cases + 1, {}};
+  for (size_t i = 0; i < contest.entries.size(); i += table.one_in) {
+    const auto& [summary, rank] = contest.entries[i];
+    if (rank > 0 && summary != contest.best) table.cases.push_back(summary);
   }
   table.axes = axes_of(table.cases);
   return table;

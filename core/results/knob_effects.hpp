@@ -1,4 +1,4 @@
-// Which of a race's knobs make a difference. The variant and the launch shape count as knobs here.
+// Which of a contest's knobs make a difference. The variant and the launch shape count as knobs here.
 #pragma once
 
 #include "results/ranking.hpp"
@@ -10,10 +10,10 @@ using AxisColumn = std::vector<std::optional<Value>>;
 
 struct KnobTable {
   std::vector<const Summary*> cases;  // The winner, and then other ranked cases in order. Empty with no winner.
-  size_t one_in = 1;                  // It holds one in so many of the race's cases.
+  size_t one_in = 1;                  // It holds one in so many of the contest's cases.
   std::vector<std::pair<std::string, AxisColumn>> axes;
 };
-KnobTable knob_table(const Race& race, size_t most_cases = 5000);
+KnobTable knob_table(const Contest& contest, size_t most_cases = 5000);
 
 struct AxisEffect {
   std::string name;

@@ -41,11 +41,11 @@ void add_samples(Record& record, const TurnTimes& times) {
 
 }  // namespace
 
-std::vector<const Summary*> choose_finalists(const Race& race) {
-  const Summary* leader = race.best;
+std::vector<const Summary*> choose_finalists(const Contest& contest) {
+  const Summary* leader = contest.best;
   std::vector<const Summary*> finalists;
-  if (leader == nullptr || race.finalists > 0 || !race.is_by_time) return finalists;
-  for (const auto& [summary, rank] : race.entries) {
+  if (leader == nullptr || contest.finalists > 0 || !contest.is_by_time) return finalists;
+  for (const auto& [summary, rank] : contest.entries) {
     const double slack = summary->labels->device_uuid != leader->labels->device_uuid ? slack_between_cards : 0;
     if (rank == 0 || !may_match(*summary, *leader, slack)) continue;
     if (summary->has_first_release_timing) return {};
@@ -69,10 +69,10 @@ TurnLimits playoff_limits(const Measure& measure) {
   return limits;
 }
 
-std::vector<Record> decide_playoff(const Race& race, const std::vector<const Record*>& finalists,
+std::vector<Record> decide_playoff(const Contest& contest, const std::vector<const Record*>& finalists,
                                    const std::vector<TurnTimes>& times, const DeviceInfo& device) {
   const TurnTimes& winner = times[quickest(times)];
-  const std::string hash = race.hash();
+  const std::string hash = contest.hash();
   std::vector<Record> records;
   for (size_t i = 0; i < finalists.size(); ++i) {
     Record& record = records.emplace_back(*finalists[i]);

@@ -17,14 +17,14 @@ bool competes(const Entry& entry) {
 }
 
 // Empty unless a playoff was held among just these records, and stored whole.
-std::vector<const Summary*> finalists_of(const Race& race) {
+std::vector<const Summary*> finalists_of(const Contest& contest) {
   std::vector<const Summary*> finalists;
   std::string hash;
   uint64_t expected = 0;
-  for (const Entry& entry : race.entries) {
+  for (const Entry& entry : contest.entries) {
     const PlayoffResult* result = entry.summary->playoff;
-    if (result != nullptr && hash.empty()) hash = race.hash();
-    if (result == nullptr || result->race != hash) continue;
+    if (result != nullptr && hash.empty()) hash = contest.hash();
+    if (result == nullptr || result->contest != hash) continue;
     finalists.push_back(entry.summary);
     expected = result->finalists;
   }
@@ -33,22 +33,22 @@ std::vector<const Summary*> finalists_of(const Race& race) {
 
 // A case that had no place in the playoff ties as it would with none, unless a quicker one lost there and
 // the clock does not excuse it.
-void order_by_time(Race& race) {
-  std::ranges::stable_sort(race.entries, {}, [](const Entry& entry) { return entry.summary->time.median; });
-  const std::vector<const Summary*> finalists = finalists_of(race);
-  race.finalists = finalists.size();
+void order_by_time(Contest& contest) {
+  std::ranges::stable_sort(contest.entries, {}, [](const Entry& entry) { return entry.summary->time.median; });
+  const std::vector<const Summary*> finalists = finalists_of(contest);
+  contest.finalists = finalists.size();
   const auto has_won = [](const Summary* finalist) { return finalist->playoff->ranks_first; };
-  if (const auto winner = std::ranges::find_if(finalists, has_won); winner != finalists.end()) race.best = *winner;
+  if (const auto winner = std::ranges::find_if(finalists, has_won); winner != finalists.end()) contest.best = *winner;
   float highest_clock = 0;
-  for (const Entry& entry : race.entries) highest_clock = std::max(highest_clock, entry.summary->sm_clock);
+  for (const Entry& entry : contest.entries) highest_clock = std::max(highest_clock, entry.summary->sm_clock);
   bool has_one_lost = false;
   size_t place = 0;
-  for (Entry& entry : race.entries) {
+  for (Entry& entry : contest.entries) {
     if (!competes(entry)) continue;
-    if (race.best == nullptr) race.best = entry.summary;
+    if (contest.best == nullptr) contest.best = entry.summary;
     const bool is_finalist = contains(finalists, entry.summary);
     const bool is_beaten = has_one_lost && entry.summary->sm_clock >= same_clock * highest_clock;
-    const bool is_first = is_finalist ? has_won(entry.summary) : !is_beaten && may_match(*entry.summary, *race.best);
+    const bool is_first = is_finalist ? has_won(entry.summary) : !is_beaten && may_match(*entry.summary, *contest.best);
     has_one_lost |= is_finalist && !is_first;
     entry.rank = is_first ? 1 : std::max<size_t>(place + 1, 2);
     ++place;
@@ -56,22 +56,22 @@ void order_by_time(Race& race) {
 }
 
 // With no interval to go by, only equal scores tie.
-void order_by_score(Race& race) {
-  std::ranges::stable_sort(race.entries, {}, [](const Entry& entry) { return entry.summary->score; });
+void order_by_score(Contest& contest) {
+  std::ranges::stable_sort(contest.entries, {}, [](const Entry& entry) { return entry.summary->score; });
   size_t place = 0;
-  for (Entry& entry : race.entries) {
+  for (Entry& entry : contest.entries) {
     if (entry.summary->labels->role == Role::yardstick || entry.summary->score == HUGE_VAL) continue;
-    if (race.best == nullptr) race.best = entry.summary;
+    if (contest.best == nullptr) contest.best = entry.summary;
     ++place;
-    entry.rank = entry.summary->score == race.best->score ? 1 : place;
+    entry.rank = entry.summary->score == contest.best->score ? 1 : place;
   }
 }
 
 // A rate gives the same order as the time if every case does the same work.
-bool is_decided_by_time(const Race& race, const Objective& objective) {
+bool is_decided_by_time(const Contest& contest, const Objective& objective) {
   if (objective.is_time() || !objective.favours_speed()) return objective.is_time();
   std::optional<double> first_work;
-  return std::ranges::all_of(race.entries, [&](const Entry& entry) {
+  return std::ranges::all_of(contest.entries, [&](const Entry& entry) {
     if (!competes(entry)) return true;
     const double work = entry.summary->score * entry.summary->time.median;
     if (!first_work) first_work = work;
@@ -96,20 +96,20 @@ const Summary* find_baseline(const std::vector<Entry>& entries, const std::vecto
   return nullptr;
 }
 
-Races gather_races(const RecordIndex& records) {
-  Races races;
+Contests gather_contests(const RecordIndex& records) {
+  Contests contests;
   std::unordered_map<uint64_t, size_t> positions;  // By problem and model.
   for (const Summary& summary : records.summaries()) {
     const uint64_t key = random_bits(summary.problem, hash_of(summary.labels->device));
-    const auto [found, is_new] = positions.try_emplace(key, races.size());
-    Race& race = is_new ? races.emplace_back() : races[found->second];
+    const auto [found, is_new] = positions.try_emplace(key, contests.size());
+    Contest& contest = is_new ? contests.emplace_back() : contests[found->second];
     if (summary.status == Status::ok) {
-      race.entries.push_back({&summary, 0});
+      contest.entries.push_back({&summary, 0});
     } else {
-      race.others.push_back(&summary);
+      contest.others.push_back(&summary);
     }
   }
-  return races;
+  return contests;
 }
 
 }  // namespace
@@ -130,16 +130,16 @@ std::vector<Row> read_rows(std::span<const Entry> entries) {
   return rows;
 }
 
-Problem Race::problem() const {
+Problem Contest::problem() const {
   const Record record = any_case().read();
   return {record.task, record.which.problem->params};
 }
 
-size_t Race::ties() const {
+size_t Contest::ties() const {
   return static_cast<size_t>(std::max<std::ptrdiff_t>(std::ranges::count(entries, 1, &Entry::rank) - 1, 0));
 }
 
-std::string Race::hash() const {
+std::string Contest::hash() const {
   uint64_t sum = 0;
   for (const Entry& entry : entries) {
     if (competes(entry)) sum += random_bits(entry.summary->id, static_cast<uint64_t>(entry.summary->attempt));
@@ -147,19 +147,19 @@ std::string Race::hash() const {
   return to_hex(sum);
 }
 
-Races rank(const RecordIndex& records, const Manifest& manifest) {
+Contests rank(const RecordIndex& records, const Manifest& manifest) {
   const Objective objective = manifest.objective();
-  Races races = gather_races(records);
+  Contests contests = gather_contests(records);
   std::unordered_map<uint64_t, size_t> models;
-  for (const Race& race : races) ++models[race.any_case().problem];
-  for (Race& race : races) {
-    race.is_by_time = is_decided_by_time(race, objective);
-    race.is_by_time ? order_by_time(race) : order_by_score(race);
-    race.models = models[race.any_case().problem];
-    race.cards = count_cards(race.entries);
-    race.baseline = find_baseline(race.entries, manifest.baselines);
+  for (const Contest& contest : contests) ++models[contest.any_case().problem];
+  for (Contest& contest : contests) {
+    contest.is_by_time = is_decided_by_time(contest, objective);
+    contest.is_by_time ? order_by_time(contest) : order_by_score(contest);
+    contest.models = models[contest.any_case().problem];
+    contest.cards = count_cards(contest.entries);
+    contest.baseline = find_baseline(contest.entries, manifest.baselines);
   }
-  return races;
+  return contests;
 }
 
 }  // namespace warpsweep

@@ -30,13 +30,13 @@ struct Row {
 std::vector<Row> read_rows(std::span<const Entry> entries);
 
 // The cases of one task, one problem and one device model.
-struct Race {
+struct Contest {
   std::vector<Entry> entries;          // The `ok` cases, fastest first.
   std::vector<const Summary*> others;  // The rest, in the plan's order.
   // The fastest case that is no yardstick, and has not lost or missed a playoff. Null if there is none.
   const Summary* best = nullptr;
   const Summary* baseline = nullptr;  // The fastest case of the first baseline that has a time here.
-  size_t models = 1;                  // That the problem's cases ran on, each with a race of its own.
+  size_t models = 1;                  // That the problem's cases ran on, each with a contest of its own.
   size_t cards = 1;                   // Of this model, that the ranked cases ran on.
   size_t finalists = 0;               // Of the playoff that decided it, if one did.
   bool is_by_time = true;             // Otherwise it is by a search's objective, and "fastest" means best by that.
@@ -54,9 +54,9 @@ struct Race {
   // Of the records that compete, as PlayoffResult has it.
   [[nodiscard]] std::string hash() const;
 };
-using Races = std::deque<Race>;
+using Contests = std::deque<Contest>;
 
-// The races point into `records`.
-Races rank(const RecordIndex& records, const Manifest& manifest);
+// The contests point into `records`.
+Contests rank(const RecordIndex& records, const Manifest& manifest);
 
 }  // namespace warpsweep

@@ -21,7 +21,7 @@ struct Results {
   KeptSources kept_sources{};
 
   [[nodiscard]] Tally tally() const { return tally_of(*records, manifest, search); }
-  [[nodiscard]] Races races() const { return rank(*records, manifest); }
+  [[nodiscard]] Contests contests() const { return rank(*records, manifest); }
   [[nodiscard]] bool is_well() const {
     return tally().is_well() && std::ranges::count(claims, Verdict::fails, &JudgedClaim::verdict) == 0;
   }

@@ -10,12 +10,12 @@
 namespace warpsweep {
 namespace {
 
-std::vector<Improvement> improvements_in(const Race& race, const Objective& objective) {
+std::vector<Improvement> improvements_in(const Contest& contest, const Objective& objective) {
   std::vector<std::pair<uint32_t, double>> tried;
-  tried.reserve(race.entries.size() + race.others.size());
-  for (const auto& [summary, rank] : race.entries)
+  tried.reserve(contest.entries.size() + contest.others.size());
+  for (const auto& [summary, rank] : contest.entries)
     tried.emplace_back(summary->position, rank > 0 ? summary->score : HUGE_VAL);
-  for (const Summary* summary : race.others) tried.emplace_back(summary->position, HUGE_VAL);
+  for (const Summary* summary : contest.others) tried.emplace_back(summary->position, HUGE_VAL);
   std::ranges::sort(tried);
   std::vector<Improvement> improvements;
   double best = HUGE_VAL;
@@ -37,14 +37,14 @@ std::string extent_of(size_t tried, const SearchOverview::Part& part, const Sear
 
 }  // namespace
 
-std::optional<SearchFindings> search_findings(const Results& results, const Race& race) {
+std::optional<SearchFindings> search_findings(const Results& results, const Contest& contest) {
   const std::optional<Search>& search = results.manifest.search;
   if (!search || !results.search) return {};
-  const auto part = results.search->problems.find(race.any_case().problem);
+  const auto part = results.search->problems.find(contest.any_case().problem);
   if (part == results.search->problems.end()) return {};
-  const size_t tried = race.entries.size() + race.others.size();
-  return SearchFindings{extent_of(tried, part->second, *search), tried, improvements_in(race, search->objective),
-                        knob_effects(knob_table(race), search->objective)};
+  const size_t tried = contest.entries.size() + contest.others.size();
+  return SearchFindings{extent_of(tried, part->second, *search), tried, improvements_in(contest, search->objective),
+                        knob_effects(knob_table(contest), search->objective)};
 }
 
 }  // namespace warpsweep

@@ -1,4 +1,4 @@
-// What the cases that a search tried in one race show, beside its winner.
+// What the cases that a search tried in one contest show, beside its winner.
 #pragma once
 
 #include "results/knob_effects.hpp"
@@ -20,6 +20,6 @@ struct SearchFindings {
 };
 
 // Empty for a run that is no search.
-std::optional<SearchFindings> search_findings(const Results& results, const Race& race);
+std::optional<SearchFindings> search_findings(const Results& results, const Contest& contest);
 
 }  // namespace warpsweep

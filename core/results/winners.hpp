@@ -6,13 +6,13 @@
 namespace warpsweep {
 
 struct Winner {
-  const Race* race = nullptr;
+  const Contest* contest = nullptr;
   std::shared_ptr<const Record> record;
   std::vector<MacroValue> macros;  // As it was built.
   Objective objective;
 };
 
-// In the races' order, without those in which no case has what they are ranked by.
-std::vector<Winner> winners_of(const Races& races, const Manifest& manifest);
+// In the contests' order, without those in which no case has what they are ranked by.
+std::vector<Winner> winners_of(const Contests& contests, const Manifest& manifest);
 
 }  // namespace warpsweep

@@ -6,11 +6,11 @@
 namespace warpsweep {
 namespace {
 
-uint64_t race_key(const Record& record) {
+uint64_t contest_key(const Record& record) {
   return random_bits(problem_hash(record.task, record.which.problem->params), hash_of(record.device.name));
 }
 
-uint64_t variant_key(const Record& record) { return random_bits(race_key(record), hash_of(record.which.variant)); }
+uint64_t variant_key(const Record& record) { return random_bits(contest_key(record), hash_of(record.which.variant)); }
 
 }  // namespace
 
@@ -38,7 +38,7 @@ void Leaders::observe(const Record& record) {
     leader.score = std::min(leader.score, manifest_->objective().score_of(record.outcome).value_or(HUGE_VAL));
     leader.time = std::min(leader.time, record.outcome.metric(events_time_metric).value_or(time_of(record).high));
   };
-  if (record.role != Role::yardstick) improve(leaders_[race_key(record)]);
+  if (record.role != Role::yardstick) improve(leaders_[contest_key(record)]);
   if (needs_own_time(record)) improve(leaders_[variant_key(record)]);
 }
 
@@ -48,13 +48,13 @@ Leaders::Leader Leaders::leader_at(uint64_t key) const {
 }
 
 std::optional<double> Leaders::best_beside(const Record& record) const {
-  const double score = is_needed_ ? leader_at(race_key(record)).score : HUGE_VAL;
+  const double score = is_needed_ ? leader_at(contest_key(record)).score : HUGE_VAL;
   return score < HUGE_VAL ? std::optional(manifest_->objective().value_of(score)) : std::nullopt;
 }
 
 double Leaders::drop_time_for(const Record& record) const {
   if (manifest_->measure.drop == 0) return HUGE_VAL;
-  return manifest_->measure.drop * leader_at(needs_own_time(record) ? variant_key(record) : race_key(record)).time;
+  return manifest_->measure.drop * leader_at(needs_own_time(record) ? variant_key(record) : contest_key(record)).time;
 }
 
 }  // namespace warpsweep

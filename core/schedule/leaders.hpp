@@ -33,7 +33,7 @@ class Leaders {
 
   const Manifest* manifest_;
   bool is_needed_;
-  std::unordered_map<uint64_t, Leader> leaders_;  // Of races, and of some variants within them.
+  std::unordered_map<uint64_t, Leader> leaders_;  // Of contests, and of some variants within them.
 };
 
 }  // namespace warpsweep

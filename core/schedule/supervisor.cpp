@@ -15,7 +15,7 @@ namespace {
 constexpr double grace_seconds = 30;
 
 Record blank_record(const Run& run, const Case& which, int64_t attempt) {
-  const auto [plugin, benchmark] = run.offer_for(*which.problem);
+  const auto [plugin, benchmark] = run.benchmark_for(*which.problem);
   const Variant* variant = find_named(benchmark->variants, which.variant);
   return {.which = which,
           .task = benchmark->task,
@@ -116,7 +116,7 @@ class Supervisor {
     }
     std::optional<Outcome> outcome = builds_.readiness(which, (*workers_)[worker].device());
     if (!outcome || outcome->status != Status::ok) return outcome;
-    const Variant* variant = find_named(run_->offer_for(*which.problem).benchmark->variants, which.variant);
+    const Variant* variant = find_named(run_->benchmark_for(*which.problem).benchmark->variants, which.variant);
     slot.needs_idle_host = variant != nullptr && variant->waits_on_host;
     return slot.needs_idle_host && builds_.running() > 0 ? std::nullopt : outcome;
   }
@@ -129,12 +129,12 @@ class Supervisor {
 
   void collect(size_t worker, double seconds) {
     if (!slots_[worker].in_flight) return;
-    std::optional<Answer> answer = (*workers_)[worker].poll(seconds);
-    if (!answer) return;
-    Record record = store(worker, std::move(answer->outcome));
+    std::optional<Reply> reply = (*workers_)[worker].poll(seconds);
+    if (!reply) return;
+    Record record = store(worker, std::move(reply->outcome));
     // A plugin that is swept over macros has a set-up of its own for each of their values.
-    const auto [plugin, benchmark] = run_->offer_for(*record.which.problem);
-    if (answer->from_setup && (plugin->is_described || benchmark->macros.empty()))
+    const auto [plugin, benchmark] = run_->benchmark_for(*record.which.problem);
+    if (reply->from_setup && (plugin->is_described || benchmark->macros.empty()))
       slots_[worker].failed_setup = std::move(record);
   }
 

@@ -45,7 +45,8 @@ std::optional<SearchOverview> read_overview(const Run& run) {
     overview.open_ended_problems += !is_closed && planned == state.proposals.size() ? 1 : 0;
     if (state.proposals.empty()) continue;
     const Problem& first = *state.proposals.front().which.problem;
-    overview.problems[problem_hash(run.offer_for(first).benchmark->task, first.params)] = {state.last.size, is_closed};
+    overview.problems[problem_hash(run.benchmark_for(first).benchmark->task, first.params)] = {state.last.size,
+                                                                                               is_closed};
   }
   return overview;
 }

@@ -152,8 +152,8 @@ Run Run::open(const fs::path& folder) {
   }
 }
 
-Offer Run::offer_for(const Problem& problem) const {
-  const Offer offer = find_benchmark(manifest_.plugins, problem.benchmark);
+FoundBenchmark Run::benchmark_for(const Problem& problem) const {
+  const FoundBenchmark offer = find_benchmark(manifest_.plugins, problem.benchmark);
   if (offer.plugin == nullptr) {
     throw UserError(fmt::format("{} is damaged: its plan has no plugin for `{}`", folder_.string(), problem.benchmark));
   }

@@ -41,7 +41,7 @@ class Run {
   [[nodiscard]] std::filesystem::path search_folder() const { return folder_ / "search"; }
   [[nodiscard]] const Manifest& manifest() const { return manifest_; }
 
-  [[nodiscard]] Offer offer_for(const Problem& problem) const;
+  [[nodiscard]] FoundBenchmark benchmark_for(const Problem& problem) const;
 
   // Each of these throws if the run's copy is no longer what it was planned with.
   [[nodiscard]] std::filesystem::path unchanged_file_of(const Plugin& plugin) const;

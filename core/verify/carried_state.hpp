@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "verify/scope.hpp"
+#include "verify/fixture.hpp"
 
 namespace warpsweep {
 
@@ -17,7 +17,7 @@ namespace warpsweep {
 class CarriedState {
  public:
   // Call it right after `prepare`.
-  CarriedState(Device& device, const Scope& scope);
+  CarriedState(Device& device, const Fixture& fixture);
 
   // A whole buffer, or what lies before or after the part that `prepare` wrote.
   struct Blank {

@@ -26,7 +26,7 @@ void Checker::start_scratch_afresh(Poison scratch) {
 
 void Checker::start_afresh(Poison outputs, Poison scratch) {
   start_scratch_afresh(scratch);
-  poison(ready_->scope, BufferRole::output, outputs);
+  poison(ready_->fixture, BufferRole::output, outputs);
   output_poison_ = outputs;
 }
 
@@ -38,7 +38,7 @@ void Checker::start_afresh() {
 void Checker::queue_fresh_start() {
   const Poison next = next_poison();
   start_scratch_afresh(next);
-  for (const Buffer* buffer : ready_->scope.buffers()) {
+  for (const Buffer* buffer : ready_->fixture.buffers()) {
     if (buffer->spec().role == BufferRole::output)
       ready_->device.queue_fill(buffer->region(), buffer->spec().byte_of(next));
   }
@@ -46,14 +46,14 @@ void Checker::queue_fresh_start() {
 }
 
 void Checker::keep_leftovers() {
-  for (const Buffer* buffer : ready_->scope.buffers()) buffer->restore();
+  for (const Buffer* buffer : ready_->fixture.buffers()) buffer->restore();
   output_poison_ = scratch_poison_ = std::nullopt;
   is_nudged_ = false;
 }
 
 void Checker::nudge_leftovers(bool upward, bool spares_flags) {
   keep_leftovers();
-  for (const Buffer* buffer : ready_->scope.buffers()) {
+  for (const Buffer* buffer : ready_->fixture.buffers()) {
     if (buffer->spec().role == BufferRole::output)
       ready_->device.nudge({.region = buffer->region(), .upward = upward, .spares_flags = spares_flags});
   }
@@ -73,7 +73,7 @@ void Checker::launch() {
   } catch (const CaseEnded& ended) {
     // Kernels that came before the skip have run, and the next case must not be blamed for what they did.
     if (ended.status() == Status::skipped && ready_->launcher.take_main_kernel())
-      verify_unharmed(ready_->device, ready_->scope);
+      verify_unharmed(ready_->device, ready_->fixture);
     throw;
   }
   launch_seconds_ = std::min(launch_seconds_, launching.seconds());
@@ -81,7 +81,7 @@ void Checker::launch() {
 
 void Checker::check_own() {
   const Stopwatch checking;
-  run_own_checks(ready_->device, ready_->scope, ready_->launcher.announced(ready_->shape));
+  run_own_checks(ready_->device, ready_->fixture, ready_->launcher.announced(ready_->shape));
   own_check_seconds_ += checking.seconds();
   ++own_checks_;
 }
@@ -89,9 +89,9 @@ void Checker::check_own() {
 // Harm is looked for first: it may be the cause of a wrong output.
 void Checker::check_all() {
   const Stopwatch checking;
-  verify_unharmed(ready_->device, ready_->scope);
+  verify_unharmed(ready_->device, ready_->fixture);
   const double seconds_for_harm = checking.seconds();
-  worst_error_ = std::max(worst_error_, verify_expectations(ready_->device, ready_->scope, output_poison_));
+  worst_error_ = std::max(worst_error_, verify_expectations(ready_->device, ready_->fixture, output_poison_));
   check_own();
   check_seconds_ = checking.seconds();
   result_check_seconds_ = std::min(result_check_seconds_, check_seconds_ - seconds_for_harm);
@@ -101,11 +101,11 @@ void Checker::check_results() {
   constexpr uint64_t one_for_each_poison = 4;
   const Measure& measure = ready_->measure;
   try {
-    worst_error_ = std::max(worst_error_, verify_expectations(ready_->device, ready_->scope, output_poison_));
+    worst_error_ = std::max(worst_error_, verify_expectations(ready_->device, ready_->fixture, output_poison_));
     if (own_checks_ < one_for_each_poison || own_check_seconds_ < std::min(2 * measure.budget, measure.timeout / 8))
       check_own();
   } catch (const CaseEnded& ended) {
-    if (ended.status() == Status::wrong) verify_unharmed(ready_->device, ready_->scope);
+    if (ended.status() == Status::wrong) verify_unharmed(ready_->device, ready_->fixture);
     throw;
   }
 }
@@ -119,9 +119,9 @@ void Checker::launch_and_check() {
 void Checker::check_round(const std::vector<Difference>& differences) {
   constexpr int each_poison_twice = 8;
   try {
-    worst_error_ = std::max(worst_error_, judge_differences(ready_->scope, differences));
+    worst_error_ = std::max(worst_error_, judge_differences(ready_->fixture, differences));
   } catch (const WrongResult&) {
-    verify_unharmed(ready_->device, ready_->scope);
+    verify_unharmed(ready_->device, ready_->fixture);
     turns_ = 0;  // Zeros, were they first, would hide that an element is not written.
     for (int i = 0; i < each_poison_twice && has_time_for(1); ++i) {
       start_afresh();

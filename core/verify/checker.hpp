@@ -16,7 +16,7 @@ struct ReadyCase {
   Launcher& launcher;
   const BoundCase& bound;
   void* instance;  // The plugin's own object for the problem.
-  const Scope& scope;
+  const Fixture& fixture;
   CarriedState& carried;
   Shape shape;
   const Measure& measure;

@@ -50,16 +50,16 @@ bool is_the_cause(const ReadyCase& ready, Checker& checker, const Clearing& clea
 
 std::string advice_on_clearing(const ReadyCase& ready, Checker& checker) {
   // Where zeros themselves would pass, clearing hides the fault and does not mend it.
-  if (!tolerance_warnings(ready.scope).empty()) return "";
+  if (!tolerance_warnings(ready.fixture).empty()) return "";
   const bool has_outputs = std::ranges::any_of(
-      ready.scope.buffers(), [](const Buffer* buffer) { return buffer->spec().role == BufferRole::output; });
+      ready.fixture.buffers(), [](const Buffer* buffer) { return buffer->spec().role == BufferRole::output; });
   for (const Clearing& clearing : clearings) {
     const bool applies = (clearing.outputs != Poison::zeros || has_outputs) &&
                          (clearing.scratch != Poison::zeros || !ready.carried.blank_scratch().empty());
     if (!applies || !is_the_cause(ready, checker, clearing)) continue;
     return fmt::format("right only if its {} as zeros, so {}: ", clearing.what_starts,
-                       ready.scope.is_described() ? fmt::format("give {} `fill: 0`", clearing.pronoun)
-                                                  : fmt::format("clear {} with launch.zero()", clearing.pronoun));
+                       ready.fixture.is_described() ? fmt::format("give {} `fill: 0`", clearing.pronoun)
+                                                    : fmt::format("clear {} with launch.zero()", clearing.pronoun));
   }
   return "";
 }

@@ -17,10 +17,10 @@ struct Findings {
   uint64_t offset = UINT64_MAX;
 };
 
-Findings findings_in(const Scope& scope, const std::vector<Difference>& differences) {
+Findings findings_in(const Fixture& fixture, const std::vector<Difference>& differences) {
   Findings findings;
   auto difference = differences.begin();
-  for (const Expectation* expectation : scope.expectations()) {
+  for (const Expectation* expectation : fixture.expectations()) {
     for (const Expectation::Part& part : expectation->parts()) {
       const Difference& found = *difference++;
       const bool has_no_size = found.first && part.comparison.real == nullptr;
@@ -35,22 +35,22 @@ Findings findings_in(const Scope& scope, const std::vector<Difference>& differen
 
 }  // namespace
 
-void require_judges(const Scope& scope) {
-  if (scope.unverified()) return;
+void require_judges(const Fixture& fixture) {
+  if (fixture.unverified()) return;
   const auto refuse = [](const std::string& problem) {
     throw CaseEnded(Status::failed, problem + "; call expect() or check() in setup, or opt out with unverified()");
   };
   bool has_result = false;
-  for (const Buffer* buffer : scope.buffers()) {
+  for (const Buffer* buffer : fixture.buffers()) {
     has_result |= buffer->is_result();
-    if (buffer->is_result() && !scope.judges(*buffer)) refuse("nothing checks " + buffer->spec().label);
+    if (buffer->is_result() && !fixture.judges(*buffer)) refuse("nothing checks " + buffer->spec().label);
   }
   if (!has_result) refuse("the benchmark has no output to check");
 }
 
-std::vector<std::string> tolerance_warnings(const Scope& scope) {
+std::vector<std::string> tolerance_warnings(const Fixture& fixture) {
   std::vector<std::string> warnings;
-  for (const Expectation* expectation : scope.expectations()) {
+  for (const Expectation* expectation : fixture.expectations()) {
     const auto wide = std::ranges::find_if(expectation->parts(), &Expectation::Part::is_too_wide);
     if (wide == expectation->parts().end()) continue;
     warnings.push_back(
@@ -61,14 +61,14 @@ std::vector<std::string> tolerance_warnings(const Scope& scope) {
   return warnings;
 }
 
-std::vector<Poison> later_poisons(const Scope& scope) {
+std::vector<Poison> later_poisons(const Fixture& fixture) {
   // A buffer this small is likely to be a reduction's, and costs nothing to check once more.
   constexpr uint64_t few_elements = 256;
   std::vector<Poison> poisons{Poison::very_large};
   const auto add = [&](Poison poison) {
     if (!contains(poisons, poison)) poisons.push_back(poison);
   };
-  for (const Buffer* buffer : scope.buffers()) {
+  for (const Buffer* buffer : fixture.buffers()) {
     const BufferSpec& spec = buffer->spec();
     if (spec.role != BufferRole::output && spec.role != BufferRole::scratch) continue;
     if (spec.has_reals() || spec.count <= few_elements) add(Poison::very_negative);
@@ -77,15 +77,15 @@ std::vector<Poison> later_poisons(const Scope& scope) {
   return poisons;
 }
 
-void poison(const Scope& scope, BufferRole role, Poison poison) {
-  for (const Buffer* buffer : scope.buffers()) {
+void poison(const Fixture& fixture, BufferRole role, Poison poison) {
+  for (const Buffer* buffer : fixture.buffers()) {
     if (buffer->spec().role == role) buffer->poison(poison);
   }
 }
 
-void verify_unharmed(Device& device, const Scope& scope) {
+void verify_unharmed(Device& device, const Fixture& fixture) {
   std::vector<Inspection> inspections;
-  for (const Buffer* buffer : scope.buffers()) buffer->add_inspections(inspections);
+  for (const Buffer* buffer : fixture.buffers()) buffer->add_inspections(inspections);
   std::vector<Comparison> comparisons(inspections.size());
   std::ranges::transform(inspections, comparisons.begin(), &Inspection::comparison);
   const std::vector<Difference> differences = device.compare(comparisons);
@@ -94,16 +94,16 @@ void verify_unharmed(Device& device, const Scope& scope) {
   }
 }
 
-std::vector<Comparison> comparisons_of(const Scope& scope) {
+std::vector<Comparison> comparisons_of(const Fixture& fixture) {
   std::vector<Comparison> comparisons;
-  for (const Expectation* expectation : scope.expectations()) {
+  for (const Expectation* expectation : fixture.expectations()) {
     for (const Expectation::Part& part : expectation->parts()) comparisons.push_back(part.comparison);
   }
   return comparisons;
 }
 
-double judge_differences(const Scope& scope, const std::vector<Difference>& differences) {
-  const Findings findings = findings_in(scope, differences);
+double judge_differences(const Fixture& fixture, const std::vector<Difference>& differences) {
+  const Findings findings = findings_in(fixture, differences);
   if (findings.part == nullptr) return findings.worst;
   const std::string size =
       std::isfinite(findings.worst) ? fmt::format(", by up to {:.3g} times the tolerance", findings.worst) : "";
@@ -112,12 +112,12 @@ double judge_differences(const Scope& scope, const std::vector<Difference>& diff
                     findings.worst);
 }
 
-double verify_expectations(Device& device, const Scope& scope, std::optional<Poison> poison) {
-  const auto [worst, expectation, part, offset] = findings_in(scope, device.compare(comparisons_of(scope)));
+double verify_expectations(Device& device, const Fixture& fixture, std::optional<Poison> poison) {
+  const auto [worst, expectation, part, offset] = findings_in(fixture, device.compare(comparisons_of(fixture)));
   if (part == nullptr) return worst;
   std::string message = expectation->explain(*part, offset, poison);
-  const std::optional<Tolerance> needed = tolerance_for_rounding(device, scope.expectations());
-  if (needed && scope.is_described()) {
+  const std::optional<Tolerance> needed = tolerance_for_rounding(device, fixture.expectations());
+  if (needed && fixture.is_described()) {
     message +=
         fmt::format("; every error is of rounding's size, so if you accept them give the benchmark `tolerance: {}`",
                     spec_text(*needed));
@@ -130,8 +130,8 @@ double verify_expectations(Device& device, const Scope& scope, std::optional<Poi
   throw WrongResult(message, worst, needed.has_value());
 }
 
-void run_own_checks(Device& device, const Scope& scope, const ws_launch& launch) {
-  for (const OwnCheck* check : scope.checks()) run_probe(device, check->probe, launch);
+void run_own_checks(Device& device, const Fixture& fixture, const ws_launch& launch) {
+  for (const OwnCheck* check : fixture.checks()) run_probe(device, check->probe, launch);
 }
 
 double run_probe(Device& device, const Probe& probe, const ws_launch& launch) {

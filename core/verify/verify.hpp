@@ -1,7 +1,7 @@
 // Making sure that a launch gave the right answer, and did no harm.
 #pragma once
 
-#include "verify/scope.hpp"
+#include "verify/fixture.hpp"
 
 namespace warpsweep {
 
@@ -16,25 +16,25 @@ class WrongResult : public CaseEnded {
 };
 
 // Throws unless every result is judged, or the benchmark has opted out.
-void require_judges(const Scope& scope);
+void require_judges(const Fixture& fixture);
 // One for each buffer whose tolerance is too wide to mean much.
-std::vector<std::string> tolerance_warnings(const Scope& scope);
+std::vector<std::string> tolerance_warnings(const Fixture& fixture);
 
 // The fewest poisons that catch what the first, `all_ones`, cannot.
-std::vector<Poison> later_poisons(const Scope& scope);
-void poison(const Scope& scope, BufferRole role, Poison poison);
+std::vector<Poison> later_poisons(const Fixture& fixture);
+void poison(const Fixture& fixture, BufferRole role, Poison poison);
 
 // Each of these throws CaseEnded, as wrong, naming the buffer and the index.
 
 // That the guards are whole, and the inputs unchanged.
-void verify_unharmed(Device& device, const Scope& scope);
+void verify_unharmed(Device& device, const Fixture& fixture);
 // That the results are as expected. Returns the largest error, as a share of what is allowed. `poison` is what the
 // outputs held before, if they were poisoned.
-double verify_expectations(Device& device, const Scope& scope, std::optional<Poison> poison);
+double verify_expectations(Device& device, const Fixture& fixture, std::optional<Poison> poison);
 // The same, from what `comparisons_of` found in launches whose results are gone, so that its message says less.
-double judge_differences(const Scope& scope, const std::vector<Difference>& differences);
-std::vector<Comparison> comparisons_of(const Scope& scope);
-void run_own_checks(Device& device, const Scope& scope, const ws_launch& launch);
+double judge_differences(const Fixture& fixture, const std::vector<Difference>& differences);
+std::vector<Comparison> comparisons_of(const Fixture& fixture);
+void run_own_checks(Device& device, const Fixture& fixture, const ws_launch& launch);
 
 double run_probe(Device& device, const Probe& probe, const ws_launch& launch);
 

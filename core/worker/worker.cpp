@@ -13,7 +13,7 @@
 #include "model/text.hpp"
 #include "system/host.hpp"
 #include "system/signals.hpp"
-#include "worker/benches.hpp"
+#include "worker/case_runners.hpp"
 
 namespace warpsweep {
 namespace {
@@ -36,7 +36,7 @@ constexpr double longest_device_start = 120;
 
 void serve_cases(Channel& supervisor, const DeviceChoice& choice) {
   std::unique_ptr<Device> device;
-  std::optional<Benches> benches;
+  std::optional<CaseRunners> runners;
   std::optional<Turn> turn;
   double drop_time = HUGE_VAL;
   bool is_used = false;
@@ -44,7 +44,7 @@ void serve_cases(Channel& supervisor, const DeviceChoice& choice) {
   try {
     device = open_device(choice);
     supervisor.send({device_ready, to_json_text(device->info())});
-    benches.emplace(*device, [&](bool began) { supervisor.send({began ? setup_began : setup_ended, ""}); });
+    runners.emplace(*device, [&](bool began) { supervisor.send({began ? setup_began : setup_ended, ""}); });
     while (const std::optional<Message> request = supervisor.receive()) {
       if (request->tag == next_case_takes_turn) {
         turn = from_json_text<Turn>(request->body);
@@ -55,18 +55,18 @@ void serve_cases(Channel& supervisor, const DeviceChoice& choice) {
         continue;
       }
       if (request->tag != run_case) {
-        benches->turn_to(request->body, request->tag == open_run_with_counters);
+        runners->turn_to(request->body, request->tag == open_run_with_counters);
         continue;
       }
       const auto which = from_json_text<Case>(request->body);
       const bool was_used = std::exchange(is_used, true);
-      if (was_used && (!benches->is_fit_for(which) || benches->has_slowed_graphs()))
+      if (was_used && (!runners->is_fit_for(which) || runners->has_slowed_graphs()))
         return supervisor.send({needs_new_process, ""});
-      const Outcome outcome = turn ? benches->current().run(which, *turn)
-                                   : benches->current().run(which, purpose, std::exchange(drop_time, HUGE_VAL));
+      const Outcome outcome = turn ? runners->current().run(which, *turn)
+                                   : runners->current().run(which, purpose, std::exchange(drop_time, HUGE_VAL));
       turn.reset();
       // In a new process, slower graphs can only be the variant's own doing.
-      if (was_used && outcome.is_timed_in_graph() && benches->has_slowed_graphs())
+      if (was_used && outcome.is_timed_in_graph() && runners->has_slowed_graphs())
         return supervisor.send({needs_new_process, ""});
       std::fflush(stdout);  // What the plugin printed; this process ends by being killed.
       supervisor.send({case_ended, to_hex(which.id) + to_json_text(outcome)});
@@ -95,7 +95,7 @@ void Worker::take_greeting(const std::optional<Message>& message) {
   has_greeted_ = true;
 }
 
-std::optional<Answer> Worker::wait_briefly() {
+std::optional<Reply> Worker::wait_briefly() {
   return poll(channel().ready(tick_interval) ? 0 : std::chrono::duration<double>(tick_interval).count());
 }
 
@@ -120,7 +120,7 @@ void Worker::begin(const Run& run, const Case& which, double drop_time, std::opt
 Outcome Worker::outcome_of(const Run& run, const Case& which, std::optional<Turn> turn) {
   begin(run, which, HUGE_VAL, turn);
   while (true) {
-    if (std::optional<Answer> answer = wait_briefly()) return std::move(answer->outcome);
+    if (std::optional<Reply> reply = wait_briefly()) return std::move(reply->outcome);
   }
 }
 
@@ -140,7 +140,7 @@ void Worker::send_case_to_new_process() {
   send_case();
 }
 
-std::optional<Answer> Worker::poll(double seconds) {
+std::optional<Reply> Worker::poll(double seconds) {
   stop_if_asked();
   waited_ += seconds;
   if (!channel().ready({})) {
@@ -173,7 +173,7 @@ std::optional<Answer> Worker::poll(double seconds) {
   return {};
 }
 
-std::optional<Answer> Worker::finish(Outcome outcome) {
+std::optional<Reply> Worker::finish(Outcome outcome) {
   if (cases_begun_ > 1 && outcome.cause == EndCause::out_of_memory) {
     send_case_to_new_process();  // The earlier cases may have leaked it.
     return {};
@@ -181,7 +181,7 @@ std::optional<Answer> Worker::finish(Outcome outcome) {
   if (is_setting_up_) outcome.message = "in setup: " + outcome.message;
   // An illegal access poisons the context, and a hung kernel cannot be cancelled: only a new process recovers.
   if (outcome.status == Status::failed || outcome.status == Status::timeout) child_.reset();
-  return Answer{std::move(outcome), is_setting_up_};
+  return Reply{std::move(outcome), is_setting_up_};
 }
 
 int count_gpus_in_child() {

@@ -13,7 +13,7 @@ namespace warpsweep {
 
 constexpr std::chrono::milliseconds tick_interval{100};
 
-struct Answer {
+struct Reply {
   Outcome outcome;
   bool from_setup = false;  // The problem could not be set up, so its other cases would end the same way.
 };
@@ -36,16 +36,16 @@ class Worker {
   // To wait on, while it has a case.
   Channel& channel() { return child_->channel(); }
   // Takes what the child has said, without waiting. `seconds` have passed since the last call.
-  std::optional<Answer> poll(double seconds);
+  std::optional<Reply> poll(double seconds);
 
  private:
   void start();
-  std::optional<Answer> wait_briefly();
+  std::optional<Reply> wait_briefly();
   void take_greeting(const std::optional<Message>& message);
   void send_case();
   void send_case_to_new_process();
   // Empty if the case is being tried again.
-  std::optional<Answer> finish(Outcome outcome);
+  std::optional<Reply> finish(Outcome outcome);
 
   DeviceChoice choice_;
   std::optional<Child> child_;

@@ -10,12 +10,12 @@ namespace warpsweep {
 namespace {
 
 // The `ok` cases come first, from the fastest.
-const Summary* first_case_in(const Race& race, const std::function<bool(const Summary&)>& matches) {
-  for (const Entry& entry : race.entries) {
+const Summary* first_case_in(const Contest& contest, const std::function<bool(const Summary&)>& matches) {
+  for (const Entry& entry : contest.entries) {
     if (matches(*entry.summary)) return entry.summary;
   }
-  const auto other = std::ranges::find_if(race.others, [&](const Summary* summary) { return matches(*summary); });
-  return other == race.others.end() ? nullptr : *other;
+  const auto other = std::ranges::find_if(contest.others, [&](const Summary* summary) { return matches(*summary); });
+  return other == contest.others.end() ? nullptr : *other;
 }
 
 bool starts_an_id(const Run& run, const std::string& word) {
@@ -28,10 +28,10 @@ bool starts_an_id(const Run& run, const std::string& word) {
 class CaseChoice {
  public:
   // Throws a UserError if it chooses nothing.
-  CaseChoice(const Run& run, const Races& races, std::string word);
+  CaseChoice(const Run& run, const Contests& contests, std::string word);
 
-  // Null if the race has no such case.
-  [[nodiscard]] const Summary* in(const Race& race) const;
+  // Null if the contest has no such case.
+  [[nodiscard]] const Summary* in(const Contest& contest) const;
   // Null unless it was given by its id.
   [[nodiscard]] const Summary* single() const { return single_; }
 
@@ -40,13 +40,13 @@ class CaseChoice {
   const Summary* single_ = nullptr;
 };
 
-CaseChoice::CaseChoice(const Run& run, const Races& races, std::string word) : word_(std::move(word)) {
+CaseChoice::CaseChoice(const Run& run, const Contests& contests, std::string word) : word_(std::move(word)) {
   // A variant's name, such as `add`, may also be the start of an id.
-  if (std::ranges::any_of(races, [&](const Race& race) { return in(race) != nullptr; })) return;
+  if (std::ranges::any_of(contests, [&](const Contest& contest) { return in(contest) != nullptr; })) return;
   if (starts_an_id(run, lower(word_))) {
     const uint64_t id = find_case(run, word_).id;
-    for (auto race = races.begin(); race != races.end() && single_ == nullptr; ++race)
-      single_ = first_case_in(*race, [&](const Summary& summary) { return summary.id == id; });
+    for (auto contest = contests.begin(); contest != contests.end() && single_ == nullptr; ++contest)
+      single_ = first_case_in(*contest, [&](const Summary& summary) { return summary.id == id; });
     return;
   }
   if (same_name(word_, "best") || same_name(word_, "baseline")) {
@@ -58,19 +58,19 @@ CaseChoice::CaseChoice(const Run& run, const Races& races, std::string word) : w
                               word_, command_text("report", run.folder(), {"--all"})));
 }
 
-const Summary* CaseChoice::in(const Race& race) const {
-  if (single_ != nullptr) return first_case_in(race, [&](const Summary& summary) { return &summary == single_; });
+const Summary* CaseChoice::in(const Contest& contest) const {
+  if (single_ != nullptr) return first_case_in(contest, [&](const Summary& summary) { return &summary == single_; });
   const auto is_named = [&](const Summary& summary) { return same_name(summary.labels->variant, word_); };
-  if (const Summary* named = first_case_in(race, is_named)) return named;
-  if (same_name(word_, "best")) return race.best;
-  return same_name(word_, "baseline") ? race.baseline : nullptr;
+  if (const Summary* named = first_case_in(contest, is_named)) return named;
+  if (same_name(word_, "best")) return contest.best;
+  return same_name(word_, "baseline") ? contest.baseline : nullptr;
 }
 
-std::vector<Subject> pairs_chosen(const Races& races, const CaseChoice& a, const CaseChoice& b) {
+std::vector<Subject> pairs_chosen(const Contests& contests, const CaseChoice& a, const CaseChoice& b) {
   if (a.single() != nullptr && b.single() != nullptr) return {{a.single(), b.single()}};
   std::vector<Subject> pairs;
-  for (const Race& race : races) {
-    if (a.in(race) != nullptr && b.in(race) != nullptr) pairs.push_back({a.in(race), b.in(race)});
+  for (const Contest& contest : contests) {
+    if (a.in(contest) != nullptr && b.in(contest) != nullptr) pairs.push_back({a.in(contest), b.in(contest)});
   }
   if (pairs.empty()) throw UserError("no problem has both those cases; give two ids to set any two side by side");
   return pairs;
@@ -80,18 +80,18 @@ std::vector<Subject> pairs_chosen(const Races& races, const CaseChoice& a, const
 
 // With no CASE, a GPU's run has too many to profile them all.
 std::vector<Subject> subjects_of(const Run& run, const RecordIndex& records, const std::vector<std::string>& words) {
-  const Races races = rank(records, run.manifest());
-  if (words.size() == 2) return pairs_chosen(races, {run, races, words[0]}, {run, races, words[1]});
+  const Contests contests = rank(records, run.manifest());
+  if (words.size() == 2) return pairs_chosen(contests, {run, contests, words[0]}, {run, contests, words[1]});
   std::vector<Subject> subjects;
   if (words.size() == 1) {
-    const CaseChoice choice(run, races, words[0]);
-    for (const Race& race : races) {
-      if (const Summary* summary = choice.in(race)) subjects.push_back({summary});
+    const CaseChoice choice(run, contests, words[0]);
+    for (const Contest& contest : contests) {
+      if (const Summary* summary = choice.in(contest)) subjects.push_back({summary});
     }
     return subjects;
   }
   if (run.manifest().device_kind == DeviceKind::cuda) {
-    for (const Summary* summary : leading_cases(races)) subjects.push_back({summary});
+    for (const Summary* summary : leading_cases(contests)) subjects.push_back({summary});
   }
   if (!subjects.empty()) return subjects;
   for (const Summary& summary : records.summaries()) subjects.push_back({&summary});

@@ -8,7 +8,7 @@
 #include "search/search_plan.hpp"
 #include "system/files.hpp"
 #include "system/host.hpp"
-#include "workflow/offers.hpp"
+#include "workflow/gathering.hpp"
 
 namespace warpsweep {
 namespace {
@@ -88,7 +88,7 @@ bool has_cases(const Plan& plan) {
 
 Plan plan_for(Spec spec, const PlanRequest& request, DeviceKind kind, Unbuildable unbuildable, const DeviceInfo* gpu) {
   for (const Text& option : spec.sbatch_options) require_open_option(option.text, option.where);
-  const Offers offers = gather_offers(spec, request.plugin_paths, kind, gpu);
+  const AvailableBenchmarks offers = gather_benchmarks(spec, request.plugin_paths, kind, gpu);
   Plan plan =
       spec.search ? plan_search(spec, *spec.search, offers.plugins, kind) : make_plan(spec, offers.plugins, kind);
   if (plan.search && kind == DeviceKind::emulator && plan.search->objective.favours_speed()) {

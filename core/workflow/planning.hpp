@@ -4,7 +4,7 @@
 #include "plan/plan.hpp"
 #include "store/run.hpp"
 #include "workflow/devices.hpp"
-#include "workflow/trial.hpp"
+#include "workflow/first_builds.hpp"
 
 namespace warpsweep {
 

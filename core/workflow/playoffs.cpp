@@ -24,14 +24,15 @@ class PlayoffHolder {
  public:
   explicit PlayoffHolder(const Run& run) : run_(&run), records_(run), playoffs_(run.playoffs_folder()) {}
 
-  void hold(const Race& race, Worker& worker) {
+  void hold(const Contest& contest, Worker& worker) {
     std::deque<Record> records;
     std::vector<const Record*> finalists;
-    for (const Summary* finalist : choose_finalists(race)) finalists.push_back(&records.emplace_back(finalist->read()));
+    for (const Summary* finalist : choose_finalists(contest))
+      finalists.push_back(&records.emplace_back(finalist->read()));
     const Measure& measure = run_->manifest().measure;
-    if (2 * race.best->time.median * static_cast<double>(finalists.size() * fewest_samples_for_interval) >
+    if (2 * contest.best->time.median * static_cast<double>(finalists.size() * fewest_samples_for_interval) >
         measure.timeout)
-      return give_up(race, "it would take longer than measure.timeout");
+      return give_up(contest, "it would take longer than measure.timeout");
     const std::vector<TurnTimes> times =
         take_turns(finalists, playoff_limits(measure),
                    [&](size_t i, const Turn& turn) { return worker.outcome_of(*run_, finalists[i]->which, turn); });
@@ -41,16 +42,16 @@ class PlayoffHolder {
       record.outcome = times[i].last;
       record.playoff.reset();
       if (is_fault(record.outcome.status)) store(records_, record);
-      return give_up(race, outcome_line(record, variant_label(record.which)));
+      return give_up(contest, outcome_line(record, variant_label(record.which)));
     }
     if (times.front().turns.size() < fewest_samples_for_interval)
-      return give_up(race, "it would take longer than measure.timeout");
-    if (times.front().last.was_gpu_shared) return give_up(race, shared_gpu_warning);
-    for (const Record& record : decide_playoff(race, finalists, times, worker.device())) store(playoffs_, record);
+      return give_up(contest, "it would take longer than measure.timeout");
+    if (times.front().last.was_gpu_shared) return give_up(contest, shared_gpu_warning);
+    for (const Record& record : decide_playoff(contest, finalists, times, worker.device())) store(playoffs_, record);
   }
 
-  static void give_up(const Race& race, const std::string& why) {
-    notice(printable(fmt::format("{} has no playoff: {}", problem_label(race.problem()), why)));
+  static void give_up(const Contest& contest, const std::string& why) {
+    notice(printable(fmt::format("{} has no playoff: {}", problem_label(contest.problem()), why)));
   }
 
   Stored finish() {
@@ -73,38 +74,38 @@ class PlayoffHolder {
   Stored stored_ = Stored::nothing;
 };
 
-Races races_in_need(const Run& run, const RecordIndex& records) {
-  Races races = has_playoffs(run) ? rank(records, run.manifest()) : Races{};
-  std::erase_if(races, [](const Race& race) { return choose_finalists(race).empty(); });
-  return races;
+Contests contests_in_need(const Run& run, const RecordIndex& records) {
+  Contests contests = has_playoffs(run) ? rank(records, run.manifest()) : Contests{};
+  std::erase_if(contests, [](const Contest& contest) { return choose_finalists(contest).empty(); });
+  return contests;
 }
 
-void drop_split_races(Races& races, const Run& run, const std::unordered_set<uint64_t>& shard) {
-  if (races.empty()) return;
+void drop_split_contests(Contests& contests, const Run& run, const std::unordered_set<uint64_t>& shard) {
+  if (contests.empty()) return;
   std::unordered_set<uint64_t> outside;
   run.for_each_case([&](const Case& which, uint64_t /*position*/) {
     if (!shard.contains(which.id))
-      outside.insert(problem_hash(run.offer_for(*which.problem).benchmark->task, which.problem->params));
+      outside.insert(problem_hash(run.benchmark_for(*which.problem).benchmark->task, which.problem->params));
   });
-  std::erase_if(races, [&](const Race& race) { return outside.contains(race.any_case().problem); });
+  std::erase_if(contests, [&](const Contest& contest) { return outside.contains(contest.any_case().problem); });
 }
 
-Stored hold_each(const Run& run, Races races, const Devices& devices, Workers& workers) {
-  if (races.empty()) return Stored::nothing;
+Stored hold_each(const Run& run, Contests contests, const Devices& devices, Workers& workers) {
+  if (contests.empty()) return Stored::nothing;
   // The last problem is still set up.
-  std::ranges::reverse(races);
+  std::ranges::reverse(contests);
   const DeferredStop deferred;
   const OutliveClosedPipes notices_may_go_unread;
   PlayoffHolder holder(run);
   try {
     if (workers.empty()) start_workers(devices, workers);
     for (Worker& worker : workers) worker.device();
-    notice(fmt::format("timing the leaders of {} again, in turns", counted(races.size(), "problem")));
-    for (const Race& race : races) {
+    notice(fmt::format("timing the leaders of {} again, in turns", counted(contests.size(), "problem")));
+    for (const Contest& contest : contests) {
       if (was_warned()) break;
-      const auto worker = std::ranges::find(workers, race.device(), [](Worker& one) { return one.device().name; });
-      if (worker == workers.end()) PlayoffHolder::give_up(race, "it ran on " + race.device());
-      if (worker != workers.end()) holder.hold(race, *worker);
+      const auto worker = std::ranges::find(workers, contest.device(), [](Worker& one) { return one.device().name; });
+      if (worker == workers.end()) PlayoffHolder::give_up(contest, "it ran on " + contest.device());
+      if (worker != workers.end()) holder.hold(contest, *worker);
     }
   } catch (const UserError& error) {
     notice(fmt::format("no playoff can be held: {}", error.what()));
@@ -117,7 +118,7 @@ Stored hold_each(const Run& run, Races races, const Devices& devices, Workers& w
 Results results_after_playoffs(const Run& run, const Devices& devices, Workers& workers) {
   for (Stored stored = Stored::fault; stored == Stored::fault;) {
     Results results = read_results(run);
-    stored = hold_each(run, races_in_need(run, *results.records), devices, workers);
+    stored = hold_each(run, contests_in_need(run, *results.records), devices, workers);
     if (stored == Stored::nothing) return results;
   }
   return read_results(run);
@@ -129,9 +130,9 @@ void hold_playoffs(const Run& run, const PendingCases& shard, const Devices& dev
   for (const PendingCase& item : shard) ids.insert(item.id);
   for (Stored stored = Stored::fault; stored == Stored::fault;) {
     const std::shared_ptr<const RecordIndex> records = read_index(run, &ids);
-    Races races = races_in_need(run, *records);
-    drop_split_races(races, run, ids);
-    stored = hold_each(run, std::move(races), devices, workers);
+    Contests contests = contests_in_need(run, *records);
+    drop_split_contests(contests, run, ids);
+    stored = hold_each(run, std::move(contests), devices, workers);
   }
 }
 

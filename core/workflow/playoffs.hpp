@@ -1,4 +1,4 @@
-// Holding the playoffs that a run's races still need.
+// Holding the playoffs that a run's contests still need.
 #pragma once
 
 #include "results/results.hpp"
@@ -7,13 +7,13 @@
 
 namespace warpsweep {
 
-// A playoff is held on a GPU of its race's model; both functions start the workers if there are none. One that cannot
-// be held gets a notice, and its race keeps the ties that its intervals give.
+// A playoff is held on a GPU of its contest's model; both functions start the workers if there are none. One that
+// cannot be held gets a notice, and its contest keeps the ties that its intervals give.
 
 // Returns the run's results after them.
 Results results_after_playoffs(const Run& run, const Devices& devices, Workers& workers);
 
-// Of the races that have no case outside the shard.
+// Of the contests that have no case outside the shard.
 void hold_playoffs(const Run& run, const PendingCases& shard, const Devices& devices, Workers& workers);
 
 // For a finished search that several processes shared. The first to come here holds them all.

@@ -26,11 +26,11 @@ Outcome profiled_outcome(const Run& run, const Devices& devices, const Record& r
 
 }  // namespace
 
-std::vector<const Summary*> leading_cases(const Races& races) {
+std::vector<const Summary*> leading_cases(const Contests& contests) {
   std::vector<const Summary*> cases;
-  for (const Race& race : races) {
-    if (race.best != nullptr) cases.push_back(race.best);
-    if (race.baseline != nullptr && race.baseline != race.best) cases.push_back(race.baseline);
+  for (const Contest& contest : contests) {
+    if (contest.best != nullptr) cases.push_back(contest.best);
+    if (contest.baseline != nullptr && contest.baseline != contest.best) cases.push_back(contest.baseline);
   }
   return cases;
 }
@@ -57,7 +57,7 @@ bool add_profile(const Run& run, const Devices& devices, Record& record) {
 }
 
 void keep_profiles(const Run& run, const Results& results, const Devices& devices) {
-  std::vector<const Summary*> cases = leading_cases(results.races());
+  std::vector<const Summary*> cases = leading_cases(results.contests());
   std::erase_if(cases, [](const Summary* summary) { return !needs_profile(summary->read()); });
   if (cases.empty()) return;
   const DeferredStop deferred;

@@ -7,7 +7,7 @@
 namespace warpsweep {
 
 // Each problem's winner and baseline.
-std::vector<const Summary*> leading_cases(const Races& races);
+std::vector<const Summary*> leading_cases(const Contests& contests);
 
 // Adds a profile to an `ok` record of a GPU's that lacks one, in a process of its own. Returns false, with a notice, if
 // the case does not end well under the profiler. Where nothing can be profiled it throws a UserError, which gives the

@@ -20,7 +20,7 @@ struct HeldRun {
 };
 
 // What they point into lasts as long as the process.
-inline Races races_of(const std::vector<Record>& records, const Manifest& manifest = {}) {
+inline Contests contests_of(const std::vector<Record>& records, const Manifest& manifest = {}) {
   static std::list<HeldRecords> kept;
   return rank(kept.emplace_back(records, std::vector<Case>{}, manifest.objective()), manifest);
 }

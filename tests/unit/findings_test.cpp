@@ -33,12 +33,12 @@ TEST(Objectives, ARateKeepsTheTiesAndPlayoffOfTheTimeUnlessTheWorkDiffers) {
   records[0].outcome.metrics["bandwidth"] = 100 / 1.0;
   records[1].outcome.metrics["bandwidth"] = 100 / 1.05;
   const Manifest manifest{.search = Search{.objective = {"bandwidth", true}}};
-  EXPECT_EQ(choose_finalists(races_of(records, manifest).at(0)).size(), 2U);
+  EXPECT_EQ(choose_finalists(contests_of(records, manifest).at(0)).size(), 2U);
   records[1].outcome.metrics["bandwidth"] = 200;
-  const Race race = races_of(records, manifest).at(0);
-  EXPECT_EQ(race.best->labels->variant, "b");
-  EXPECT_EQ(race.ties(), 0U);
-  EXPECT_THAT(choose_finalists(race), IsEmpty());
+  const Contest contest = contests_of(records, manifest).at(0);
+  EXPECT_EQ(contest.best->labels->variant, "b");
+  EXPECT_EQ(contest.ties(), 0U);
+  EXPECT_THAT(choose_finalists(contest), IsEmpty());
 }
 
 TEST(Objectives, TheProgressLineShowsTheBestSoFarWithOrWithoutATotal) {

@@ -105,21 +105,21 @@ TEST(Ranking, CasesWhoseIntervalsOverlapTheBestShareItsRankAndYardsticksHaveNone
                       timed_record("copy", 1), timed_record("bad", 0.5)};
   records[3].role = Role::yardstick;
   records[4].outcome.status = Status::wrong;
-  const Races races = races_of(records);
+  const Contests contests = contests_of(records);
   std::vector<std::string> places;
-  for (const Entry& entry : races.at(0).entries)
+  for (const Entry& entry : contests.at(0).entries)
     places.push_back(entry.summary->labels->variant + " " + std::to_string(entry.rank));
   EXPECT_THAT(places, ElementsAre("copy 0", "best 1", "near 1", "slow 3"));
-  EXPECT_EQ(races[0].best->id, records[2].which.id);
+  EXPECT_EQ(contests[0].best->id, records[2].which.id);
 }
 
-TEST(Ranking, OtherDevicesProblemsAndTasksAreOtherRaces) {
+TEST(Ranking, OtherDevicesProblemsAndTasksAreOtherContests) {
   std::vector records(5, timed_record("a", 1));
   records[1].device.name = "Another GPU";
   records[2].which.problem = std::make_shared<Problem>(Problem{"transpose", {{"rows", int64_t{65}}}});
   records[3].task = "other";
   records[4].which.problem = std::make_shared<Problem>(Problem{"rival", records[0].which.problem->params});
-  EXPECT_EQ(races_of(records).size(), 4U);
+  EXPECT_EQ(contests_of(records).size(), 4U);
 }
 
 TEST(Table, ASummaryKeepsEachVariantsBestAndAllShowsTheRest) {

@@ -3,7 +3,7 @@
 #include "support/emulator.hpp"
 #include "support/program.hpp"
 #include "support/simulated_timer.hpp"
-#include "worker/bench.hpp"
+#include "worker/case_runner.hpp"
 
 namespace warpsweep::test {
 namespace {
@@ -73,7 +73,7 @@ class TimedChecks : public ProgramTest {
     TimedEmulator device(l2_bytes);
     device.has_company = is_shared;
     device.placement_spread = 1;
-    Outcome outcome = Bench(device, run, [](bool /*setting_up*/) {}).run(CaseReader(run).at(0), Purpose::measure);
+    Outcome outcome = CaseRunner(device, run, [](bool /*setting_up*/) {}).run(CaseReader(run).at(0), Purpose::measure);
     checked_each_sample = device.checks_each_sample;
     return outcome;
   }

@@ -25,19 +25,19 @@ class Turns : public ::testing::Test {
 
   // Returns the records as a later reader finds them.
   std::vector<Record> after_playoff(std::vector<Record> records, const std::map<std::string, double>& times) {
-    const Race race = races_of(records).at(0);
+    const Contest contest = contests_of(records).at(0);
     std::vector<const Record*> finalists;
-    for (const Summary* finalist : choose_finalists(race)) finalists.push_back(&records[finalist->position]);
+    for (const Summary* finalist : choose_finalists(contest)) finalists.push_back(&records[finalist->position]);
     for (const Record& decided :
-         decide_playoff(race, finalists, take(finalists, playoff_limits({}), times), records.front().device))
+         decide_playoff(contest, finalists, take(finalists, playoff_limits({}), times), records.front().device))
       *std::ranges::find(records, decided.which.id, [](const Record& one) { return one.which.id; }) = decided;
     return records;
   }
 
   static std::vector<std::string> firsts(const std::vector<Record>& records) {
     std::vector<std::string> names;
-    const Race race = races_of(records).at(0);
-    for (const Entry& entry : race.entries) {
+    const Contest contest = contests_of(records).at(0);
+    for (const Entry& entry : contest.entries) {
       if (entry.rank == 1) names.push_back(entry.summary->labels->variant);
     }
     return names;
@@ -69,10 +69,10 @@ Record at_clock(Record record, double clock) {
 TEST_F(Turns, AClearLeaderNeedsNoPlayoffAndAYardstickHasNoPlaceInOne) {
   std::vector<Record> records{timed_record("a", 1, 0.01), timed_record("b", 1.05, 0.01), timed_record("copy", 1, 0.01)};
   records.back().role = Role::yardstick;
-  EXPECT_THAT(choose_finalists(races_of(records).at(0)), IsEmpty());
+  EXPECT_THAT(choose_finalists(contests_of(records).at(0)), IsEmpty());
   records[1].outcome.metrics["time_low"] = 1.03;
   records[1].device.uuid = "another card";
-  EXPECT_THAT(choose_finalists(races_of(records).at(0)),
+  EXPECT_THAT(choose_finalists(contests_of(records).at(0)),
               ElementsAre(::testing::Field(&Summary::position, 0), ::testing::Field(&Summary::position, 1)));
 }
 
@@ -83,7 +83,7 @@ TEST_F(Turns, APlayoffFindsTheWinnerThatTheFirstTimesHid) {
   EXPECT_THAT(firsts(records), ElementsAre("b"));
   EXPECT_NEAR(records[0].playoff.value_or(PlayoffResult{}).ratio, 1.02, 0.005);
   EXPECT_EQ(records[1].outcome.samples.size(), 30U);
-  EXPECT_THAT(choose_finalists(races_of(records).at(0)), IsEmpty());
+  EXPECT_THAT(choose_finalists(contests_of(records).at(0)), IsEmpty());
 }
 
 TEST_F(Turns, ACaseThatRanBeforeTheClockFellGainsNothing) {
@@ -110,13 +110,13 @@ TEST_F(Turns, TheWinnerIsAFinalistAndAThrottledCaseCanEarnAPlace) {
     times[std::to_string(i)] = 1.2e-3;
   }
   const std::vector<Record> decided = after_playoff(records, times);
-  EXPECT_EQ(races_of(decided).at(0).best->labels->variant, "late");
+  EXPECT_EQ(contests_of(decided).at(0).best->labels->variant, "late");
 }
 
 TEST_F(Turns, TheFirstReleasesRecordsGetNoPlayoff) {
   std::vector<Record> records{timed_record("a", 1, 0.01), timed_record("b", 1, 0.01)};
   records.back().method = "";
-  EXPECT_THAT(choose_finalists(races_of(records).at(0)), IsEmpty());
+  EXPECT_THAT(choose_finalists(contests_of(records).at(0)), IsEmpty());
 }
 
 TEST_F(Turns, EqualCasesSeldomGiveASoleWinnerWhateverDrifts) {
@@ -131,7 +131,7 @@ TEST_F(Turns, EqualCasesSeldomGiveASoleWinnerWhateverDrifts) {
   EXPECT_LE(sole_winners, 6);
 }
 
-TEST_F(Turns, APlayoffNoLongerDecidesOnceItsRaceHasChangedOrIfItIsTorn) {
+TEST_F(Turns, APlayoffNoLongerDecidesOnceItsContestHasChangedOrIfItIsTorn) {
   const std::vector<Record> decided =
       after_playoff({timed_record("a", 1e-3, 3e-5), timed_record("b", 1e-3, 3e-5)}, {{"a", 1e-3}, {"b", 1.02e-3}});
   ASSERT_THAT(firsts(decided), ElementsAre("a"));

@@ -30,9 +30,9 @@ class Winners : public ::testing::Test {
   std::string written(Write write) {
     const Benchmark benchmark{.name = "transpose",
                               .macros = {{"define.PAD", "", int64_t{0}}, {"define.TYPE", "", "unsigned int"}}};
-    const Races races = races_of(records);
+    const Contests contests = contests_of(records);
     std::ostringstream out;
-    write(out, winners_of(races, {.plugins = {{.benchmarks = {benchmark}}}}));
+    write(out, winners_of(contests, {.plugins = {{.benchmarks = {benchmark}}}}));
     return out.str();
   }
 

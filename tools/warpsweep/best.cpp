@@ -45,8 +45,8 @@ int best(const Arguments& arguments) {
   const std::string format = arguments.choice("format", {"table", "json", "header", "flags", "set"});
   const Run run = Run::open(arguments.operands.front());
   const Results results = read_results(run);
-  const Races races = results.races();
-  const std::vector<Winner> winners = winners_of(races, run.manifest());
+  const Contests contests = results.contests();
+  const std::vector<Winner> winners = winners_of(contests, run.manifest());
   const Objective objective = run.manifest().objective();
   const std::string needed = objective.is_time() ? "a time" : printable(objective.metric);
   if (winners.empty()) {
@@ -68,11 +68,11 @@ int best(const Arguments& arguments) {
                                          : write_best_header;
   write(std::cout, winners);
   if (!results.tally().is_finished()) notice("these are the best so far: the run lacks " + results.tally().lack());
-  for (const Race& race : races) {
-    if (race.best == nullptr)
-      notice(printable(problem_label(race.problem())) + " has no winner: no case of it has " + needed);
+  for (const Contest& contest : contests) {
+    if (contest.best == nullptr)
+      notice(printable(problem_label(contest.problem())) + " has no winner: no case of it has " + needed);
   }
-  return winners.size() == races.size() ? exit_well : exit_bad_result;
+  return winners.size() == contests.size() ? exit_well : exit_bad_result;
 }
 
 }  // namespace

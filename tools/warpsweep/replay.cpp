@@ -5,7 +5,7 @@
 #include "model/text.hpp"
 #include "report/text/layout.hpp"
 #include "shared.hpp"
-#include "worker/bench.hpp"
+#include "worker/case_runner.hpp"
 #include "worker/worker.hpp"
 #include "workflow/devices.hpp"
 
@@ -18,8 +18,8 @@ int replay(const Arguments& arguments) {
   const Devices devices = devices_for(run, chosen_devices(arguments));
   if (devices.ordinals.size() != 1) throw UserError("`replay` takes one device");
   const std::unique_ptr<Device> device = open_device({*devices.kind, devices.ordinals.front(), std::nullopt});
-  Bench bench(*device, run, [](bool /*setting_up*/) {});
-  record.outcome = bench.run(record.which, Purpose::replay);
+  CaseRunner runner(*device, run, [](bool /*setting_up*/) {});
+  record.outcome = runner.run(record.which, Purpose::replay);
   std::cout << outcome_line(record, full_label(record.which)) << '\n';
   return record.outcome.status == Status::ok ? exit_well : exit_bad_result;
 }

@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-namespace warpsweep::ptx {
+namespace warpsweep::emulator {
 
 // A generic pointer to anything else says what in its highest byte.
 constexpr uint64_t window_bytes = uint64_t{1} << 56;
@@ -23,4 +23,4 @@ constexpr uint32_t address_of_shared_array(uint32_t array) {
 }
 constexpr uint32_t shared_array_at(uint32_t address) { return address / shared_range_bytes - 1; }
 
-}  // namespace warpsweep::ptx
+}  // namespace warpsweep::emulator

@@ -4,20 +4,20 @@
 
 #include "emulator/engine/block.hpp"
 
-namespace warpsweep::ptx {
+namespace warpsweep::emulator {
 
-void MemoryBarrier::arrive(int64_t count, bool drops_out) {
+void Mbarrier::arrive(int64_t count, bool drops_out) {
   if (drops_out) expected_ -= count;
   pending_ -= count;
   complete_if_ready();
 }
 
-void MemoryBarrier::expect_bytes(int64_t bytes) {
+void Mbarrier::expect_bytes(int64_t bytes) {
   pending_bytes_ += bytes;
   complete_if_ready();
 }
 
-void MemoryBarrier::complete_if_ready() {
+void Mbarrier::complete_if_ready() {
   if (pending_ != 0 || pending_bytes_ != 0) return;
   ++phase_;
   pending_ = expected_;
@@ -26,10 +26,10 @@ void MemoryBarrier::complete_if_ready() {
   copies_.clear();
 }
 
-void MemoryBarrier::release(Block& block, unsigned thread) { block.order.release(thread / warp_size, released_); }
+void Mbarrier::release(Block& block, unsigned thread) { block.order.release(thread / warp_size, released_); }
 
 // The copies count as writes of the first thread to see them complete, which then passes them on to the others.
-void MemoryBarrier::acquire(Block& block, unsigned thread) {
+void Mbarrier::acquire(Block& block, unsigned thread) {
   if (!completed_copies_.empty()) {
     for (const AsyncCopy& copy : completed_copies_) block.memory.land(copy.place, copy.bytes, thread);
     completed_copies_.clear();
@@ -39,7 +39,7 @@ void MemoryBarrier::acquire(Block& block, unsigned thread) {
   block.order.acquire(thread / warp_size, completed_);
 }
 
-void MemoryBarrier::land_all(Block& block) {
+void Mbarrier::land_all(Block& block) {
   for (const std::vector<AsyncCopy>* copies : {&copies_, &completed_copies_}) {
     for (const AsyncCopy& copy : *copies) block.memory.land(copy.place, copy.bytes, 0);
   }
@@ -60,18 +60,18 @@ void AsyncCopies::wait_for_groups(unsigned thread, uint64_t groups_left) {
   own.copies.erase(own.copies.begin(), end);
 }
 
-void AsyncCopies::hand_over(unsigned thread, MemoryBarrier& barrier) {
+void AsyncCopies::hand_over(unsigned thread, Mbarrier& barrier) {
   ThreadCopies& own = threads_[thread];
   for (; own.handed_over < own.copies.size(); ++own.handed_over) barrier.track(own.copies[own.handed_over]);
 }
 
 void AsyncCopies::make_barrier(uint32_t address, int64_t count) {
-  MemoryBarrier& barrier = barriers_[address];
+  Mbarrier& barrier = barriers_[address];
   barrier.land_all(*block_);
-  barrier = MemoryBarrier(count);
+  barrier = Mbarrier(count);
 }
 
-MemoryBarrier& AsyncCopies::barrier_at(uint32_t address, CodeOffset pc) {
+Mbarrier& AsyncCopies::barrier_at(uint32_t address, CodeOffset pc) {
   const auto found = barriers_.find(address);
   if (found != barriers_.end()) return found->second;
   throw Finding{"an mbarrier is used before it is initialised; its init, or a __syncthreads() after that, is missing",
@@ -87,4 +87,4 @@ void AsyncCopies::land_all() {
   barriers_.clear();
 }
 
-}  // namespace warpsweep::ptx
+}  // namespace warpsweep::emulator

@@ -7,7 +7,7 @@
 #include "emulator/engine/registers.hpp"
 #include "emulator/findings/block_order.hpp"
 
-namespace warpsweep::ptx {
+namespace warpsweep::emulator {
 
 class Block;
 
@@ -17,9 +17,9 @@ struct AsyncCopy {
   uint64_t group = 0;  // How many groups its thread had committed.
 };
 
-class MemoryBarrier {
+class Mbarrier {
  public:
-  explicit MemoryBarrier(int64_t count = 0) : expected_(count), pending_(count) {}
+  explicit Mbarrier(int64_t count = 0) : expected_(count), pending_(count) {}
 
   // How many have completed.
   [[nodiscard]] uint64_t phase() const { return phase_; }
@@ -39,7 +39,7 @@ class MemoryBarrier {
   int64_t expected_, pending_, pending_bytes_ = 0;
   uint64_t phase_ = 0;
   std::vector<AsyncCopy> copies_, completed_copies_;
-  emulator::BlockOrder::Knowledge released_{}, completed_{};
+  BlockOrder::Knowledge released_{}, completed_{};
 };
 
 class AsyncCopies {
@@ -50,11 +50,11 @@ class AsyncCopies {
   void commit_group(unsigned thread) { ++threads_[thread].committed; }
   void wait_for_groups(unsigned thread, uint64_t groups_left);
   // The barrier's phase then also stands for the thread's copies so far.
-  void hand_over(unsigned thread, MemoryBarrier& barrier);
+  void hand_over(unsigned thread, Mbarrier& barrier);
 
   void make_barrier(uint32_t address, int64_t count);
   // Throws a Finding if none was made there.
-  MemoryBarrier& barrier_at(uint32_t address, CodeOffset pc);
+  Mbarrier& barrier_at(uint32_t address, CodeOffset pc);
 
   // Ends all that a block has left.
   void land_all();
@@ -68,7 +68,7 @@ class AsyncCopies {
 
   Block* block_;
   std::unordered_map<unsigned, ThreadCopies> threads_;
-  std::map<uint32_t, MemoryBarrier> barriers_;
+  std::map<uint32_t, Mbarrier> barriers_;
 };
 
-}  // namespace warpsweep::ptx
+}  // namespace warpsweep::emulator

@@ -4,7 +4,7 @@
 
 #include "emulator/engine/block.hpp"
 
-namespace warpsweep::ptx {
+namespace warpsweep::emulator {
 
 void Barriers::begin_block() {
   barriers_.clear();
@@ -15,11 +15,11 @@ void Barriers::begin_block() {
 void Barriers::require_same_line(const Barrier& barrier, const Arrival& arrival, unsigned thread) const {
   const Arrival& first = barrier.first.value_or(arrival);
   if (first.pc == arrival.pc || !first.is_aligned || !arrival.is_aligned) return;
-  const std::vector<emulator::SourceLine>& lines = block_->launch.kernel.lines;
+  const std::vector<SourceLine>& lines = block_->launch.kernel.lines;
   // With no column, the lines are those of the PTX itself.
   if (lines[first.pc].column == 0 || lines[arrival.pc].column == 0) return;
   if (lines[first.pc].text() != lines[arrival.pc].text())
-    throw Finding{emulator::divergent_barrier_text(barrier.first_thread, thread), first.pc, arrival.pc};
+    throw Finding{divergent_barrier_text(barrier.first_thread, thread), first.pc, arrival.pc};
 }
 
 void Barriers::arrive(Warp& warp, const Arrival& arrival) {
@@ -53,7 +53,7 @@ void Barriers::note_exit(Warp& warp) {
 void Barriers::settle(Barrier& barrier, const Warp& warp) {
   if (!barrier.first) return;
   const uint32_t counted_threads = barrier.first->threads;
-  emulator::BlockOrder& order = block_->order;
+  BlockOrder& order = block_->order;
   if (LaneMask& gathered = barrier.gathering[warp.number]; gathered != 0 && (warp.alive() & ~gathered) == 0) {
     gathered = 0;
     ++barrier.warps;
@@ -82,4 +82,4 @@ Finding Barriers::deadlock() const {
   return {"no thread of the block can go on"};
 }
 
-}  // namespace warpsweep::ptx
+}  // namespace warpsweep::emulator

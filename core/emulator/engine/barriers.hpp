@@ -4,7 +4,7 @@
 #include "emulator/engine/registers.hpp"
 #include "emulator/findings/block_order.hpp"
 
-namespace warpsweep::ptx {
+namespace warpsweep::emulator {
 
 class Block;
 class Warp;
@@ -31,13 +31,13 @@ class Barriers {
   [[nodiscard]] Finding deadlock() const;
 
  private:
-  using ByWarp = std::array<LaneMask, emulator::most_block_threads / warp_size>;
+  using ByWarp = std::array<LaneMask, most_block_threads / warp_size>;
   struct Barrier {
     std::optional<Arrival> first;
     unsigned first_thread = 0;
     ByWarp gathering{}, waiting{};  // The first has lanes whose warp has not yet arrived.
     uint32_t warps = 0, threads = 0, votes = 0;
-    emulator::BlockOrder::Knowledge known{};
+    BlockOrder::Knowledge known{};
   };
 
   void require_same_line(const Barrier& barrier, const Arrival& arrival, unsigned thread) const;
@@ -48,4 +48,4 @@ class Barriers {
   uint32_t living_warps_ = 0;
 };
 
-}  // namespace warpsweep::ptx
+}  // namespace warpsweep::emulator

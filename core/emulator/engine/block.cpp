@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace warpsweep::ptx {
+namespace warpsweep::emulator {
 
 Block::Block(RunningLaunch& launch) : launch(launch), memory(*this), barriers(*this), copies(*this) {
   const auto threads = static_cast<unsigned>(launch.shape.block.volume());
@@ -36,7 +36,7 @@ Block::State Block::run_round() {
   throw barriers.deadlock();
 }
 
-void Block::add_counts_to(emulator::Counts& counts) const {
+void Block::add_counts_to(Counts& counts) const {
   memory.add_counts_to(counts);
   for (const Warp& warp : warps) {
     counts.basic_blocks += warp.basic_blocks;
@@ -44,4 +44,4 @@ void Block::add_counts_to(emulator::Counts& counts) const {
   }
 }
 
-}  // namespace warpsweep::ptx
+}  // namespace warpsweep::emulator

@@ -8,13 +8,13 @@
 #include "emulator/engine/block_memory.hpp"
 #include "emulator/engine/warp.hpp"
 
-namespace warpsweep::ptx {
+namespace warpsweep::emulator {
 
 // What a launch's blocks share, on all of the host's cores.
 struct RunningLaunch {
   const Kernel& kernel;
   LaunchShape shape;
-  const emulator::GlobalMemory& memory;
+  const GlobalMemory& memory;
   GlobalHistory& history;
   std::mutex strong_accesses{};  // Held for a volatile or atomic access to global memory.
 };
@@ -32,11 +32,11 @@ class Block {
   State run_round();
   void note_waiting() { is_waiting_ = true; }
   // Of all the blocks that it has run.
-  void add_counts_to(emulator::Counts& counts) const;
+  void add_counts_to(Counts& counts) const;
 
   RunningLaunch& launch;
   uint64_t number = 0;
-  emulator::BlockOrder order;
+  BlockOrder order;
   BlockMemory memory;
   Barriers barriers;
   AsyncCopies copies;
@@ -46,4 +46,4 @@ class Block {
   bool is_waiting_ = false;
 };
 
-}  // namespace warpsweep::ptx
+}  // namespace warpsweep::emulator

@@ -7,11 +7,10 @@
 #include "emulator/engine/addresses.hpp"
 #include "emulator/engine/block.hpp"
 
-namespace warpsweep::ptx {
+namespace warpsweep::emulator {
 namespace {
 
-using emulator::access_text;
-using Extent = emulator::GlobalMemory::Extent;
+using Extent = GlobalMemory::Extent;
 
 constexpr uint64_t shared_alignment = 16;
 
@@ -21,7 +20,7 @@ void require_aligned(const MemoryAccess& access, const Lanes<uint64_t>& addresse
   if ((any_bits & (access.alignment - 1)) == 0) return;
   for_each_lane(lanes, [&](unsigned lane) {
     if (addresses[lane] % access.alignment != 0)
-      throw Finding{emulator::misaligned_text(access.kind, access.alignment, addresses[lane]), access.pc};
+      throw Finding{misaligned_text(access.kind, access.alignment, addresses[lane]), access.pc};
   });
 }
 
@@ -52,7 +51,7 @@ BlockMemory::BlockMemory(Block& block) : block_(&block), sites_(block.launch.ker
 }
 
 void BlockMemory::begin_block() {
-  std::ranges::fill(shared_, emulator::shared_poison);
+  std::ranges::fill(shared_, shared_poison);
   has_read_flag_ = false;
 }
 
@@ -81,7 +80,7 @@ template <class Visit>
 void BlockMemory::for_each_buffer(const MemoryAccess& access, const Lanes<uint64_t>& addresses, LaneMask lanes,
                                   const Visit& visit) {
   const Extent*& buffer = sites_[access.site].buffer;
-  const emulator::GlobalMemory& memory = block_->launch.memory;
+  const GlobalMemory& memory = block_->launch.memory;
   while (lanes != 0) {
     const uint64_t first = addresses[first_lane(lanes)];
     if (buffer == nullptr || !buffer->holds(first, access.bytes)) buffer = memory.find(first, access.bytes);
@@ -147,8 +146,7 @@ uint32_t BlockMemory::shared_offset(const MemoryAccess& access, uint32_t address
   const SharedArray& array = arrays_[number];
   const int64_t index = int64_t{address} - address_of_shared_array(number);
   if (index < 0 || static_cast<uint64_t>(index) + access.bytes > array.bytes) [[unlikely]]
-    throw Finding{emulator::shared_overrun_text(access.kind, index, array.bytes, number == dynamic_shared_array),
-                  access.pc};
+    throw Finding{shared_overrun_text(access.kind, index, array.bytes, number == dynamic_shared_array), access.pc};
   return static_cast<uint32_t>(array.offset + static_cast<uint64_t>(index));
 }
 
@@ -169,10 +167,10 @@ Lanes<uint32_t> BlockMemory::shared_offsets(const MemoryAccess& access, const La
 
 void BlockMemory::locate_shared(Warp& warp, const MemoryAccess& access, const Lanes<uint64_t>& addresses,
                                 LaneMask lanes, Places& places) {
-  const emulator::BlockOrder& order = block_->order;
+  const BlockOrder& order = block_->order;
   const Lanes<uint32_t> offsets = shared_offsets(access, addresses, lanes);
   const auto by_lane = [&](unsigned lane) {
-    return emulator::ThreadAccess{warp.thread_of(lane), access.kind, access.strength, access.pc};
+    return ThreadAccess{warp.thread_of(lane), access.kind, access.strength, access.pc};
   };
   std::byte* const start = shared_.data();
   LaneMask unwritten = 0;
@@ -181,7 +179,7 @@ void BlockMemory::locate_shared(Warp& warp, const MemoryAccess& access, const La
     if (shared_history_.is_unwritten(offsets[lane], order)) unwritten |= lane_bits[lane];
   });
   if (access.needs_written && unwritten != 0)
-    throw Finding{emulator::unwritten_text(access.kind, warp.thread_of(first_lane(unwritten))), access.pc};
+    throw Finding{unwritten_text(access.kind, warp.thread_of(first_lane(unwritten))), access.pc};
   if (access.kind == AccessKind::load && shared_history_.can_put_off_reads(order)) {
     shared_history_.put_off({{order.now(warp.number), by_lane(0)}, lanes, static_cast<uint32_t>(access.bytes), offsets},
                             order);
@@ -193,7 +191,7 @@ void BlockMemory::locate_shared(Warp& warp, const MemoryAccess& access, const La
     const bool allows_repeats = access.is_in_library && access.kind == AccessKind::store;
     for_each_lane(allows_repeats ? lanes & ~lanes_where(is_repeat) : lanes, [&](unsigned lane) {
       if (const auto* earlier = shared_history_.note(offsets[lane], access.bytes, by_lane(lane), order))
-        throw emulator::SharedHistory::race_finding(*earlier, by_lane(lane));
+        throw SharedHistory::race_finding(*earlier, by_lane(lane));
     });
   }
   if (access.counted_bytes > 0)
@@ -213,7 +211,7 @@ void BlockMemory::land(const std::byte* place, uint64_t bytes, unsigned waiting_
   shared_history_.land(static_cast<uint64_t>(place - shared_.data()), bytes, waiting_thread, block_->order);
 }
 
-void BlockMemory::add_counts_to(emulator::Counts& counts) const {
+void BlockMemory::add_counts_to(Counts& counts) const {
   for (size_t i = 0; i < sites_.size(); ++i) {
     const auto [pc, kind, is_estimate, path] = block_->launch.kernel.sites[i];
     for (const MemorySpace space : {MemorySpace::global, MemorySpace::shared}) {
@@ -225,4 +223,4 @@ void BlockMemory::add_counts_to(emulator::Counts& counts) const {
   }
 }
 
-}  // namespace warpsweep::ptx
+}  // namespace warpsweep::emulator

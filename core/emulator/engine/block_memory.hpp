@@ -5,7 +5,7 @@
 #include "emulator/findings/global_history.hpp"
 #include "emulator/findings/shared_history.hpp"
 
-namespace warpsweep::ptx {
+namespace warpsweep::emulator {
 
 class Block;
 class Warp;
@@ -29,15 +29,15 @@ class BlockMemory {
   void note_in_flight(const std::byte* place, uint64_t bytes);
   void land(const std::byte* place, uint64_t bytes, unsigned waiting_thread);
 
-  void add_counts_to(emulator::Counts& counts) const;
+  void add_counts_to(Counts& counts) const;
 
  private:
   struct SharedArray {
     uint64_t offset = 0, bytes = 0;
   };
   struct Site {
-    emulator::RequestCounter global, shared;
-    const emulator::GlobalMemory::Extent* buffer = nullptr;  // The last that it reached.
+    RequestCounter global, shared;
+    const GlobalMemory::Extent* buffer = nullptr;  // The last that it reached.
     GlobalHistory::SiteCache history;
   };
 
@@ -51,15 +51,15 @@ class BlockMemory {
   template <class Visit>
   void for_each_buffer(const MemoryAccess& access, const Lanes<uint64_t>& addresses, LaneMask lanes,
                        const Visit& visit);
-  void note_in_history(const Warp& warp, const MemoryAccess& access, const emulator::GlobalMemory::Extent& buffer,
+  void note_in_history(const Warp& warp, const MemoryAccess& access, const GlobalMemory::Extent& buffer,
                        const Lanes<uint64_t>& addresses, LaneMask lanes);
 
   Block* block_;
   std::vector<Site> sites_;
   std::vector<SharedArray> arrays_;
   std::vector<std::byte> shared_;
-  emulator::SharedHistory shared_history_;
+  SharedHistory shared_history_;
   bool has_read_flag_ = false;
 };
 
-}  // namespace warpsweep::ptx
+}  // namespace warpsweep::emulator

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace warpsweep::ptx {
+namespace warpsweep::emulator {
 namespace {
 
 constexpr uint64_t frame_alignment = 64;
@@ -57,4 +57,4 @@ CodeOffset CallStack::leave(Registers& registers, unsigned lane) {
   return frame.call->pc + 1;
 }
 
-}  // namespace warpsweep::ptx
+}  // namespace warpsweep::emulator

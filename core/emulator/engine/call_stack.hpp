@@ -3,7 +3,7 @@
 
 #include "emulator/engine/kernel.hpp"
 
-namespace warpsweep::ptx {
+namespace warpsweep::emulator {
 
 class CallStack {
  public:
@@ -38,4 +38,4 @@ class CallStack {
   std::vector<Frame> frames_;
 };
 
-}  // namespace warpsweep::ptx
+}  // namespace warpsweep::emulator

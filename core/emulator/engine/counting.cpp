@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <bit>
 
+#include "emulator/engine/registers.hpp"
+
 namespace warpsweep::emulator {
 namespace {
 
 constexpr uint64_t bank_bytes = 4;
 constexpr unsigned banks = 32;
-
-bool has_lane(const Request& request, unsigned lane) { return (request.lanes >> lane & 1) != 0; }
 
 // The units of `unit_bytes` that the accesses at these sorted addresses touch, each counted once.
 template <class Visit>
@@ -27,7 +27,7 @@ void for_each_new_span(const uintptr_t* begin, const uintptr_t* end, uint64_t by
 uintptr_t* sorted_addresses(const Request& request, unsigned first, unsigned count, uintptr_t* out) {
   uintptr_t* end = out;
   for (unsigned lane = first; lane < first + count; ++lane) {
-    if (has_lane(request, lane)) *end++ = request.addresses[lane];
+    if (has_lane(request.lanes, lane)) *end++ = request.addresses[lane];
   }
   if (!std::is_sorted(out, end)) std::sort(out, end);
   return end;
@@ -45,7 +45,8 @@ void count_sectors(const Request& request, AccessCounts& counts) {
 bool partners_share_addresses(const Request& request, unsigned distance) {
   for (unsigned lane = 0; lane < warp_size; ++lane) {
     const unsigned partner = lane ^ distance;
-    if (has_lane(request, lane) && has_lane(request, partner) && request.addresses[lane] != request.addresses[partner])
+    if (has_lane(request.lanes, lane) && has_lane(request.lanes, partner) &&
+        request.addresses[lane] != request.addresses[partner])
       return false;
   }
   return true;

@@ -7,7 +7,7 @@
 #include "emulator/engine/addresses.hpp"
 #include "emulator/engine/warp.hpp"
 
-namespace warpsweep::ptx {
+namespace warpsweep::emulator {
 namespace {
 
 uint64_t literal_bits(const Operand& literal, const Type& type) {
@@ -195,4 +195,4 @@ void Decoder::fail(const std::string& message) const {
 
 void Decoder::refuse() const { throw Unsupported(fmt::format("the instruction `{}`", statement.opcode)); }
 
-}  // namespace warpsweep::ptx
+}  // namespace warpsweep::emulator

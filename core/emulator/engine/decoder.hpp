@@ -5,7 +5,7 @@
 #include "emulator/engine/memory_access.hpp"
 #include "emulator/engine/symbols.hpp"
 
-namespace warpsweep::ptx {
+namespace warpsweep::emulator {
 
 // Where an access goes: a slot plus an offset, in a space.
 struct Address {
@@ -83,4 +83,4 @@ class Decoder {
   std::vector<Slot> inputs_, outputs_;
 };
 
-}  // namespace warpsweep::ptx
+}  // namespace warpsweep::emulator

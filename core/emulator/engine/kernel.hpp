@@ -7,7 +7,7 @@
 #include "emulator/engine/special_registers.hpp"
 #include "ptx/syntax.hpp"
 
-namespace warpsweep::ptx {
+namespace warpsweep::emulator {
 
 class Warp;
 
@@ -62,8 +62,8 @@ struct Kernel {
   };
 
   std::vector<Instruction> instructions;
-  std::vector<emulator::SourceLine> lines;  // Each instruction's.
-  std::vector<Routine> routines;            // The kernel's own is last.
+  std::vector<SourceLine> lines;  // Each instruction's.
+  std::vector<Routine> routines;  // The kernel's own is last.
   std::vector<AccessSite> sites;
 
   uint32_t rows = 0;  // Of a warp's registers.
@@ -84,4 +84,4 @@ struct Kernel {
   }
 };
 
-}  // namespace warpsweep::ptx
+}  // namespace warpsweep::emulator

@@ -6,7 +6,7 @@
 #include "ptx/assembler.hpp"
 #include "ptx/flow.hpp"
 
-namespace warpsweep::ptx {
+namespace warpsweep::emulator {
 namespace {
 
 // A call through a pointer may reach any function.
@@ -61,7 +61,7 @@ void decode_statement(FunctionSymbols& symbols, const Statement& statement, std:
     const Finding skip{lack_text(what.what()), decoder.pc(), {}, Status::skipped};
     decoder.emit([skip](Warp&, LaneMask) { throw Finding(skip); });
   }
-  kernel.lines.resize(kernel.instructions.size(), symbols.shared.program.line_of(statement));
+  kernel.lines.resize(kernel.instructions.size(), symbols.shared.loaded.line_of(statement));
 }
 
 void decode_function(KernelSymbols& shared, Function& function, Routine& routine, bool is_kernel) {
@@ -91,16 +91,16 @@ void decode_function(KernelSymbols& shared, Function& function, Routine& routine
 
 }  // namespace
 
-Kernel build_kernel(const Program& program, const std::string& name) {
-  std::vector<Function> functions = functions_reached_from(name, program.module());
+Kernel build_kernel(const LoadedModule& loaded, const std::string& name) {
+  std::vector<Function> functions = functions_reached_from(name, loaded.module());
   Kernel kernel{.most_threads = functions.back().most_threads, .cluster_blocks = functions.back().cluster_blocks};
-  KernelSymbols symbols(program, kernel);
+  KernelSymbols symbols(loaded, kernel);
   for (const Function& function : functions) {
-    kernel.routines.push_back({.pointer = program.address_of(function.name).value_or(0)});
+    kernel.routines.push_back({.pointer = loaded.address_of(function.name).value_or(0)});
   }
   for (size_t i = 0; i < functions.size(); ++i)
     decode_function(symbols, functions[i], kernel.routines[i], i + 1 == functions.size());
   return kernel;
 }
 
-}  // namespace warpsweep::ptx
+}  // namespace warpsweep::emulator

@@ -9,7 +9,7 @@
 #include "emulator/engine/block_queue.hpp"
 #include "system/undo.hpp"
 
-namespace warpsweep::ptx {
+namespace warpsweep::emulator {
 namespace {
 
 constexpr uint64_t most_sm_blocks = 32;
@@ -25,7 +25,7 @@ constexpr size_t most_resident_blocks = 256;
 // One core's blocks. It starts another only when all of those wait, as at a barrier across the grid.
 class ResidentBlocks {
  public:
-  ResidentBlocks(RunningLaunch& launch, emulator::BlockQueue& queue) : launch_(&launch), queue_(&queue) {}
+  ResidentBlocks(RunningLaunch& launch, BlockQueue& queue) : launch_(&launch), queue_(&queue) {}
 
   void run() {
     for (bool all_wait = true;; all_wait = run_round()) {
@@ -35,7 +35,7 @@ class ResidentBlocks {
     }
   }
 
-  void add_counts_to(emulator::Counts& counts) const {
+  void add_counts_to(Counts& counts) const {
     for (const Block& block : idle_) block.add_counts_to(counts);
   }
 
@@ -73,7 +73,7 @@ class ResidentBlocks {
   }
 
   RunningLaunch* launch_;
-  emulator::BlockQueue* queue_;
+  BlockQueue* queue_;
   std::list<Block> running_, idle_;
 };
 
@@ -86,13 +86,12 @@ uint64_t blocks_per_sm(const Kernel& kernel, uint64_t threads, uint64_t dynamic_
       {most_sm_blocks, most_sm_warps / ((threads + warp_size - 1) / warp_size), sm_shared_bytes / shared_bytes});
 }
 
-PtxLaunches::PtxLaunches(emulator::GlobalMemory& memory)
+PtxLaunches::PtxLaunches(GlobalMemory& memory)
     : memory_(&memory), history_(memory), grid_workspace_(allocate_on_host(workspace_bytes)) {}
 
 void PtxLaunches::run(Kernel& kernel, const PtxLaunch& launch, double most_seconds, Trace& trace) {
   if (kernel.cluster_blocks > 1) throw CaseEnded(Status::skipped, lack_text("clusters of blocks"));
-  emulator::BlockQueue queue(launch.grid, launch.block, launch.shared_bytes + kernel.static_shared_bytes(),
-                             most_seconds);
+  BlockQueue queue(launch.grid, launch.block, launch.shared_bytes + kernel.static_shared_bytes(), most_seconds);
   if (launch.block.volume() > static_cast<double>(kernel.most_threads)) {
     throw CaseEnded(Status::failed, fmt::format("a launch has more threads in a block than its kernel's "
                                                 "__launch_bounds__ of {}",
@@ -109,8 +108,8 @@ void PtxLaunches::run(Kernel& kernel, const PtxLaunch& launch, double most_secon
       kernel, {launch.grid, launch.block, launch.shared_bytes, workspace_address}, *memory_, history_};
   history_.begin_launch(kernel, static_cast<uint64_t>(launch.grid.volume()), launch.stream);
 
-  const emulator::LineFinder line_of = [&](CodeOffset pc) { return kernel.lines.at(pc); };
-  emulator::Counts counts;
+  const LineFinder line_of = [&](CodeOffset pc) { return kernel.lines.at(pc); };
+  Counts counts;
   std::mutex adding;
   queue.run(line_of, [&](unsigned /*core*/) {
     ResidentBlocks blocks(running, queue);
@@ -121,4 +120,4 @@ void PtxLaunches::run(Kernel& kernel, const PtxLaunch& launch, double most_secon
   add_to_trace(trace, counts, line_of);
 }
 
-}  // namespace warpsweep::ptx
+}  // namespace warpsweep::emulator

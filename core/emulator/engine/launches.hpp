@@ -3,7 +3,7 @@
 
 #include "emulator/findings/global_history.hpp"
 
-namespace warpsweep::ptx {
+namespace warpsweep::emulator {
 
 struct PtxLaunch {
   Dim3 grid, block;
@@ -18,16 +18,16 @@ uint64_t blocks_per_sm(const Kernel& kernel, uint64_t threads, uint64_t dynamic_
 
 class PtxLaunches {
  public:
-  explicit PtxLaunches(emulator::GlobalMemory& memory);
+  explicit PtxLaunches(GlobalMemory& memory);
 
   // Adds its counts to the trace. Throws CaseEnded at a finding.
   void run(Kernel& kernel, const PtxLaunch& launch, double most_seconds, Trace& trace);
   GlobalHistory& history() { return history_; }
 
  private:
-  emulator::GlobalMemory* memory_;
+  GlobalMemory* memory_;
   GlobalHistory history_;
   Allocation grid_workspace_;
 };
 
-}  // namespace warpsweep::ptx
+}  // namespace warpsweep::emulator

@@ -4,9 +4,7 @@
 #include "emulator/findings/block_order.hpp"
 #include "ptx/syntax.hpp"
 
-namespace warpsweep::ptx {
-
-using emulator::Strength;
+namespace warpsweep::emulator {
 
 // What each lane of a warp does to memory, in one instruction.
 struct MemoryAccess {
@@ -21,4 +19,4 @@ struct MemoryAccess {
   bool needs_written = false;  // It is a finding if nothing has written the shared memory.
 };
 
-}  // namespace warpsweep::ptx
+}  // namespace warpsweep::emulator

@@ -7,11 +7,7 @@
 
 #include "emulator/findings/finding.hpp"
 
-namespace warpsweep::ptx {
-
-using emulator::CodeOffset;
-using emulator::Finding;
-using emulator::warp_size;
+namespace warpsweep::emulator {
 
 using LaneMask = uint32_t;
 constexpr LaneMask all_lanes = ~0U;
@@ -113,4 +109,4 @@ class Registers {
   std::vector<Row> rows_;
 };
 
-}  // namespace warpsweep::ptx
+}  // namespace warpsweep::emulator

@@ -2,7 +2,7 @@
 
 #include "ptx/flow.hpp"
 
-namespace warpsweep::ptx {
+namespace warpsweep::emulator {
 namespace {
 
 struct Lifetime {
@@ -63,4 +63,4 @@ std::vector<Slot> assign_slots(const Function& function, Kernel& kernel) {
   return slots;
 }
 
-}  // namespace warpsweep::ptx
+}  // namespace warpsweep::emulator

@@ -3,7 +3,7 @@
 
 #include "emulator/engine/kernel.hpp"
 
-namespace warpsweep::ptx {
+namespace warpsweep::emulator {
 
 // Adds rows to the kernel's.
 Slot new_slot(Kernel& kernel, bool is_wide);
@@ -12,4 +12,4 @@ Slot new_slot(Kernel& kernel, bool is_wide);
 // the host's cache.
 std::vector<Slot> assign_slots(const Function& function, Kernel& kernel);
 
-}  // namespace warpsweep::ptx
+}  // namespace warpsweep::emulator

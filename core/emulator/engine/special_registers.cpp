@@ -4,10 +4,8 @@
 
 #include "emulator/findings/finding.hpp"
 
-namespace warpsweep::ptx {
+namespace warpsweep::emulator {
 namespace {
-
-using emulator::warp_size;
 
 uint64_t side_of(const Dim3& shape, size_t axis) { return std::array{shape.x, shape.y, shape.z}.at(axis); }
 
@@ -66,4 +64,4 @@ std::optional<SpecialRegister> find_special_register(std::string_view name) {
   return found == all.end() ? std::nullopt : std::optional(found->second);
 }
 
-}  // namespace warpsweep::ptx
+}  // namespace warpsweep::emulator

@@ -7,7 +7,7 @@
 
 #include "model/case.hpp"
 
-namespace warpsweep::ptx {
+namespace warpsweep::emulator {
 
 // Few, so that a grid given in `sms` stays small.
 constexpr unsigned emulated_sms = 4;
@@ -26,4 +26,4 @@ struct SpecialRegister {
 
 std::optional<SpecialRegister> find_special_register(std::string_view name);
 
-}  // namespace warpsweep::ptx
+}  // namespace warpsweep::emulator

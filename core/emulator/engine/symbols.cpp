@@ -5,7 +5,7 @@
 #include "emulator/engine/addresses.hpp"
 #include "emulator/engine/slots.hpp"
 
-namespace warpsweep::ptx {
+namespace warpsweep::emulator {
 namespace {
 
 // Both are CUDA's limits.
@@ -103,12 +103,12 @@ std::optional<Symbol> FunctionSymbols::find(const Operand& operand) const {
     const Variable reserved{.bytes = group_scratch_bytes};
     return Symbol{Space::shared, shared.shared_array(std::string(reserved_shared_name), reserved)};
   }
-  if (const std::optional<uint64_t> address = shared.program.address_of(operand.name))
+  if (const std::optional<uint64_t> address = shared.loaded.address_of(operand.name))
     return Symbol{Space::global, *address};
-  const std::vector<Variable>& variables = shared.program.module().variables();
+  const std::vector<Variable>& variables = shared.loaded.module().variables();
   const auto variable = std::ranges::find(variables, operand.name, &Variable::name);
   if (variable == variables.end() || variable->space != Space::shared) return {};
   return Symbol{Space::shared, shared.shared_array(operand.name, *variable)};
 }
 
-}  // namespace warpsweep::ptx
+}  // namespace warpsweep::emulator

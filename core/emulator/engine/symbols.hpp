@@ -1,14 +1,14 @@
 // What the names in a kernel's statements stand for, while it is being decoded.
 #pragma once
 
-#include "emulator/engine/program.hpp"
+#include "emulator/engine/loaded_module.hpp"
 
-namespace warpsweep::ptx {
+namespace warpsweep::emulator {
 
 // Those that all of a kernel's functions share.
 class KernelSymbols {
  public:
-  KernelSymbols(const Program& program, Kernel& kernel) : program(program), kernel(kernel) {}
+  KernelSymbols(const LoadedModule& loaded, Kernel& kernel) : loaded(loaded), kernel(kernel) {}
 
   Slot constant(uint64_t value, bool is_wide);
   std::optional<Slot> special_register(const std::string& name, bool is_wide);
@@ -17,7 +17,7 @@ class KernelSymbols {
   // Gives its address. Names that are the same, and all dynamic arrays, are one array.
   uint64_t shared_array(const std::string& name, const Variable& variable);
 
-  const Program& program;
+  const LoadedModule& loaded;
   Kernel& kernel;
 
  private:
@@ -57,4 +57,4 @@ class FunctionSymbols {
   std::map<uint32_t, Symbol> variables_;
 };
 
-}  // namespace warpsweep::ptx
+}  // namespace warpsweep::emulator

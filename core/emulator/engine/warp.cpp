@@ -5,7 +5,7 @@
 
 #include "emulator/engine/block.hpp"
 
-namespace warpsweep::ptx {
+namespace warpsweep::emulator {
 namespace {
 
 // Trips of any loop.
@@ -138,7 +138,7 @@ void Warp::exit(LaneMask lanes) {
 void Warp::join_collective(const Instruction& instruction, CodeOffset pc, LaneMask lanes) {
   for_each_lane(lanes, [&](unsigned lane) {
     awaited_[lane] = registers.at<uint32_t>(instruction.members, lane);
-    if (!has_lane(awaited_[lane], lane)) throw Finding{emulator::left_out_of_mask_text(thread_of(lane)), pc};
+    if (!has_lane(awaited_[lane], lane)) throw Finding{left_out_of_mask_text(thread_of(lane)), pc};
     offered[lane] = registers.get(instruction.offered, lane);
   });
   undefined_offers = (undefined_offers & ~lanes) | (undefined.lanes_in(instruction.offered) & lanes);
@@ -170,7 +170,7 @@ void Warp::finish_collectives() {
 std::optional<Finding> Warp::stranded_lanes() const {
   if (in_collective_ == 0) return {};
   const unsigned lane = first_lane(in_collective_);
-  return Finding{emulator::stranded_text(thread_of(lane)), pcs_[lane] - 1};
+  return Finding{stranded_text(thread_of(lane)), pcs_[lane] - 1};
 }
 
-}  // namespace warpsweep::ptx
+}  // namespace warpsweep::emulator

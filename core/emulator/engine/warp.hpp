@@ -4,7 +4,7 @@
 #include "emulator/engine/call_stack.hpp"
 #include "emulator/findings/undefined_values.hpp"
 
-namespace warpsweep::ptx {
+namespace warpsweep::emulator {
 
 class Block;
 
@@ -65,4 +65,4 @@ class Warp {
   bool has_polled_global_ = false;
 };
 
-}  // namespace warpsweep::ptx
+}  // namespace warpsweep::emulator

@@ -6,8 +6,11 @@
 #include <string>
 
 #include "model/record.hpp"
+#include "ptx/syntax.hpp"
 
 namespace warpsweep::emulator {
+
+using namespace ptx;
 
 constexpr unsigned warp_size = 32;
 constexpr unsigned most_block_threads = 1024;

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-namespace warpsweep::ptx {
+namespace warpsweep::emulator {
 namespace {
 
 // Later ones are checked against these, but are not themselves kept.
@@ -43,13 +43,13 @@ GlobalHistory::Request& GlobalHistory::request_numbered(uint32_t number) const {
 // Gives 0 if there is no room. A loop's trips share a number, until a barrier comes between them.
 uint32_t GlobalHistory::number_for(const Request& request, SiteCache& cache) {
   if (cache.request != 0 && request_numbered(cache.request) == request) return cache.request;
-  if (next_request_ - first_request_ >= most_requests - emulator::most_block_threads) return 0;
+  if (next_request_ - first_request_ >= most_requests - most_block_threads) return 0;
   cache.request = next_request_++;
   request_numbered(cache.request) = request;
   return cache.request;
 }
 
-GlobalHistory::Cell* GlobalHistory::cells_for(const emulator::GlobalMemory::Extent& buffer, unsigned cell_bits) {
+GlobalHistory::Cell* GlobalHistory::cells_for(const GlobalMemory::Extent& buffer, unsigned cell_bits) {
   const std::lock_guard lock(making_cells_);
   Allocation& cells = cells_[{buffer.start, buffer.bytes, cell_bits}];
   if (!cells) {
@@ -74,9 +74,8 @@ bool GlobalHistory::races(uint32_t touch, AccessKind kind, const Accessor& acces
   return !is_published || !accessor.has_read_flag;
 }
 
-void GlobalHistory::note(const Accessor& accessor, const MemoryAccess& access,
-                         const emulator::GlobalMemory::Extent& buffer, const Lanes<uint64_t>& addresses, LaneMask lanes,
-                         SiteCache& cache) {
+void GlobalHistory::note(const Accessor& accessor, const MemoryAccess& access, const GlobalMemory::Extent& buffer,
+                         const Lanes<uint64_t>& addresses, LaneMask lanes, SiteCache& cache) {
   // Accesses of one and of two bytes have cells of their own, so that neighbours in a word do not seem to race.
   const unsigned cell_bits = access.bytes >= 4 ? 2 : access.bytes >= 2 ? 1 : 0;
   if (cache.buffer != &buffer) cache = {&buffer, cells_for(buffer, cell_bits), cache.request};
@@ -111,10 +110,9 @@ Finding GlobalHistory::race_finding(uint32_t touch, AccessKind kind, const Acces
           : fmt::format("thread {} of block {}", earlier.warp * warp_size + touch % warp_size, earlier.block);
   return {
       fmt::format("a race in global memory, on {}: nothing orders {} by thread {} of block {} here and {} by {} at {}",
-                  memory_->describe_element(address), emulator::access_text(access.kind),
-                  accessor.warp * warp_size + lane, accessor.block, emulator::access_text(kind), other,
-                  launches_[earlier.launch].kernel->lines[earlier.pc].text()),
+                  memory_->describe_element(address), access_text(access.kind), accessor.warp * warp_size + lane,
+                  accessor.block, access_text(kind), other, launches_[earlier.launch].kernel->lines[earlier.pc].text()),
       access.pc};
 }
 
-}  // namespace warpsweep::ptx
+}  // namespace warpsweep::emulator

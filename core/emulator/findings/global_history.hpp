@@ -9,7 +9,7 @@
 #include "emulator/engine/memory_access.hpp"
 #include "emulator/findings/stream_order.hpp"
 
-namespace warpsweep::ptx {
+namespace warpsweep::emulator {
 
 // Within a block, the order is BlockOrder's. Between blocks it errs towards order: a block's access comes before all
 // that another does after reading any flag, if the block went on to set one, with a fence between for a write.
@@ -18,7 +18,7 @@ class GlobalHistory {
   struct Accessor {
     uint64_t block = 0;
     unsigned warp = 0;
-    const emulator::BlockOrder* order = nullptr;
+    const BlockOrder* order = nullptr;
     bool has_read_flag = false;
   };
   // Each has the number of a request times 32, plus a lane.
@@ -27,12 +27,12 @@ class GlobalHistory {
   };
   // What one instruction last needed, in one Block.
   struct SiteCache {
-    const emulator::GlobalMemory::Extent* buffer = nullptr;
+    const GlobalMemory::Extent* buffer = nullptr;
     Cell* cells = nullptr;
     uint32_t request = 0;
   };
 
-  explicit GlobalHistory(const emulator::GlobalMemory& memory) : memory_(&memory) {}
+  explicit GlobalHistory(const GlobalMemory& memory) : memory_(&memory) {}
 
   // Everything so far has ended. The kernels that were given must live until this is called.
   void forget();
@@ -40,12 +40,10 @@ class GlobalHistory {
   void begin_launch(const Kernel& kernel, uint64_t blocks, StreamHandle stream);
 
   // Any thread may call these three. The first throws a Finding at a race.
-  void note(const Accessor& accessor, const MemoryAccess& access, const emulator::GlobalMemory::Extent& buffer,
+  void note(const Accessor& accessor, const MemoryAccess& access, const GlobalMemory::Extent& buffer,
             const Lanes<uint64_t>& addresses, LaneMask lanes, SiteCache& cache);
-  void note_fence(uint64_t block, const emulator::BlockOrder& order) { blocks_[block].fenced_at = order.latest_time(); }
-  void note_signal(uint64_t block, const emulator::BlockOrder& order) {
-    blocks_[block].signalled_at = order.latest_time();
-  }
+  void note_fence(uint64_t block, const BlockOrder& order) { blocks_[block].fenced_at = order.latest_time(); }
+  void note_signal(uint64_t block, const BlockOrder& order) { blocks_[block].signalled_at = order.latest_time(); }
 
  private:
   struct Request {
@@ -65,12 +63,12 @@ class GlobalHistory {
 
   [[nodiscard]] Request& request_numbered(uint32_t number) const;
   uint32_t number_for(const Request& request, SiteCache& cache);
-  Cell* cells_for(const emulator::GlobalMemory::Extent& buffer, unsigned cell_bits);
+  Cell* cells_for(const GlobalMemory::Extent& buffer, unsigned cell_bits);
   [[nodiscard]] bool races(uint32_t touch, AccessKind kind, const Accessor& accessor, unsigned lane) const;
   [[nodiscard]] Finding race_finding(uint32_t touch, AccessKind kind, const Accessor& accessor, unsigned lane,
                                      const MemoryAccess& access, uint64_t address) const;
 
-  const emulator::GlobalMemory* memory_;
+  const GlobalMemory* memory_;
   StreamOrder streams_;
   std::vector<PastLaunch> launches_;
   std::vector<BlockSignals> blocks_;
@@ -84,4 +82,4 @@ class GlobalHistory {
   uint64_t cell_bytes_ = 0;
 };
 
-}  // namespace warpsweep::ptx
+}  // namespace warpsweep::emulator

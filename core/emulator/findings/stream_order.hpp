@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <map>
 
-namespace warpsweep::ptx {
+namespace warpsweep::emulator {
 
 // A stream or an event, by its handle. Null stands for the host, and for the default stream, which waits for all
 // others.
@@ -38,4 +38,4 @@ class StreamOrder {
   std::map<StreamHandle, Clock> clocks_;
 };
 
-}  // namespace warpsweep::ptx
+}  // namespace warpsweep::emulator

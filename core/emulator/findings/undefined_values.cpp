@@ -4,7 +4,7 @@
 
 #include "emulator/engine/warp.hpp"
 
-namespace warpsweep::ptx {
+namespace warpsweep::emulator {
 
 void UndefinedValues::note(Slot slot, LaneMask written, LaneMask undefined, CodeOffset origin) {
   if (slot.row >= rows_.size()) {
@@ -46,4 +46,4 @@ void UndefinedValues::require_defined(const Warp& warp, CodeOffset pc, LaneMask 
   }
 }
 
-}  // namespace warpsweep::ptx
+}  // namespace warpsweep::emulator

@@ -4,7 +4,7 @@
 
 #include "emulator/engine/kernel.hpp"
 
-namespace warpsweep::ptx {
+namespace warpsweep::emulator {
 
 class UndefinedValues {
  public:
@@ -28,4 +28,4 @@ class UndefinedValues {
   std::vector<Row> rows_;
 };
 
-}  // namespace warpsweep::ptx
+}  // namespace warpsweep::emulator

@@ -1,6 +1,6 @@
 #include "emulator/instructions/accesses.hpp"
 
-namespace warpsweep::ptx {
+namespace warpsweep::emulator {
 
 Ordering take_ordering(Decoder& decoder) {
   decoder.ignore({"weak", "cta", "cluster", "gpu", "sys", "mmio", "nc", "ca", "cs", "lu", "wb"});
@@ -38,4 +38,4 @@ std::byte* locate_one(Warp& warp, const MemoryAccess& access, unsigned lane, uin
   return places.of_lane[lane];
 }
 
-}  // namespace warpsweep::ptx
+}  // namespace warpsweep::emulator

@@ -4,7 +4,7 @@
 #include "emulator/engine/block.hpp"
 #include "emulator/instructions/lanewise.hpp"
 
-namespace warpsweep::ptx {
+namespace warpsweep::emulator {
 
 // What an access's modifiers say of its order among other threads'.
 struct Ordering {
@@ -36,4 +36,4 @@ void note_poll(Warp& warp, const MemoryAccess& access, const Places& places, Lan
 // One lane's access to any number of bytes.
 std::byte* locate_one(Warp& warp, const MemoryAccess& access, unsigned lane, uint64_t address, uint64_t bytes);
 
-}  // namespace warpsweep::ptx
+}  // namespace warpsweep::emulator

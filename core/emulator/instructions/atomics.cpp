@@ -4,7 +4,7 @@
 #include "emulator/instructions/accesses.hpp"
 #include "emulator/instructions/real_formats.hpp"
 
-namespace warpsweep::ptx {
+namespace warpsweep::emulator {
 namespace {
 
 // Gives an element's new value from its old one, and the instruction's operands.
@@ -120,4 +120,4 @@ InstructionTable atomic_instructions() {
   return {{"atom", decode_atomic}, {"red", decode_atomic}, {"fence", decode_fence}, {"membar", decode_fence}};
 }
 
-}  // namespace warpsweep::ptx
+}  // namespace warpsweep::emulator

@@ -3,7 +3,7 @@
 
 #include "emulator/instructions/lanewise.hpp"
 
-namespace warpsweep::ptx {
+namespace warpsweep::emulator {
 namespace {
 
 template <class T>
@@ -201,4 +201,4 @@ InstructionTable bit_instructions() {
           {"prmt", decode_permutation}};
 }
 
-}  // namespace warpsweep::ptx
+}  // namespace warpsweep::emulator

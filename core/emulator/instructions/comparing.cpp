@@ -4,7 +4,7 @@
 #include "emulator/instructions/lanewise.hpp"
 #include "emulator/instructions/real_formats.hpp"
 
-namespace warpsweep::ptx {
+namespace warpsweep::emulator {
 namespace {
 
 // What a comparison gives, as 0 or 1, for each way that two values can stand.
@@ -130,4 +130,4 @@ InstructionTable comparing_instructions() {
           {"slct", decode_selection_by_sign}};
 }
 
-}  // namespace warpsweep::ptx
+}  // namespace warpsweep::emulator

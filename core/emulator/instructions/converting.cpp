@@ -5,7 +5,7 @@
 #include "emulator/instructions/lanewise.hpp"
 #include "emulator/instructions/real_formats.hpp"
 
-namespace warpsweep::ptx {
+namespace warpsweep::emulator {
 namespace {
 
 // The function takes and gives 64 bits. Either register may be wider than its type.
@@ -164,4 +164,4 @@ InstructionTable converting_instructions() {
   return {{"cvt", decode_conversion}, {"cvta", decode_address_conversion}, {"isspacep", decode_space_test}};
 }
 
-}  // namespace warpsweep::ptx
+}  // namespace warpsweep::emulator

@@ -3,7 +3,7 @@
 
 #include "emulator/instructions/accesses.hpp"
 
-namespace warpsweep::ptx {
+namespace warpsweep::emulator {
 namespace {
 
 constexpr unsigned bulk_alignment = 16;
@@ -19,9 +19,7 @@ struct BarrierOperand {
   [[nodiscard]] uint32_t address_in(const Warp& warp, unsigned lane) const {
     return static_cast<uint32_t>(warp.registers.get(address.base, lane) + address.offset);
   }
-  MemoryBarrier& in(Warp& warp, unsigned lane) const {
-    return warp.block.copies.barrier_at(address_in(warp, lane), pc);
-  }
+  Mbarrier& in(Warp& warp, unsigned lane) const { return warp.block.copies.barrier_at(address_in(warp, lane), pc); }
 };
 
 template <class Body>
@@ -103,7 +101,7 @@ void decode_arrival_after_copies(Decoder& decoder) {
   decoder.take_space();
   emit_for_each_lane(decoder,
                      [counts = decoder.take("noinc"), operand = BarrierOperand(decoder, 0)](Warp& warp, unsigned lane) {
-                       MemoryBarrier& barrier = operand.in(warp, lane);
+                       Mbarrier& barrier = operand.in(warp, lane);
                        warp.block.copies.hand_over(warp.thread_of(lane), barrier);
                        if (counts) barrier.arrive(1);
                      });
@@ -135,7 +133,7 @@ void decode_arrival(Decoder& decoder, bool drops_out) {
   const BarrierOperand operand(decoder, 1);
   const Slot amount = decoder.operand_count() > 2 ? decoder.input(2) : decoder.constant(1);
   emit_for_each_lane(decoder, [=, out = decoder.output(0, true)](Warp& warp, unsigned lane) {
-    MemoryBarrier& barrier = operand.in(warp, lane);
+    Mbarrier& barrier = operand.in(warp, lane);
     const int64_t given = warp.registers.at<uint32_t>(amount, lane);
     warp.registers.set(out, lane, barrier.phase());
     barrier.release(warp.block, warp.thread_of(lane));
@@ -149,7 +147,7 @@ void decode_wait(Decoder& decoder) {
   const BarrierOperand operand(decoder, 1);
   const Slot awaited = decoder.input(2, is_by_parity ? "b32" : "b64");
   emit_for_each_lane(decoder, [=, out = decoder.output(0)](Warp& warp, unsigned lane) {
-    MemoryBarrier& barrier = operand.in(warp, lane);
+    Mbarrier& barrier = operand.in(warp, lane);
     const uint64_t phase = warp.registers.get(awaited, lane);
     const bool is_complete = is_by_parity ? (barrier.phase() ^ phase) % 2 == 1 : barrier.phase() != phase;
     warp.registers.set(out, lane, is_complete ? 1 : 0);
@@ -157,7 +155,7 @@ void decode_wait(Decoder& decoder) {
   });
 }
 
-void decode_memory_barrier(Decoder& decoder) {
+void decode_mbarrier(Decoder& decoder) {
   take_ordering(decoder);
   decoder.take_space();
   decoder.take("b64");
@@ -178,6 +176,6 @@ void decode_memory_barrier(Decoder& decoder) {
 
 }  // namespace
 
-InstructionTable async_instructions() { return {{"cp", decode_copy}, {"mbarrier", decode_memory_barrier}}; }
+InstructionTable async_instructions() { return {{"cp", decode_copy}, {"mbarrier", decode_mbarrier}}; }
 
-}  // namespace warpsweep::ptx
+}  // namespace warpsweep::emulator

@@ -3,7 +3,7 @@
 
 #include "emulator/instructions/lanewise.hpp"
 
-namespace warpsweep::ptx {
+namespace warpsweep::emulator {
 namespace {
 
 // Each of these has `.sync`, and its mask last.
@@ -132,4 +132,4 @@ InstructionTable warp_instructions() {
           {"redux", decode_warp_reduction}, {"elect", decode_election}, {"activemask", decode_active_mask}};
 }
 
-}  // namespace warpsweep::ptx
+}  // namespace warpsweep::emulator

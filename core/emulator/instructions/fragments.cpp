@@ -5,7 +5,7 @@
 
 #include "emulator/instructions/lanewise.hpp"
 
-namespace warpsweep::ptx {
+namespace warpsweep::emulator {
 
 MatrixShape take_matrix_shape(Decoder& decoder) {
   static const std::regex pattern("m(8|16|32)n(8|16|32)k(4|8|16|32|64)");
@@ -75,4 +75,4 @@ void Fragment::write(Registers& registers, const double* matrix, bool saturates)
   }
 }
 
-}  // namespace warpsweep::ptx
+}  // namespace warpsweep::emulator

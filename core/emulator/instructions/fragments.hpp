@@ -3,7 +3,7 @@
 
 #include "emulator/instructions/real_formats.hpp"
 
-namespace warpsweep::ptx {
+namespace warpsweep::emulator {
 
 // D (m by n) is A (m by k) times B (k by n), plus C.
 struct MatrixShape {
@@ -48,4 +48,4 @@ class Fragment {
 // No fragment has more elements.
 constexpr unsigned most_matrix_elements = 1024;
 
-}  // namespace warpsweep::ptx
+}  // namespace warpsweep::emulator

@@ -3,7 +3,7 @@
 
 #include "emulator/instructions/lanewise.hpp"
 
-namespace warpsweep::ptx {
+namespace warpsweep::emulator {
 namespace {
 
 template <class T>
@@ -200,4 +200,4 @@ InstructionTable integer_instructions() {
           {"vabsdiff4", decode_byte_differences}};
 }
 
-}  // namespace warpsweep::ptx
+}  // namespace warpsweep::emulator

@@ -4,7 +4,7 @@
 #include "emulator/engine/warp.hpp"
 #include "emulator/instructions/tables.hpp"
 
-namespace warpsweep::ptx {
+namespace warpsweep::emulator {
 
 // What a slot keeps a T in.
 template <class T>
@@ -107,4 +107,4 @@ constexpr uint64_t saturated(Int128 value, unsigned bits, bool is_signed) {
   return static_cast<uint64_t>(value < least ? least : value > most ? most : value);
 }
 
-}  // namespace warpsweep::ptx
+}  // namespace warpsweep::emulator

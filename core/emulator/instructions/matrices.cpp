@@ -2,7 +2,7 @@
 #include "emulator/instructions/accesses.hpp"
 #include "emulator/instructions/fragments.hpp"
 
-namespace warpsweep::ptx {
+namespace warpsweep::emulator {
 namespace {
 
 using Role = Fragment::Role;
@@ -207,4 +207,4 @@ InstructionTable matrix_instructions() {
           {"movmatrix", decode_tile_transpose}};
 }
 
-}  // namespace warpsweep::ptx
+}  // namespace warpsweep::emulator

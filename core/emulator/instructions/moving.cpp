@@ -1,7 +1,7 @@
 // Moves between registers, and loads and stores.
 #include "emulator/instructions/accesses.hpp"
 
-namespace warpsweep::ptx {
+namespace warpsweep::emulator {
 namespace {
 
 // A list of registers is joined into one, or one is split into a list. The first has the lowest bits.
@@ -151,4 +151,4 @@ InstructionTable moving_instructions() {
   return {{"mov", decode_move}, {"ld", decode_load}, {"ldu", decode_load}, {"st", decode_store}};
 }
 
-}  // namespace warpsweep::ptx
+}  // namespace warpsweep::emulator

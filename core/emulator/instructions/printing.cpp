@@ -6,7 +6,7 @@
 
 #include "emulator/instructions/accesses.hpp"
 
-namespace warpsweep::ptx {
+namespace warpsweep::emulator {
 namespace {
 
 // Reads what one thread has passed to a call.
@@ -99,4 +99,4 @@ void emit_failed_assertion(Decoder& decoder, const CallStack::Call& call) {
   });
 }
 
-}  // namespace warpsweep::ptx
+}  // namespace warpsweep::emulator

@@ -4,9 +4,9 @@
 #include "emulator/engine/call_stack.hpp"
 #include "emulator/engine/decoder.hpp"
 
-namespace warpsweep::ptx {
+namespace warpsweep::emulator {
 
 void emit_printf(Decoder& decoder, const CallStack::Call& call);
 void emit_failed_assertion(Decoder& decoder, const CallStack::Call& call);
 
-}  // namespace warpsweep::ptx
+}  // namespace warpsweep::emulator

@@ -4,7 +4,7 @@
 
 #include "model/element_type.hpp"
 
-namespace warpsweep::ptx {
+namespace warpsweep::emulator {
 
 Rounding take_rounding(Decoder& decoder) {
   const std::string_view name = decoder.take_one_of({"rn", "rz", "rm", "rp", "rna"});
@@ -25,4 +25,4 @@ double rounded_to_odd(double sum, double error) {
   return std::nextafter(sum, error > 0 ? HUGE_VAL : -HUGE_VAL);
 }
 
-}  // namespace warpsweep::ptx
+}  // namespace warpsweep::emulator

@@ -7,7 +7,7 @@
 #include "emulator/engine/decoder.hpp"
 #include "model/reals.hpp"
 
-namespace warpsweep::ptx {
+namespace warpsweep::emulator {
 
 // Takes .rn, .rz, .rm, .rp or .rna. With none it is the first.
 Rounding take_rounding(Decoder& decoder);
@@ -36,4 +36,4 @@ T within_unit(T value) {
 // `sum + error` is an exact value. This gives a double that rounds to any shorter format as that value would.
 double rounded_to_odd(double sum, double error);
 
-}  // namespace warpsweep::ptx
+}  // namespace warpsweep::emulator

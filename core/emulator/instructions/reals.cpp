@@ -6,7 +6,7 @@
 #include "emulator/instructions/lanewise.hpp"
 #include "emulator/instructions/real_formats.hpp"
 
-namespace warpsweep::ptx {
+namespace warpsweep::emulator {
 namespace {
 
 template <class T, size_t>
@@ -211,4 +211,4 @@ InstructionTable real_instructions() {
           {"testp", decode_class_test}};
 }
 
-}  // namespace warpsweep::ptx
+}  // namespace warpsweep::emulator

@@ -2,7 +2,7 @@
 #include "emulator/engine/block.hpp"
 #include "emulator/instructions/lanewise.hpp"
 
-namespace warpsweep::ptx {
+namespace warpsweep::emulator {
 namespace {
 
 // It follows the wait, and gives what __syncthreads_count(), _and() or _or() does.
@@ -48,4 +48,4 @@ void decode_barrier(Decoder& decoder) {
 
 InstructionTable barrier_instructions() { return {{"bar", decode_barrier}, {"barrier", decode_barrier}}; }
 
-}  // namespace warpsweep::ptx
+}  // namespace warpsweep::emulator

@@ -1,6 +1,6 @@
 #include "emulator/instructions/tables.hpp"
 
-namespace warpsweep::ptx {
+namespace warpsweep::emulator {
 
 void decode_instruction(Decoder& decoder) {
   static const InstructionTable of_reals = real_instructions();
@@ -20,4 +20,4 @@ void decode_instruction(Decoder& decoder) {
   decoder.require_all_taken();
 }
 
-}  // namespace warpsweep::ptx
+}  // namespace warpsweep::emulator

@@ -3,7 +3,7 @@
 
 #include "emulator/engine/decoder.hpp"
 
-namespace warpsweep::ptx {
+namespace warpsweep::emulator {
 
 using InstructionTable = std::map<std::string_view, void (*)(Decoder&)>;
 
@@ -25,4 +25,4 @@ InstructionTable warp_instructions();
 // Emits at least one instruction. Throws Unsupported and SyntaxError.
 void decode_instruction(Decoder& decoder);
 
-}  // namespace warpsweep::ptx
+}  // namespace warpsweep::emulator

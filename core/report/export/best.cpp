@@ -51,16 +51,16 @@ std::string settings_of(const Winner& winner) {
 
 void write_best_table(std::ostream& out, const std::vector<Winner>& winners) {
   const bool has_one_model = std::ranges::all_of(
-      winners, [&](const Winner& winner) { return winner.race->device() == winners.front().race->device(); });
+      winners, [&](const Winner& winner) { return winner.contest->device() == winners.front().contest->device(); });
   std::vector<Column> columns{{"problem", Align::left, {}}, {"on", Align::left, {}},
                               {"winner", Align::left, {}},  {winners.front().objective.metric, Align::right, {}},
                               {"ties", Align::right, {}},   {"case", Align::left, {}}};
-  for (const auto& [race, record, macros, objective] : winners) {
-    const auto ties = race->ties();
-    const std::array cells{problem_label(race->problem()),
-                           has_one_model ? "" : race->device(),
+  for (const auto& [contest, record, macros, objective] : winners) {
+    const auto ties = contest->ties();
+    const std::array cells{problem_label(contest->problem()),
+                           has_one_model ? "" : contest->device(),
                            case_name(*record),
-                           metric_text(objective.metric, objective.value_of(race->best->score)),
+                           metric_text(objective.metric, objective.value_of(contest->best->score)),
                            ties > 0 ? std::to_string(ties) : "",
                            short_id(record->which)};
     for (size_t i = 0; i < cells.size(); ++i) columns[i].cells.push_back(cells.at(i));
@@ -70,7 +70,7 @@ void write_best_table(std::ostream& out, const std::vector<Winner>& winners) {
 
 void write_best_json(std::ostream& out, const std::vector<Winner>& winners) {
   auto all = nlohmann::ordered_json::array();
-  for (const auto& [race, record, macros, objective] : winners) {
+  for (const auto& [contest, record, macros, objective] : winners) {
     auto defined = nlohmann::ordered_json::object();
     for (const auto& [name, text] : macros) {
       if (text) defined[name] = *text;
@@ -78,7 +78,7 @@ void write_best_json(std::ostream& out, const std::vector<Winner>& winners) {
     const Outcome& outcome = record->outcome;
     all.push_back({{"task", record->task},
                    {"params", object_of(record->which.problem->params)},
-                   {"device", race->device()},
+                   {"device", contest->device()},
                    {"benchmark", record->which.problem->benchmark},
                    {"variant", record->which.variant},
                    {"kernel", outcome.kernel},
@@ -89,7 +89,7 @@ void write_best_json(std::ostream& out, const std::vector<Winner>& winners) {
                    {"shared_bytes", outcome.dynamic_shared_bytes},
                    {"time", time_of(*record).median},
                    {"case", to_hex(record->which.id)}});
-    if (!objective.is_time()) all.back()["objective"] = {{objective.metric, objective.value_of(race->best->score)}};
+    if (!objective.is_time()) all.back()["objective"] = {{objective.metric, objective.value_of(contest->best->score)}};
   }
   out << all.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) << '\n';
 }
@@ -106,7 +106,7 @@ void write_best_flags(std::ostream& out, const std::vector<Winner>& winners) {
   }
   for (const Winner& winner : winners) {
     out << fmt::format("{}  # {}\n", flags_of(winner),
-                       printable(problem_label(winner.race->problem()) + ", on " + winner.race->device()));
+                       printable(problem_label(winner.contest->problem()) + ", on " + winner.contest->device()));
   }
 }
 

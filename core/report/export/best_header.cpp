@@ -96,7 +96,7 @@ class TaskWriter {
         "#ifndef {0}_CONFIG\n#define {0}_CONFIG 0\n#endif\n",
         prefix);
     for (size_t i = 0; i < winners_->size(); ++i) {
-      const auto& [race, record, macros, objective] = *(*winners_)[i];
+      const auto& [contest, record, macros, objective] = *(*winners_)[i];
       *out_ << fmt::format("#{} {}_CONFIG == {}\n", i == 0 ? "if" : "elif", prefix, i);
       for (const auto& [name, text] : macros)
         *out_ << fmt::format("#undef {}\n", name) << (text ? fmt::format("#define {} {}\n", name, *text) : "");
@@ -117,7 +117,7 @@ class TaskWriter {
                                  shape_literal(record.outcome.grid), shape_literal(record.outcome.block),
                                  std::to_string(record.outcome.dynamic_shared_bytes),
                                  fmt::format("{:.4g}", record.outcome.metric("time").value_or(0)),
-                                 string_literal(winner.race->device())});
+                                 string_literal(winner.contest->device())});
     *out_ << fmt::format("    {{{}}},\n", join(values, ", "));
   }
 

@@ -9,6 +9,6 @@ namespace warpsweep::html {
 constexpr size_t most_table_rows = 2000;
 
 // Faults come first. A large run keeps its faults, each problem's winner and baseline, and then each one's leaders.
-Json case_rows(const Races& races, const Objective& objective);
+Json case_rows(const Contests& contests, const Objective& objective);
 
 }  // namespace warpsweep::html

@@ -6,30 +6,30 @@
 
 namespace warpsweep::html {
 
-// How much one race may add to the page.
-struct RaceAllowance {
+// How much one contest may add to the page.
+struct ContestAllowance {
   size_t bars = 0, map_cells = 0, tuning_cases = 0;
 };
-// An even share, on a page with so many races.
-RaceAllowance allowance_for(size_t races);
+// An even share, on a page with so many contests.
+ContestAllowance allowance_for(size_t contests);
 
 // Every case if there is room; or else the best of each variant, and of its knobs' values as far as room allows.
-std::vector<Entry> entries_to_draw(const Race& race, size_t room);
-// Of one race: its cases, launch shapes and timelines.
-Json race_charts(const Race& race, const Objective& objective, const RaceAllowance& allowance);
-// Of one race: a search's progress, which knobs mattered, any two of them together, and time against energy.
-Json tuning_charts(const Race& race, const Objective& objective, const std::optional<SearchFindings>& findings,
-                   const RaceAllowance& allowance);
+std::vector<Entry> entries_to_draw(const Contest& contest, size_t room);
+// Of one contest: its cases, launch shapes and timelines.
+Json contest_charts(const Contest& contest, const Objective& objective, const ContestAllowance& allowance);
+// Of one contest: a search's progress, which knobs mattered, any two of them together, and time against energy.
+Json tuning_charts(const Contest& contest, const Objective& objective, const std::optional<SearchFindings>& findings,
+                   const ContestAllowance& allowance);
 
-// Across races: lines over a swept parameter, and the roofline.
+// Across contests: lines over a swept parameter, and the roofline.
 struct Trends {
   Json charts = Json::array();
   size_t left_out = 0;
 };
-Trends trend_charts(const Races& races);
+Trends trend_charts(const Contests& contests);
 
 // The fastest case of each variant with its knobs, fastest first.
-std::vector<Entry> best_of_each(const Race& race);
+std::vector<Entry> best_of_each(const Contest& contest);
 // Adds the `variant` and `yardstick` by which the page picks a colour.
 Json coloured_as(const Summary& summary, Json drawn);
 

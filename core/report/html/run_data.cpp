@@ -16,17 +16,17 @@ constexpr size_t most_problems = 500;
 constexpr size_t most_ties_named = 3;
 constexpr size_t most_judgements_shown = 6;
 
-Json winner_of(const Race& race, const Objective& objective) {
-  const Summary* best = race.best;
+Json winner_of(const Contest& contest, const Objective& objective) {
+  const Summary* best = contest.best;
   const Record record = best->read();
   Json winner{{"name", case_name(record)},
               {"id", short_id(record.which)},
               {"metrics", shown_metrics(record.outcome, objective)},
-              {"ties", race.ties()},
+              {"ties", contest.ties()},
               {"tied", Json::array()}};
   // With no baseline, the winner is set against the next variant.
-  const Summary* rival = race.baseline != best ? race.baseline : nullptr;
-  for (const auto& [summary, rank] : race.entries) {
+  const Summary* rival = contest.baseline != best ? contest.baseline : nullptr;
+  for (const auto& [summary, rank] : contest.entries) {
     if (rank == 1 && summary != best && winner["tied"].size() < most_ties_named)
       winner["tied"].push_back(case_name(summary->read()));
     if (rival == nullptr && rank > 0 && summary->labels->variant != best->labels->variant) rival = summary;
@@ -37,29 +37,29 @@ Json winner_of(const Race& race, const Objective& objective) {
 }
 
 // The cases that have a bar, and those that `run --explain` profiles.
-std::vector<Entry> entries_to_explain(const Race& race, size_t bars) {
-  std::vector<Entry> entries = entries_to_draw(race, bars);
-  for (const Summary* leading : {race.best, race.baseline}) {
+std::vector<Entry> entries_to_explain(const Contest& contest, size_t bars) {
+  std::vector<Entry> entries = entries_to_draw(contest, bars);
+  for (const Summary* leading : {contest.best, contest.baseline}) {
     if (leading != nullptr && std::ranges::count(entries, leading, &Entry::summary) == 0) entries.push_back({leading});
   }
   return entries;
 }
 
-Json problem_data(const Results& results, const Race& race, const RaceAllowance& allowance, Reasons& reasons) {
+Json problem_data(const Results& results, const Contest& contest, const ContestAllowance& allowance, Reasons& reasons) {
   const Objective objective = results.manifest.objective();
-  const std::optional<SearchFindings> findings = search_findings(results, race);
-  Json problem{{"label", problem_label(race.problem())},
-               {"key", to_hex(race.any_case().problem)},
-               {"device", race.device()},
-               {"models", race.models},
-               {"cards", race.cards},
-               {"ok", race.entries.size()},
-               {"faults", std::ranges::count_if(race.others, is_fault, &Summary::status)},
-               {"charts", race_charts(race, objective, allowance)},
-               {"tuning", tuning_charts(race, objective, findings, allowance)},
-               {"reasons", reasons.reasons_for(entries_to_explain(race, allowance.bars))}};
+  const std::optional<SearchFindings> findings = search_findings(results, contest);
+  Json problem{{"label", problem_label(contest.problem())},
+               {"key", to_hex(contest.any_case().problem)},
+               {"device", contest.device()},
+               {"models", contest.models},
+               {"cards", contest.cards},
+               {"ok", contest.entries.size()},
+               {"faults", std::ranges::count_if(contest.others, is_fault, &Summary::status)},
+               {"charts", contest_charts(contest, objective, allowance)},
+               {"tuning", tuning_charts(contest, objective, findings, allowance)},
+               {"reasons", reasons.reasons_for(entries_to_explain(contest, allowance.bars))}};
   if (findings) problem["search"] = findings->extent;
-  if (race.best != nullptr) problem["winner"] = winner_of(race, objective);
+  if (contest.best != nullptr) problem["winner"] = winner_of(contest, objective);
   return problem;
 }
 
@@ -77,16 +77,16 @@ Json claims_data(const std::vector<JudgedClaim>& claims) {
 
 Json run_data(const Results& results) {
   const Manifest& manifest = results.manifest;
-  const Races races = results.races();
-  const RaceAllowance allowance = allowance_for(std::min(races.size(), most_problems));
+  const Contests contests = results.contests();
+  const ContestAllowance allowance = allowance_for(std::min(contests.size(), most_problems));
   Reasons reasons(results);
   Json problems = Json::array();
   std::set<std::string> devices;
-  for (const Race& race : races) {
-    devices.insert(race.device());
-    if (problems.size() < most_problems) problems.push_back(problem_data(results, race, allowance, reasons));
+  for (const Contest& contest : contests) {
+    devices.insert(contest.device());
+    if (problems.size() < most_problems) problems.push_back(problem_data(results, contest, allowance, reasons));
   }
-  Trends trends = trend_charts(races);
+  Trends trends = trend_charts(contests);
   const Tally tally = results.tally();
   return {{"folder", results.run},
           {"name", manifest.name},
@@ -104,13 +104,13 @@ Json run_data(const Results& results) {
           {"faults", tally.faults()},
           {"claims", claims_data(results.claims)},
           {"claims_tally", claims_text(results.claims)},
-          {"problem_count", races.size()},
+          {"problem_count", contests.size()},
           {"problems", std::move(problems)},
           {"files", reasons.files()},
           {"trends", std::move(trends.charts)},
           {"trends_left_out", trends.left_out},
           {"record_count", results.records->summaries().size()},
-          {"rows", case_rows(races, manifest.objective())}};
+          {"rows", case_rows(contests, manifest.objective())}};
 }
 
 }  // namespace warpsweep::html

@@ -16,22 +16,22 @@ constexpr size_t most_points = 500;
 constexpr size_t most_lines = 12;
 constexpr size_t most_trends = 100;
 
-// A larger run is drawn from a sample of its races.
+// A larger run is drawn from a sample of its contests.
 constexpr size_t most_cases_read = 40'000;
 constexpr size_t most_contenders_read = 100;
 
-// A contender's fastest case in one race.
+// A contender's fastest case in one contest.
 struct Point {
   std::string contender;
   const Summary* summary = nullptr;
   Metrics metrics;
 };
-struct SampledRace {
+struct SampledContest {
   Problem problem;
   double peak_bandwidth = 0;
   std::vector<Point> points{};
 };
-using Family = std::vector<SampledRace>;
+using Family = std::vector<SampledContest>;
 
 // A point's place in a line, with any other parameters that change along the line: "cols=64".
 struct Plotted {
@@ -41,9 +41,9 @@ struct Plotted {
 using Line = std::map<double, Plotted>;
 using Lines = std::map<std::string, Line>;
 
-SampledRace read_race(const Race& race) {
-  SampledRace sampled{race.problem()};
-  for (const Entry& entry : best_of_each(race)) {
+SampledContest read_contest(const Contest& contest) {
+  SampledContest sampled{contest.problem()};
+  for (const Entry& entry : best_of_each(contest)) {
     if (sampled.points.size() == most_contenders_read) break;
     Record record = entry.summary->read();
     sampled.peak_bandwidth = record.device.peak_bandwidth;
@@ -53,12 +53,12 @@ SampledRace read_race(const Race& race) {
 }
 
 // The number that takes the most values, if it takes enough.
-std::optional<size_t> swept_parameter(const Family& races) {
+std::optional<size_t> swept_parameter(const Family& contests) {
   std::optional<size_t> swept;
   size_t most = fewest_points - 1;
-  for (size_t i = 0; i < races.front().problem.params.size(); ++i) {
+  for (size_t i = 0; i < contests.front().problem.params.size(); ++i) {
     std::set<Value> values;
-    for (const SampledRace& race : races) values.insert(race.problem.params[i].value);
+    for (const SampledContest& contest : contests) values.insert(contest.problem.params[i].value);
     if (values.size() <= most || std::holds_alternative<std::string>(*values.begin())) continue;
     most = values.size();
     swept = i;
@@ -67,24 +67,24 @@ std::optional<size_t> swept_parameter(const Family& races) {
 }
 
 // The other parameters that tell lines apart. One that follows from the swept one, as `cols: rows` does, is not such.
-std::vector<size_t> free_parameters(const Family& races, size_t swept) {
+std::vector<size_t> free_parameters(const Family& contests, size_t swept) {
   std::vector<size_t> free;
-  for (size_t i = 0; i < races.front().problem.params.size(); ++i) {
+  for (size_t i = 0; i < contests.front().problem.params.size(); ++i) {
     std::map<Value, Value> follows;
-    const auto strays = [&](const SampledRace& race) {
-      const Settings& params = race.problem.params;
+    const auto strays = [&](const SampledContest& contest) {
+      const Settings& params = contest.problem.params;
       return follows.try_emplace(params[swept].value, params[i].value).first->second != params[i].value;
     };
-    if (std::ranges::any_of(races, strays)) free.push_back(i);
+    if (std::ranges::any_of(contests, strays)) free.push_back(i);
   }
   return free;
 }
 
 // The plugin's own metric, if it has one. On the emulator, the first counter that varies.
-std::string metric_to_draw(const Family& races) {
+std::string metric_to_draw(const Family& contests) {
   std::map<std::string, std::set<double>> values;
-  for (const SampledRace& race : races) {
-    for (const Point& point : race.points) {
+  for (const SampledContest& contest : contests) {
+    for (const Point& point : contest.points) {
       for (const auto& [name, value] : point.metrics) {
         if (find_runner_metric(name) == nullptr && !is_hardware_counter(name)) return name;
         if (std::set<double>& seen = values[name]; seen.size() < 2) seen.insert(value);
@@ -126,15 +126,16 @@ void add_chart(Trends& trends, Json chart, const Lines& lines, const std::string
   trends.charts.push_back(std::move(chart));
 }
 
-// One chart, of races that differ only in the swept parameter and those that follow it.
-void add_line_chart(Trends& trends, const std::vector<const SampledRace*>& races, size_t swept,
+// One chart, of contests that differ only in the swept parameter and those that follow it.
+void add_line_chart(Trends& trends, const std::vector<const SampledContest*>& contests, size_t swept,
                     const std::string& metric, const std::string& title) {
-  const Settings& first = races.front()->problem.params;
+  const Settings& first = contests.front()->problem.params;
   Settings fixed;
   std::vector<size_t> followers;
   Json follower_names = Json::array();
   for (size_t i = 0; i < first.size(); ++i) {
-    if (std::ranges::all_of(races, [&](const SampledRace* race) { return race->problem.params[i] == first[i]; })) {
+    if (std::ranges::all_of(contests,
+                            [&](const SampledContest* contest) { return contest->problem.params[i] == first[i]; })) {
       fixed.push_back(first[i]);
     } else if (i != swept) {
       followers.push_back(i);
@@ -142,11 +143,11 @@ void add_line_chart(Trends& trends, const std::vector<const SampledRace*>& races
     }
   }
   Lines lines;
-  for (const SampledRace* race : races) {
-    const Settings& params = race->problem.params;
+  for (const SampledContest* contest : contests) {
+    const Settings& params = contest->problem.params;
     Settings beside;
     for (const size_t i : followers) beside.push_back(params[i]);
-    for (const Point& point : race->points) {
+    for (const Point& point : contest->points) {
       if (point.metrics.contains(metric))
         lines[point.contender][to_real(params[swept].value, {}, "")] = {&point, to_text(beside)};
     }
@@ -162,30 +163,30 @@ void add_line_chart(Trends& trends, const std::vector<const SampledRace*>& races
             lines, metric);
 }
 
-void add_line_charts(Trends& trends, const Family& races, const std::string& title) {
-  const std::optional<size_t> swept = swept_parameter(races);
-  const std::string metric = swept ? metric_to_draw(races) : "";
+void add_line_charts(Trends& trends, const Family& contests, const std::string& title) {
+  const std::optional<size_t> swept = swept_parameter(contests);
+  const std::string metric = swept ? metric_to_draw(contests) : "";
   if (metric.empty()) return;
-  const std::vector<size_t> free = free_parameters(races, *swept);
-  std::map<Settings, std::vector<const SampledRace*>> groups;
-  for (const SampledRace& race : races) {
+  const std::vector<size_t> free = free_parameters(contests, *swept);
+  std::map<Settings, std::vector<const SampledContest*>> groups;
+  for (const SampledContest& contest : contests) {
     Settings group;
-    for (const size_t i : free) group.push_back(race.problem.params[i]);
-    groups[group].push_back(&race);
+    for (const size_t i : free) group.push_back(contest.problem.params[i]);
+    groups[group].push_back(&contest);
   }
-  for (const auto& [group, its_races] : groups) add_line_chart(trends, its_races, *swept, metric, title);
+  for (const auto& [group, its_contests] : groups) add_line_chart(trends, its_contests, *swept, metric, title);
 }
 
-void add_roofline(Trends& trends, const Family& races, const std::string& title) {
+void add_roofline(Trends& trends, const Family& contests, const std::string& title) {
   Lines lines;
   double peak = 0;
-  for (const SampledRace& race : races) {
-    for (const Point& point : race.points) {
+  for (const SampledContest& contest : contests) {
+    for (const Point& point : contest.points) {
       const Metrics& metrics = point.metrics;
       if (!metrics.contains("flop_rate") || !metrics.contains("bandwidth")) continue;
       const auto intensity = static_cast<float>(metrics.at("flop_rate") / metrics.at("bandwidth"));
-      if (std::isfinite(intensity)) lines[point.contender][intensity] = {&point, to_text(race.problem.params)};
-      peak = race.peak_bandwidth;
+      if (std::isfinite(intensity)) lines[point.contender][intensity] = {&point, to_text(contest.problem.params)};
+      peak = contest.peak_bandwidth;
     }
   }
   if (has_a_trend(lines))
@@ -195,18 +196,19 @@ void add_roofline(Trends& trends, const Family& races, const std::string& title)
 
 }  // namespace
 
-Trends trend_charts(const Races& races) {
+Trends trend_charts(const Contests& contests) {
   size_t cases = 0;
-  for (const Race& race : races) cases += std::clamp<size_t>(best_of_each(race).size(), 1, most_contenders_read);
+  for (const Contest& contest : contests)
+    cases += std::clamp<size_t>(best_of_each(contest).size(), 1, most_contenders_read);
   const size_t one_in = cases / most_cases_read + 1;
-  // A benchmark that races a task may have other parameters, and its races are then a family of their own.
+  // A benchmark that contests a task may have other parameters, and its contests are then a family of their own.
   std::map<std::tuple<std::string, std::string, std::vector<std::string>>, Family> families;
   std::set<std::string> devices;
-  for (const Race& race : races) {
-    devices.insert(race.device());
-    if (race.any_case().problem % one_in != 0) continue;
-    SampledRace sampled = read_race(race);
-    families[{sampled.problem.benchmark, race.device(), names_of(sampled.problem.params)}].push_back(
+  for (const Contest& contest : contests) {
+    devices.insert(contest.device());
+    if (contest.any_case().problem % one_in != 0) continue;
+    SampledContest sampled = read_contest(contest);
+    families[{sampled.problem.benchmark, contest.device(), names_of(sampled.problem.params)}].push_back(
         std::move(sampled));
   }
   Trends trends;

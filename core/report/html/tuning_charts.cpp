@@ -12,9 +12,9 @@ constexpr size_t fewest_tuned_cases = 4;
 constexpr size_t most_energy_points = 2000;
 
 // Whether some variant ran with more than one set of knobs.
-bool sweeps_knobs(const Race& race) {
+bool sweeps_knobs(const Contest& contest) {
   std::map<std::pair<std::string, std::string>, uint64_t> first_contenders;
-  return std::ranges::any_of(race.entries, [&](const Entry& entry) {
+  return std::ranges::any_of(contest.entries, [&](const Entry& entry) {
     const Summary& one = *entry.summary;
     const auto key = std::pair(one.labels->benchmark, one.labels->variant);
     return first_contenders.try_emplace(key, one.contender).first->second != one.contender;
@@ -68,11 +68,11 @@ void add_knob_pairs(Json& charts, const KnobTable& table, const Objective& objec
   charts.push_back(std::move(chart));
 }
 
-void add_energy_chart(Json& charts, const Race& race, size_t room) {
-  if (race.best == nullptr) return;
+void add_energy_chart(Json& charts, const Contest& contest, size_t room) {
+  if (contest.best == nullptr) return;
   Json chart{{"kind", "energy"}, {"title", "Time against energy"}};
-  const size_t count = std::min({race.entries.size(), room, most_energy_points});
-  for (const auto& [summary, rank] : std::span(race.entries).first(count)) {
+  const size_t count = std::min({contest.entries.size(), room, most_energy_points});
+  for (const auto& [summary, rank] : std::span(contest.entries).first(count)) {
     const Record record = summary->read();
     const std::optional<double> joules = record.outcome.metric(joules_metric);
     if (!joules || !summary->has_time()) continue;
@@ -80,24 +80,24 @@ void add_energy_chart(Json& charts, const Race& race, size_t room) {
                                                      {"time", short_number(summary->time.median)},
                                                      {"joules", short_number(*joules)}}));
   }
-  if (count < race.entries.size())
-    chart["notes"] = {fmt::format("These are the best {} of {} cases.", count, race.entries.size())};
+  if (count < contest.entries.size())
+    chart["notes"] = {fmt::format("These are the best {} of {} cases.", count, contest.entries.size())};
   if (chart["points"].size() > 1) charts.push_back(std::move(chart));
 }
 
 }  // namespace
 
-Json tuning_charts(const Race& race, const Objective& objective, const std::optional<SearchFindings>& findings,
-                   const RaceAllowance& allowance) {
+Json tuning_charts(const Contest& contest, const Objective& objective, const std::optional<SearchFindings>& findings,
+                   const ContestAllowance& allowance) {
   Json charts = Json::array();
   if (findings && !findings->improvements.empty()) charts.push_back(progress_chart(*findings));
-  if (race.entries.size() >= fewest_tuned_cases && (findings || sweeps_knobs(race))) {
-    const KnobTable table = knob_table(race, allowance.tuning_cases);
+  if (contest.entries.size() >= fewest_tuned_cases && (findings || sweeps_knobs(contest))) {
+    const KnobTable table = knob_table(contest, allowance.tuning_cases);
     const std::vector<AxisEffect> effects = findings ? findings->effects : knob_effects(table, objective);
     if (!effects.empty()) charts.push_back(effects_chart(effects, findings.has_value()));
     add_knob_pairs(charts, table, objective);
   }
-  add_energy_chart(charts, race, allowance.tuning_cases);
+  add_energy_chart(charts, contest, allowance.tuning_cases);
   return charts;
 }
 

@@ -76,8 +76,8 @@ std::string case_name(const Record& record) {
   return (same_name(benchmark, record.task) ? "" : benchmark + " ") + variant_label(record.which);
 }
 
-std::vector<Column> race_columns(const Race& race, const std::vector<Row>& shown, const Objective& objective,
-                                 std::vector<std::string>& warnings) {
+std::vector<Column> contest_columns(const Contest& contest, const std::vector<Row>& shown, const Objective& objective,
+                                    std::vector<std::string>& warnings) {
   std::vector<Column> columns;
   const auto add = [&](const std::string& heading, Align align, const std::function<std::string(const Row&)>& cell) {
     Column& column = columns.emplace_back(Column{heading, align, {}});
@@ -96,7 +96,7 @@ std::vector<Column> race_columns(const Race& race, const std::vector<Row>& shown
     return std::ranges::any_of(shown, [&](const Row& row) { return row.record->outcome.metric(name) > 0.0; });
   };
 
-  add(race.best != nullptr ? "rank" : "", Align::right, [](const Row& row) {
+  add(contest.best != nullptr ? "rank" : "", Align::right, [](const Row& row) {
     return row.record->role == Role::yardstick ? "-" : row.rank > 0 ? std::to_string(row.rank) : "";
   });
   const std::optional<KnobColumns> knobs = knob_columns(shown);
@@ -106,17 +106,17 @@ std::vector<Column> race_columns(const Race& race, const std::vector<Row>& shown
   add_outcome("block", Align::right,
               [](const Outcome& outcome) { return outcome.block ? to_text(*outcome.block) : ""; });
   add_outcome("grid", Align::right, [](const Outcome& outcome) { return outcome.grid ? to_text(*outcome.grid) : ""; });
-  if (!race.is_by_time && objective.metric != "time")
+  if (!contest.is_by_time && objective.metric != "time")
     add_metric(objective.metric, objective.metric, [&](double value) { return metric_text(objective.metric, value); });
   add_metric("time", "time", time_text);
   add("±", Align::right, [](const Row& row) {
     return row.record->outcome.metric("time") ? fine_percent(time_of(*row.record).precision()) : "";
   });
   add_metric("alone", events_time_metric, time_text);
-  if (race.baseline != nullptr) {
+  if (contest.baseline != nullptr) {
     add_metric("speedup", "time",
-               [&](double time) { return fmt::format("{:.2f}x", race.baseline->time.median / time); });
-  } else if (const Summary* best = race.best) {
+               [&](double time) { return fmt::format("{:.2f}x", contest.baseline->time.median / time); });
+  } else if (const Summary* best = contest.best) {
     add_metric("vs best", "time", [&](double time) { return fmt::format("{:.2f}x", time / best->time.median); });
   }
   const double intensity = shown.empty() ? 0 : relative_intensity(*shown.front().record);

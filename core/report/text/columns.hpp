@@ -1,4 +1,4 @@
-// A race's cases as names and columns.
+// A contest's cases as names and columns.
 #pragma once
 
 #include "report/text/layout.hpp"
@@ -6,14 +6,14 @@
 
 namespace warpsweep {
 
-// The variant and its knobs, after its benchmark if that races another.
+// The variant and its knobs, after its benchmark if that is ranked with another.
 std::string contender_name(const Record& record);
 
 // The same with its launch shape.
 std::string case_name(const Record& record);
 
 // A warning's number in the `notes` column is its place in `warnings`, which gains those that are new.
-std::vector<Column> race_columns(const Race& race, const std::vector<Row>& shown, const Objective& objective,
-                                 std::vector<std::string>& warnings);
+std::vector<Column> contest_columns(const Contest& contest, const std::vector<Row>& shown, const Objective& objective,
+                                    std::vector<std::string>& warnings);
 
 }  // namespace warpsweep

@@ -1,4 +1,4 @@
-// A race's knobs as columns, where there are too many to follow each variant's name.
+// A contest's knobs as columns, where there are too many to follow each variant's name.
 #pragma once
 
 #include "report/text/layout.hpp"

@@ -6,14 +6,14 @@
 
 namespace warpsweep {
 
-std::map<std::string, ShapeMap> shape_maps(const Race& race) {
+std::map<std::string, ShapeMap> shape_maps(const Contest& contest) {
   constexpr size_t most_contenders = 100;
   constexpr size_t fewest_cases = 3;
   std::unordered_map<uint64_t, size_t> counts;
-  for (const Entry& entry : race.entries) ++counts[entry.summary->contender];
+  for (const Entry& entry : contest.entries) ++counts[entry.summary->contender];
   std::set<uint64_t> chosen;
   std::map<std::string, ShapeMap> maps;
-  for (const Entry& entry : race.entries) {
+  for (const Entry& entry : contest.entries) {
     const uint64_t contender = entry.summary->contender;
     if (counts[contender] >= fewest_cases && chosen.size() < most_contenders) chosen.insert(contender);
     if (!chosen.contains(contender) || !entry.summary->has_time()) continue;

@@ -1,4 +1,4 @@
-// A race's times, by launch shape.
+// A contest's times, by launch shape.
 #pragma once
 
 #include <map>
@@ -15,6 +15,6 @@ struct ShapeMap {
 };
 
 // By the contender's name, for the hundred fastest of those that have three cases or more.
-std::map<std::string, ShapeMap> shape_maps(const Race& race);
+std::map<std::string, ShapeMap> shape_maps(const Contest& contest);
 
 }  // namespace warpsweep

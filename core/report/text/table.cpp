@@ -16,7 +16,7 @@
 namespace warpsweep {
 namespace {
 
-constexpr size_t most_races = 20;
+constexpr size_t most_contests = 20;
 constexpr size_t most_rows = 30;
 constexpr size_t leaders = 8;  // Shown when there are more than `most_rows`.
 constexpr size_t most_others = 12;
@@ -25,12 +25,12 @@ constexpr size_t most_map_columns = 12;
 constexpr size_t rows_in_page = 10'000;  // A longer table repeats its headings, so that it need not be held whole.
 
 // The best case of every variant, and while there is room, of every value of its knobs; and the leaders.
-std::vector<Entry> entries_to_show(const Race& race, Detail detail) {
-  if (detail == Detail::all || race.entries.size() <= most_rows) return race.entries;
+std::vector<Entry> entries_to_show(const Contest& contest, Detail detail) {
+  if (detail == Detail::all || contest.entries.size() <= most_rows) return contest.entries;
   std::vector<Entry> shown;
   std::set<std::pair<std::string_view, std::string_view>> variants;
   std::set<uint64_t> contenders;
-  for (const Entry& entry : race.entries) {
+  for (const Entry& entry : contest.entries) {
     const Summary::Labels& labels = *entry.summary->labels;
     const bool first_of_variant = variants.emplace(labels.benchmark, labels.variant).second;
     const bool first_of_knobs = shown.size() < most_rows && contenders.insert(entry.summary->contender).second;
@@ -39,24 +39,24 @@ std::vector<Entry> entries_to_show(const Race& race, Detail detail) {
   return shown;
 }
 
-void write_winner(std::ostream& out, const Race& race, const Objective& objective) {
-  const Summary* best = race.best;
+void write_winner(std::ostream& out, const Contest& contest, const Objective& objective) {
+  const Summary* best = contest.best;
   if (best == nullptr) return;
-  const size_t ties = race.ties();
+  const size_t ties = contest.ties();
   const double time = best->time.median;
-  const std::string speedup =
-      race.baseline == nullptr || race.baseline == best || !best->has_time()
-          ? ""
-          : fmt::format(", {:.2f}x the speed of {}", race.baseline->time.median / time, race.baseline->labels->variant);
+  const std::string speedup = contest.baseline == nullptr || contest.baseline == best || !best->has_time()
+                                  ? ""
+                                  : fmt::format(", {:.2f}x the speed of {}", contest.baseline->time.median / time,
+                                                contest.baseline->labels->variant);
   out << fmt::format("  best: {}, {}{}{}{}\n", printable(case_name(best->read())),
                      objective_text(objective, objective.value_of(best->score)), speedup,
                      ties > 0 ? fmt::format(", tied with {}", counted(ties, "other")) : "",
-                     race.finalists > 0 ? fmt::format(", after a playoff of {}", race.finalists) : "");
+                     contest.finalists > 0 ? fmt::format(", after a playoff of {}", contest.finalists) : "");
 }
 
 // For each variant swept over both grid and block: its times, with a row for each grid.
-void write_shape_maps(std::ostream& out, const Race& race) {
-  for (auto& [name, map] : shape_maps(race)) {
+void write_shape_maps(std::ostream& out, const Contest& contest) {
+  for (auto& [name, map] : shape_maps(contest)) {
     if (map.rows.size() < 3 || map.rows.size() > most_rows || map.blocks.size() < 3 ||
         map.blocks.size() > most_map_columns)
       continue;
@@ -75,8 +75,8 @@ void write_shape_maps(std::ostream& out, const Race& race) {
 }
 
 // Returns whether it left anything out.
-bool write_others(std::ostream& out, const Race& race, Detail detail) {
-  std::vector<const Summary*> others = race.others;
+bool write_others(std::ostream& out, const Contest& contest, Detail detail) {
+  std::vector<const Summary*> others = contest.others;
   std::ranges::stable_sort(others, std::greater{}, &Summary::status);
   if (!others.empty()) out << '\n';
   std::set<std::pair<std::string, std::string>> said;
@@ -95,32 +95,33 @@ bool write_others(std::ostream& out, const Race& race, Detail detail) {
 }
 
 // Returns whether it left anything out.
-bool write_race(std::ostream& out, const Results& results, const Race& race, Detail detail,
-                std::vector<std::string>& warnings) {
-  out << '\n' << printable(problem_label(race.problem()) + ", on " + race.device()) << '\n';
-  if (race.models > 1)
-    out << fmt::format("  split across {} GPU models: only the cases that ran on this one are here\n", race.models);
-  if (race.cards > 1)
+bool write_contest(std::ostream& out, const Results& results, const Contest& contest, Detail detail,
+                   std::vector<std::string>& warnings) {
+  out << '\n' << printable(problem_label(contest.problem()) + ", on " + contest.device()) << '\n';
+  if (contest.models > 1)
+    out << fmt::format("  split across {} GPU models: only the cases that ran on this one are here\n", contest.models);
+  if (contest.cards > 1)
     out << fmt::format("  ranked across {} cards of this model, whose speeds may differ by a few percent\n",
-                       race.cards);
+                       contest.cards);
   const Objective objective = results.manifest.objective();
-  const std::optional<SearchFindings> findings = search_findings(results, race);
+  const std::optional<SearchFindings> findings = search_findings(results, contest);
   if (findings) out << "  " << findings->extent << '\n';
-  write_winner(out, race, objective);
-  const std::vector<Entry> shown = entries_to_show(race, detail);
+  write_winner(out, contest, objective);
+  const std::vector<Entry> shown = entries_to_show(contest, detail);
   for (size_t first = 0; first < shown.size(); first += rows_in_page) {
     const std::vector<Row> rows =
         read_rows(std::span(shown).subspan(first, std::min(rows_in_page, shown.size() - first)));
-    out << '\n' << lay_out(race_columns(race, rows, objective, warnings));
-    if (shown.size() < race.entries.size()) out << fmt::format("  and {} more\n", race.entries.size() - shown.size());
+    out << '\n' << lay_out(contest_columns(contest, rows, objective, warnings));
+    if (shown.size() < contest.entries.size())
+      out << fmt::format("  and {} more\n", contest.entries.size() - shown.size());
     if (const std::optional<KnobColumns> knobs = knob_columns(rows)) out << knobs->legend;
   }
   if (findings) {
     out << findings_text(*findings, objective);
   } else {
-    write_shape_maps(out, race);
+    write_shape_maps(out, contest);
   }
-  return write_others(out, race, detail) || shown.size() < race.entries.size();
+  return write_others(out, contest, detail) || shown.size() < contest.entries.size();
 }
 
 }  // namespace
@@ -129,13 +130,13 @@ void write_table(std::ostream& out, const Results& results, Detail detail) {
   const Manifest& manifest = results.manifest;
   const std::vector<JudgedClaim>& claims = results.claims;
   out << printable(manifest.name + (manifest.description.empty() ? "" : ": " + manifest.description)) << '\n';
-  const Races races = results.races();
-  const size_t shown = detail == Detail::all ? races.size() : std::min(races.size(), most_races);
+  const Contests contests = results.contests();
+  const size_t shown = detail == Detail::all ? contests.size() : std::min(contests.size(), most_contests);
   std::vector<std::string> warnings;
-  bool abridged = shown < races.size();
-  for (size_t i = 0; i < shown; ++i) abridged |= write_race(out, results, races[i], detail, warnings);
+  bool abridged = shown < contests.size();
+  for (size_t i = 0; i < shown; ++i) abridged |= write_contest(out, results, contests[i], detail, warnings);
 
-  if (shown < races.size()) out << fmt::format("\nand {}\n", counted(races.size() - shown, "more problem"));
+  if (shown < contests.size()) out << fmt::format("\nand {}\n", counted(contests.size() - shown, "more problem"));
   if (!claims.empty()) out << "\nClaims\n";
   for (const JudgedClaim& claim : claims) out << claim_lines(claim, detail == Detail::all ? SIZE_MAX : most_judgements);
 
@@ -153,7 +154,7 @@ void write_table(std::ostream& out, const Results& results, Detail detail) {
            "32.\n"
            "`warpsweep explain RUN CASE` shows them, and atomics too, for each source line.\n";
   }
-  if (std::ranges::any_of(races, [](const Race& race) { return race.models > 1; })) {
+  if (std::ranges::any_of(contests, [](const Contest& contest) { return contest.models > 1; })) {
     out << "Some problems' cases were split across GPU models, which are never ranked together. Ask for one model, as "
            "--gres=gpu:h100:1 does.\n";
   }

@@ -1,4 +1,4 @@
-// A run as ranked tables, one for each race, and then its claims.
+// A run as ranked tables, one for each contest, and then its claims.
 #pragma once
 
 #include <ostream>
@@ -7,7 +7,7 @@
 
 namespace warpsweep {
 
-// A summary keeps a large run to the leaders of its first races.
+// A summary keeps a large run to the leaders of its first contests.
 enum class Detail { summary, all };
 
 void write_table(std::ostream& out, const Results& results, Detail detail);

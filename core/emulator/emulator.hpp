@@ -10,16 +10,16 @@
 
 #include "device/device.hpp"
 #include "emulator/engine/launches.hpp"
-#include "emulator/engine/program.hpp"
+#include "emulator/engine/loaded_module.hpp"
 #include "emulator/findings/host_guard.hpp"
 
 namespace warpsweep::emulator {
 
-class Engine final : public Tracer {
+class Emulator final : public Tracer {
  public:
-  Engine();
-  Engine(const Engine&) = delete;
-  Engine& operator=(const Engine&) = delete;
+  Emulator();
+  Emulator(const Emulator&) = delete;
+  Emulator& operator=(const Emulator&) = delete;
 
   [[nodiscard]] const ws_emulator* services() const override { return &services_; }
   void expose(const Region& region, const std::string& label, uint64_t element_bytes, BufferUse use) override {
@@ -39,12 +39,12 @@ class Engine final : public Tracer {
   // For a plugin's call, which no exception may cross. Gives whether all has gone well so far.
   bool keeping_failure(const Action& call) noexcept;
 
-  void run(ptx::Kernel& kernel, const ptx::PtxLaunch& launch);
+  void run(Kernel& kernel, const PtxLaunch& launch);
   // A plugin's, whose text lives as long as the process.
-  ptx::Program& program_of(std::string_view text);
+  LoadedModule& module_of(std::string_view text);
 
   GlobalMemory& memory() { return memory_; }
-  ptx::GlobalHistory& history() { return ptx_.history(); }
+  GlobalHistory& history() { return ptx_.history(); }
   HostGuard& guard() { return guard_; }
 
  private:
@@ -54,8 +54,8 @@ class Engine final : public Tracer {
   GlobalMemory memory_;
   uint64_t allocated_bytes_ = 0;
   std::map<void*, Allocation> plugin_allocations_;
-  ptx::PtxLaunches ptx_{memory_};
-  std::map<const char*, ptx::Program> programs_;
+  PtxLaunches ptx_{memory_};
+  std::map<const char*, LoadedModule> modules_;
   HostGuard guard_{memory_};
   double most_launch_seconds_ = HUGE_VAL;
   Trace trace_;

@@ -5,16 +5,16 @@
 #include "emulator/engine/kernel.hpp"
 #include "ptx/module.hpp"
 
-namespace warpsweep::ptx {
+namespace warpsweep::emulator {
 
 // Its functions throw SyntaxError and Unsupported.
-class Program {
+class LoadedModule {
  public:
   // Kernels may reach its variables in `memory` for as long as it lives. Code with no source lines is placed in `name`.
-  Program(std::string text, std::string name, emulator::GlobalMemory& memory);
-  Program(const Program&) = delete;
-  Program& operator=(const Program&) = delete;
-  ~Program();
+  LoadedModule(std::string text, std::string name, GlobalMemory& memory);
+  LoadedModule(const LoadedModule&) = delete;
+  LoadedModule& operator=(const LoadedModule&) = delete;
+  ~LoadedModule();
 
   Kernel& kernel(const std::string& name);
   // One in global or constant memory.
@@ -23,7 +23,7 @@ class Program {
   [[nodiscard]] std::optional<uint64_t> address_of(const std::string& name) const;
 
   [[nodiscard]] const Module& module() const { return module_; }
-  [[nodiscard]] emulator::SourceLine line_of(const Statement& statement) const;
+  [[nodiscard]] SourceLine line_of(const Statement& statement) const;
 
  private:
   void place_variables();
@@ -31,10 +31,10 @@ class Program {
   std::string text_, name_;
   Module module_;
   std::vector<std::string> function_names_;
-  emulator::GlobalMemory* memory_;
+  GlobalMemory* memory_;
   Allocation storage_;
   std::map<std::string, Region> variables_;
   std::map<std::string, Kernel> kernels_;
 };
 
-}  // namespace warpsweep::ptx
+}  // namespace warpsweep::emulator

@@ -1,4 +1,4 @@
-#include "workflow/trial.hpp"
+#include "workflow/first_builds.hpp"
 
 #include <fmt/format.h>
 
@@ -6,8 +6,8 @@
 
 #include "build/builder.hpp"
 #include "build/source.hpp"
+#include "described/call_check.hpp"
 #include "described/call_code.hpp"
-#include "described/rehearsal.hpp"
 #include "verify/shape.hpp"
 #include "worker/recipes.hpp"
 
@@ -84,7 +84,7 @@ class TrialBuilder {
                needed.part == NeededBuild::Part::variant && error_in_generated(build).empty()};
     } else if (const Described* described = recipes_.described(*needed.which.problem);
                described != nullptr && needed.expected == nullptr) {
-      note_mistake(trial, [&] { rehearse(*described, needed.which, build.binary, gpu_); });
+      note_mistake(trial, [&] { check_call(*described, needed.which, build.binary, gpu_); });
     }
   }
 

@@ -4,22 +4,22 @@
 #include <memory>
 #include <set>
 
-#include "measure/exercise.hpp"
-#include "worker/programs.hpp"
+#include "measure/passes.hpp"
+#include "worker/code_loader.hpp"
 
 namespace warpsweep {
 
 // Told when a problem's set-up starts (true), and when it has ended well (false).
 using SetupListener = std::function<void(bool setting_up)>;
 
-class Bench {
+class CaseRunner {
  public:
-  Bench(Device& device, Run run, SetupListener listener);
-  Bench(const Bench&) = delete;
-  Bench& operator=(const Bench&) = delete;
+  CaseRunner(Device& device, Run run, SetupListener listener);
+  CaseRunner(const CaseRunner&) = delete;
+  CaseRunner& operator=(const CaseRunner&) = delete;
 
   // False if earlier cases have left something in this process that could reach this one: leaked memory,
-  // __device__ variables that could not be put back, or what a failed capture of a graph has left. Only a bench that
+  // __device__ variables that could not be put back, or what a failed capture of a graph has left. Only a runner that
   // `is_alone` on its device can tell a leak.
   bool is_fit_for(const Case& which, bool is_alone);
   // After a `failed` outcome the device may be beyond use. Throws a UserError if the plugin cannot run here at all.
@@ -31,14 +31,14 @@ class Bench {
     Problem problem;
     const ws_benchmark* table;
     Undo settings, folder;
-    Scope scope;
+    Fixture fixture;
     std::unique_ptr<void, void (*)(void*)> instance;  // The plugin's own object.
     int64_t memory_used = 0;                          // Once it was set up.
   };
   // What outlasts a problem's buffers, which are made again after a wrong case, and for each build of a plugin.
   struct ProblemMemory {
     Problem problem;
-    std::optional<Answers> answers{};
+    std::optional<ReferenceAnswers> answers{};
     std::set<std::string> variants_run{};
   };
   using CaseAction = std::function<void(const ReadyCase&)>;
@@ -56,7 +56,7 @@ class Bench {
   Run run_;
   SetupListener listener_;
   Launcher launcher_;
-  Programs programs_;
+  CodeLoader loader_;
   std::unique_ptr<OpenProblem> open_;
   ProblemMemory memory_;
   int64_t memory_used_at_start_;

@@ -14,7 +14,7 @@ enum class Purpose {
 };
 
 // Fills in the outcome, or throws CaseEnded. A variant's first case in a problem is given longer to show a rare fault.
-void exercise(const ReadyCase& ready, Purpose purpose, bool is_variants_first, Outcome& outcome);
+void run_passes(const ReadyCase& ready, Purpose purpose, bool is_variants_first, Outcome& outcome);
 
 // Launches and checks once, then takes the turn's samples. The device must have times.
 void take_turn(const ReadyCase& ready, const Turn& turn, Outcome& outcome);

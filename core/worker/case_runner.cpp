@@ -1,4 +1,4 @@
-#include "worker/bench.hpp"
+#include "worker/case_runner.hpp"
 
 #include <fmt/format.h>
 
@@ -36,27 +36,27 @@ void name_places(Outcome& outcome, const std::optional<Source>& source) {
 
 }  // namespace
 
-Bench::Bench(Device& device, Run run, SetupListener listener)
+CaseRunner::CaseRunner(Device& device, Run run, SetupListener listener)
     : device_(&device),
       run_(std::move(run)),
       listener_(std::move(listener)),
       launcher_(device),
-      programs_(device, run_),
+      loader_(device, run_),
       memory_used_at_start_(device.memory_use().used) {}
 
-bool Bench::is_fit_for(const Case& which, bool is_alone) {
+bool CaseRunner::is_fit_for(const Case& which, bool is_alone) {
   // Loaded modules and libraries take memory too.
   constexpr int64_t least_leak = 256 << 20;
   if (open_ && open_->problem != *which.problem) open_.reset();
   const auto [used, total] = device_->memory_use();
   const int64_t leaked = used - (open_ ? open_->memory_used : memory_used_at_start_);
-  return !is_spoiled_ && !programs_.holds_too_many() && (!is_alone || leaked < std::max(least_leak, total / 64));
+  return !is_spoiled_ && !loader_.holds_too_many() && (!is_alone || leaked < std::max(least_leak, total / 64));
 }
 
-Outcome Bench::run(const Case& which, Purpose purpose, double drop_time) {
+Outcome CaseRunner::run(const Case& which, Purpose purpose, double drop_time) {
   return attempt(which, [&](ReadyCase ready, Outcome& outcome) {
     ready.drop_time = drop_time;
-    exercise(ready, purpose, !memory_.variants_run.contains(which.variant), outcome);
+    run_passes(ready, purpose, !memory_.variants_run.contains(which.variant), outcome);
     memory_.variants_run.insert(which.variant);
     const bool has_tried_graph =
         ready.measure.timer == TimerKind::graph && outcome.metric("time") && !outcome.is_ungated;
@@ -64,14 +64,14 @@ Outcome Bench::run(const Case& which, Purpose purpose, double drop_time) {
   });
 }
 
-Outcome Bench::run(const Case& which, const Turn& turn) {
+Outcome CaseRunner::run(const Case& which, const Turn& turn) {
   return attempt(which, [&](const ReadyCase& ready, Outcome& outcome) { take_turn(ready, turn, outcome); });
 }
 
-Outcome Bench::attempt(const Case& which, const std::function<void(const ReadyCase&, Outcome&)>& action) {
+Outcome CaseRunner::attempt(const Case& which, const std::function<void(const ReadyCase&, Outcome&)>& action) {
   Outcome outcome;
   try {
-    const BoundCase bound = programs_.bind(which);
+    const BoundCase bound = loader_.bind(which);
     if (Tracer* tracer = device_->tracer()) {
       tracer->limit_launches_to(run_.manifest().measure.timeout);
       outcome.engine = "ptx";
@@ -79,13 +79,13 @@ Outcome Bench::attempt(const Case& which, const std::function<void(const ReadyCa
     const Shape shape = shape_of(
         bound, [&] { set_up(bound); }, outcome);
     while_prepared(bound, shape, [&](const ReadyCase& ready) { action(ready, outcome); });
-    if (const Described* described = programs_.recipes().described(*which.problem)) {
+    if (const Described* described = loader_.recipes().described(*which.problem)) {
       outcome.kernel = kernel_text({*described, which});
     } else if (device_->info().kind == DeviceKind::cuda) {
-      if (const auto warning = older_ptx_warning(programs_.built_for(which), device_->info().compute_capability))
+      if (const auto warning = older_ptx_warning(loader_.built_for(which), device_->info().compute_capability))
         outcome.warnings.push_back(*warning);
     }
-    name_places(outcome, run_.offer_for(*which.problem).plugin->source);
+    name_places(outcome, run_.benchmark_for(*which.problem).plugin->source);
   } catch (const CaseEnded& ended) {
     outcome = {.status = ended.status(),
                .message = ended.what(),
@@ -105,17 +105,17 @@ Outcome Bench::attempt(const Case& which, const std::function<void(const ReadyCa
         fmt::format("the plugin `{0}` cannot run here ({1}): it was built for {2}, and this is sm_{3} with the "
                     "driver {4}; rebuild it with -DCMAKE_CUDA_ARCHITECTURES={3} (nvcc -arch=sm_{3}) and a "
                     "toolkit that the driver supports, then start a new run",
-                    run_.offer_for(*which.problem).plugin->name, error.what(), programs_.built_for(which),
+                    run_.benchmark_for(*which.problem).plugin->name, error.what(), loader_.built_for(which),
                     gpu.compute_capability, gpu.driver));
   }
   return outcome;
 }
 
-bool Bench::is_open_for(const BoundCase& bound) const {
+bool CaseRunner::is_open_for(const BoundCase& bound) const {
   return open_ && open_->problem == *bound.which().problem && open_->table == &bound.table();
 }
 
-void Bench::open_problem(const BoundCase& bound) {
+void CaseRunner::open_problem(const BoundCase& bound) {
   open_.reset();
   const Problem& problem = *bound.which().problem;
   std::unique_ptr<OpenProblem> opened(new OpenProblem{problem,
@@ -125,31 +125,31 @@ void Bench::open_problem(const BoundCase& bound) {
                                                       {*device_, run_, problem, nullptr},
                                                       {nullptr, bound.table().destroy}});
   const ws_launch launch = launcher_.announced({});
-  const ws_setup setup = opened->scope.services(&launch);
+  const ws_setup setup = opened->fixture.services(&launch);
   device_->run([&] {
     void* instance = nullptr;
     call_plugin(bound.table().create, bound.table().self, bound.abi(), &setup, &instance);
     opened->instance.reset(instance);
   });
-  if (memory_.answers) opened->scope.expect_answers(*memory_.answers);
+  if (memory_.answers) opened->fixture.expect_answers(*memory_.answers);
   open_ = std::move(opened);
 }
 
 // The reference is then checked against its own answers, from poison, which shows what it leaves unwritten.
-void Bench::take_answers_from(const Case& reference) {
-  const BoundCase bound = programs_.bind(reference);
+void CaseRunner::take_answers_from(const Case& reference) {
+  const BoundCase bound = loader_.bind(reference);
   open_problem(bound);
   try {
     Outcome unused;
     const Shape shape = shape_of(
         bound, [] {}, unused);
-    Answers answers;
+    ReferenceAnswers answers;
     while_prepared(bound, shape, [&](const ReadyCase& ready) {
       launch_for_answers(ready);
-      answers = open_->scope.read_answers();
+      answers = open_->fixture.read_answers();
     });
-    open_->scope.expect_answers(answers);
-    while_prepared(bound, shape, [&](const ReadyCase& ready) { exercise(ready, Purpose::verify, false, unused); });
+    open_->fixture.expect_answers(answers);
+    while_prepared(bound, shape, [&](const ReadyCase& ready) { run_passes(ready, Purpose::verify, false, unused); });
     memory_.answers = std::move(answers);
   } catch (const CaseEnded& ended) {
     open_.reset();
@@ -158,12 +158,12 @@ void Bench::take_answers_from(const Case& reference) {
   }
 }
 
-void Bench::set_up(const BoundCase& bound) {
+void CaseRunner::set_up(const BoundCase& bound) {
   if (is_open_for(bound)) return;
   open_.reset();  // Before the set-up begins, or a crash in it would end every case of the next problem.
   listener_(true);
   if (memory_.problem != *bound.which().problem) memory_ = {*bound.which().problem};
-  if (const std::optional<Case> reference = programs_.recipes().reference_case(bound.which());
+  if (const std::optional<Case> reference = loader_.recipes().reference_case(bound.which());
       reference && !memory_.answers)
     take_answers_from(*reference);
   if (!is_open_for(bound)) open_problem(bound);
@@ -171,7 +171,7 @@ void Bench::set_up(const BoundCase& bound) {
   listener_(false);
 }
 
-Shape Bench::shape_of(const BoundCase& bound, const Action& open, Outcome& outcome) {
+Shape CaseRunner::shape_of(const BoundCase& bound, const Action& open, Outcome& outcome) {
   if (bound.variant().gpu_only && device_->info().kind != DeviceKind::cuda) skip_as_gpu_only();
   Shape shape;
   const std::optional<Launch>& asked = bound.which().launch;
@@ -187,31 +187,31 @@ Shape Bench::shape_of(const BoundCase& bound, const Action& open, Outcome& outco
   outcome.grid = shape.grid =
       choose_grid(*asked, bound.variant().launch_kind,
                   wanted.has_grid != 0 || wanted_grid.volume() > 0 ? std::optional(wanted_grid) : std::nullopt,
-                  open_->scope.work().items, *device_);
+                  open_->fixture.work().items, *device_);
   outcome.dynamic_shared_bytes = shape.shared_bytes = wanted.shared_bytes;
   return shape;
 }
 
-void Bench::while_prepared(const BoundCase& bound, const Shape& shape, const CaseAction& action) {
+void CaseRunner::while_prepared(const BoundCase& bound, const Shape& shape, const CaseAction& action) {
   const Stopwatch since_start;
   const Measure& measure = run_.manifest().measure;
   const Undo settings = device_->keep_settings();
   const Undo folder = keep_current_folder();
-  Scope scope(*device_, run_, *bound.which().problem, &open_->scope);
+  Fixture fixture(*device_, run_, *bound.which().problem, &open_->fixture);
   const ws_launch launch = launcher_.announced(shape);
-  const ws_setup setup = scope.services(&launch);
+  const ws_setup setup = fixture.services(&launch);
   std::optional<CarriedState> carried;
   const auto release = [&] {
     if (carried && !carried->restore_variables()) is_spoiled_ = true;
     device_->run([&] { call_plugin(bound.table().release, open_->instance.get()); });
   };
   try {
-    for (const Buffer* buffer : open_->scope.buffers()) {
+    for (const Buffer* buffer : open_->fixture.buffers()) {
       if (buffer->spec().role == BufferRole::scratch) buffer->mark_blank();
     }
     device_->run([&] { call_plugin(bound.table().prepare, open_->instance.get(), bound.abi(), &setup); });
-    carried.emplace(*device_, scope);
-    action({*device_, launcher_, bound, open_->instance.get(), scope, *carried, shape, measure, since_start});
+    carried.emplace(*device_, fixture);
+    action({*device_, launcher_, bound, open_->instance.get(), fixture, *carried, shape, measure, since_start});
   } catch (const CaseEnded& ended) {
     if (ended.status() != Status::failed) release();
     throw;

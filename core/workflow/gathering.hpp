@@ -6,13 +6,13 @@
 
 namespace warpsweep {
 
-struct Offers {
+struct AvailableBenchmarks {
   std::vector<Plugin> plugins;
   std::vector<DataFile> data;
 };
 
 // In the spec's axes, each path that is a file parameter's value becomes that file's name in `data`. `gpu` may be null.
-Offers gather_offers(Spec& spec, const std::vector<std::filesystem::path>& plugin_paths, DeviceKind kind,
-                     const DeviceInfo* gpu);
+AvailableBenchmarks gather_benchmarks(Spec& spec, const std::vector<std::filesystem::path>& plugin_paths,
+                                      DeviceKind kind, const DeviceInfo* gpu);
 
 }  // namespace warpsweep

@@ -1,4 +1,4 @@
-#include "workflow/offers.hpp"
+#include "workflow/gathering.hpp"
 
 #include <fmt/format.h>
 
@@ -146,9 +146,9 @@ bool is_swept(const Spec& spec, const Benchmark& benchmark) {
 
 }  // namespace
 
-Offers gather_offers(Spec& spec, const std::vector<std::filesystem::path>& plugin_paths, DeviceKind kind,
-                     const DeviceInfo* gpu) {
-  Offers offers;
+AvailableBenchmarks gather_benchmarks(Spec& spec, const std::vector<std::filesystem::path>& plugin_paths,
+                                      DeviceKind kind, const DeviceInfo* gpu) {
+  AvailableBenchmarks offers;
   for (const Description& description : spec.descriptions) {
     if (is_swept(spec, {.name = description.name}))
       offers.plugins.push_back(declare(spec, description, kind, offers.data));

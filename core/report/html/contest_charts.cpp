@@ -15,12 +15,12 @@ constexpr size_t fewest_map_cells = 9;
 constexpr size_t most_maps = 8;
 constexpr size_t most_timelines = 6;
 
-Json bar_chart(const Race& race, const Objective& objective, size_t room) {
-  const std::vector<Entry> shown = entries_to_draw(race, room);
+Json bar_chart(const Contest& contest, const Objective& objective, size_t room) {
+  const std::vector<Entry> shown = entries_to_draw(contest, room);
   Json chart{{"kind", "bars"}, {"title", "Each case"}};
-  if (shown.size() < race.entries.size()) {
-    chart["title"] = race.best != nullptr ? "The best cases of each variant" : "Some cases of each variant";
-    chart["notes"] = {fmt::format("These are {} of the {} cases that are ok.", shown.size(), race.entries.size())};
+  if (shown.size() < contest.entries.size()) {
+    chart["title"] = contest.best != nullptr ? "The best cases of each variant" : "Some cases of each variant";
+    chart["notes"] = {fmt::format("These are {} of the {} cases that are ok.", shown.size(), contest.entries.size())};
   }
   for (const auto& [summary, rank] : shown) {
     const Record record = summary->read();
@@ -56,9 +56,9 @@ double best_time_in(const ShapeMap& shapes) {
   return best;
 }
 
-void add_shape_chart(Json& charts, const Race& race, size_t most_cells) {
+void add_shape_chart(Json& charts, const Contest& contest, size_t most_cells) {
   std::multimap<double, std::pair<std::string, ShapeMap>> fastest_first;
-  for (const auto& [name, shapes] : shape_maps(race)) {
+  for (const auto& [name, shapes] : shape_maps(contest)) {
     if (shapes.rows.size() * shapes.blocks.size() >= fewest_map_cells)
       fastest_first.emplace(best_time_in(shapes), std::pair(name, shapes));
   }
@@ -73,11 +73,11 @@ void add_shape_chart(Json& charts, const Race& race, size_t most_cells) {
   }
 }
 
-void add_timelines(Json& charts, const Race& race) {
+void add_timelines(Json& charts, const Contest& contest) {
   std::set<std::string> variants;
   size_t count = 0;
   Json lanes;
-  for (const auto& [summary, rank] : race.entries) {
+  for (const auto& [summary, rank] : contest.entries) {
     if (!variants.insert(summary->labels->variant).second) continue;
     const Record record = summary->read();
     if (record.outcome.timeline.empty() || ++count > most_timelines) continue;
@@ -96,18 +96,18 @@ void add_timelines(Json& charts, const Race& race) {
 
 }  // namespace
 
-RaceAllowance allowance_for(size_t races) {
+ContestAllowance allowance_for(size_t contests) {
   const auto share = [&](size_t of_page, size_t least, size_t most) {
-    return std::clamp(of_page / std::max<size_t>(races, 1), least, most);
+    return std::clamp(of_page / std::max<size_t>(contests, 1), least, most);
   };
   return {
       .bars = share(4000, 8, 24), .map_cells = share(100'000, 200, 16'384), .tuning_cases = share(60'000, 120, 20'000)};
 }
 
-std::vector<Entry> best_of_each(const Race& race) {
+std::vector<Entry> best_of_each(const Contest& contest) {
   std::vector<Entry> best;
   std::unordered_set<uint64_t> seen;
-  std::ranges::copy_if(race.entries, std::back_inserter(best),
+  std::ranges::copy_if(contest.entries, std::back_inserter(best),
                        [&](const Entry& entry) { return seen.insert(entry.summary->contender).second; });
   return best;
 }
@@ -118,9 +118,9 @@ Json coloured_as(const Summary& summary, Json drawn) {
   return drawn;
 }
 
-std::vector<Entry> entries_to_draw(const Race& race, size_t room) {
-  if (race.entries.size() <= room) return race.entries;
-  const std::vector<Entry> best = best_of_each(race);
+std::vector<Entry> entries_to_draw(const Contest& contest, size_t room) {
+  if (contest.entries.size() <= room) return contest.entries;
+  const std::vector<Entry> best = best_of_each(contest);
   std::set<std::string> variants;
   for (const Entry& entry : best) variants.insert(entry.summary->labels->variant);
   std::vector<Entry> shown;
@@ -128,20 +128,21 @@ std::vector<Entry> entries_to_draw(const Race& race, size_t room) {
     if (variants.erase(entry.summary->labels->variant) > 0 || shown.size() + variants.size() < room)
       shown.push_back(entry);
   }
-  if (race.best != nullptr) return shown;
+  if (contest.best != nullptr) return shown;
   // With no times there is no chart of launch shapes, so those take what room is left.
-  for (size_t i = 0; i < race.entries.size() && shown.size() < room; ++i) {
-    if (std::ranges::count(shown, race.entries[i].summary, &Entry::summary) == 0) shown.push_back(race.entries[i]);
+  for (size_t i = 0; i < contest.entries.size() && shown.size() < room; ++i) {
+    if (std::ranges::count(shown, contest.entries[i].summary, &Entry::summary) == 0)
+      shown.push_back(contest.entries[i]);
   }
   std::ranges::sort(shown, {}, [](const Entry& entry) { return entry.summary->position; });
   return shown;
 }
 
-Json race_charts(const Race& race, const Objective& objective, const RaceAllowance& allowance) {
+Json contest_charts(const Contest& contest, const Objective& objective, const ContestAllowance& allowance) {
   Json charts = Json::array();
-  if (!race.entries.empty()) charts.push_back(bar_chart(race, objective, allowance.bars));
-  add_shape_chart(charts, race, allowance.map_cells);
-  add_timelines(charts, race);
+  if (!contest.entries.empty()) charts.push_back(bar_chart(contest, objective, allowance.bars));
+  add_shape_chart(charts, contest, allowance.map_cells);
+  add_timelines(charts, contest);
   return charts;
 }
 

@@ -7,6 +7,6 @@
 namespace warpsweep {
 
 // Throws the UserError that running it would. `gpu` may be null.
-void rehearse(const Described& described, const Case& which, const std::string& cubin, const DeviceInfo* gpu);
+void check_call(const Described& described, const Case& which, const std::string& cubin, const DeviceInfo* gpu);
 
 }  // namespace warpsweep

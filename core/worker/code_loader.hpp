@@ -7,10 +7,10 @@
 
 namespace warpsweep {
 
-class Programs {
+class CodeLoader {
  public:
   // Both must outlive it.
-  Programs(Device& device, const Run& run) : device_(&device), run_(&run), recipes_(Recipes::of(run)) {}
+  CodeLoader(Device& device, const Run& run) : device_(&device), run_(&run), recipes_(Recipes::of(run)) {}
 
   [[nodiscard]] const Recipes& recipes() const { return recipes_; }
   // It compiles what the cache lacks, and throws CaseEnded if that fails.
@@ -21,7 +21,7 @@ class Programs {
   [[nodiscard]] bool holds_too_many() const;
 
  private:
-  struct DescribedProgram {
+  struct LoadedDescription {
     DescribedProvider provider;
     ws_benchmark table = provider.table();
   };
@@ -34,7 +34,7 @@ class Programs {
   Recipes recipes_;
   std::optional<Builder> builder_;
   std::map<std::string, Library> libraries_;  // By their files, or their builds' keys.
-  std::map<const Described*, std::unique_ptr<DescribedProgram>> described_;
+  std::map<const Described*, std::unique_ptr<LoadedDescription>> described_;
 };
 
 }  // namespace warpsweep

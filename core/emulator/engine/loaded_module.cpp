@@ -1,4 +1,4 @@
-#include "emulator/engine/program.hpp"
+#include "emulator/engine/loaded_module.hpp"
 
 #include <algorithm>
 #include <boost/core/demangle.hpp>
@@ -7,7 +7,7 @@
 #include "emulator/engine/kernel_builder.hpp"
 #include "model/text.hpp"
 
-namespace warpsweep::ptx {
+namespace warpsweep::emulator {
 namespace {
 
 // Between variables, so that an overrun of one is not taken for an access to the next. It also aligns them.
@@ -21,7 +21,7 @@ uint64_t room_for(const Variable& variable) { return (variable.bytes / variable_
 
 }  // namespace
 
-Program::Program(std::string text, std::string name, emulator::GlobalMemory& memory)
+LoadedModule::LoadedModule(std::string text, std::string name, GlobalMemory& memory)
     : text_(std::move(text)),
       name_(std::move(name)),
       module_(text_),
@@ -30,12 +30,12 @@ Program::Program(std::string text, std::string name, emulator::GlobalMemory& mem
   place_variables();
 }
 
-Program::~Program() {
+LoadedModule::~LoadedModule() {
   for (const auto& [name, region] : variables_) memory_->remove_within({region.data, 1});
   for (auto& [name, kernel] : kernels_) memory_->remove_within({kernel.arguments.data(), 1});
 }
 
-void Program::place_variables() {
+void LoadedModule::place_variables() {
   uint64_t bytes = 1;
   for (const Variable& variable : module_.variables()) bytes += has_storage(variable) ? room_for(variable) : 0;
   storage_ = allocate_on_host(bytes);
@@ -61,7 +61,7 @@ void Program::place_variables() {
   }
 }
 
-Kernel& Program::kernel(const std::string& name) {
+Kernel& LoadedModule::kernel(const std::string& name) {
   if (const auto known = kernels_.find(name); known != kernels_.end()) return known->second;
   if (!contains(module_.kernel_names(), name)) throw Unsupported("the kernel `" + name + "`, which is not in its PTX");
   Kernel& kernel = kernels_[name] = build_kernel(*this, name);
@@ -70,22 +70,22 @@ Kernel& Program::kernel(const std::string& name) {
   return kernel;
 }
 
-std::optional<Region> Program::variable(const std::string& name) const {
+std::optional<Region> LoadedModule::variable(const std::string& name) const {
   const auto found = variables_.find(name);
   return found == variables_.end() ? std::nullopt : std::optional(found->second);
 }
 
-std::optional<uint64_t> Program::address_of(const std::string& name) const {
+std::optional<uint64_t> LoadedModule::address_of(const std::string& name) const {
   if (const std::optional<Region> region = variable(name)) return reinterpret_cast<uintptr_t>(region->data);
   if (!std::ranges::binary_search(function_names_, name)) return {};
   return function_window +
          static_cast<uint64_t>(std::ranges::lower_bound(function_names_, name) - function_names_.begin());
 }
 
-emulator::SourceLine Program::line_of(const Statement& statement) const {
+SourceLine LoadedModule::line_of(const Statement& statement) const {
   std::string file = module_.file_name(statement.place.file);
   if (file.empty()) return {name_, statement.line};
   return {std::move(file), statement.place.line, statement.place.column};
 }
 
-}  // namespace warpsweep::ptx
+}  // namespace warpsweep::emulator

@@ -27,28 +27,28 @@ struct OwnCheck {
 };
 
 // What a reference variant left in each of a problem's results, in their order.
-using Answers = std::vector<std::string>;
+using ReferenceAnswers = std::vector<std::string>;
 
-class Scope {
+class Fixture {
  public:
-  // A case's scope has the problem's as `outer`.
-  Scope(Device& device, const Run& run, const Problem& problem, const Scope* outer)
-      : device_(&device), run_(&run), offer_(run.offer_for(problem)), outer_(outer) {}
-  Scope(const Scope&) = delete;
-  Scope& operator=(const Scope&) = delete;
+  // A case's fixture has the problem's as `outer`.
+  Fixture(Device& device, const Run& run, const Problem& problem, const Fixture* outer)
+      : device_(&device), run_(&run), found_(run.benchmark_for(problem)), outer_(outer) {}
+  Fixture(const Fixture&) = delete;
+  Fixture& operator=(const Fixture&) = delete;
 
-  // The table that the plugin fills this scope through.
+  // The table that the plugin fills this fixture through.
   ws_setup services(const ws_launch* launch);
 
-  // Both are for a problem's scope, once it is set up. The second makes the reference's answers the expectation of
+  // Both are for a problem's fixture, once it is set up. The second makes the reference's answers the expectation of
   // each result that has no check of its own, and of each part that was left to the reference.
-  [[nodiscard]] Answers read_answers() const;
-  void expect_answers(const Answers& answers);
+  [[nodiscard]] ReferenceAnswers read_answers() const;
+  void expect_answers(const ReferenceAnswers& answers);
 
   // Its author wrote a spec, and no C++, so advice must name the spec's keys.
-  [[nodiscard]] bool is_described() const { return offer_.plugin->is_described; }
+  [[nodiscard]] bool is_described() const { return found_.plugin->is_described; }
 
-  // Each of these takes in the outer scope, where this one has not replaced it.
+  // Each of these takes in the outer fixture, where this one has not replaced it.
   [[nodiscard]] std::vector<const Buffer*> buffers() const;
   [[nodiscard]] std::vector<const Expectation*> expectations() const;
   [[nodiscard]] std::vector<const OwnCheck*> checks() const;
@@ -73,12 +73,12 @@ class Scope {
   [[nodiscard]] const Buffer& result_at(const void* address) const;
   [[nodiscard]] bool judges_itself(const Buffer& buffer) const;
   template <class Judge>
-  std::vector<const Judge*> in_force(std::vector<Judge> Scope::*judges) const;
+  std::vector<const Judge*> in_force(std::vector<Judge> Fixture::*judges) const;
 
   Device* device_;
   const Run* run_;
-  Offer offer_;
-  const Scope* outer_;
+  FoundBenchmark found_;
+  const Fixture* outer_;
   std::deque<Buffer> buffers_;
   std::vector<Expectation> expectations_;
   std::vector<ws_expectation> left_to_reference_;

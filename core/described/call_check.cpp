@@ -1,4 +1,4 @@
-#include "described/rehearsal.hpp"
+#include "described/call_check.hpp"
 
 #include <fmt/format.h>
 
@@ -58,7 +58,7 @@ void check_symbol(const CaseValues& values, const BufferDescription& buffer, con
 
 }  // namespace
 
-void rehearse(const Described& described, const Case& which, const std::string& cubin, const DeviceInfo* gpu) {
+void check_call(const Described& described, const Case& which, const std::string& cubin, const DeviceInfo* gpu) {
   const uint32_t sms = gpu != nullptr ? gpu->sms : assumed_sms;
   const ObjectFile object = open_cubin(described, cubin);
   const CaseValues values(described, which, sms, wanted_grid({described, which, sms}));

@@ -1,4 +1,4 @@
-#include "measure/exercise.hpp"
+#include "measure/passes.hpp"
 
 #include <cmath>
 
@@ -82,7 +82,7 @@ void launch_second(const ReadyCase& ready, Checker& checker) {
 
 // Where the samples did not already have them.
 void launch_with_later_poisons(const ReadyCase& ready, Checker& checker) {
-  for (const Poison poison : later_poisons(ready.scope)) {
+  for (const Poison poison : later_poisons(ready.fixture)) {
     if (ready.device.timer() != nullptr && !checker.has_time_for(1)) return;
     checker.start_afresh(poison, poison);
     checker.launch_and_check();
@@ -121,14 +121,14 @@ void launch_further(const ReadyCase& ready, Checker& checker, std::optional<Case
     launch_second(ready, checker);
   if (timer == nullptr) return launch_with_later_poisons(ready, checker);
   timing.emplace(ready, checker, *timer).add_times(outcome);
-  verify_unharmed(ready.device, ready.scope);
+  verify_unharmed(ready.device, ready.fixture);
   if (!timing->checks_each_sample()) launch_with_later_poisons(ready, checker);
   // If there is time for only one more launch, a nudge tells more.
   if (checker.has_time_for(2)) launch_after_stall(*timer, checker);
 }
 
 void add_own_metrics(const ReadyCase& ready, Outcome& outcome) {
-  for (const auto& [name, probe] : ready.scope.metrics()) {
+  for (const auto& [name, probe] : ready.fixture.metrics()) {
     const double value = run_probe(ready.device, probe, ready.launcher.announced(ready.shape));
     if (std::isfinite(value)) outcome.metrics[name] = value;
   }
@@ -207,7 +207,7 @@ void look_for_rare_faults(const ReadyCase& ready, Checker& checker, bool is_vari
     // A variant that leaks has lasted through all that its verdict needs.
     if (ended.status() != Status::skipped) throw;
   }
-  verify_unharmed(ready.device, ready.scope);
+  verify_unharmed(ready.device, ready.fixture);
 }
 
 // A plugin's own metrics are read before any nudge, which could reach its counts.
@@ -235,7 +235,7 @@ void launch_for_answers(const ReadyCase& ready) {
   Checker checker(ready);
   checker.start_afresh(Poison::zeros, Poison::zeros);
   checker.launch();
-  verify_unharmed(ready.device, ready.scope);
+  verify_unharmed(ready.device, ready.fixture);
   ready.carried.note_first_launch();
   ready.carried.restore();
 }
@@ -258,11 +258,11 @@ void take_turn(const ReadyCase& ready, const Turn& turn, Outcome& outcome) {
   if (turn.is_in_graph && !outcome.is_timed_in_graph()) throw CaseEnded(Status::skipped, outcome.warnings.back());
 }
 
-void exercise(const ReadyCase& ready, Purpose purpose, bool is_variants_first, Outcome& outcome) {
-  require_judges(ready.scope);
+void run_passes(const ReadyCase& ready, Purpose purpose, bool is_variants_first, Outcome& outcome) {
+  require_judges(ready.fixture);
   // A verdict needs a launch with each poison, and all of them must fit in the timeout.
   if (Tracer* tracer = ready.device.tracer(); tracer != nullptr && purpose == Purpose::measure)
-    tracer->limit_launches_to(ready.measure.timeout / static_cast<double>(1 + later_poisons(ready.scope).size()));
+    tracer->limit_launches_to(ready.measure.timeout / static_cast<double>(1 + later_poisons(ready.fixture).size()));
   Checker checker(ready);
   launch_first(ready, checker, purpose, outcome);
   if (purpose == Purpose::measure) {
@@ -272,10 +272,10 @@ void exercise(const ReadyCase& ready, Purpose purpose, bool is_variants_first, O
   } else {
     add_own_metrics(ready, outcome);
   }
-  if (!ready.scope.expectations().empty()) outcome.metrics[worst_error_metric] = checker.worst_error();
-  std::ranges::move(ready.scope.warnings(), std::back_inserter(outcome.warnings));
-  std::ranges::move(tolerance_warnings(ready.scope), std::back_inserter(outcome.warnings));
-  const std::optional<std::string> excuse = ready.scope.unverified();
+  if (!ready.fixture.expectations().empty()) outcome.metrics[worst_error_metric] = checker.worst_error();
+  std::ranges::move(ready.fixture.warnings(), std::back_inserter(outcome.warnings));
+  std::ranges::move(tolerance_warnings(ready.fixture), std::back_inserter(outcome.warnings));
+  const std::optional<std::string> excuse = ready.fixture.unverified();
   outcome.verified = !excuse;
   if (excuse) outcome.warnings.push_back("not verified: " + *excuse);
 }

@@ -1,4 +1,4 @@
-#include "emulator/engine.hpp"
+#include "emulator/emulator.hpp"
 
 #include <fmt/format.h>
 
@@ -19,11 +19,11 @@ constexpr uint64_t largest_allocation = (largest_buffer_mib + 1) << 20;
 // An overrun of a cudaMalloc must not land in its neighbour.
 constexpr uint64_t plugin_red_zone = 64 << 10;
 
-Engine& engine_at(void* self) { return *static_cast<Engine*>(self); }
+Emulator& emulator_at(void* self) { return *static_cast<Emulator*>(self); }
 
 }  // namespace
 
-bool Engine::keeping_failure(const Action& call) noexcept {
+bool Emulator::keeping_failure(const Action& call) noexcept {
   try {
     if (!failure_) call();
   } catch (...) {
@@ -32,20 +32,20 @@ bool Engine::keeping_failure(const Action& call) noexcept {
   return !failure_;
 }
 
-Engine::Engine() {
+Emulator::Emulator() {
   services_.size = sizeof services_;
   services_.self = this;
   services_.allocate = [](void* self, uint64_t bytes) {
-    return engine_at(self).allocate_for_plugin(bytes, MemoryKind::pinned);
+    return emulator_at(self).allocate_for_plugin(bytes, MemoryKind::pinned);
   };
   services_.release = [](void* self, void* data) {
-    engine_at(self).history().forget();  // A later allocation may get the same address.
-    engine_at(self).plugin_allocations_.erase(data);
+    emulator_at(self).history().forget();  // A later allocation may get the same address.
+    emulator_at(self).plugin_allocations_.erase(data);
   };
   offer_ptx_services(services_);
 }
 
-Allocation Engine::allocate(uint64_t bytes) {
+Allocation Emulator::allocate(uint64_t bytes) {
   if (bytes > largest_allocation) skip_as_too_large(fmt::format("a buffer is above {} MiB", largest_buffer_mib));
   Allocation memory = allocate_on_host(bytes);
   allocated_bytes_ += bytes;
@@ -57,7 +57,7 @@ Allocation Engine::allocate(uint64_t bytes) {
           }};
 }
 
-void* Engine::allocate_for_plugin(uint64_t bytes, MemoryKind space) noexcept {
+void* Emulator::allocate_for_plugin(uint64_t bytes, MemoryKind space) noexcept {
   void* data = nullptr;
   keeping_failure([&] {
     const Undo lowered = guard_.lower();
@@ -70,7 +70,7 @@ void* Engine::allocate_for_plugin(uint64_t bytes, MemoryKind space) noexcept {
 }
 
 // The device is idle before an action and after it.
-void Engine::run(const Action& action) {
+void Emulator::run(const Action& action) {
   history().forget();
   try {
     const Undo raised = guard_.raise();
@@ -82,19 +82,18 @@ void Engine::run(const Action& action) {
   rethrow_failure();
 }
 
-void Engine::run(ptx::Kernel& kernel, const ptx::PtxLaunch& launch) {
+void Emulator::run(Kernel& kernel, const PtxLaunch& launch) {
   const Undo lowered = guard_.lower();
   ptx_.run(kernel, launch, most_launch_seconds_, trace_);
 }
 
-ptx::Program& Engine::program_of(std::string_view text) {
-  const auto known = programs_.find(text.data());
-  return (known != programs_.end() ? known
-                                   : programs_.try_emplace(text.data(), std::string(text), "PTX", memory_).first)
+LoadedModule& Emulator::module_of(std::string_view text) {
+  const auto known = modules_.find(text.data());
+  return (known != modules_.end() ? known : modules_.try_emplace(text.data(), std::string(text), "PTX", memory_).first)
       ->second;
 }
 
-void Engine::rethrow_failure() {
+void Emulator::rethrow_failure() {
   keeping_failure([&] { guard_.require_untouched(); });
   if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
 }

@@ -1,4 +1,4 @@
-#include "verify/scope.hpp"
+#include "verify/fixture.hpp"
 
 #include <fmt/format.h>
 
@@ -41,38 +41,38 @@ std::vector<uint8_t> read_value_bits(const ws_buffer& buffer) {
   return bits;
 }
 
-Scope& scope_at(void* self) { return *static_cast<Scope*>(self); }
+Fixture& fixture_at(void* self) { return *static_cast<Fixture*>(self); }
 
 }  // namespace
 
-ws_setup Scope::services(const ws_launch* launch) {
+ws_setup Fixture::services(const ws_launch* launch) {
   ws_setup table{};
   table.size = sizeof table;
   table.seed = run_->manifest().measure.seed;
   table.launch = launch;
   table.self = this;
   table.buffer = [](void* self, const ws_buffer* buffer, void** data, ws_reason* reason) {
-    return serve(reason, [&] { *data = scope_at(self).add_buffer(read_sized(buffer)); });
+    return serve(reason, [&] { *data = fixture_at(self).add_buffer(read_sized(buffer)); });
   };
   table.expect = [](void* self, const ws_expectation* expectation, ws_reason* reason) {
-    return serve(reason, [&] { scope_at(self).add_expectation(read_sized(expectation)); });
+    return serve(reason, [&] { fixture_at(self).add_expectation(read_sized(expectation)); });
   };
   table.check = [](void* self, const void* data, ws_probe probe, void* closure, ws_reason* reason) {
     return serve(reason, [&] {
-      scope_at(self).checks_.push_back({&scope_at(self).result_at(data), {probe, closure}});
+      fixture_at(self).checks_.push_back({&fixture_at(self).result_at(data), {probe, closure}});
     });
   };
   table.metric = [](void* self, const char* name, ws_probe probe, void* closure, ws_reason* reason) {
-    return serve(reason, [&] { scope_at(self).add_metric(text_of(name), {probe, closure}); });
+    return serve(reason, [&] { fixture_at(self).add_metric(text_of(name), {probe, closure}); });
   };
   table.work = [](void* self, const ws_work* work, ws_reason* reason) {
     return serve(reason, [&] {
       require(read_sized(work).path <= WS_THROUGH_LINK_BOTH_WAYS, "its work takes an unknown path");
-      scope_at(self).work_ = read_sized(work);
+      fixture_at(self).work_ = read_sized(work);
     });
   };
   table.unverified = [](void* self, const char* why, ws_reason* reason) {
-    return serve(reason, [&] { scope_at(self).unverified_ = text_of(why); });
+    return serve(reason, [&] { fixture_at(self).unverified_ = text_of(why); });
   };
   table.tabulate = [](void* /*self*/, ws_fill fill, const void* source, uint64_t count, uint32_t element_bytes,
                       void* out, ws_reason* reason) {
@@ -84,16 +84,16 @@ ws_setup Scope::services(const ws_launch* launch) {
   };
   table.variable = [](void* self, const char* name, void* data, uint64_t bytes, ws_reason* reason) {
     return serve(reason, [&] {
-      scope_at(self).variables_.push_back({text_of(name), {static_cast<std::byte*>(data), bytes}});
+      fixture_at(self).variables_.push_back({text_of(name), {static_cast<std::byte*>(data), bytes}});
     });
   };
   table.array = [](void* self, const char* name, ws_array* array, ws_reason* reason) {
-    return serve(reason, [&] { scope_at(self).give_array(text_of(name), *array); });
+    return serve(reason, [&] { fixture_at(self).give_array(text_of(name), *array); });
   };
   return table;
 }
 
-void Scope::give_array(const std::string& name, ws_array& array) {
+void Fixture::give_array(const std::string& name, ws_array& array) {
   if (!arrays_.contains(name)) arrays_.emplace(name, run_->array_named(name));
   const Array& held = arrays_.at(name);
   // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): a type's name is a literal.
@@ -102,7 +102,7 @@ void Scope::give_array(const std::string& name, ws_array& array) {
            held.bytes.data()};
 }
 
-void* Scope::add_buffer(const ws_buffer& buffer) {
+void* Fixture::add_buffer(const ws_buffer& buffer) {
   constexpr std::array roles{BufferRole::input, BufferRole::output, BufferRole::inout, BufferRole::scratch};
   constexpr std::array role_names{"input", "output", "inout", "scratch"};
   constexpr std::array spaces{MemoryKind::device, MemoryKind::pinned, MemoryKind::pageable};
@@ -126,15 +126,15 @@ void* Scope::add_buffer(const ws_buffer& buffer) {
       .data;
 }
 
-void Scope::add_expectation(const ws_expectation& expectation) {
+void Fixture::add_expectation(const ws_expectation& expectation) {
   if (expectation.fill != nullptr)
     return add_expectation(expectation, generator_from(expectation.fill, expectation.source));
-  require(outer_ == nullptr && reference_of(*offer_.benchmark) != nullptr,
+  require(outer_ == nullptr && reference_of(*found_.benchmark) != nullptr,
           "expect_reference() belongs in `setup`, and needs a variant that is declared with reference()");
   left_to_reference_.push_back(expectation);
 }
 
-void Scope::add_expectation(const ws_expectation& expectation, const Generator& answer) {
+void Fixture::add_expectation(const ws_expectation& expectation, const Generator& answer) {
   const Buffer& buffer = result_at(expectation.data);
   const BufferSpec& spec = buffer.spec();
   const auto offset = static_cast<uint64_t>(static_cast<const std::byte*>(expectation.data) - buffer.region().data);
@@ -149,20 +149,20 @@ void Scope::add_expectation(const ws_expectation& expectation, const Generator& 
                              answer, asked);
 }
 
-std::vector<const Buffer*> Scope::results() const {
+std::vector<const Buffer*> Fixture::results() const {
   std::vector<const Buffer*> all = buffers();
   std::erase_if(all, [](const Buffer* buffer) { return !buffer->is_result(); });
   return all;
 }
 
-Answers Scope::read_answers() const {
-  Answers answers;
+ReferenceAnswers Fixture::read_answers() const {
+  ReferenceAnswers answers;
   for (const Buffer* buffer : results())
     device_->read(answers.emplace_back(buffer->region().size, '\0').data(), buffer->region());
   return answers;
 }
 
-void Scope::expect_answers(const Answers& answers) {
+void Fixture::expect_answers(const ReferenceAnswers& answers) {
   const std::vector<const Buffer*> all = results();
   require(std::ranges::equal(
               all, answers, {}, [](const Buffer* one) { return one->region().size; }, &std::string::size),
@@ -183,62 +183,62 @@ void Scope::expect_answers(const Answers& answers) {
   }
 }
 
-void Scope::add_metric(const std::string& name, Probe probe) {
-  const MetricDescription* declared = find_named(offer_.benchmark->metrics, name);
+void Fixture::add_metric(const std::string& name, Probe probe) {
+  const MetricDescription* declared = find_named(found_.benchmark->metrics, name);
   require(declared != nullptr, fmt::format("the metric `{}` is not declared in describe()", name));
   metrics_[declared->name] = probe;
 }
 
-const Buffer& Scope::result_at(const void* address) const {
+const Buffer& Fixture::result_at(const void* address) const {
   for (const Buffer* buffer : buffers()) {
     if (buffer->is_result() && buffer->holds(address)) return *buffer;
   }
   throw CaseEnded(Status::failed, "only an output or an inout can be given an expectation or a check");
 }
 
-bool Scope::judges_itself(const Buffer& buffer) const {
+bool Fixture::judges_itself(const Buffer& buffer) const {
   const auto names_it = [&](const auto& judge) { return &judge.buffer() == &buffer; };
   return std::ranges::any_of(expectations_, names_it) || std::ranges::any_of(checks_, names_it);
 }
 
 template <class Judge>
-std::vector<const Judge*> Scope::in_force(std::vector<Judge> Scope::*judges) const {
+std::vector<const Judge*> Fixture::in_force(std::vector<Judge> Fixture::*judges) const {
   std::vector<const Judge*> all = outer_ != nullptr ? outer_->in_force(judges) : std::vector<const Judge*>{};
   std::erase_if(all, [&](const Judge* judge) { return judges_itself(judge->buffer()); });
   for (const Judge& judge : this->*judges) all.push_back(&judge);
   return all;
 }
 
-std::vector<const Expectation*> Scope::expectations() const { return in_force(&Scope::expectations_); }
-std::vector<const OwnCheck*> Scope::checks() const { return in_force(&Scope::checks_); }
+std::vector<const Expectation*> Fixture::expectations() const { return in_force(&Fixture::expectations_); }
+std::vector<const OwnCheck*> Fixture::checks() const { return in_force(&Fixture::checks_); }
 
-std::vector<const Buffer*> Scope::buffers() const {
+std::vector<const Buffer*> Fixture::buffers() const {
   std::vector<const Buffer*> all = outer_ != nullptr ? outer_->buffers() : std::vector<const Buffer*>{};
   for (const Buffer& buffer : buffers_) all.push_back(&buffer);
   return all;
 }
 
-std::map<std::string, Probe> Scope::metrics() const {
+std::map<std::string, Probe> Fixture::metrics() const {
   std::map<std::string, Probe> all = metrics_;
   if (outer_ != nullptr) all.merge(outer_->metrics());
   return all;
 }
 
-std::vector<DeviceVariable> Scope::variables() const {
+std::vector<DeviceVariable> Fixture::variables() const {
   std::vector<DeviceVariable> all = outer_ != nullptr ? outer_->variables() : std::vector<DeviceVariable>{};
   all.insert(all.end(), variables_.begin(), variables_.end());
   return all;
 }
 
-std::vector<std::string> Scope::warnings() const {
+std::vector<std::string> Fixture::warnings() const {
   std::vector<std::string> all = outer_ != nullptr ? outer_->warnings() : std::vector<std::string>{};
   all.insert(all.end(), warnings_.begin(), warnings_.end());
   return all;
 }
 
-ws_work Scope::work() const { return work_.value_or(outer_ != nullptr ? outer_->work() : ws_work{}); }
+ws_work Fixture::work() const { return work_.value_or(outer_ != nullptr ? outer_->work() : ws_work{}); }
 
-std::optional<std::string> Scope::unverified() const {
+std::optional<std::string> Fixture::unverified() const {
   return unverified_ || outer_ == nullptr ? unverified_ : outer_->unverified();
 }
 

@@ -1,27 +1,27 @@
-#include "worker/programs.hpp"
+#include "worker/code_loader.hpp"
 
 #include "model/text.hpp"
 
 namespace warpsweep {
 
-BoundCase Programs::bind(const Case& which) {
+BoundCase CodeLoader::bind(const Case& which) {
   const Described* described = recipes_.described(*which.problem);
   if (described == nullptr) return library_for(which).bind(which);
-  std::unique_ptr<DescribedProgram>& program = described_[described];
-  if (!program) {
+  std::unique_ptr<LoadedDescription>& loaded = described_[described];
+  if (!loaded) {
     const ArrayReader read_array = [this](const std::string& name) { return run_->array_named(name); };
-    program.reset(new DescribedProgram{{described, device_, &builder(), read_array}});
+    loaded.reset(new LoadedDescription{{described, device_, &builder(), read_array}});
   }
-  return {program->table, described->benchmark, which};
+  return {loaded->table, described->benchmark, which};
 }
 
-bool Programs::holds_too_many() const {
+bool CodeLoader::holds_too_many() const {
   constexpr size_t most_built_plugins = 32;
   return libraries_.size() >= run_->manifest().plugins.size() + most_built_plugins;
 }
 
-const Library& Programs::library_for(const Case& which) {
-  const Plugin& plugin = *run_->offer_for(*which.problem).plugin;
+const Library& CodeLoader::library_for(const Case& which) {
+  const Plugin& plugin = *run_->benchmark_for(*which.problem).plugin;
   if (!plugin.source) {
     if (!libraries_.contains(plugin.file)) libraries_.try_emplace(plugin.file, run_->unchanged_file_of(plugin));
     return libraries_.at(plugin.file);
