@@ -7,16 +7,17 @@ namespace warpsweep {
 
 enum class Bound { memory, arithmetic, latency, too_few_blocks, launch };
 
+// How busy one of the GPU's units was. `bound` and `advice` apply if that unit limits the case.
 struct UnitShare {
   std::string label;  // "device memory".
-  double share = 0;   // Of the case's time, that it would need at its peak rate.
+  double share = 0;   // The share of the case's time that this unit would need at its peak rate.
   Bound bound = Bound::memory;
   std::string advice;
 };
 
-// The outcomes must have a profile.
+// Every Outcome given to these functions must have a profile.
 
-// The busiest first.
+// The busiest unit first.
 std::vector<UnitShare> unit_shares(const Outcome& outcome);
 Bound bound_of(const Outcome& outcome);
 // "too few blocks".
@@ -24,7 +25,7 @@ std::string_view to_text(Bound bound);
 // "Bound by memory: ...", with the grounds and what to try.
 std::string bound_text(const Outcome& outcome);
 
-// Then nearly every instruction does the work itself, and there is no overhead to cut.
+// If true, nearly every instruction does useful work, so there is no overhead to cut.
 bool is_mostly_multiply_adds(const Profile& profile);
 
 }  // namespace warpsweep

@@ -44,7 +44,7 @@ struct Sums {
 
 double share_in(double part, double whole) { return whole > 0 ? part / whole : 0; }
 
-// Advice that suits several causes is given once, after the last of them.
+// Advice that suits several causes of a line is given once, after the last of those causes.
 void add_cause(LineCost& cost, double weight, Cause cause) {
   cost.weight = std::max(cost.weight, weight);
   for (Cause& earlier : cost.causes) {
@@ -53,8 +53,9 @@ void add_cause(LineCost& cost, double weight, Cause cause) {
   cost.causes.push_back(std::move(cause));
 }
 
-// A branch leaves lanes out of all its instructions. A short one becomes predicates, which only its accesses show:
-// those to shared memory, since a GPU's profile cannot tell a few full global requests from many sparse ones.
+// A divergent branch leaves lanes idle in all its instructions. A short branch becomes predicates, which show only in
+// the lanes of accesses. Only shared accesses are used, since a GPU's profile cannot tell a few full global requests
+// from many sparse requests.
 void add_divergence(LineCost& cost, const Sums& line, const Sums& all) {
   const double idle_instructions = share_in(line.instructions - line.lanes / lanes_of_warp, all.instructions);
   const double idle_requests = share_in(line.shared_requests - line.shared_lanes / lanes_of_warp, all.requests);
@@ -83,7 +84,7 @@ void add_profile(LineCost& cost, const LineProfile& profile, const Sums& line, c
   context.instruction_share = share_in(line.instructions, all.instructions);
   context.has_atomics = line.has_atomics;
   Cause stall = stall_cause(profile.stalls, context);
-  if (!cost.causes.empty()) stall.advice.clear();  // The waiting follows from those.
+  if (!cost.causes.empty()) stall.advice.clear();  // The stall follows from the other causes.
   cost.causes.push_back(std::move(stall));
 }
 
@@ -123,7 +124,7 @@ std::vector<LineCost> line_costs(const Outcome& outcome) {
   return lines;
 }
 
-// Where warps wait evenly all over a long kernel, none has a cause, and its heaviest lines are given all the same.
+// Where warps wait evenly all over a long kernel, no line has a cause, and the heaviest lines are given anyway.
 std::vector<LineCost> costly_lines(const Outcome& outcome) {
   std::vector<LineCost> lines = line_costs(outcome);
   const auto lacks_cause = [](const LineCost& line) { return line.causes.empty(); };

@@ -17,7 +17,7 @@ struct StallKind {
   bool is_for_memory = false;
 };
 
-// The first stands for any reason that is not listed: the warp is running, or is about to.
+// The first kind stands for any reason that is not listed: the warp is running, or is about to.
 constexpr std::array<StallKind, 9> stall_kinds{{
     {"", "", "Work out once what does not change, and avoid dividing by a variable."},
     {"long_scoreboard", "Warps wait here for data from global memory.",

@@ -9,7 +9,7 @@
 namespace warpsweep {
 namespace {
 
-// Less than this share of a case's sectors or wavefronts is an edge effect, not the reason that it is slow.
+// Waste below this share of a case's sectors and wavefronts is an edge effect, not the reason that the case is slow.
 constexpr double least_telling_waste = 0.02;
 
 }  // namespace

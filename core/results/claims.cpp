@@ -23,7 +23,7 @@ struct Matched {
 };
 using Summaries = std::vector<const Summary*>;
 
-// They must be in order of key.
+// `all` must be sorted by key.
 std::span<const Matched> with_key(const std::vector<Matched>& all, uint64_t key) {
   return {std::ranges::lower_bound(all, key, {}, &Matched::key), std::ranges::upper_bound(all, key, {}, &Matched::key)};
 }
@@ -36,8 +36,8 @@ Problem without_pinned(Problem problem, const Selector& selector) {
   return problem;
 }
 
-// It goes through the plan twice, so that it need not hold a problem for each case: once to `gather` the cases, and
-// once to `judge` each subject, which is a problem less the parameters that the claim always pins.
+// Judges one claim, once for each subject: a problem less the parameters that the claim always pins. The plan is
+// walked twice, first to `gather` and then to `judge`, so that no Problem need be held for each case.
 class ClaimJudge {
  public:
   explicit ClaimJudge(Claim claim)
@@ -100,7 +100,7 @@ class ClaimJudge {
     }
   }
 
-  // The fastest `ok` case; or with no times, one for each different set of the values that the claim reads.
+  // The fastest `ok` case. With no times, a case for each distinct set of the metric values that the claim reads.
   [[nodiscard]] std::vector<Selection> telling_cases(size_t selector, const Summaries& ok) const {
     if (ok.front()->has_time()) {
       const Summary* fastest = std::ranges::min(ok, {}, [](const Summary* one) { return one->time.median; });
@@ -177,9 +177,9 @@ class ClaimJudge {
   }
 
   Claim claim_;
-  std::vector<std::vector<Matched>> matches_;  // For each selector, by the parameters that it leaves free.
+  std::vector<std::vector<Matched>> matches_;  // Each selector's cases, keyed by the parameters it leaves free.
   std::vector<Matched> subjects_;
-  std::vector<bool> is_judged_;  // At each subject's first case.
+  std::vector<bool> is_judged_;  // Parallel to `subjects_`, and set at each subject's first case.
   std::map<Verdict, size_t> counts_;
   JudgedClaim judged_;
 };

@@ -30,7 +30,7 @@ Case with_defaults(Case which, const Manifest& other) {
   return which;
 }
 
-// What a case of the run `own` must share with its match in the `other`.
+// Hashes what a case of the run `own` must share with its counterpart in the run `other`.
 using MatchingKey = uint64_t (*)(const Case& which, const Manifest& own, const Manifest& other);
 
 uint64_t key_of_case(const Case& which, const Manifest& /*own*/, const Manifest& other) {
@@ -49,7 +49,8 @@ Estimate repeatable_time_of(const Record& record) {
   return allowing_for_slow_stream(time_of(record), record.outcome.metric(kernel_count_metric).value_or(1));
 }
 
-// Beside a graph's time it has no interval, and its stream was not chosen.
+// A case timed in a graph has no interval for its time between events, and its stream was not chosen for speed. So
+// the interval is widened here, as for a time of release 0.1.
 Estimate time_between_events(const Record& record) {
   const double time = record.outcome.metric(events_time_metric).value_or(time_of(record).median);
   const Estimate wide = allowing_for_backlog({time, time, time});
@@ -77,7 +78,7 @@ Match match_of(const Summary& earlier, const Summary& later, double threshold) {
   return match;
 }
 
-// There is no interval, so any change past the threshold counts.
+// An objective other than the time has no interval, so any change past the threshold counts.
 void judge_by_objective(Match& match, const Objective& objective, double threshold) {
   const double old = match.before->score;
   const double now = match.after->score;
@@ -93,7 +94,7 @@ void judge_by_objective(Match& match, const Objective& objective, double thresho
   if (std::abs(now - old) > threshold * std::abs(old)) match.change = now > old ? Change::slower : Change::faster;
 }
 
-// One that a search may yet better is no sure winner.
+// An unfinished search may yet find a better winner, so its problems count as unfinished.
 void set_open_searches_aside(RunComparison& comparison, const SearchOverview& search) {
   if (search.open_problems == 0) return;
   std::erase_if(comparison.matches, [&](const Match& match) {
@@ -105,7 +106,7 @@ void set_open_searches_aside(RunComparison& comparison, const SearchOverview& se
   std::ranges::move(std::exchange(comparison.only_before, {}), std::back_inserter(comparison.unfinished));
 }
 
-// A rate of work follows the time.
+// The objective by which both runs' winners are compared. A rate of work counts as the time, which it follows.
 Objective shared_objective(const Results& before, const Results& after) {
   const auto of = [](const Results& one) {
     return one.manifest.objective().favours_speed() ? Objective{} : one.manifest.objective();
@@ -133,20 +134,21 @@ void require_one_method(const Results& before, const Results& after) {
   require_same("timer", before.manifest.measure.timer, after.manifest.measure.timer);
 }
 
-// The records that take part, of one run.
+// The records of one run that take part in a comparison.
 struct Side {
   const Results& results;
-  std::optional<std::vector<const Summary*>> only{};  // Sorted.
+  std::optional<std::vector<const Summary*>> only{};  // Sorted by address. With no value, every record takes part.
 
   [[nodiscard]] bool has(const Summary* summary) const {
     return summary != nullptr && (!only || std::ranges::binary_search(*only, summary));
   }
 };
 
-// Those of the earlier run's records that have no match yet, by their keys.
+// The earlier run's records that have no match yet, by MatchingKey.
 using Unmatched = std::unordered_map<uint64_t, const Summary*>;
 
-// A problem that lacks a case has no sure winner yet. Returns their keys.
+// Moves a record from `earlier` to `unfinished` if the later run has yet to finish a case with the same key, and
+// returns those keys. Where winners are compared, a problem that lacks any case has no sure winner yet.
 std::unordered_set<uint64_t> set_unfinished_aside(RunComparison& comparison, Unmatched& earlier,
                                                   const std::function<uint64_t(const Case&)>& key) {
   std::unordered_set<uint64_t> keys;
@@ -188,7 +190,7 @@ RunComparison compare_sides(const Side& before, const Side& after, MatchingKey k
   return comparison;
 }
 
-// Where no case is ok, the worst stands for them.
+// Each contest's winner. In a contest with no winner, the case with the worst status stands in.
 Side winners_in(const Results& results) {
   std::vector<const Summary*> winners;
   for (const Contest& contest : results.contests()) {
@@ -230,7 +232,7 @@ RunComparison compare_winners(const Results& before, const Results& after, doubl
   comparison.is_of_winners = true;
   comparison.objective = objective;
   if (after.search) set_open_searches_aside(comparison, *after.search);
-  // Another case may have taken a broken winner's place, and its time.
+  // An old winner that is now a fault has broken, even if another case has taken its place and matches its time.
   std::unordered_map<uint64_t, const Summary*> faults;
   for (const Summary& summary : after.records->summaries()) {
     if (is_fault(summary.status))

@@ -1,37 +1,40 @@
-// Two runs, case by case.
+// Compares an earlier run with a later run, case by case or winner by winner, for `warpsweep compare`.
 #pragma once
 
 #include "results/results.hpp"
 
 namespace warpsweep {
 
-// The least change that counts, unless the user names another: between stored runs, and when they are timed in turns.
+// The default thresholds, below which a change does not count: for stored times, and for `compare --live`.
 constexpr double usual_threshold = 0.03;
 constexpr double usual_live_threshold = 0.01;
 
 // From worst to best. A case that was `ok` and now is not has broken, and the reverse has been mended.
 enum class Change { broken, slower, same, faster, mended };
 
+// A case of the earlier run, its counterpart in the later run, and what changed between them.
 struct Match {
   const Summary* before = nullptr;
   const Summary* after = nullptr;
   std::optional<double> time_before{}, time_after{};
-  std::optional<Estimate> ratio{};  // Of the later time to the earlier, if they can be compared.
+  std::optional<Estimate> ratio{};  // The later time over the earlier. Empty if they cannot be compared.
   Change change = Change::same;
-  std::string remark{};  // In place of the later record's message.
+  std::string remark{};  // If not empty, it is shown in place of the later record's message.
 };
 
-// The worst first, and then in the later run's order.
+// The order of listing: the worst change first, then the highest ratio, then the later run's plan order.
 bool is_listed_before(const Match& first, const Match& second);
 
+// All that was found by comparing two runs, from which each output format is written. It shares ownership of both
+// runs' records, so it may outlive their Results.
 struct RunComparison {
   double threshold = 0;
-  Objective objective{};  // Where it is not the time, a match's "times" are its values, and "slower" is worse.
+  Objective objective{};  // If this is not the time, a Match's "times" hold its metric, and `slower` means worse.
   bool is_of_winners = false, is_live = false;
-  std::shared_ptr<const RecordIndex> before, after;  // All else points into these.
-  std::deque<Match> matches;                         // The worst first.
+  std::shared_ptr<const RecordIndex> before, after;  // Every Summary pointer here points into these indexes.
+  std::deque<Match> matches;                         // In the order of is_listed_before().
   std::vector<const Summary*> only_before, only_after;
-  // The earlier run's, of cases that the later one planned and has no record of.
+  // The earlier run's cases whose counterparts the later run planned and has not finished.
   std::vector<const Summary*> unfinished;
 
   [[nodiscard]] bool has_regression() const {
@@ -40,12 +43,12 @@ struct RunComparison {
   void sort_matches();
 };
 
-// Slower or faster only past the threshold, and where the interval leaves no doubt of the direction.
+// A ratio is slower or faster only if it is past the threshold and its interval excludes 1.
 Change change_of(const Estimate& ratio, double threshold);
 
-// Both throw a UserError if the runs cannot be compared.
+// Both functions below throw a UserError if the runs cannot be compared.
 
-// Cases match by their fields, where a parameter or knob that one run lacks has the other's default.
+// Cases match by their fields. A parameter or knob that one run lacks counts as having the other run's default.
 RunComparison compare_runs(const Results& before, const Results& after, double threshold);
 // Each problem's winner in one run against its winner in the other, whatever their variants and knobs.
 RunComparison compare_winners(const Results& before, const Results& after, double threshold);

@@ -38,7 +38,7 @@ void subtract_fit(const Levels& levels, std::vector<double>& residuals) {
   for (size_t i = 0; i < levels.size(); ++i) residuals[i] -= means[levels[i]];
 }
 
-// What it explains beyond what so many levels would by chance. 0 unless an F test at about 1% bears it out.
+// The sum of squares that a fit explains beyond chance, given its levels. 0 unless an F test at about 1% bears it out.
 double sure_gain(const LevelFit& fit, double unexplained, double freedom_left) {
   if (fit.freedom < 1 || freedom_left - fit.freedom < 2) return 0;
   const double by_chance = fit.freedom * (unexplained - fit.explained) / (freedom_left - fit.freedom);

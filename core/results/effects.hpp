@@ -1,4 +1,4 @@
-// How much of the differences among some results each of several factors explains.
+// An analysis of variance: how much of the spread among some results each factor, such as a knob, explains.
 #pragma once
 
 #include <cstddef>
@@ -6,11 +6,11 @@
 
 namespace warpsweep {
 
-// For each result, the number of the level that the factor had there.
+// One factor's level for each result, as an index.
 using Levels = std::vector<size_t>;
 
-// For each factor, a share of the results' variance. Factors are added to a sum of effects one at a time, the one that
-// explains most first, so one that only follows another gets nothing. Nor does one that explains no more than chance.
+// Each factor's share of the results' variance. Factors join an additive model one at a time, the strongest first.
+// So a factor gets 0 if it only follows a stronger factor, or if it explains no more than chance would.
 std::vector<double> explained_shares(const std::vector<Levels>& factors, std::vector<double> results);
 
 }  // namespace warpsweep

@@ -11,7 +11,7 @@ namespace {
 
 constexpr size_t most_levels = 8;
 
-// An axis with many numbers is cut into ranges of about as many cases each.
+// An axis with many numeric values is cut into ranges that hold about equal numbers of cases.
 Levels levels_of(const AxisColumn& column) {
   std::map<std::optional<Value>, size_t> levels;
   for (const std::optional<Value>& value : column) ++levels[value];
@@ -27,13 +27,13 @@ Levels levels_of(const AxisColumn& column) {
   return all;
 }
 
-// A shape of one side is a number.
+// A one-dimensional shape, such as "256", becomes a number, so that it sorts and falls into ranges as numbers do.
 Value shape_value(const std::string& text) {
   const bool is_number = text.size() < 18 && !text.empty() && text.find_first_not_of("0123456789") == std::string::npos;
   return is_number ? Value(static_cast<int64_t>(std::stoll(text))) : Value(text);
 }
 
-// The variant comes first, so that it gets the credit before a knob that only one variant has.
+// The variant is the first axis, so that it gets the credit ahead of a knob that only one variant has.
 std::vector<std::pair<std::string, AxisColumn>> axes_of(const std::vector<const Summary*>& cases) {
   std::vector<std::pair<std::string, AxisColumn>> axes;
   for (size_t i = 0; i < cases.size(); ++i) {

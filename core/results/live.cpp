@@ -6,7 +6,7 @@
 
 namespace warpsweep {
 
-// Past 32 turns the buffers' placements come round again. It stops sooner where the answer is far from the threshold.
+// Past 32 turns the buffers' placements repeat. The turns stop sooner once the ratio's interval clears the threshold.
 TurnLimits live_limits(const Measure& measure, double threshold) {
   constexpr size_t turns_before_looking = 12;
   TurnLimits limits{.most = 32, .seconds = 2 * measure.budget};

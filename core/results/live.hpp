@@ -1,4 +1,4 @@
-// A match of two runs, judged by timing both its cases again in turns.
+// For `compare --live`: judges a Match by timing its old and new cases again, in turns.
 #pragma once
 
 #include "model/turns.hpp"
@@ -8,7 +8,7 @@ namespace warpsweep {
 
 TurnLimits live_limits(const Measure& measure, double threshold);
 
-// `times` has the old case's turns, and then the new one's.
+// Updates `match` from `times`, which holds the old case's turns and then the new case's.
 void judge_live(Match& match, const std::vector<TurnTimes>& times, double threshold);
 
 }  // namespace warpsweep

@@ -7,11 +7,11 @@ namespace warpsweep {
 namespace {
 
 constexpr size_t most_finalists = 8;
-// A loser is then slower in at least nine of them, which an equal is once in a hundred playoffs.
+// A loser must be slower in nine of ten turns, which happens to an equally fast case once in a hundred playoffs.
 constexpr size_t playoff_turns = 10;
 constexpr double slack_between_cards = 0.03;
 
-// Each turn's times are taken as shares of their sum, so that a slow turn counts no more than a quick one.
+// The winner's index. Each time counts as a share of its turn's sum, so a slow turn weighs no more than a quick turn.
 size_t quickest(const std::vector<TurnTimes>& all) {
   std::vector<double> sums(all.front().turns.size());
   for (const TurnTimes& times : all) std::ranges::transform(sums, times.turns, sums.begin(), std::plus{});
@@ -23,7 +23,7 @@ size_t quickest(const std::vector<TurnTimes>& all) {
   return static_cast<size_t>(std::ranges::min_element(all, {}, usual_share) - all.begin());
 }
 
-// The interval only widens, since most of it allows for what no sample can show.
+// Adds the turns' samples to a record. Its interval never narrows, since it mostly allows for what no sample can show.
 void add_samples(Record& record, const TurnTimes& times) {
   const Estimate before = time_of(record);
   const Estimate turns = estimate_mean(times.turns);
@@ -51,7 +51,7 @@ std::vector<const Summary*> choose_finalists(const Contest& contest) {
     if (summary->has_first_release_timing) return {};
     if (summary->is_timed_in_graph == leader->is_timed_in_graph) finalists.push_back(summary);
   }
-  // Few kernels depend on the clock alone, so half of its fall is made good.
+  // Few kernels depend on the clock alone, so a case that ran at a lower clock is credited with half of the fall.
   std::ranges::stable_sort(finalists, {}, [&](const Summary* summary) {
     return summary == leader ? 0 : summary->time.median * std::sqrt(clock_share(*summary, *leader));
   });
@@ -60,7 +60,7 @@ std::vector<const Summary*> choose_finalists(const Contest& contest) {
   return finalists;
 }
 
-// It gives up as soon as it is plain that the fewest turns would take longer than one case may.
+// A playoff is given up as soon as its pace shows that the fewest turns allowed would outlast one case's timeout.
 TurnLimits playoff_limits(const Measure& measure) {
   TurnLimits limits{.most = playoff_turns, .seconds = 2 * measure.budget};
   limits.is_enough = [longest = measure.timeout](const std::vector<TurnTimes>& all, double seconds) {

@@ -1,4 +1,4 @@
-// Who meets in a contest's playoff, and what it decides.
+// A playoff times a contest's closest cases again, in turns. This file chooses those finalists and picks the winner.
 #pragma once
 
 #include "model/manifest.hpp"
@@ -7,12 +7,13 @@
 
 namespace warpsweep {
 
-// The leader and those that may match it, the likeliest first. Empty if the contest needs no playoff, or has had one.
+// The leader, then the cases that may be as fast, the likeliest first. Empty if no playoff is needed, or one was held.
 std::vector<const Summary*> choose_finalists(const Contest& contest);
 
 TurnLimits playoff_limits(const Measure& measure);
 
-// The finalists' records, each with its result. Those from the `device` that gave the turns gain their samples.
+// Copies of the finalists' records, each with its PlayoffResult. A record that was first timed on `device`, the card
+// that ran the turns, also gains the turns' samples.
 std::vector<Record> decide_playoff(const Contest& contest, const std::vector<const Record*>& finalists,
                                    const std::vector<TurnTimes>& times, const DeviceInfo& device);
 

@@ -9,14 +9,14 @@
 namespace warpsweep {
 namespace {
 
-// Readings of one clock differ by this much.
+// Two readings of one clock rate may differ by 1%, so a ratio of at least this counts as the same clock.
 constexpr double same_clock = 0.99;
 
 bool competes(const Entry& entry) {
   return entry.summary->labels->role != Role::yardstick && entry.summary->has_time();
 }
 
-// Empty unless a playoff was held among just these records, and stored whole.
+// Empty unless a playoff was held for exactly the contest's present records, and every finalist's result was stored.
 std::vector<const Summary*> finalists_of(const Contest& contest) {
   std::vector<const Summary*> finalists;
   std::string hash;
@@ -31,8 +31,8 @@ std::vector<const Summary*> finalists_of(const Contest& contest) {
   return finalists.size() == expected ? finalists : std::vector<const Summary*>{};
 }
 
-// A case that had no place in the playoff ties as it would with none, unless a quicker one lost there and
-// the clock does not excuse it.
+// A finalist ranks first if the playoff says so. Any other case ranks first if it may match the winner, unless a
+// faster finalist lost and the case itself ran at the contest's highest clock.
 void order_by_time(Contest& contest) {
   std::ranges::stable_sort(contest.entries, {}, [](const Entry& entry) { return entry.summary->time.median; });
   const std::vector<const Summary*> finalists = finalists_of(contest);

@@ -1,4 +1,4 @@
-// Which cases compete, and who wins.
+// Groups a run's cases into contests, and ranks the cases of each contest.
 #pragma once
 
 #include <deque>
@@ -11,47 +11,49 @@
 
 namespace warpsweep {
 
-// Of the leader's clock, that the first ran at. At most 1.
+// The SM clock that a case ran at, as a share of the leader's. At most 1, and 1 if either clock is unknown.
 double clock_share(const Summary& summary, const Summary& leader);
-// Whether the first could be as quick as the leader on another day: their intervals overlap, or would if it had had
-// the leader's clock. `slack` is a further share of the leader's time.
+// Whether a case could be as fast as the leader on another day: their intervals overlap, or would if the case had run
+// at the leader's clock. `slack` allows a further share of the leader's time.
 bool may_match(const Summary& summary, const Summary& leader, double slack = 0);
 
 struct Entry {
   const Summary* summary = nullptr;
-  size_t rank = 0;  // 1 for the best and its ties. 0 for a yardstick, or with no time.
+  size_t rank = 0;  // 1 for the best case and its ties. 0 for a yardstick, or a case with no time or score.
 };
 
-// An entry with its record, to be shown.
+// An Entry whose whole record has been read, to be shown in a table.
 struct Row {
   std::shared_ptr<const Record> record;
   size_t rank = 0;
 };
 std::vector<Row> read_rows(std::span<const Entry> entries);
 
-// The cases of one task, one problem and one device model.
+// The cases that are ranked together: those of one task, one problem and one GPU model. Times from different models
+// are never ranked together, so one problem may have several contests. A contest always has at least one case.
 struct Contest {
   std::vector<Entry> entries;          // The `ok` cases, fastest first.
   std::vector<const Summary*> others;  // The rest, in the plan's order.
-  // The fastest case that is no yardstick, and has not lost or missed a playoff. Null if there is none.
+  // The winner: the fastest case that ranks first in the playoff, or with no playoff, the fastest that is no yardstick.
+  // Null if no case is ranked.
   const Summary* best = nullptr;
   const Summary* baseline = nullptr;  // The fastest case of the first baseline that has a time here.
-  size_t models = 1;                  // That the problem's cases ran on, each with a contest of its own.
-  size_t cards = 1;                   // Of this model, that the ranked cases ran on.
-  size_t finalists = 0;               // Of the playoff that decided it, if one did.
-  bool is_by_time = true;             // Otherwise it is by a search's objective, and "fastest" means best by that.
+  size_t models = 1;                  // How many GPU models ran this problem. Each has its own contest.
+  size_t cards = 1;                   // How many cards of this model timed the cases.
+  size_t finalists = 0;               // How many cases were in the deciding playoff. 0 with no playoff.
+  bool is_by_time = true;             // If false, a search's objective ranks the cases: "fastest" means best.
 
-  // What it is ranked by. Endless, for a case that lacks that.
+  // The value that ranks a case, the lowest being best. Infinite if the case lacks that value.
   [[nodiscard]] double score_of(const Summary& summary) const {
     return is_by_time ? summary.time.median : summary.score;
   }
   [[nodiscard]] const Summary& any_case() const { return entries.empty() ? *others.front() : *entries.front().summary; }
-  // It is read from a record. Its `benchmark` is the task.
+  // Reads a record to find the problem. The result's `benchmark` field holds the task's name.
   [[nodiscard]] Problem problem() const;
   [[nodiscard]] const std::string& device() const { return any_case().labels->device; }
-  // How many others share the first rank.
+  // How many cases tie with the winner.
   [[nodiscard]] size_t ties() const;
-  // Of the records that compete, as PlayoffResult has it.
+  // A hash of the competing cases' ids and attempts. A stored PlayoffResult counts only while it has this hash.
   [[nodiscard]] std::string hash() const;
 };
 using Contests = std::deque<Contest>;

@@ -12,8 +12,10 @@
 
 namespace warpsweep {
 
+// A run as it was read from its folder. tally() and contests() go through every case at each call, so keep what they
+// return. The contests point into `records`.
 struct Results {
-  std::string run;  // Its folder.
+  std::string run;  // The run's folder.
   Manifest manifest;
   std::shared_ptr<const RecordIndex> records;
   std::vector<JudgedClaim> claims;

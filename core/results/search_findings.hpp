@@ -1,4 +1,4 @@
-// What the cases that a search tried in one contest show, beside its winner.
+// What a search found in one contest, besides the winner: how the best value improved, and which knobs mattered.
 #pragma once
 
 #include "results/knob_effects.hpp"
@@ -8,8 +8,8 @@ namespace warpsweep {
 
 // A case that was better than all that were proposed before it.
 struct Improvement {
-  size_t cases = 0;  // Tried, with this one.
-  double value = 0;  // The objective's.
+  size_t cases = 0;  // How many cases had been tried, including this case.
+  double value = 0;  // The objective's value for this case.
 };
 
 struct SearchFindings {
@@ -19,7 +19,7 @@ struct SearchFindings {
   std::vector<AxisEffect> effects;
 };
 
-// Empty for a run that is no search.
+// Empty if the run is not a search.
 std::optional<SearchFindings> search_findings(const Results& results, const Contest& contest);
 
 }  // namespace warpsweep

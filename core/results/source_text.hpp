@@ -11,16 +11,16 @@
 
 namespace warpsweep {
 
-// The sources that a run kept of a record's plugin, with their text. Empty if it has none.
+// Returns the run's own copy of the sources of a record's plugin, with their text. Empty if the run kept none.
 using KeptSources = std::function<std::optional<Source>(const Record&)>;
 
 struct SourceText {
-  std::vector<std::string> lines;  // None, if the file cannot be read.
-  bool is_kept = false;            // It is the run's own copy. Otherwise the file may have changed since the run.
+  std::vector<std::string> lines;  // Empty if the file cannot be read.
+  bool is_kept = false;            // True for the run's own copy. Any other may have changed since the run.
 };
 
-// From the sources that the run kept, or else from this machine. A record may come from anyone and a page may go to
-// anyone, so from the machine it reads only files that are named as C++ or CUDA.
+// Reads `path` from the run's kept sources, or else from this machine. A record may come from anyone and a page may go
+// to anyone, so a file on this machine is read only if it has a C++ or CUDA extension.
 SourceText source_text(const KeptSources& kept_sources, const Record& record, const std::string& path);
 
 }  // namespace warpsweep

@@ -1,4 +1,4 @@
-// How a set of cases stands.
+// Counts of cases by status.
 #pragma once
 
 #include <array>
@@ -9,20 +9,22 @@
 
 namespace warpsweep {
 
+// How many cases ended with each status, and how many are planned but have no record yet (`missing`). It tells
+// whether a run is finished, and whether it went well.
 struct Tally {
   std::array<uint64_t, status_names.size()> counts{};
   uint64_t missing = 0;
-  uint64_t open_searches = 0;  // Problems that will have more cases, where it is not known how many.
+  uint64_t open_searches = 0;  // Problems whose search will add an unknown number of cases.
 
   void add(Status status) { ++counts.at(static_cast<size_t>(status)); }
   [[nodiscard]] uint64_t count(Status status) const { return counts.at(static_cast<size_t>(status)); }
   [[nodiscard]] uint64_t faults() const {
     return count(Status::wrong) + count(Status::failed) + count(Status::timeout);
   }
-  // Nothing went wrong, and something went right.
+  // No case is a fault, and at least one case is `ok`.
   [[nodiscard]] bool is_well() const { return faults() == 0 && count(Status::ok) > 0; }
   [[nodiscard]] bool is_finished() const { return missing == 0 && open_searches == 0; }
-  // "3 cases", or "the rest of its search".
+  // What an unfinished run lacks: "3 cases", or "the rest of its search".
   [[nodiscard]] std::string lack() const;
 };
 

@@ -14,12 +14,12 @@ namespace {
 
 using Kind = Expression::Kind;
 
-// All that an expression may come to, with each time anywhere in its interval.
+// The range of values that an expression may take, with each time anywhere in its interval.
 struct Bounds {
   double low, high;
 };
 
-// An operation's extremes lie at its operands' ends, or where one of them is zero, as that of abs() does.
+// Interval arithmetic. An operation's extremes lie at its operands' ends, or where an operand is zero, as for abs().
 Bounds apply(const Expression& operation, const std::vector<Bounds>& operands) {
   constexpr double endless = std::numeric_limits<double>::infinity();
   const auto points = [](const Bounds& bounds) {
@@ -40,13 +40,14 @@ Bounds apply(const Expression& operation, const std::vector<Bounds>& operands) {
   return result;
 }
 
+// Evaluates a claim's condition on the selected records. A comparison within the times' intervals is not judged.
 class Judge {
  public:
   Judge(const Claim& claim, const std::vector<Selection>& selections, const Settings& params)
       : claim_(&claim), selections_(&selections), params_(&params) {}
 
-  // Its grounds are empty where the numbers speak for themselves. A `not` is carried down to the comparisons, so that
-  // it cannot turn a missing case into a claim that holds.
+  // The ruling's grounds are empty where the numbers speak for themselves. A `not` is carried down to the comparisons,
+  // so that negation cannot turn a missing case into a claim that holds.
   [[nodiscard]] Ruling judge(const Expression& condition, bool negated) const {
     if (condition.kind < Kind::logical_and) return compare(condition, negated);
     if (condition.kind == Kind::logical_not) return judge(condition.operands.front(), !negated);
@@ -126,7 +127,7 @@ class Judge {
   const Settings* params_;
 };
 
-// Empty if there is no number at all.
+// The claim's text with each metric replaced by its value. Empty if no metric has a value.
 std::string with_numbers(const Claim& claim, const std::vector<Selection>& selections) {
   std::string text = claim.text;
   for (size_t i = claim.readings.size(); i-- > 0;) {

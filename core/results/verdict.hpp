@@ -17,16 +17,16 @@ constexpr std::array<std::string_view, 3> verdict_names{"holds", "not judged", "
 struct Ruling {
   Verdict verdict = Verdict::not_judged;
   std::string grounds;        // The claim with its numbers put in, or why there are none.
-  bool is_unplanned = false;  // It needs a case that the plan lacks.
+  bool is_unplanned = false;  // True if the claim needs a case that the plan lacks.
 };
 
-// What a selector found: an `ok` record, or else the ruling on any comparison that reads it.
+// What one of a claim's selectors found: an `ok` record, or else the ruling for any comparison that uses the selector.
 struct Selection {
   std::shared_ptr<const Record> record;
   Ruling otherwise{};
 };
 
-// There is a selection for each of the claim's selectors. `params` are those that it does not pin.
+// `selections` is parallel to the claim's selectors. `params` are the parameters that the claim does not pin.
 Ruling rule(const Claim& claim, const std::vector<Selection>& selections, const Settings& params);
 
 }  // namespace warpsweep

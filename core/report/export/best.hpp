@@ -1,4 +1,4 @@
-// Each problem's winner, for people and for their programs.
+// The output formats of `warpsweep best`, which gives each problem's winner. `winners` must not be empty.
 #pragma once
 
 #include <ostream>
@@ -9,11 +9,11 @@ namespace warpsweep {
 
 void write_best_table(std::ostream& out, const std::vector<Winner>& winners);
 void write_best_json(std::ostream& out, const std::vector<Winner>& winners);
-// One line for a compiler. Where the winners differ, each has a line that ends with a comment.
+// One line of -D flags for a compiler. If the winners' flags differ, each winner has a line that ends with a comment.
 void write_best_flags(std::ostream& out, const std::vector<Winner>& winners);
-// C++ with a namespace for each task, which docs/kernels.md describes.
-// A line of --set options for each winner, which plan it alone.
+// For each winner, a line of the --set options that plan that case alone.
 void write_best_settings(std::ostream& out, const std::vector<Winner>& winners);
+// A C++ header with a namespace for each task, which docs/kernels.md describes.
 void write_best_header(std::ostream& out, const std::vector<Winner>& winners);
 
 }  // namespace warpsweep

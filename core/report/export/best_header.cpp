@@ -1,4 +1,4 @@
-// The winners as C++.
+// Writes the winners as a C++ header, for `warpsweep best --format header`.
 #include <fmt/format.h>
 
 #include <cctype>
@@ -13,7 +13,7 @@ namespace {
 
 // A parameter or knob, as a member of the header's struct.
 struct HeaderField {
-  std::string name;  // As the run has it.
+  std::string name;  // As the run's records spell it.
   std::string member;
   Value example;
 };
@@ -42,7 +42,7 @@ std::string_view cpp_type(const Value& value) {
   return std::array{"long long", "double", "const char*"}.at(value.index());
 }
 
-// A winner that lacks the knob has zero, or an empty word.
+// The field's value as a C++ literal. A winner that lacks the knob gets zero, or an empty string.
 std::string literal_of(const HeaderField& field, const Settings& settings) {
   const Setting* setting = find_named(settings, field.name);
   if (std::holds_alternative<std::string>(field.example))
@@ -64,6 +64,7 @@ std::string shape_literal(const std::optional<Dim3>& shape) {
   return fmt::format("dim3({}, {}, {})", sides.x, sides.y, sides.z);
 }
 
+// Writes one task's part of the header: a namespace with its winners and a find() function, and the winners' macros.
 class TaskWriter {
  public:
   TaskWriter(std::ostream& out, const std::vector<const Winner*>& winners)
@@ -166,7 +167,7 @@ constexpr bool same(const char* a, const char* b) { return *a == *b && (*a == 0 
   std::map<std::string, std::vector<const Winner*>> by_task;
   for (const Winner& winner : winners) by_task[lower(as_identifier(winner.record->task))].push_back(&winner);
   for (const auto& [task, its_winners] : by_task) TaskWriter(out, its_winners).write_namespace();
-  // They come last, since they could replace a name above.
+  // The macros come last, since a macro could replace a name in any of the namespaces.
   for (const auto& [task, its_winners] : by_task) TaskWriter(out, its_winners).write_macros();
 }
 

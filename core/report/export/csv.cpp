@@ -34,7 +34,7 @@ struct Field {
 // The columns that depend on what was run.
 struct FoundFields {
   std::vector<Field> params, knobs, metrics;
-  std::unordered_set<std::string> known;  // Their names, after a letter for the kind.
+  std::unordered_set<std::string> known;  // The names seen so far, each prefixed with p, k or m for its kind.
 
   void learn(const Record& record) {
     for (const Setting& param : record.which.problem->params) {

@@ -8,7 +8,7 @@
 
 namespace warpsweep {
 
-// A row for each record, and a column for each parameter, knob and metric that any of them has.
+// A row for each record, and a column for each parameter, knob and metric that any record has.
 void write_csv(std::ostream& out, const std::vector<Results>& runs);
 
 }  // namespace warpsweep

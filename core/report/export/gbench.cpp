@@ -5,8 +5,8 @@
 namespace warpsweep {
 namespace {
 
-// The fewest that Google Benchmark's compare.py takes for its U test. Every case has as many, since that tool's overall
-// mean is taken over rows.
+// The fewest repetitions that Google Benchmark's compare.py takes for its U test. Every case gets the same number,
+// since that tool's overall mean is taken over rows.
 constexpr size_t repetitions = 9;
 
 // "transpose/dtype:f32/rows:64/padded/block:32x8".
@@ -22,13 +22,13 @@ std::string json_line(const nlohmann::ordered_json& json) {
   return json.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
-// With commas between them.
+// Writes a case's repetitions and then its median, with commas between the rows.
 void write_rows(std::ostream& out, const Record& record, size_t family) {
   const std::string name = gbench_name(record.which);
   const Outcome& outcome = record.outcome;
   const double median = *outcome.metric("time");
   const std::vector<double> samples = outcome.samples.empty() ? std::vector{median} : outcome.samples;
-  // One row serves for all, since making it takes longer than writing it.
+  // One JSON object is reused for all the rows, since building it takes longer than writing it.
   nlohmann::ordered_json row{{"name", name},     {"family_index", family},     {"per_family_instance_index", 0},
                              {"run_name", name}, {"repetitions", repetitions}, {"threads", 1},
                              {"iterations", 1},  {"time_unit", "ns"},          {"run_type", "iteration"}};

@@ -7,7 +7,7 @@
 
 namespace warpsweep {
 
-// Throws a UserError if there would be no row.
+// Throws a UserError if no case has a time, since there would be no row to write.
 void require_times_for_gbench(const std::vector<Results>& runs);
 // Each case with a time gets nine rows from its samples, and one for its median.
 void write_gbench(std::ostream& out, const std::vector<Results>& runs);

@@ -8,7 +8,7 @@ namespace warpsweep::html {
 
 constexpr size_t most_table_rows = 2000;
 
-// Faults come first. A large run keeps its faults, each problem's winner and baseline, and then each one's leaders.
+// Faults come first. A large run keeps its faults, then each contest's winner and baseline, then its fastest cases.
 Json case_rows(const Contests& contests, const Objective& objective);
 
 }  // namespace warpsweep::html

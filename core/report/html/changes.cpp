@@ -7,7 +7,7 @@
 namespace warpsweep::html {
 namespace {
 
-// Where there is no room for all: the changes that count, and then the largest of the rest.
+// If the matches do not all fit, keeps the changes that count, and then the largest of the other changes.
 std::vector<const Match*> matches_to_show(const RunComparison& comparison) {
   std::vector<const Match*> shown;
   shown.reserve(comparison.matches.size());

@@ -6,7 +6,8 @@
 
 namespace warpsweep::html {
 
-// What `compare` says of them, and what `compare --best` says. Either may be the `refusal` that it would give.
+// The findings of `compare` (`cases`) and of `compare --best` (`winners`). Either may hold only a `refusal`: the error
+// that the command would give.
 Json changes_between(const Results& before, const Results& after);
 
 }  // namespace warpsweep::html

@@ -1,4 +1,4 @@
-// The charts that suit a sweep, as data for the page's scripts. One that leaves cases out says so in its `notes`.
+// The charts that suit a sweep, as data for the page's scripts. A chart that leaves cases out says so in its `notes`.
 #pragma once
 
 #include "report/html/metric_data.hpp"
@@ -10,18 +10,19 @@ namespace warpsweep::html {
 struct ContestAllowance {
   size_t bars = 0, map_cells = 0, tuning_cases = 0;
 };
-// An even share, on a page with so many contests.
+// Each contest's even share of a page that has so many contests.
 ContestAllowance allowance_for(size_t contests);
 
-// Every case if there is room; or else the best of each variant, and of its knobs' values as far as room allows.
+// Every `ok` case if they fit in `room`. Otherwise each variant's best case, and while there is room, the best for
+// each set of knobs.
 std::vector<Entry> entries_to_draw(const Contest& contest, size_t room);
-// Of one contest: its cases, launch shapes and timelines.
+// One contest's charts of its cases, launch shapes and timelines.
 Json contest_charts(const Contest& contest, const Objective& objective, const ContestAllowance& allowance);
-// Of one contest: a search's progress, which knobs mattered, any two of them together, and time against energy.
+// One contest's charts of a search's progress, which knobs mattered, any two knobs together, and time against energy.
 Json tuning_charts(const Contest& contest, const Objective& objective, const std::optional<SearchFindings>& findings,
                    const ContestAllowance& allowance);
 
-// Across contests: lines over a swept parameter, and the roofline.
+// Charts across contests: lines over a swept parameter, and the roofline. `left_out` counts charts over the limit.
 struct Trends {
   Json charts = Json::array();
   size_t left_out = 0;
@@ -30,7 +31,7 @@ Trends trend_charts(const Contests& contests);
 
 // The fastest case of each variant with its knobs, fastest first.
 std::vector<Entry> best_of_each(const Contest& contest);
-// Adds the `variant` and `yardstick` by which the page picks a colour.
+// Returns `drawn` with the `variant` and `yardstick` fields, by which the page picks a colour.
 Json coloured_as(const Summary& summary, Json drawn);
 
 }  // namespace warpsweep::html

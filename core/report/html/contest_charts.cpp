@@ -32,7 +32,7 @@ Json bar_chart(const Contest& contest, const Objective& objective, size_t room) 
   return chart;
 }
 
-// A huge sweep keeps every so many of its grids.
+// A map of more than `most_cells` keeps only every nth grid, and gives n as `one_in`.
 Json shape_map_data(const std::string& name, const ShapeMap& shapes, size_t most_cells) {
   const size_t stride = (shapes.rows.size() * shapes.blocks.size() - 1) / most_cells + 1;
   Json map = coloured_as(*shapes.rows.begin()->second.begin()->second.summary, {{"name", name}, {"one_in", stride}});
@@ -129,7 +129,7 @@ std::vector<Entry> entries_to_draw(const Contest& contest, size_t room) {
       shown.push_back(entry);
   }
   if (contest.best != nullptr) return shown;
-  // With no times there is no chart of launch shapes, so those take what room is left.
+  // With no times there is no chart of launch shapes, so cases with other shapes take the room that is left.
   for (size_t i = 0; i < contest.entries.size() && shown.size() < room; ++i) {
     if (std::ranges::count(shown, contest.entries[i].summary, &Entry::summary) == 0)
       shown.push_back(contest.entries[i]);

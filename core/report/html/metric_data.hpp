@@ -14,7 +14,7 @@ using Json = nlohmann::json;
 Json metric_descriptions();
 // Those of a case's metrics that the page can show.
 Json shown_metrics(const Outcome& outcome, const Objective& objective);
-// A whole number exactly, and any other to six figures, which keeps the page small.
+// Keeps a whole number exact, and rounds any other number to six figures, which keeps the page small.
 Json short_number(double value);
 
 }  // namespace warpsweep::html

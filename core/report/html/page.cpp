@@ -20,7 +20,7 @@ void write_page(std::ostream& out, const std::vector<Results>& runs, const std::
                            heat_maps_js, table_js, reasons_js, cases_js, problems_js, changes_js, page_js})
     script += file;
 
-  // With no `<` in the data, nothing in it can end its script early.
+  // Every `<` in the data is escaped, so that no text in the data can close its <script> element early.
   const std::map<std::string_view, std::string> parts{
       {"style", page_css},
       {"script", script},

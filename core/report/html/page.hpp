@@ -7,7 +7,7 @@
 
 namespace warpsweep::html {
 
-// `packed_plotly` is that library as cmake/Plotly.cmake packs it.
+// `packed_plotly` is the Plotly library, gzipped and in base64, as cmake/Plotly.cmake packs it.
 void write_page(std::ostream& out, const std::vector<Results>& runs, const std::string& packed_plotly);
 
 }  // namespace warpsweep::html

@@ -32,7 +32,7 @@ Json Reasons::reason_for(const Record& record) {
               {"files", Json::array()}};
   if (const std::string caveat = explanation_caveat(outcome); !caveat.empty()) reason["caveat"] = caveat;
   const std::vector<LineCost> costly = costly_lines(outcome);
-  // For each file, the lines to show. A GPU's profile has too many to show them all.
+  // For each file, the spans of lines to show. A GPU's profile has too many lines, so only its costly lines get a span.
   std::map<size_t, std::set<std::pair<int64_t, int64_t>>> spans;
   for (const LineCost& line : outcome.profile ? costly : line_costs(outcome))
     spans[include_source_of(line, record)].emplace(int64_t{line.line} - lines_before, int64_t{line.line} + lines_after);

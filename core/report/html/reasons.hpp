@@ -9,14 +9,15 @@
 
 namespace warpsweep::html {
 
-// Gathers one run's reasons, and the source lines that they need.
+// Gathers one run's reasons (a case's costly lines and their causes), and the source lines that they show. Cases share
+// the source files, so files() is complete only after the last call of reasons_for().
 class Reasons {
  public:
   explicit Reasons(const Results& results) : results_(&results) {}
 
-  // One for each of these cases that was counted by source line.
+  // A reason for each of the entries that has a profile or counted accesses.
   Json reasons_for(const std::vector<Entry>& entries);
-  // The files that those name by number. Each has only the lines near one that has a cost.
+  // The source files, which the reasons name by index. A file holds only the lines near a line that has a cost.
   [[nodiscard]] const Json& files() const { return files_; }
 
  private:
@@ -26,7 +27,7 @@ class Reasons {
   };
 
   Json reason_for(const Record& record);
-  // Puts the lines near that one into the page, and returns their file's number.
+  // Puts the source lines near `place` into the page, and returns their file's index in files().
   size_t include_source_of(const LineCost& place, const Record& record);
 
   const Results* results_;

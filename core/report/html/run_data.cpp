@@ -24,7 +24,7 @@ Json winner_of(const Contest& contest, const Objective& objective) {
               {"metrics", shown_metrics(record.outcome, objective)},
               {"ties", contest.ties()},
               {"tied", Json::array()}};
-  // With no baseline, the winner is set against the next variant.
+  // If there is no baseline, or the baseline won, the winner is set against the best case of another variant.
   const Summary* rival = contest.baseline != best ? contest.baseline : nullptr;
   for (const auto& [summary, rank] : contest.entries) {
     if (rank == 1 && summary != best && winner["tied"].size() < most_ties_named)
@@ -36,7 +36,7 @@ Json winner_of(const Contest& contest, const Objective& objective) {
   return winner;
 }
 
-// The cases that have a bar, and those that `run --explain` profiles.
+// The cases that have a bar in the chart, and the winner and baseline, which `run --explain` profiles.
 std::vector<Entry> entries_to_explain(const Contest& contest, size_t bars) {
   std::vector<Entry> entries = entries_to_draw(contest, bars);
   for (const Summary* leading : {contest.best, contest.baseline}) {

@@ -16,7 +16,7 @@ constexpr size_t most_points = 500;
 constexpr size_t most_lines = 12;
 constexpr size_t most_trends = 100;
 
-// A larger run is drawn from a sample of its contests.
+// A run with more cases than this is drawn from a sample of its contests.
 constexpr size_t most_cases_read = 40'000;
 constexpr size_t most_contenders_read = 100;
 
@@ -31,6 +31,7 @@ struct SampledContest {
   double peak_bandwidth = 0;
   std::vector<Point> points{};
 };
+// The contests of one task and GPU model that have the same parameter names, and so can share a chart.
 using Family = std::vector<SampledContest>;
 
 // A point's place in a line, with any other parameters that change along the line: "cols=64".
@@ -52,7 +53,7 @@ SampledContest read_contest(const Contest& contest) {
   return sampled;
 }
 
-// The number that takes the most values, if it takes enough.
+// The index of the numeric parameter that takes the most values, if it takes enough for a line.
 std::optional<size_t> swept_parameter(const Family& contests) {
   std::optional<size_t> swept;
   size_t most = fewest_points - 1;
@@ -66,7 +67,7 @@ std::optional<size_t> swept_parameter(const Family& contests) {
   return swept;
 }
 
-// The other parameters that tell lines apart. One that follows from the swept one, as `cols: rows` does, is not such.
+// The parameters that split a family into charts: all but those that the swept parameter fixes, as in `cols: rows`.
 std::vector<size_t> free_parameters(const Family& contests, size_t swept) {
   std::vector<size_t> free;
   for (size_t i = 0; i < contests.front().problem.params.size(); ++i) {
@@ -80,7 +81,7 @@ std::vector<size_t> free_parameters(const Family& contests, size_t swept) {
   return free;
 }
 
-// The plugin's own metric, if it has one. On the emulator, the first counter that varies.
+// The plugin's own metric, if there is one. Otherwise the time, or on the emulator the first counter that varies.
 std::string metric_to_draw(const Family& contests) {
   std::map<std::string, std::set<double>> values;
   for (const SampledContest& contest : contests) {
@@ -126,7 +127,7 @@ void add_chart(Trends& trends, Json chart, const Lines& lines, const std::string
   trends.charts.push_back(std::move(chart));
 }
 
-// One chart, of contests that differ only in the swept parameter and those that follow it.
+// Adds one chart, of contests that differ only in the swept parameter and the parameters that follow from it.
 void add_line_chart(Trends& trends, const std::vector<const SampledContest*>& contests, size_t swept,
                     const std::string& metric, const std::string& title) {
   const Settings& first = contests.front()->problem.params;
@@ -201,7 +202,7 @@ Trends trend_charts(const Contests& contests) {
   for (const Contest& contest : contests)
     cases += std::clamp<size_t>(best_of_each(contest).size(), 1, most_contenders_read);
   const size_t one_in = cases / most_cases_read + 1;
-  // A benchmark that contests a task may have other parameters, and its contests are then a family of their own.
+  // Two benchmarks of one task may have different parameters, and their contests then form separate families.
   std::map<std::tuple<std::string, std::string, std::vector<std::string>>, Family> families;
   std::set<std::string> devices;
   for (const Contest& contest : contests) {

@@ -40,7 +40,7 @@ Json effects_chart(const std::vector<AxisEffect>& effects, bool is_search) {
   return chart;
 }
 
-// An axis's distinct `values` in order, and for each case the number of its value, or null.
+// An axis's distinct `values` in order, and for each case the index of its value, or null.
 Json axis_data(const std::string& name, const AxisColumn& column) {
   std::map<Value, size_t> numbers;
   for (const std::optional<Value>& value : column) {
@@ -55,7 +55,7 @@ Json axis_data(const std::string& name, const AxisColumn& column) {
   return axis;
 }
 
-// The page makes a heat map of any two axes from this. Its first case is the winner.
+// Adds the data from which the page draws a heat map of any two axes. The first case in the data is the winner.
 void add_knob_pairs(Json& charts, const KnobTable& table, const Objective& objective) {
   Json chart{{"kind", "pairs"}, {"title", "Two knobs together"}};
   for (const auto& [name, column] : table.axes) {

@@ -12,7 +12,7 @@ namespace {
 
 std::string_view word_for(Verdict verdict) { return verdict_names.at(static_cast<size_t>(verdict)); }
 
-// Only what tells this judgement from the claim's others.
+// Names only what sets this judgement apart from the claim's other judgements: task, parameters or GPU model.
 std::string label_of(const Judgement& judgement, const std::vector<Judgement>& all) {
   std::vector<std::string> parts;
   const auto add_if_it_varies = [&](const std::string& text, const auto& is_the_same) {
@@ -36,7 +36,7 @@ std::vector<std::string> claim_grounds(const JudgedClaim& claim, size_t most) {
   const auto is_like_the_first = [&](const Judgement& one) {
     return one.ruling.grounds == all.front().ruling.grounds && one.ruling.verdict == claim.verdict();
   };
-  // One reason for all, such as a metric that the device lacks, is given once.
+  // A reason that all the judgements share, such as a metric that the device lacks, is given once.
   if (std::ranges::all_of(all, is_like_the_first)) return {all.front().ruling.grounds};
   std::vector<std::string> lines;
   for (size_t i = 0; i < std::min(all.size(), most); ++i) {

@@ -28,7 +28,7 @@ std::string bar(double fraction) {
   return text;
 }
 
-// What holds the kernel back from filling the GPU: a resource, or a grid of less than one wave.
+// The occupancy, and what keeps the kernel from filling the GPU: a resource, or a grid of less than one wave.
 std::string occupancy(const Outcome& outcome) {
   const std::optional<double> fraction = outcome.metric("occupancy");
   if (!fraction) return "";
@@ -46,8 +46,8 @@ std::string note_numbers(const Outcome& outcome, std::vector<std::string>& warni
   return numbers;
 }
 
-// Flops for each byte, over as many as the GPU's f32 units can do for each byte that its memory can move. Above 1,
-// arithmetic is the bound. Other types have other peaks, so near 1 a table gives both rates.
+// The case's flops per byte, divided by the GPU's ratio of peak f32 flops to peak bandwidth. Above 1, arithmetic is
+// the bound. Other types have other peaks, so near 1 a table gives both GFLOP/s and the share of peak bandwidth.
 double relative_intensity(const Record& record) {
   constexpr double flops_per_sm_clock = 2 * 128;
   const double peak_flops = flops_per_sm_clock * record.device.sms * record.device.peak_sm_clock;
@@ -130,7 +130,7 @@ std::vector<Column> contest_columns(const Contest& contest, const std::vector<Ro
   add_metric("store eff.", "store_efficiency", fine_percent);
   add_metric("conflicts", "bank_conflicts", whole);
   add_metric("lanes", "active_lanes", [](double lanes) { return fmt::format("{:.1f}", lanes); });
-  // An error is worth a column only where it comes near its limit.
+  // The numerical error is worth a column only where it comes near the tolerance.
   if (std::ranges::any_of(shown, [](const Row& row) { return row.record->outcome.metric(worst_error_metric) > 0.5; }))
     add_metric("of tolerance", worst_error_metric, percent);
   std::set<std::string> own_metrics;

@@ -6,13 +6,14 @@
 
 namespace warpsweep {
 
-// The variant and its knobs, after its benchmark if that is ranked with another.
+// The variant and its knobs. The benchmark's name comes first if it differs from the task's.
 std::string contender_name(const Record& record);
 
-// The same with its launch shape.
+// Like contender_name(), with the launch shape too.
 std::string case_name(const Record& record);
 
-// A warning's number in the `notes` column is its place in `warnings`, which gains those that are new.
+// The columns of a contest's table. New warnings are appended to `warnings`, and the `notes` column gives each
+// warning's place in that list.
 std::vector<Column> contest_columns(const Contest& contest, const std::vector<Row>& shown, const Objective& objective,
                                     std::vector<std::string>& warnings);
 

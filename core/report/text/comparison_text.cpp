@@ -75,7 +75,7 @@ std::string markdown_table(const std::vector<Column>& all) {
   return join(lines, "\n") + "\n";
 }
 
-// How the parts of a comparison are set out.
+// What differs between plain text and Markdown: escaping, tables, a list item's prefix, and the gap between parts.
 struct Style {
   std::string (*text)(const std::string&);
   std::string (*table)(const std::vector<Column>&);

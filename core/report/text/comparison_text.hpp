@@ -8,7 +8,7 @@
 
 namespace warpsweep {
 
-// A summary has the changes that count, and the largest of the others.
+// Detail::summary lists the changes that count, and the largest of the other changes.
 void write_comparison(std::ostream& out, const RunComparison& comparison, Detail detail);
 void write_comparison_markdown(std::ostream& out, const RunComparison& comparison, Detail detail);
 // A line for every case of either run.

@@ -7,12 +7,12 @@ namespace warpsweep {
 
 // "slower", or "worse" where the objective is not the time.
 const char* name_of(Change change, const Objective& objective);
-// As a share of the old value, in either direction. 0 with no ratio.
+// The size of a change in either direction, as a share of the old value. 0 if the match has no ratio.
 double size_of_change(const Match* match);
-// One side's value with its unit, or else its status.
+// The old or the new case's value with its unit, or the case's status if it has no value.
 std::string result_text(const Summary& summary, std::optional<double> value, const Objective& objective);
 
-// In both, `after` is the match's later record.
+// In both functions, `after` is the match's later record.
 std::string message_of(const Match& match, const Record& after);
 std::string label_of(const Match& match, const Record& after, const RunComparison& comparison);
 

@@ -11,7 +11,7 @@
 namespace warpsweep {
 namespace {
 
-// Gives a line's text, or nothing if it has just given the same line's.
+// Fills a table's `source` column, reading each file once. A cell is empty if the row above is for the same line.
 class SourceColumn {
  public:
   explicit SourceColumn(const KeptSources& kept_sources) : kept_sources_(&kept_sources) {}

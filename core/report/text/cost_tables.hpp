@@ -12,14 +12,14 @@ struct CostRow {
   LineCost cost;
 };
 
-// A row of figures for each.
+// A table with each source line's figures and text.
 std::string lay_out_costs(const std::vector<CostRow>& rows, const KeptSources& kept_sources);
-// A row for each of their causes.
+// A table of each source line's causes, with their advice.
 std::string lay_out_causes(const std::vector<CostRow>& rows);
 // A row for each access that the emulator counted.
 std::string lay_out_accesses(const Record& record, const KeptSources& kept_sources);
 
-// The case's time, shared among its lines as their stalls are. 0 on the emulator.
+// The line's part of the case's time, in proportion to its share of the stalls. 0 on the emulator.
 double seconds_at(const CostRow& row);
 
 }  // namespace warpsweep

@@ -7,11 +7,11 @@
 namespace warpsweep {
 
 struct KnobColumns {
-  std::vector<Column> columns;  // Of the knobs whose values differ.
-  std::string legend;           // Lines that give the rest, and what a shortened heading stands for.
+  std::vector<Column> columns;  // A column for each knob whose value differs between rows.
+  std::string legend;           // Lines that give the constant knobs, and what each short heading stands for.
 };
 
-// Empty if each case's knobs are few.
+// Empty if every case has few enough knobs to follow its variant's name.
 std::optional<KnobColumns> knob_columns(const std::vector<Row>& shown);
 
 }  // namespace warpsweep

@@ -19,7 +19,7 @@ struct Column {
   std::vector<std::string> cells;
 };
 
-// Lines, each indented by two spaces. A column with no text in any cell is left out, and so is a row of empty headings.
+// Aligns the columns, in lines indented by two spaces. Leaves out a column of empty cells, and a row of empty headings.
 std::string lay_out(const std::vector<Column>& columns);
 
 }  // namespace warpsweep

@@ -43,7 +43,7 @@ void Progress::running(const Case& which) {
   }
   if (builds_running_ > 0) text += fmt::format(", building {} ({} built)", builds_running_, builds_ended_);
   text += "  " + printable(full_label(which));
-  // A line that wraps cannot be erased.
+  // The bar and its text are cut to the terminal's width, since a line that wraps cannot be erased.
   const uint64_t length = total_ ? std::min<uint64_t>(bar_length, width_ / 3) : 0;
   std::string bar;
   for (uint64_t i = 0; i < length; ++i)

@@ -8,6 +8,8 @@
 
 namespace warpsweep {
 
+// Shows a run's progress as cases start and finish. On a terminal it redraws one line in place, and only a fault gets
+// a line of its own. The destructor erases the bar.
 class Progress {
  public:
   // `terminal_width` is 0 for a log. The `total` is empty where it cannot be known.
@@ -18,12 +20,12 @@ class Progress {
   ~Progress() { erase_bar(); }
 
   void running(const Case& which);
-  // So many builds are running, and so many have ended.
+  // Sets how many builds are running and how many have ended, for the next drawing of the bar.
   void building(size_t running, uint64_t ended);
-  // The objective's best value so far, in the problem of the case that is given next.
+  // Sets the objective's best value so far, in the problem of the case next given to running() or finished().
   void leading(std::optional<double> best) { best_ = best; }
   void finished(const Record& record);
-  // Where a search has found its space smaller than its budget, or another process has done some of it.
+  // Corrects the total, when a search's space proves smaller than its budget or another process has run some cases.
   void set_cases_left(uint64_t count) { total_ = done_ + count; }
 
  private:

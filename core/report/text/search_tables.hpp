@@ -5,7 +5,7 @@
 
 namespace warpsweep {
 
-// For a terminal, with each line indented.
+// The tables for a terminal, with each line indented.
 std::string findings_text(const SearchFindings& findings, const Objective& objective);
 
 }  // namespace warpsweep

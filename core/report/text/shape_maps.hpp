@@ -8,13 +8,14 @@
 
 namespace warpsweep {
 
-// One contender's timed cases, by grid and block. A grid is its size and its text, and `auto` comes last.
+// The timed cases of one contender (a variant with its knobs), by grid and block. A row's key is the grid's size and
+// text, and `auto` sorts last.
 struct ShapeMap {
   std::map<std::pair<Dim3, std::string>, std::map<Dim3, Entry>> rows;
   std::set<Dim3> blocks;
 };
 
-// By the contender's name, for the hundred fastest of those that have three cases or more.
+// A map for each of the hundred fastest contenders that have three cases or more, by the contender's name.
 std::map<std::string, ShapeMap> shape_maps(const Contest& contest);
 
 }  // namespace warpsweep

@@ -15,7 +15,7 @@ namespace warpsweep {
 namespace {
 
 constexpr size_t most_differing_lines = 5;
-// Of the larger case's whole cost.
+// A line is listed only if its two costs differ by more than this share of the costlier case's total.
 constexpr double least_telling_difference = 0.02;
 
 using Figures = std::vector<std::pair<std::string, std::string>>;
@@ -45,7 +45,7 @@ Figures figures_of(const Outcome& outcome, const std::vector<UnitShare>& units_s
   return figures;
 }
 
-// The two busiest of each case.
+// The two busiest units of each case.
 std::vector<UnitShare> units_to_show(const Outcome& a, const Outcome& b) {
   std::vector<UnitShare> shown;
   for (const Outcome* outcome : {&a, &b}) {
@@ -68,14 +68,14 @@ std::string lay_out_figures(const Outcome& a, const Outcome& b) {
   return lay_out(columns);
 }
 
-// On a GPU it is time, and on the emulator sectors and wavefronts.
+// A line's cost: time on a GPU, and sectors plus wavefronts on the emulator.
 double amount_at(const CostRow& row) {
   return row.record->outcome.profile ? seconds_at(row) : row.cost.sectors + row.cost.wavefronts;
 }
 
 using RowPair = std::array<CostRow, 2>;
 
-// The largest difference first.
+// The source lines whose costs differ most between the two cases, the largest difference first.
 std::vector<RowPair> differing_lines(const Record& a, const Record& b) {
   std::map<std::pair<std::string, int>, RowPair> by_place;
   std::array<double, 2> totals{};

@@ -7,7 +7,7 @@
 
 namespace warpsweep {
 
-// Both must be `ok`, and on a GPU have a profile.
+// Both records must be `ok`, and if they ran on a GPU, must have a profile.
 void write_side_by_side(std::ostream& out, const Record& a, const Record& b, const KeptSources& kept_sources);
 
 }  // namespace warpsweep

@@ -18,13 +18,13 @@ namespace {
 
 constexpr size_t most_contests = 20;
 constexpr size_t most_rows = 30;
-constexpr size_t leaders = 8;  // Shown when there are more than `most_rows`.
+constexpr size_t leaders = 8;  // How many top cases are shown when a contest has more than `most_rows`.
 constexpr size_t most_others = 12;
 constexpr size_t most_judgements = 4;
 constexpr size_t most_map_columns = 12;
 constexpr size_t rows_in_page = 10'000;  // A longer table repeats its headings, so that it need not be held whole.
 
-// The best case of every variant, and while there is room, of every value of its knobs; and the leaders.
+// A long contest shows its leaders, each variant's best case, and while there is room, the best for each set of knobs.
 std::vector<Entry> entries_to_show(const Contest& contest, Detail detail) {
   if (detail == Detail::all || contest.entries.size() <= most_rows) return contest.entries;
   std::vector<Entry> shown;

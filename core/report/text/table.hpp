@@ -7,7 +7,7 @@
 
 namespace warpsweep {
 
-// A summary keeps a large run to the leaders of its first contests.
+// `summary` cuts a large run down to the leading cases of its first contests.
 enum class Detail { summary, all };
 
 void write_table(std::ostream& out, const Results& results, Detail detail);

@@ -1,6 +1,6 @@
 // Axes that cannot be misread: each tick has its whole number and unit, and none is printed over another.
 
-// Of the charts' font, in pixels.
+// The size of the charts' font, in pixels.
 const characterWidth = 7;
 const lineHeight = 16;
 
@@ -40,7 +40,7 @@ function logarithmicTicks(low, high, count) {
 const isSpreadWidely = (values) => least(values) > 0 && most(values) > 16 * least(values);
 const ticksAt = (tickvals, text) => ({tickvals, ticktext: tickvals.map((tick) => plain(text(tick)))});
 
-// Logarithmic where the values spread widely, and otherwise from zero.
+// An axis that is logarithmic where the values spread widely, and otherwise linear from zero.
 function numberAxis(title, values, text, view, tickCount = 8) {
   if (isSpreadWidely(values)) {
     const [low, high] = [least(values) / 1.4, most(values) * 1.4];
@@ -56,7 +56,7 @@ const ticksAcross = (view) => Math.max(Math.floor(view.width / 130), 3);
 const metricAxis = (name, values, view, tickCount) =>
     numberAxis(metricTitle(name), values, (value) => metricText(name, value, true), view, tickCount);
 
-// Level labels, if they have room between ticks that are `gap` pixels apart.
+// Tick labels are horizontal if they fit between ticks that are `gap` pixels apart, and otherwise vertical.
 const tickAngle = (texts, gap) => most(texts.map((text) => text.length)) * characterWidth + 6 > gap ? -90 : 0;
 
 // A swept parameter's axis, with a tick at each value if they can fit. `place` gives a value's coordinate.
@@ -78,7 +78,7 @@ function parameterAxis(title, values, view) {
   return {place: (value) => sorted.indexOf(value), layout: axis(`${title} (evenly spaced, not to scale)`, view, more)};
 }
 
-// Places 0, 1, 2 and so on, named by `texts`. Where `length` pixels cannot hold them all, it names every few.
+// An axis whose places 0, 1, 2 and so on are labelled by `texts`: only every nth, if `length` pixels cannot hold all.
 function categoryAxis(title, texts, length, view) {
   const step = Math.ceil(texts.length * lineHeight / length);
   const tickvals = texts.map((_, i) => i).filter((i) => i % step === 0);

@@ -1,7 +1,6 @@
 // Charts with a row for each case or knob.
 
-// Bars from zero. Each has a `label`, a `value`, its `text` and `colour`, and may have an interval from `low` to
-// `high`.
+// Bars from zero. A bar has a `label`, `value`, `text` and `colour`, and may have an interval from `low` to `high`.
 function barPlot(bars, title, tickText, view) {
   const {markShare, layout} = labelledRows(bars.map((bar) => bar.label), view);
   const ends = bars.map((bar) => Math.max(bar.high ?? bar.value ?? 0, 0));
@@ -61,7 +60,8 @@ function metricBars(bars, name, better, view) {
   return {...barPlot(drawn, title, (value) => metricText(name, value, true), view), notes};
 }
 
-// With no times, it starts at the first metric that tells the cases apart.
+// A bar for each case, by a metric that the reader chooses. It starts at the objective, or if no case has that, at the
+// first metric that tells the cases apart.
 function caseBars(chart, run) {
   const names = metricsOf(chart.bars, run.objective);
   if (names.length === 0) return false;

@@ -4,7 +4,7 @@ const mostChangesDrawn = 20;
 const isWorse = (row) => ["broken", "slower", "worse", "not finished"].includes(row.verdict);
 const isBetter = (row) => ["mended", "faster", "better"].includes(row.verdict);
 
-// A point for each of the largest changes, with its interval, against the band in which none counts.
+// A point for each of the largest changes, with its interval, against the band within which no change counts.
 function changePlot(comparison, view) {
   const size = (row) => (isWorse(row) || isBetter(row) ? 1e9 : 0) + Math.abs(Math.log(row.ratio));
   const all = comparison.rows.filter((row) => row.ratio);
@@ -90,7 +90,7 @@ function comparisonBlock(comparison, subject) {
   ];
 }
 
-// For each problem that has times in several runs: the best of each variant in each.
+// For each problem that has times in several runs: a bar for each contender's best case in each run.
 function sharedProblems() {
   const shared = new Map();
   const isOneModel = distinct(data.runs.flatMap((run) => run.devices)).length === 1;

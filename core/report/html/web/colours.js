@@ -17,7 +17,7 @@ const darkTheme = {
   bad: "#ff8a7d",
 };
 
-// Each can be seen on both papers.
+// Each of these colours is visible on both the light and the dark `paper`.
 const palette = [
   "#3b7ce8", "#e8833a", "#1f9d6b", "#cc4fa6", "#8a6de0", "#b59a12", "#17a2b8", "#d6453d", "#7fae2e", "#a9714b",
   "#e58aa8", "#5f8ea0"
@@ -33,5 +33,5 @@ function variantsIn(run) {
 const pageVariants = distinct(data.runs.flatMap(variantsIn));
 const colourOf = (drawn, view) => drawn.yardstick ? view.neutral : colourAt(pageVariants.indexOf(drawn.variant));
 
-// For a timeline's kernels and copies. They are paler, so that none is taken for a variant.
+// For a timeline's kernels and copies. These are paler than the palette, so that none is taken for a variant's colour.
 const operationColours = ["#9db8d9", "#e6c48f", "#a8cdb4", "#cfaed4", "#d9a9a0", "#c3c79a"];

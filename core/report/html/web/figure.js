@@ -30,7 +30,7 @@ function plotFor(chart, theme, width) {
   return {data: traces, layout: {...common, ...layout}, notes: [...(chart.notes ?? []), ...notes].filter(Boolean)};
 }
 
-// The same chart with its title and notes inside it, above any key.
+// The plot for a saved image, which has the chart's title and notes inside it, above any key.
 function plotToSave(chart) {
   const plot = plotFor(chart, lightTheme, savedWidth);
   const heading = [chart.subject, chart.title].filter(Boolean).join(": ");
@@ -57,7 +57,7 @@ async function saveChart(chart, format) {
   Object.assign(make("a"), {href, download: `${name}.${format}`}).click();
 }
 
-// Each figure's function that draws it again, if its width or colours have changed.
+// For each figure's element, a function that redraws the chart if its width or colours have changed.
 const redrawings = new WeakMap();
 
 // `chart` has a `kind`, a `title` and a `draw` function, and may have `notes` and a `subject` for its saved title.
@@ -80,7 +80,7 @@ function figure(chart) {
     plotArea.style.height = `${plot.layout.height}px`;
     Plotly.newPlot(plotArea, plot.data, plot.layout, {displayModeBar: false, doubleClick: false, showTips: false});
   });
-  // It has no width until the caller has put it on the page.
+  // The element has no width until the caller has put it on the page, so the first drawing waits.
   queueMicrotask(() => redrawings.get(element)());
   return element;
 }

@@ -1,4 +1,4 @@
-// The page's data, and its numbers as text. The scripts are joined in page.cpp, and this one comes first.
+// The page's data, and its numbers as text. page.cpp joins the scripts, and puts this file first.
 "use strict";
 
 const data = JSON.parse(document.getElementById("data").textContent);
@@ -43,7 +43,7 @@ const unitTexts = {
   fraction: percent,
 };
 
-// Undefined for a plugin's own metric.
+// The description of one of the runner's metrics. Undefined for a plugin's own metric.
 const runnerMetric = (name) => data.metrics.find((metric) => metric.name === name);
 const metricTitle = (name) => runnerMetric(name)?.label || name;
 
@@ -52,7 +52,7 @@ function metricText(name, value, round = false) {
   return (unitTexts[runnerMetric(name)?.unit] ?? plainNumber)(value, round);
 }
 
-// The metrics to show for these cases: what they are ranked by, the runner's that have a label, and the plugin's own.
+// The metrics to show for these cases: the objective, the runner's metrics that have a label, and the plugin's own.
 function metricsOf(cases, objective) {
   const present = new Set(cases.flatMap((one) => Object.keys(one.metrics)));
   const labelled = data.metrics.filter(({name, label}) => label && present.has(name)).map(({name}) => name);
@@ -60,7 +60,7 @@ function metricsOf(cases, objective) {
   return distinct([...(present.has(objective) ? [objective] : []), ...labelled, ...own]);
 }
 
-// Plotly reads tags in its labels.
+// Escapes a label, since Plotly reads HTML tags in labels.
 const plain = (text) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
 
 // Lines of at most `width` characters, broken at spaces where there are any.

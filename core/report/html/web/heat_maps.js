@@ -2,7 +2,7 @@
 
 const heatColours = [[0, "#e3f6ea"], [0.25, "#fbe3a8"], [0.55, "#ec8f4e"], [1, "#8f1d21"]];
 
-// How far each value is from the best, as a number from 0 to 1, and the values at which the key has ticks.
+// Returns the `best` value, `heat(value)` from 0 at the best to at most 1, and the values of the key's `ticks`.
 function heatScale(values, maximizes) {
   const [best, worst] = maximizes ? [most(values), least(values)] : [least(values), most(values)];
   const isByRatio = least(values) > 0;
@@ -66,7 +66,7 @@ function heatMap({across, up, cells, metric, maximizes}, view) {
   return {traces: [trace], layout, notes};
 }
 
-// For a variant of which only the grid or only the block was swept.
+// A line in place of a heat map, for a variant whose sweep varied only the grid or only the block.
 function shapeLine(map, view) {
   const [name, texts] = map.grids.length === 1 ? ["block", map.blocks] : ["grid", map.grids];
   const y = map.times.flat();
@@ -128,7 +128,7 @@ function pairFigure(chart, across, up, run) {
   return figure({...chart, title: `${metricTitle(run.objective)} by ${across.name} and ${up.name}`, notes, draw});
 }
 
-// It starts with the two knobs that mattered most.
+// A heat map of any two knobs that the reader chooses, starting with the two that mattered most.
 function knobPairs(chart, run, effects) {
   const axes = chart.axes.map(orderedAxis);
   const names = axes.map((one) => one.name);

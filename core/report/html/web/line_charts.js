@@ -4,7 +4,7 @@ const dashes = ["solid", "dash", "dot", "dashdot", "longdash"];
 const symbols = ["circle", "square", "diamond", "triangle-up", "cross", "triangle-down", "x"];
 const lineChartHeight = 380;
 
-// Each line has its own dash and open marker, so one that lies on another still shows.
+// Each line has its own dash and open marker, so that a line that lies on another still shows.
 function lineTraces(series, xName, metric, place, view) {
   return series.map(
       (line, i) => ({
@@ -20,7 +20,7 @@ function lineTraces(series, xName, metric, place, view) {
       }));
 }
 
-// "padded lies on tiled.", for each line that is within 1% of an earlier one at all its points.
+// "padded lies on tiled.", for each line that is within 1% of an earlier line at all its points.
 function coincidences(series) {
   const liesOn = (line, other) =>
       line.x.every((x, i) => Math.abs(other.y[other.x.indexOf(x)] - line.y[i]) <= 0.01 * Math.abs(line.y[i]));
@@ -104,7 +104,7 @@ function improvements(chart, run, view) {
   };
 }
 
-// The points that no other beats in both time and energy, fastest first.
+// The Pareto front: the points that no other point beats in both time and energy, fastest first.
 function bestTrades(points) {
   const front = [];
   for (const point of [...points].sort((a, b) => a.time - b.time || a.joules - b.joules)) {

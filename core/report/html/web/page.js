@@ -1,6 +1,6 @@
 // Builds the page from its data, and follows its links.
 
-// For each run, the functions that show a problem's `problem` part or its `rows`. Each returns the heading to go to.
+// For each run, the functions that show a problem's charts (`problem`) or cases (`rows`), and return its heading.
 const destinations = [];
 
 function runSection(run, runNumber) {
@@ -25,7 +25,7 @@ function follow(hash) {
   const [, runNumber, part, number] = hash.match(/^#run(\d+)-(problem|rows)(\d+)$/) ?? [];
   if (!data.runs[runNumber]?.problems[number]) return document.getElementById(hash.slice(1))?.scrollIntoView();
   const heading = destinations[runNumber][part](Number(number));
-  // The charts are drawn first, since they move what is below them.
+  // Scrolls only after the charts are drawn, since drawing moves whatever is below them.
   queueMicrotask(() => {
     heading.focus({preventScroll: true});
     heading.scrollIntoView();
@@ -43,7 +43,7 @@ function buildPage() {
 
 addEventListener("beforeprint", () => document.querySelectorAll("details").forEach((details) => details.open = true));
 addEventListener("hashchange", () => follow(location.hash));
-// A link to where the page already is changes no hash.
+// A link to the current hash fires no hashchange event, so the click is followed here.
 addEventListener(
     "click", (event) => event.target.closest?.("a")?.hash === location.hash && location.hash && follow(location.hash));
 

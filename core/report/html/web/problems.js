@@ -1,4 +1,4 @@
-// A run's problems: the table of winners, and the charts and reasons of the one that is chosen.
+// A run's problems: the table of winners, and the chosen problem's charts and reasons.
 
 const problemPlace = (runNumber, number) => `run${runNumber}-problem${number}`;
 const rowsPlace = (runNumber, number) => `run${runNumber}-rows${number}`;
@@ -91,7 +91,7 @@ function problemDetails(run, runNumber, number) {
   ];
 }
 
-// `showProblem(number)` chooses one.
+// The part of the page that shows one problem at a time. `showProblem(number)` chooses the problem.
 function problemPart(run, runNumber) {
   const details = make("div");
   const show = (number) => fill(details, problemDetails(run, runNumber, number));

@@ -9,8 +9,8 @@ function costNote(cost) {
   return make("p.cost", cost.stalls > 0 && `${percent(cost.stalls)} of the stalls. `, causes);
 }
 
-// The lines within `spans`, with a gap where some are left out. A costly line whose text is missing has its notes
-// alone.
+// A file's lines within `spans`, with a gap where lines are left out. If a costly line's text is missing, its notes are
+// still shown.
 function listing(file, spans, costs) {
   if (file.is_kernel) return [make("p", make("strong", file.name)), costs.map(costNote)];
   const isNear = (line) => spans.some(([first, last]) => line >= first && line <= last);
@@ -63,7 +63,7 @@ function howToGetReasons(run) {
               make("pre", commands.join("\n")));
 }
 
-// It starts with the first case that has a costly line.
+// A problem's reasons, one case at a time, starting with the first case that has a costly line.
 function reasonsFor(problem, run) {
   const {reasons} = problem;
   if (reasons.length === 0) return howToGetReasons(run);

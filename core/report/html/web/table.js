@@ -12,7 +12,7 @@ function withNumbersWrittenOut(word) {
       .replace(/(?<=^|=)\d+([_,]\d{3})+$/, (number) => number.replace(/[_,]/g, ""));
 }
 
-// A word may be any part of a row's text, but a number must be there whole: "64" finds neither 640 nor u64.
+// A query's word may match any part of a row's text, but a number must match whole: "64" finds neither 640 nor u64.
 function wordTest(word) {
   const written = withNumbersWrittenOut(word);
   if (!/(^|=)[\d.]+$/.test(written)) return (text) => text.includes(word);
@@ -29,7 +29,7 @@ function rowTest(query) {
   return (row) => tests.every(([word, test]) => test(row.words) || (word.length >= 4 && row.id?.startsWith(word)));
 }
 
-// Columns have a `title`, a `key` to sort by, and a `cell`'s content. Words in those that are not numbers can be found.
+// A column has a `title`, a `key` to sort by, and a `cell` for its content. The filter searches only text columns.
 const textColumn = (title, key, cell = key) => ({title, key, cell});
 const numberColumn = (title, key, text) =>
     ({title, key, cell: (row) => key(row) !== undefined && text(key(row), row), isNumber: true});
@@ -54,7 +54,7 @@ function sortingHeadings(columns, rows, body) {
 }
 
 // Leaves out columns that are false, or empty in every row. `showOnly(test, description)` narrows the table to some
-// of `sources`, until the reader asks for all again; `rowOf(source)` gives one's element.
+// of `sources`, until the reader asks for all again; `rowOf(source)` gives the <tr> of a source.
 function dataTable(noun, allColumns, sources) {
   const columns = allColumns.filter((column) => column && sources.some((source) => (column.key(source) ?? "") !== ""));
   const rows = sources.map(
