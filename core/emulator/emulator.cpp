@@ -12,11 +12,11 @@
 namespace warpsweep::emulator {
 namespace {
 
-// About the most that takes seconds, not minutes. A buffer comes with its guard zones.
+// About the largest buffer that is emulated in seconds, not minutes. The extra MiB is for a buffer's guard zones.
 constexpr uint64_t largest_buffer_mib = 16;
 constexpr uint64_t largest_allocation = (largest_buffer_mib + 1) << 20;
 
-// An overrun of a cudaMalloc must not land in its neighbour.
+// Unused bytes after each cudaMalloc, so that an overrun does not land in the next allocation.
 constexpr uint64_t plugin_red_zone = 64 << 10;
 
 Emulator& emulator_at(void* self) { return *static_cast<Emulator*>(self); }
@@ -69,7 +69,7 @@ void* Emulator::allocate_for_plugin(uint64_t bytes, MemoryKind space) noexcept {
   return data;
 }
 
-// The device is idle before an action and after it.
+// The device is idle before an action and after it, so no earlier access can race with the action's.
 void Emulator::run(const Action& action) {
   history().forget();
   try {

@@ -15,6 +15,8 @@
 
 namespace warpsweep::emulator {
 
+// Runs kernels on the host, to find bugs and count memory requests with no GPU. It owns the emulated memory, and the
+// table of services that a plugin calls. The table points back to this object, so an Emulator cannot move.
 class Emulator final : public Tracer {
  public:
   Emulator();
@@ -28,19 +30,21 @@ class Emulator final : public Tracer {
   void limit_launches_to(double seconds) override { most_launch_seconds_ = seconds; }
   Trace take_trace() override { return std::exchange(trace_, {}); }
 
-  // Throws CaseEnded, as skipped, if it is too large to emulate.
+  // Throws CaseEnded, as skipped, if the buffer is too large to emulate.
   Allocation allocate(uint64_t bytes);
   [[nodiscard]] uint64_t allocated_bytes() const { return allocated_bytes_; }
-  // It lasts until the plugin releases it. Null if it cannot be had.
+  // The memory lasts until the plugin releases it. Null if the allocation fails, or an earlier call has failed.
   void* allocate_for_plugin(uint64_t bytes, MemoryKind space) noexcept;
 
-  // Runs a plugin's code. The plugin learns only that a call failed: this throws the reason, whatever it made of that.
+  // Runs a plugin's code. If a call into the emulator fails, the plugin sees only an error code; this function then
+  // throws the real reason, whatever the plugin did with the error.
   void run(const Action& action);
-  // For a plugin's call, which no exception may cross. Gives whether all has gone well so far.
+  // Serves a call from a plugin, which no exception may cross: the first exception is kept for `run` to throw, and
+  // later calls are skipped. Returns whether no call has failed so far.
   bool keeping_failure(const Action& call) noexcept;
 
   void run(Kernel& kernel, const PtxLaunch& launch);
-  // A plugin's, whose text lives as long as the process.
+  // Loads a plugin's PTX, once. Modules are cached by the text's address, so the text must live as long as the process.
   LoadedModule& module_of(std::string_view text);
 
   GlobalMemory& memory() { return memory_; }

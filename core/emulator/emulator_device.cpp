@@ -8,7 +8,7 @@
 namespace warpsweep::emulator {
 namespace {
 
-// All its memory is the host's, and all work is done by the time that it has been issued.
+// The emulator as a Device. All memory is host memory, and all work finishes before the call that issues it returns.
 class EmulatorDevice final : public Device {
  public:
   [[nodiscard]] const DeviceInfo& info() const override { return info_; }
@@ -61,12 +61,12 @@ class EmulatorDevice final : public Device {
   Tracer* tracer() override { return &emulator_; }
 
  private:
-  // A stream is only an address that no other has.
+  // A stream's handle is only a unique address.
   static Stream handle_of(const void* owned) { return static_cast<Stream>(const_cast<void*>(owned)); }
 
   std::map<uint32_t, char> side_streams_;
   DeviceInfo info_{.kind = DeviceKind::emulator, .name = "the emulator", .sms = emulated_sms};
-  // An H100's.
+  // The limits of an H100.
   DeviceLimits limits_{.block = {most_block_threads, most_block_threads, 64},
                        .grid = {2147483647, 65535, 65535},
                        .threads_per_block = most_block_threads,

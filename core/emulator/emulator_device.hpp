@@ -1,3 +1,4 @@
+// Opens the emulator as a Device, which runs kernels on the host in place of a GPU.
 #pragma once
 
 #include "device/device.hpp"

@@ -5,7 +5,7 @@
 namespace warpsweep::emulator {
 namespace {
 
-// NVIDIA's tools have already taken the PTX, so whatever cannot be read here is the emulator's lack.
+// NVIDIA's tools have already accepted the PTX, so a failure to read it is a gap in the emulator, and skips the case.
 template <class Body>
 decltype(auto) skipping_what_it_lacks(const Body& body) {
   try {

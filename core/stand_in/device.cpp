@@ -1,4 +1,4 @@
-// Errors, and questions about the device. It answers as a small H100 would.
+// Errors, and questions about the device. The stand-in answers as a small H100 would.
 #include <map>
 #include <utility>
 

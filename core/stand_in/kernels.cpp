@@ -1,5 +1,5 @@
-// What nvcc's own code calls to register a file's kernels and variables, and all that launches a kernel or asks about
-// one.
+// The calls that nvcc's generated code makes to register a file's kernels and variables, and the calls that launch a
+// kernel or ask about one. A "twin" is the host function or variable whose address stands for a device symbol.
 #include <cstring>
 #include <deque>
 #include <map>
@@ -24,7 +24,7 @@ struct Registry {
   std::map<void**, ws_ptx_symbol> managed_pointers;
 };
 
-// The plugin's static constructors fill it.
+// The plugin's static constructors fill the registry.
 Registry& registry() {
   static Registry all;
   return all;
@@ -37,7 +37,8 @@ T field_at(const char* start, size_t offset) {
   return field;
 }
 
-// The wrapper points to a header, and then entries. Each of those gives its kind, its header's size and its contents'.
+// Finds the PTX in a fat binary. The wrapper points to a header, which entries follow. Each entry gives its kind, the
+// size of its own header, and the size of its contents.
 ws_ptx_symbol ptx_in(const void* wrapper) {
   constexpr uint16_t ptx_kind = 1;
   const auto* header = field_at<const char*>(static_cast<const char*>(wrapper), 8);
@@ -57,7 +58,7 @@ ws_ptx_symbol symbol_in(void** file, const char* name) {
   return symbol;
 }
 
-// `body` is given the kernel, the launch, and the kernel's facts with that shape.
+// `body` is given the kernel, the launch, and the kernel's facts for the launch's shape.
 template <class Body>
 cudaError_t with_kernel(const void* function, const cudaLaunchConfig_t& config, const Body& body) {
   return with_emulator([&] {
@@ -91,7 +92,7 @@ cudaError_t launch(const void* function, const cudaLaunchConfig_t& config, void*
   });
 }
 
-// Those of <<<>>> whose arguments are still being worked out.
+// The configurations of the <<<>>> launches whose arguments are still being evaluated.
 thread_local std::vector<cudaLaunchConfig_t> pushed_configs;
 
 }  // namespace
@@ -126,7 +127,7 @@ void __cudaRegisterFatBinaryEnd(void** /*file*/) {}
 void __cudaUnregisterFatBinary(void** /*file*/) {}
 char __cudaInitModule(void** /*file*/) { return 1; }
 
-// For a file of relocatable device code.
+// Registers a file of relocatable device code.
 void ws_register_linked(void (*register_symbols)(void**), void* wrapper) {
   register_symbols(__cudaRegisterFatBinary(wrapper));
 }
@@ -157,7 +158,7 @@ cudaError_t __cudaPopCallConfiguration(dim3* grid, dim3* block, size_t* shared_b
   return cudaSuccess;
 }
 
-// A kernel's handle is its twin's address.
+// A kernel's handle is the address of its twin on the host.
 cudaError_t __cudaGetKernel(const void** handle, const void* function) {
   *handle = function;
   return cudaSuccess;

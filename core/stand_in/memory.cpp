@@ -22,7 +22,7 @@ cudaError_t with_device_memory(Work work) {
   });
 }
 
-// The host waits for a copy to pageable memory.
+// The host waits for a copy that goes to pageable memory, or is on the default stream.
 cudaError_t copy_rows(void* to, size_t to_pitch, const void* from, size_t from_pitch, size_t bytes, size_t rows,
                       cudaStream_t stream) {
   const cudaError_t error = with_device_memory([&] {

@@ -18,7 +18,7 @@ inline thread_local cudaError_t last_error = cudaSuccess;
 
 inline cudaError_t fail(cudaError_t error) { return last_error = error; }
 
-// Runs a call that needs the emulator, which serves one at a time.
+// Runs a call that needs the emulator, under a lock, since the emulator serves one call at a time.
 template <class Body>
 cudaError_t with_emulator(const Body& body) {
   const std::lock_guard lock(one_call);
@@ -46,7 +46,7 @@ inline cudaError_t order(const void* earlier, const void* later) {
   });
 }
 
-// A __device__ or __constant__ variable, by its twin on the host. Null if there is none.
+// The address of a __device__ or __constant__ variable, given the address of its twin on the host. Null if unknown.
 char* find_variable(const void* symbol, size_t* bytes);
 
 }  // namespace ws::runtime

@@ -1,11 +1,11 @@
-// Streams and events. All their work has always finished, so they only tell the emulator what is ordered.
+// Streams and events. Work finishes as it is issued, so these calls only tell the emulator what is ordered.
 #include "state.hpp"
 
 using namespace ws::runtime;
 
 namespace {
 
-// A handle is never used again, or a new stream would inherit an old one's order.
+// A handle is never freed or reused, or a new stream would inherit an old stream's order.
 template <class Handle>
 cudaError_t make_handle(Handle* handle) {
   *handle = reinterpret_cast<Handle>(new char);

@@ -28,7 +28,7 @@ void Mbarrier::complete_if_ready() {
 
 void Mbarrier::release(Block& block, unsigned thread) { block.order.release(thread / warp_size, released_); }
 
-// The copies count as writes of the first thread to see them complete, which then passes them on to the others.
+// Completed copies count as writes by the first thread to see the phase complete, which releases them to other threads.
 void Mbarrier::acquire(Block& block, unsigned thread) {
   if (!completed_copies_.empty()) {
     for (const AsyncCopy& copy : completed_copies_) block.memory.land(copy.place, copy.bytes, thread);

@@ -1,5 +1,5 @@
-// Asynchronous copies to shared memory, and the mbarriers that threads wait on. A copy is made at once, but it is a
-// finding to read it while it is still in flight: that is, until a thread has waited for it.
+// Asynchronous copies to shared memory, and the mbarriers that threads wait on. The bytes are copied at once, but the
+// copy is "in flight" until a thread has waited for it, when it "lands". Reading a copy in flight is a finding.
 #pragma once
 
 #include <map>
@@ -14,21 +14,22 @@ class Block;
 struct AsyncCopy {
   const std::byte* place = nullptr;
   uint64_t bytes = 0;
-  uint64_t group = 0;  // How many groups its thread had committed.
+  uint64_t group = 0;  // How many groups the thread had committed when the copy started.
 };
 
+// The state of one mbarrier, kept outside shared memory, with the copies and the ordering that each phase passes on.
 class Mbarrier {
  public:
   explicit Mbarrier(int64_t count = 0) : expected_(count), pending_(count) {}
 
-  // How many have completed.
+  // How many phases have completed.
   [[nodiscard]] uint64_t phase() const { return phase_; }
   // A phase completes when no arrival and no byte is outstanding. Both counts may be negative.
   void arrive(int64_t count, bool drops_out = false);
   void expect_bytes(int64_t bytes);
   void track(const AsyncCopy& copy) { copies_.push_back(copy); }
 
-  // For a thread that is about to arrive, and for one that has seen a phase complete.
+  // A thread calls `release` before it arrives, and `acquire` once it has seen a phase complete.
   void release(Block& block, unsigned thread);
   void acquire(Block& block, unsigned thread);
   void land_all(Block& block);
@@ -42,6 +43,7 @@ class Mbarrier {
   BlockOrder::Knowledge released_{}, completed_{};
 };
 
+// One block's mbarriers, by shared address, and each thread's cp.async copies that are still in flight.
 class AsyncCopies {
  public:
   explicit AsyncCopies(Block& block) : block_(&block) {}
@@ -49,14 +51,14 @@ class AsyncCopies {
   void start(unsigned thread, const std::byte* place, uint64_t bytes);
   void commit_group(unsigned thread) { ++threads_[thread].committed; }
   void wait_for_groups(unsigned thread, uint64_t groups_left);
-  // The barrier's phase then also stands for the thread's copies so far.
+  // Makes the mbarrier's current phase also cover the copies that the thread has started so far.
   void hand_over(unsigned thread, Mbarrier& barrier);
 
   void make_barrier(uint32_t address, int64_t count);
-  // Throws a Finding if none was made there.
+  // Throws a Finding if no mbarrier was initialised at the address.
   Mbarrier& barrier_at(uint32_t address, CodeOffset pc);
 
-  // Ends all that a block has left.
+  // Lands the copies that the previous block left in flight, and forgets that block's mbarriers.
   void land_all();
 
  private:

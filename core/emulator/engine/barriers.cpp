@@ -11,12 +11,12 @@ void Barriers::begin_block() {
   living_warps_ = static_cast<uint32_t>(block_->warps.size());
 }
 
-// By line and not by instruction, since nvcc may copy one call into several paths.
+// Compares source lines and not instructions, since nvcc may copy one call into several paths.
 void Barriers::require_same_line(const Barrier& barrier, const Arrival& arrival, unsigned thread) const {
   const Arrival& first = barrier.first.value_or(arrival);
   if (first.pc == arrival.pc || !first.is_aligned || !arrival.is_aligned) return;
   const std::vector<SourceLine>& lines = block_->launch.kernel.lines;
-  // With no column, the lines are those of the PTX itself.
+  // A line with no column is a line of the PTX itself, not of the source.
   if (lines[first.pc].column == 0 || lines[arrival.pc].column == 0) return;
   if (lines[first.pc].text() != lines[arrival.pc].text())
     throw Finding{divergent_barrier_text(barrier.first_thread, thread), first.pc, arrival.pc};

@@ -1,4 +1,4 @@
-// A block's sixteen barriers, of which __syncthreads() uses the first. A warp arrives when its last living lane does.
+// A block's sixteen barriers, of which __syncthreads() uses the first.
 #pragma once
 
 #include "emulator/engine/registers.hpp"
@@ -9,14 +9,16 @@ namespace warpsweep::emulator {
 class Block;
 class Warp;
 
+// Suspends the lanes that reach a barrier, wakes them when it completes, and finds divergent barriers. Arrivals count
+// by warp: a warp arrives when its last living lane does, so a lane's exit can complete a barrier too.
 class Barriers {
  public:
   struct Arrival {
     CodeOffset pc = 0;
     uint32_t barrier = 0;
-    uint32_t threads = 0;  // That it waits for. With 0, it is all that have not returned.
+    uint32_t threads = 0;  // How many threads the barrier waits for. 0 means all that have not returned.
     bool waits = true;
-    bool is_aligned = false;  // All threads must come by the same line.
+    bool is_aligned = false;  // All threads must arrive from the same source line.
     LaneMask lanes = 0, votes = 0;
   };
 
@@ -27,7 +29,7 @@ class Barriers {
   void note_exit(Warp& warp);
 
   [[nodiscard]] bool have_all_exited() const { return living_warps_ == 0; }
-  // For when no thread can run.
+  // The finding to report when no thread can run.
   [[nodiscard]] Finding deadlock() const;
 
  private:
@@ -35,7 +37,7 @@ class Barriers {
   struct Barrier {
     std::optional<Arrival> first;
     unsigned first_thread = 0;
-    ByWarp gathering{}, waiting{};  // The first has lanes whose warp has not yet arrived.
+    ByWarp gathering{}, waiting{};  // `gathering` has the lanes whose warp has not yet arrived in full.
     uint32_t warps = 0, threads = 0, votes = 0;
     BlockOrder::Knowledge known{};
   };
@@ -44,7 +46,7 @@ class Barriers {
   void settle(Barrier& barrier, const Warp& warp);
 
   Block* block_;
-  std::vector<Barrier> barriers_;  // As many as have been used.
+  std::vector<Barrier> barriers_;  // Up to the highest barrier that the block has used.
   uint32_t living_warps_ = 0;
 };
 

@@ -1,4 +1,4 @@
-// The threads of one block, and all that they share. It runs one of a launch's blocks after another.
+// The threads of one block, and all that they share.
 #pragma once
 
 #include <deque>
@@ -19,6 +19,8 @@ struct RunningLaunch {
   std::mutex strong_accesses{};  // Held for a volatile or atomic access to global memory.
 };
 
+// Runs a block's warps in turns, on one host thread. A Block is reused: `begin` resets it for another block of the
+// launch, and keeps its counts.
 class Block {
  public:
   enum class State : uint8_t { running, waiting_for_another_block, finished };
@@ -28,10 +30,10 @@ class Block {
   Block& operator=(const Block&) = delete;
 
   void begin(uint64_t block_number);
-  // Gives each warp a slice. Throws a Finding.
+  // Runs each warp that can run for one slice. Throws a Finding at a bug.
   State run_round();
   void note_waiting() { is_waiting_ = true; }
-  // Of all the blocks that it has run.
+  // Adds the counts of every block that this object has run.
   void add_counts_to(Counts& counts) const;
 
   RunningLaunch& launch;

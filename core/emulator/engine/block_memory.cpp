@@ -89,7 +89,7 @@ void BlockMemory::for_each_buffer(const MemoryAccess& access, const Lanes<uint64
                     access.pc};
     const uint64_t start = buffer->start;
     const uint64_t last = buffer->bytes - access.bytes;
-    // An offset that is outside sets the sign bit of one of the two.
+    // An address before the buffer sets the sign bit of the first term, and an address past it that of the second.
     const auto signs = [&](uint64_t address) { return (address - start) | (last - (address - start)); };
     uint64_t any_signs = 0;
     for (const uint64_t address : addresses) any_signs |= signs(address);
@@ -150,7 +150,7 @@ uint32_t BlockMemory::shared_offset(const MemoryAccess& access, uint32_t address
   return static_cast<uint32_t>(array.offset + static_cast<uint64_t>(index));
 }
 
-// Lanes mostly reach the same array as the first, which is checked for all at once.
+// Lanes mostly reach the same array as the first lane, so all lanes are checked against that array at once.
 Lanes<uint32_t> BlockMemory::shared_offsets(const MemoryAccess& access, const Lanes<uint64_t>& addresses,
                                             LaneMask lanes) const {
   const auto address = [&](unsigned lane) { return static_cast<uint32_t>(addresses[lane]); };

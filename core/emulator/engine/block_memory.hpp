@@ -1,4 +1,4 @@
-// Finds where a warp's accesses go on the host, checks them, and counts them. Its functions throw a Finding.
+// Finds where a warp's accesses go on the host, checks them, and counts them.
 #pragma once
 
 #include "emulator/engine/counting.hpp"
@@ -15,17 +15,19 @@ struct Places {
   LaneMask global = 0;  // The lanes that reach global memory.
 };
 
+// Owns a block's shared memory, and is the way to local and global memory. `locate` only gives host addresses: the
+// instruction then moves the bytes itself. The functions throw a Finding at a bad access or a race.
 class BlockMemory {
  public:
   explicit BlockMemory(Block& block);
 
   void begin_block();
   Places locate(Warp& warp, const MemoryAccess& access, const Lanes<uint64_t>& addresses, LaneMask lanes);
-  // After a plain store to global memory. One that leaves a value as it was races with nothing.
+  // Call after a plain global store, with the lanes that changed memory. Storing an unchanged value is never a race.
   void note_changed(const Warp& warp, const MemoryAccess& access, const Lanes<uint64_t>& addresses, LaneMask lanes);
   void fence(const Warp& warp, LaneMask lanes);
 
-  // These two say that an asynchronous copy to a place that `locate` gave has started, or has been waited for.
+  // An asynchronous copy has started, or has been waited for. `place` is a shared address that `locate` returned.
   void note_in_flight(const std::byte* place, uint64_t bytes);
   void land(const std::byte* place, uint64_t bytes, unsigned waiting_thread);
 
@@ -37,7 +39,7 @@ class BlockMemory {
   };
   struct Site {
     RequestCounter global, shared;
-    const GlobalMemory::Extent* buffer = nullptr;  // The last that it reached.
+    const GlobalMemory::Extent* buffer = nullptr;  // The last buffer that the site reached.
     GlobalHistory::SiteCache history;
   };
 

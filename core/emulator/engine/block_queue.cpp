@@ -10,9 +10,9 @@
 namespace warpsweep::emulator {
 namespace {
 
-// About the most that takes seconds, not minutes.
+// About the largest launch that is emulated in seconds, not minutes.
 constexpr double most_launch_threads = 1 << 24;
-// Starting a host thread costs about as much as running this many of a kernel's.
+// Starting a host thread costs about as much as emulating this many GPU threads.
 constexpr double threads_worth_a_core = 2048;
 constexpr double seconds_to_judge_pace = 2;
 
@@ -59,7 +59,7 @@ void BlockQueue::note_finished() {
   last_finish_ = since_start_.seconds();
 }
 
-// The blocks that are running are taken to be about to finish.
+// The estimate of the pace is generous: it counts the running blocks as finished.
 bool BlockQueue::has_abandoned(uint64_t block) {
   const double seconds = since_start_.seconds();
   if (seconds > seconds_to_judge_pace && seconds < most_seconds_ &&

@@ -1,4 +1,4 @@
-// Hands a launch's blocks out to the host's cores, and keeps the finding of the lowest block that has one.
+// Hands a launch's blocks out to the host's cores.
 #pragma once
 
 #include <atomic>
@@ -13,22 +13,23 @@ namespace warpsweep::emulator {
 // Throws CaseEnded, as skipped, saying how to shrink the case.
 [[noreturn]] void skip_as_too_large(const std::string& what);
 
-// Any thread may call its functions. Blocks start in order, so one may wait for an earlier one.
+// Shared by a launch's host threads, any of which may call it. Blocks start in order, so a block may wait for an
+// earlier block. If several blocks report a finding, the lowest block's finding is kept.
 class BlockQueue {
  public:
-  // Throws CaseEnded if no GPU could launch it, or it is too large to emulate.
+  // Throws CaseEnded if no GPU could run the launch, or the launch is too large to emulate.
   BlockQueue(const Dim3& grid, const Dim3& block, uint64_t shared_bytes, double most_seconds);
 
   [[nodiscard]] unsigned cores() const { return cores_; }
-  // Calls `body` on each core at once. Throws CaseEnded if a block has reported a finding; or if the
-  // launch was stopped, since at its pace it would take longer than `most_seconds`.
+  // Calls `body` on each core at once. Throws CaseEnded if a block has reported a finding, or if the launch was stopped
+  // because its pace would take it past `most_seconds`.
   void run(const LineFinder& line_of, const std::function<void(unsigned core)>& body);
 
   std::optional<uint64_t> take();
   void report(uint64_t block, Finding finding);
   void note_finished();
   [[nodiscard]] bool has_finding() const { return end_ < blocks_; }
-  // Whether the launch has been stopped, or an earlier block has a finding. Call it often.
+  // Whether the launch has been stopped, or an earlier block has a finding. Call it often: it also judges the pace.
   bool has_abandoned(uint64_t block);
 
  private:

@@ -5,6 +5,8 @@
 
 namespace warpsweep::emulator {
 
+// A frame for each call that a thread is in. A local address is an offset into these frames. Each function has one
+// fixed set of register slots, so a recursive call saves the slots and its return restores them.
 class CallStack {
  public:
   // A call's arguments and results are variables of the caller's frame.
@@ -14,12 +16,12 @@ class CallStack {
   };
 
   void begin_thread(const Routine& kernel, Registers& registers, unsigned lane);
-  // The call must outlive it. Throws a Finding if it does not suit the routine, or is nested too deep.
+  // `call` must outlive the frame. Throws a Finding if the call does not suit the routine, or is nested too deep.
   void enter(const Routine& routine, const Call& call, Registers& registers, unsigned lane);
-  // Gives the instruction after the call.
+  // Pops the frame, and returns the instruction after the call.
   CodeOffset leave(Registers& registers, unsigned lane);
 
-  // Null if it is outside the frames.
+  // The host's address for a local address. Null if the bytes are outside the frames.
   [[nodiscard]] std::byte* find(uint64_t address, uint64_t bytes) {
     return bytes <= memory_.size() && address <= memory_.size() - bytes ? memory_.data() + address : nullptr;
   }
@@ -29,7 +31,7 @@ class CallStack {
     const Routine* routine = nullptr;
     const Call* call = nullptr;
     uint64_t start = 0;
-    std::vector<uint64_t> saved{};  // The routine's registers, if an outer call of it is still running.
+    std::vector<uint64_t> saved{};  // The routine's registers, if an outer call of the same routine is still running.
   };
 
   void push(Frame frame, Registers& registers, unsigned lane);

@@ -11,7 +11,7 @@ namespace {
 constexpr uint64_t bank_bytes = 4;
 constexpr unsigned banks = 32;
 
-// The units of `unit_bytes` that the accesses at these sorted addresses touch, each counted once.
+// Visits the ranges of units, each of `unit_bytes`, that accesses at these sorted addresses touch. No unit comes twice.
 template <class Visit>
 void for_each_new_span(const uintptr_t* begin, const uintptr_t* end, uint64_t bytes, uint64_t unit_bytes,
                        const Visit& visit) {
@@ -23,7 +23,7 @@ void for_each_new_span(const uintptr_t* begin, const uintptr_t* end, uint64_t by
   }
 }
 
-// Puts the addresses of the active lanes in [first, first + count) in order, and returns their end.
+// Writes the addresses of the active lanes in [first, first + count) to `out`, sorted, and returns their end.
 uintptr_t* sorted_addresses(const Request& request, unsigned first, unsigned count, uintptr_t* out) {
   uintptr_t* end = out;
   for (unsigned lane = first; lane < first + count; ++lane) {

@@ -20,7 +20,7 @@ struct Request {
 
 AccessCounts cost_of(const Request& request);
 
-// Of one place in the code. Its requests mostly have the same shape as the one before, and so cost the same.
+// Adds up the cost of one instruction's requests. Most repeat the pattern of the request before, whose cost is reused.
 class RequestCounter {
  public:
   void count(AccessKind kind, MemorySpace space, uint32_t lanes, uint64_t bytes,
@@ -35,11 +35,11 @@ class RequestCounter {
 struct Counts {
   std::map<std::tuple<CodeOffset, AccessKind, MemorySpace>, AccessCounts> accesses;
   std::set<CodeOffset> estimated;
-  std::map<CodeOffset, SharedPath> paths;  // Those that are not plain.
+  std::map<CodeOffset, SharedPath> paths;  // Only the instructions whose path is not SharedPath::plain.
   uint64_t basic_blocks = 0, basic_block_lanes = 0;
 };
 
-// Copies of one piece of source, as inlining makes, are added together.
+// Instructions from the same place in the source, such as inlined copies, are added together.
 void add_to_trace(Trace& trace, const Counts& counts, const LineFinder& line_of);
 
 }  // namespace warpsweep::emulator

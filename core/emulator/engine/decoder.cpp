@@ -146,7 +146,7 @@ Address Decoder::address(size_t index, Space space) {
   if (whole.form != Operand::Form::address) fail("needs an address in square brackets");
   const Operand& base = whole.parts.front();
   const std::optional<Symbol> symbol = symbols.find(base);
-  // A kernel's arguments are constant memory. A function's are in its frame.
+  // A kernel's arguments are in constant memory. A device function's arguments are in its frame.
   if (space == Space::parameter) space = symbol ? symbol->space : symbols.is_kernel ? Space::constant : Space::local;
   if (space == Space::generic && symbol) space = symbol->space;
   const bool has_wide_base = !base.is_register() || symbols.slot_of(base).is_wide;

@@ -1,5 +1,4 @@
-// Turns one statement into instructions. What decodes it takes each modifier that it knows, and any that is left makes
-// the statement unsupported. Operands that ptxas would refuse throw a SyntaxError.
+// Turns one PTX statement into instructions.
 #pragma once
 
 #include "emulator/engine/memory_access.hpp"
@@ -25,11 +24,13 @@ struct Address {
   }
 };
 
+// What a decoding function uses to read its statement and emit instructions. The function must take each modifier that
+// it knows: any modifier left over makes the statement unsupported. Operands that ptxas would refuse throw SyntaxError.
 class Decoder {
  public:
   using Words = std::initializer_list<std::string_view>;
 
-  // `merged_bytes` is what merged_accesses says of it.
+  // `merged_bytes` is the statement's entry in the result of merged_accesses, if there is one.
   Decoder(FunctionSymbols& symbols, const Statement& statement, std::optional<unsigned> merged_bytes);
 
   FunctionSymbols& symbols;
@@ -38,11 +39,11 @@ class Decoder {
 
   [[nodiscard]] std::string_view name() const { return statement.name(); }
   bool take(std::string_view modifier);
-  // Empty if it has none of them. It views the caller's own word, so a handler may keep it.
+  // Returns the modifier taken, or "" if there is none. The result views the caller's word, so a handler may keep it.
   std::string_view take_one_of(Words modifiers);
   std::string take_starting(std::string_view start);
   void ignore(Words modifiers);
-  // Each takes the first that is left.
+  // Each takes the first type, or state space, that is left among the modifiers.
   Type take_type();
   Space take_space();
   [[nodiscard]] bool has_type() const;
@@ -50,9 +51,9 @@ class Decoder {
 
   [[nodiscard]] size_t operand_count() const { return statement.operands.size(); }
   [[nodiscard]] const Operand& operand(size_t index) const;
-  // Those of a list, or else the operand itself.
+  // The elements of a list operand, or else the operand itself.
   [[nodiscard]] std::vector<Operand> parts(size_t index) const;
-  // Whether it is a wide register, or else whether the type is wide. Only ld, st and cvt let the two differ.
+  // Whether the operand is a 64-bit register, or the type has 64 bits. Only ld, st and cvt let the two widths differ.
   [[nodiscard]] bool is_wide(const Operand& operand, const Type& type) const;
 
   // The type says what a literal means. With no `is_wide`, the slot has the type's width.
@@ -62,12 +63,12 @@ class Decoder {
   Slot output(size_t index, bool is_wide = false) { return output(operand(index), is_wide); }
   Slot constant(uint64_t value, bool is_wide = false) { return symbols.shared.constant(value, is_wide); }
   Address address(size_t index, Space space);
-  // For the next instruction that is emitted.
+  // Describes a memory access by the next instruction to be emitted, and adds the access to the kernel's sites.
   MemoryAccess access(const Address& address, AccessKind kind, unsigned bytes, bool is_estimate = false);
 
-  // Of the next instruction that is emitted.
+  // The offset of the next instruction to be emitted.
   [[nodiscard]] CodeOffset pc() const { return static_cast<CodeOffset>(symbols.shared.kernel.instructions.size()); }
-  // It has the statement's guard, and the inputs and outputs that have been asked for.
+  // The new instruction gets the statement's guard, and every input and output that has been asked for so far.
   Instruction& emit(Handler run, Instruction::Flow flow = Instruction::Flow::next);
   Instruction& emit_collective(Slot members, Slot offered, Handler run);
 

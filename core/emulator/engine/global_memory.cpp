@@ -58,7 +58,7 @@ std::string GlobalMemory::describe_stray(uintptr_t address, uint64_t bytes) cons
     const Extent& extent = entry.second.extent;
     const uint64_t gap =
         address < extent.start ? extent.start - address : address - std::min(address, extent.start + extent.bytes);
-    // A kernel's arguments lie among the host's own memory.
+    // A kernel's arguments lie among the host's own memory, so a constant buffer is blamed only for a near miss.
     return extent.use == BufferUse::constant && gap > extent.bytes ? UINT64_MAX : gap;
   };
   const auto nearest = std::ranges::min_element(buffers_, {}, distance);

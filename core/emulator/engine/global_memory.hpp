@@ -8,6 +8,8 @@
 
 namespace warpsweep::emulator {
 
+// A map of the buffers that kernels know of, by host address, to check accesses and to name a buffer in a finding. It
+// owns no memory. Pageable buffers are listed only so that a finding can name them: `find` refuses them.
 class GlobalMemory {
  public:
   struct Extent {
@@ -21,7 +23,7 @@ class GlobalMemory {
   };
 
   void add(const Region& region, std::string label, uint64_t element_bytes, BufferUse use);
-  // Forgets whatever starts within the region.
+  // Forgets every buffer that starts within the region.
   void remove_within(const Region& region);
 
   // The buffer that holds the whole access, or null.
@@ -30,7 +32,7 @@ class GlobalMemory {
   [[nodiscard]] const std::string* device_buffer_at(uintptr_t address) const;
   [[nodiscard]] MemoryKind space_at(uintptr_t address) const;
   void for_each_device_buffer(const std::function<void(const Extent&)>& visit) const;
-  // For an access that `find` took: "element 5 of output `out`".
+  // For an access that `find` accepted: "element 5 of output `out`".
   [[nodiscard]] std::string describe_element(uintptr_t address) const;
   // For an access that `find` refused: "past the end of output `out`, at index 1000; it has 1000 elements".
   [[nodiscard]] std::string describe_stray(uintptr_t address, uint64_t bytes) const;

@@ -11,15 +11,15 @@ namespace warpsweep::emulator {
 
 class Warp;
 
-// Does an instruction's work for these lanes. It throws a Finding at a bug.
+// Does an instruction's work for the given lanes. Throws a Finding at a bug.
 using Handler = std::function<void(Warp&, LaneMask)>;
 
 struct Instruction {
   enum class Flow : uint8_t {
     next,
-    branch,     // To `target`. It has no handler.
-    control,    // Its handler may send lanes elsewhere, or make them wait.
-    collective  // Its handler runs when all of `members` have come, each with its `offered` value.
+    branch,     // Jumps to `target`, and has no handler.
+    control,    // The handler may send lanes elsewhere, or make them wait.
+    collective  // The handler runs when all of `members` have come, each lane with its `offered` value.
   };
   // How a value that CUDA leaves undefined gets from the inputs to the outputs.
   enum class Spread : uint8_t { from_any_input, from_selected_input, by_handler };
@@ -33,18 +33,18 @@ struct Instruction {
   std::vector<Slot> inputs{}, outputs{};
 };
 
-// A function, as a call needs to know it.
+// What a call needs to know about a function.
 struct Routine {
-  // In its frame in local memory. A slot holds its address while the function runs.
+  // A variable in the function's frame, in local memory. A slot holds the variable's address while the function runs.
   struct FrameVariable {
     Slot address;
     uint64_t offset = 0, bytes = 0;
   };
 
-  uint64_t pointer = 0;  // What taking its address gives.
+  uint64_t pointer = 0;  // The value of a pointer to the function.
   CodeOffset entry = 0;
   uint64_t frame_bytes = 0;
-  std::vector<FrameVariable> variables, parameters, results;  // The first has them all.
+  std::vector<FrameVariable> variables, parameters, results;  // `variables` includes the other two.
   std::vector<Slot> slots;                                    // What a recursive call must save.
 };
 
@@ -56,22 +56,23 @@ struct AccessSite {
   SharedPath path = SharedPath::plain;
 };
 
+// A decoded kernel, shared by all warps of a launch. It also holds the arguments, so it serves one launch at a time.
 struct Kernel {
   struct Parameter {
     uint64_t offset = 0, bytes = 0;
   };
 
   std::vector<Instruction> instructions;
-  std::vector<SourceLine> lines;  // Each instruction's.
-  std::vector<Routine> routines;  // The kernel's own is last.
+  std::vector<SourceLine> lines;  // One for each instruction.
+  std::vector<Routine> routines;  // The kernel's own routine is last.
   std::vector<AccessSite> sites;
 
-  uint32_t rows = 0;  // Of a warp's registers.
+  uint32_t rows = 0;  // How many rows a warp's Registers need.
   std::vector<std::pair<Slot, uint64_t>> constants;
   std::vector<std::pair<Slot, SpecialRegister>> special_registers;
 
   std::vector<Parameter> parameters;
-  std::vector<std::byte> arguments;  // Those of the launch that is running.
+  std::vector<std::byte> arguments;  // The argument bytes of the running launch.
 
   std::vector<uint64_t> shared_array_bytes{0};  // The dynamic array is first, and a launch gives its size.
   uint64_t smallest_shared_access = 16;

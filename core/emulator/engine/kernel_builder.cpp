@@ -22,7 +22,7 @@ std::vector<std::string> callees_of(const Function& function, const Module& modu
   return names;
 }
 
-// Each comes before its callers. A warp runs its earliest lanes first, so those in a call catch up with the rest.
+// Each function comes before its callers. A warp runs its earliest lanes first, so lanes in a call catch up.
 std::vector<Function> functions_reached_from(const std::string& kernel, const Module& module) {
   struct Visit {
     Function function;

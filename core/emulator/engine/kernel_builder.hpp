@@ -1,10 +1,11 @@
+// Decodes a module's kernel, and every function that the kernel may call, into a Kernel.
 #pragma once
 
 #include "emulator/engine/loaded_module.hpp"
 
 namespace warpsweep::emulator {
 
-// An instruction that the emulator lacks becomes one that skips the case, so that it matters only if it is reached.
+// An unsupported instruction is decoded as one that skips the case, so it matters only if a thread reaches it.
 Kernel build_kernel(const LoadedModule& loaded, const std::string& name);
 
 }  // namespace warpsweep::emulator

@@ -19,10 +19,10 @@ constexpr uint64_t reserved_shared_bytes = 1 << 10;  // For each block.
 
 constexpr uint64_t workspace_bytes = 64;
 
-// On each core. It is more than any cooperative grid has, and enough for a block on each of a large GPU's SMs.
+// The limit for each core. It exceeds any cooperative grid, and is enough for a block on each of a large GPU's SMs.
 constexpr size_t most_resident_blocks = 256;
 
-// One core's blocks. It starts another only when all of those wait, as at a barrier across the grid.
+// One core's blocks. The core starts another block only when all its running blocks wait, as at a grid-wide barrier.
 class ResidentBlocks {
  public:
   ResidentBlocks(RunningLaunch& launch, BlockQueue& queue) : launch_(&launch), queue_(&queue) {}
@@ -49,7 +49,7 @@ class ResidentBlocks {
     return true;
   }
 
-  // Gives whether all that are left wait for other blocks.
+  // Returns whether every block that is still running waits for another block.
   bool run_round() {
     bool all_wait = true;
     for (auto next = running_.begin(); next != running_.end();) {

@@ -1,4 +1,4 @@
-// The PTX engine: it runs kernels as nvcc built them, a warp at a time, spread over the host's cores.
+// Runs kernels from the PTX that nvcc built, a warp at a time, spread over the host's cores.
 #pragma once
 
 #include "emulator/findings/global_history.hpp"
@@ -13,14 +13,15 @@ struct PtxLaunch {
   const void* const* arguments = nullptr;  // One for each parameter.
 };
 
-// As on an H100, but that registers set no limit. 0 if such a block cannot run.
+// Occupancy as on an H100, except that registers set no limit. 0 if such a block cannot run.
 uint64_t blocks_per_sm(const Kernel& kernel, uint64_t threads, uint64_t dynamic_shared_bytes);
 
+// Runs launches one at a time, each to its end. The GlobalHistory outlives a launch, to show races between streams.
 class PtxLaunches {
  public:
   explicit PtxLaunches(GlobalMemory& memory);
 
-  // Adds its counts to the trace. Throws CaseEnded at a finding.
+  // Adds the launch's counts to the trace. Throws CaseEnded at a finding.
   void run(Kernel& kernel, const PtxLaunch& launch, double most_seconds, Trace& trace);
   GlobalHistory& history() { return history_; }
 

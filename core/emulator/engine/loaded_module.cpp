@@ -10,7 +10,7 @@
 namespace warpsweep::emulator {
 namespace {
 
-// Between variables, so that an overrun of one is not taken for an access to the next. It also aligns them.
+// The gap between variables, so that an overrun is not taken for an access to the next variable. It also aligns them.
 constexpr uint64_t variable_gap = 4096;
 
 bool has_storage(const Variable& variable) {
@@ -42,7 +42,7 @@ void LoadedModule::place_variables() {
   std::byte* next = storage_.get();
   for (const Variable& variable : module_.variables()) {
     if (!has_storage(variable)) continue;
-    // Like pinned memory, it is the host's to touch too.
+    // Marked as pinned, because the host may touch a variable too.
     const Region region = variables_[variable.name] = {next, variable.bytes, MemoryKind::pinned};
     next += room_for(variable);
     std::memcpy(region.data, variable.contents.data(), variable.contents.size());

@@ -1,4 +1,4 @@
-// One file of PTX, loaded: its variables are in memory, and each kernel is decoded when it is first asked for.
+// One file of PTX, loaded so that its kernels can run.
 #pragma once
 
 #include "emulator/engine/global_memory.hpp"
@@ -7,19 +7,20 @@
 
 namespace warpsweep::emulator {
 
-// Its functions throw SyntaxError and Unsupported.
+// Owns a module's global and constant variables, and its kernels, each decoded when first asked for. The functions
+// throw SyntaxError and Unsupported.
 class LoadedModule {
  public:
-  // Kernels may reach its variables in `memory` for as long as it lives. Code with no source lines is placed in `name`.
+  // The variables stay in `memory` while the module lives. Code with no source lines is reported as lines of `name`.
   LoadedModule(std::string text, std::string name, GlobalMemory& memory);
   LoadedModule(const LoadedModule&) = delete;
   LoadedModule& operator=(const LoadedModule&) = delete;
   ~LoadedModule();
 
   Kernel& kernel(const std::string& name);
-  // One in global or constant memory.
+  // Finds a variable in global or constant memory.
   [[nodiscard]] std::optional<Region> variable(const std::string& name) const;
-  // Of such a variable, or of a function.
+  // The address of a global or constant variable, or of a function.
   [[nodiscard]] std::optional<uint64_t> address_of(const std::string& name) const;
 
   [[nodiscard]] const Module& module() const { return module_; }

@@ -1,3 +1,4 @@
+// Describes an instruction's memory access, for BlockMemory to check and count.
 #pragma once
 
 #include "emulator/engine/registers.hpp"
@@ -9,14 +10,14 @@ namespace warpsweep::emulator {
 // What each lane of a warp does to memory, in one instruction.
 struct MemoryAccess {
   CodeOffset pc = 0;
-  uint32_t site = 0;  // Among the kernel's.
+  uint32_t site = 0;  // An index into Kernel::sites.
   Space space = Space::generic;
   AccessKind kind = AccessKind::load;
   Strength strength = Strength::plain;
   uint64_t bytes = 0, alignment = 1;
-  uint64_t counted_bytes = 0;  // What the GPU's request has for each lane. With 0, it makes none.
+  uint64_t counted_bytes = 0;  // Each lane's bytes in the GPU's request. 0 if the GPU makes no request.
   bool is_in_library = false;
-  bool needs_written = false;  // It is a finding if nothing has written the shared memory.
+  bool needs_written = false;  // The access is a finding if nothing has written the shared memory.
 };
 
 }  // namespace warpsweep::emulator

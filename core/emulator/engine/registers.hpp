@@ -15,7 +15,7 @@ constexpr LaneMask all_lanes = ~0U;
 template <class T>
 using Lanes = std::array<T, warp_size>;
 
-// Compilers vectorise a look in this table, and not a shift by the lane's number.
+// Compilers vectorise a lookup in this table, but not a shift by the lane's number.
 constexpr Lanes<LaneMask> lane_bits = [] {
   Lanes<LaneMask> bits{};
   for (unsigned lane = 0; lane < warp_size; ++lane) bits[lane] = 1U << lane;
@@ -30,7 +30,7 @@ void for_each_lane(LaneMask lanes, const Visit& visit) {
   for (; lanes != 0; lanes &= lanes - 1) visit(first_lane(lanes));
 }
 
-// The same in more code, for where most of the time goes.
+// for_each_lane, unrolled for a full warp. It makes more code, so it is for the hottest loops.
 template <class Visit>
 void for_each_lane_quickly(LaneMask lanes, const Visit& visit) {
   if (lanes != all_lanes) return for_each_lane(lanes, visit);
@@ -45,18 +45,19 @@ LaneMask lanes_where(const Test& holds) {
   return lanes;
 }
 
-// Where a register or a constant is kept. One of 64 bits is wide, and takes two rows. Any other has 32 bits for each
-// lane, and those above its own may hold anything. A predicate is 0 or 1.
+// Where a register or a constant is kept. A 64-bit value is wide, and takes two rows. Any other slot has 32 bits for
+// each lane, and the bits above a narrower value may hold anything. A predicate is 0 or 1.
 struct Slot {
   uint32_t row = 0;
   bool is_wide = false;
 };
 
+// Stores each slot's 32 lanes side by side, so that loops over the lanes vectorise. No bounds are checked.
 class Registers {
  public:
   explicit Registers(uint32_t rows) : rows_(rows) {}
 
-  // A Word has the slot's width.
+  // `Word` must have the slot's width.
   template <class Word>
   [[nodiscard]] Word at(Slot slot, unsigned lane) const {
     Word word;
@@ -77,7 +78,7 @@ class Registers {
     std::memcpy(&rows_[slot.row], blended.data(), sizeof blended);
   }
 
-  // These take a slot of either width.
+  // `get`, `set` and `fill` take a slot of either width.
   [[nodiscard]] uint64_t get(Slot slot, unsigned lane) const {
     return slot.is_wide ? at<uint64_t>(slot, lane) : at<uint32_t>(slot, lane);
   }

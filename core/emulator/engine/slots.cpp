@@ -6,7 +6,7 @@ namespace warpsweep::emulator {
 namespace {
 
 struct Lifetime {
-  size_t first = SIZE_MAX, last = 0;  // Statements.
+  size_t first = SIZE_MAX, last = 0;  // Indices of statements.
   bool is_within_block = false;
 };
 

@@ -5,11 +5,11 @@
 
 namespace warpsweep::emulator {
 
-// Adds rows to the kernel's.
+// Makes a slot by adding to `kernel.rows`.
 Slot new_slot(Kernel& kernel, bool is_wide);
 
-// PTX names thousands of registers, and most live within one basic block. Those share slots, so that a warp's stay in
-// the host's cache.
+// PTX names thousands of registers, and most live within one basic block. Such registers share slots, so that a warp's
+// registers stay in the host's cache.
 std::vector<Slot> assign_slots(const Function& function, Kernel& kernel);
 
 }  // namespace warpsweep::emulator

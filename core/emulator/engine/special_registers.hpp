@@ -9,17 +9,17 @@
 
 namespace warpsweep::emulator {
 
-// Few, so that a grid given in `sms` stays small.
+// The emulator claims few SMs, so that a grid given in `sms` stays small.
 constexpr unsigned emulated_sms = 4;
 
 struct LaunchShape {
   Dim3 grid, block;
-  uint64_t shared_bytes = 0;    // Dynamic.
+  uint64_t shared_bytes = 0;    // Dynamic shared memory only.
   uint64_t grid_workspace = 0;  // The address that a cooperative grid synchronises through, or else 0.
 };
 
 struct SpecialRegister {
-  // It depends on the block's number or on the thread's within it, and never on both.
+  // Whether `value` takes the block's number, or else the thread's number in the block. No register depends on both.
   bool is_of_block = false;
   std::function<uint64_t(const LaunchShape&, uint64_t number)> value;
 };

@@ -12,11 +12,11 @@ namespace {
 constexpr uint64_t most_argument_bytes = 32764;
 constexpr uint64_t most_frame_bytes = 512 << 10;
 
-// Cooperative groups keep their own state for large tiles there.
+// The reserved shared memory, where cooperative groups keep their own state for large tiles.
 constexpr std::string_view reserved_shared_name = "%reserved_smem_offset";
 constexpr uint64_t group_scratch_bytes = 1024;
 
-// Makes room for it at the end, and gives its offset.
+// Adds the variable to the end of a layout of `bytes`, and returns the variable's offset.
 uint64_t append(uint64_t& bytes, const Variable& variable) {
   const uint64_t offset = (bytes + variable.alignment - 1) / variable.alignment * variable.alignment;
   bytes = offset + variable.bytes;

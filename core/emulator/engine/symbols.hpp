@@ -5,7 +5,7 @@
 
 namespace warpsweep::emulator {
 
-// Those that all of a kernel's functions share.
+// What a kernel's functions share: constants, special registers and shared arrays. Each is allotted on first use.
 class KernelSymbols {
  public:
   KernelSymbols(const LoadedModule& loaded, Kernel& kernel) : loaded(loaded), kernel(kernel) {}
@@ -14,7 +14,7 @@ class KernelSymbols {
   std::optional<Slot> special_register(const std::string& name, bool is_wide);
   // The flag that `add.cc` sets.
   Slot carry();
-  // Gives its address. Names that are the same, and all dynamic arrays, are one array.
+  // Returns the array's shared address. Equal names are one array, and so are all dynamic arrays.
   uint64_t shared_array(const std::string& name, const Variable& variable);
 
   const LoadedModule& loaded;
@@ -30,18 +30,19 @@ class KernelSymbols {
 // A variable or a function.
 struct Symbol {
   Space space = Space::global;
-  uint64_t address = 0;                              // In that space.
-  std::optional<Routine::FrameVariable> in_frame{};  // Its address is then known only as the function runs.
+  uint64_t address = 0;                              // Within `space`.
+  std::optional<Routine::FrameVariable> in_frame{};  // If set, the address is known only as the function runs.
 };
 
+// One function's registers and variables. `find` also looks among the module's variables and functions.
 class FunctionSymbols {
  public:
-  // Lays out the routine's frame and, for a kernel, its arguments.
+  // Lays out the routine's frame and, for a kernel, the kernel's arguments.
   FunctionSymbols(KernelSymbols& shared, const Function& function, Routine& routine, bool is_kernel);
 
   [[nodiscard]] Slot slot_of(const Operand& operand) const { return slots_.at(operand.index); }
   [[nodiscard]] std::optional<Symbol> find(const Operand& operand) const;
-  // A slot for a value that one statement works out on the way.
+  // A new slot for an intermediate value of one statement.
   Slot temporary(bool is_wide);
 
   KernelSymbols& shared;

@@ -8,9 +8,9 @@
 namespace warpsweep::emulator {
 namespace {
 
-// Trips of any loop.
+// A slice ends after this many backward branches, in whichever loops.
 constexpr unsigned trips_in_slice = 256;
-// Lanes that have left a loop wait this long for the rest, in case the loop is waiting for them.
+// Lanes that have left a loop wait only this many slices for the rest, in case the loop is waiting for them.
 constexpr unsigned most_starved_slices = 64;
 
 }  // namespace
@@ -50,7 +50,7 @@ void Warp::set_pcs(LaneMask lanes, CodeOffset pc) {
   for (unsigned lane = 0; lane < warp_size; ++lane) pcs_[lane] = has_lane(lanes, lane) ? pc : pcs_[lane];
 }
 
-// Runs the earliest lanes until they part, wait, or reach others. Gives false at the end of the slice.
+// Runs the earliest lanes until they diverge, wait, or reach other lanes. Returns false at the end of the slice.
 bool Warp::run_path(LaneMask candidates) {
   const auto earliest = [&](LaneMask lanes) {
     CodeOffset least = UINT32_MAX;
@@ -147,7 +147,7 @@ void Warp::join_collective(const Instruction& instruction, CodeOffset pc, LaneMa
   finish_collectives();
 }
 
-// Lanes with the same mask meet even if they wait at different instructions, as nvcc's copies of one call make them.
+// Lanes with the same mask meet even at different instructions, since nvcc may copy one call into several paths.
 void Warp::finish_collectives() {
   for (LaneMask unseen = in_collective_; unseen != 0;) {
     const LaneMask mask = awaited_[first_lane(unseen)];

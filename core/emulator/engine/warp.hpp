@@ -1,4 +1,4 @@
-// Runs 32 threads. Those at the earliest instruction go first, together, so lanes that part at a branch meet again.
+// Runs the 32 threads of one warp.
 #pragma once
 
 #include "emulator/engine/call_stack.hpp"
@@ -8,18 +8,20 @@ namespace warpsweep::emulator {
 
 class Block;
 
+// Each lane has its own program counter. The lanes at the earliest instruction run first, together, so lanes that part
+// at a branch meet again. A warp runs in slices, so that a loop that waits for other threads lets them run.
 class Warp {
  public:
   Warp(Block& block, const Kernel& kernel, unsigned number, LaneMask lanes);
 
   void begin_block(uint64_t block_number);
   [[nodiscard]] bool can_run() const { return runnable_ != 0; }
-  // Until its lanes all wait, or it is another warp's turn.
+  // Runs until all lanes wait, or it is another warp's turn.
   void run_slice();
-  // With no lane able to run: the finding, if some wait in a *_sync call.
+  // Call when no lane can run. Returns a finding if some lanes still wait in a *_sync call.
   [[nodiscard]] std::optional<Finding> stranded_lanes() const;
 
-  // The rest is for instructions.
+  // The remaining public members are for the instructions' handlers.
   [[nodiscard]] uint16_t thread_of(unsigned lane) const { return static_cast<uint16_t>(number * warp_size + lane); }
   [[nodiscard]] LaneMask alive() const { return alive_; }
   [[nodiscard]] CodeOffset pc_of(unsigned lane) const { return pcs_[lane]; }
@@ -27,7 +29,7 @@ class Warp {
   void exit(LaneMask lanes);
   void suspend(LaneMask lanes) { runnable_ &= ~lanes; }
   void wake(LaneMask lanes) { runnable_ |= lanes; }
-  // It has read what another thread may change. A loop that twice sees the same is waiting, and gives up its turn.
+  // Notes a read that another thread may change. A loop that sees the same values twice is waiting, and ends its slice.
   void note_poll(uint64_t seen, bool is_global);
 
   Block& block;
@@ -38,11 +40,11 @@ class Warp {
   UndefinedValues undefined;
   uint64_t basic_blocks = 0, basic_block_lanes = 0;
 
-  // While a collective's handler runs: the lanes that take part, and what each has brought.
+  // While a collective's handler runs: the lanes that take part, and the value that each lane offers.
   LaneMask members = 0;
   Lanes<uint64_t> offered{};
   LaneMask undefined_offers = 0;
-  // Of the barrier that it last passed: the threads that came, and those of them whose predicate held.
+  // From the last barrier that the warp passed: how many threads came, and how many had a true predicate.
   uint32_t barrier_threads = 0, barrier_votes = 0;
 
  private:
@@ -57,10 +59,10 @@ class Warp {
   Lanes<CodeOffset> pcs_{};
 
   LaneMask in_collective_ = 0;
-  Lanes<LaneMask> awaited_{};  // The mask that each of those lanes gave.
+  Lanes<LaneMask> awaited_{};  // The member mask that each lane of `in_collective_` gave.
 
   unsigned trips_left_ = 0, slices_with_starved_lanes_ = 0;
-  LaneMask held_back_ = 0;  // They have given up their turn to the warp's other lanes.
+  LaneMask held_back_ = 0;  // Lanes that have given up their turn to the warp's other lanes.
   uint64_t polled_ = 0, polled_before_ = 0;
   bool has_polled_global_ = false;
 };

@@ -26,7 +26,7 @@ void BlockOrder::block_barrier() {
 }
 
 void BlockOrder::fence(unsigned thread) {
-  std::atomic_thread_fence(std::memory_order_seq_cst);  // For blocks on other host threads.
+  std::atomic_thread_fence(std::memory_order_seq_cst);  // For the blocks that run on other host threads.
   fenced_at_[thread] = clocks_[thread / warp_size] = ++latest_time_;
 }
 

@@ -18,41 +18,41 @@ struct ThreadAccess {
   [[nodiscard]] unsigned warp() const { return thread / warp_size; }
 };
 
-// Two threads are ordered by a block barrier, a warp's *_sync call, or a fence and then an atomic or volatile flag that
-// the other thread reads. Order is kept by a clock for each warp.
+// Tells the race checks whether two accesses are ordered: by a block barrier, a warp's *_sync call, or a fence and then
+// an atomic or volatile flag that the other thread reads. There is one logical clock for each warp, not each thread.
 class BlockOrder {
  public:
-  // For each warp: what it did before this time on its clock is known to have happened.
+  // A vector clock, with a time for each warp: whatever that warp did before the time is known to have happened.
   using Knowledge = std::array<uint64_t, most_block_threads / warp_size>;
 
   void begin_block();
   void block_barrier();
   void warp_barrier(unsigned warp) { known_[warp][warp] = clocks_[warp] = ++latest_time_; }
   void fence(unsigned thread);
-  // What a warp has done and knows comes before what follows another's `acquire` of the same Knowledge.
+  // All that the releasing warp has done or knows of comes before another warp's `acquire` of the same Knowledge.
   void release(unsigned warp, Knowledge& published);
   void acquire(unsigned warp, const Knowledge& published);
-  // An atomic or volatile access, in any memory.
+  // Notes an atomic or volatile access, in any memory. A write after a fence releases, and a read acquires.
   void touch_flag(uintptr_t address, const ThreadAccess& access);
 
   [[nodiscard]] uint64_t now(unsigned warp) const { return clocks_[warp]; }
   [[nodiscard]] uint64_t latest_time() const { return latest_time_; }
   [[nodiscard]] uint64_t block_began() const { return block_began_; }
   [[nodiscard]] uint64_t last_barrier() const { return last_barrier_; }
-  // Whether what `earlier_thread` did at that time comes before what `thread` does now.
+  // Whether what `earlier_thread` did at `time` comes before what `thread` does now.
   [[nodiscard]] bool orders(uint64_t time, unsigned earlier_thread, unsigned thread) const {
     return time < last_barrier_ || earlier_thread == thread ||
            time < known_[thread / warp_size][earlier_thread / warp_size];
   }
 
  private:
-  // All clocks take their times from one counter, so that a barrier can set them all by naming one time.
+  // All clocks take their times from one counter, so that a block barrier can be recorded as a single time.
   uint64_t latest_time_ = 0;
   uint64_t block_began_ = 0;
   uint64_t last_barrier_ = 0;
   Knowledge clocks_{};
   std::array<Knowledge, most_block_threads / warp_size> known_{};
-  std::unordered_map<unsigned, uint64_t> fenced_at_;  // By thread, since the last barrier.
+  std::unordered_map<unsigned, uint64_t> fenced_at_;  // Each thread's latest fence since the last barrier.
   std::unordered_map<uintptr_t, Knowledge> flags_;
 };
 

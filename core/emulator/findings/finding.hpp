@@ -1,4 +1,4 @@
-// A bug that the emulator has found in a kernel, or another reason that it has stopped one.
+// A bug that the emulator has found in a kernel, or another reason to stop the kernel.
 #pragma once
 
 #include <functional>
@@ -16,7 +16,7 @@ constexpr unsigned warp_size = 32;
 constexpr unsigned most_block_threads = 1024;
 constexpr uint64_t most_shared_bytes = 227 << 10;
 
-// A place in a kernel's code. A LineFinder gives its source line.
+// An index into a kernel's decoded instructions. A LineFinder gives the instruction's source line.
 using CodeOffset = uint32_t;
 
 struct SourceLine {
@@ -28,7 +28,7 @@ struct SourceLine {
 };
 using LineFinder = std::function<SourceLine(CodeOffset)>;
 
-// The message ends so that the other line, if there is one, can follow it.
+// Thrown to stop a kernel. With `other_pc`, `message` must end so that a second source line can follow, as after "at".
 struct Finding {
   std::string message;
   CodeOffset pc = 0;

@@ -7,9 +7,9 @@
 namespace warpsweep::emulator {
 namespace {
 
-// Later ones are checked against these, but are not themselves kept.
+// Requests past this limit are checked against the recorded ones, but are not themselves recorded.
 constexpr uint32_t most_requests = 1 << 23;
-// A cell has 27 bits for the number. Until then, cells from forgotten launches need no clearing.
+// A cell has 27 bits for a request's number. Until numbering restarts, cells from forgotten launches need no clearing.
 constexpr uint32_t request_to_start_again = 1 << 26;
 constexpr uint64_t most_kept_cell_bytes = 256 << 20;
 constexpr size_t most_launches = 4096;
@@ -40,7 +40,7 @@ GlobalHistory::Request& GlobalHistory::request_numbered(uint32_t number) const {
   return reinterpret_cast<Request*>(requests_.get())[number - first_request_];
 }
 
-// Gives 0 if there is no room. A loop's trips share a number, until a barrier comes between them.
+// Returns the request's number, or 0 if the table is full. A loop's trips share a number until a barrier parts them.
 uint32_t GlobalHistory::number_for(const Request& request, SiteCache& cache) {
   if (cache.request != 0 && request_numbered(cache.request) == request) return cache.request;
   if (next_request_ - first_request_ >= most_requests - most_block_threads) return 0;
@@ -91,7 +91,7 @@ void GlobalHistory::note(const Accessor& accessor, const MemoryAccess& access, c
         throw race_finding(write, AccessKind::store, accessor, lane, access, addresses[lane]);
       if (access.kind == AccessKind::atomic) continue;
       const uint32_t read = cell->read.load(std::memory_order_acquire);
-      // A read that nothing orders is kept rather than this one: it races with this thread's write too.
+      // An earlier read that is unordered with this one stays in the cell: it would race with this thread's write too.
       if (!races(read, AccessKind::load, accessor, lane)) {
         (access.kind == AccessKind::load ? cell->read : cell->write).store(own, std::memory_order_release);
       } else if (access.kind == AccessKind::store) {

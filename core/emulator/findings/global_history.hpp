@@ -11,8 +11,9 @@
 
 namespace warpsweep::emulator {
 
-// Within a block, the order is BlockOrder's. Between blocks it errs towards order: a block's access comes before all
-// that another does after reading any flag, if the block went on to set one, with a fence between for a write.
+// Finds races in global memory, across blocks and launches. Within a block, BlockOrder decides what is ordered. Between
+// blocks the check is lenient: block A's access comes before all that block B does after reading any flag (an atomic or
+// volatile access), if A set any flag after the access. If the access was a write, A must also have fenced after it.
 class GlobalHistory {
  public:
   struct Accessor {
@@ -21,11 +22,11 @@ class GlobalHistory {
     const BlockOrder* order = nullptr;
     bool has_read_flag = false;
   };
-  // Each has the number of a request times 32, plus a lane.
+  // The last write and read of one piece of a buffer. Each is a request's number times 32, plus a lane.
   struct Cell {
     std::atomic<uint32_t> write, read;
   };
-  // What one instruction last needed, in one Block.
+  // The buffer, cells and request number that one instruction last used, in one Block. It saves looking them up again.
   struct SiteCache {
     const GlobalMemory::Extent* buffer = nullptr;
     Cell* cells = nullptr;
@@ -34,12 +35,12 @@ class GlobalHistory {
 
   explicit GlobalHistory(const GlobalMemory& memory) : memory_(&memory) {}
 
-  // Everything so far has ended. The kernels that were given must live until this is called.
+  // Declares that all launches so far have ended. Each kernel passed to `begin_launch` must live until this call.
   void forget();
   void order(StreamHandle earlier, StreamHandle later) { streams_.order(earlier, later); }
   void begin_launch(const Kernel& kernel, uint64_t blocks, StreamHandle stream);
 
-  // Any thread may call these three. The first throws a Finding at a race.
+  // Any host thread may call these three. `note` throws a Finding at a race.
   void note(const Accessor& accessor, const MemoryAccess& access, const GlobalMemory::Extent& buffer,
             const Lanes<uint64_t>& addresses, LaneMask lanes, SiteCache& cache);
   void note_fence(uint64_t block, const BlockOrder& order) { blocks_[block].fenced_at = order.latest_time(); }
@@ -74,7 +75,7 @@ class GlobalHistory {
   std::vector<BlockSignals> blocks_;
 
   Allocation requests_;
-  uint32_t first_request_ = 1;  // Earlier ones are forgotten.
+  uint32_t first_request_ = 1;  // Requests with lower numbers are forgotten.
   std::atomic<uint32_t> next_request_ = 1;
 
   std::mutex making_cells_;

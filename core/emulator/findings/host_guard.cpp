@@ -20,13 +20,13 @@ int no_separate_debug_file(Dwfl_Module* /*module*/, void** /*data*/, const char*
   return -1;
 }
 
-// The source line of a host instruction. Empty if the instruction is no plugin's, or the plugin has no line numbers.
+// The source line of a host instruction. Empty if the instruction is outside a plugin, or has no line number.
 std::optional<SourceLine> plugin_line_of(const void* instruction) {
   Dl_info symbol{};
   link_map* library = nullptr;
   if (dladdr1(instruction, &symbol, reinterpret_cast<void**>(&library), RTLD_DL_LINKMAP) == 0) return {};
   const std::string_view path = symbol.dli_fname;
-  const bool is_loaded_from_memory = path.starts_with("/proc/self/fd/");  // As a plugin that the runner built is.
+  const bool is_loaded_from_memory = path.starts_with("/proc/self/fd/");  // True of a plugin that the runner built.
   if (!path.ends_with(".emu.so") && !is_loaded_from_memory) return {};
 
   static const Dwfl_Callbacks callbacks{nullptr, no_separate_debug_file, nullptr, nullptr};
@@ -49,13 +49,13 @@ void HostGuard::protect(int rights) const {
   });
 }
 
-// The access is then let through, so that the plugin's call can end as usual.
+// Records the touch and then lets the access through, so that the plugin's call can end as usual.
 void HostGuard::on_fault(int /*signal*/, siginfo_t* fault, void* /*context*/) {
   HostGuard& guard = *raised_guard;
   const std::string* label = guard.memory_->device_buffer_at(reinterpret_cast<uintptr_t>(fault->si_addr));
   if (label == nullptr) {
     sigaction(SIGSEGV, &guard.earlier_handler_, nullptr);
-    std::raise(SIGSEGV);  // A signal that was sent, and no fault, would not come again by itself.
+    std::raise(SIGSEGV);  // A SIGSEGV that was sent, not caused by a fault, would not recur by itself.
     return;
   }
   if (!guard.is_touched_.exchange(true)) {

@@ -1,5 +1,4 @@
-// Shows where a plugin's host code touches device memory, though that code reports nothing: the pages are made
-// unreadable while it runs. There is at most one in a process.
+// Finds where a plugin's host code touches device memory, which would otherwise go unnoticed on the emulator.
 #pragma once
 
 #include <atomic>
@@ -11,15 +10,17 @@
 
 namespace warpsweep::emulator {
 
+// While the guard is raised, the pages of device buffers are inaccessible, and a SIGSEGV handler records the first
+// touch. The handler is global, so a process may have at most one HostGuard.
 class HostGuard {
  public:
   explicit HostGuard(const GlobalMemory& memory) : memory_(&memory) {}
 
-  // Until the result ends.
+  // Protects device memory until the returned Undo is destroyed.
   [[nodiscard]] Undo raise();
-  // The same, for the emulator's own work meanwhile.
+  // Lifts the protection until the returned Undo is destroyed, so that the emulator can do its own work.
   [[nodiscard]] Undo lower();
-  // Throws CaseEnded, as wrong, if the host has touched any since the last call.
+  // Throws CaseEnded, as wrong, if the host has touched device memory since the last call.
   void require_untouched();
 
  private:
@@ -31,7 +32,7 @@ class HostGuard {
   struct sigaction earlier_handler_ {};
   std::atomic<bool> is_touched_ = false;
   std::string touched_buffer_;
-  std::array<void*, 16> callers_{};  // From the handler outwards.
+  std::array<void*, 16> callers_{};  // The backtrace of the first touch, from the handler outwards.
 };
 
 }  // namespace warpsweep::emulator

@@ -1,4 +1,4 @@
-// Who last touched each part of some shared memory, which shows races and reads of what was never written.
+// Who last touched each part of a block's shared memory, which shows races and reads of what was never written.
 #pragma once
 
 #include <algorithm>
@@ -10,7 +10,7 @@ namespace warpsweep::emulator {
 
 constexpr std::byte shared_poison{0xff};
 
-// Two accesses to one byte race if one writes, and nothing orders them.
+// The race check for one Block's shared memory. Two accesses to a byte race if either writes and nothing orders them.
 class SharedHistory {
  public:
   struct Touch {
@@ -18,9 +18,9 @@ class SharedHistory {
     ThreadAccess access;
   };
 
-  // One request of a warp's.
+  // One load by a whole warp.
   struct WarpRead {
-    Touch first;  // Of its lane 0.
+    Touch first;  // The touch of the warp's lane 0.
     uint32_t lanes = 0, bytes = 0;
     std::array<uint32_t, warp_size> offsets{};
   };
@@ -35,14 +35,14 @@ class SharedHistory {
     return cells_[offset >> cell_bits_].write.time < order.block_began();
   }
 
-  // With no write since the last barrier, a read can race only with a later one. Such reads can be put off: most are
-  // then dropped at the next barrier, and never reach the cells.
+  // With no write since the last barrier, a read can race only with a later write. Recording such reads can be put off:
+  // most are then dropped at the next barrier, and never reach the cells.
   [[nodiscard]] bool can_put_off_reads(const BlockOrder& order) const {
     return last_write_ < order.last_barrier() && !has_copies_;
   }
   void put_off(const WarpRead& read, const BlockOrder& order);
 
-  // Gives the earlier access that this one races with, or else notes it and gives null.
+  // Returns the earlier access that races with `access`. If there is none, records `access` and returns null.
   const Touch* note(uint64_t offset, uint64_t bytes, const ThreadAccess& access, const BlockOrder& order) {
     const Touch now{order.now(access.warp()), access};
     if (access.kind != AccessKind::load) {
@@ -63,17 +63,17 @@ class SharedHistory {
     return nullptr;
   }
 
-  // The last write there was an asynchronous copy. Until it lands, as a write by the thread that waited, it races with
-  // every read.
+  // Marks the last write to these bytes as an asynchronous copy. The copy races with every read until it lands, and
+  // from then on counts as a write by the thread that waited.
   void note_in_flight(uint64_t offset, uint64_t bytes);
   void land(uint64_t offset, uint64_t bytes, unsigned waiting_thread, const BlockOrder& order);
 
   static Finding race_finding(const Touch& earlier, const ThreadAccess& access);
 
  private:
-  static constexpr uint64_t in_flight = UINT64_MAX;  // As a time.
+  static constexpr uint64_t in_flight = UINT64_MAX;  // The Touch::time of a copy that has not landed.
 
-  // The last write, the last read, and an earlier read by someone else.
+  // The last write, the last read, and an earlier read by another thread.
   struct Cell {
     Touch write, read, other_read;
   };
@@ -87,16 +87,16 @@ class SharedHistory {
     if (earlier.time < order.last_barrier()) return false;
     if (earlier.time == in_flight && access.kind != AccessKind::store) return true;
     if (order.orders(earlier.time, other.thread, access.thread)) return false;
-    // A loop around atomicCAS starts from a plain read, and is right whatever that gives.
+    // A loop around atomicCAS starts from a plain read, and is correct whatever value the read gives.
     if (is_guess_for(other, access) || is_guess_for(access, other)) return false;
     if (other.strength == Strength::plain || access.strength == Strength::plain) return true;
-    // Volatile makes a flag between warps. Within one, it is the idiom that counted on lockstep, which ended with
-    // Volta.
+    // Between warps, volatile accesses act as a flag. Within a warp they are the old idiom that relies on lockstep,
+    // which ended with Volta, so they race.
     return other.strength == Strength::volatile_access && access.strength == Strength::volatile_access &&
            other.warp() == access.warp();
   }
 
-  // A reader in another warp is worth more than one in this: fewer things order it.
+  // Only two reads fit in a cell. A read by another warp is the better one to keep, since fewer things order it.
   static void remember_read(Cell& cell, const Touch& now, const BlockOrder& order) {
     const ThreadAccess& last = cell.read.access;
     if (last.thread != now.access.thread &&

@@ -1,4 +1,4 @@
-// Which launches are known to end before which begin. Work runs as it is issued, so this matters only for races.
+// Which launches are known to end before others begin. Work runs as it is issued, so the order matters only for races.
 #pragma once
 
 #include <cstdint>
@@ -6,22 +6,23 @@
 
 namespace warpsweep::emulator {
 
-// A stream or an event, by its handle. Null stands for the host, and for the default stream, which waits for all
-// others.
+// A stream or an event, by its handle. Null stands for the host, and for the default stream, which waits for all other
+// streams.
 using StreamHandle = const void*;
 
+// Keeps a vector clock for each stream and event, so that GlobalHistory can tell which launches could overlap on a GPU.
 class StreamOrder {
  public:
-  // For each stream, how many launches there had been on all streams when its last known one was issued.
+  // For each stream, a launch number: the stream's launches with lower numbers are known to have ended.
   using Clock = std::map<StreamHandle, uint32_t>;
 
-  // What is now on `earlier` ends before anything that is later put on `later`.
+  // The work now on `earlier` ends before any work that is put on `later` from now on.
   void order(StreamHandle earlier, StreamHandle later) {
     if (earlier != nullptr) return join(earlier, later);
     for (const auto& [handle, clock] : std::map(clocks_)) join(handle, later);
   }
 
-  // Launches are numbered from 0. Gives what is known to have ended before this one.
+  // Launches are numbered from 0, across all streams. Returns what is known to have ended before `launch` begins.
   Clock issue(StreamHandle stream, uint32_t launch) {
     stream == nullptr ? order(nullptr, nullptr) : join(nullptr, stream);
     Clock before = clocks_[stream];

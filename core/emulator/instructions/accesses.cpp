@@ -6,7 +6,7 @@ Ordering take_ordering(Decoder& decoder) {
   decoder.ignore({"weak", "cta", "cluster", "gpu", "sys", "mmio", "nc", "ca", "cs", "lu", "wb"});
   while (!decoder.take_starting("L1::").empty() || !decoder.take_starting("L2::").empty()) {
   }
-  // Older lock-free code gets past the multiprocessor's own cache with .cg, .cv and .wt.
+  // Older lock-free code bypasses the SM's own cache with .cg, .cv and .wt, so these count as atomic.
   const std::string_view kind =
       decoder.take_one_of({"volatile", "relaxed", "acquire", "release", "acq_rel", "cg", "cv", "wt"});
   if (kind.empty()) return {};

@@ -6,13 +6,13 @@
 
 namespace warpsweep::emulator {
 
-// What an access's modifiers say of its order among other threads'.
+// What an access's modifiers say of its order among other threads' accesses.
 struct Ordering {
   Strength strength = Strength::plain;
-  bool releases = false;  // A fence comes first.
+  bool releases = false;  // A fence comes before the access.
 };
 
-// It also takes the hints for caches, which change nothing here.
+// Also takes the cache hints, which change nothing on the emulator.
 Ordering take_ordering(Decoder& decoder);
 // 2 for .v2, and so on.
 unsigned take_vector_length(Decoder& decoder);
@@ -23,17 +23,17 @@ inline uint64_t read_bytes(const std::byte* place, uint64_t bytes) {
   return value;
 }
 
-// Held while a volatile or atomic access is made, so that another core sees all of it or none.
+// Hold the lock during a volatile or atomic global access, so that another core sees all of the access or none.
 [[nodiscard]] inline std::unique_lock<std::mutex> lock_if_strong(const Warp& warp, const MemoryAccess& access,
                                                                  const Places& places) {
   if (access.strength == Strength::plain || places.global == 0) return {};
   return std::unique_lock(warp.block.launch.strong_accesses);
 }
 
-// After a volatile or atomic read, while that lock is held.
+// Tells the warp what a volatile or atomic read saw, to detect a waiting loop. Call it under lock_if_strong's lock.
 void note_poll(Warp& warp, const MemoryAccess& access, const Places& places, LaneMask lanes);
 
-// One lane's access to any number of bytes.
+// Checks one lane's access to any number of bytes, without counting it, and returns the host's address.
 std::byte* locate_one(Warp& warp, const MemoryAccess& access, unsigned lane, uint64_t address, uint64_t bytes);
 
 }  // namespace warpsweep::emulator

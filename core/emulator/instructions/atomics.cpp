@@ -7,7 +7,7 @@
 namespace warpsweep::emulator {
 namespace {
 
-// Gives an element's new value from its old one, and the instruction's operands.
+// Returns an element's new value, from the old value and the instruction's operands.
 using Update = std::function<uint64_t(uint64_t old, uint64_t b, uint64_t c, bool is_global)>;
 
 Update real_update(Decoder& decoder, const Type& type, std::string_view name) {
@@ -60,7 +60,7 @@ Update take_update(Decoder& decoder, const Type& type) {
 struct AtomicAccess {
   Address address;
   Update update;
-  std::vector<Slot> operands{}, results{};  // For each element. `red` has no results.
+  std::vector<Slot> operands{}, results{};  // A slot for each element. `red` has no results.
   Slot replacement{};
   MemoryAccess access{};
   bool releases = false;

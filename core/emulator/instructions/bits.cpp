@@ -47,7 +47,7 @@ T shifted_right(T a, uint32_t by) {
   return static_cast<T>(a >> by);
 }
 
-// The host shifts all lanes at once only if they go by the same amount, as they do when it is a literal.
+// The host can vectorise a shift only if all lanes shift by the same amount, so a literal amount has its own handler.
 void decode_shift(Decoder& decoder) {
   with_integer(decoder, decoder.take_type(), [&]<class T>(T) {
     const bool is_left = decoder.name() == "shl";
@@ -62,7 +62,7 @@ void decode_shift(Decoder& decoder) {
   });
 }
 
-// Takes `clamp` or `wrap`, and gives what makes an amount fit 32 bits.
+// Takes `clamp` or `wrap`, and returns the function that limits a bit count to 32 in that way.
 auto take_amount_limit(Decoder& decoder) {
   return [clamps = decoder.take_one_of({"clamp", "wrap"}) == "clamp"](uint32_t amount) {
     return clamps ? std::min(amount, 32U) : amount % 32;
@@ -109,7 +109,7 @@ void decode_highest_bit(Decoder& decoder) {
   });
 }
 
-// The place of the nth set bit from `base`, which looks downwards if n is negative.
+// fns: the position of the nth set bit from `base`. The search goes downwards if n is negative.
 void decode_nth_bit(Decoder& decoder) {
   decoder.take("b32");
   compute(decoder, [](uint32_t mask, uint32_t base, int32_t n) {
@@ -132,7 +132,7 @@ void decode_reversal(Decoder& decoder) {
   });
 }
 
-// Of a field's place and length, a GPU reads 8 bits in a 32-bit instruction, and all 32 in a 64-bit one.
+// A bit field's position or length. A GPU reads 8 bits of each in a 32-bit instruction, and all 32 in a 64-bit one.
 template <class T>
 using FieldNumber = std::conditional_t<sizeof(T) == 8, uint32_t, uint8_t>;
 
@@ -156,7 +156,7 @@ void decode_field_insertion(Decoder& decoder) {
   });
 }
 
-// A selector has four digits, each naming one of eight bytes. With its top bit set, it gives that byte's sign.
+// prmt: a selector has four hex digits, each naming one of eight bytes. A digit's top bit asks for the byte's sign.
 void decode_permutation(Decoder& decoder) {
   using Selectors = std::array<uint32_t, 4>;
   static const std::map<std::string_view, Selectors> modes{

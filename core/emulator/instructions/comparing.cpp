@@ -7,7 +7,7 @@
 namespace warpsweep::emulator {
 namespace {
 
-// What a comparison gives, as 0 or 1, for each way that two values can stand.
+// What a comparison gives, as 0 or 1, for each way that two values can be ordered.
 struct Relation {
   uint32_t less = 0, equal = 0, greater = 0, unordered = 0;
 
@@ -61,7 +61,7 @@ struct Joining {
   }
 };
 
-// A second result is of the second elements or, if there are none, the first's opposite.
+// setp: a second result compares the second elements of a packed type, or else is the opposite comparison.
 void decode_predicate_setting(Decoder& decoder) {
   const Type type = decoder.take_type();
   const std::vector<Operand> results = decoder.parts(0);
@@ -79,7 +79,7 @@ void decode_predicate_setting(Decoder& decoder) {
     compute(decoder, decoder.output(results[1], false), {found}, [](uint32_t bits) { return bits >> 1; });
 }
 
-// True is 1.0 in a real, and all ones in an integer.
+// set: true is 1.0 in a real result, and all ones in an integer result.
 void decode_setting(Decoder& decoder) {
   const Type to = decoder.take_type();
   const Type from = decoder.take_type();

@@ -8,7 +8,7 @@
 namespace warpsweep::emulator {
 namespace {
 
-// The function takes and gives 64 bits. Either register may be wider than its type.
+// `function` takes and returns 64 bits. Either register may be wider than its type.
 template <class Function>
 void convert_bits(Decoder& decoder, const Type& to, const Type& from, const Function& function) {
   const Slot in = decoder.input(decoder.operand(1), from, decoder.is_wide(decoder.operand(1), from));
@@ -44,7 +44,7 @@ void decode_packing(Decoder& decoder) {
   });
 }
 
-// A conversion of one element, with a real on either side.
+// Converts one element, where the source, the result or both are real.
 class Conversion {
  public:
   Conversion(Decoder& decoder, const Type& to, const Type& from)
@@ -108,7 +108,7 @@ class Conversion {
   bool flushes_, saturates_, stays_finite_, has_floor_;
 };
 
-// The host does the commonest ones itself, and far quicker.
+// Emits the commonest conversions as C++ casts, which are far quicker than a Conversion. Returns false for any other.
 bool convert_on_host(Decoder& decoder) {
   const auto convert = [&]<class To, class From>(std::string_view opcode, To, From) {
     const auto is_as_wide = [&](size_t index, size_t bytes) {

@@ -15,7 +15,7 @@ struct BarrierOperand {
 
   BarrierOperand(Decoder& decoder, size_t index) : address(decoder.address(index, Space::shared)), pc(decoder.pc()) {}
 
-  // A generic pointer has the same low bits.
+  // A generic pointer has the same low 32 bits as the shared address, so either works.
   [[nodiscard]] uint32_t address_in(const Warp& warp, unsigned lane) const {
     return static_cast<uint32_t>(warp.registers.get(address.base, lane) + address.offset);
   }
@@ -30,7 +30,7 @@ void emit_for_each_lane(Decoder& decoder, const Body& body) {
 struct ThreadCopy {
   Address to, from;
   MemoryAccess store, load;
-  Slot limit;  // How many bytes to read, or a predicate that says to read none. The rest become zeros.
+  Slot limit;  // How many bytes to read, or a predicate that says to read none. Unread bytes become zeros.
   bool is_limit_a_predicate = false;
 
   void operator()(Warp& warp, LaneMask lanes) const {
@@ -70,7 +70,7 @@ void decode_thread_copy(Decoder& decoder) {
   decoder.emit(copy);
 }
 
-// One to shared memory signals an mbarrier. One to global memory is simply made at once.
+// A bulk copy to shared memory signals an mbarrier. A bulk copy to global memory is simply made at once.
 void decode_bulk_copy(Decoder& decoder) {
   take_ordering(decoder);
   const Address to = decoder.address(0, decoder.take_space());
@@ -126,7 +126,7 @@ void decode_copy(Decoder& decoder) {
       });
 }
 
-// It gives the phase, for a wait to name.
+// mbarrier.arrive: the result is the current phase, for a later wait to name.
 void decode_arrival(Decoder& decoder, bool drops_out) {
   decoder.take("noComplete");
   const bool gives_bytes = decoder.take("expect_tx");

@@ -6,13 +6,13 @@
 namespace warpsweep::emulator {
 namespace {
 
-// Each of these has `.sync`, and its mask last.
+// Takes `.sync`, and returns the member mask, which is the last operand of every *.sync instruction here.
 Slot take_members(Decoder& decoder) {
   if (!decoder.take("sync")) decoder.refuse();
   return decoder.input(std::max<size_t>(decoder.operand_count(), 1) - 1);
 }
 
-// The two of `d|p`. The second may be left out.
+// The two results of the operand `d|p`. The predicate `p` may be left out.
 std::pair<Slot, Slot> take_results(Decoder& decoder) {
   const std::vector<Operand> results = decoder.parts(0);
   return {decoder.output(results[0], false), decoder.output(results.size() > 1 ? results[1] : Operand{}, false)};
@@ -20,7 +20,8 @@ std::pair<Slot, Slot> take_results(Decoder& decoder) {
 
 enum class ShuffleMode : uint8_t { up, down, butterfly, index };
 
-// `limits` has the last lane of a segment, and from its ninth bit the bits that name a segment.
+// The lane to read, or none if it is outside the segment. Bits 0 to 4 of `limits` give the last lane of a segment (the
+// first, for `up`), and bits 8 to 12 are the mask of the lane bits that name a segment.
 std::optional<unsigned> shuffle_source(ShuffleMode mode, unsigned lane, uint32_t given, uint32_t limits) {
   const uint32_t segment_bits = limits >> 8 & 31;
   const uint32_t first = lane & segment_bits;

@@ -1,4 +1,4 @@
-// Branches, calls and returns, and the hints that do nothing here.
+// Branches, calls and returns, and the hints that do nothing on the emulator.
 #include <algorithm>
 
 #include "emulator/instructions/lanewise.hpp"
@@ -16,7 +16,7 @@ void decode_branch(Decoder& decoder) {
   decoder.emit({}, Flow::branch).target = decoder.operand(0).index;
 }
 
-// It jumps into a table of plain branches, which follows it.
+// brx becomes a jump into a table of plain branches, which is emitted right after the jump.
 void decode_indexed_branch(Decoder& decoder) {
   decoder.ignore({"idx", "uni"});
   const Slot index = decoder.input(0);
@@ -91,7 +91,7 @@ void decode_trap(Decoder& decoder) {
   });
 }
 
-// A kernel that a launch depends on has always ended here, and caches are not modelled.
+// These hints do nothing: a kernel that a launch depends on has always ended already, and caches are not modelled.
 void decode_hint(Decoder& decoder) {
   while (!decoder.take_starting("").empty()) {
   }

@@ -58,7 +58,7 @@ void Fragment::read(const Registers& registers, double* matrix) const {
   }
 }
 
-// PTX does not say how a sum is rounded. Published tests of tensor cores find that those in f32 are cut off.
+// PTX does not say how a sum is rounded. Published tests of tensor cores find that f32 sums are truncated.
 void Fragment::write(Registers& registers, const double* matrix, bool saturates) const {
   const Rounding rounding = type.bits == 32 ? Rounding::toward_zero : Rounding::nearest_even;
   const auto encode = [&](double value) -> uint64_t {

@@ -12,8 +12,9 @@ struct MatrixShape {
 // Takes a modifier such as m16n8k16.
 MatrixShape take_matrix_shape(Decoder& decoder);
 
-// It is made of tiles of eight rows, taken downwards and then across. Each row of a tile belongs to four lanes, and
-// each of those has a `run` of neighbours. B is held transposed, as n by k. Elements past the last repeat the first.
+// Maps a matrix's elements to lanes and registers. The matrix is made of tiles of eight rows, taken downwards and then
+// across. Each row of a tile belongs to four lanes, and each lane has `run` neighbouring elements. B is held
+// transposed, as n by k. A lane's elements past `distinct_elements` repeat its first ones.
 class Fragment {
  public:
   enum class Role : uint8_t { a, b, accumulator };
@@ -21,7 +22,7 @@ class Fragment {
     unsigned row = 0, column = 0;
   };
 
-  // The operand is its list of registers.
+  // `operand` is the index of the operand that lists the fragment's registers.
   Fragment(Decoder& decoder, size_t operand, bool is_output, Role role, const MatrixShape& shape, const Type& type);
 
   [[nodiscard]] Position position_of(unsigned lane, unsigned element) const {
@@ -31,7 +32,7 @@ class Fragment {
   [[nodiscard]] uint64_t get(const Registers& registers, unsigned lane, unsigned element) const;
   void set(Registers& registers, unsigned lane, unsigned element, uint64_t bits) const;
 
-  // The whole matrix, by rows. A double holds any element exactly.
+  // `matrix` is the whole matrix, row by row. A double holds any element exactly.
   void read(const Registers& registers, double* matrix) const;
   void write(Registers& registers, const double* matrix, bool saturates) const;
 

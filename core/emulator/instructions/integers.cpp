@@ -15,7 +15,7 @@ T high_product(T a, T b) {
   return static_cast<T>(static_cast<uint64_t>(a) * static_cast<uint64_t>(b) >> (8 * sizeof(T) % 64));
 }
 
-// Of two 16-bit integers in each operand.
+// Applies `function` to each of the two 16-bit integers that are packed in the operands.
 template <class Function>
 void compute_in_halves(Decoder& decoder, const Type& type, const Function& function) {
   compute(decoder, [=, is_signed = type.is_signed()](uint32_t a, uint32_t b) {
@@ -27,8 +27,8 @@ void compute_in_halves(Decoder& decoder, const Type& type, const Function& funct
   });
 }
 
-// add, sub and mad, with a carry in or out. `first` gives what the last operand is added to. A subtraction adds the
-// complement, so its carry means that nothing was borrowed: nvcc's division of 128 bits counts on that.
+// add, sub and mad, with a carry in or out. `first` gives the term that the last operand is added to. A subtraction
+// adds the complement, so a carry means that nothing was borrowed: nvcc's 128-bit division relies on this.
 void decode_with_carry(Decoder& decoder, const Type& type, const std::function<uint64_t(uint64_t, uint64_t)>& first) {
   const bool sets_carry = decoder.take("cc");
   const bool subtracts = decoder.name().starts_with("sub");
@@ -108,7 +108,7 @@ void decode_product_of_24_bits(Decoder& decoder) {
   });
 }
 
-// PTX does not say what a division by zero gives. Here it is all ones.
+// PTX does not say what a division by zero gives. The emulator gives all ones.
 void decode_division(Decoder& decoder) {
   with_integer(decoder, decoder.take_type(), [&]<class T>(T) {
     compute(decoder, [is_remainder = decoder.name() == "rem"](T a, T b) {
@@ -157,7 +157,7 @@ void decode_dot_product(Decoder& decoder) {
   });
 }
 
-// Of each pair of bytes, as __vabsdiffu4 and __vsadu4 give.
+// vabsdiff4: the absolute difference of each pair of bytes, as __vabsdiffu4 gives, or their sum, as __vsadu4 does.
 void decode_byte_differences(Decoder& decoder) {
   const bool is_summed = decoder.take("add");
   const bool saturates = decoder.take("sat");

@@ -1,4 +1,4 @@
-// Makes an instruction of a function of one lane's values. Its loop over the lanes is one that compilers vectorise.
+// Makes an instruction from a function of one lane's values, with a loop over the lanes that compilers vectorise.
 #pragma once
 
 #include "emulator/engine/warp.hpp"
@@ -6,7 +6,7 @@
 
 namespace warpsweep::emulator {
 
-// What a slot keeps a T in.
+// The unsigned word in which a slot stores a T.
 template <class T>
 using Word = std::conditional_t<sizeof(T) == 8, uint64_t, uint32_t>;
 
@@ -25,6 +25,7 @@ Word<T> to_word(T value) {
 template <class Function>
 struct Lanewise : Lanewise<decltype(&Function::operator())> {};
 
+// Deduces the operands' types from a lambda's signature, so that an instruction is written for one lane only.
 template <class Function, class Out, class... In>
 struct Lanewise<Out (Function::*)(In...) const> {
   using Inputs = std::array<Slot, sizeof...(In)>;
@@ -43,7 +44,7 @@ struct Lanewise<Out (Function::*)(In...) const> {
     return {decoder.input(++index, type_name<In>)...};
   }
 
-  // The function is also given the values of lanes that are not active, which may be anything.
+  // `function` also runs on inactive lanes, whose values may be anything, so it must be safe for any input.
   template <size_t... I>
   static Handler handler(const Function& function, Slot out, Inputs in, std::index_sequence<I...> /*inputs*/) {
     return [=](Warp& warp, LaneMask lanes) {
@@ -61,14 +62,14 @@ Instruction& compute(Decoder& decoder, Slot out, typename Lanewise<Function>::In
   return decoder.emit(Lanewise<Function>::handler(function, out, in, std::make_index_sequence<in.size()>()));
 }
 
-// The first operand is the function of the rest.
+// Emits an instruction that sets the first operand to `function` of the other operands.
 template <class Function>
 Instruction& compute(Decoder& decoder, const Function& function) {
   const auto in = Lanewise<Function>::inputs_of(decoder);
   return compute(decoder, decoder.output(0, Lanewise<Function>::has_wide_output), in, function);
 }
 
-// Each calls the body with a value of a C++ type. This one's is unsigned, and as wide as a slot.
+// Each with_* calls `body` with a value, to pass it a C++ type. Here the type is unsigned, and as wide as the slot.
 template <class Body>
 void with_word(bool is_wide, const Body& body) {
   is_wide ? body(uint64_t{}) : body(uint32_t{});
@@ -100,7 +101,7 @@ constexpr Int128 integer_value(uint64_t value, unsigned bits, bool is_signed) {
   return is_signed ? Int128{static_cast<int64_t>(whole)} : Int128{whole};
 }
 
-// The nearest integer of that size.
+// The integer of `bits` bits that is nearest to `value`.
 constexpr uint64_t saturated(Int128 value, unsigned bits, bool is_signed) {
   const Int128 most = low_bits(is_signed ? bits - 1 : bits);
   const Int128 least = is_signed ? -most - 1 : 0;

@@ -26,7 +26,7 @@ struct MatrixProduct {
     a.read(warp.registers, left.data());
     b.read(warp.registers, right.data());
     c.read(warp.registers, sums.data());
-    const bool is_f64 = a.type.bits == 64;  // Any other product is exact.
+    const bool is_f64 = a.type.bits == 64;  // A product of any narrower type is exact in double.
     for (unsigned k = 0; k < a.columns; ++k) {
       for (unsigned m = 0; m < a.rows; ++m) {
         const double x = left[m * a.columns + k];
@@ -40,7 +40,7 @@ struct MatrixProduct {
   }
 };
 
-// The types are those of D, A, B and C. wmma of halves gives only the first and the last.
+// The modifiers give the types of D, A, B and C. A wmma of halves gives only those of D and C.
 void decode_matrix_product(Decoder& decoder) {
   decoder.ignore({"row", "col", "row", "col", "rn"});
   const MatrixShape shape = take_matrix_shape(decoder);
@@ -58,13 +58,13 @@ void decode_matrix_product(Decoder& decoder) {
                                              decoder.take("satfinite")});
 }
 
-// Where one of a lane's two halves is, in a tile of 8 by 8.
+// The position of one of a lane's two 16-bit elements, in a tile of 8 by 8.
 Fragment::Position half_in_tile(unsigned lane, unsigned half, bool is_transposed) {
   const unsigned along = lane % 4 * 2 + half;
   return is_transposed ? Fragment::Position{along, lane / 4} : Fragment::Position{lane / 4, along};
 }
 
-// A fragment's way to or from a matrix in memory. A lane's run goes in one access if it lies together there.
+// Loads or stores a fragment. A lane's run of elements moves in one access if the run is contiguous in memory.
 struct FragmentTransfer {
   Fragment fragment;
   Address address;
@@ -94,7 +94,7 @@ struct FragmentTransfer {
     }
   }
 
-  // A GPU loads each 8 by 8 tile of halves in words, as it lies in memory, and then transposes it.
+  // A GPU loads each 8 by 8 tile of halves in words, as the tile lies in memory, and then transposes the tile.
   void load_transposed_tiles(Warp& warp) const {
     const Lanes<uint64_t> starts = address.in(warp.registers);
     const Lanes<uint64_t> strides = Address{.base = stride}.in(warp.registers);
@@ -114,7 +114,7 @@ struct FragmentTransfer {
     }
   }
 
-  // Gives whether it has changed memory.
+  // Loads or stores one element. Returns whether memory changed.
   bool move(Registers& registers, unsigned lane, unsigned element, std::byte* place) const {
     const uint64_t bytes = fragment.type.bits / 8;
     const uint64_t in_memory = read_bytes(place, bytes);

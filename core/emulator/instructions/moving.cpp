@@ -4,7 +4,7 @@
 namespace warpsweep::emulator {
 namespace {
 
-// A list of registers is joined into one, or one is split into a list. The first has the lowest bits.
+// Joins a list of registers into one register, or splits one into a list. The list starts with the lowest bits.
 void decode_joining(Decoder& decoder, const Type& type) {
   const bool is_split = decoder.operand(0).form == Operand::Form::list;
   const std::vector<Operand> operands = decoder.parts(is_split ? 0 : 1);
@@ -32,7 +32,7 @@ void decode_move(Decoder& decoder) {
   const Type type = decoder.take_type();
   if (decoder.operand(0).form == Operand::Form::list || decoder.operand(1).form == Operand::Form::list)
     return decode_joining(decoder, type);
-  // The toolkit's waits read the time only to choose how long to sleep.
+  // The toolkit's waits read the time only to choose how long to sleep, so 0 will do.
   const bool is_time_for_wait = decoder.statement.is_in_library && decoder.operand(1).name == "%globaltimer";
   const Slot in = is_time_for_wait ? decoder.constant(0, type.bits > 32) : decoder.input(decoder.operand(1), type);
   with_word(in.is_wide,
@@ -78,7 +78,7 @@ Transfer decode_transfer(Decoder& decoder, AccessKind kind) {
   return transfer;
 }
 
-// The argument that a load reads, if it names one and stays within it.
+// The bytes of the kernel argument that a load names. Null if the load names none, or reads outside the arguments.
 const std::byte* argument_read_by(Decoder& decoder, const Transfer& load) {
   const std::optional<Symbol> symbol = decoder.symbols.find(decoder.operand(1).parts.front());
   const std::vector<std::byte>& arguments = decoder.symbols.shared.kernel.arguments;

@@ -36,7 +36,7 @@ class CallReader {
   const MemoryAccess* access_;
 };
 
-// The values follow one another from `values`, each aligned to its size. It gives the text, and how many it used.
+// The values are packed from address `values`, each aligned to its size. Returns the text, and how many were used.
 std::pair<std::string, uint32_t> formatted(const CallReader& reader, const std::string& format, uint64_t values) {
   static const std::regex conversion(R"(%([-+ #0]{0,5}\d{0,4}(?:\.\d{0,4})?)(hh?|ll?|z|)([diouxXcpseEfFgGaA%]))");
   uint32_t used = 0;

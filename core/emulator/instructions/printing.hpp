@@ -1,4 +1,4 @@
-// The two functions of CUDA's that printf() and assert() call.
+// vprintf and __assertfail: the CUDA functions that printf() and assert() call in device code.
 #pragma once
 
 #include "emulator/engine/call_stack.hpp"

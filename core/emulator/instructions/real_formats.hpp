@@ -9,13 +9,13 @@
 
 namespace warpsweep::emulator {
 
-// Takes .rn, .rz, .rm, .rp or .rna. With none it is the first.
+// Takes .rn, .rz, .rm, .rp or .rna. The default is .rn.
 Rounding take_rounding(Decoder& decoder);
 
-// The format of one element of the type. It refuses f64, and a type that is no real.
+// The format of one element of the type. Refuses f64, and any type that is not real.
 RealFormat format_of(const Decoder& decoder, const Type& type);
 
-constexpr unsigned tf32_unused_bits = 13;  // They follow a tf32 in its register.
+constexpr unsigned tf32_unused_bits = 13;  // The low bits of a register that holds a tf32.
 
 // Turns a subnormal into a zero of its sign.
 inline uint32_t flushed(RealFormat format, uint32_t encoded) {
@@ -33,7 +33,7 @@ T within_unit(T value) {
   return value > 1 ? 1 : value > 0 ? value : 0;
 }
 
-// `sum + error` is an exact value. This gives a double that rounds to any shorter format as that value would.
+// `sum + error` is an exact value. Returns a double that rounds to any shorter format as the exact value would.
 double rounded_to_odd(double sum, double error);
 
 }  // namespace warpsweep::emulator

@@ -52,7 +52,8 @@ void compute_halves(Decoder& decoder, const RealOptions& options, const Function
       double result = function(real_from_bits(format, flush(operands >> shift))...);
       if (options.saturates) result = within_unit(result);
       if (options.has_floor && result <= 0) result = 0;
-      // A result is too small if it would be so with no limit on its exponent, even if it rounds up to a normal one.
+      // Flush a result that would be subnormal if rounded with no limit on its exponent, even if it rounds up to a
+      // normal number here.
       if (options.flushes && real_from_bits(format, real_to_bits(format, 2 * std::abs(result))) < 2 * least_normal)
         result = std::copysign(0.0, result);
       results |= real_to_bits(format, result) << shift;
@@ -79,12 +80,12 @@ void compute_real(Decoder& decoder, const RealOptions& options, const Function& 
              float result = flush(function(flush(x)...));
              if (options.flushes && std::abs(result) == FLT_MIN &&
                  std::abs(static_cast<float>(2 * function(double{flush(x)}...))) < 2 * FLT_MIN)
-               result = std::copysign(0.0F, result);  // As for halves.
+               result = std::copysign(0.0F, result);  // The same rule as in compute_halves.
              return options.saturates ? within_unit(result) : with_gpu_nan(result);
            }));
 }
 
-// The function takes floats or doubles, and gives the same.
+// `function` takes floats or doubles, and returns the same type.
 template <size_t Inputs, class Function>
 void compute_real(Decoder& decoder, const Function& function) {
   compute_real(decoder, RealOptions(decoder), function, std::make_index_sequence<Inputs>());
@@ -95,7 +96,7 @@ void decode_operation(Decoder& decoder) {
   compute_real<2>(decoder, Operation());
 }
 
-// x86-64 does not promise the instruction, and the C library's fma takes a call for each lane.
+// Cloned because x86-64 does not promise an FMA instruction, and the C library's fma costs a call for each lane.
 #ifdef __x86_64__
 __attribute__((target_clones("fma", "default")))
 #endif
@@ -131,7 +132,7 @@ void decode_multiply_add(Decoder& decoder) {
   }));
 }
 
-// The approximate one multiplies by a reciprocal, which is zero for a very large divisor.
+// div.approx multiplies by a reciprocal, which is zero for a very large divisor.
 void decode_real_division(Decoder& decoder) {
   compute_real<2>(decoder, [is_rough = decoder.take_one_of({"approx", "full"}) == "approx"]<class T>(T a, T b) {
     return is_rough && std::abs(b) > T{0x1p126} ? a * std::copysign(T{0}, b) : a / b;
@@ -150,7 +151,7 @@ void decode_function_of_one(Decoder& decoder) {
                   [function = functions.at(decoder.name())]<class T>(T x) { return static_cast<T>(function(x)); });
 }
 
-// A NaN loses unless .NaN says otherwise, and -0 is less than +0.
+// min and max ignore a NaN operand unless they have .NaN, and take -0 as less than +0.
 void decode_real_extreme(Decoder& decoder) {
   const bool is_max = decoder.name() == "max";
   const bool keeps_nan = decoder.take("NaN");

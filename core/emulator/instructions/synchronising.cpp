@@ -5,7 +5,7 @@
 namespace warpsweep::emulator {
 namespace {
 
-// It follows the wait, and gives what __syncthreads_count(), _and() or _or() does.
+// Emits the instruction after the wait, which gives the result of __syncthreads_count(), _and() or _or().
 void emit_barrier_result(Decoder& decoder) {
   const std::string_view logic = decoder.take_one_of({"popc", "and", "or"});
   decoder.take_type();

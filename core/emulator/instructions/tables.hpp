@@ -1,4 +1,4 @@
-// Which function decodes which instruction. To add one, give it a line in the table of its kind.
+// Which function decodes which instruction. To add an instruction, give it a line in the table of its kind.
 #pragma once
 
 #include "emulator/engine/decoder.hpp"
@@ -7,7 +7,7 @@ namespace warpsweep::emulator {
 
 using InstructionTable = std::map<std::string_view, void (*)(Decoder&)>;
 
-// For a statement whose type is real. It may share names with the others.
+// For a statement whose type is real. Names such as `add` are both in this table and in another.
 InstructionTable real_instructions();
 
 InstructionTable async_instructions();
