@@ -1,4 +1,4 @@
-// What to build, and what came of it.
+// What to compile (a Recipe), and the result of compiling it (a Build).
 #pragma once
 
 #include <memory>
@@ -12,31 +12,32 @@ namespace warpsweep {
 enum class Target { cubin, plugin, emulator_plugin };
 
 struct Recipe {
-  std::shared_ptr<const Source> source;  // Null for one that is all `generated`.
+  std::shared_ptr<const Source> source;  // Null if all the code is in `generated`.
   Target target = Target::cubin;
   std::string architecture;  // "sm_90a". An emulator's plugin has none.
   std::vector<MacroValue> macros{};
   std::string generated{};  // C++ that follows the source. The compiler calls its file `generated_file`.
-  bool keeps_ptx = false;   // Of a cubin, for the emulator.
+  bool keeps_ptx = false;   // Also keep a cubin's PTX, which the emulator runs.
 };
 constexpr const char* generated_file = "warpsweep_generated";
 
-// With the features of that model alone, where it has such: a cubin runs on no other anyway. Empty for the emulator.
+// The GPU's own target, such as sm_90a, which allows instructions that later GPUs lack. That costs nothing, since a
+// cubin would not run on those GPUs anyway. Empty for the emulator.
 std::string architecture_of(const DeviceInfo& device);
-// For a machine with no GPU: the one that the source's flags name, or else Hopper's.
+// The architecture to build for on a machine with no GPU: the one that the source's flags name, or else Hopper's.
 std::string assumed_architecture(const Source& source);
 
-// With no `architecture`, for the emulator.
+// An empty `architecture` means the emulator: the recipe then has the assumed architecture, and keeps the PTX.
 Recipe cubin_recipe(std::shared_ptr<const Source> source, const std::string& architecture);
 
 struct Build {
-  Status status = Status::ok;  // `skipped` if it passes a resource limit or a static_assert, or else `failed`.
+  Status status = Status::ok;  // `skipped` for an exceeded resource limit or a static_assert; other errors `failed`.
   std::string message;         // The compiler's first error. The source's files are within `tree_folder`.
   std::string binary;
-  std::string ptx{};  // If the recipe keeps it.
+  std::string ptx{};  // Only if the recipe has `keeps_ptx`.
 };
 
-// The message, with the source's files by their own paths.
+// The build's message, with the user's own path to the source in place of `tree_folder`.
 std::string shown_message(const Build& build, const Recipe& recipe);
 
 }  // namespace warpsweep

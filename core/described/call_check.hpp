@@ -6,7 +6,8 @@
 
 namespace warpsweep {
 
-// Throws the UserError that running it would. `gpu` may be null.
+// Checks the case's grid, buffers and arguments, and throws the UserError that running the case would throw. `gpu` may
+// be null.
 void check_call(const Described& described, const Case& which, const std::string& cubin, const DeviceInfo* gpu);
 
 }  // namespace warpsweep

@@ -6,7 +6,7 @@
 namespace warpsweep {
 namespace {
 
-// A worker that has finished its case should not wait long for the next.
+// Limits one call of `look_ahead`, since a worker that has finished its case gets no other until the call returns.
 constexpr double longest_look_seconds = 0.01;
 
 }  // namespace
@@ -33,7 +33,7 @@ std::optional<Outcome> BuildAhead::readiness(const Case& which, const DeviceInfo
   std::vector<NeededBuild> all;
   try {
     all = recipes_.needed_by(which, architecture_of(device));
-    // A worker would find such a mistake too, but is replaced after each failure.
+    // A worker would also find a mistake in the grid, but each failed case there costs a new process.
     if (const Described* described = recipes_.described(*which.problem); described != nullptr && !all.empty())
       wanted_grid({*described, which, device.sms});
   } catch (const UserError& error) {
@@ -65,7 +65,7 @@ bool BuildAhead::start_builds_of(BuildPool& pool, const Case& which) {
     try {
       all = recipes_.needed_by(which, architecture);
     } catch (const UserError&) {
-      continue;  // `readiness` makes a record of it.
+      continue;  // `readiness` will give this error as the case's outcome.
     }
     if (!std::ranges::all_of(all, [&](const NeededBuild& one) { return state_of(pool, one.recipe) != nullptr; }))
       return false;

@@ -9,17 +9,18 @@
 
 namespace warpsweep {
 
-// Its functions never wait. They throw a UserError if nothing can be built here, as when there is no compiler.
+// Starts builds in a pool of low priority, and remembers how each ended. The functions never wait. They throw a
+// UserError if nothing can be built here, as when there is no compiler.
 class BuildAhead {
  public:
-  // `devices` has each worker's.
+  // `devices` has each worker's device.
   BuildAhead(const Run& run, const std::vector<DeviceInfo>& devices);
 
-  // Empty until the case's builds have ended, and it starts those first. Then ok, or else the case's outcome.
+  // Starts the case's builds, and is empty until they end. Then ok if the case can run, or else the case's outcome.
   std::optional<Outcome> readiness(const Case& which, const DeviceInfo& device);
   // Notes the builds that have ended.
   void collect();
-  // Starts those of the upcoming cases, where there are cores for them.
+  // Starts the builds of the scheduler's upcoming cases, while there are free cores.
   void look_ahead(Scheduler& scheduler);
 
   [[nodiscard]] size_t running() const { return pool_ ? pool_->running() : 0; }
@@ -27,16 +28,16 @@ class BuildAhead {
   std::vector<Channel*> channels() { return pool_ ? pool_->channels() : std::vector<Channel*>{}; }
 
  private:
-  // Empty while it runs. Null if it must be compiled and the pool has no room.
+  // Starts the build if need be. Points to an empty value while the build runs. Null if the pool has no room for it.
   const std::optional<Build>* state_of(BuildPool& pool, const Recipe& recipe);
-  // Returns whether the pool had room for them all.
+  // Returns whether the pool had room for all the case's builds.
   bool start_builds_of(BuildPool& pool, const Case& which);
 
   Recipes recipes_;
   std::vector<std::string> architectures_;
-  std::optional<Case> unstarted_;  // The last that was looked at, if the pool had no room for it.
-  std::optional<BuildPool> pool_;  // Only a run with sources has one.
-  std::unordered_map<uint64_t, std::optional<Build>> builds_;  // By key, with no binaries.
+  std::optional<Case> unstarted_;  // An upcoming case whose builds still wait for room in the pool.
+  std::optional<BuildPool> pool_;  // Empty if the run has no sources to compile.
+  std::unordered_map<uint64_t, std::optional<Build>> builds_;  // By the recipe's key, with no binaries.
   uint64_t compiled_ = 0;
 };
 

@@ -22,7 +22,8 @@ Leaders::Leaders(const Run& run)
   });
 }
 
-// Speedups and claims are worked out from these variants' best cases, however slow.
+// True for a yardstick, a baseline or a variant in a claim. Speedups and claims need such a variant's best case,
+// however slow, so its cases are dropped only against that variant's own best time.
 bool Leaders::needs_own_time(const Record& record) const {
   const auto is_its_name = [&](const std::string& name) { return same_name(name, record.which.variant); };
   const auto names_it = [&](const std::string& claim) {

@@ -1,4 +1,4 @@
-// The best that each problem has had so far, on each model of GPU.
+// The best result so far in each contest: one problem on one model of GPU.
 #pragma once
 
 #include <cmath>
@@ -8,19 +8,20 @@
 
 namespace warpsweep {
 
-// It follows only a search, or a run that drops slow cases. The run must outlive it.
+// Follows the records, to show the best value so far and to decide when a slow case needs no more samples. Does nothing
+// unless the run is a search or has `measure.drop`. The run must outlive this object.
 class Leaders {
  public:
-  // It starts from the run's records.
+  // Starts from the records that the run already has.
   explicit Leaders(const Run& run);
 
   void observe(const Record& record);
 
-  // Each of these takes the record that is being made, with its device.
+  // The next two functions take the record that is being made, whose device must be filled in.
 
-  // The objective's value. Empty if no case has one.
+  // The objective's best value in the record's contest. Empty if no case there has a value yet.
   [[nodiscard]] std::optional<double> best_beside(const Record& record) const;
-  // Above this time between two events, the case need not be timed precisely. Endless if it must.
+  // Above this time between two events, the case need not be timed precisely. Infinite if there is no such limit.
   [[nodiscard]] double drop_time_for(const Record& record) const;
 
  private:
@@ -33,7 +34,7 @@ class Leaders {
 
   const Manifest* manifest_;
   bool is_needed_;
-  std::unordered_map<uint64_t, Leader> leaders_;  // Of contests, and of some variants within them.
+  std::unordered_map<uint64_t, Leader> leaders_;  // By contest, and by variant where `needs_own_time`.
 };
 
 }  // namespace warpsweep

@@ -1,4 +1,4 @@
-// Shares a list of cases among the workers.
+// The scheduler of a plain sweep, which shares a fixed list of cases among the workers.
 #pragma once
 
 #include <deque>
@@ -10,8 +10,8 @@
 
 namespace warpsweep {
 
-// A worker takes a whole problem, so that its inputs are made once and its rivals meet on one GPU. Once none is left,
-// an idle worker takes half of what another has yet to start, if their GPUs are of one model.
+// A worker takes a whole problem, so that the inputs are made once and rival cases meet on one GPU. Once no problem is
+// left, an idle worker takes half of the longest queue among the workers with the same model of GPU.
 class ListScheduler : public Scheduler {
  public:
   // `models` has each worker's device name.

@@ -60,7 +60,7 @@ std::optional<Batch> ProblemSearch::next_batch() {
   if (search_->seconds > 0 && state_.batches > 0) {
     const auto finished = static_cast<double>(proposed - pending);
     affordable = std::min((search_->seconds - spent) * finished / spent - static_cast<double>(pending), affordable);
-    // The first results may have waited for the device or a compiler, so only the last one can end the search.
+    // Early results may have waited for the device or a compiler, so the search ends only once no case is pending.
     if (affordable < 1 && pending > 0) return {};
     if (affordable < 0.5)
       return Batch{

@@ -1,18 +1,19 @@
-// The search of one problem of a run: its stored batches, and when the next is due.
+// The search of one problem of a run: the stored batches of proposed cases, and when the next batch is due.
 #pragma once
 
 #include "schedule/search_results.hpp"
 
 namespace warpsweep {
 
-// All that it is given must outlive it. The time that it exists counts against the problem's budget.
+// Connects a Proposer to the run folder, so that a search can be resumed and shared. The object's lifetime counts
+// against the problem's time budget. The constructor's arguments must outlive the object.
 class ProblemSearch {
  public:
   ProblemSearch(const Run& run, const Search& search, const SearchSpace& space, size_t problem,
                 const SearchResults& results);
 
-  // Reads the batches that other processes have stored, and stores the next if it is due. Returns whether there are
-  // new ones. The teacher's search must be finished.
+  // Reads the batches that other processes have stored, and stores the next batch if it is due. Returns whether there
+  // are new batches. The search of the teacher, the earlier problem that this one learns from, must be finished.
   bool advance();
 
   [[nodiscard]] const SearchState& state() const { return state_; }
@@ -33,7 +34,7 @@ class ProblemSearch {
   size_t problem_;
   const SearchResults* results_;
   SearchState state_;
-  size_t finished_in_a_row_ = 0;  // From the first proposal on.
+  size_t finished_in_a_row_ = 0;  // How many proposals have results, from the first up to the first gap.
   std::unique_ptr<Proposer> proposer_;
   Stopwatch since_last_batch_;
 };

@@ -12,7 +12,7 @@ void SearchResults::add(const Record& record) {
   Result& result = results_[record.which.id];
   const AttemptStatus status{record.attempt, record.outcome.status};
   if (status <= result.status) return;
-  // A yardstick computes another answer, so it is nothing to aim for.
+  // A yardstick computes a different answer, so it gets no score for the search to aim at.
   result = {status, record.role == Role::yardstick ? std::nullopt : objective_.score_of(record.outcome),
             &*models_.insert(record.device.name).first};
 }

@@ -6,21 +6,21 @@
 
 namespace warpsweep {
 
-// The run must outlive it.
+// The status, score and GPU model of each finished case, by the case's id. The run must outlive this object.
 class SearchResults {
  public:
-  // The cases of `retries` have no result until they have a record of that attempt.
+  // A case in `retries` counts as having no result until it has a record of the attempt that `retries` asks for.
   SearchResults(const Run& run, const PendingCases& retries);
 
   void add(const Record& record);
-  // Takes in what other processes have written since it last looked.
+  // Reads the records that other processes have written since the last read.
   void read_new();
 
   [[nodiscard]] bool has(uint64_t id) const;
   [[nodiscard]] int64_t attempt_wanted(uint64_t id) const;
-  // Of the state's first proposals, each of which must have a result.
+  // The scores of the state's first `count` proposals, each of which must have a result.
   [[nodiscard]] Scores scores(const SearchState& state, size_t count) const;
-  // The name of the device that the case ran on. Null if it has not run.
+  // The name of the device that the case ran on. Null if the case has not run.
   [[nodiscard]] const std::string* model_of(uint64_t id) const;
 
  private:

@@ -10,7 +10,7 @@ namespace {
 
 constexpr double seconds_between_reads = 0.05;
 
-// A process on a node that has been lost may never let go. A live one ends a case within a few of its timeouts.
+// A process on a lost node may never release a case's lock. A live process ends a case within a few timeouts.
 double longest_wait_for_lock(const Measure& measure) { return 4 * measure.timeout + 120; }
 
 }  // namespace
@@ -45,7 +45,7 @@ std::optional<uint64_t> SearchScheduler::cases_left() const {
   return left;
 }
 
-// This process's share comes first, so that no two build the same cases while each has its own.
+// This process's share comes first, so that no two processes build the same cases until a share runs out.
 std::vector<size_t> SearchScheduler::unstarted_in(ActiveProblem& problem) const {
   std::vector<size_t> positions = problem.search.unfinished();
   std::erase_if(positions, [&](size_t position) { return problem.started.contains(position); });
@@ -54,7 +54,7 @@ std::vector<size_t> SearchScheduler::unstarted_in(ActiveProblem& problem) const 
   return positions;
 }
 
-// Times from two models of GPU cannot be compared, so a problem stays with its first, if this process has that.
+// Times from two GPU models cannot be compared, so a problem stays on its first model, if a worker here has that model.
 bool SearchScheduler::may_run_on(const ActiveProblem& problem, size_t worker) const {
   const std::vector<Proposal>& proposals = problem.search.state().proposals;
   const std::string* earlier = proposals.empty() ? nullptr : results_.model_of(proposals.front().which.id);
@@ -62,7 +62,7 @@ bool SearchScheduler::may_run_on(const ActiveProblem& problem, size_t worker) co
   return model.empty() || model == models_[worker];
 }
 
-// Now, or once more results are in.
+// Whether the problem has a case for the worker now, or may have once more results are in.
 bool SearchScheduler::has_work_for(size_t problem, size_t worker) {
   const std::optional<size_t> teacher = space_.problems()[problem].teacher;
   if (!unfinished_.contains(problem) || (teacher && unfinished_.contains(*teacher))) return false;
@@ -74,7 +74,7 @@ bool SearchScheduler::has_work_for(size_t problem, size_t worker) {
          (!active.search.is_closed() || std::ranges::any_of(unstarted_in(active), is_free));
 }
 
-// A worker stays with its problem, whose inputs it has made. Workers spread over as many as can be searched at once.
+// A worker stays with the problem whose inputs it has made. Workers spread over all problems that can be searched now.
 void SearchScheduler::assign_problem(size_t worker) {
   std::optional<size_t>& assigned = assigned_[worker];
   if (assigned && has_work_for(*assigned, worker)) return;
@@ -117,7 +117,7 @@ bool SearchScheduler::take(size_t problem, size_t position) {
     if (active.locked_since[position].seconds() < longest_wait_for_lock(run_->manifest().measure)) return false;
     notice(fmt::format("running case {}, which another process took long ago and has not finished", to_hex(which.id)));
   }
-  results_.read_new();  // Its last holder may have finished it, and then ended.
+  results_.read_new();  // The lock's last holder may have finished the case, and then exited.
   return !results_.has(which.id);
 }
 

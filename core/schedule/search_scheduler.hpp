@@ -1,7 +1,7 @@
-// Runs a search: it gives the workers what has been proposed, and has more proposed as the results come in.
+// The scheduler of a search, which gives the workers the proposed cases, and has more proposed as results come in.
 //
-// Several processes may share one, with none in charge. Each follows the others' records, works out the same next
-// batch, and locks a case before it runs it. So any of them can stop at any time, and the rest finish the search.
+// Several processes may share a search, with none in charge. Each follows the others' records, works out the same next
+// batch, and locks a case before running it. So any process can stop at any time, and the rest finish the search.
 #pragma once
 
 #include <set>
@@ -13,13 +13,13 @@
 
 namespace warpsweep {
 
-// The run must outlive it.
+// Keeps a ProblemSearch for each problem in progress, and assigns each worker a problem. The run must outlive this.
 class SearchScheduler : public Scheduler {
  public:
-  // `shard` says which of how many processes this is. Among the `pending` cases are any that are to be tried again.
+  // `shard` says which of how many processes this is. `pending` includes any cases that are to be tried again.
   SearchScheduler(const Run& run, Search search, Shard shard, const PendingCases& pending);
 
-  // Call it before the rest, but for `is_done`, with each worker's device name.
+  // Takes each worker's device name. Must be called before any other function but `is_done`.
   void set_workers(std::vector<std::string> models);
 
   std::optional<ScheduledCase> next(size_t worker, const IsBuilt& is_built) override;
@@ -32,9 +32,9 @@ class SearchScheduler : public Scheduler {
  private:
   struct ActiveProblem {
     ProblemSearch search;
-    std::set<size_t> started{}, announced{};     // Positions that `next` has given, and that `upcoming` has.
-    std::map<size_t, Stopwatch> locked_since{};  // By another process.
-    std::string model{};                         // Of the first worker here to take one of its cases.
+    std::set<size_t> started{}, announced{};     // The proposals given out by `next`, and by `upcoming`.
+    std::map<size_t, Stopwatch> locked_since{};  // The proposals that another process has locked.
+    std::string model{};                         // The GPU model that this process runs the problem on.
   };
 
   std::vector<size_t> unstarted_in(ActiveProblem& problem) const;
@@ -48,7 +48,7 @@ class SearchScheduler : public Scheduler {
   Shard shard_;
   SearchSpace space_;
   SearchResults results_;
-  std::optional<CaseLocks> locks_;  // Only where it is shared.
+  std::optional<CaseLocks> locks_;  // Only if several processes share the search.
   Stopwatch since_others_were_read_;
 
   std::map<size_t, uint64_t> unfinished_;  // Problems, each with the number of cases that it has left.

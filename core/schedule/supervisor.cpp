@@ -34,6 +34,7 @@ std::vector<DeviceInfo> devices_of(Workers& workers) {
   return devices;
 }
 
+// The event loop of a run, on one thread: feeds idle workers, starts builds ahead, and stores each reply as a record.
 class Supervisor {
  public:
   Supervisor(const Run& run, Scheduler& scheduler, Workers& workers, const Observer& observer)
@@ -70,13 +71,14 @@ class Supervisor {
 
  private:
   struct WorkerSlot {
-    std::optional<Record> waiting;  // For its builds.
+    std::optional<Record> waiting;  // The worker's next case, until its builds have ended.
     std::optional<Record> in_flight;
-    std::optional<Record> failed_setup;
-    bool needs_idle_host = false;  // Its case is built, and is timed with the host's work, which compilers would slow.
+    std::optional<Record> failed_setup;  // The other cases of this record's problem get the same outcome, unrun.
+    bool needs_idle_host = false;  // The case is built, and its time includes host work, which compilers would slow.
   };
 
-  // A long gap was spent stopped by Ctrl-Z or `scontrol suspend`, and does not count against a case.
+  // Returns the seconds since the last wait, capped: a long gap was spent stopped by Ctrl-Z or `scontrol suspend`, and
+  // must not count towards a case's timeout.
   double wait_for(const std::vector<Channel*>& channels, std::chrono::milliseconds longest) {
     Channel::any_ready(channels, longest);
     return std::min(std::exchange(since_wait_, {}).seconds(), 2 * std::chrono::duration<double>(tick_interval).count());
@@ -107,7 +109,7 @@ class Supervisor {
     show(*slot.in_flight);
   }
 
-  // Empty while it must wait, and ok if it can run.
+  // Empty while the case must wait, and ok if it can run. Any other outcome is stored without running the case.
   std::optional<Outcome> outcome_before_running(size_t worker, const Case& which) {
     WorkerSlot& slot = slots_[worker];
     if (slot.failed_setup && *slot.failed_setup->which.problem == *which.problem) {
@@ -132,7 +134,7 @@ class Supervisor {
     std::optional<Reply> reply = (*workers_)[worker].poll(seconds);
     if (!reply) return;
     Record record = store(worker, std::move(reply->outcome));
-    // A plugin that is swept over macros has a set-up of its own for each of their values.
+    // A failed set-up stands for the whole problem, unless the plugin is swept over macros: each build has its own.
     const auto [plugin, benchmark] = run_->benchmark_for(*record.which.problem);
     if (reply->from_setup && (plugin->is_described || benchmark->macros.empty()))
       slots_[worker].failed_setup = std::move(record);

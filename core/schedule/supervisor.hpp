@@ -11,11 +11,12 @@ namespace warpsweep {
 
 using Workers = std::deque<Worker>;
 
-// Each one's device name. It waits for them to start.
+// Each worker's device name. Waits for the devices to start.
 std::vector<std::string> models_of(Workers& workers);
 
+// Callbacks through which a command shows a run's progress.
 struct Observer {
-  // As a case starts or waits for its build, and then a few times a second.
+  // Called as a case starts or waits for its build, and then a few times a second.
   std::function<void(const Case&)> running = [](const Case& /*which*/) {};
   // Called before `running`: how many builds are running, and how many have ended.
   std::function<void(size_t, uint64_t)> building = [](size_t /*running*/, uint64_t /*ended*/) {};
@@ -24,9 +25,9 @@ struct Observer {
   std::function<void(const Record&)> finished;
 };
 
-// Returns how many cases it finished. The scheduler is then done, unless it was warned of a wall limit: it then starts
-// no more, and gives those in flight 30 s. Throws Interrupted on a stop signal, or NoDevice. However it ends, a case in
-// flight has no record, and the earlier ones are safe.
+// Runs cases until the scheduler is done, and returns how many finished. After Slurm's warning of the wall limit, no
+// more cases start, and those in flight get 30 s. Throws Interrupted on a stop signal, or NoDevice. However the call
+// ends, a case still in flight has no record, and the finished cases' records are safe.
 uint64_t supervise(const Run& run, Scheduler& scheduler, Workers& workers, const Observer& observer);
 
 }  // namespace warpsweep

@@ -15,14 +15,14 @@
 namespace warpsweep {
 namespace {
 
-// Asks the variant, which may skip the case before anything is allocated for it.
+// Asks the variant for its grid and shared memory. The variant may skip the case here, before anything is allocated.
 ws_shape wanted_shape(const BoundCase& bound, const Dim3& block) {
   ws_shape wanted{sizeof(ws_shape), {uint32_t(block.x), uint32_t(block.y), uint32_t(block.z)}, {}, 0, 0};
   call_plugin(bound.table().shape, bound.table().self, bound.abi(), &wanted);
   return wanted;
 }
 
-// As the user knows them, and not as the compiler does.
+// Gives the outcome's kernels and source files the names that the user knows, in place of the compiler's.
 void name_places(Outcome& outcome, const std::optional<Source>& source) {
   const auto name = [&](auto& places) {
     for (auto& place : places) {
@@ -95,7 +95,7 @@ Outcome CaseRunner::attempt(const Case& which, const std::function<void(const Re
                .engine = outcome.engine};
     if (const auto* wrong = dynamic_cast<const WrongResult*>(&ended); wrong != nullptr && std::isfinite(wrong->worst))
       outcome.metrics[worst_error_metric] = wrong->worst;
-    // A stray write may have reached the reference, so the next case gets a new one.
+    // A stray write may have reached the reference, so the next case sets the problem up afresh.
     if (ended.status() == Status::wrong) open_.reset();
   } catch (const std::bad_alloc&) {
     outcome = {.status = Status::failed, .message = "not enough host memory", .cause = EndCause::out_of_memory};
@@ -135,7 +135,8 @@ void CaseRunner::open_problem(const BoundCase& bound) {
   open_ = std::move(opened);
 }
 
-// The reference is then checked against its own answers, from poison, which shows what it leaves unwritten.
+// Runs the reference variant and keeps its outputs as the right answers. The reference is then checked against those
+// answers, starting from poisoned outputs, which shows any element that it leaves unwritten.
 void CaseRunner::take_answers_from(const Case& reference) {
   const BoundCase bound = loader_.bind(reference);
   open_problem(bound);
@@ -160,7 +161,7 @@ void CaseRunner::take_answers_from(const Case& reference) {
 
 void CaseRunner::set_up(const BoundCase& bound) {
   if (is_open_for(bound)) return;
-  open_.reset();  // Before the set-up begins, or a crash in it would end every case of the next problem.
+  open_.reset();  // Before the listener is told, or a crash in this teardown would fail all the next problem's cases.
   listener_(true);
   if (memory_.problem != *bound.which().problem) memory_ = {*bound.which().problem};
   if (const std::optional<Case> reference = loader_.recipes().reference_case(bound.which());

@@ -1,4 +1,4 @@
-// Runs cases on a device, in this process. It keeps the last problem's buffers for the next case.
+// Running cases on a device, in this process.
 #pragma once
 
 #include <memory>
@@ -12,13 +12,15 @@ namespace warpsweep {
 // Told when a problem's set-up starts (true), and when it has ended well (false).
 using SetupListener = std::function<void(bool setting_up)>;
 
+// Sets up a case's problem, and then verifies and measures the case. The last problem stays open, so that its next case
+// reuses the buffers. Plugin code runs in this process and may crash it; a Worker keeps its CaseRunner in a child.
 class CaseRunner {
  public:
   CaseRunner(Device& device, Run run, SetupListener listener);
   CaseRunner(const CaseRunner&) = delete;
   CaseRunner& operator=(const CaseRunner&) = delete;
 
-  // False if earlier cases have left something in this process that could reach this one: leaked memory,
+  // False if earlier cases have left something in this process that could affect `which`: leaked memory,
   // __device__ variables that could not be put back, or what a failed capture of a graph has left. Only a runner that
   // `is_alone` on its device can tell a leak.
   bool is_fit_for(const Case& which, bool is_alone);
@@ -32,10 +34,10 @@ class CaseRunner {
     const ws_benchmark* table;
     Undo settings, folder;
     Fixture fixture;
-    std::unique_ptr<void, void (*)(void*)> instance;  // The plugin's own object.
-    int64_t memory_used = 0;                          // Once it was set up.
+    std::unique_ptr<void, void (*)(void*)> instance;  // The plugin's own object for this problem.
+    int64_t memory_used = 0;                          // On the device, just after the set-up.
   };
-  // What outlasts a problem's buffers, which are made again after a wrong case, and for each build of a plugin.
+  // What is remembered of a problem when it is opened again: after a wrong case, or for another build of its plugin.
   struct ProblemMemory {
     Problem problem;
     std::optional<ReferenceAnswers> answers{};
@@ -48,7 +50,7 @@ class CaseRunner {
   void set_up(const BoundCase& bound);
   void open_problem(const BoundCase& bound);
   void take_answers_from(const Case& reference);
-  // `open` sets the problem up, once it is known that the variant takes the block.
+  // Chooses the launch shape. Calls `open`, which sets the problem up, only once the variant has accepted the block.
   Shape shape_of(const BoundCase& bound, const Action& open, Outcome& outcome);
   void while_prepared(const BoundCase& bound, const Shape& shape, const CaseAction& action);
 

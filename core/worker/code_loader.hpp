@@ -1,4 +1,4 @@
-// The code that runs a case, in this process: a plugin as it came or as the runner built it, or a described benchmark.
+// Loading the code that runs a case: a prebuilt plugin, a plugin built from its source, or a described benchmark.
 #pragma once
 
 #include "described/provider.hpp"
@@ -7,17 +7,18 @@
 
 namespace warpsweep {
 
+// Loads each case's code into this process on first use, and gives all three kinds one interface, the BoundCase.
 class CodeLoader {
  public:
-  // Both must outlive it.
+  // The device and the run must outlive the loader.
   CodeLoader(Device& device, const Run& run) : device_(&device), run_(&run), recipes_(Recipes::of(run)) {}
 
   [[nodiscard]] const Recipes& recipes() const { return recipes_; }
-  // It compiles what the cache lacks, and throws CaseEnded if that fails.
+  // Finds the case's code. Compiles a plugin that the build cache lacks, and throws CaseEnded if the build fails.
   BoundCase bind(const Case& which);
-  // Of a plugin that has been bound, for a message.
+  // The GPU architectures that the case's plugin was built for, for a message. The case must have been bound.
   std::string built_for(const Case& which) { return library_for(which).built_for(); }
-  // A plugin cannot be unloaded, and a sweep over macros has one for each configuration.
+  // True once a new process is due: plugins cannot be unloaded, and a sweep over macros loads one per configuration.
   [[nodiscard]] bool holds_too_many() const;
 
  private:
@@ -33,7 +34,7 @@ class CodeLoader {
   const Run* run_;
   Recipes recipes_;
   std::optional<Builder> builder_;
-  std::map<std::string, Library> libraries_;  // By their files, or their builds' keys.
+  std::map<std::string, Library> libraries_;  // By the plugin's file, or by its build's key.
   std::map<const Described*, std::unique_ptr<LoadedDescription>> described_;
 };
 

@@ -14,11 +14,12 @@ struct NeededBuild {
 
   Recipe recipe;
   Part part = Part::variant;
-  Case which;                      // The case itself, or its reference's.
-  const Text* expected = nullptr;  // An expectation's code.
+  Case which;                      // The case itself, or for Part::reference, the reference variant's case.
+  const Text* expected = nullptr;  // The spec's `expect` code, for Part::expectation.
 };
 
-// Its functions throw a UserError where the spec's expressions fail for a case.
+// Works out the builds that a case needs. The supervisor and the workers both ask this class, so that what is built
+// ahead is what a worker looks for. The functions throw a UserError where the spec's expressions fail for a case.
 class Recipes {
  public:
   // The plugins' sources must have their text.
@@ -26,24 +27,24 @@ class Recipes {
   static Recipes of(const Run& run);
 
   [[nodiscard]] bool has_sources() const { return !sources_.empty(); }
-  // Null for a plugin's problem.
+  // The problem's benchmark as the spec describes it. Null if the benchmark comes from a plugin.
   [[nodiscard]] const Described* described(const Problem& problem) const;
-  // The reference variant, with its default knobs and shape. Empty if the benchmark has none.
+  // The reference variant's case for the same problem, with default knobs and shape. Empty if there is no reference.
   [[nodiscard]] std::optional<Case> reference_case(const Case& which) const;
 
-  // None, for a plugin that came built, or a case that is sure to be skipped. The case's own is first. With no
-  // `architecture`, they are for the emulator.
+  // The builds that the case needs, its own variant's first. None for a prebuilt plugin, or for a case that is sure to
+  // be skipped. An empty `architecture` means the emulator.
   [[nodiscard]] std::vector<NeededBuild> needed_by(const Case& which, const std::string& architecture) const;
   // Why the case cannot run, given that one of its builds is not ok.
   [[nodiscard]] Outcome outcome_of(const NeededBuild& needed, const Build& build) const;
 
  private:
   std::vector<Plugin> plugins_;
-  std::map<std::string, std::shared_ptr<const Source>> sources_;  // Both by the benchmark's name.
+  std::map<std::string, std::shared_ptr<const Source>> sources_;  // Both maps are by benchmark name.
   std::map<std::string, Described> described_;
 };
 
-// With no `architecture`, for the emulator.
+// How to build a source as a plugin. An empty `architecture` means the emulator.
 Recipe plugin_recipe(std::shared_ptr<const Source> source, std::vector<MacroValue> macros,
                      const std::string& architecture);
 

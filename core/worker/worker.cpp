@@ -18,13 +18,13 @@
 namespace warpsweep {
 namespace {
 
-// To the child.
+// The tags of messages to the child.
 constexpr char open_run = 'r';
 constexpr char open_run_with_counters = 'h';
 constexpr char run_case = 'c';
 constexpr char next_case_takes_turn = 't';
 constexpr char next_case_drops_at = 'l';
-// From the child.
+// The tags of messages from the child.
 constexpr char device_ready = 'd';
 constexpr char setup_began = 's';
 constexpr char setup_ended = 'e';
@@ -34,6 +34,7 @@ constexpr char cannot_go_on = 'x';
 
 constexpr double longest_device_start = 120;
 
+// The child's main loop.
 void serve_cases(Channel& supervisor, const DeviceChoice& choice) {
   std::unique_ptr<Device> device;
   std::optional<CaseRunners> runners;
@@ -65,7 +66,7 @@ void serve_cases(Channel& supervisor, const DeviceChoice& choice) {
       const Outcome outcome = turn ? runners->current().run(which, *turn)
                                    : runners->current().run(which, purpose, std::exchange(drop_time, HUGE_VAL));
       turn.reset();
-      // In a new process, slower graphs can only be the variant's own doing.
+      // If graphs slowed during the case, time it again in a new process, where only the variant could be the cause.
       if (was_used && outcome.is_timed_in_graph() && runners->has_slowed_graphs())
         return supervisor.send({needs_new_process, ""});
       std::fflush(stdout);  // What the plugin printed; this process ends by being killed.
@@ -155,7 +156,7 @@ std::optional<Reply> Worker::poll(double seconds) {
     take_greeting(message);
   } else if (!message) {
     const ProcessEnd end = child_->stop();
-    // A scheduler kills a job's processes one by one. If this one is next, the case must have no record.
+    // Slurm kills a job's processes one by one. Wait to see if the supervisor is next: the case then gets no record.
     if (end.was_killed) std::this_thread::sleep_for(std::chrono::seconds(1));
     stop_if_asked();
     return finish({.status = Status::failed, .message = "the process " + end.text});
@@ -175,7 +176,7 @@ std::optional<Reply> Worker::poll(double seconds) {
 
 std::optional<Reply> Worker::finish(Outcome outcome) {
   if (cases_begun_ > 1 && outcome.cause == EndCause::out_of_memory) {
-    send_case_to_new_process();  // The earlier cases may have leaked it.
+    send_case_to_new_process();  // Earlier cases may have leaked the memory.
     return {};
   }
   if (is_setting_up_) outcome.message = "in setup: " + outcome.message;

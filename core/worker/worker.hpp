@@ -1,4 +1,4 @@
-// A child process that holds a device and runs cases on it, as its supervisor sees it.
+// Running cases in a child process, so that a kernel that crashes or hangs costs only its own case.
 #pragma once
 
 #include <chrono>
@@ -18,24 +18,25 @@ struct Reply {
   bool from_setup = false;  // The problem could not be set up, so its other cases would end the same way.
 };
 
-// Its functions throw NoDevice if the device cannot start, Interrupted on a stop signal, and a UserError if nothing
-// can run.
+// The parent's handle on a child process that holds one device. The child starts in the constructor. It is replaced
+// after a case fails or times out, and when earlier cases have leaked memory, slowed graphs or otherwise spoiled it.
+// The functions throw NoDevice if the device cannot start, Interrupted on a stop signal, UserError if nothing can run.
 class Worker {
  public:
-  // The device starts in the background. If it `is_profiled`, the worker takes one case, and gives its profile.
+  // The device starts in the background. With `choice.is_profiled`, the worker takes one case, and profiles it.
   explicit Worker(DeviceChoice choice);
 
   // Waits for the device's first start.
   const DeviceInfo& device();
 
-  // Returns at once. After a fault of the plugin's, or a leak, the case goes to a new process.
-  // One that is surely slower than `drop_time` gets no more samples.
+  // Sends the case to the child and returns at once; `poll` gives the reply. A case that is surely slower than
+  // `drop_time` gets no more samples.
   void begin(const Run& run, const Case& which, double drop_time, std::optional<Turn> turn = {});
-  // The same, but it waits for the outcome. One process gives the turns of all runs.
+  // Like `begin`, but waits for the outcome. Cases of different runs take their turns in the same child.
   Outcome outcome_of(const Run& run, const Case& which, std::optional<Turn> turn = {});
-  // To wait on, while it has a case.
+  // The child's channel, to wait on. Valid only while a case is in flight.
   Channel& channel() { return child_->channel(); }
-  // Takes what the child has said, without waiting. `seconds` have passed since the last call.
+  // Never waits. Empty until the case ends. `seconds`, the time since the last call, counts towards the timeout.
   std::optional<Reply> poll(double seconds);
 
  private:
@@ -50,19 +51,19 @@ class Worker {
   DeviceChoice choice_;
   std::optional<Child> child_;
   std::optional<DeviceInfo> device_;
-  Message opening_;
-  std::string open_folder_;  // In the present process.
+  Message opening_;          // Tells a child to open the present case's run.
+  std::string open_folder_;  // The run that the present child has open.
   Case which_;
   std::optional<Turn> turn_;
-  uint64_t cases_begun_ = 0;  // By the present process.
+  uint64_t cases_begun_ = 0;  // By the present child.
   bool has_greeted_ = false, is_setting_up_ = false;
   double drop_time_ = 0, timeout_ = 0, waited_ = 0;
 };
 
-// Of the GPUs that a worker could use. Throws NoDevice if there is none.
+// Counts the GPUs in a child, so that CUDA does not start in this process. Throws NoDevice if there is no GPU.
 int count_gpus_in_child();
 
-// Throws NoDevice. A GPU starts CUDA in this process, which then must not fork a worker.
+// Throws NoDevice. Opening a GPU starts CUDA in this process, which then must not fork a worker.
 std::unique_ptr<Device> open_device(const DeviceChoice& choice);
 
 }  // namespace warpsweep

@@ -9,7 +9,7 @@
 namespace warpsweep {
 namespace {
 
-// The `ok` cases come first, from the fastest.
+// The contest's first case that matches, or null. The `ok` cases are tried first, from the fastest.
 const Summary* first_case_in(const Contest& contest, const std::function<bool(const Summary&)>& matches) {
   for (const Entry& entry : contest.entries) {
     if (matches(*entry.summary)) return entry.summary;
@@ -24,15 +24,16 @@ bool starts_an_id(const Run& run, const std::string& word) {
   return starts;
 }
 
-// The start of one case's id; or else, for each problem, `best`, `baseline`, or a variant's name for its fastest case.
+// A CASE operand of `explain`. The start of an id chooses one case. `best`, `baseline` or a variant's name chooses a
+// case in each contest; for a variant, its fastest.
 class CaseChoice {
  public:
-  // Throws a UserError if it chooses nothing.
+  // Throws a UserError if `word` chooses no case.
   CaseChoice(const Run& run, const Contests& contests, std::string word);
 
   // Null if the contest has no such case.
   [[nodiscard]] const Summary* in(const Contest& contest) const;
-  // Null unless it was given by its id.
+  // Null unless the word was the start of an id.
   [[nodiscard]] const Summary* single() const { return single_; }
 
  private:
@@ -41,7 +42,7 @@ class CaseChoice {
 };
 
 CaseChoice::CaseChoice(const Run& run, const Contests& contests, std::string word) : word_(std::move(word)) {
-  // A variant's name, such as `add`, may also be the start of an id.
+  // A variant's name, such as `add`, may also be the start of an id. The name wins.
   if (std::ranges::any_of(contests, [&](const Contest& contest) { return in(contest) != nullptr; })) return;
   if (starts_an_id(run, lower(word_))) {
     const uint64_t id = find_case(run, word_).id;
@@ -78,7 +79,7 @@ std::vector<Subject> pairs_chosen(const Contests& contests, const CaseChoice& a,
 
 }  // namespace
 
-// With no CASE, a GPU's run has too many to profile them all.
+// With no words, a GPU run gives only its winners and baselines, since it has too many cases to profile them all.
 std::vector<Subject> subjects_of(const Run& run, const RecordIndex& records, const std::vector<std::string>& words) {
   const Contests contests = rank(records, run.manifest());
   if (words.size() == 2) return pairs_chosen(contests, {run, contests, words[0]}, {run, contests, words[1]});

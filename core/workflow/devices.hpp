@@ -7,14 +7,14 @@ namespace warpsweep {
 
 struct Devices {
   std::optional<DeviceKind> kind;  // Empty for `auto`.
-  std::vector<int> ordinals{0};    // One for each worker. None for `all`.
+  std::vector<int> ordinals{0};    // One for each worker. Empty for `all`.
   TimerKind timer = TimerKind::events;
 };
 
-// A run keeps to the kind of device that it was planned for.
+// `asked`, with the run's kind of device and timer. Throws a UserError if the run was planned for another kind.
 Devices devices_for(const Run& run, Devices asked);
 
-// With `all`, it counts the GPUs.
+// The device number for each worker. For `all`, this counts the machine's GPUs.
 std::vector<int> ordinals_of(const Devices& devices);
 
 // The devices start in the background. `auto` is GPU 0.

@@ -43,7 +43,7 @@ class TrialBuilder {
   TrialBuilder(const Spec& spec, const Plan& plan, DeviceKind kind, const DeviceInfo* gpu)
       : recipes_(spec, plan.plugins, plan.data), plan_(&plan), kind_(kind), gpu_(gpu) {}
 
-  // All at once.
+  // Builds all the cases in parallel, and gives a result for each.
   std::vector<Trial> try_each(const std::vector<Case>& cases) {
     std::vector<std::vector<NeededBuild>> needs;
     std::vector<Recipe> all;

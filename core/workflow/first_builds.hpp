@@ -6,13 +6,14 @@
 
 namespace warpsweep {
 
+// What to do about a variant none of whose tried cases builds.
 enum class Unbuildable {
   is_an_error,
   is_left_to_the_run  // Unless no variant builds. A mistake in the spec, or in the reference, is still an error.
 };
 
-// Where a variant's first case does not build, a few others are tried. With no `gpu`, one is assumed. Throws a
-// UserError.
+// Where a variant's first case does not build, a few others are tried. With a null `gpu`, an architecture is
+// assumed. Throws a UserError for a mistake.
 void try_building(const Spec& spec, const Plan& plan, DeviceKind kind, const DeviceInfo* gpu, Unbuildable unbuildable);
 
 }  // namespace warpsweep

@@ -18,7 +18,7 @@
 namespace warpsweep {
 namespace {
 
-// Before the plugin is built its parameters are not known, so the axes of its sweeps stand for them.
+// A plugin's parameters are not known until it is built, so the sweeps' other axes stand in for the parameters.
 std::vector<Parameter> macros_of_plugin(const Spec& spec, const std::vector<Axis>& axes, const std::string& code) {
   Aliases aliases{{}, {}, spec.lets};
   std::vector<Axis> mentioned;
@@ -29,7 +29,7 @@ std::vector<Parameter> macros_of_plugin(const Spec& spec, const std::vector<Axis
   return read_macros(mentioned, aliases);
 }
 
-// It is built with each macro's first value, and asked what it offers.
+// Builds the source with each macro's first value, and asks the resulting plugin for its benchmarks.
 Plugin build_plugin(const Source& source, const std::vector<Parameter>& macros, DeviceKind kind,
                     const DeviceInfo* gpu) {
   const std::string architecture = kind == DeviceKind::emulator ? ""
@@ -83,7 +83,7 @@ void add_built_plugins(std::vector<Plugin>& plugins, const Spec& spec, DeviceKin
     plugins.push_back(build_plugin(source, macros_of_plugin(spec, axes, code_of(source)), kind, gpu));
 }
 
-// "weights.npy@3fa9c2e1": a plain word, which the contents are a part of.
+// A data file's name as a parameter's value: "weights.npy@3fa9c2e1". The hash makes the contents part of the name.
 std::string word_for(const DataFile& file) {
   std::string name = std::filesystem::path(file.path).filename();
   std::ranges::replace_if(
@@ -91,6 +91,7 @@ std::string word_for(const DataFile& file) {
   return name + "@" + file.hash.substr(0, 8);
 }
 
+// Replaces each path that is a file parameter's value with the file's `word_for`, and adds the file to `data`.
 class FileNamer {
  public:
   FileNamer(Spec& spec, std::vector<DataFile>& data) : spec_(&spec), data_(&data) {}
@@ -127,7 +128,7 @@ class FileNamer {
     }
   }
 
-  // A path on the command line is from the current folder.
+  // A path in the spec is relative to the spec's folder, and a path on the command line to the current folder.
   std::string add_file(const Text& path) {
     DataFile file = read_data_file(path, path.where.line > 0 ? spec_->folder() : "");
     file.name = word_for(file);

@@ -1,4 +1,4 @@
-// All that a spec may sweep: its described benchmarks, the plugins that it has built, and those that are found.
+// The benchmarks that a spec may sweep: those it describes, those built from its sources, and prebuilt plugins'.
 #pragma once
 
 #include "model/record.hpp"

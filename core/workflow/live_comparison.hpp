@@ -6,7 +6,7 @@
 
 namespace warpsweep {
 
-// Judges each match that has times anew. The GPUs that the runs were made on no longer matter.
+// Times and judges again each match that has a time in both runs. The runs' original GPUs then no longer matter.
 void time_again(RunComparison& comparison, const Run& earlier, const Run& later, const Devices& asked);
 
 }  // namespace warpsweep

@@ -24,7 +24,7 @@ RunLock lock_or_refuse(const Run& run, const PlanRange& range, const std::string
   RunLock lock(run.folder());
   const std::optional<std::string> holder = lock.take(range, command);
   if (!holder) return lock;
-  // A job's tasks hold locks too, and the way to stop those is to cancel it.
+  // A job's tasks hold locks too, and the advice for those is to cancel the job.
   try {
     refuse_live_job(run);
   } catch (const slurm::Absent&) {

@@ -9,9 +9,10 @@ namespace warpsweep {
 
 // Empty unless the run has been submitted. Throws if Slurm cannot say.
 std::vector<slurm::LiveTask> live_tasks(const Run& run);
-// Two jobs at once would measure cases twice.
+// Throws a UserError if the run's job still has live tasks, since two jobs at once would measure cases twice.
 void refuse_live_job(const Run& run);
-// Take it before reading what is left to do. `command` is what others are told is at work.
+// Locks the range, or throws a UserError that names the holder. Take the lock before reading which cases are left.
+// `command` is the name that other processes will show for this holder.
 RunLock lock_or_refuse(const Run& run, const PlanRange& range, const std::string& command);
 
 }  // namespace warpsweep

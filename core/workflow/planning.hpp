@@ -11,16 +11,16 @@ namespace warpsweep {
 struct PlanRequest {
   std::string spec_file;
   std::vector<std::string> overrides;               // As --set gives them: "n=2^20".
-  std::vector<std::filesystem::path> plugin_paths;  // Searched before the spec's own.
+  std::vector<std::filesystem::path> plugin_paths;  // Searched before the spec's own plugin paths.
   std::filesystem::path out;                        // The new run's folder. Empty for results/NAME-TIME.
 
   [[nodiscard]] Spec load_spec() const { return warpsweep::load_spec(spec_file, overrides); }
 };
 
-// Also builds one configuration of each variant that has a source, for the `gpu` if that is known.
+// Plans the spec, and builds one configuration of each variant that has a source. `gpu` is null if it is not known.
 Plan plan_for(Spec spec, const PlanRequest& request, DeviceKind kind, Unbuildable unbuildable,
               const DeviceInfo* gpu = nullptr);
-// Gives a notice if `where` has left nothing to run.
+// False, with a notice, if the spec's `where` has left no case to run.
 bool has_cases(const Plan& plan);
 // `fell_back` is true if the run is for the emulator only because no GPU could be used.
 Run create_run(const Spec& spec, const Plan& plan, const PlanRequest& request, DeviceKind kind, bool fell_back = false);

@@ -17,9 +17,10 @@ bool has_playoffs(const Run& run) {
   return run.manifest().device_kind == DeviceKind::cuda && !run.manifest().measure.skips_playoff;
 }
 
-// What playoffs have added to a run. After a finalist's fault, the others need a playoff again.
+// What playoffs have added to a run. After a finalist's fault, the other finalists need a new playoff.
 enum class Stored { nothing, results, fault };
 
+// Times a contest's finalists in turns, and stores the playoff's records, or the record of a finalist's fault.
 class PlayoffHolder {
  public:
   explicit PlayoffHolder(const Run& run) : run_(&run), records_(run), playoffs_(run.playoffs_folder()) {}
@@ -92,7 +93,7 @@ void drop_split_contests(Contests& contests, const Run& run, const std::unordere
 
 Stored hold_each(const Run& run, Contests contests, const Devices& devices, Workers& workers) {
   if (contests.empty()) return Stored::nothing;
-  // The last problem is still set up.
+  // Start with the last problem, which a worker still has set up.
   std::ranges::reverse(contests);
   const DeferredStop deferred;
   const OutliveClosedPipes notices_may_go_unread;

@@ -15,7 +15,7 @@ bool needs_profile(const Record& record) {
   return record.device.kind == DeviceKind::cuda && record.outcome.status == Status::ok && !record.outcome.profile;
 }
 
-// A profile is set against the record's time, so it must come from the same model.
+// A profile is set against the record's time, so both must come from the same model of GPU.
 Outcome profiled_outcome(const Run& run, const Devices& devices, const Record& record) {
   for (const int ordinal : ordinals_of(devices)) {
     Worker worker({.ordinal = ordinal, .timer = std::nullopt, .is_profiled = true});

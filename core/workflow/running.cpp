@@ -13,8 +13,8 @@
 namespace warpsweep {
 namespace {
 
-// A search's shards share its cases, so each holds a place of its own, which only keeps others from taking the whole
-// run.
+// The part of the plan that a shard locks. A search's shards share all the cases, so each locks only the position of
+// its own index, which keeps another process from taking the whole run.
 PlanRange range_of(const Run& run, const Shard& shard) {
   if (run.manifest().search) return shard.count > 1 ? PlanRange{shard.index, shard.index + 1} : PlanRange{};
   return {shard.first(run.manifest().case_count), shard.end(run.manifest().case_count)};

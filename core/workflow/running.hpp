@@ -9,16 +9,15 @@ namespace warpsweep {
 struct RunRequest {
   Shard shard;
   Devices devices;
-  std::vector<Status> retry;        // Cases that ended so are run again.
+  std::vector<Status> retry;        // Cases that ended with one of these statuses are run again.
   std::string resume;               // The number of an interrupted retry, or empty.
   std::vector<std::string> budget;  // Assignments that change a search's budget.
   bool reads_counters = false, keeps_profiles = false;
-  // The command that would go on after an interruption. It is given the number of the stored retry, or empty text.
+  // Makes the command line that resumes an interrupted run. `retry` is the number of the stored retry, or empty.
   std::function<std::string(const std::string& retry)> command_to_go_on;
 };
 
-// Gives the run's results, or nothing if the request is for one shard of several. It starts the workers if there are
-// none.
+// Returns the run's results, or nothing for one shard of several. Starts the workers if there are none.
 std::optional<Results> finish_run(Run& run, const RunRequest& request, Workers& workers, const Watcher& watcher);
 
 }  // namespace warpsweep

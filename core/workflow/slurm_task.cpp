@@ -22,7 +22,7 @@ constexpr uint64_t most_idle_starts = 3;
     throw UserError(
         "this task has met its wall limit three times with no case finished; submit the run again with a longer "
         "--time");
-  stop_if_asked();  // Requeuing a task that has been cancelled would undo that.
+  stop_if_asked();  // Requeuing a task that has been cancelled would undo the cancellation.
   notice(fmt::format("near the wall limit, after {}; back to the queue", counted(finished, "case")));
   try {
     slurm::requeue_this_task();
@@ -34,8 +34,8 @@ constexpr uint64_t most_idle_starts = 3;
   throw Interrupted(SIGUSR1);
 }
 
-// `submit` may still hold it, or a job whose `submit` was killed. So may an earlier start of this task, on a node that
-// Slurm has given up on; that one may never let go, so a task that has been requeued waits only briefly.
+// The lock may still be held by `submit`, by a job whose `submit` was killed, or by an earlier start of this task on a
+// node that Slurm has given up on. That earlier start may never let go, so a requeued task waits only briefly.
 RunLock wait_for_lock(const Run& run, const PlanRange& range, const Submission& submission, uint64_t shard) {
   constexpr int tries_before_notice = 25;
   RunLock lock(run.folder());

@@ -1,4 +1,4 @@
-// The work of one task of a job array.
+// The work of one task of a Slurm job array.
 #pragma once
 
 #include "workflow/sweeping.hpp"
@@ -6,14 +6,14 @@
 namespace warpsweep {
 
 struct TaskRequest {
-  std::filesystem::path folder;  // The run's.
+  std::filesystem::path folder;  // The run's folder.
   uint64_t submission = 0;
   uint64_t task = 0;
-  uint64_t tasks = 0;  // In the array.
+  uint64_t tasks = 0;  // How many tasks the array has. 0 if Slurm does not say.
   Devices devices;
 };
 
-// Runs the task's cases and their playoffs, and says how those cases stand. Near the wall limit it requeues the task,
+// Runs the task's cases and their playoffs, and counts those cases by status. Near the wall limit, requeues the task
 // and throws Interrupted.
 Tally work_as_task(const TaskRequest& request, const Watcher& watcher);
 

@@ -18,7 +18,7 @@ bool was_edited(const std::filesystem::path& original, const SourceFile& kept) {
   try {
     return to_hex(hash_of(read_file(original))) != kept.hash;
   } catch (const FileError&) {
-    return false;  // A run needs none of its originals.
+    return false;  // The run has its own copy, so a missing original is no fault.
   }
 }
 

@@ -23,7 +23,7 @@ slurm::Site site_if_any(const SubmitRequest& request) {
   try {
     return slurm::read_site();
   } catch (const slurm::Absent&) {
-    return {};  // A dry run needs no Slurm, and a real one says what is missing when it comes to sbatch.
+    return {};  // A dry run needs no Slurm, and a real submission reports its absence on calling sbatch.
   } catch (const UserError& error) {
     if (!request.is_dry_run) throw;
     notice(fmt::format("{}\nSo this dry run does not allow for the cluster's limits.", error.what()));
@@ -42,7 +42,7 @@ uint64_t shard_count(const SubmitRequest& request, uint64_t cases, uint64_t limi
 
 // What a job array is to do.
 struct ArrayWork {
-  std::vector<PendingCases> shards;  // A search's tasks share one.
+  std::vector<PendingCases> shards;  // The cases of each task. A search's tasks all share one list.
   uint64_t tasks = 0;
   std::string what;
   slurm::Site site{};
@@ -79,7 +79,7 @@ std::vector<std::string> sbatch_words(const Run& run, const std::filesystem::pat
   return words;
 }
 
-// Returns once sbatch has taken the job, or with nothing left of the submission.
+// Writes the submission's files and calls sbatch. If sbatch refuses the job, removes the files and throws.
 Job hand_in(const Submission& submission, const std::vector<PendingCases>& shards,
             const std::vector<std::string>& words) {
   submission.create(shards);
@@ -94,7 +94,7 @@ Job hand_in(const Submission& submission, const std::vector<PendingCases>& shard
 // `accepted` is set as soon as a job exists.
 Submitted submit_from(Run run, const std::filesystem::path& shown, const SubmitRequest& request, bool& accepted) {
   devices_for(run, request.devices);
-  // It is held until the job is noted. From then on Slurm says that the run is live.
+  // The lock is held until the job's id is stored. From then on, Slurm says whether the run is live.
   const RunLock lock = lock_or_refuse(run, {}, "submit");
   refuse_live_job(run);
   if (const std::optional<Search> search = search_with_budget(run, request.budget)) {

@@ -8,7 +8,7 @@ namespace warpsweep {
 struct SubmitRequest {
   Devices devices;
   std::vector<std::string> task_options;    // The words that name those devices to `warpsweep task`.
-  std::vector<std::string> sbatch_options;  // Beside the spec's.
+  std::vector<std::string> sbatch_options;  // In addition to the spec's own.
   std::optional<uint64_t> shards;
   std::vector<Status> retry;
   std::vector<std::string> budget;  // Assignments that change a stored search's budget.
@@ -20,7 +20,7 @@ struct Submitted {
   std::vector<std::string> command;  // sbatch and its arguments.
   std::optional<Job> job{};          // Empty after a dry run.
   bool cancels_preempted_tasks = false;
-  std::filesystem::path folder{};  // The run's, as the user would name it.
+  std::filesystem::path folder{};  // The run's folder, as the user would name it.
 };
 
 Submitted submit_run(const Run& run, const SubmitRequest& request);

@@ -15,7 +15,8 @@
 namespace warpsweep::cli {
 namespace {
 
-// The runner sets such a definition aside, but the user's own build would not.
+// Warns if the source has an unguarded #define of a swept macro. warpsweep's builds set such a definition aside, but in
+// the user's own build it would override the winning value.
 void warn_of_fixed_macros(const Run& run) {
   for (const Plugin& plugin : run.manifest().plugins) {
     if (!plugin.source || plugin.benchmarks.front().macros.empty()) continue;

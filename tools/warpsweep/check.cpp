@@ -69,7 +69,7 @@ void warn_of_unplanned(const Spec& spec, const Plan& plan) {
   }
 }
 
-// Every GPU so far has the same limit.
+// Every GPU so far allows 1024 threads in a block, so the check needs no device.
 void warn_of_large_blocks(const Plan& plan) {
   constexpr double most_threads = 1024;
   std::set<std::string> blocks;
@@ -83,7 +83,8 @@ void warn_of_large_blocks(const Plan& plan) {
       *blocks.begin(), blocks.size() > 1 ? " or " + counted(blocks.size() - 1, "other block") : ""));
 }
 
-// Sweeps of sizes count up, and a shape is seldom taller than it is wide.
+// Warns of `block: [32, 8]` where `block: 32x8` was probably meant. The clue is a list that never grows: sweeps of
+// sizes count up, and a shape is seldom taller than it is wide.
 void warn_of_sides_in_a_list(const Axis& axis) {
   constexpr int warp_size = 32;
   std::vector<int> sides;

@@ -1,4 +1,4 @@
-// A command of the program: what it takes, and what it does.
+// The subcommands of `warpsweep`: how each declares its operands and options, and how a command line is parsed.
 #pragma once
 
 #include <map>
@@ -14,7 +14,7 @@ constexpr int exit_bad_input = 2;
 
 struct Option {
   std::string name;   // "out", or "output,o" with a short form.
-  std::string value;  // What the help calls its value. Empty for a switch.
+  std::string value;  // What the help calls the option's value. Empty for a switch.
   std::string help;
   bool repeats = false;
 };
@@ -42,10 +42,10 @@ struct Command {
   std::string summary;
   std::vector<Option> options;
   int (*run)(const Arguments&) = nullptr;
-  std::string passed_on{};  // What the help calls the words after `--`. Empty if it takes none.
+  std::string passed_on{};  // What the help calls the words after `--`. Empty if the command takes none.
 };
 
-// Strict: no abbreviations, no stray words, and no option taken for a value. Empty if it printed the help instead.
+// Parses strictly: no abbreviations, no stray words, and no option taken for a value. Empty after printing the help.
 std::optional<Arguments> parse_arguments(const Command& command, const std::vector<std::string>& words);
 
 Command new_command();

@@ -18,7 +18,7 @@
 namespace warpsweep::cli {
 namespace {
 
-// It names a benchmark, a CMake target and a value in YAML.
+// The name must be valid as a benchmark's name, a CMake target and a value in YAML.
 void require_plugin_name(const std::string& name) {
   const auto is_plain = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_' || c == '-'; };
   if (name.empty() || name.front() == '-' || !std::ranges::all_of(name, is_plain))

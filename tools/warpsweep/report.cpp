@@ -57,7 +57,7 @@ int report(const Arguments& arguments) {
   runs.reserve(arguments.operands.size());
   for (const std::string& folder : arguments.operands) runs.push_back(read_results(Run::open(folder)));
 
-  // Whatever may be refused comes first, and so leaves an earlier file as it was.
+  // Every check comes before the output is opened, so that a refusal leaves an existing file as it was.
   if (!output.empty()) refuse_run_file(output);
   if (format == "gbench") require_times_for_gbench(runs);
   const std::string plotly = format == "html" ? packed_plotly() : "";

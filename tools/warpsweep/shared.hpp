@@ -20,7 +20,7 @@ std::vector<Status> statuses_to_retry(const Arguments& arguments);
 Devices chosen_devices(const Arguments& arguments);
 // For a command whose first operand is a spec.
 PlanRequest plan_request(const Arguments& arguments);
-// For a command that takes a spec or a run. Empty for a spec. Refuses the options that go only with the other.
-// Says so if one of the run's sources has been edited since.
+// Opens the run that the first operand names. Empty if the operand is a spec. Refuses a spec's options with a run, and
+// a run's options with a spec. Gives a notice for each source that has been edited since the run copied it.
 std::optional<Run> existing_run(const Arguments& arguments);
 }  // namespace warpsweep::cli

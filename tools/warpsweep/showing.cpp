@@ -13,7 +13,7 @@
 namespace warpsweep::cli {
 namespace {
 
-// 0 when stderr is a log.
+// 0 when stderr is a log or a dumb terminal.
 size_t terminal_width() {
   winsize size{};
   if (environment("TERM") == "dumb" || ioctl(STDERR_FILENO, TIOCGWINSZ, &size) != 0) return 0;

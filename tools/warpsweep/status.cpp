@@ -53,7 +53,7 @@ int status(const Arguments& arguments) {
   std::vector<std::string> faults;
   for (const Summary& summary : records->summaries()) {
     if (!is_fault(summary.status)) continue;
-    // The run's plugins are frozen, so a wrong case could only get lucky.
+    // No retry is advised for a wrong case: the run's plugins are frozen, so the case could pass only by luck.
     const std::string name(to_text(summary.status));
     if (summary.status != Status::wrong && !contains(faults, name)) faults.push_back(name);
     if (++listed > most_faults_listed) continue;

@@ -1,4 +1,4 @@
-// The option --strict: what has not been shown counts as a failure.
+// The option --strict, under which an unjudged claim, a missing case or a fall back to the emulator is a failure.
 #pragma once
 
 #include "command.hpp"
@@ -8,12 +8,12 @@ namespace warpsweep::cli {
 
 Option strict_option();
 
-// Each gives the reasons why --strict fails it. One shard can be judged only by its manifest.
+// The reasons why --strict would fail a shard, a run or a comparison. A shard can be judged only by the run's manifest.
 std::vector<std::string> doubts_about(const Manifest& manifest, const std::string& run);
 std::vector<std::string> doubts_about(const Results& results);
 std::vector<std::string> doubts_about(const Results& before, const Results& after, const RunComparison& comparison);
 
-// With --strict and any doubts, names them and gives a status of 1. Otherwise `status` stands.
+// With --strict and any doubts, prints the doubts and returns 1. Otherwise returns `status`.
 int strict_status(const Arguments& arguments, int status, const std::vector<std::string>& doubts);
 
 }  // namespace warpsweep::cli
