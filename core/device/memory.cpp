@@ -33,7 +33,7 @@ Difference compare_bits(const Comparison& comparison) {
   const std::byte* actual = comparison.actual.data;
   const uint64_t size = comparison.actual.size;
   if (size == 0) return {};
-  // memcmp settles the usual case quickly. A region is all one byte if it equals itself moved by one.
+  // memcmp settles the usual case quickly. A region repeats one byte if it equals itself shifted by a byte.
   if (comparison.expected != nullptr
           ? std::memcmp(actual, comparison.expected, size) == 0
           : actual[0] == std::byte{comparison.pattern} && std::memcmp(actual, actual + 1, size - 1) == 0)

@@ -1,4 +1,4 @@
-// Memory as the runner sees it, and what it does to memory that the host can reach.
+// Regions of memory and comparisons of them, and the host's own ways to fill, copy and compare a region.
 #pragma once
 
 #include <cstddef>
@@ -11,7 +11,7 @@
 
 namespace warpsweep {
 
-// From the nearest to the GPU.
+// In order of distance from the GPU, nearest first. Code compares the values.
 enum class MemoryKind { device, pinned, pageable };
 
 // What kernels do with a buffer.
@@ -25,40 +25,40 @@ struct Region {
   [[nodiscard]] Region part(uint64_t offset, uint64_t bytes) const { return {data + offset, bytes, space}; }
 };
 
-// Where the runner keeps its own copies of what is in this space.
+// The kind of memory in which the runner keeps its own copies of a region that lies in `space`.
 inline MemoryKind space_of_copies(MemoryKind space) {
   return space == MemoryKind::device ? MemoryKind::device : MemoryKind::pageable;
 }
 
 using Allocation = std::unique_ptr<std::byte, std::function<void(std::byte*)>>;
 
-// Writes elements [first, first + count) to host memory. It is called from several threads at once.
+// Writes elements [first, first + count) to `out`, in host memory. Several threads call a generator at once.
 using Generator = std::function<void(uint64_t first, uint64_t count, void* out)>;
-// It refers to the bytes.
+// A generator that reads from `bytes`. It keeps no copy, so the bytes must outlive it.
 Generator generator_of(std::string_view bytes, uint64_t element_bytes);
 
-// Of bits, or of one real in each element.
+// A request to compare `actual` with what is expected: bit for bit, or one real of each element within a tolerance.
 struct Comparison {
   Region actual;
-  const std::byte* expected = nullptr;  // In the same space. Null: every byte should be `pattern`.
+  const std::byte* expected = nullptr;  // In the same space as `actual`. Null: every byte should be `pattern`.
   uint8_t pattern = 0;
   uint64_t element_bytes = 1;
-  const std::byte* mask = nullptr;  // The bits of an element that count, in the same space. Null: all.
+  const std::byte* mask = nullptr;  // The bits of an element that count, in the same space as `actual`. Null: all.
 
-  const ElementType* real = nullptr;  // Null compares bits.
-  uint64_t real_offset = 0;           // Within an element.
+  const ElementType* real = nullptr;  // The type of the real to compare. Null: compare bits.
+  uint64_t real_offset = 0;           // The real's offset within an element.
   Tolerance tolerance{};
   NanMatches nan_matches = NanMatches::nothing;
 };
 
 struct Difference {
-  std::optional<uint64_t> first;  // The offset of a byte within the first element that fails, if one does.
-  // These two are of reals alone.
+  std::optional<uint64_t> first;  // The offset of a byte in the first failing element. Empty if none fails.
+  // `failures` and `worst` are set only by a comparison of reals.
   uint64_t failures = 0;
   float worst = 0;  // The largest error, as a share of what is allowed.
 };
 
-// Throws CaseEnded, as skipped, when there is not enough.
+// Throws CaseEnded, as skipped, when there is not enough memory.
 Allocation allocate_on_host(uint64_t bytes);
 [[noreturn]] void skip_for_memory(MemoryKind space, uint64_t bytes);
 

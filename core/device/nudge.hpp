@@ -1,21 +1,22 @@
-// Making what a launch left in memory slightly wrong, for the host and the GPU.
+// A nudge makes what a launch left in memory slightly wrong. The host and the GPU share this code.
 #pragma once
 
 #include "device/memory.hpp"
 
 namespace warpsweep {
 
-// Poison does not fool a kernel that looks for an earlier launch's results, since it looks like none. A nudge keeps
-// each 32-bit word's high and low bits, and so the sign, size and any tag, and changes the value by far more than a
-// rounding.
+// Poison does not catch a kernel that reuses an earlier launch's results, since poison does not look like a result. A
+// nudge keeps each 32-bit word's high and low bits, and so its sign, its size and any tag, but changes the value by far
+// more than rounding would.
 struct Nudge {
   Region region;
-  // In the region's space. If they are given, only words are nudged that differ from the first and equal the others.
+  // Optional copies of the region, in its space. If they are given, a word is nudged only if it differs from
+  // `before_any_launch` and equals both of the other copies.
   const std::byte* before_any_launch = nullptr;
   const std::byte* after_first_launch = nullptr;
   const std::byte* after_second_launch = nullptr;
   bool upward = true;
-  bool spares_flags = true;  // Words near 0 stay, since one may say that the rest are valid.
+  bool spares_flags = true;  // Leaves words near 0 alone, since such a flag may say that the other words are valid.
 
   [[nodiscard]] WARPSWEEP_HOST_DEVICE uint64_t words() const {
     return reinterpret_cast<uintptr_t>(region.data) % 4 == 0 ? region.size / 4 : 0;

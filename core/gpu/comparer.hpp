@@ -8,15 +8,16 @@
 
 namespace warpsweep::cuda {
 
+// Adds up each comparison's findings in device memory, so that the host need not wait after each launch.
 class Comparer {
  public:
   Comparer(Stream stream, unsigned sms) : stream_(stream), sms_(sms) {}
 
-  // Forgets what was found before.
+  // Sets the comparisons that `queue` will run, and forgets earlier findings.
   void start(const std::vector<Comparison>& comparisons);
-  // Comparisons of memory that lies beyond `farthest` are passed over, and find nothing.
+  // Queues each comparison once. A comparison of memory beyond `farthest` is passed over, and finds nothing.
   void queue(MemoryKind farthest) const;
-  // Waits for the stream. Each covers all the times that it was queued.
+  // Waits for the stream. Each Difference covers every time that its comparison was queued since `start`.
   [[nodiscard]] std::vector<Difference> differences() const;
 
  private:

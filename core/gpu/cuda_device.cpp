@@ -19,7 +19,7 @@
 namespace warpsweep::cuda {
 namespace {
 
-// Beyond this, the link is the limit, and pinning more memory only delays the start.
+// With more threads than this, the link limits an upload, and pinning more memory only delays the start.
 constexpr unsigned most_upload_threads = 16;
 
 class CudaDevice final : public Device {
@@ -42,7 +42,7 @@ class CudaDevice final : public Device {
     return movable ? std::move(movable) : allocate(space, bytes);
   }
 
-  // Each thread makes a piece in pinned memory and uploads it, so the whole never exists on the host.
+  // Each thread generates a piece in pinned memory and uploads it, so the whole region never exists on the host.
   void generate(const Region& region, uint64_t element_bytes, const Generator& generator) override {
     if (is_on_host(region)) return generate_on_host(region, element_bytes, generator);
     if (element_bytes > generated_piece_bytes) throw CaseEnded(Status::failed, "an element may be at most 1 MiB");
@@ -62,7 +62,7 @@ class CudaDevice final : public Device {
     if (region.space == MemoryKind::pinned) wait();
   }
 
-  // The GPU fills pinned memory too: the host would leave it in its own caches, which slows a later copy into it.
+  // The GPU fills pinned memory too. A fill by the host would stay in the host's caches, and slow a later copy there.
   void queue_fill(const Region& region, uint8_t byte) override {
     if (region.space == MemoryKind::pageable) {
       wait();
@@ -103,7 +103,8 @@ class CudaDevice final : public Device {
     return Undo([this, saved = SavedSettings(streams_)] { saved.restore(streams_, first_settings_); });
   }
 
-  // The driver keeps the largest stack that any kernel has needed, for every thread that could run. That is no leak.
+  // The driver keeps the largest stack that any kernel has needed, for every thread that could run. Those stacks are no
+  // leak, so they are not counted as used.
   MemoryUse memory_use() override {
     size_t free = 0, total = 0, stack = 0;
     check(cudaMemGetInfo(&free, &total));
@@ -153,7 +154,7 @@ class CudaDevice final : public Device {
  private:
   void wait() const { check(cudaStreamSynchronize(main_stream())); }
 
-  // If so, it returns once the main stream has finished with the region.
+  // For a region on the host, this also waits until the main stream has finished with the region.
   [[nodiscard]] bool is_on_host(const Region& region) const {
     if (region.space != MemoryKind::device) wait();
     return region.space != MemoryKind::device;

@@ -12,12 +12,12 @@ namespace {
 
 constexpr uint64_t gate_patience_ns = 100'000'000;
 
-// An idle GPU has dropped its clock. Some never reach their peak, so the wait for it has an end.
+// An idle GPU has dropped its clock. Some GPUs never reach their peak clock, so the warm-up has a time limit.
 constexpr double shortest_warm_up = 0.005;
 constexpr double longest_warm_up = 0.25;
 constexpr double warm_clock_fraction = 0.95;
 
-// It keeps a record to a sensible size.
+// The most operations in a timeline, to keep a record to a sensible size.
 constexpr size_t longest_timeline = 1024;
 
 }  // namespace
@@ -33,7 +33,7 @@ EventTimer::EventTimer(Streams& streams, const SavedSettings& first_settings, Pl
       l2_filler_(allocate(MemoryKind::device, info.l2_bytes)),
       signal_memory_(allocate(MemoryKind::pinned, sizeof(Signals))),
       signals_(new (signal_memory_.get()) Signals) {
-  // This also loads each kernel that a sample uses: loading one behind a closed gate would wait for the gate.
+  // The warm-up also loads each kernel that a sample uses: a load behind a closed gate would wait for the gate.
   check(queue_gate(streams.main(), signals_, ticket_, gate_patience_ns));
   const Stopwatch warming;
   bool warm = false;
@@ -59,7 +59,7 @@ double EventTimer::measure_tick() {
   return smallest_step(readings);
 }
 
-// The driver gives processes turns of about 2 ms. A single pause may be its own housekeeping.
+// The driver gives processes turns of about 2 ms. A single pause may be the driver's housekeeping, so two are needed.
 bool EventTimer::is_shared() {
   constexpr uint64_t watch_ns = 3'000'000;
   constexpr uint64_t least_pause_ns = 50'000;
@@ -103,7 +103,7 @@ void EventTimer::mark(Stream stream, const char* label) {
 
 void EventTimer::flush_cache() { check(cudaMemsetAsync(l2_filler_.get(), 0, l2_bytes_, streams_->main())); }
 
-// Reads do not displace written lines as surely as writes do, so it takes several times L2's size.
+// Reads do not displace written lines as surely as writes do, so this reads several times L2's size.
 void EventTimer::clean_cache() {
   const uint64_t bytes = 4 * l2_bytes_;
   if (!l2_cleaner_) {
@@ -128,12 +128,12 @@ double EventTimer::read_clock() {
 
 void EventTimer::wait() const { check(cudaStreamSynchronize(streams_->main())); }
 
-// Each sample has a gate of its own, opened as soon as the sample is queued. Only a single sample that overfills the
-// launch queue is left waiting on itself.
+// Each sample has a gate of its own, opened as soon as the sample is queued. So the host and the gate wait on each
+// other only if a single sample overfills the launch queue.
 double EventTimer::queue_sample(const RoundRequest& request, const Sample& sample, bool looks_for_overrun) {
   if (request.gated) check(queue_gate(streams_->main(), signals_, ++ticket_, gate_patience_ns));
   ready_cache(request.cache);
-  // With no gate, host work counts: it must not begin while the flush is still hiding it.
+  // With no gate, host work is part of the time, so the launch must not begin while the flush would hide that work.
   if (!request.gated) wait();
   double host_seconds = 0;
   streams_->enclose(sample.interval.start.get(), [&] {
@@ -155,17 +155,18 @@ double EventTimer::queue_sample(const RoundRequest& request, const Sample& sampl
 Round EventTimer::sample(const RoundRequest& request) {
   if (samples_.size() < request.samples) samples_.resize(request.samples);
   if (request.cache == Cache::clean && !l2_cleaner_) clean_cache();  // No kernel can be loaded behind a gate.
-  wait();                                                            // A stall ends by giving up.
+  wait();                                                            // A pending stall sets `gave_up` as it ends.
   signals_->gave_up = 0;
   marked_.clear();
   comparer_.start(request.comparisons);
   // Lines that are marked as persisting would outlast the flush.
   const bool drops_persisting_lines =
       request.cache != Cache::warm && SavedSettings(*streams_).uses_persisting_l2(*first_settings_);
-  // Nothing is put between samples that are not checked one by one.
+  // Where samples are not checked one by one, nothing is queued between them, so only the last is watched for overrun.
   const size_t first_watched = request.comparisons.empty() && !request.check_each ? request.samples - 1 : 0;
-  // With a backlog in the stream each kernel starts later, by an amount that cycles with all that the stream has ever
-  // been given. So the host waits for each sample; but not between transfers, which gain by a rest.
+  // With a backlog in the stream each kernel starts later, by an amount that cycles with all the work that the stream
+  // has ever been given. So the host waits for each sample, unless the results are in pinned memory: a pause between
+  // samples would make their transfers quicker.
   const bool runs_ahead = std::ranges::any_of(
       request.comparisons, [](const Comparison& one) { return one.actual.space == MemoryKind::pinned; });
   Round round{.host_seconds = HUGE_VAL};

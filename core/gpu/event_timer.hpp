@@ -12,6 +12,8 @@
 
 namespace warpsweep::cuda {
 
+// The GPU's Timer. A gate holds the stream until a launch is wholly queued, so the host's delay is not timed. CUDA
+// cannot load a kernel behind a closed gate, so every kernel must have run once before it is sampled.
 class EventTimer final : public Timer {
  public:
   // Returns with the GPU warmed up.
@@ -28,7 +30,7 @@ class EventTimer final : public Timer {
   bool is_shared() override;
   uint64_t count_kernels(const Action& action) override;
 
-  // Queues what leaves the cache so.
+  // Queues the flush that leaves L2 cold or clean. Does nothing for a warm cache.
   void ready_cache(Cache cache);
 
  private:
@@ -43,8 +45,8 @@ class EventTimer final : public Timer {
     bool ended = false;
   };
 
-  // The events that follow a sample's `stop`. Each comes after a wait for all of the device's work, so the first shows
-  // what the launch left running, and the second what the wait itself costs.
+  // `idle` and `idle_again` follow the interval's `stop`, each after a wait for all of the device's work. So `idle`
+  // shows what the launch left running, and `idle_again` shows what the wait itself costs.
   struct Sample {
     Interval interval;
     OwnedEvent idle = make_event(cudaEventDefault);
@@ -66,7 +68,7 @@ class EventTimer final : public Timer {
   uint64_t l2_bytes_;
   unsigned sms_;
   Allocation l2_filler_;
-  Allocation l2_cleaner_;  // Made when it is first needed.
+  Allocation l2_cleaner_;  // Allocated when first needed.
   Allocation signal_memory_;
   volatile Signals* signals_;
   uint32_t ticket_ = 0;

@@ -28,7 +28,7 @@ void relocate_words(void* data, size_t bytes, const Relocate& relocate) {
   }
 }
 
-// A plugin has a copy of the runtime of its own, so only the driver knows its kernels.
+// A plugin has its own copy of the CUDA runtime, so only the driver API knows the plugin's kernels.
 void relocate_kernel(cudaGraphNode_t node, const Relocate& relocate) {
   static const auto get = driver_function<PFN_cuGraphKernelNodeGetParams_v12000>("cuGraphKernelNodeGetParams");
   static const auto set = driver_function<PFN_cuGraphKernelNodeSetParams_v12000>("cuGraphKernelNodeSetParams");

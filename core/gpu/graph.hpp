@@ -5,7 +5,7 @@
 
 namespace warpsweep::cuda {
 
-// As Timer::capture.
+// Implements Timer::capture, which has the contract.
 Action capture_graph(Streams& streams, size_t launches, const Action& launch, const Relocation& relocation);
 
 }  // namespace warpsweep::cuda

@@ -9,10 +9,10 @@
 
 namespace warpsweep::cuda {
 
-// Throws CaseEnded, as failed.
+// Throws CaseEnded, as failed, unless `error` is cudaSuccess.
 void check(cudaError_t error);
 
-// A function of the driver's, as CUDA 12.5 has it. Null if the driver lacks it.
+// Looks up a function of the driver API, in its CUDA 12.5 version. Null if the driver lacks the function.
 template <class Function>
 Function driver_function(const char* name) {
   constexpr unsigned cuda_12_5 = 12050;
@@ -29,7 +29,7 @@ struct Destroy {
 using OwnedStream = std::unique_ptr<CUstream_st, Destroy>;
 using OwnedEvent = std::unique_ptr<CUevent_st, Destroy>;
 
-// It synchronises with the default stream, so a kernel launched there by oversight is still timed.
+// The new stream synchronises with the default stream, so a kernel launched there by oversight is still timed.
 OwnedStream make_stream();
 OwnedEvent make_event(unsigned flags);
 double seconds_between(const OwnedEvent& start, const OwnedEvent& stop);

@@ -81,7 +81,7 @@ __global__ void compare_bits(Comparison comparison, DifferenceTally* tally) {
   if (inverted_first != 0) atomicMax(&tally->inverted_first, inverted_first);
 }
 
-// A thread loads several pairs before it looks at any, which keeps enough loads in flight to fill the memory's bus.
+// A thread loads several pairs before it compares any, which keeps enough loads in flight to fill the memory bus.
 template <class Format>
 __global__ void compare_reals(Comparison comparison, DifferenceTally* tally) {
   using Bits = typename Format::Bits;

@@ -12,13 +12,14 @@ namespace {
 
 constexpr size_t streams_in_batch = 16;
 constexpr size_t batches = 12;
-// The first streams are quicker than any other for kernels that overlap, so choosing them only sometimes would show.
+// The first batches are never chosen. Their streams are quicker than any other for kernels that overlap, so choosing
+// them only sometimes would make times differ between processes.
 constexpr std::ptrdiff_t passed_over = 2;
 constexpr int rounds = 9;
 
 class ChainTimer {
  public:
-  // No kernel can be loaded behind a gate.
+  // Runs the chain's kernel once, since no kernel can be loaded behind a gate.
   explicit ChainTimer(cudaStream_t stream) {
     queue_chain(stream, 1);
     check(cudaDeviceSynchronize());
@@ -55,7 +56,7 @@ OwnedStream make_quickest_stream() {
   std::vector<OwnedStream> streams((batches - 1) * streams_in_batch + 1);
   std::ranges::generate(streams, make_stream);
   ChainTimer timer(streams.front().get());
-  // In turns, since the GPU's clock may still be rising.
+  // The batches are timed in turns, since the GPU's clock may still be rising.
   std::array<std::vector<double>, batches> times;
   for (int round = 0; round < rounds; ++round) {
     for (size_t batch = 0; batch < batches; ++batch) {

@@ -1,4 +1,4 @@
-// NVML comes with the driver. Its header may be missing from a toolkit.
+// NVML's library comes with the driver, but a toolkit may lack the header. So its functions are looked up by name.
 #include "gpu/nvml.hpp"
 
 #include <dlfcn.h>
@@ -26,7 +26,7 @@ void* nvml_handle(int ordinal) {
   return call_nvml("nvmlInit_v2") && call_nvml("nvmlDeviceGetHandleByPciBusId_v2", bus_id.data(), &gpu) ? gpu : nullptr;
 }
 
-// From the third generation on, a lane's rate doubles from 8 GT/s, and 128 bits of each 130 are data.
+// From PCIe 3 on, a lane's rate starts at 8 GT/s and doubles with each generation, and 128 bits of each 130 are data.
 double lane_bandwidth(unsigned generation) {
   if (generation < 3) return 250e6 * generation;
   return std::ldexp(1e9 * 128 / 130, static_cast<int>(generation) - 3);

@@ -9,7 +9,7 @@ namespace warpsweep::cuda {
 // reaches the host by another kind of link.
 double pcie_bandwidth(int ordinal);
 
-// Empty if the driver has none for this GPU.
+// Empty if the driver has no energy counter for this GPU.
 EnergyCounter energy_counter_of(int ordinal);
 
 }  // namespace warpsweep::cuda

@@ -11,7 +11,7 @@ namespace warpsweep::cuda {
 namespace {
 
 constexpr size_t most_placements = 32;
-// Each takes about 0.1 ms to move.
+// Each slot takes about 0.1 ms to move.
 constexpr size_t most_slots = 16;
 constexpr uint64_t share_of_memory = 32;
 

@@ -39,7 +39,7 @@ Dim3 to_dim3(const int* sides) {
 }  // namespace
 
 int count_gpus() {
-  // With no driver at all, every call says that the driver is too old.
+  // With no driver at all, every other CUDA call would say that the driver is too old.
   if (driver_version() == 0) throw NoDevice("no GPU can be used: this machine has no NVIDIA driver");
   int count = 0;
   const cudaError_t error = cudaGetDeviceCount(&count);

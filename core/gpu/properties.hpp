@@ -1,4 +1,4 @@
-// Starting a GPU, and reading what it is.
+// Starting a GPU, and reading its description and limits.
 #pragma once
 
 #include "device/device.hpp"
@@ -10,7 +10,7 @@ struct Properties {
   DeviceLimits limits;
 };
 
-// Both throw NoDevice, with the cause.
+// Both functions throw NoDevice, with the cause.
 int count_gpus();
 // Makes the GPU current.
 Properties start_gpu(int ordinal);

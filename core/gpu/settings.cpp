@@ -15,7 +15,7 @@ SavedSettings::SavedSettings(const Streams& streams) {
   for (size_t i = 0; i < limits.size(); ++i) cudaDeviceGetLimit(&limits_[i], limits[i]);
   cudaDeviceGetCacheConfig(&cache_preference_);
   for (Stream stream : streams.all()) streams_[stream] = attributes_of(stream);
-  cudaGetLastError();  // An older GPU lacks some of them.
+  cudaGetLastError();  // An older GPU lacks some of these settings.
 }
 
 void SavedSettings::restore(const Streams& streams, const SavedSettings& first) const {

@@ -1,4 +1,4 @@
-// What a plugin can set on the GPU or the runner's streams, and that would change a later case's time.
+// Settings of the GPU and the runner's streams that a plugin can change, and that would change a later case's time.
 #pragma once
 
 #include <array>
@@ -8,13 +8,13 @@
 
 namespace warpsweep::cuda {
 
-// A plugin may have spoiled the context, so neither saving nor restoring fails.
+// A snapshot of the settings. A plugin may have spoiled the context, so saving and restoring ignore CUDA errors.
 class SavedSettings {
  public:
   explicit SavedSettings(const Streams& streams);
-  // A stream that is new since then gets the attributes that the main one had in `first`.
+  // A stream made since this snapshot gets the attributes that the main stream had in `first`.
   void restore(const Streams& streams, const SavedSettings& first) const;
-  // Whether a stream has an access window, or the limit on persisting L2 is not that of `first`.
+  // Whether a stream has an access window, or the limit on persisting L2 differs from the limit in `first`.
   [[nodiscard]] bool uses_persisting_l2(const SavedSettings& first) const;
 
  private:

@@ -9,22 +9,23 @@
 
 namespace warpsweep::cuda {
 
+// Owns the streams that a plugin launches on. Joining the side streams lets events on the main stream time all of them.
 class Streams {
  public:
   explicit Streams(OwnedStream main) : main_(std::move(main)) {}
 
   [[nodiscard]] Stream main() const { return main_.get(); }
-  // The main one, CUDA's legacy default stream, and the side streams made so far.
+  // The main stream, CUDA's legacy default stream, and the side streams made so far.
   [[nodiscard]] std::vector<Stream> all() const;
   Stream side(uint32_t index);
   void order(Stream earlier, Stream later);
-  // i + 1 for side stream i, and 0 for any other.
+  // i + 1 for side stream i, and 0 for any other stream.
   [[nodiscard]] uint32_t number_of(Stream stream) const;
 
-  // Records `start`, runs the action, and joins the side streams that it took.
+  // Records `start`, runs the action, and makes the main stream wait for the side streams that the action used.
   void enclose(cudaEvent_t start, const Action& action);
-  // Makes the main stream wait for all that is now queued on the device, on any stream. With a driver from before
-  // CUDA 12.5 it does nothing.
+  // Makes the main stream wait for all the work that is now queued on the device, on any stream. Does nothing with a
+  // driver from before CUDA 12.5.
   void join_all();
 
  private:

@@ -9,7 +9,7 @@
 namespace warpsweep {
 namespace {
 
-// The power, and the clock that answers it, take this long to settle.
+// The card's power, and the clock that responds to the power, take this long to settle.
 constexpr double settling_seconds = 0.4;
 // Long enough that the host's wait between two batches leaves the GPU idle for no time to speak of.
 constexpr double batch_seconds = 0.01;
@@ -33,7 +33,8 @@ std::optional<Energy> measure_energy(const EnergyCounter& counter, const std::fu
   std::vector<RunningTotal> joules;
   std::vector<RunningTotal> launches;
   {
-    // A reading takes milliseconds, in which the GPU would run dry. Only the moment of a step tells its total's time.
+    // A thread reads the counter, since a reading takes milliseconds, in which the GPU would run dry. A total is noted
+    // only when the counter steps, since only then is the total's time known.
     const std::jthread watcher([&](const std::stop_token& stop) {
       for (double last = counter(); !stop.stop_requested(); std::this_thread::sleep_for(std::chrono::milliseconds(1))) {
         const double now = counter();

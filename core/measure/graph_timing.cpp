@@ -5,18 +5,18 @@
 namespace warpsweep {
 namespace {
 
-// Starting a graph costs a few µs, which is then nothing.
+// How long a graph should run, so that the few µs that starting it costs are negligible.
 constexpr double graph_seconds = 2e-3;
 constexpr double most_launches = 256;
 constexpr double most_kernels = 1024;
 constexpr uint64_t most_bytes = uint64_t{2} << 30;
-// In the fewest samples that a short kernel gets, that comes to every launch.
+// Launches checked after each sample. Even a short kernel's fewest samples then cover every launch in the graph.
 constexpr size_t checks_for_each_sample = 16;
 
-// Copies of some buffers, set after set. Each launch has a set.
+// Copies of the device buffers, laid out set after set. Each launch in the graph has a set of its own.
 class BufferCopies {
  public:
-  // Under `warm` the launches share all but the inouts, which each must find fresh.
+  // Under `warm` the launches share every buffer but the inouts, which each launch must find fresh.
   explicit BufferCopies(const ReadyCase& ready) : device_(&ready.device) {
     constexpr uint64_t alignment = 512;
     for (const Buffer* buffer : ready.fixture.buffers()) {
@@ -29,7 +29,7 @@ class BufferCopies {
 
   [[nodiscard]] uint64_t set_bytes() const { return set_bytes_; }
 
-  // With a margin at each end, for a kernel that reads a little too far.
+  // Leaves a margin at each end, for a kernel that reads a little too far.
   void allocate(size_t sets) {
     constexpr uint64_t margin = 64 << 10;
     memory_ = device_->allocate(MemoryKind::device, sets * set_bytes_ + 2 * margin);
@@ -100,8 +100,8 @@ Timing time_in_graph(const ReadyCase& ready, Checker& checker, const Outcome& al
         launches, [&] { checker.queue(ready.launcher.quiet(ready.shape)); },
         [&](size_t set, uintptr_t address) { return copies.relocated(set, address); });
     size_t checked = 0;
-    // Each launch writes back what the one before it left. A flush's own lines would be a further cost, for the first
-    // few.
+    // L2 starts clean even under `cold`, since each launch already writes back the lines that the launch before it
+    // left. A flush's dirty lines would be a further cost for the first few launches.
     const RoundRequest request{.cache = ready.measure.cache == Cache::warm ? Cache::warm : Cache::clean,
                                .restore =
                                    [&] {

@@ -1,4 +1,4 @@
-// A launch's time as its share of a graph of many, in which each has its own copy of the buffers.
+// Times a launch as its share of a graph of many launches, each with its own copy of the buffers.
 #pragma once
 
 #include "measure/sampling.hpp"
@@ -6,7 +6,7 @@
 
 namespace warpsweep {
 
-// Takes the samples that a request makes. They are about so many seconds each.
+// Takes samples as `request` describes. Each sample lasts about `seconds`.
 using RoundTaker = std::function<Timing(const RoundRequest& request, double seconds)>;
 
 // `alone` is the case's outcome so far, with its time between two events. Throws CannotCapture. Afterwards the plugin

@@ -20,7 +20,7 @@ constexpr uint64_t warp_size = 32;
 
 uint64_t rounded_up(uint64_t value, uint64_t unit) { return (value + unit - 1) / unit * unit; }
 
-// CUDA says how many blocks fit, but not what stops one more.
+// CUDA says how many blocks fit on a multiprocessor, but not which resource keeps one more out.
 const char* occupancy_limit(const ws_kernel& kernel, uint64_t warps, const DeviceLimits& limits) {
   const uint64_t one_more = kernel.blocks_per_sm + 1;
   if (one_more * warps * warp_size > limits.threads_per_sm) return "threads";

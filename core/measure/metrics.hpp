@@ -1,4 +1,4 @@
-// From what was seen to a record's metrics and warnings.
+// Turns timings, traces and a kernel's resources into a record's metrics and warnings.
 #pragma once
 
 #include <warpsweep/abi.h>
@@ -15,7 +15,7 @@ void add_trace_metrics(Outcome& outcome, Trace trace);
 void add_kernel_metrics(Outcome& outcome, const ws_kernel& kernel, const DeviceInfo& device,
                         const DeviceLimits& limits);
 
-// If a plugin that was `built_for` these architectures has no code for the GPU's family, and so runs from older PTX.
+// A warning if a plugin `built_for` these architectures has no code for the GPU's family, and so runs from older PTX.
 std::optional<std::string> older_ptx_warning(const std::string& built_for, uint32_t compute_capability);
 
 }  // namespace warpsweep

@@ -23,7 +23,7 @@ void note_main_kernel(const ReadyCase& ready, const ws_kernel& kernel, Outcome& 
   }
 }
 
-// Throws it again, with more to its message.
+// Throws `ended` again, with text before and after its message.
 [[noreturn]] void rethrow_with(const std::string& before, const CaseEnded& ended, const std::string& after = "") {
   const std::string message = before + ended.what() + after;
   if (const auto* wrong = dynamic_cast<const WrongResult*>(&ended)) throw WrongResult(message, wrong->worst);
@@ -59,20 +59,20 @@ void launch_first(const ReadyCase& ready, Checker& checker, Purpose purpose, Out
   }
 }
 
-// Runs launches that follow a good one, and says so of their faults.
+// Runs launches that follow a correct first launch. A fault's message then says that the case was right at first.
 void as_later_launches(const Checker& checker, const Action& launches) {
   try {
     launches();
   } catch (const CaseEnded& ended) {
     if (ended.status() == Status::failed) throw;
     const std::string when = "right at first, but " + checker.launch_text() + " ";
-    // What has run once does apply. It has most likely leaked memory, which only a new process gets back.
+    // A case that has run once cannot be skipped. It has most likely leaked memory, which only a new process gets back.
     if (ended.status() == Status::skipped) throw CaseEnded(Status::failed, when + ended.what(), ended.cause());
     rethrow_with(when, ended, checker.start_text());
   }
 }
 
-// It shows whether what is prepared settles, and how long a launch takes once its module is loaded.
+// A second launch shows whether prepared memory settles, and how long a launch takes once its module is loaded.
 void launch_second(const ReadyCase& ready, Checker& checker) {
   checker.start_afresh(Poison::all_ones, Poison::all_ones);
   checker.launch();
@@ -80,7 +80,7 @@ void launch_second(const ReadyCase& ready, Checker& checker) {
   checker.check_all();
 }
 
-// Where the samples did not already have them.
+// For a case whose samples did not already cycle through the poisons.
 void launch_with_later_poisons(const ReadyCase& ready, Checker& checker) {
   for (const Poison poison : later_poisons(ready.fixture)) {
     if (ready.device.timer() != nullptr && !checker.has_time_for(1)) return;
@@ -89,7 +89,8 @@ void launch_with_later_poisons(const ReadyCase& ready, Checker& checker) {
   }
 }
 
-// Prepared memory is never poisoned, so there a minimum, a maximum or a flag that is not reset is looked for too.
+// Prepared memory is never poisoned. So if launches change it, further nudges look for a minimum, a maximum or a flag
+// that is not reset.
 void launch_with_nudges(const ReadyCase& ready, Checker& checker, Outcome& outcome) {
   struct Step {
     bool upward, spares_flags;
@@ -106,8 +107,8 @@ void launch_with_nudges(const ReadyCase& ready, Checker& checker, Outcome& outco
   }
 }
 
-// Work on a stream that never waits for the main one may be over before a sample has begun. Here it ends during the
-// stall, and the poison then undoes it.
+// Work on a stream that never waits for the main stream may be over before a sample has begun. Here such work ends
+// during the stall, and the poison then overwrites its results.
 void launch_after_stall(Timer& timer, Checker& checker) {
   constexpr double stall_seconds = 400e-6;
   timer.stall(stall_seconds);
@@ -179,7 +180,7 @@ void add_energy(const ReadyCase& ready, Checker& checker, Outcome& outcome) {
     energy = measure_energy(counter, run_launches, time);
   } catch (const CaseEnded& ended) {
     if (ended.status() != Status::skipped) throw;
-    return warn(ended.what());  // It has leaked its memory away.
+    return warn(ended.what());  // The variant has leaked until memory ran out.
   }
   checker.check_results();
   if (!energy) return warn("the GPU's energy counter does not move");
@@ -187,8 +188,9 @@ void add_energy(const ReadyCase& ready, Checker& checker, Outcome& outcome) {
   outcome.metrics[watts_metric] = energy->watts;
 }
 
-// A quiet kernel needs few samples, and a race may spoil one launch in fifty. So the launches go on, untimed. A sweep
-// has many cases of one variant, so after its first they go on only where they are quick enough to tell something.
+// A kernel with steady times needs few samples, but a data race may spoil only one launch in fifty. So the launches go
+// on, untimed. A sweep has many cases of one variant, so a case after the first gets these launches only if enough of
+// them fit in a short time.
 void look_for_rare_faults(const ReadyCase& ready, Checker& checker, bool is_variants_first) {
   constexpr uint64_t enough_launches = 256;
   constexpr double telling_launches = 64;
@@ -204,13 +206,13 @@ void look_for_rare_faults(const ReadyCase& ready, Checker& checker, bool is_vari
       checker.check_results();
     }
   } catch (const CaseEnded& ended) {
-    // A variant that leaks has lasted through all that its verdict needs.
+    // A variant that leaks may run out of memory here, but has already passed every check that its verdict needs.
     if (ended.status() != Status::skipped) throw;
   }
   verify_unharmed(ready.device, ready.fixture);
 }
 
-// A plugin's own metrics are read before any nudge, which could reach its counts.
+// A plugin's own metrics are read before any nudge, which could alter the counts that they read.
 void measure(const ReadyCase& ready, Checker& checker, bool is_variants_first, Outcome& outcome) {
   std::optional<CaseTimer> timing;
   as_later_launches(checker, [&] { launch_further(ready, checker, timing, outcome); });
@@ -251,7 +253,7 @@ void take_turn(const ReadyCase& ready, const Turn& turn, Outcome& outcome) {
     timing.add_times(outcome);
     if (turn.is_in_graph) timing.add_graph_times(outcome);
   });
-  // Its samples would be of another kind than the case's, which is no fault of the variant's.
+  // The turn's samples would be of another kind than the case's, which is not the variant's fault.
   if (outcome.is_ungated && !turn.is_ungated)
     throw CaseEnded(Status::skipped,
                     launches_block() ? "CUDA_LAUNCH_BLOCKING is set" : "the gate gave up, as it did not before");
@@ -260,7 +262,7 @@ void take_turn(const ReadyCase& ready, const Turn& turn, Outcome& outcome) {
 
 void run_passes(const ReadyCase& ready, Purpose purpose, bool is_variants_first, Outcome& outcome) {
   require_judges(ready.fixture);
-  // A verdict needs a launch with each poison, and all of them must fit in the timeout.
+  // A verdict needs a launch with each poison, and all those launches must fit in the timeout.
   if (Tracer* tracer = ready.device.tracer(); tracer != nullptr && purpose == Purpose::measure)
     tracer->limit_launches_to(ready.measure.timeout / static_cast<double>(1 + later_poisons(ready.fixture).size()));
   Checker checker(ready);

@@ -15,15 +15,15 @@ namespace {
 constexpr size_t fewest_samples = 3;
 constexpr size_t most_samples = 2048;
 constexpr size_t largest_round = 128;
-// Past this, groups differ for a reason that more samples would not remove.
+// Past this many samples, groups of samples differ for a reason that more samples would not remove.
 constexpr size_t enough_for_groups = 8 * sample_groups;
 
 // A short kernel's first round is longer than the interval needs: samples are cheap, and its noise is not.
 constexpr size_t usual_first_round = 16;
 constexpr double first_round_seconds = 0.02;
 
-// Work left on a stream that the runner does not know cannot be timed. With no gate, the host's own delays look the
-// same. Either may be a hiccup, so an overrun must show in several rounds running.
+// An overrun is work left on a stream that the runner does not know, which cannot be timed. With no gate, the host's
+// own delays look like an overrun. Either may be a hiccup, so an overrun must show in several rounds running.
 constexpr double least_gated_overrun = 1.5e-6;
 constexpr double least_ungated_overrun = 20e-6;
 constexpr size_t rounds_to_prove_overrun = 4;
@@ -32,12 +32,13 @@ size_t clamped(double samples, size_t least, size_t most) {
   return static_cast<size_t>(std::clamp(samples, static_cast<double>(least), static_cast<double>(most)));
 }
 
-// Queuing a kernel may take the host a few times as long as running it takes the GPU. Far more than that is work.
+// Queuing a kernel may take the host a few times as long as the GPU takes to run it. Far longer means host work.
 bool hides_host_work(const Round& round) {
   return round.samples.size() >= fewest_samples && round.host_seconds > 2e-4 + 10 * std::ranges::max(round.samples);
 }
 
-// Spreads the request's samples over the placements, from `first` on. Under `warm`, a move disturbs the next launch.
+// Spreads the request's samples over the placements, from `first` on. Under `warm`, a move disturbs the next launch, so
+// that sample is discarded.
 Round sample_placements(Timer& timer, RoundRequest request, size_t first, std::vector<size_t>& placements) {
   const size_t wanted = request.samples;
   const size_t parts = std::min(wanted, sample_groups);
@@ -61,8 +62,8 @@ Round sample_placements(Timer& timer, RoundRequest request, size_t first, std::v
   return all;
 }
 
-// A gate that gives up once may have met a stall of the host's. Twice, it is the variant's doing; and a slow variant
-// has no time for a second try.
+// A gate that gives up once may have met a delay on the host, so the round is tried again. After a second failure, or
+// the first for a slow variant, sampling starts over with no gate.
 Round add_round(Timer& timer, RoundRequest& request, bool moves_buffers, Timing& timing) {
   Samples& samples = timing.samples;
   const Stopwatch trying;
@@ -85,15 +86,15 @@ Round add_round(Timer& timer, RoundRequest& request, bool moves_buffers, Timing&
   }
 }
 
-// Of an interval, however well the samples agree.
+// The least distance from `time` to the end of its interval, however well the samples agree.
 double least_reach(double time, double tick) { return allowing_for({tick}, {time, time, time}).high - time; }
 
-// One that reaches no farther than `enough` seconds is precise too.
+// An interval that reaches no farther than `enough` seconds from the median also counts as precise.
 bool is_precise(const Estimate& estimate, const Measure& measure, double enough) {
   return estimate.precision() <= std::max(measure.precision, 1.01 * enough / estimate.median);
 }
 
-// Empty if it is precise.
+// Returns a warning, or "" if the time is as precise as was asked.
 std::string why_imprecise(Timer& timer, const Timing& timing, const Measure& measure, bool is_out_of_time) {
   const std::vector<double>& times = timing.samples.times;
   if (timing.was_gpu_shared) return shared_gpu_warning;

@@ -12,7 +12,7 @@ namespace warpsweep {
 
 struct Timing {
   Samples samples;
-  double sm_clock = 0;  // The lowest seen.
+  double sm_clock = 0;  // The lowest clock of any round.
   std::vector<std::string> warnings;
   bool gated = true;
   Unsampled unsampled{};
@@ -23,13 +23,12 @@ struct Timing {
 // Whether CUDA_LAUNCH_BLOCKING makes the host wait for each kernel, so that no gate could be opened.
 bool launches_block();
 
-// Samples in rounds until the median is as precise as `measure` asks, or the samples add up to its budget.
-// `first_launch_seconds` is a bound on one launch's time, which sizes the first round. It also stops once the median
-// is surely above `drop_time`.
+// Samples in rounds until the median is as precise as `measure` asks, or is surely above `drop_time`, or the samples
+// add up to `measure.budget`. `first_launch_seconds` is an upper bound on one launch's time, and sizes the first round.
 Timing take_samples(Timer& timer, RoundRequest request, const Measure& measure, double first_launch_seconds,
                     double drop_time = HUGE_VAL);
 
-// Takes so many, with the buffers where they are.
+// Takes `count` samples in one round, without moving the buffers.
 Timing take_few_samples(Timer& timer, RoundRequest request, size_t count);
 
 }  // namespace warpsweep

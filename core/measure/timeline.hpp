@@ -5,7 +5,7 @@
 
 namespace warpsweep {
 
-// Launches once more. The request's launch must mark its operations.
+// Launches once more, to record the timeline. The request's launch must mark its operations: see Launcher::marked.
 Timeline take_timeline(Timer& timer, RoundRequest request);
 
 }  // namespace warpsweep

@@ -24,12 +24,12 @@ bool would_disturb_l2(const ReadyCase& ready) {
   for (const CarriedState::Blank& blank : ready.carried.blank_scratch()) touched += blank.region.size;
   for (const Buffer* buffer : ready.fixture.buffers()) {
     if (buffer->is_result()) {
-      touched += 2 * buffer->region().size;  // With its reference.
+      touched += 2 * buffer->region().size;  // The result and its reference.
     } else {
       others += buffer->region().size;
     }
   }
-  // They do not if they touch little, or if everything stays in the cache with room to spare.
+  // Poison and checks do not disturb L2 if they touch little, or if everything stays in L2 with room to spare.
   const uint64_t l2 = ready.device.info().l2_bytes;
   return ready.measure.cache == Cache::warm && touched > l2 / 32 && touched + others > l2 / 4;
 }
@@ -66,8 +66,8 @@ RoundRequest CaseTimer::request(const ws_launch& launch, Cache cache, bool afres
           .check_round = [this](const std::vector<Difference>& /*none*/) { checker_->check_results(); }};
 }
 
-// A poison that is held back until the launch has been queued lands on what the host wrote. A launch that is spoiled
-// only once had a fault of its own.
+// A stall holds the poison back until the launch has been queued, so the poison overwrites any result that the host
+// wrote. A launch that is wrong only in the first of two tries had a fault of its own.
 bool CaseTimer::writes_results_from_host() {
   const auto launch_before_poison = [this] {
     timer_->stall(checker_->launch_seconds() + 200e-6);
@@ -88,7 +88,7 @@ bool CaseTimer::writes_results_from_host() {
   }
 }
 
-// Where the GPU can do it all, the host does not wait, and runs ahead as it does with no checks.
+// If the GPU can do all the poisoning and checking, both are only queued, and the host does not wait for them.
 void CaseTimer::check_each_launch(RoundRequest& request) {
   const std::vector<Comparison> comparisons = comparisons_of(ready_->fixture);
   MemoryKind farthest = MemoryKind::device;
@@ -107,7 +107,8 @@ void CaseTimer::check_each_launch(RoundRequest& request) {
 
 Timing CaseTimer::take(const RoundRequest& request, double launch_seconds) {
   if (turn_) return take_few_samples(*timer_, request, turn_->samples);
-  // The limit is on the time between two events, which is taken first. A graph's pass shares that one's fate.
+  // `drop_time` applies to the time between two events, which is taken first. The graph's timing is then dropped if and
+  // only if that first timing was.
   const double drop_time = !was_dropped_ ? ready_->drop_time : *was_dropped_ ? 0 : HUGE_VAL;
   Timing timing = take_samples(*timer_, request, ready_->measure, launch_seconds, drop_time);
   was_dropped_ = timing.was_dropped;
@@ -151,11 +152,11 @@ std::optional<double> CaseTimer::time_once(Cache cache, bool afresh) {
   return round.samples.empty() ? std::nullopt : std::optional(round.samples.front());
 }
 
-// One sample of the kind that was not timed raises the suspicion. The proof has a cold cache, where the two kinds
-// differ in nothing but what the memory holds, and needs every sample to agree.
+// Samples start either afresh or with leftovers. One sample of the kind that was not timed raises the suspicion. The
+// proof uses a cold cache, where the two kinds differ only in what memory holds, and needs every sample to agree.
 std::optional<std::string> CaseTimer::find_shortcut(double time) {
   constexpr unsigned pairs = 6;
-  // The host's own caches would make a difference too.
+  // With results or scratch in host memory, the host's caches would also make the two kinds differ.
   const auto is_on_host = [](const Buffer* buffer) {
     return buffer->spec().space != MemoryKind::device && buffer->spec().role != BufferRole::input;
   };
@@ -170,7 +171,7 @@ std::optional<std::string> CaseTimer::find_shortcut(double time) {
     with_leftovers = std::max(with_leftovers, time_once(Cache::cold, false).value_or(HUGE_VAL));
     if (!is_much_quicker(with_leftovers, afresh)) return {};
   }
-  // Poisoning uses up some of this process's turn on the GPU, so another's may fall in just the fresh samples.
+  // Poisoning uses up some of this process's turn on the GPU, so another process may interrupt just the fresh samples.
   if (timer_->is_shared()) return {};
   return fmt::format(
       "it skips work that an earlier launch did: it takes {:.1f} µs with that launch's results "

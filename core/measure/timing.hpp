@@ -7,23 +7,25 @@
 
 namespace warpsweep {
 
-// Whether poisoning and checking each sample would change what the next one finds there.
+// Whether poisoning and checking each sample would change what the next sample finds in L2 or the host's caches.
 bool checks_would_disturb_a_cache(const ReadyCase& ready);
 
+// Times one case: decides whether to use the gate and whether to check each sample, takes the samples, and adds the
+// metrics. The case must have been launched once already.
 class CaseTimer {
  public:
-  // With a `turn`, it takes only that one's samples.
+  // With a `turn`, only that turn's few samples are taken.
   CaseTimer(const ReadyCase& ready, Checker& checker, Timer& timer, std::optional<Turn> turn = {});
 
   [[nodiscard]] bool checks_each_sample() const { return checks_each_; }
   void add_times(Outcome& outcome);
-  // After all else. Replaces the times with a graph's, or says why not.
+  // Call after all other launches. Replaces the times with those from a graph, or adds a warning that says why not.
   void add_graph_times(Outcome& outcome);
-  // After `add_times`. Gives a message if a launch is much quicker for finding the last one's results.
+  // Call after `add_times`. Returns a message if a launch is much quicker when it finds the last launch's results.
   std::optional<std::string> find_shortcut(double time);
 
  private:
-  // It checks only the round's last launch.
+  // Makes a request that checks only the round's last launch. `check_each_launch` adds checks of the others.
   RoundRequest request(const ws_launch& launch, Cache cache, bool afresh);
   Timing take(const RoundRequest& request, double launch_seconds);
   void add_metrics(Outcome& outcome, Timing timing);
@@ -37,8 +39,8 @@ class CaseTimer {
   Timer* timer_;
   std::optional<Turn> turn_;
   bool checks_each_, gated_;
-  std::optional<bool> was_dropped_;         // Empty until it has been timed.
-  std::vector<std::string> time_warnings_;  // Those that `add_times` gave.
+  std::optional<bool> was_dropped_;         // Empty until the case has been timed.
+  std::vector<std::string> time_warnings_;  // The warnings that `add_times` gave. Graph timing replaces them.
 };
 
 }  // namespace warpsweep

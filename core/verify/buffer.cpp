@@ -12,8 +12,8 @@ constexpr uint64_t guard_bytes = 64 << 10;
 // More than any machine has, and small enough that adding the guards cannot overflow.
 constexpr uint64_t largest_buffer_bytes = uint64_t{1} << 50;
 
-// A kernel that overruns two buffers copies one guard to the other, or adds it, so neighbours' patterns differ.
-// Read as floats, an input's is the larger, so that the sum cannot round back to the result's own pattern.
+// A kernel that overruns two buffers may copy or add one guard to the other, so neighbours get different patterns. Read
+// as floats, an input's pattern is larger than a result's, so that their sum cannot round back to the result's.
 uint8_t guard_byte_for(BufferRole role, size_t number) {
   return static_cast<uint8_t>((role == BufferRole::input ? 0x60 : 0x40) + number % 16);
 }

@@ -8,13 +8,13 @@
 
 namespace warpsweep {
 
-// What a buffer is filled with before a launch. No one poison catches everything: it may have the right answer's bits,
-// or be what a minimum or maximum that is never reset would start from. As a real, `all_ones` is NaN.
+// What a buffer is filled with before a launch. No single poison catches everything: a poison may have the right
+// answer's bits, or be the right start for a minimum or maximum that is never reset. As a real, `all_ones` is NaN.
 enum class Poison { all_ones, very_large, very_negative, zeros };
 
 enum class BufferRole { input, output, inout, scratch };
 
-// A number within an element.
+// A number within an element, such as a struct's field or a vector's component.
 struct Member {
   const ElementType* type = nullptr;
   uint64_t offset = 0;
@@ -39,12 +39,14 @@ struct Inspection {
   std::function<std::string(uint64_t offset)> explain;
 };
 
+// Owns one buffer, and what shows that a launch harmed it: the guard zones, and a copy of an input's first contents. An
+// inout has such a copy too, from which it is restored.
 class Buffer {
  public:
-  // No one would set memory to it on purpose, and as a real it is huge or NaN.
+  // Marks scratch as unwritten. No one would write this byte on purpose, and as a real it is huge or NaN.
   static constexpr uint8_t blank_byte = 0xfd;
 
-  // `initial` fills an input or inout. `number` tells this buffer's guards from its neighbours'.
+  // `initial` fills an input or inout. `number` gives this buffer's guards a different pattern from its neighbours'.
   Buffer(Device& device, BufferSpec spec, const Generator& initial, size_t number);
 
   [[nodiscard]] const BufferSpec& spec() const { return spec_; }
@@ -53,13 +55,13 @@ class Buffer {
   [[nodiscard]] bool holds(const void* address) const;
 
   void poison(Poison poison) const { device_->fill(region_, spec_.byte_of(poison)); }
-  // Scratch is marked before `prepare`, to see whether that puts anything in it.
+  // Scratch is marked before `prepare`, to show which parts `prepare` writes.
   void mark_blank() const { device_->fill(region_, blank_byte); }
   // Gives an inout its first contents back.
   void restore() const;
-  // Whether it is an inout, and these are its first contents.
+  // Whether this buffer is an inout whose first contents are `bytes`.
   [[nodiscard]] bool starts_as(const std::string& bytes) const;
-  // That the guards are whole, and an input unchanged.
+  // Adds the inspections that show whether the guards are intact and, for an input, whether the contents are unchanged.
   void add_inspections(std::vector<Inspection>& inspections) const;
 
  private:

@@ -13,7 +13,7 @@ bool differs(const Difference& difference) { return difference.first.has_value()
 
 Comparison with_blank(const Region& region) { return {region, nullptr, Buffer::blank_byte}; }
 
-// Where the blank end of a region starts, as a multiple of `unit`. The region holds something else at `first`.
+// The offset at which the region's blank tail starts, as a multiple of `unit`. The byte at `first` is not blank.
 uint64_t end_of_written(Device& device, const Region& region, uint64_t first, uint64_t unit) {
   const auto is_blank_from = [&](uint64_t units) {
     const uint64_t offset = std::min(units * unit, region.size);

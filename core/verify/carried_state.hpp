@@ -7,16 +7,17 @@
 
 namespace warpsweep {
 
-// Scratch that `prepare` left alone is *blank*: nothing may rely on what it holds, so it is poisoned like an output.
+// Tracks a case's scratch and variables, so that each launch can start without the last launch's leftovers. Scratch
+// that `prepare` left alone is *blank*: nothing may rely on its contents, so it is poisoned like an output.
 // The rest of the scratch, and the plugin's __device__ variables, are *prepared*. Launches may do one of three things
-// with those, taken together:
-//  - Leave them as they found them.
-//  - *Settle*: the first launch changes them, and the second leaves them the same. What is left is then no more than
-//    a trace of the inputs, so putting them back is safe.
-//  - Keep changing them, as with a count of launches. The host may be counting too, so they cannot be put back.
+// with the prepared memory, taken as a whole:
+//  - Leave the memory as they found it.
+//  - *Settle*: the first launch changes the memory, and the second changes nothing. What is left is then no more
+//    than a trace of the inputs, so putting the memory back is safe.
+//  - Keep changing the memory, as with a count of launches. The host may be counting too, so it cannot be put back.
 class CarriedState {
  public:
-  // Call it right after `prepare`.
+  // Construct right after `prepare`, before any launch.
   CarriedState(Device& device, const Fixture& fixture);
 
   // A whole buffer, or what lies before or after the part that `prepare` wrote.
@@ -26,21 +27,21 @@ class CarriedState {
   };
   [[nodiscard]] const std::vector<Blank>& blank_scratch() const { return blank_; }
 
-  // Returns whether the launch changed anything that is prepared. If so, note the second too.
+  // Returns whether the launch changed any prepared memory. If so, call `note_second_launch` after the next launch.
   bool note_first_launch();
   void note_second_launch();
   [[nodiscard]] bool has_changed() const { return !changed_labels().empty(); }
-  // Of what the first launch changed: "scratch `flags`", "the variable `total`".
+  // Labels of the prepared memory that the first launch changed: "scratch `flags`", "the variable `total`".
   [[nodiscard]] std::vector<std::string> changed_labels() const;
   [[nodiscard]] uint64_t settled_bytes() const;
 
   void restore_if_settled() const;
-  // Whether or not that is safe.
+  // Puts back the prepared memory that the first launch changed, even if it has not settled and doing so is unsafe.
   void restore() const;
-  // Nudges the blank scratch, and those prepared words that the first launch changed and no other has.
+  // Nudges the blank scratch, and the prepared words that the first launch changed and no later launch has.
   void nudge(bool upward, bool spares_flags) const;
 
-  // At the end of a case. Returns whether the variables are now as the case found them.
+  // Call at the end of a case. Puts settled variables back, and returns whether all are as the case found them.
   bool restore_variables();
 
  private:
@@ -49,15 +50,15 @@ class CarriedState {
     Region region;
     bool is_variable = false;
     Allocation before_any_launch;
-    Allocation after_first_launch;     // Null if that changed nothing.
-    Allocation after_second_launch{};  // Null if that changed nothing further.
+    Allocation after_first_launch;     // Null if the first launch changed nothing.
+    Allocation after_second_launch{};  // Null if the second launch changed nothing further.
   };
 
-  // Null if there is no room for it.
+  // Null if there is no room for the copy.
   [[nodiscard]] Allocation copy_of(const Region& region) const;
   void watch(const std::string& label, const Region& region, bool is_variable);
   void add_scratch(const Buffer& buffer, std::optional<uint64_t> first_written);
-  // Each of `prepared_` against its first copy, or its latest.
+  // Compares each of `prepared_` with `before_any_launch`, or if `with_latest` with any `after_first_launch`.
   [[nodiscard]] std::vector<Difference> compare_prepared(bool with_latest) const;
 
   Device* device_;

@@ -11,7 +11,7 @@
 namespace warpsweep {
 
 Poison Checker::next_poison() {
-  // The first launch had the last of these.
+  // `all_ones` comes last, since the first launch already had that poison.
   constexpr std::array poisons{Poison::very_large, Poison::very_negative, Poison::zeros, Poison::all_ones};
   return poisons.at(turns_++ % poisons.size());
 }
@@ -71,7 +71,7 @@ void Checker::launch() {
   try {
     ready_->device.run([&] { queue(ready_->launcher.announced(ready_->shape)); });
   } catch (const CaseEnded& ended) {
-    // Kernels that came before the skip have run, and the next case must not be blamed for what they did.
+    // Kernels that came before the skip have run, and the next case must not be blamed for any harm that they did.
     if (ended.status() == Status::skipped && ready_->launcher.take_main_kernel())
       verify_unharmed(ready_->device, ready_->fixture);
     throw;
@@ -86,7 +86,7 @@ void Checker::check_own() {
   ++own_checks_;
 }
 
-// Harm is looked for first: it may be the cause of a wrong output.
+// Harm to guards and inputs is looked for first, since it may be the cause of a wrong output.
 void Checker::check_all() {
   const Stopwatch checking;
   verify_unharmed(ready_->device, ready_->fixture);
@@ -115,14 +115,15 @@ void Checker::launch_and_check() {
   check_all();
 }
 
-// The wrong results have since been overwritten. A fault that comes again can be told in full, and with its cause.
+// A round's wrong results have since been overwritten. So this launches again: a fault that recurs can be reported in
+// full, with its cause.
 void Checker::check_round(const std::vector<Difference>& differences) {
   constexpr int each_poison_twice = 8;
   try {
     worst_error_ = std::max(worst_error_, judge_differences(ready_->fixture, differences));
   } catch (const WrongResult&) {
     verify_unharmed(ready_->device, ready_->fixture);
-    turns_ = 0;  // Zeros, were they first, would hide that an element is not written.
+    turns_ = 0;  // Restarts the poisons: zeros, if they came first, would hide that an element is not written.
     for (int i = 0; i < each_poison_twice && has_time_for(1); ++i) {
       start_afresh();
       launch_and_check();

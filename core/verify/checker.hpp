@@ -1,4 +1,4 @@
-// Launches a case from a known state, and checks what it did.
+// Launches a case from a known state, and checks what the launch did.
 #pragma once
 
 #include <cmath>
@@ -20,53 +20,54 @@ struct ReadyCase {
   CarriedState& carried;
   Shape shape;
   const Measure& measure;
-  Stopwatch since_start;        // The case's, which `measure.timeout` limits.
-  double drop_time = HUGE_VAL;  // Once it is surely slower than this, it gets no more samples.
+  Stopwatch since_start;        // Runs from the start of the case. `measure.timeout` limits this time.
+  double drop_time = HUGE_VAL;  // Once the case is surely slower than this, it gets no more samples.
 };
 
-// Its functions throw CaseEnded.
+// Every launch of a case goes through its Checker, which remembers how memory was set before the launch and how long
+// launches and checks take. So it can explain a fault, and say what fits in the timeout. A fault throws CaseEnded.
 class Checker {
  public:
   explicit Checker(const ReadyCase& ready) : ready_(&ready) {}
 
-  // Each of these gets memory ready for a launch, and restores the inouts.
+  // Each function in this group gets memory ready for a launch, and restores the inouts.
 
-  // Poisons the outputs and the blank scratch, and puts back what has settled.
+  // Poisons the outputs and the blank scratch, and puts back prepared memory that has settled (see CarriedState).
   void start_afresh(Poison outputs, Poison scratch);
-  // The same, with each of the poisons in turn.
+  // Starts afresh with the next poison, so that successive calls cycle through all the poisons.
   void start_afresh();
-  // The same again, but the host does not wait for pinned outputs to be poisoned.
+  // Like `start_afresh()`, but the host does not wait for pinned outputs to be poisoned.
   void queue_fresh_start();
   // Restores the inouts. Outputs and scratch keep what the last launch wrote.
   void keep_leftovers();
   // Makes what the last launch wrote slightly wrong.
   void nudge_leftovers(bool upward, bool spares_flags);
 
-  // Only queues the launch.
+  // Queues the launch, and does not wait for it.
   void queue(const ws_launch& launch);
-  // Launches with each kernel checked against the limits, and returns once that has finished.
+  // Launches with each kernel checked against the device's limits, and waits for the launch to finish.
   void launch();
 
-  // The guards, the inputs and the results.
+  // Checks the guards, the inputs and the results.
   void check_all();
-  // The results alone, since harm stays to be found later. A benchmark's own checks are left out once they have taken
-  // too long.
+  // Checks only the results, since harm to guards or inputs stays to be found later. A benchmark's own checks are left
+  // out once they have taken too long.
   void check_results();
   void launch_and_check();
-  // What the comparisons found that were queued after each launch of a round.
+  // Judges the findings of the comparisons that were queued after each launch of a round.
   void check_round(const std::vector<Difference>& differences);
 
-  // Whether so many more checked launches, and further seconds, would end well within the timeout.
+  // Whether `launches` more checked launches, and a further `seconds`, would end well within the timeout.
   [[nodiscard]] bool has_time_for(unsigned launches, double seconds = 0) const;
 
   [[nodiscard]] uint64_t launches() const { return launches_; }
-  // The least that `launch` has taken, which bounds a launch's time.
+  // The shortest time that `launch()` has taken: an upper bound on a launch's time on the device.
   [[nodiscard]] double launch_seconds() const { return launch_seconds_; }
-  // The least that checking the results has taken.
+  // The shortest time that checking the results has taken.
   [[nodiscard]] double result_check_seconds() const { return result_check_seconds_; }
   [[nodiscard]] double worst_error() const { return worst_error_; }
-  // For the message of a fault: "on a later launch (number 5)"; and what that launch found in memory, where a variant's
-  // author may not expect it.
+  // Parts of a fault's message. `launch_text` says which launch: "on a later launch (number 5)". `start_text` says what
+  // that launch found in memory, where a variant's author may not expect it.
   [[nodiscard]] std::string launch_text() const;
   [[nodiscard]] std::string start_text() const;
 

@@ -20,7 +20,8 @@ constexpr std::array clearings{Clearing{Poison::zeros, Poison::all_ones, "output
                                Clearing{Poison::all_ones, Poison::zeros, "scratch starts", "that"},
                                Clearing{Poison::zeros, Poison::zeros, "outputs and scratch start", "them"}};
 
-// Zeros or not, for each launch. A kernel that is wrong by chance, or on every other launch, will not follow it.
+// Whether each launch starts from zeros. A kernel that is wrong by chance, or on every other launch, will not be right
+// in just this pattern.
 constexpr std::array trials{true, true, false, false, true, false, true, true};
 constexpr size_t fewest_trials = 3;
 
@@ -49,7 +50,7 @@ bool is_the_cause(const ReadyCase& ready, Checker& checker, const Clearing& clea
 }  // namespace
 
 std::string advice_on_clearing(const ReadyCase& ready, Checker& checker) {
-  // Where zeros themselves would pass, clearing hides the fault and does not mend it.
+  // If the tolerance is so wide that zeros would pass, clearing hides the fault and does not mend it.
   if (!tolerance_warnings(ready.fixture).empty()) return "";
   const bool has_outputs = std::ranges::any_of(
       ready.fixture.buffers(), [](const Buffer* buffer) { return buffer->spec().role == BufferRole::output; });

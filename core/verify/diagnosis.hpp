@@ -7,8 +7,8 @@
 
 namespace warpsweep {
 
-// Adding to a poison of -1 looks like a lost update, so the cause is worth a few more launches. Returns the start of a
-// message, if they show that the variant is right from zeros and only then. Otherwise it is empty.
+// A kernel that adds to an uncleared poison of -1 seems to lose an update, so the cause is worth a few more launches.
+// Returns the start of a message if the variant is right when memory starts as zeros, and only then. Otherwise empty.
 std::string advice_on_clearing(const ReadyCase& ready, Checker& checker);
 
 }  // namespace warpsweep

@@ -13,7 +13,7 @@
 namespace warpsweep {
 namespace {
 
-// Elements from all over the reference, kept as it is made.
+// Elements from all over the reference, collected while the reference is generated.
 class ReferenceSample {
  public:
   ReferenceSample(uint64_t count, uint64_t element_bytes) : element_bytes_(element_bytes) {
@@ -33,7 +33,7 @@ class ReferenceSample {
     }
   }
 
-  // A sparse reference's sample may be all zeros. This is its first element that is not, if it has one.
+  // A sparse reference's sample may be all zeros. Returns `member` of the reference's first non-zero element, or 0.
   [[nodiscard]] double first_non_zero(const Member& member) const {
     return non_zero_.empty() ? 0 : real_value(*member.type, &non_zero_[member.offset]);
   }
@@ -66,7 +66,7 @@ class ReferenceSample {
 };
 
 // NaN in a reference's plain f32 or f64 is more often a mistake than meant, unless the answer is to be exact. In any
-// other element, the same NaN passes.
+// other element, a NaN with the same bits passes.
 NanMatches nan_matches_for(const BufferSpec& spec, const Member& member, const AskedTolerance& asked) {
   if (asked.by_plugin == Tolerance{} || asked.by_spec == Tolerance{}) return NanMatches::any_nan;
   const bool is_plain = member.type->bytes == spec.element_bytes && member.type->bytes >= sizeof(float);

@@ -19,7 +19,7 @@ Generator generator_from(ws_fill fill, const void* source) {
   return [=](uint64_t first, uint64_t count, void* out) { call_plugin(fill, source, first, count, out); };
 }
 
-// Those of a known type. One that is misaligned, as in a packed struct, is left to be compared bit for bit.
+// Returns the members of a known type. A misaligned member, as in a packed struct, is left to be compared bit for bit.
 std::vector<Member> read_members(const ws_buffer& buffer) {
   std::vector<Member> members;
   const auto add = [&](const char* name, uint64_t offset, uint64_t bytes) {

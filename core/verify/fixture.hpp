@@ -1,4 +1,4 @@
-// What a plugin sets up for a problem, or for one case of it.
+// What a plugin sets up for a problem, or for one case of the problem.
 #pragma once
 
 #include <warpsweep/abi.h>
@@ -13,7 +13,7 @@
 
 namespace warpsweep {
 
-// A function of the plugin's that looks at a finished launch.
+// A plugin's function that looks at a finished launch, for a check or a metric.
 struct Probe {
   ws_probe function = nullptr;
   void* closure = nullptr;
@@ -26,29 +26,31 @@ struct OwnCheck {
   [[nodiscard]] const Buffer& buffer() const { return *checked; }
 };
 
-// What a reference variant left in each of a problem's results, in their order.
+// The bytes that a reference variant left in each of a problem's outputs and inouts, in the buffers' order.
 using ReferenceAnswers = std::vector<std::string>;
 
+// Owns the buffers, expectations, checks and metrics that a plugin declares: in `setup` for a problem, or in `prepare`
+// for a case. A case's expectations or checks of a buffer replace all of the problem's for that buffer.
 class Fixture {
  public:
-  // A case's fixture has the problem's as `outer`.
+  // A case's fixture has the problem's fixture as `outer`. A problem's has null.
   Fixture(Device& device, const Run& run, const Problem& problem, const Fixture* outer)
       : device_(&device), run_(&run), found_(run.benchmark_for(problem)), outer_(outer) {}
   Fixture(const Fixture&) = delete;
   Fixture& operator=(const Fixture&) = delete;
 
-  // The table that the plugin fills this fixture through.
+  // The table of callbacks through which the plugin fills this fixture.
   ws_setup services(const ws_launch* launch);
 
-  // Both are for a problem's fixture, once it is set up. The second makes the reference's answers the expectation of
-  // each result that has no check of its own, and of each part that was left to the reference.
+  // Both functions are for a problem's fixture, once it is set up. `expect_answers` makes the reference's answers the
+  // expectation of each result that has no check of its own, and of each part that was left to the reference.
   [[nodiscard]] ReferenceAnswers read_answers() const;
   void expect_answers(const ReferenceAnswers& answers);
 
-  // Its author wrote a spec, and no C++, so advice must name the spec's keys.
+  // True if the benchmark is described in the spec, with no C++. Advice must then name the spec's keys.
   [[nodiscard]] bool is_described() const { return found_.plugin->is_described; }
 
-  // Each of these takes in the outer fixture, where this one has not replaced it.
+  // Each of these includes the outer fixture's entries, except those that this fixture has replaced.
   [[nodiscard]] std::vector<const Buffer*> buffers() const;
   [[nodiscard]] std::vector<const Expectation*> expectations() const;
   [[nodiscard]] std::vector<const OwnCheck*> checks() const;

@@ -10,20 +10,21 @@
 
 namespace warpsweep {
 
+// Makes the ws_launch tables that a plugin launches through. The Launcher must outlive them, since they point to it.
 class Launcher {
  public:
   explicit Launcher(Device& device);
   Launcher(const Launcher&) = delete;
   Launcher& operator=(const Launcher&) = delete;
 
-  // Checks each kernel against the device's limits, and notes the main one.
+  // A launch that checks each kernel against the device's limits, and notes the main kernel.
   ws_launch announced(const Shape& shape);
-  // For timing: it asks nothing of the plugin but the launches themselves.
+  // A launch for timing: the plugin announces and marks nothing, and only launches its kernels.
   ws_launch quiet(const Shape& shape);
-  // For a timeline: it passes each kernel and copy to the device's timer.
+  // A launch for a timeline: the plugin marks each kernel and copy on the device's timer.
   ws_launch marked(const Shape& shape);
 
-  // Of the kernels announced since the last call.
+  // Returns the main kernel among those announced since the last call.
   std::optional<ws_kernel> take_main_kernel() { return std::exchange(main_kernel_, std::nullopt); }
 
  private:

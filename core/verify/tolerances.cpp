@@ -10,21 +10,21 @@ namespace {
 
 bool has_size(double value) { return std::isfinite(value) && value != 0; }
 
-// To one digit, so that the text to paste is short and loses nothing.
+// Rounds up to one digit, so that a suggested tolerance is short to paste and still wide enough.
 double rounded_up(double value) {
   if (value == 0) return 0;
   const double unit = std::pow(10.0, std::floor(std::log10(value)));
   return std::ceil(value / unit) * unit;
 }
 
-// Compares again, allowing errors of `share` of the element's size plus as much of a typical one's.
+// Compares again, allowing an error of `share` times the element's size plus `share` times the typical size.
 Difference compare_within(Device& device, const Expectation::Part& part, double share) {
   Comparison comparison = part.comparison;
   comparison.tolerance = {share * part.typical + comparison.real->least_tolerance, share};
   return device.compare({comparison}).front();
 }
 
-// Rounding leaves errors of a like size all over. A few elements that stand far out from the rest are a bug's.
+// Rounding leaves errors of a like size all over. A few errors that stand far out from the rest point to a bug.
 bool is_rounding(Device& device, const Expectation::Part& part, double worst) {
   constexpr double like_size = 1.0 / 16;
   constexpr uint64_t at_least_one_in = 100;
@@ -80,7 +80,7 @@ std::optional<Tolerance> tolerance_for_rounding(Device& device, const std::vecto
         if (fails) return {};
         continue;
       }
-      // A spec's tolerance holds for every real, so it must also suit those that pass now.
+      // A spec's tolerance holds for every real, so the suggestion must also suit the parts that pass now.
       const ElementType& type = *part.comparison.real;
       const double unit = type.usual_epsilons * type.epsilon();
       const double worst = unit * compare_within(device, part, unit).worst;

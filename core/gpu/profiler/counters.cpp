@@ -12,7 +12,7 @@
 namespace warpsweep::cuda {
 namespace {
 
-// Our name and the hardware's, where {} is load or store, and ld or st.
+// Each metric's name and its hardware counter. {} is "load" or "store" in the metric, and "ld" or "st" in the counter.
 constexpr std::array<std::pair<const char*, const char*>, 5> sums{{
     {"{}_requests", "l1tex__t_requests_pipe_lsu_mem_global_op_{}.sum"},
     {"{}_sectors", "l1tex__t_sectors_pipe_lsu_mem_global_op_{}.sum"},
@@ -42,7 +42,7 @@ Metrics read_counters(int ordinal, const std::vector<std::string>& further, cons
   const auto column = [&](const std::string& name) {
     return static_cast<size_t>(std::ranges::find(names, name) - names.begin());
   };
-  // Over the kernels. With a `weight`, a kernel that has none of that is left out, and may be NaN.
+  // Sums a counter over the kernels. A kernel whose `weight` counter is 0 is left out, since its value may be NaN.
   const auto total = [&](const std::string& name, const std::string& weight = "") {
     double sum = 0;
     for (const std::vector<double>& kernel : kernels) {
@@ -55,7 +55,7 @@ Metrics read_counters(int ordinal, const std::vector<std::string>& further, cons
   for (const auto& [kind, op] : kinds) {
     for (const auto& [ours, theirs] : sums) metrics[named(ours, kind)] = total(named(theirs, op));
     metrics["bank_conflicts"] += metrics[named("{}_bank_conflicts", kind)];
-    // Rounded, so that four fifths is the 0.8 of a claim. It misses copies that go straight to shared memory.
+    // Rounded, so that four fifths equals a claim's 0.8. The counter misses copies that go straight to shared memory.
     const std::string sectors = named(sums[1].second, op);
     const double used = std::round(1e7 * total(named(efficiency, op), sectors) / total(sectors)) / 1e9;
     if (used > 0) metrics[named("{}_efficiency", kind)] = used;

@@ -33,7 +33,7 @@ void* open_cupti() {
   for (const fs::path& folder : cupti_folders()) {
     if (found == nullptr) found = dlopen((folder / file).c_str(), RTLD_NOW | RTLD_LOCAL);
   }
-  // CUPTI opens these by their bare names, which outside the loader's path works only once they are loaded.
+  // CUPTI opens these libraries by their bare names. Outside the loader's path, that works only if they are loaded.
   if (link_map* loaded = nullptr; found != nullptr && dlinfo(found, RTLD_DI_LINKMAP, &loaded) == 0) {
     for (const char* needed : {"libnvperf_host.so", "libnvperf_target.so"})
       dlopen(fs::path(loaded->l_name).replace_filename(needed).c_str(), RTLD_NOW | RTLD_LOCAL);

@@ -1,4 +1,4 @@
-// Calls to CUPTI, which is opened when it is first needed. All of them throw CountersRefused.
+// Calls to CUPTI, whose library is opened when first needed. A call that fails throws CountersRefused.
 #pragma once
 
 #include <cuda.h>
@@ -21,11 +21,11 @@ Parameters call_cupti(const char* function, Parameters parameters) {
   return parameters;
 }
 
-// Most functions take one struct, which starts with its size and holds its results too.
+// Most CUPTI functions take one struct, which starts with its own size and also receives the results.
 #define WARPSWEEP_CUPTI(function, Parameters, ...) \
   call_cupti(#function, Parameters{.structSize = Parameters##_STRUCT_SIZE, __VA_ARGS__})
 
-// A destructor has nobody to tell of a failure.
+// Runs `body` and ignores a refusal, for callers such as destructors that have nobody to tell.
 template <class Body>
 void quietly(const Body& body) noexcept {
   try {

@@ -28,7 +28,7 @@ constexpr std::array<std::pair<const char*, CountField>, 14> sass_metrics{{
     {"smsp__sass_inst_executed_op_shared_atom", &InstructionCounts::atomics},
 }};
 
-// Returns the field that each metric's number adds to. A metric that the chip lacks is left out.
+// Returns the field that each metric adds to, by the metric's id. A metric that the chip lacks is left out.
 std::map<uint64_t, CountField> configure_counting(int ordinal) {
   const char* chip = start_cupti(ordinal);
   std::map<uint64_t, CountField> fields;

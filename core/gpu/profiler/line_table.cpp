@@ -31,7 +31,7 @@ Section section_named(Elf* elf, std::string_view wanted) {
   return {};
 }
 
-// Where in .debug_line each function's rows begin: with three bytes that introduce its address.
+// The offset in .debug_line at which each function's rows begin: three bytes before the function's relocated address.
 std::map<uint64_t, std::string> starts_of_functions(Elf* elf) {
   const Section symbols = section_named(elf, ".symtab");
   std::map<uint64_t, std::string> starts;
@@ -51,7 +51,7 @@ std::map<uint64_t, std::string> starts_of_functions(Elf* elf) {
 }
 
 // An inlined row names its caller by a number that counts from its function's first row, but libdw counts from the
-// table's. So it is given a table with only the rows from `first` up to `end`.
+// table's first row. So libdw is given a table with only the rows from `first` up to `end`.
 std::string table_of_rows(std::string_view tables, uint64_t first, uint64_t end) {
   struct [[gnu::packed]] Start {
     uint32_t length;  // Each length counts the bytes that follow it.
@@ -91,14 +91,14 @@ std::map<uint64_t, SourceLine> lines_in(Dwarf_Lines* rows, size_t count) {
     Dwarf_Line* shown = row;
     for (size_t depth = 0; shown != nullptr && is_in_library(shown) && depth < count; ++depth)
       shown = dwarf_linecontext(rows, shown);
-    if (shown == nullptr) shown = row;  // The kernel is itself a library's.
+    if (shown == nullptr) shown = row;  // The kernel itself comes from a library.
     lines[address].file = file_of(shown);
     dwarf_lineno(shown, &lines[address].line);
   }
   return lines;
 }
 
-// The slow path of a division, for one, follows the function's code in its section, and has no rows.
+// nvcc's own routines, such as a division's slow path, follow the function's code in its section, and have no rows.
 void add_routines_of_nvcc(std::map<uint64_t, SourceLine>& lines, Elf* elf, const std::string& function) {
   const Section symbols = section_named(elf, ".symtab");
   const Section code = section_named(elf, ".text." + function);

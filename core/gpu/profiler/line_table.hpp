@@ -14,17 +14,18 @@ struct SourceLine {
   auto operator<=>(const SourceLine&) const = default;
 };
 
+// One function's lines, read from the DWARF line table in its cubin. CUPTI gives only an instruction's offset.
 class LineTable {
  public:
   LineTable(const std::string& cubin, const std::string& function);
 
-  // Of the instruction so many bytes into the function. Code inlined from the toolkit's or the sdk's headers has the
-  // line that called it. One of nvcc's own routines has its name, and line 0.
-  // Empty if the function was built without -lineinfo.
+  // The line of the instruction `offset` bytes into the function. Code inlined from the toolkit's or the sdk's headers
+  // gets its caller's line. Code in one of nvcc's own routines gets the routine's name as its file, and line 0. Empty
+  // if the function was built without -lineinfo.
   [[nodiscard]] std::optional<SourceLine> line_at(uint64_t offset) const;
 
  private:
-  std::map<uint64_t, SourceLine> lines_;  // By the offset at which each begins.
+  std::map<uint64_t, SourceLine> lines_;  // Keyed by the offset at which each line's instructions begin.
 };
 
 }  // namespace warpsweep

@@ -10,7 +10,7 @@
 namespace warpsweep::cuda {
 namespace {
 
-// CUPTI may add to it from any thread, until the process ends.
+// CUPTI's callback may add a cubin from any thread, until the process ends.
 struct LoadedCubins {
   std::mutex mutex;
   std::map<uint32_t, std::string> by_checksum;

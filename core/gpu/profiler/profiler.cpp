@@ -13,7 +13,7 @@
 namespace warpsweep::cuda {
 namespace {
 
-// Our name for each unit, and the counter of how busy it is.
+// The profile's name for each of the GPU's units, and the counter of how busy the unit is.
 constexpr std::array<std::pair<const char*, const char*>, 9> unit_counters{{
     {"device_memory", "dram__throughput"},
     {"l2", "lts__throughput"},
@@ -26,7 +26,7 @@ constexpr std::array<std::pair<const char*, const char*>, 9> unit_counters{{
     {"special", "sm__inst_executed_pipe_xu"},
 }};
 
-// Fills in all but the lines.
+// Fills in all of `profile` but its `lines`.
 void add_units(Profile& profile, int ordinal, const Action& prepare, const Action& launch) {
   enum Column { nanoseconds, elapsed_cycles, busiest_cycles, mean_cycles, occupancy_percent, first_unit };
   std::vector<std::string> names{"gpu__time_duration.sum", "sm__cycles_elapsed.avg", "sm__cycles_active.max",
@@ -85,7 +85,7 @@ ProfiledLaunch profile_launch(int ordinal, const Action& prepare, const Action& 
   prepare();
   const Stopwatch one_launch;
   launch();
-  // Sampling comes first, since it finds nothing once the instructions have been counted.
+  // Stalls are sampled first, since sampling finds nothing once count_instructions has run.
   const auto samples = sample_stalls(one_launch.seconds(), [&] {
     prepare();
     launch();

@@ -5,12 +5,12 @@
 
 namespace warpsweep::cuda {
 
-// Both throw CountersRefused.
+// Both functions throw CountersRefused.
 
-// Only kernels that are loaded after this have source lines.
+// Only kernels that are loaded after this call get source lines.
 void start_profiler(int ordinal);
-// `prepare` comes before each of the many calls of `launch`, and both wait for their work. CUPTI allows it once in a
-// process.
+// Calls `launch` many times, each after `prepare`. Both actions must wait for their work. CUPTI allows only one such
+// profile in a process.
 ProfiledLaunch profile_launch(int ordinal, const Action& prepare, const Action& launch);
 
 }  // namespace warpsweep::cuda

@@ -68,7 +68,7 @@ class Evaluator {
   }
 
  private:
-  std::vector<uint8_t> available_;  // The host object goes on reading it.
+  std::vector<uint8_t> available_;  // `host_` keeps reading this availability image.
   CUpti_Profiler_Host_Object* host_ = nullptr;
 };
 
@@ -78,7 +78,7 @@ struct Configured {
   std::vector<uint8_t> config;
 };
 
-// Holds the counters only while it lives, so that no timed launch runs under it.
+// Holds the GPU's counters only for its own lifetime, so that no timed launch runs under the profiler.
 class Profiler {
  public:
   Profiler()
@@ -134,7 +134,7 @@ std::vector<std::vector<double>> profile_kernels(int ordinal, const std::vector<
                                                  const Action& launch, const Action& prepare) {
   std::vector<const char*> names(metrics.size());
   std::ranges::transform(metrics, names.begin(), [](const std::string& name) { return name.c_str(); });
-  // Making these takes most of a second, so they are kept until the process ends.
+  // Making an evaluator and its configuration takes most of a second, so both are kept until the process ends.
   static auto& kept = *new std::map<std::vector<std::string>, Configured>;
   const auto& [evaluator, config] = kept.try_emplace(metrics, ordinal, names).first->second;
   Profiler profiler;

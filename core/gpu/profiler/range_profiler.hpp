@@ -8,9 +8,9 @@
 
 namespace warpsweep::cuda {
 
-// For each kernel that `launch` runs, the value of each of these metrics. They take several passes. With `prepare`, a
-// pass is a call of that and then of `launch`. Without it, CUPTI repeats each kernel and restores memory in between.
-// Throws CountersRefused.
+// Returns the value of each of `metrics` for each kernel that `launch` runs. Reading them takes several passes. With
+// `prepare`, each pass calls `prepare` and then `launch`. Without it, CUPTI repeats each kernel and restores memory in
+// between. Throws CountersRefused.
 std::vector<std::vector<double>> profile_kernels(int ordinal, const std::vector<std::string>& metrics,
                                                  const Action& launch, const Action& prepare = {});
 

@@ -23,7 +23,7 @@ constexpr size_t hardware_buffer_bytes = 64 << 20;
 #define WARPSWEEP_PC_SAMPLING(name, Parameters, ...) \
   call_cupti("cuptiPCSampling" #name, Parameters{.size = Parameters##Size, .ctx = current_context(), __VA_ARGS__})
 
-// By CUPTI's number for each. It also counts all samples together, and apart those in which no warp issued.
+// The stall reasons, by CUPTI's number. Leaves out CUPTI's total, and its counts of samples in which no warp issued.
 std::map<uint32_t, std::string> stall_reasons() {
   size_t count = 0;
   WARPSWEEP_PC_SAMPLING(GetNumStallReasons, CUpti_PCSamplingGetNumStallReasonsParams, .numStallReasons = &count);
@@ -42,7 +42,7 @@ std::map<uint32_t, std::string> stall_reasons() {
   return reasons;
 }
 
-// Such as the kernel that cleans the cache.
+// True for the runner's own kernels, such as the one that cleans the cache.
 bool is_the_runners(std::string_view function) { return function.find("9warpsweep4cuda") != std::string_view::npos; }
 
 // Memory that CUPTI fills with samples.
@@ -85,7 +85,7 @@ std::map<MachineInstruction, Metrics> sample_stalls(double seconds, const Action
       std::max(least_period_exponent, std::floor(std::log2(seconds * usual_sm_clock / samples_wanted_of_each_sm)));
   WARPSWEEP_PC_SAMPLING(Enable, CUpti_PCSamplingEnableParams);
   const std::map<uint32_t, std::string> reasons = stall_reasons();
-  // CUPTI goes on writing to it if a launch throws.
+  // The buffer is never freed, since CUPTI goes on writing to it if a launch throws.
   static auto& buffer = *new SampleBuffer(reasons.size());
   configure_sampling(reasons, static_cast<uint32_t>(exponent), buffer);
 

@@ -6,8 +6,8 @@
 
 namespace warpsweep::cuda {
 
-// For each instruction, its samples as LineProfile::stalls has them. A launch takes about so many `seconds`.
-// Throws CountersRefused.
+// Returns each instruction's samples by stall reason, as in LineProfile::stalls. `seconds` is roughly one launch's
+// time, and sets the sampling period. Throws CountersRefused.
 std::map<MachineInstruction, Metrics> sample_stalls(double seconds, const Action& launch);
 
 }  // namespace warpsweep::cuda
