@@ -31,10 +31,10 @@ ws_kernel facts_of(const Kernel& kernel, const PtxLaunch& launch) {
 class PtxKernel final : public LoadedKernel {
  public:
   PtxKernel(Emulator& emulator, const DeviceCode& code, const std::string& symbol)
-      : emulator_(&emulator), loaded_(code.ptx, code.ptx_file, emulator.memory()), kernel_(&loaded_.kernel(symbol)) {}
+      : emulator_(&emulator), module_(code.ptx, code.ptx_file, emulator.memory()), kernel_(&module_.kernel(symbol)) {}
   ~PtxKernel() override { emulator_->history().forget(); }
 
-  std::optional<Region> variable(const std::string& symbol) override { return loaded_.variable(symbol); }
+  std::optional<Region> variable(const std::string& symbol) override { return module_.variable(symbol); }
   ws_kernel facts(const KernelLaunch& launch) override {
     return facts_of(*kernel_, {launch.grid, launch.block, launch.shared_bytes});
   }
@@ -52,7 +52,7 @@ class PtxKernel final : public LoadedKernel {
 
  private:
   Emulator* emulator_;
-  LoadedModule loaded_;
+  LoadedModule module_;
   Kernel* kernel_;
 };
 

@@ -167,7 +167,7 @@ class CudaDevice final : public Device {
   SavedSettings first_settings_{streams_};
   OwnedEvent start_ = make_event(cudaEventDisableTiming);
   unsigned upload_threads_ = std::min(usable_cores(), most_upload_threads);
-  Allocation staging_ = cuda::allocate(MemoryKind::pinned, generated_piece_bytes* upload_threads_);
+  Allocation staging_ = cuda::allocate(MemoryKind::pinned, size_t{upload_threads_} * generated_piece_bytes);
   Comparer comparer_{main_stream(), info().sms};
   Placements placements_{ordinal_, main_stream(), info().l2_bytes};
   std::optional<EventTimer> timer_;

@@ -27,7 +27,8 @@ struct Unsampled {
 };
 Estimate allowing_for(const Unsampled& unsampled, const Estimate& sampled);
 
-// Now and then a process gets no quick stream. An interval need not hold that, but a gate must not trip on it.
+// Now and then a process gets no quick stream. An interval need not hold that, but `compare` must not call it a
+// slowdown.
 Estimate allowing_for_slow_stream(const Estimate& stored, double kernels);
 
 // Widens the interval of a time that was taken on an unchosen stream, or with the host running ahead of the GPU.

@@ -153,11 +153,11 @@ Run Run::open(const fs::path& folder) {
 }
 
 FoundBenchmark Run::benchmark_for(const Problem& problem) const {
-  const FoundBenchmark offer = find_benchmark(manifest_.plugins, problem.benchmark);
-  if (offer.plugin == nullptr) {
+  const FoundBenchmark found = find_benchmark(manifest_.plugins, problem.benchmark);
+  if (found.plugin == nullptr) {
     throw UserError(fmt::format("{} is damaged: its plan has no plugin for `{}`", folder_.string(), problem.benchmark));
   }
-  return offer;
+  return found;
 }
 
 void Run::replace_search(const Search& search, const std::vector<std::string>& overrides) {

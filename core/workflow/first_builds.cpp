@@ -16,7 +16,7 @@ namespace {
 
 constexpr size_t most_tries = 8;
 
-struct Trial {
+struct FirstBuild {
   Outcome outcome;
   bool is_in_source = false;  // The variant's own build failed, and not through the spec's call.
 };
@@ -38,36 +38,36 @@ std::vector<std::vector<Case>> cases_to_try(const Plan& plan) {
   return all;
 }
 
-class TrialBuilder {
+class FirstBuilder {
  public:
-  TrialBuilder(const Spec& spec, const Plan& plan, DeviceKind kind, const DeviceInfo* gpu)
+  FirstBuilder(const Spec& spec, const Plan& plan, DeviceKind kind, const DeviceInfo* gpu)
       : recipes_(spec, plan.plugins, plan.data), plan_(&plan), kind_(kind), gpu_(gpu) {}
 
   // Builds all the cases in parallel, and gives a result for each.
-  std::vector<Trial> try_each(const std::vector<Case>& cases) {
+  std::vector<FirstBuild> try_each(const std::vector<Case>& cases) {
     std::vector<std::vector<NeededBuild>> needs;
     std::vector<Recipe> all;
-    std::vector<Trial> trials(cases.size());
+    std::vector<FirstBuild> tried(cases.size());
     for (size_t i = 0; i < cases.size(); ++i) {
       std::vector<NeededBuild>& needed = needs.emplace_back();
-      note_mistake(trials[i], [&] { needed = recipes_.needed_by(cases[i], architecture_for(cases[i])); });
+      note_mistake(tried[i], [&] { needed = recipes_.needed_by(cases[i], architecture_for(cases[i])); });
       for (const NeededBuild& one : needed) all.push_back(one.recipe);
     }
     const std::vector<Build> builds = pool_.build_all(all);
     const Build* next = builds.data();
     for (size_t i = 0; i < cases.size(); ++i) {
-      for (const NeededBuild& needed : needs[i]) judge(needed, *next++, trials[i]);
+      for (const NeededBuild& needed : needs[i]) judge(needed, *next++, tried[i]);
     }
-    return trials;
+    return tried;
   }
 
  private:
   template <class Body>
-  static void note_mistake(Trial& trial, const Body& body) {
+  static void note_mistake(FirstBuild& first, const Body& body) {
     try {
       body();
     } catch (const UserError& error) {
-      trial = {{.status = Status::failed, .message = error.what()}};
+      first = {{.status = Status::failed, .message = error.what()}};
     }
   }
 
@@ -77,14 +77,14 @@ class TrialBuilder {
     return gpu_ != nullptr ? architecture_of(*gpu_) : assumed_architecture(plugin.source.value_or(Source{}));
   }
 
-  void judge(const NeededBuild& needed, const Build& build, Trial& trial) const {
-    if (trial.outcome.status != Status::ok) return;
+  void judge(const NeededBuild& needed, const Build& build, FirstBuild& first) const {
+    if (first.outcome.status != Status::ok) return;
     if (build.status != Status::ok) {
-      trial = {recipes_.outcome_of(needed, build),
+      first = {recipes_.outcome_of(needed, build),
                needed.part == NeededBuild::Part::variant && error_in_generated(build).empty()};
     } else if (const Described* described = recipes_.described(*needed.which.problem);
                described != nullptr && needed.expected == nullptr) {
-      note_mistake(trial, [&] { check_call(*described, needed.which, build.binary, gpu_); });
+      note_mistake(first, [&] { check_call(*described, needed.which, build.binary, gpu_); });
     }
   }
 
@@ -95,28 +95,28 @@ class TrialBuilder {
   BuildPool pool_;
 };
 
-bool has_built(const Trial& trial) { return trial.outcome.status == Status::ok; }
+bool has_built(const FirstBuild& first) { return first.outcome.status == Status::ok; }
 
 }  // namespace
 
 void try_building(const Spec& spec, const Plan& plan, DeviceKind kind, const DeviceInfo* gpu, Unbuildable unbuildable) {
   const std::vector<std::vector<Case>> variants = cases_to_try(plan);
   if (variants.empty()) return;
-  TrialBuilder builder(spec, plan, kind, gpu);
+  FirstBuilder builder(spec, plan, kind, gpu);
   std::vector<Case> firsts;
   firsts.reserve(variants.size());
   for (const std::vector<Case>& cases : variants) firsts.push_back(cases.front());
-  const std::vector<Trial> first_trials = builder.try_each(firsts);
+  const std::vector<FirstBuild> of_first_cases = builder.try_each(firsts);
 
   for (size_t i = 0; i < variants.size(); ++i) {
-    if (has_built(first_trials[i])) continue;
-    const std::vector<Trial> trials = builder.try_each(variants[i]);
-    if (std::ranges::any_of(trials, has_built)) continue;
-    const auto worst = std::ranges::max_element(trials, {}, [](const Trial& one) { return one.outcome.status; });
-    const Case& which = variants[i][static_cast<size_t>(worst - trials.begin())];
+    if (has_built(of_first_cases[i])) continue;
+    const std::vector<FirstBuild> tried = builder.try_each(variants[i]);
+    if (std::ranges::any_of(tried, has_built)) continue;
+    const auto worst = std::ranges::max_element(tried, {}, [](const FirstBuild& one) { return one.outcome.status; });
+    const Case& which = variants[i][static_cast<size_t>(worst - tried.begin())];
     const std::string text = fmt::format("{}\n  in {}", worst->outcome.message, full_label(which));
     const bool may_go_on = unbuildable == Unbuildable::is_left_to_the_run && worst->is_in_source &&
-                           std::ranges::any_of(first_trials, has_built);
+                           std::ranges::any_of(of_first_cases, has_built);
     if (worst->outcome.status == Status::failed && !may_go_on) throw LocatedError(text);
     notice(fmt::format("no configuration of `{}` that was tried could be built: {}", which.variant, text));
   }

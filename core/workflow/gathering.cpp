@@ -149,29 +149,29 @@ bool is_swept(const Spec& spec, const Benchmark& benchmark) {
 
 AvailableBenchmarks gather_benchmarks(Spec& spec, const std::vector<std::filesystem::path>& plugin_paths,
                                       DeviceKind kind, const DeviceInfo* gpu) {
-  AvailableBenchmarks offers;
+  AvailableBenchmarks available;
   for (const Description& description : spec.descriptions) {
     if (is_swept(spec, {.name = description.name}))
-      offers.plugins.push_back(declare(spec, description, kind, offers.data));
+      available.plugins.push_back(declare(spec, description, kind, available.data));
   }
-  add_built_plugins(offers.plugins, spec, kind, gpu);
+  add_built_plugins(available.plugins, spec, kind, gpu);
   const auto is_offered = [&](const Sweep& sweep) {
-    return find_benchmark(offers.plugins, sweep.benchmark.text).plugin != nullptr;
+    return find_benchmark(available.plugins, sweep.benchmark.text).plugin != nullptr;
   };
   const std::vector<Place> places = plugin_places(plugin_paths, spec.plugins);
   if (!std::ranges::all_of(spec.sweeps, is_offered))
-    std::ranges::move(find_plugins(places, kind), std::back_inserter(offers.plugins));
+    std::ranges::move(find_plugins(places, kind), std::back_inserter(available.plugins));
 
-  FileNamer namer(spec, offers.data);
-  for (Plugin& plugin : offers.plugins) {
+  FileNamer namer(spec, available.data);
+  for (Plugin& plugin : available.plugins) {
     for (Benchmark& benchmark : plugin.benchmarks) {
-      if (!is_swept(spec, benchmark) || find_benchmark(offers.plugins, benchmark.name).plugin != &plugin) continue;
+      if (!is_swept(spec, benchmark) || find_benchmark(available.plugins, benchmark.name).plugin != &plugin) continue;
       for (Parameter& parameter : benchmark.params) {
         if (parameter.is_file) namer.name_values_of(benchmark, parameter, kind);
       }
     }
   }
-  return offers;
+  return available;
 }
 
 }  // namespace warpsweep

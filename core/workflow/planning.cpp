@@ -88,15 +88,15 @@ bool has_cases(const Plan& plan) {
 
 Plan plan_for(Spec spec, const PlanRequest& request, DeviceKind kind, Unbuildable unbuildable, const DeviceInfo* gpu) {
   for (const Text& option : spec.sbatch_options) require_open_option(option.text, option.where);
-  const AvailableBenchmarks offers = gather_benchmarks(spec, request.plugin_paths, kind, gpu);
+  const AvailableBenchmarks available = gather_benchmarks(spec, request.plugin_paths, kind, gpu);
   Plan plan =
-      spec.search ? plan_search(spec, *spec.search, offers.plugins, kind) : make_plan(spec, offers.plugins, kind);
+      spec.search ? plan_search(spec, *spec.search, available.plugins, kind) : make_plan(spec, available.plugins, kind);
   if (plan.search && kind == DeviceKind::emulator && plan.search->objective.favours_speed()) {
     notice(
         "the emulator gives no times, so this search will only verify cases drawn at random; to steer it by a count, "
         "add one such as `minimize: bank_conflicts`");
   }
-  plan.data = offers.data;
+  plan.data = available.data;
   warn_of_unlike_rivals(plan);
   for (const Plugin& plugin : plan.plugins) {
     if (const std::optional<std::filesystem::path> newer = plugin.source ? std::nullopt : newer_source_of(plugin.file))

@@ -61,7 +61,7 @@ void decode_statement(FunctionSymbols& symbols, const Statement& statement, std:
     const Finding skip{lack_text(what.what()), decoder.pc(), {}, Status::skipped};
     decoder.emit([skip](Warp&, LaneMask) { throw Finding(skip); });
   }
-  kernel.lines.resize(kernel.instructions.size(), symbols.shared.loaded.line_of(statement));
+  kernel.lines.resize(kernel.instructions.size(), symbols.shared.loaded_module.line_of(statement));
 }
 
 void decode_function(KernelSymbols& shared, Function& function, Routine& routine, bool is_kernel) {
@@ -91,12 +91,12 @@ void decode_function(KernelSymbols& shared, Function& function, Routine& routine
 
 }  // namespace
 
-Kernel build_kernel(const LoadedModule& loaded, const std::string& name) {
-  std::vector<Function> functions = functions_reached_from(name, loaded.module());
+Kernel build_kernel(const LoadedModule& loaded_module, const std::string& name) {
+  std::vector<Function> functions = functions_reached_from(name, loaded_module.module());
   Kernel kernel{.most_threads = functions.back().most_threads, .cluster_blocks = functions.back().cluster_blocks};
-  KernelSymbols symbols(loaded, kernel);
+  KernelSymbols symbols(loaded_module, kernel);
   for (const Function& function : functions) {
-    kernel.routines.push_back({.pointer = loaded.address_of(function.name).value_or(0)});
+    kernel.routines.push_back({.pointer = loaded_module.address_of(function.name).value_or(0)});
   }
   for (size_t i = 0; i < functions.size(); ++i)
     decode_function(symbols, functions[i], kernel.routines[i], i + 1 == functions.size());

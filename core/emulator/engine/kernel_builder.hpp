@@ -6,6 +6,6 @@
 namespace warpsweep::emulator {
 
 // An unsupported instruction is decoded as one that skips the case, so it matters only if a thread reaches it.
-Kernel build_kernel(const LoadedModule& loaded, const std::string& name);
+Kernel build_kernel(const LoadedModule& loaded_module, const std::string& name);
 
 }  // namespace warpsweep::emulator

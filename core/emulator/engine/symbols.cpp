@@ -103,9 +103,9 @@ std::optional<Symbol> FunctionSymbols::find(const Operand& operand) const {
     const Variable reserved{.bytes = group_scratch_bytes};
     return Symbol{Space::shared, shared.shared_array(std::string(reserved_shared_name), reserved)};
   }
-  if (const std::optional<uint64_t> address = shared.loaded.address_of(operand.name))
+  if (const std::optional<uint64_t> address = shared.loaded_module.address_of(operand.name))
     return Symbol{Space::global, *address};
-  const std::vector<Variable>& variables = shared.loaded.module().variables();
+  const std::vector<Variable>& variables = shared.loaded_module.module().variables();
   const auto variable = std::ranges::find(variables, operand.name, &Variable::name);
   if (variable == variables.end() || variable->space != Space::shared) return {};
   return Symbol{Space::shared, shared.shared_array(operand.name, *variable)};

@@ -8,7 +8,7 @@ namespace warpsweep::emulator {
 // What a kernel's functions share: constants, special registers and shared arrays. Each is allotted on first use.
 class KernelSymbols {
  public:
-  KernelSymbols(const LoadedModule& loaded, Kernel& kernel) : loaded(loaded), kernel(kernel) {}
+  KernelSymbols(const LoadedModule& loaded_module, Kernel& kernel) : loaded_module(loaded_module), kernel(kernel) {}
 
   Slot constant(uint64_t value, bool is_wide);
   std::optional<Slot> special_register(const std::string& name, bool is_wide);
@@ -17,7 +17,7 @@ class KernelSymbols {
   // Returns the array's shared address. Equal names are one array, and so are all dynamic arrays.
   uint64_t shared_array(const std::string& name, const Variable& variable);
 
-  const LoadedModule& loaded;
+  const LoadedModule& loaded_module;
   Kernel& kernel;
 
  private:

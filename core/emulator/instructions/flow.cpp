@@ -54,7 +54,7 @@ void decode_call(Decoder& decoder) {
   if (at + 1 < decoder.operand_count()) call.arguments = frame_variables(decoder, decoder.operand(at + 1));
   if (function.name == "vprintf") return emit_printf(decoder, call);
   if (function.name == "__assertfail") return emit_failed_assertion(decoder, call);
-  if (!function.is_register() && !decoder.symbols.shared.loaded.address_of(function.name))
+  if (!function.is_register() && !decoder.symbols.shared.loaded_module.address_of(function.name))
     throw Unsupported("a call to `" + function.name + "`");
   decoder.emit(
       [call, pointer = decoder.input(at, "b64")](Warp& warp, LaneMask lanes) {
