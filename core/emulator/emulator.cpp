@@ -3,8 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cstring>
-#include <mutex>
 
 #include "emulator/engine/block_queue.hpp"
 #include "emulator/ptx_kernels.hpp"
@@ -19,8 +17,6 @@ constexpr uint64_t largest_allocation = (largest_buffer_mib + 1) << 20;
 // Unused bytes after each cudaMalloc, so that an overrun does not land in the next allocation.
 constexpr uint64_t plugin_red_zone = 64 << 10;
 
-Emulator& emulator_at(void* self) { return *static_cast<Emulator*>(self); }
-
 }  // namespace
 
 bool Emulator::keeping_failure(const Action& call) noexcept {
@@ -32,18 +28,7 @@ bool Emulator::keeping_failure(const Action& call) noexcept {
   return !failure_;
 }
 
-Emulator::Emulator() {
-  services_.size = sizeof services_;
-  services_.self = this;
-  services_.allocate = [](void* self, uint64_t bytes) {
-    return emulator_at(self).allocate_for_plugin(bytes, MemoryKind::pinned);
-  };
-  services_.release = [](void* self, void* data) {
-    emulator_at(self).history().forget();  // A later allocation may get the same address.
-    emulator_at(self).plugin_allocations_.erase(data);
-  };
-  offer_ptx_services(services_);
-}
+Emulator::Emulator() : services_(plugin_services(*this)) {}
 
 Allocation Emulator::allocate(uint64_t bytes) {
   if (bytes > largest_allocation) skip_as_too_large(fmt::format("a buffer is above {} MiB", largest_buffer_mib));
@@ -67,6 +52,11 @@ void* Emulator::allocate_for_plugin(uint64_t bytes, MemoryKind space) noexcept {
     plugin_allocations_[data] = std::move(memory);
   });
   return data;
+}
+
+void Emulator::release_for_plugin(void* data) {
+  history().forget();  // A later allocation may get the same address.
+  plugin_allocations_.erase(data);
 }
 
 // The device is idle before an action and after it, so no earlier access can race with the action's.

@@ -35,6 +35,7 @@ class Emulator final : public Tracer {
   [[nodiscard]] uint64_t allocated_bytes() const { return allocated_bytes_; }
   // The memory lasts until the plugin releases it. Null if the allocation fails, or an earlier call has failed.
   void* allocate_for_plugin(uint64_t bytes, MemoryKind space) noexcept;
+  void release_for_plugin(void* data);
 
   // Runs a plugin's code. If a call into the emulator fails, the plugin sees only an error code; this function then
   // throws the real reason, whatever the plugin did with the error.

@@ -84,7 +84,12 @@ std::unique_ptr<LoadedKernel> load_ptx_kernel(Emulator& emulator, const DeviceCo
   return skipping_what_it_lacks([&] { return std::make_unique<PtxKernel>(emulator, code, symbol); });
 }
 
-void offer_ptx_services(ws_emulator& table) {
+ws_emulator plugin_services(Emulator& owner) {
+  ws_emulator table{.size = sizeof table, .self = &owner};
+  table.allocate = [](void* self, uint64_t bytes) {
+    return emulator_of(self).allocate_for_plugin(bytes, MemoryKind::pinned);
+  };
+  table.release = [](void* self, void* data) { emulator_of(self).release_for_plugin(data); };
   table.launch_ptx = [](void* self, const ws_ptx_launch* launch) {
     return serve_plugin(self,
                         [&](Emulator& emulator) { emulator.run(kernel_of(emulator, *launch), launch_of(*launch)); });
@@ -119,6 +124,7 @@ void offer_ptx_services(ws_emulator& table) {
     emulator_of(self).history().order(earlier, later);
   };
   table.refuse = [](void* self, const char* what) { serve_plugin(self, [&](Emulator&) { throw Unsupported(what); }); };
+  return table;
 }
 
 }  // namespace warpsweep::emulator

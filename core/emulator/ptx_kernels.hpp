@@ -9,7 +9,7 @@ namespace warpsweep::emulator {
 // The emulator must outlive the returned kernel.
 std::unique_ptr<LoadedKernel> load_ptx_kernel(Emulator& emulator, const DeviceCode& code, const std::string& symbol);
 
-// Fills in the services that the stand-in calls. The table's `self` must be an Emulator.
-void offer_ptx_services(ws_emulator& table);
+// The table through which a plugin's stand-in calls this emulator.
+ws_emulator plugin_services(Emulator& owner);
 
 }  // namespace warpsweep::emulator

@@ -36,8 +36,8 @@ BlockQueue::BlockQueue(const Dim3& grid, const Dim3& block, uint64_t shared_byte
   cores_ = static_cast<unsigned>(std::min({double(usable_cores()), grid.volume(), 1 + threads / threads_worth_a_core}));
 }
 
-void BlockQueue::run(const LineFinder& line_of, const std::function<void(unsigned core)>& body) {
-  parallel_for(cores_, cores_, [&](unsigned /*thread*/, uint64_t core) { body(static_cast<unsigned>(core)); });
+void BlockQueue::run(const LineFinder& line_of, const std::function<void()>& body) {
+  parallel_for(cores_, cores_, [&](unsigned /*thread*/, uint64_t /*core*/) { body(); });
   if (finding_) throw CaseEnded(finding_->status, finding_->text(line_of));
   if (!is_too_slow_) return;
   const double seconds = since_start_.seconds();

@@ -20,10 +20,9 @@ class BlockQueue {
   // Throws CaseEnded if no GPU could run the launch, or the launch is too large to emulate.
   BlockQueue(const Dim3& grid, const Dim3& block, uint64_t shared_bytes, double most_seconds);
 
-  [[nodiscard]] unsigned cores() const { return cores_; }
   // Calls `body` on each core at once. Throws CaseEnded if a block has reported a finding, or if the launch was stopped
   // because its pace would take it past `most_seconds`.
-  void run(const LineFinder& line_of, const std::function<void(unsigned core)>& body);
+  void run(const LineFinder& line_of, const std::function<void()>& body);
 
   std::optional<uint64_t> take();
   void report(uint64_t block, Finding finding);

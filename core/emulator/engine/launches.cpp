@@ -111,7 +111,7 @@ void PtxLaunches::run(Kernel& kernel, const PtxLaunch& launch, double most_secon
   const LineFinder line_of = [&](CodeOffset pc) { return kernel.lines.at(pc); };
   Counts counts;
   std::mutex adding;
-  queue.run(line_of, [&](unsigned /*core*/) {
+  queue.run(line_of, [&] {
     ResidentBlocks blocks(running, queue);
     blocks.run();
     const std::lock_guard lock(adding);

@@ -15,7 +15,6 @@
 namespace warpsweep {
 namespace {
 
-std::string percent(double fraction) { return fmt::format("{:.0f}%", 100 * fraction); }
 std::string fine_percent(double fraction) { return fmt::format("{:.1f}%", 100 * fraction); }
 std::string whole(double value) { return fmt::format("{:.0f}", value); }
 std::string giga(double value) { return fmt::format("{:.{}f}", value / 1e9, value < 1e10 ? 2 : value < 1e11 ? 1 : 0); }
@@ -23,7 +22,7 @@ std::string giga(double value) { return fmt::format("{:.{}f}", value / 1e9, valu
 std::string bar(double fraction) {
   constexpr long length = 10;
   const long filled = std::lround(std::clamp(fraction, 0.0, 1.0) * length);
-  std::string text = fmt::format("{:>4} ", percent(fraction));
+  std::string text = fmt::format("{:>4} ", whole_percent(fraction));
   for (long i = 0; i < length; ++i) text += i < filled ? "█" : "·";
   return text;
 }
@@ -33,8 +32,8 @@ std::string occupancy(const Outcome& outcome) {
   const std::optional<double> fraction = outcome.metric("occupancy");
   if (!fraction) return "";
   const double waves = outcome.metric("waves").value_or(1);
-  if (waves < 1) return fmt::format("{:>4} (grid)", percent(*fraction * waves));
-  return fmt::format("{:>4}{}", percent(*fraction), *fraction < 1 ? " (" + outcome.occupancy_limit + ")" : "");
+  if (waves < 1) return fmt::format("{:>4} (grid)", whole_percent(*fraction * waves));
+  return fmt::format("{:>4}{}", whole_percent(*fraction), *fraction < 1 ? " (" + outcome.occupancy_limit + ")" : "");
 }
 
 std::string note_numbers(const Outcome& outcome, std::vector<std::string>& warnings) {
@@ -132,7 +131,7 @@ std::vector<Column> contest_columns(const Contest& contest, const std::vector<Ro
   add_metric("lanes", "active_lanes", [](double lanes) { return fmt::format("{:.1f}", lanes); });
   // The numerical error is worth a column only where it comes near the tolerance.
   if (std::ranges::any_of(shown, [](const Row& row) { return row.record->outcome.metric(worst_error_metric) > 0.5; }))
-    add_metric("of tolerance", worst_error_metric, percent);
+    add_metric("of tolerance", worst_error_metric, whole_percent);
   std::set<std::string> own_metrics;
   for (const Row& row : shown) {
     for (const auto& [name, value] : row.record->outcome.metrics) {
