@@ -64,6 +64,7 @@ Tally work_as_task(const TaskRequest& request, const Watcher& watcher) {
   notice(fmt::format("task {} starts on {} at {}", slurm_job(), host_name(), utc_now()));
 
   const bool is_search = run.manifest().search.has_value();
+  if (is_search && request.tasks == 0) throw UserError("`task` is for the tasks of a job array that `submit` has sent");
   const PendingCases all = is_search ? submission.pending_in_search() : submission.pending(shard);
   const PlanRange range =
       is_search ? PlanRange{shard, shard + 1} : PlanRange{all.front().position, all.back().position + 1};

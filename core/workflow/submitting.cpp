@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <tuple>
+
 #include "cluster/options.hpp"
 #include "cluster/shards.hpp"
 #include "model/text.hpp"

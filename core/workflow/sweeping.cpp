@@ -2,7 +2,6 @@
 
 #include "schedule/list_scheduler.hpp"
 #include "schedule/search_scheduler.hpp"
-#include "system/signals.hpp"
 
 namespace warpsweep {
 
@@ -16,7 +15,6 @@ WorkDone work_through(const Run& run, const PendingCases& pending, Shard shard, 
   }
   if (workers.empty()) start_workers(devices, workers);
   const auto work = [&](Scheduler& scheduler) {
-    const OutliveClosedPipes progress_may_go_unread;
     const uint64_t finished = supervise(run, scheduler, workers, watcher(run, scheduler, workers));
     return WorkDone{finished, scheduler.is_done()};
   };

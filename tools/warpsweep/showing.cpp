@@ -9,6 +9,7 @@
 #include "command.hpp"
 #include "model/text.hpp"
 #include "report/text/progress.hpp"
+#include "system/signals.hpp"
 
 namespace warpsweep::cli {
 namespace {
@@ -33,12 +34,13 @@ std::string devices_text(Workers& workers) {
 }  // namespace
 
 Observer show_progress(const Run& run, const Scheduler& scheduler, Workers& workers) {
+  const auto progress_may_go_unread = std::make_shared<OutliveClosedPipes>();
   const std::optional<uint64_t> total = scheduler.cases_left();
   const std::string what =
       !total ? "searching" : (run.manifest().search ? "searching with up to " : "running ") + counted(*total, "case");
   notice(fmt::format("{} on {}, into {}", what, devices_text(workers), run.folder().string()));
   const auto progress = std::make_shared<Progress>(std::cerr, terminal_width(), total, run.manifest().objective());
-  const auto running = [&scheduler, progress](const Case& which) {
+  const auto running = [&scheduler, progress, progress_may_go_unread](const Case& which) {
     if (const std::optional<uint64_t> left = scheduler.cases_left()) progress->set_cases_left(*left);
     progress->running(which);
   };

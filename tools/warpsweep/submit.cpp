@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
 #include <iostream>
-#include <tuple>
 
 #include "shared.hpp"
 #include "spec/expression.hpp"
