@@ -7,29 +7,29 @@ if(WARPSWEEP_CUDA)
 endif()
 add_subdirectory(fuzz)
 
-add_executable(warpsweep_tests
-  program/carrying_test.cpp program/commands_test.cpp program/described_gpu_test.cpp program/described_test.cpp
-  program/discovery_test.cpp program/draft_test.cpp program/emulator_test.cpp program/methods_gpu_test.cpp
-  program/explain_gpu_test.cpp program/explain_test.cpp
-  program/faults_test.cpp program/frozen_test.cpp program/gpu_test.cpp program/limits_test.cpp program/plugins_test.cpp
-  program/emulated_idioms_test.cpp program/records_test.cpp program/reports_test.cpp program/shipped_test.cpp program/slurm_test.cpp
-  program/searching_test.cpp program/source_plugin_test.cpp program/submit_test.cpp program/types_test.cpp
-  support/fixtures.cpp support/instructions.cpp support/program.cpp
-  unit/array_test.cpp unit/build_test.cpp unit/repeatability_test.cpp unit/turns_test.cpp unit/winners_test.cpp
-  unit/claims_test.cpp unit/cluster_test.cpp unit/comparison_test.cpp unit/expression_test.cpp unit/measuring_test.cpp
-  unit/plan_test.cpp unit/properties_test.cpp unit/results_test.cpp unit/timed_checks_test.cpp
-  unit/dropping_test.cpp unit/findings_test.cpp unit/instructions_test.cpp unit/search_test.cpp
-  program/charts_test.cpp program/page_test.cpp support/browser.cpp support/page.cpp)
+file(GLOB sources CONFIGURE_DEPENDS program/*.cpp support/*.cpp unit/*.cpp)
+if(NOT WARPSWEEP_CUDA)  # Such a build has no plugins, so its program is tested on stored runs.
+  file(GLOB sources CONFIGURE_DEPENDS program/reports_test.cpp program/stored_runs_test.cpp support/*.cpp unit/*.cpp)
+endif()
+add_executable(warpsweep_tests ${sources})
 # They share most of their headers, which take longer to read than they do themselves.
 set_target_properties(warpsweep_tests PROPERTIES UNITY_BUILD ON)
 if(NOT CMAKE_UNITY_BUILD)
-  set_target_properties(warpsweep_tests PROPERTIES UNITY_BUILD_BATCH_SIZE 6)
+  set_target_properties(warpsweep_tests PROPERTIES UNITY_BUILD_BATCH_SIZE 16)
 endif()
 target_include_directories(warpsweep_tests PRIVATE .)
 target_compile_options(warpsweep_tests PRIVATE -O0)  # The tests' own code takes longer to optimise than to run.
 target_link_libraries(warpsweep_tests PRIVATE warpsweep_emulator warpsweep_gpu warpsweep_report warpsweep_workflow GTest::gmock_main
   nlohmann_json::nlohmann_json Boost::headers fmt::fmt)
 warpsweep_make_relocatable(warpsweep_tests)
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/warpsweep)
+file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_BINARY_DIR}/share/warpsweep/tests SYMBOLIC)
+if(NOT WARPSWEEP_CUDA)
+  gtest_discover_tests(warpsweep_tests NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300
+    TEST_FILTER -On/*:BestCommand.*:LineTables.*:Reports.ARefusedReport*:TimedChecks.*)  # These run kernels.
+  return()
+endif()
+
 gtest_discover_tests(warpsweep_tests NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST TEST_FILTER -*/Gpu:Slurm.*
   PROPERTIES TIMEOUT 300)
 # One process runs all of Slurm's tests, so that they share a cluster. They mostly wait, so they start first.
@@ -45,6 +45,21 @@ add_test(NAME Building.APartCannotIncludeOneThatItDoesNotLink
   COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -M "-I$<JOIN:$<TARGET_PROPERTY:warpsweep_report,INCLUDE_DIRECTORIES>,;-I>"
           -include plan/plan.hpp -include store/run.hpp -x c++ /dev/null COMMAND_EXPAND_LISTS)
 set_tests_properties(Building.APartCannotIncludeOneThatItDoesNotLink PROPERTIES PASS_REGULAR_EXPRESSION "error: .?store/run.hpp")
+
+# A build with no CUDA differs only in core/gpu. So the program is linked once more, with that folder's stand-ins first.
+add_executable(warpsweep_without_cuda $<TARGET_OBJECTS:warpsweep> ../core/gpu/without_cuda.cpp
+  ../core/gpu/profiler/without_cupti.cpp)
+target_link_libraries(warpsweep_without_cuda PRIVATE $<TARGET_PROPERTY:warpsweep,LINK_LIBRARIES> warpsweep_gpu)
+add_test(NAME Building.WithNoCudaItConfigures COMMAND ${CMAKE_COMMAND} -S ${PROJECT_SOURCE_DIR} -B without_cuda
+  -DWARPSWEEP_CUDA=OFF -DWARPSWEEP_TESTS=ON -DWARPSWEEP_PLOTLY=${WARPSWEEP_PLOTLY})
+add_test(NAME Building.WithNoCudaTheProgramCompares
+  COMMAND warpsweep_without_cuda compare transpose transpose-slowed WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/examples)
+add_test(NAME Building.WithNoCudaTheProgramSaysWhyItHasNoGpu
+  COMMAND warpsweep_without_cuda compare transpose transpose --live WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/examples)
+set_tests_properties(Building.WithNoCudaTheProgramCompares PROPERTIES PASS_REGULAR_EXPRESSION "1 slower, 16 unchanged")
+set_tests_properties(Building.WithNoCudaTheProgramSaysWhyItHasNoGpu
+  PROPERTIES PASS_REGULAR_EXPRESSION "built without the CUDA Toolkit")
+
 add_test(NAME Sdk.AMistakeGivesOneShortError COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/mistakes_test.sh ${CMAKE_CUDA_COMPILER})
 add_test(NAME Installed.ANewPluginRunsFromTheTarball
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/installed_test.sh ${PROJECT_BINARY_DIR})
@@ -54,9 +69,6 @@ add_test(NAME Tutorial.ItRunsWholeOnAGpu COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/tut
 set_tests_properties(Tutorial.ItRunsWithNoGpuAsFarAsItSays Tutorial.ItRunsWholeOnAGpu
   PROPERTIES SKIP_RETURN_CODE 77 RESOURCE_LOCK gpu)
 set_tests_properties(Installed.ANewPluginRunsFromTheTarball PROPERTIES SKIP_RETURN_CODE 77 COST 100)
-
-file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/warpsweep)
-file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_BINARY_DIR}/share/warpsweep/tests SYMBOLIC)
 
 # `cmake --install build --component tests` adds these to an installed folder, to be carried to a GPU.
 install(TARGETS warpsweep_tests RUNTIME_DEPENDENCY_SET test_libraries DESTINATION bin COMPONENT tests EXCLUDE_FROM_ALL)

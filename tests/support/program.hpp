@@ -21,6 +21,9 @@ class ProgramTest : public ::testing::Test {
  protected:
   // The tests run from the build folder or from an installed one, which are laid out alike.
   static std::filesystem::path installed(const std::string& path);
+  static std::filesystem::path frozen(const std::string& path) {
+    return installed("share/warpsweep/tests/frozen") / path;
+  }
   static std::string test_plugin(const std::string& name);
 
   pid_t start(const Words& arguments);
