@@ -78,7 +78,7 @@ class NameChecker {
     if (const BufferDescription* buffer = described_->buffer_sized_by(name))
       return buffer->role == BufferDescription::Role::scratch ? Known::grid : Known::parameters;
     if (text == sms_name || find_named(benchmark.params, text) != nullptr) return Known::parameters;
-    for (const std::string suffix : {"", ".x", ".y", ".z"}) {
+    for (const std::string& suffix : std::array<std::string, 4>{"", ".x", ".y", ".z"}) {
       if (text == "block" + suffix) return Known::block;
       if (text == "grid" + suffix) return Known::grid;
     }

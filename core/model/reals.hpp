@@ -67,6 +67,7 @@ struct NarrowFormat {
 template <class Body>
 auto with_real_format(Encoding encoding, const Body& body) {
   switch (encoding) {
+    // NOLINTNEXTLINE(bugprone-branch-clone): each branch has its own type.
     case Encoding::f64: return body(NativeFormat<double, uint64_t>{});
     case Encoding::f16: return body(NarrowFormat<uint16_t, formats::f16_format>{});
     case Encoding::bf16: return body(NarrowFormat<uint16_t, formats::bf16_format>{});

@@ -4,6 +4,7 @@
 
 #include <warpsweep/plugin.cuh>
 
+// NOLINTBEGIN(bugprone-implicit-widening-of-multiplication-result): these indices fit in 32 bits.
 namespace memory {
 
 constexpr unsigned line_bytes = 128;
@@ -73,3 +74,4 @@ static __global__ void chase_arithmetic(Walk walk, unsigned factor) {
 }
 
 }  // namespace memory
+// NOLINTEND(bugprone-implicit-widening-of-multiplication-result)

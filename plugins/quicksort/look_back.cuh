@@ -80,7 +80,7 @@ class LookBack {
         if (tile >= 0) word = posts_[tile].word;
       } while (__any_sync(~0U, word == Post::nothing));
       running = __ballot_sync(~0U, word >= Post::running_sum);
-      const bool is_beyond_it = running != 0 && int(threadIdx.x) >= __ffs(running);
+      const bool is_beyond_it = running != 0 && int(threadIdx.x) >= __ffs(int(running));
       sum += warp_sum(is_beyond_it ? 0 : unsigned(word));
     }
     return sum;

@@ -44,8 +44,9 @@ __global__ void active_mask(int* out) {
 __global__ void reductions(int* out) {
 #if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 800
   const int t = me();
-  out[t] = __reduce_add_sync(all, t) + 2048 * __reduce_min_sync(all, t) + 131072 * __reduce_max_sync(all, t) +
-           int(__reduce_or_sync(all, 1U << t % 2) - __reduce_and_sync(all, 3U) + __reduce_xor_sync(all, unsigned(t)));
+  out[t] =
+      int(__reduce_add_sync(all, t) + 2048 * __reduce_min_sync(all, t) + 131072 * __reduce_max_sync(all, t) +
+          int(__reduce_or_sync(all, 1U << t % 2) - __reduce_and_sync(all, 3U) + __reduce_xor_sync(all, unsigned(t))));
 #endif
 }
 int reduced(int t) { return t < 32 ? 496 + 131072 * 31 : 1520 + 2048 * 32 + 131072 * 63; }

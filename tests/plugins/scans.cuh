@@ -10,6 +10,7 @@
 #include <cub/block/block_scan.cuh>
 #include <cuda/atomic>
 
+// NOLINTBEGIN(bugprone-implicit-widening-of-multiplication-result): these indices fit in 32 bits.
 namespace scans {
 
 namespace cg = cooperative_groups;
@@ -128,3 +129,4 @@ __global__ void add_earlier_segments(const int* in, int* out) {
 }
 
 }  // namespace scans
+// NOLINTEND(bugprone-implicit-widening-of-multiplication-result)

@@ -51,7 +51,7 @@ void write_decoded(const std::filesystem::path& file, const std::string& base64)
   setpgid(0, 0);
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   const int spare = fcntl(socket, F_DUPFD_CLOEXEC, 10);
-  dup2(creat((folder / "chromium.log").c_str(), 0600), STDERR_FILENO);
+  if (spare < 0 || std::freopen((folder / "chromium.log").c_str(), "w", stderr) == nullptr) _exit(127);
   dup2(spare, 3);
   dup2(spare, 4);
   execvp(arguments[0], arguments.data());

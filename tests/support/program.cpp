@@ -45,8 +45,9 @@ pid_t ProgramTest::start(const Words& arguments) {
   unsetenv("SLURM_JOB_ID");
   setenv("WARPSWEEP_CACHE_DIR", (scratch.path() / ".cache").c_str(), 1);
   for (const auto& [name, value] : variables) setenv(name.c_str(), value.c_str(), 1);
-  dup2(creat(output_file(getpid(), ".out").c_str(), 0600), STDOUT_FILENO);
-  dup2(creat(output_file(getpid(), ".err").c_str(), 0600), STDERR_FILENO);
+  for (const auto& [stream, suffix] : {std::pair{STDOUT_FILENO, ".out"}, {STDERR_FILENO, ".err"}}) {
+    if (const int file = creat(output_file(getpid(), suffix).c_str(), 0600); file >= 0) dup2(file, stream);
+  }
   execv(program.c_str(), argv.data());
   _exit(127);
 }

@@ -31,7 +31,7 @@ Json shown_metrics(const Outcome& outcome, const Objective& objective) {
 }
 
 Json short_number(double value) {
-  if (std::abs(value) < 1e18 && value == std::trunc(value)) return static_cast<int64_t>(value);
+  if (std::abs(value) < 1e18 && value == std::trunc(value)) return Json(static_cast<int64_t>(value));
   return std::strtod(fmt::format("{:.6g}", value).c_str(), nullptr);
 }
 
