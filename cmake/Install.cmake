@@ -24,7 +24,7 @@ install(CODE [[
   execute_process(COMMAND bash "${script}" "$ENV{DESTDIR}${CMAKE_INSTALL_PREFIX}/share/warpsweep/notices"
     ${bundled} ${compiled_in} COMMAND_ERROR_IS_FATAL ANY)]] COMPONENT runtime)
 
-warpsweep_ship(share/warpsweep runtime README.md docs examples experiments plugins)
+warpsweep_ship(share/warpsweep runtime CHANGELOG.md README.md docs examples experiments plugins)
 warpsweep_ship(include sdk core/sdk/include/warpsweep)
 warpsweep_ship(lib/cmake/warpsweep sdk
   cmake/AddPlugin.cmake cmake/Architectures.cmake cmake/EnableCuda.cmake cmake/warpsweepConfig.cmake
