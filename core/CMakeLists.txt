@@ -10,7 +10,7 @@ endif()
 
 foreach(part
     model system data spec plan search build registry store
-    device gpu ptx emulator
+    ptx device gpu emulator
     described verify measure worker schedule cluster
     results explain report workflow)
   add_subdirectory(${part})
