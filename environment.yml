@@ -13,7 +13,7 @@ dependencies:
   - simdjson
   - elfutils
   - plotly
-  # A 13.x toolkit needs driver 580 or later on the nodes. Without these lines you get the emulator alone.
+  # A 13.x toolkit needs driver 580 or later on the nodes. The emulator needs nvcc too.
   - cuda-version 12.9.*
   - cuda-nvcc
   - cuda-cudart-static
