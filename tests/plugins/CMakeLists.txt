@@ -1,5 +1,8 @@
 # The plugins that the tests load, in lib/warpsweep/test-plugins and lib/warpsweep/odd-plugins.
 
+# Their host code takes longer to optimise fully than to run. nvcc optimises their kernels regardless.
+set(CMAKE_CUDA_FLAGS_RELEASE "-O1 -DNDEBUG")
+
 function(warpsweep_place_for_tests folder)
   set_target_properties(${ARGN} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${WARPSWEEP_LIBRARY_DIR}/${folder})
   install(TARGETS ${ARGN} DESTINATION ${WARPSWEEP_LIBRARY_DIR}/${folder} COMPONENT tests EXCLUDE_FROM_ALL)
