@@ -30,7 +30,7 @@ function(warpsweep_add_emulator_module name objects)
   add_library(${name}_emu MODULE $<TARGET_OBJECTS:${objects}>)
   warpsweep_make_module(${name}_emu ${name}.emu)
   set_target_properties(${name}_emu PROPERTIES CUDA_RUNTIME_LIBRARY None CUDA_RESOLVE_DEVICE_SYMBOLS OFF
-    LINKER_LANGUAGE CXX CXX_LINKER_LAUNCHER "bash;${sdk}/link_for_emulator.sh")
+    LINKER_LANGUAGE CXX CXX_LINKER_LAUNCHER "env;READELF=${CMAKE_READELF};bash;${sdk}/link_for_emulator.sh")
   target_link_libraries(${name}_emu PRIVATE warpsweep::stand_in)
 endfunction()
 

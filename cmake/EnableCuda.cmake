@@ -1,10 +1,12 @@
 # Enables CUDA as a language, for this machine's GPUs unless others are asked for. It stops if there is no nvcc.
 
 option(WARPSWEEP_ALL_GPUS "Build for every family of GPUs, and not only for this machine's" OFF)
+if(NOT CMAKE_CUDA_COMPILER)
+  unset(CMAKE_CUDA_COMPILER CACHE)  # An earlier attempt found none, and this one must look again.
+endif()
 include(CheckLanguage)
 check_language(CUDA)
 if(NOT CMAKE_CUDA_COMPILER)
-  unset(CMAKE_CUDA_COMPILER CACHE)  # So that the next attempt looks again.
   message(FATAL_ERROR "Kernels are built with nvcc, for the emulator too, and no working nvcc was found. Put the bin "
                       "folder of the CUDA Toolkit, 12.9 or later, on the PATH. It needs no GPU or driver.")
 endif()

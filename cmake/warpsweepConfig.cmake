@@ -2,6 +2,9 @@
 
 if(NOT TARGET warpsweep::sdk)
   get_filename_component(warpsweep_prefix "${CMAKE_CURRENT_LIST_DIR}/../../.." ABSOLUTE)
+  if(NOT EXISTS "${warpsweep_prefix}/lib/warpsweep/libwarpsweep_stand_in.a")
+    message(FATAL_ERROR "The warpsweep in ${warpsweep_prefix} was built without CUDA, or is not built yet, so it has no sdk.")
+  endif()
   add_library(warpsweep::sdk INTERFACE IMPORTED)
   set_target_properties(warpsweep::sdk PROPERTIES
     INTERFACE_INCLUDE_DIRECTORIES "${warpsweep_prefix}/include"

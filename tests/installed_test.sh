@@ -37,7 +37,12 @@ grep -q 'plotly.js v' plotly.js
 "$tests/tutorial_test.sh" "$prefix" no-gpu || (($? == 77))
 "$prefix/bin/warpsweep" new "my work/blur"
 cd "my work/blur"
-cmake -S . -B build -DWARPSWEEP_CUDA=OFF >/dev/null
+# The project also uses two words that release 0.2's docs showed, and a compiler that is two words.
+sed -i 's/blur blur.cu/blur SOURCE_ENGINE blur.cu/' CMakeLists.txt
+sed -i 's/&Benchmark::run/WARPSWEEP_NEEDS_NVCC(&)/' blur.cu
+grep -q SOURCE_ENGINE CMakeLists.txt
+grep -q WARPSWEEP_NEEDS_NVCC blur.cu
+CXX="env c++" cmake -S . -B build -DWARPSWEEP_CUDA=OFF >/dev/null
 cmake --build build
 [[ ! -e build/blur.so ]]
 "$prefix/bin/warpsweep" run blur.yaml --device emulator --out run | grep '24 cases: 24 ok'

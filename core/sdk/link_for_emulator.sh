@@ -4,12 +4,19 @@
 # Usage: link_for_emulator.sh COMPILER ARGUMENTS...    The arguments name the objects and the stand-in.
 # Both CMake and the runner link through this script.
 set -euo pipefail
-files=()
-for word; do [[ $word != *.o && $word != */libwarpsweep_stand_in.a ]] || files+=("$word"); done
-
 stubs=$(mktemp --suffix=.cpp)
 trap 'rm -f "$stubs"' EXIT
-readelf --syms --wide "${files[@]}" | awk '
+command=() files=()
+for word; do
+  if [[ $word == */libwarpsweep_stand_in.a ]]; then
+    [[ -e $word ]] || { echo "error: this warpsweep was built without CUDA, so it cannot emulate a plugin" >&2 && exit 1; }
+    command+=("$stubs") # The stubs call the stand-in, so they come before it.
+  fi
+  [[ $word != *.o && $word != */libwarpsweep_stand_in.a ]] || files+=("$word")
+  command+=("$word")
+done
+
+"${READELF:-readelf}" --syms --wide "${files[@]}" | awk '
   $5 == "GLOBAL" && $NF ~ /^(__cuda|cu[A-Z]|cuda[A-Z]|cu(blas|dnn|fft|rand|solver|sparse|tensor)|nccl|npp|nvml|nvrtc)/ {
     if ($(NF - 1) == "UND") called[$NF] = 1; else defined[$NF] = 1
   }
@@ -25,4 +32,4 @@ readelf --syms --wide "${files[@]}" | awk '
     }
     print "}"
   }' >"$stubs"
-"$1" "$stubs" "${@:2}"
+"${command[@]}"
