@@ -80,8 +80,7 @@ ws_status guarded(ws_reason* reason, const Body& body) noexcept {
   } catch (const std::bad_alloc&) {
     return end(WS_OUT_OF_MEMORY, "not enough host memory");
   } catch (const std::exception& error) {
-    // An author's own check of a CUDA call may throw any type of exception.
-    return end(cudaGetLastError() == cudaErrorMemoryAllocation ? WS_OUT_OF_MEMORY : WS_FAILED, error.what());
+    return end(WS_FAILED, error.what());
   } catch (...) {
     return end(WS_FAILED, "an exception of unknown type");
   }
