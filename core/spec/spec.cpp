@@ -74,7 +74,7 @@ std::filesystem::path plugin_path(const Text& place, const std::filesystem::path
   std::error_code error;
   if (exists(path, error)) return path;
   if (error) place.where.fail(fmt::format("cannot use {}: {}", path.string(), error.message()));
-  // Without nvcc, NAME.so exists only as NAME.emu.so.
+  // In a build for the emulator alone, NAME.so exists only as NAME.emu.so.
   auto emulated = std::filesystem::path(path).replace_extension(plugin_suffix(DeviceKind::emulator));
   if (exists(emulated, error)) return emulated;
   place.where.fail(

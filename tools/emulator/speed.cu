@@ -1,4 +1,4 @@
-// For tools/bench-emulator: times one traced launch of an add and of two matrix products, by the host's clock.
+// For tools/bench-emulator: times one emulated launch of an add and of two matrix products, by the host's clock.
 #include <chrono>
 #include <warpsweep/plugin.cuh>
 
