@@ -74,6 +74,15 @@ struct Habits {
       ws::skip_unless(std::filesystem::exists("spec.yaml"), "no spec");
     });
 
+    s.variant("asks_for_properties", &H::run).prepare([](H&, ws::Setup& setup) {
+      const ws_device& device = setup.launch().device();
+      cudaDeviceProp all{};
+      ws::cuda(cudaGetDeviceProperties(&all, device.ordinal));
+      ws::skip_unless(all.warpSize == 32 && unsigned(all.multiProcessorCount) == device.sms &&
+                          all.sharedMemPerBlockOptin == device.shared_bytes_per_block,
+                      "they are not the device's");
+    });
+
     s.variant("hoards", &H::run).prepare([](H&, ws::Setup&) { has_hoarded = true; });
     s.variant("needs_room", &H::run).prepare([](H&, ws::Setup&) {
       ws::cuda(has_hoarded ? cudaErrorMemoryAllocation : cudaSuccess);

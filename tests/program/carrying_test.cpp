@@ -68,6 +68,10 @@ TEST_P(Habits, AChangeOfFolderLastsForItsCase) {
       "sweep: [{benchmark: habits, variant: [changes_folder, reads_the_spec, changes_folder]}, {benchmark: twin_a}]");
 }
 
+TEST_P(Habits, ThePropertiesThatCudaGivesAreTheDevices) {
+  expect_right("benchmark: habits\nsweep: {variant: asks_for_properties}");
+}
+
 TEST_P(Habits, ACaseThatRunsOutOfMemoryIsTriedAgainInANewProcess) {
   expect_right("benchmark: habits\nsweep: {variant: [hoards, needs_room]}");
   EXPECT_EQ(record_lines().size(), 2U);
