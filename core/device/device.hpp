@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "device/nudge.hpp"
+#include "device/rewrite.hpp"
 #include "device/timer.hpp"
 #include "model/error.hpp"
 #include "model/manifest.hpp"
@@ -125,7 +125,7 @@ class Device {
   // Like `fill`, but the host does not wait for pinned memory to be filled, and so must not write to it meanwhile.
   virtual void queue_fill(const Region& region, uint8_t byte) { fill(region, byte); }
   virtual void copy(const Region& to, const std::byte* from) = 0;
-  virtual void nudge(const Nudge& nudge) = 0;
+  virtual void rewrite(const Rewrite& rewrite) = 0;
   virtual void read(void* to, const Region& from) = 0;
   virtual std::vector<Difference> compare(const std::vector<Comparison>& comparisons) = 0;
 

@@ -8,7 +8,7 @@
 #include <cstring>
 #include <mutex>
 
-#include "device/nudge.hpp"
+#include "device/rewrite.hpp"
 #include "model/record.hpp"
 #include "system/host.hpp"
 
@@ -98,10 +98,13 @@ void copy_on_host(const Region& to, const std::byte* from) {
   generate_on_host(to, 1, [&](uint64_t first, uint64_t count, void* out) { std::memcpy(out, from + first, count); });
 }
 
-void nudge_on_host(const Nudge& nudge) {
-  for_each_piece(nudge.words(), 4, usable_cores(), [&](unsigned /*thread*/, uint64_t first, uint64_t count) {
-    for (uint64_t i = first; i < first + count; ++i) nudge.apply(i);
-  });
+void rewrite_on_host(const Rewrite& rewrite) {
+  const auto apply_all = [](const auto& kind) {
+    for_each_piece(kind.steps(), 4, usable_cores(), [&](unsigned /*thread*/, uint64_t first, uint64_t count) {
+      for (uint64_t i = first; i < first + count; ++i) kind.apply(i);
+    });
+  };
+  std::visit(apply_all, rewrite);
 }
 
 Difference compare_on_host(const Comparison& comparison) {

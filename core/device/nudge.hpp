@@ -18,7 +18,7 @@ struct Nudge {
   bool upward = true;
   bool spares_flags = true;  // Leaves words near 0 alone, since such a flag may say that the other words are valid.
 
-  [[nodiscard]] WARPSWEEP_HOST_DEVICE uint64_t words() const {
+  [[nodiscard]] WARPSWEEP_HOST_DEVICE uint64_t steps() const {
     return reinterpret_cast<uintptr_t>(region.data) % 4 == 0 ? region.size / 4 : 0;
   }
 
@@ -34,7 +34,5 @@ struct Nudge {
     word = upward ? word + step : word - step;
   }
 };
-
-void nudge_on_host(const Nudge& nudge);
 
 }  // namespace warpsweep

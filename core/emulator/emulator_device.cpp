@@ -31,9 +31,9 @@ class EmulatorDevice final : public Device {
     const Undo lowered = emulator_.guard().lower();
     std::memcpy(to.data, from, to.size);
   }
-  void nudge(const Nudge& nudge) override {
+  void rewrite(const Rewrite& rewrite) override {
     const Undo lowered = emulator_.guard().lower();
-    nudge_on_host(nudge);
+    rewrite_on_host(rewrite);
   }
   void read(void* to, const Region& from) override { copy({static_cast<std::byte*>(to), from.size}, from.data); }
   std::vector<Difference> compare(const std::vector<Comparison>& comparisons) override {

@@ -71,9 +71,9 @@ class CudaDevice final : public Device {
     check(cudaMemsetAsync(region.data, byte, region.size, main_stream()));
   }
 
-  void nudge(const Nudge& nudge) override {
-    if (is_on_host(nudge.region)) return nudge_on_host(nudge);
-    check(queue_nudge(main_stream(), nudge, info().sms));
+  void rewrite(const Rewrite& rewrite) override {
+    if (is_on_host(region_of(rewrite))) return rewrite_on_host(rewrite);
+    check(queue_rewrite(main_stream(), rewrite, info().sms));
   }
 
   void copy(const Region& to, const std::byte* from) override {

@@ -127,8 +127,9 @@ __global__ void increment(unsigned* words, uint64_t count) {
   if (thread_index() < count) ++words[thread_index()];
 }
 
-__global__ void nudge_words(Nudge nudge) {
-  for (uint64_t i = thread_index(); i < nudge.words(); i += thread_count()) nudge.apply(i);
+template <class Kind>
+__global__ void rewrite_region(Kind kind) {
+  for (uint64_t i = thread_index(); i < kind.steps(); i += thread_count()) kind.apply(i);
 }
 
 template <class... Parameters>
@@ -192,8 +193,11 @@ cudaError_t queue_increment(cudaStream_t stream, const Region& words) {
   return queue(stream, grid, compare_block, increment, reinterpret_cast<unsigned*>(words.data), count);
 }
 
-cudaError_t queue_nudge(cudaStream_t stream, const Nudge& nudge, unsigned sms) {
-  return queue(stream, grid_for(nudge.words(), sms), compare_block, nudge_words, nudge);
+cudaError_t queue_rewrite(cudaStream_t stream, const Rewrite& rewrite, unsigned sms) {
+  const auto queue_kind = [&]<class Kind>(const Kind& kind) {
+    return queue(stream, grid_for(kind.steps(), sms), compare_block, rewrite_region<Kind>, kind);
+  };
+  return std::visit(queue_kind, rewrite);
 }
 
 }  // namespace warpsweep::cuda

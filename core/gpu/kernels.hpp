@@ -5,7 +5,7 @@
 
 #include <cstdint>
 
-#include "device/nudge.hpp"
+#include "device/rewrite.hpp"
 
 namespace warpsweep::cuda {
 
@@ -39,6 +39,6 @@ cudaError_t queue_reading(cudaStream_t stream, const Region& zeros, unsigned sms
 cudaError_t queue_increment(cudaStream_t stream, const Region& words);
 // Adds the comparison's findings to `tally`, which must start as zeros.
 cudaError_t queue_comparison(cudaStream_t stream, const Comparison& comparison, DifferenceTally* tally, unsigned sms);
-cudaError_t queue_nudge(cudaStream_t stream, const Nudge& nudge, unsigned sms);
+cudaError_t queue_rewrite(cudaStream_t stream, const Rewrite& rewrite, unsigned sms);
 
 }  // namespace warpsweep::cuda

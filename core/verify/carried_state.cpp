@@ -133,12 +133,12 @@ void CarriedState::restore() const {
 
 void CarriedState::nudge(bool upward, bool spares_flags) const {
   for (const Blank& blank : blank_)
-    device_->nudge({.region = blank.region, .upward = upward, .spares_flags = spares_flags});
+    device_->rewrite(Nudge{.region = blank.region, .upward = upward, .spares_flags = spares_flags});
   for (const Prepared& one : prepared_) {
     if (!one.after_first_launch) continue;
     const Allocation& second = one.after_second_launch ? one.after_second_launch : one.after_first_launch;
-    device_->nudge(
-        {one.region, one.before_any_launch.get(), one.after_first_launch.get(), second.get(), upward, spares_flags});
+    device_->rewrite(Nudge{one.region, one.before_any_launch.get(), one.after_first_launch.get(), second.get(), upward,
+                           spares_flags});
   }
 }
 

@@ -55,7 +55,7 @@ void Checker::nudge_leftovers(bool upward, bool spares_flags) {
   keep_leftovers();
   for (const Buffer* buffer : ready_->fixture.buffers()) {
     if (buffer->spec().role == BufferRole::output)
-      ready_->device.nudge({.region = buffer->region(), .upward = upward, .spares_flags = spares_flags});
+      ready_->device.rewrite(Nudge{.region = buffer->region(), .upward = upward, .spares_flags = spares_flags});
   }
   ready_->carried.nudge(upward, spares_flags);
   is_nudged_ = true;

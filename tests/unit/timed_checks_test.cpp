@@ -38,7 +38,7 @@ class TimedEmulator final : public Device, public SimulatedTimer {
   void generate(const Region& to, uint64_t size, const Generator& make) override { inner_->generate(to, size, make); }
   void fill(const Region& region, uint8_t byte) override { inner_->fill(region, byte); }
   void copy(const Region& to, const std::byte* from) override { inner_->copy(to, from); }
-  void nudge(const Nudge& nudge) override { inner_->nudge(nudge); }
+  void rewrite(const Rewrite& rewrite) override { inner_->rewrite(rewrite); }
   void read(void* to, const Region& from) override { inner_->read(to, from); }
   std::vector<Difference> compare(const std::vector<Comparison>& all) override { return inner_->compare(all); }
   Undo keep_settings() override { return {}; }
