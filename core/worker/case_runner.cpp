@@ -9,18 +9,10 @@
 #include "measure/metrics.hpp"
 #include "model/text.hpp"
 #include "registry/abi_support.hpp"
-#include "system/files.hpp"
 #include "verify/verify.hpp"
 
 namespace warpsweep {
 namespace {
-
-// Asks the variant for its grid and shared memory. The variant may skip the case here, before anything is allocated.
-ws_shape wanted_shape(const BoundCase& bound, const Dim3& block) {
-  ws_shape wanted{sizeof(ws_shape), {uint32_t(block.x), uint32_t(block.y), uint32_t(block.z)}, {}, 0, 0};
-  call_plugin(bound.table().shape, bound.table().self, bound.abi(), &wanted);
-  return wanted;
-}
 
 // Gives the outcome's kernels and source files the names that the user knows, in place of the compiler's.
 void name_places(Outcome& outcome, const std::optional<Source>& source) {
@@ -47,10 +39,10 @@ CaseRunner::CaseRunner(Device& device, Run run, SetupListener listener)
 bool CaseRunner::is_fit_for(const Case& which, bool is_alone) {
   // Loaded modules and libraries take memory too.
   constexpr int64_t least_leak = 256 << 20;
-  if (open_ && open_->problem != *which.problem) open_.reset();
+  if (open_ && open_->problem() != *which.problem) open_.reset();
   const auto [used, total] = device_->memory_use();
-  const int64_t leaked = used - (open_ ? open_->memory_used : memory_used_at_start_);
-  return !is_spoiled_ && !loader_.holds_too_many() && (!is_alone || leaked < std::max(least_leak, total / 64));
+  const int64_t leaked = used - (open_ ? memory_used_by_problem_ : memory_used_at_start_);
+  return !place_.is_spoiled && !loader_.holds_too_many() && (!is_alone || leaked < std::max(least_leak, total / 64));
 }
 
 Outcome CaseRunner::run(const Case& which, Purpose purpose, double drop_time) {
@@ -60,7 +52,7 @@ Outcome CaseRunner::run(const Case& which, Purpose purpose, double drop_time) {
     memory_.variants_run.insert(which.variant);
     const bool has_tried_graph =
         ready.measure.timer == TimerKind::graph && outcome.metric("time") && !outcome.is_ungated;
-    if (has_tried_graph && !outcome.is_timed_in_graph()) is_spoiled_ = true;
+    if (has_tried_graph && !outcome.is_timed_in_graph()) place_.is_spoiled = true;
   });
 }
 
@@ -77,8 +69,8 @@ Outcome CaseRunner::attempt(const Case& which, const std::function<void(const Re
       outcome.engine = "ptx";
     }
     const Shape shape = shape_of(
-        bound, [&] { set_up(bound); }, outcome);
-    while_prepared(bound, shape, [&](const ReadyCase& ready) { action(ready, outcome); });
+        bound, *device_, [&]() -> const OpenProblem& { return set_up(bound); }, outcome);
+    open_->while_prepared(bound, shape, [&](const ReadyCase& ready) { action(ready, outcome); });
     if (const Described* described = loader_.recipes().described(*which.problem)) {
       outcome.kernel = kernel_text({*described, which});
     } else if (device_->info().kind == DeviceKind::cuda) {
@@ -111,113 +103,23 @@ Outcome CaseRunner::attempt(const Case& which, const std::function<void(const Re
   return outcome;
 }
 
-bool CaseRunner::is_open_for(const BoundCase& bound) const {
-  return open_ && open_->problem == *bound.which().problem && open_->table == &bound.table();
-}
-
-void CaseRunner::open_problem(const BoundCase& bound) {
-  open_.reset();
-  const Problem& problem = *bound.which().problem;
-  std::unique_ptr<OpenProblem> opened(new OpenProblem{problem,
-                                                      &bound.table(),
-                                                      device_->keep_settings(),
-                                                      keep_current_folder(),
-                                                      {*device_, run_, problem, nullptr},
-                                                      {nullptr, bound.table().destroy}});
-  const ws_launch launch = launcher_.announced({});
-  const ws_setup setup = opened->fixture.services(&launch);
-  device_->run([&] {
-    void* instance = nullptr;
-    call_plugin(bound.table().create, bound.table().self, bound.abi(), &setup, &instance);
-    opened->instance.reset(instance);
-  });
-  if (memory_.answers) opened->fixture.expect_answers(*memory_.answers);
-  open_ = std::move(opened);
-}
-
-// Runs the reference variant and keeps its outputs as the right answers. The reference is then checked against those
-// answers, starting from poisoned outputs, which shows any element that it leaves unwritten.
-void CaseRunner::take_answers_from(const Case& reference) {
-  const BoundCase bound = loader_.bind(reference);
-  open_problem(bound);
-  try {
-    Outcome unused;
-    const Shape shape = shape_of(
-        bound, [] {}, unused);
-    ReferenceAnswers answers;
-    while_prepared(bound, shape, [&](const ReadyCase& ready) {
-      launch_for_answers(ready);
-      answers = open_->fixture.read_answers();
-    });
-    open_->fixture.expect_answers(answers);
-    while_prepared(bound, shape, [&](const ReadyCase& ready) { run_passes(ready, Purpose::verify, false, unused); });
-    memory_.answers = std::move(answers);
-  } catch (const CaseEnded& ended) {
-    open_.reset();
-    throw CaseEnded(ended.cause() == EndCause::gpu_only ? Status::skipped : Status::failed,
-                    fmt::format("the reference `{}`: {}", reference.variant, ended.what()), ended.cause());
-  }
-}
-
-void CaseRunner::set_up(const BoundCase& bound) {
-  if (is_open_for(bound)) return;
+const OpenProblem& CaseRunner::set_up(const BoundCase& bound) {
+  if (open_ && open_->serves(bound)) return *open_;
   open_.reset();  // Before the listener is told, or a crash in this teardown would fail all the next problem's cases.
   listener_(true);
   if (memory_.problem != *bound.which().problem) memory_ = {*bound.which().problem};
+  std::unique_ptr<OpenProblem> opened;
   if (const std::optional<Case> reference = loader_.recipes().reference_case(bound.which());
-      reference && !memory_.answers)
-    take_answers_from(*reference);
-  if (!is_open_for(bound)) open_problem(bound);
-  open_->memory_used = device_->memory_use().used;
+      reference && !memory_.answers) {
+    const BoundCase bound_reference = loader_.bind(*reference);
+    opened = std::make_unique<OpenProblem>(place_, bound_reference, std::nullopt);
+    memory_.answers = opened->take_answers_from(bound_reference);
+    if (!opened->serves(bound)) opened.reset();
+  }
+  open_ = opened ? std::move(opened) : std::make_unique<OpenProblem>(place_, bound, memory_.answers);
+  memory_used_by_problem_ = device_->memory_use().used;
   listener_(false);
-}
-
-Shape CaseRunner::shape_of(const BoundCase& bound, const Action& open, Outcome& outcome) {
-  if (bound.variant().gpu_only && device_->info().kind != DeviceKind::cuda) skip_as_gpu_only();
-  Shape shape;
-  const std::optional<Launch>& asked = bound.which().launch;
-  if (!asked) {
-    open();
-    return shape;
-  }
-  outcome.block = shape.block = read_shape(asked->block, device_->info().sms);
-  require_block_fits(shape.block, device_->limits());
-  const ws_shape wanted = wanted_shape(bound, shape.block);
-  const Dim3 wanted_grid{wanted.grid[0], wanted.grid[1], wanted.grid[2]};
-  open();
-  outcome.grid = shape.grid =
-      choose_grid(*asked, bound.variant().launch_kind,
-                  wanted.has_grid != 0 || wanted_grid.volume() > 0 ? std::optional(wanted_grid) : std::nullopt,
-                  open_->fixture.work().items, *device_);
-  outcome.dynamic_shared_bytes = shape.shared_bytes = wanted.shared_bytes;
-  return shape;
-}
-
-void CaseRunner::while_prepared(const BoundCase& bound, const Shape& shape, const CaseAction& action) {
-  const Stopwatch since_start;
-  const Measure& measure = run_.manifest().measure;
-  const Undo settings = device_->keep_settings();
-  const Undo folder = keep_current_folder();
-  Fixture fixture(*device_, run_, *bound.which().problem, &open_->fixture);
-  const ws_launch launch = launcher_.announced(shape);
-  const ws_setup setup = fixture.services(&launch);
-  std::optional<CarriedState> carried;
-  const auto release = [&] {
-    if (carried && !carried->restore_variables()) is_spoiled_ = true;
-    device_->run([&] { call_plugin(bound.table().release, open_->instance.get()); });
-  };
-  try {
-    for (const Buffer* buffer : open_->fixture.buffers()) {
-      if (buffer->spec().role == BufferRole::scratch) buffer->mark_blank();
-    }
-    device_->run([&] { call_plugin(bound.table().prepare, open_->instance.get(), bound.abi(), &setup); });
-    carried.emplace(*device_, fixture);
-    action({*device_, launcher_, bound, open_->instance.get(), fixture, *carried, shape, measure, since_start});
-  } catch (const CaseEnded& ended) {
-    if (ended.status() != Status::failed) release();
-    throw;
-  }
-  release();
+  return *open_;
 }
 
 }  // namespace warpsweep

@@ -4,8 +4,8 @@
 #include <memory>
 #include <set>
 
-#include "measure/passes.hpp"
 #include "worker/code_loader.hpp"
+#include "worker/open_problem.hpp"
 
 namespace warpsweep {
 
@@ -29,40 +29,26 @@ class CaseRunner {
   Outcome run(const Case& which, const Turn& turn);
 
  private:
-  struct OpenProblem {
-    Problem problem;
-    const ws_benchmark* table;
-    Undo settings, folder;
-    Fixture fixture;
-    std::unique_ptr<void, void (*)(void*)> instance;  // The plugin's own object for this problem.
-    int64_t memory_used = 0;                          // On the device, just after the set-up.
-  };
   // What is remembered of a problem when it is opened again: after a wrong case, or for another build of its plugin.
   struct ProblemMemory {
     Problem problem;
     std::optional<ReferenceAnswers> answers{};
     std::set<std::string> variants_run{};
   };
-  using CaseAction = std::function<void(const ReadyCase&)>;
 
   Outcome attempt(const Case& which, const std::function<void(const ReadyCase&, Outcome&)>& action);
-  [[nodiscard]] bool is_open_for(const BoundCase& bound) const;
-  void set_up(const BoundCase& bound);
-  void open_problem(const BoundCase& bound);
-  void take_answers_from(const Case& reference);
-  // Chooses the launch shape. Calls `open`, which sets the problem up, only once the variant has accepted the block.
-  Shape shape_of(const BoundCase& bound, const Action& open, Outcome& outcome);
-  void while_prepared(const BoundCase& bound, const Shape& shape, const CaseAction& action);
+  const OpenProblem& set_up(const BoundCase& bound);
 
   Device* device_;
   Run run_;
   SetupListener listener_;
   Launcher launcher_;
+  Workplace place_{*device_, run_, launcher_};
   CodeLoader loader_;
   std::unique_ptr<OpenProblem> open_;
   ProblemMemory memory_;
-  int64_t memory_used_at_start_;
-  bool is_spoiled_ = false;
+  // On the device: before any problem, and just after the open problem's set-up.
+  int64_t memory_used_at_start_, memory_used_by_problem_ = 0;
 };
 
 }  // namespace warpsweep

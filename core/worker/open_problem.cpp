@@ -1,0 +1,110 @@
+#include "worker/open_problem.hpp"
+
+#include <fmt/format.h>
+
+#include "registry/abi_support.hpp"
+#include "system/files.hpp"
+
+namespace warpsweep {
+namespace {
+
+// Asks the variant for its grid and shared memory. The variant may skip the case here, before anything is allocated.
+ws_shape wanted_shape(const BoundCase& bound, const Dim3& block) {
+  ws_shape wanted{sizeof(ws_shape), {uint32_t(block.x), uint32_t(block.y), uint32_t(block.z)}, {}, 0, 0};
+  call_plugin(bound.table().shape, bound.table().self, bound.abi(), &wanted);
+  return wanted;
+}
+
+}  // namespace
+
+OpenProblem::OpenProblem(Workplace& place, const BoundCase& bound, const std::optional<ReferenceAnswers>& answers)
+    : place_(&place),
+      problem_(*bound.which().problem),
+      table_(&bound.table()),
+      settings_(place.device.keep_settings()),
+      folder_(keep_current_folder()),
+      fixture_(place.device, place.run, problem_, nullptr),
+      instance_(nullptr, table_->destroy) {
+  const ws_launch launch = place.launcher.announced({});
+  const ws_setup setup = fixture_.services(&launch);
+  place.device.run([&] {
+    void* instance = nullptr;
+    call_plugin(table_->create, table_->self, bound.abi(), &setup, &instance);
+    instance_.reset(instance);
+  });
+  if (answers) fixture_.expect_answers(*answers);
+}
+
+// The reference is checked against its own answers, starting from poisoned outputs, which shows any element that it
+// leaves unwritten.
+ReferenceAnswers OpenProblem::take_answers_from(const BoundCase& reference) {
+  try {
+    Outcome unused;
+    const Shape shape = shape_of(
+        reference, place_->device, [this]() -> const OpenProblem& { return *this; }, unused);
+    ReferenceAnswers answers;
+    while_prepared(reference, shape, [&](const ReadyCase& ready) {
+      launch_for_answers(ready);
+      answers = fixture_.read_answers();
+    });
+    fixture_.expect_answers(answers);
+    while_prepared(reference, shape,
+                   [&](const ReadyCase& ready) { run_passes(ready, Purpose::verify, false, unused); });
+    return answers;
+  } catch (const CaseEnded& ended) {
+    throw CaseEnded(ended.cause() == EndCause::gpu_only ? Status::skipped : Status::failed,
+                    fmt::format("the reference `{}`: {}", reference.which().variant, ended.what()), ended.cause());
+  }
+}
+
+void OpenProblem::while_prepared(const BoundCase& bound, const Shape& shape,
+                                 const std::function<void(const ReadyCase&)>& action) {
+  const Stopwatch since_start;
+  Device& device = place_->device;
+  const Undo settings = device.keep_settings();
+  const Undo folder = keep_current_folder();
+  Fixture fixture(device, place_->run, problem_, &fixture_);
+  const ws_launch launch = place_->launcher.announced(shape);
+  const ws_setup setup = fixture.services(&launch);
+  std::optional<CarriedState> carried;
+  const auto release = [&] {
+    if (carried && !carried->restore_variables()) place_->is_spoiled = true;
+    device.run([&] { call_plugin(table_->release, instance_.get()); });
+  };
+  try {
+    for (const Buffer* buffer : fixture_.buffers()) {
+      if (buffer->spec().role == BufferRole::scratch) buffer->mark_blank();
+    }
+    device.run([&] { call_plugin(table_->prepare, instance_.get(), bound.abi(), &setup); });
+    carried.emplace(device, fixture);
+    action({device, place_->launcher, bound, instance_.get(), fixture, *carried, shape, place_->run.manifest().measure,
+            since_start});
+  } catch (const CaseEnded& ended) {
+    if (ended.status() != Status::failed) release();
+    throw;
+  }
+  release();
+}
+
+Shape shape_of(const BoundCase& bound, Device& device, const std::function<const OpenProblem&()>& open,
+               Outcome& outcome) {
+  if (bound.variant().gpu_only && device.info().kind != DeviceKind::cuda) skip_as_gpu_only();
+  Shape shape;
+  const std::optional<Launch>& asked = bound.which().launch;
+  if (!asked) {
+    open();
+    return shape;
+  }
+  outcome.block = shape.block = read_shape(asked->block, device.info().sms);
+  require_block_fits(shape.block, device.limits());
+  const ws_shape wanted = wanted_shape(bound, shape.block);
+  const Dim3 wanted_grid{wanted.grid[0], wanted.grid[1], wanted.grid[2]};
+  const uint64_t items = open().fixture().work().items;
+  outcome.grid = shape.grid = choose_grid(
+      *asked, bound.variant().launch_kind,
+      wanted.has_grid != 0 || wanted_grid.volume() > 0 ? std::optional(wanted_grid) : std::nullopt, items, device);
+  outcome.dynamic_shared_bytes = shape.shared_bytes = wanted.shared_bytes;
+  return shape;
+}
+
+}  // namespace warpsweep
