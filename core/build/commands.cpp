@@ -54,6 +54,18 @@ Words compiler_words(const Recipe& recipe) {
     if (recipe.keeps_ptx) words.emplace_back("--keep");
     return words;
   }
+  if (recipe.target == Target::host_library)
+    return {nvcc(),
+            "-x",
+            "c++",
+            "-shared",
+            "-std=c++20",
+            "-O2",
+            "-Xcompiler=-fPIC",
+            "--cudart=none",
+            "--no-device-link",
+            "-o",
+            binary_file};
   if (recipe.target == Target::emulator_plugin) {
     return {nvcc(),
             "-c",
@@ -129,7 +141,7 @@ Words link_command(const Recipe& recipe) {
 }
 
 Words unlisted_files(const Recipe& recipe) {
-  if (recipe.target == Target::cubin) return {};
+  if (recipe.target == Target::cubin || recipe.target == Target::host_library) return {};
   if (recipe.target == Target::plugin) return {sdk_file("exports.map")};
   return {sdk_file("exports.map"), sdk_file("emulator.flags"), sdk_file("link_for_emulator.sh"), stand_in_library};
 }

@@ -9,12 +9,13 @@
 
 namespace warpsweep {
 
-enum class Target { cubin, plugin, emulator_plugin };
+// A `host_library` is a shared library of plain C++, with no kernel.
+enum class Target { cubin, plugin, emulator_plugin, host_library };
 
 struct Recipe {
   std::shared_ptr<const Source> source;  // Null if all the code is in `generated`.
   Target target = Target::cubin;
-  std::string architecture;  // "sm_90a". An emulator's plugin has none.
+  std::string architecture;  // "sm_90a". An emulator's plugin and a host library have none.
   std::vector<MacroValue> macros{};
   std::string generated{};  // C++ that follows the source. The compiler calls its file `generated_file`.
   bool keeps_ptx = false;   // Also keep a cubin's PTX, which the emulator runs.

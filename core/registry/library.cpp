@@ -2,7 +2,6 @@
 
 #include <dlfcn.h>
 #include <fmt/format.h>
-#include <sys/mman.h>
 #include <sys/statvfs.h>
 
 #include <boost/dll/shared_library.hpp>
@@ -119,13 +118,7 @@ std::vector<const ws_value*> BoundCase::bind(const std::vector<Parameter>& param
 }
 
 // A file in memory leaves nothing behind when the process is killed. It stays open, so its name is never used again.
-Library Library::from_bytes(const std::string& bytes, DeviceKind kind) {
-  const int descriptor = memfd_create("warpsweep-plugin", MFD_CLOEXEC);
-  if (descriptor < 0) fail_to("make", "a file in memory");
-  const std::string file = fmt::format("/proc/self/fd/{}", descriptor);
-  write_file(file, bytes);
-  return {file, kind};
-}
+Library Library::from_bytes(const std::string& bytes, DeviceKind kind) { return {file_in_memory(bytes), kind}; }
 
 Library::Library(const std::filesystem::path& file, DeviceKind kind) {
   try {

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include <array>
@@ -63,6 +64,14 @@ void publish_file(const std::filesystem::path& path, std::string_view bytes, IfP
 void write_file(const std::filesystem::path& path, std::string_view bytes) {
   if (path.has_parent_path()) create_directories(path.parent_path());
   if (!(std::ofstream(path, std::ios::binary) << bytes << std::flush)) fail_to("write", path);
+}
+
+std::string file_in_memory(std::string_view bytes) {
+  const int descriptor = memfd_create("warpsweep", MFD_CLOEXEC);
+  if (descriptor < 0) fail_to("make", "a file in memory");
+  std::string file = fmt::format("/proc/self/fd/{}", descriptor);
+  write_file(file, bytes);
+  return file;
 }
 
 std::string short_path(const std::filesystem::path& path) {

@@ -62,6 +62,9 @@ void publish_file(const std::filesystem::path& path, std::string_view bytes, IfP
 // Makes or replaces a file that need not survive the machine's loss, and any folders that it needs.
 void write_file(const std::filesystem::path& path, std::string_view bytes);
 
+// Makes a file that lies only in memory and lasts as long as the process, and returns a path to it.
+std::string file_in_memory(std::string_view bytes);
+
 // The path from the current folder, if it lies within that.
 std::string short_path(const std::filesystem::path& path);
 
