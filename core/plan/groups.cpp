@@ -23,6 +23,14 @@ Slice whole_of(const Space& space) {
   return slice;
 }
 
+Slice problems_of(const Space& space) {
+  Slice slice = whole_of(space);
+  slice.choices = space.problem_choices();
+  std::erase_if(slice.conditions,
+                [&](size_t one) { return !std::ranges::includes(slice.choices, space.conditions()[one].choices); });
+  return slice;
+}
+
 std::vector<Group> groups_of(const Slice& slice) {
   const Space& space = *slice.space;
   boost::disjoint_sets_with_storage<> tied(space.choices().size());

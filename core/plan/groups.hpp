@@ -12,6 +12,8 @@ struct Slice {
   std::vector<size_t> choices, conditions;
 };
 Slice whole_of(const Space& space);
+// The choices that tell problems apart, under the conditions that read no other.
+Slice problems_of(const Space& space);
 
 // Choices, and all the conditions that read any of them.
 struct Group {

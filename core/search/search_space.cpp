@@ -13,15 +13,6 @@ namespace {
 
 constexpr double most_origins = 200'000;
 
-// The choices that tell problems apart, under the conditions that read no other.
-Slice problems_of(const Space& space) {
-  Slice slice = whole_of(space);
-  slice.choices = space.problem_choices();
-  std::erase_if(slice.conditions,
-                [&](size_t one) { return !std::ranges::includes(slice.choices, space.conditions()[one].choices); });
-  return slice;
-}
-
 // Empty where a parameter cannot be worked out, and a condition may be there to rule that point out.
 std::optional<Problem> problem_at(Binding& binding, bool may_be_guarded) {
   try {
