@@ -67,7 +67,8 @@ void check_call(const Described& described, const Case& which, const std::string
   for (const BufferDescription& buffer : described.description.buffers) {
     std::ignore = values.size_of(buffer);
     std::ignore = values.type_of(buffer);
-    if (buffer.has_contents()) first_contents(values, buffer, 0, {});
+    if (buffer.has_contents()) first_contents(values, buffer, 0, {}, {});
+    std::ignore = stretch_of(values, buffer);
     if (buffer.symbol) check_symbol(values, buffer, *buffer.symbol, object);
   }
   pass_arguments(values, find_kernel(values, object));

@@ -52,8 +52,14 @@ Generator random_integers(const ElementType& type, int64_t low, uint64_t span, u
   });
 }
 
-Generator random_contents(const CaseValues& values, const BufferDescription& buffer, uint64_t seed) {
+Generator random_contents(const CaseValues& values, const BufferDescription& buffer, uint64_t seed,
+                          const std::optional<OtherContents>& other) {
   const ElementType& type = values.type_of(buffer);
+  if (buffer.random.empty() && other && other->is_for_reals == type.is_real()) {
+    if (type.is_real()) return random_reals(type, other->low, other->high, seed);
+    return random_integers(type, static_cast<int64_t>(other->low), static_cast<uint64_t>(other->high - other->low) + 1,
+                           seed);
+  }
   if (buffer.random.empty() && type.is_real()) return random_reals(type, -1, 1, seed);
   if (buffer.random.empty()) return random_integers(type, 0, 0, seed);
   const long double low = number_for(values, type, buffer.random.front());
@@ -80,7 +86,7 @@ Generator file_contents(const ElementType& type, const Text& file, const ArrayRe
 }  // namespace
 
 Generator first_contents(const CaseValues& values, const BufferDescription& buffer, uint64_t seed,
-                         const ArrayReader& read_array) {
+                         const std::optional<OtherContents>& other, const ArrayReader& read_array) {
   const ElementType& type = values.type_of(buffer);
   if (buffer.file) {
     // Converted, they would no longer be the inputs that the answer was worked out from.
@@ -90,7 +96,7 @@ Generator first_contents(const CaseValues& values, const BufferDescription& buff
     }
     return file_contents(type, *buffer.file, read_array);
   }
-  if (!buffer.fill) return random_contents(values, buffer, random_bits(seed, hash_of(buffer.name)));
+  if (!buffer.fill) return random_contents(values, buffer, random_bits(seed, hash_of(buffer.name)), other);
   uint64_t bits = 0;
   store_number(type, number_for(values, type, *buffer.fill), &bits);
   return by_element(type.bytes, [bits, &type](uint64_t /*index*/, void* out) { std::memcpy(out, &bits, type.bytes); });

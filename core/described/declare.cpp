@@ -107,6 +107,28 @@ void keep_used_knobs(Benchmark& benchmark, const Described& described, const std
   }
 }
 
+// The benchmark's tolerance and the spec's are for reals. A type that a parameter or a file gives may be a real.
+void require_tolerances_apply(const Spec& spec, const Described& described) {
+  const Description& description = described.description;
+  bool has_reals = false;
+  for (const BufferDescription& buffer : description.buffers) {
+    const bool is_compared = buffer.is_result() && !described.is_left_to_check(buffer);
+    if (!is_compared && (buffer.only || buffer.unordered || !buffer.tolerance.is_empty())) {
+      buffer.where.fail(fmt::format(
+          "only a `check` judges `{}`, so `tolerance`, `only` and `unordered` cannot apply to it", buffer.name));
+    }
+    const ElementType* type = buffer.type ? find_element_type(buffer.type->text) : nullptr;
+    has_reals |= is_compared && (type == nullptr || type->is_real());
+  }
+  const bool is_alone = std::ranges::all_of(
+      spec.sweeps, [&](const Sweep& sweep) { return same_name(sweep.benchmark.text, description.name); });
+  if (has_reals || (description.tolerance.is_empty() && (spec.measure.tolerance.is_empty() || !is_alone))) return;
+  description.where.fail(
+      fmt::format("the `tolerance` of {} is for reals, and no real is compared here; a buffer of integers takes a "
+                  "`tolerance` of its own",
+                  description.tolerance.is_empty() ? "`measure`" : "the benchmark"));
+}
+
 }  // namespace
 
 DataFile read_data_file(const Text& path, const std::filesystem::path& folder) {
@@ -139,6 +161,7 @@ Plugin declare(const Spec& spec, const Description& description, DeviceKind kind
   const Described described(spec, plugin, data);
   keep_used_knobs(plugin.benchmarks.front(), described, swept);
   require_results_passed(described);
+  require_tolerances_apply(spec, described);
   check_names_shared_with_source(described, swept);
   return plugin;
 }

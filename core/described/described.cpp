@@ -50,6 +50,10 @@ const BufferDescription* Described::buffer_sized_by(const Expression& name) cons
   return name.name().ends_with(".size") ? buffer_named(name.spelling.substr(0, name.spelling.rfind('.'))) : nullptr;
 }
 
+bool Described::is_left_to_check(const BufferDescription& buffer) const {
+  return buffer.check || (!buffer.expected_code && !buffer.expected_file && !description.reference);
+}
+
 const DataFile& Described::file_named(const Text& name) const {
   const auto found = std::ranges::find(data, name.text, &DataFile::name);
   if (found == data.end()) name.where.fail("the run does not keep this file");
@@ -119,6 +123,17 @@ uint64_t CaseValues::size_of(const BufferDescription& buffer) const {
     size = held;
   }
   return size.value_or(0);
+}
+
+uint64_t stretch_of(const CaseValues& values, const BufferDescription& buffer) {
+  const uint64_t size = values.size_of(buffer);
+  if (!buffer.unordered || size == 0) return 0;
+  const uint64_t stretch = values.count_of(*buffer.unordered, "`unordered`");
+  if (stretch == 0 || size % stretch != 0) {
+    buffer.unordered->where.fail(fmt::format("`{}` has {}, which cannot be cut into stretches of {}", buffer.name,
+                                             counted(size, "element"), stretch));
+  }
+  return stretch;
 }
 
 }  // namespace warpsweep

@@ -16,6 +16,8 @@ struct Described {
   [[nodiscard]] const BufferDescription* buffer_named(std::string_view name) const;
   // The buffer whose `NAME.size` this name is, or null.
   [[nodiscard]] const BufferDescription* buffer_sized_by(const Expression& name) const;
+  // Whether a `check` judges the buffer, which then has no right answer.
+  [[nodiscard]] bool is_left_to_check(const BufferDescription& buffer) const;
   [[nodiscard]] const DataFile& file_named(const Text& name) const;
 
   Benchmark benchmark;
@@ -56,5 +58,8 @@ class CaseValues {
   std::optional<Dim3> grid_;
   mutable size_t sizes_being_worked_out_ = 0;
 };
+
+// How many elements each of the buffer's unordered stretches has. 0 if the buffer's order counts.
+uint64_t stretch_of(const CaseValues& values, const BufferDescription& buffer);
 
 }  // namespace warpsweep

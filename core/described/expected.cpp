@@ -2,11 +2,11 @@
 
 #include <fmt/format.h>
 
-#include <bit>
 #include <boost/algorithm/string/erase.hpp>
 
 #include "build/scan.hpp"
 #include "described/call_code.hpp"
+#include "described/mentions.hpp"
 #include "model/text.hpp"
 
 namespace warpsweep {
@@ -27,42 +27,35 @@ template <class Held, class As> struct ws_buffer {{
     return 0;
   }}
 }};
-extern "C" __global__ void ws_expect({type}* ws_out, long long ws_count, long long* ws_fault{parameters}) {{
+extern "C" __global__ void ws_expect({type}* ws_out, long long ws_count, long long* ws_fault,
+                                     const unsigned char* ws_only{parameters}) {{
 {buffers}
   for (long long i = blockIdx.x * 1ll * blockDim.x + threadIdx.x; i < ws_count; i += gridDim.x * 1ll * blockDim.x)
-    ws_out[i] = static_cast<{type}>({through}(
+    if (ws_only == nullptr || ws_only[i] != 0) ws_out[i] = static_cast<{type}>({through}(
 {code}
     ));
 }}
 }}
 )";
 
-// A buffer or a number that the code mentions.
-struct Mention {
-  std::string name;
-  const BufferDescription* buffer = nullptr;
-  Value number{};
-};
-
-std::vector<Mention> mentions_in(const CaseValues& values, const Text& code) {
-  const Described& described = values.described();
-  std::vector<Mention> mentions;
-  for (const std::string& name : identifiers_in(code.text)) {
-    if (name == "i" || contains(names_of(mentions), name)) continue;
-    const Location where = code.at(find_word(code.text, name));
-    const auto is_let = [&](const NamedText& let) { return let.name.text == name; };
-    if (const BufferDescription* buffer = described.buffer_named(name)) {
-      const bool is_read = code.text.find(name + "[", find_word(code.text, name)) == find_word(code.text, name);
-      if (buffer->role == BufferDescription::Role::scratch || (is_read && !buffer->has_contents()))
-        where.fail(fmt::format("`expect` reads the first contents of inputs and inouts, and `{}` is neither", name));
-      mentions.push_back({name, buffer});
-    } else if (contains(names_of(described.benchmark.params), name) ||
-               std::ranges::any_of(described.aliases.lets, is_let)) {
-      const Value value = values.of(Text{name, where});
-      if (!std::holds_alternative<std::string>(value)) mentions.push_back({name, nullptr, value});
-    }
+std::vector<Mention> readable_mentions(const CaseValues& values, const ElementCode& element) {
+  const std::string& text = element.code->text;
+  std::vector<Mention> mentions = mentions_in(values, *element.code);
+  for (const auto& [name, where, buffer, number] : mentions) {
+    if (buffer == nullptr) continue;
+    const bool is_scratch = buffer->role == BufferDescription::Role::scratch;
+    const bool is_read = text.find(name + "[", find_word(text, name)) == find_word(text, name);
+    if (element.is_only &&
+        (is_scratch || (is_read && buffer->is_result() && values.described().is_left_to_check(*buffer))))
+      where.fail(fmt::format("`only` reads inputs and right answers, and `{}` has neither", name));
+    if (!element.is_only && (is_scratch || (is_read && !buffer->has_contents())))
+      where.fail(fmt::format("`expect` reads the first contents of inputs and inouts, and `{}` is neither", name));
   }
   return mentions;
+}
+
+const ElementType& type_worked_out(const CaseValues& values, const ElementCode& element) {
+  return element.is_only ? *find_element_type("u8") : values.type_of(*element.buffer);
 }
 
 // An integer answer is worked out in integers, which hold all of 64 bits.
@@ -73,16 +66,16 @@ std::string_view read_as(const ElementType& held, const ElementType& answer) {
 
 }  // namespace
 
-Recipe expectation_recipe(const CaseValues& values, const BufferDescription& buffer, const Text& code,
-                          const std::string& architecture) {
-  const ElementType& answer = values.type_of(buffer);
+Recipe element_recipe(const CaseValues& values, const ElementCode& code, const std::string& architecture) {
+  const ElementType& answer = type_worked_out(values, code);
   std::string parameters;
   std::string buffers;
   size_t number = 0;
-  for (const auto& [name, mentioned, value] : mentions_in(values, code)) {
+  for (const Mention& mention : readable_mentions(values, code)) {
+    const auto& [name, where, mentioned, value] = mention;
     ++number;
     if (mentioned == nullptr) {
-      parameters += fmt::format(", {} {}", std::holds_alternative<double>(value) ? "double" : "long long", name);
+      parameters += fmt::format(", {} {}", mention.cpp_type(), name);
       continue;
     }
     const ElementType& held = values.type_of(*mentioned);
@@ -90,49 +83,49 @@ Recipe expectation_recipe(const CaseValues& values, const BufferDescription& buf
     buffers += fmt::format("  const ws_buffer<{0}, {1}> {2}{{ws_data{3}, ws_size{3}, {3}, ws_fault}};\n", held.cpp_name,
                            read_as(held, answer), name, number);
   }
-  const std::string text =
-      fmt::format(expectation_template, fmt::arg("type", answer.cpp_name), fmt::arg("parameters", parameters),
-                  fmt::arg("buffers", buffers), fmt::arg("through", answer.is_real() ? "double" : ""),
-                  fmt::arg("code", boost::erase_all_copy(code.text, "std::")));
+  const std::string text = fmt::format(expectation_template, fmt::arg("type", answer.cpp_name),
+                                       fmt::arg("parameters", parameters), fmt::arg("buffers", buffers),
+                                       fmt::arg("through", code.is_only       ? "bool"
+                                                           : answer.is_real() ? "double"
+                                                                              : ""),
+                                       fmt::arg("code", boost::erase_all_copy(code.code->text, "std::")));
   Recipe recipe = cubin_recipe(nullptr, architecture);
   recipe.generated = includes_for(text) + text;
   return recipe;
 }
 
-std::string work_out_expected(const CaseValues& values, const BufferDescription& buffer, const Text& code,
-                              const DeviceCode& built, const std::map<std::string, Region>& regions, Device& device) {
+std::string work_out_elements(const CaseValues& values, const ElementCode& code, const DeviceCode& built,
+                              const std::map<std::string, Region>& regions, std::string_view only, Device& device) {
   struct Fault {
     int64_t mention = 0, index = 0;
   } fault;
-  const uint64_t bytes = regions.at(buffer.name).size;
-  const Allocation memory = device.allocate(MemoryKind::device, sizeof fault + bytes);
-  if (Tracer* tracer = device.tracer())
-    tracer->expose({memory.get(), sizeof fault + bytes}, "the expected values", 1, BufferUse::writable);
-  const Region fault_region{memory.get(), sizeof fault};
-  const Region answer_region = fault_region.part(sizeof fault, bytes);
+  const uint64_t count = values.size_of(*code.buffer);
+  const uint64_t bytes = count * type_worked_out(values, code).bytes;
+  const Allocation memory = device.allocate(MemoryKind::device, sizeof fault + bytes + only.size());
+  const Region all{memory.get(), sizeof fault + bytes + only.size()};
+  if (Tracer* tracer = device.tracer()) tracer->expose(all, "the expected values", 1, BufferUse::writable);
+  const Region answer_region = all.part(sizeof fault, bytes);
+  const Region only_region = all.part(sizeof fault + bytes, only.size());
   const auto address = [](const Region& region) { return reinterpret_cast<uintptr_t>(region.data); };
-  KernelLaunch launch{.grid = {8 * uint64_t{device.info().sms}},
-                      .block = {128},
-                      .arguments = {address(answer_region), values.size_of(buffer), address(fault_region)}};
-  const std::vector<Mention> mentions = mentions_in(values, code);
-  for (const auto& [name, mentioned, value] : mentions) {
-    if (mentioned != nullptr) {
-      launch.arguments.insert(launch.arguments.end(), {address(regions.at(name)), values.size_of(*mentioned)});
-    } else {
-      const auto* real = std::get_if<double>(&value);
-      launch.arguments.push_back(real != nullptr ? std::bit_cast<uint64_t>(*real)
-                                                 : static_cast<uint64_t>(std::get<int64_t>(value)));
-    }
+  KernelLaunch launch{
+      .grid = {8 * uint64_t{device.info().sms}},
+      .block = {128},
+      .arguments = {address(answer_region), count, address(all), only.empty() ? 0 : address(only_region)}};
+  const std::vector<Mention> mentions = readable_mentions(values, code);
+  for (const Mention& mention : mentions) {
+    if (mention.buffer != nullptr) launch.arguments.push_back(address(regions.at(mention.name)));
+    launch.arguments.push_back(mention.buffer != nullptr ? values.size_of(*mention.buffer) : mention.bits());
   }
 
-  device.fill(fault_region, 0);
+  device.fill(all, 0);
+  device.generate(only_region, 1, generator_of(only, 1));
   const std::unique_ptr<LoadedKernel> kernel = device.load(built, "ws_expect");
   kernel->queue(launch, device.main_stream());
-  device.read(&fault, fault_region);
+  device.read(&fault, all.part(0, sizeof fault));
   if (fault.mention > 0) {
-    const BufferDescription& read = *mentions.at(static_cast<size_t>(fault.mention - 1)).buffer;
-    code.where.fail(fmt::format("this reads `{}` at index {}, and it has {}", read.name, fault.index,
-                                counted(values.size_of(read), "element")));
+    const Mention& read = mentions.at(static_cast<size_t>(fault.mention - 1));
+    code.code->where.fail(fmt::format("this reads `{}` at index {}, and it has {}", read.name, fault.index,
+                                      counted(values.size_of(*read.buffer), "element")));
   }
   std::string answer(bytes, '\0');
   device.read(answer.data(), answer_region);

@@ -1,4 +1,5 @@
-// `expect: "2 * x[i] + y[i]"`, compiled into a kernel of its own that works the answer out.
+// The C++ of `expect: "2 * x[i] + y[i]"` or of `only: "i % pitch < width"`, compiled into a kernel of its own that
+// works it out for each element.
 #pragma once
 
 #include "build/recipe.hpp"
@@ -7,12 +8,18 @@
 
 namespace warpsweep {
 
-// Both are for a buffer that has such `code`. One build serves every size.
-Recipe expectation_recipe(const CaseValues& values, const BufferDescription& buffer, const Text& code,
-                          const std::string& architecture);
+struct ElementCode {
+  const BufferDescription* buffer = nullptr;
+  const Text* code = nullptr;
+  bool is_only = false;  // The code is the buffer's `only`, and gives a byte of 0 or 1. Otherwise it is its `expect`.
+};
 
-// `regions` has each buffer's, with its first contents. Throws a UserError if the code reads outside one.
-std::string work_out_expected(const CaseValues& values, const BufferDescription& buffer, const Text& code,
-                              const DeviceCode& built, const std::map<std::string, Region>& regions, Device& device);
+// One build serves every size.
+Recipe element_recipe(const CaseValues& values, const ElementCode& code, const std::string& architecture);
+
+// `regions` has each buffer's. An element whose byte in `only` is 0 is not worked out, and is left as 0; an empty
+// `only` leaves out none. Throws a UserError if the code reads outside a buffer.
+std::string work_out_elements(const CaseValues& values, const ElementCode& code, const DeviceCode& built,
+                              const std::map<std::string, Region>& regions, std::string_view only, Device& device);
 
 }  // namespace warpsweep

@@ -7,8 +7,9 @@
 #include "build/source.hpp"
 #include "described/arguments.hpp"
 #include "described/call_code.hpp"
-#include "described/expected.hpp"
+#include "described/judges.hpp"
 #include "described/launch.hpp"
+#include "model/text.hpp"
 #include "registry/abi_support.hpp"
 
 namespace warpsweep {
@@ -32,12 +33,9 @@ CaseValues values_from(const DescribedProvider& provider, const ws_case& given, 
   const Variant& variant = benchmark.variants[given.variant];
   Case which{0, std::make_shared<Problem>(Problem{benchmark.name, settings_from(benchmark.params, given.params)})};
   if (block)
-    which = {0, which.problem, variant.name, settings_from(variant.knobs, given.knobs), Launch{"", to_text(*block)}};
+    which = provider.with_every_macro(
+        {0, which.problem, variant.name, settings_from(variant.knobs, given.knobs), Launch{"", to_text(*block)}});
   return {*provider.described, which, provider.device->info().sms, grid};
-}
-
-ws_status fill_from_generator(const void* generator, uint64_t first, uint64_t count, void* out, ws_reason* reason) {
-  return serve(reason, [&] { (*static_cast<const Generator*>(generator))(first, count, out); });
 }
 
 // Whatever has first contents, and may be written, gets them back before each launch as an inout does.
@@ -57,32 +55,30 @@ bool is_sources_own(const VariableSymbol& variable) {
 class DescribedProblem {
  public:
   DescribedProblem(const DescribedProvider& provider, const ws_case& which, const ws_setup& setup)
-      : provider_(&provider) {
+      : provider_(&provider), judges_(provider, values_from(provider, which), regions_, launch_) {
     const CaseValues values = values_from(provider, which);
     for (const BufferDescription& buffer : buffers()) {
       if (buffer.role != BufferDescription::Role::scratch) add_buffer(values, buffer, setup);
     }
-    for (const BufferDescription& buffer : buffers()) {
-      if (buffer.is_result()) add_expectation(values, buffer, setup);
-    }
+    judges_.declare(setup);
     const ws_work work = work_of(values);
     call_plugin(setup.work, setup.self, &work);
   }
 
   void prepare(const ws_case& which, const ws_setup& setup) {
     const ws_launch& shape = *setup.launch;
-    launch_ = {to_dim3(shape.grid), to_dim3(shape.block), shape.shared_bytes};
-    const CaseValues values = values_from(*provider_, which, launch_.block, launch_.grid);
-    launch_.is_cooperative = values.variant().is_cooperative;
+    KernelLaunch& launch = launch_.emplace(KernelLaunch{to_dim3(shape.grid), to_dim3(shape.block), shape.shared_bytes});
+    const CaseValues values = values_from(*provider_, which, launch.block, launch.grid);
+    launch.is_cooperative = values.variant().is_cooperative;
     for (const BufferDescription& buffer : buffers()) {
       if (buffer.role == BufferDescription::Role::scratch) add_buffer(values, buffer, setup);
     }
-    const DeviceCode code = code_from(kernel_recipe(values, architecture_of(device().info())));
+    const DeviceCode code = provider_->code_from(kernel_recipe(values, architecture_of(device().info())));
     const ObjectFile object(code.cubin);
     const BuiltKernel kernel = find_kernel(values, object);
     for (const auto& [buffer, bits] : pass_arguments(values, kernel))
-      launch_.arguments.push_back(
-          bits + (buffer != nullptr ? reinterpret_cast<uintptr_t>(regions_.at(buffer->name).data) : 0));
+      launch.arguments.push_back(bits +
+                                 (buffer != nullptr ? reinterpret_cast<uintptr_t>(regions_.at(buffer->name).data) : 0));
     kernel_ = device().load(code, kernel.symbol);
     copy_to_symbols(object);
     for (const VariableSymbol& variable : object.variables()) {
@@ -93,15 +89,19 @@ class DescribedProblem {
   }
 
   void run(const ws_launch& launch) {
+    if (!launch_) throw std::logic_error("no case is prepared");
     if (launch.announce != nullptr) {
-      const ws_kernel facts = kernel_->facts(launch_);
+      const ws_kernel facts = kernel_->facts(*launch_);
       call_plugin(launch.announce, launch.self, &facts);
-      kernel_->require_groups_fit(launch_, facts.blocks_per_sm);
+      kernel_->require_groups_fit(*launch_, facts.blocks_per_sm);
     }
-    kernel_->queue(launch_, launch.stream);
+    kernel_->queue(*launch_, launch.stream);
   }
 
-  void release() { kernel_.reset(); }
+  void release() {
+    kernel_.reset();
+    launch_.reset();
+  }
 
  private:
   [[nodiscard]] const std::vector<BufferDescription>& buffers() const {
@@ -109,20 +109,14 @@ class DescribedProblem {
   }
   [[nodiscard]] Device& device() const { return *provider_->device; }
 
-  [[nodiscard]] DeviceCode code_from(const Recipe& recipe) const {
-    Build build = provider_->builder->get(recipe);
-    if (build.status != Status::ok) throw CaseEnded(build.status, shown_message(build, recipe));
-    return {std::move(build.binary), std::move(build.ptx),
-            recipe.source ? tree_folder + recipe.source->files.front().path : generated_file};
-  }
-
   void add_buffer(const CaseValues& values, const BufferDescription& buffer, const ws_setup& setup) {
     const ElementType& type = values.type_of(buffer);
     const std::string type_name(type.name);
     const ws_member member{sizeof(ws_member), 0, type.bytes, type_name.c_str()};
     const ws_member* const members = &member;
-    const Generator contents =
-        buffer.has_contents() ? first_contents(values, buffer, setup.seed, provider_->read_array) : Generator{};
+    const Generator contents = buffer.has_contents() ? first_contents(values, buffer, setup.seed,
+                                                                      provider_->other_contents, provider_->read_array)
+                                                     : Generator{};
     const ws_buffer wanted{.size = sizeof(ws_buffer),
                            .role = role_of(buffer),
                            .space = WS_DEVICE_MEMORY,
@@ -143,29 +137,6 @@ class DescribedProblem {
     call_plugin(setup.expect, setup.self, &of_nothing);
   }
 
-  void add_expectation(const CaseValues& values, const BufferDescription& buffer, const ws_setup& setup) {
-    const ElementType& type = values.type_of(buffer);
-    Generator answer;
-    std::string worked_out;
-    if (buffer.expected_file) answer = expected_contents(values, buffer, *buffer.expected_file, provider_->read_array);
-    if (const std::optional<Text>& code = buffer.expected_code) {
-      const DeviceCode built = code_from(expectation_recipe(values, buffer, *code, architecture_of(device().info())));
-      worked_out = work_out_expected(values, buffer, *code, built, regions_, device());
-      answer = generator_of(worked_out, type.bytes);
-    }
-    const bool has_tolerance = buffer.tolerance && type.is_real();
-    const Tolerance tolerance = buffer.tolerance.value_or(Tolerance{});
-    const ws_expectation expectation{sizeof(ws_expectation),
-                                     regions_.at(buffer.name).data,
-                                     values.size_of(buffer),
-                                     tolerance.absolute,
-                                     tolerance.relative,
-                                     answer ? fill_from_generator : nullptr,
-                                     &answer,
-                                     has_tolerance ? WS_GIVEN_TOLERANCE : WS_USUAL_TOLERANCE};
-    call_plugin(setup.expect, setup.self, &expectation);
-  }
-
   // A configuration that has no use for a variable may lack it.
   void copy_to_symbols(const ObjectFile& object) {
     for (const BufferDescription& buffer : buffers()) {
@@ -183,7 +154,8 @@ class DescribedProblem {
   const DescribedProvider* provider_;
   std::map<std::string, Region> regions_;
   std::unique_ptr<LoadedKernel> kernel_;
-  KernelLaunch launch_;
+  std::optional<KernelLaunch> launch_;
+  Judges judges_;
 };
 
 const DescribedProvider& provider_at(const void* self) { return *static_cast<const DescribedProvider*>(self); }
@@ -198,6 +170,32 @@ void give_shape(const DescribedProvider& provider, const ws_case& which, ws_shap
 }
 
 }  // namespace
+
+DeviceCode DescribedProvider::code_from(const Recipe& recipe) const {
+  Build build = builder->get(recipe);
+  if (build.status != Status::ok) throw CaseEnded(build.status, shown_message(build, recipe));
+  return {std::move(build.binary), std::move(build.ptx),
+          recipe.source ? tree_folder + recipe.source->files.front().path : generated_file};
+}
+
+std::vector<std::string> DescribedProvider::unfilled_constants(const Case& which) const {
+  const CaseValues values(*described, with_every_macro(which), device->info().sms);
+  const DeviceCode code = code_from(kernel_recipe(values, architecture_of(device->info())));
+  const ObjectFile object(code.cubin);
+  std::vector<std::string> filled;
+  for (const BufferDescription& buffer : described->description.buffers) {
+    if (const auto variable = buffer.symbol ? find_variable(object, buffer.symbol->text) : std::nullopt)
+      filled.push_back(variable->name);
+  }
+  const std::unique_ptr<LoadedKernel> kernel = device->load(code, find_kernel(values, object).symbol);
+  std::vector<std::string> unfilled;
+  for (const VariableSymbol& variable : object.variables()) {
+    if (!variable.is_constant || !is_sources_own(variable) || contains(filled, variable.name)) continue;
+    const std::optional<Region> region = kernel->variable(variable.name);
+    if (region && !device->compare({{*region}}).front().first) unfilled.push_back(plain_label(variable.name));
+  }
+  return unfilled;
+}
 
 ws_benchmark DescribedProvider::table() const {
   ws_benchmark table{.size = sizeof(ws_benchmark), .self = this};

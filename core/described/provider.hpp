@@ -14,9 +14,15 @@ struct DescribedProvider {
   Device* device;
   Builder* builder;
   ArrayReader read_array;
+  std::function<Case(Case)> with_every_macro;  // Gives a case the macro values that its knobs leave open.
+  std::optional<OtherContents> other_contents{};
 
   // It points to this.
   [[nodiscard]] ws_benchmark table() const;
+  // The __constant__ variables in the case's code that are all zeros, and that no buffer's `symbol` fills.
+  [[nodiscard]] std::vector<std::string> unfilled_constants(const Case& which) const;
+  // Builds the recipe, or finds it in the cache. Throws CaseEnded if the build fails.
+  [[nodiscard]] DeviceCode code_from(const Recipe& recipe) const;
 };
 
 }  // namespace warpsweep

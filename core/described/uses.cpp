@@ -49,6 +49,7 @@ class NameChecker {
     const Known known = buffer.role == BufferDescription::Role::scratch ? Known::grid : Known::parameters;
     check(buffer.size, known);
     if (buffer.fill && !is_infinity_or_nan(buffer.fill->text)) check(buffer.fill, known);
+    check(buffer.unordered, known);
     for (const Text& end : buffer.random) check(end, known);
     if (buffer.type && described_->aliases.knows(buffer.type->text) && find_element_type(buffer.type->text) == nullptr)
       check(buffer.type, known);

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "device/comparison.hpp"
 #include "device/rewrite.hpp"
 #include "device/timer.hpp"
 #include "model/error.hpp"

@@ -6,54 +6,12 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
-#include <mutex>
 
 #include "device/rewrite.hpp"
 #include "model/record.hpp"
 #include "system/host.hpp"
 
 namespace warpsweep {
-namespace {
-
-template <class Format>
-Difference compare_reals(const Comparison& comparison) {
-  using Bits = typename Format::Bits;
-  Difference difference;
-  for (uint64_t offset = comparison.real_offset; offset < comparison.actual.size; offset += comparison.element_bytes) {
-    const float share = error_share<Format>(*reinterpret_cast<const Bits*>(comparison.actual.data + offset),
-                                            *reinterpret_cast<const Bits*>(comparison.expected + offset),
-                                            comparison.tolerance, comparison.nan_matches);
-    difference.worst = std::max(difference.worst, share);
-    if (share > 1 && ++difference.failures == 1) difference.first = offset;
-  }
-  return difference;
-}
-
-Difference compare_bits(const Comparison& comparison) {
-  const std::byte* actual = comparison.actual.data;
-  const uint64_t size = comparison.actual.size;
-  if (size == 0) return {};
-  // memcmp settles the usual case quickly. A region repeats one byte if it equals itself shifted by a byte.
-  if (comparison.expected != nullptr
-          ? std::memcmp(actual, comparison.expected, size) == 0
-          : actual[0] == std::byte{comparison.pattern} && std::memcmp(actual, actual + 1, size - 1) == 0)
-    return {};
-  for (uint64_t i = 0; i < size; ++i) {
-    std::byte changed =
-        actual[i] ^ (comparison.expected != nullptr ? comparison.expected[i] : std::byte{comparison.pattern});
-    if (comparison.mask != nullptr) changed &= comparison.mask[i % comparison.element_bytes];
-    if (changed != std::byte{0}) return {i};
-  }
-  return {};
-}
-
-Difference compare_piece(const Comparison& comparison) {
-  if (comparison.real == nullptr || comparison.expected == nullptr) return compare_bits(comparison);
-  return with_real_format(comparison.real->encoding,
-                          [&]<class Format>(Format /*format*/) { return compare_reals<Format>(comparison); });
-}
-
-}  // namespace
 
 void skip_for_memory(MemoryKind space, uint64_t bytes) {
   constexpr std::array names{"device", "pinned", "host"};
@@ -105,24 +63,6 @@ void rewrite_on_host(const Rewrite& rewrite) {
     });
   };
   std::visit(apply_all, rewrite);
-}
-
-Difference compare_on_host(const Comparison& comparison) {
-  const uint64_t size = comparison.element_bytes;
-  Difference all;
-  std::mutex merging;
-  for_each_piece(comparison.actual.size / size, size, usable_cores(),
-                 [&](unsigned /*thread*/, uint64_t first, uint64_t count) {
-                   Comparison piece = comparison;
-                   piece.actual = comparison.actual.part(first * size, count * size);
-                   if (piece.expected != nullptr) piece.expected += first * size;
-                   const Difference found = compare_piece(piece);
-                   const std::lock_guard lock(merging);
-                   if (found.first) all.first = std::min(all.first.value_or(UINT64_MAX), first * size + *found.first);
-                   all.failures += found.failures;
-                   all.worst = std::max(all.worst, found.worst);
-                 });
-  return all;
 }
 
 }  // namespace warpsweep

@@ -1,11 +1,10 @@
-// Regions of memory and comparisons of them, and the host's own ways to fill, copy and compare a region.
+// Regions of memory, and the host's own ways to fill and copy a region.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <memory>
-#include <optional>
 
 #include "model/element_type.hpp"
 
@@ -37,27 +36,6 @@ using Generator = std::function<void(uint64_t first, uint64_t count, void* out)>
 // A generator that reads from `bytes`. It keeps no copy, so the bytes must outlive it.
 Generator generator_of(std::string_view bytes, uint64_t element_bytes);
 
-// A request to compare `actual` with what is expected: bit for bit, or one real of each element within a tolerance.
-struct Comparison {
-  Region actual;
-  const std::byte* expected = nullptr;  // In the same space as `actual`. Null: every byte should be `pattern`.
-  uint8_t pattern = 0;
-  uint64_t element_bytes = 1;
-  const std::byte* mask = nullptr;  // The bits of an element that count, in the same space as `actual`. Null: all.
-
-  const ElementType* real = nullptr;  // The type of the real to compare. Null: compare bits.
-  uint64_t real_offset = 0;           // The real's offset within an element.
-  Tolerance tolerance{};
-  NanMatches nan_matches = NanMatches::nothing;
-};
-
-struct Difference {
-  std::optional<uint64_t> first;  // The offset of a byte in the first failing element. Empty if none fails.
-  // `failures` and `worst` are set only by a comparison of reals.
-  uint64_t failures = 0;
-  float worst = 0;  // The largest error, as a share of what is allowed.
-};
-
 // Throws CaseEnded, as skipped, when there is not enough memory.
 Allocation allocate_on_host(uint64_t bytes);
 [[noreturn]] void skip_for_memory(MemoryKind space, uint64_t bytes);
@@ -70,6 +48,5 @@ void for_each_piece(uint64_t count, uint64_t element_bytes, unsigned threads,
 void generate_on_host(const Region& region, uint64_t element_bytes, const Generator& generator);
 void fill_on_host(const Region& region, uint8_t byte);
 void copy_on_host(const Region& to, const std::byte* from);
-Difference compare_on_host(const Comparison& comparison);
 
 }  // namespace warpsweep

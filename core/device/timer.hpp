@@ -4,7 +4,7 @@
 #include <functional>
 #include <vector>
 
-#include "device/memory.hpp"
+#include "device/comparison.hpp"
 #include "model/manifest.hpp"
 #include "model/record.hpp"
 
@@ -23,8 +23,9 @@ struct RoundRequest {
   Action restore;     // Untimed, before each launch.
   Action launch;
   // Untimed, after each launch: `comparisons` of device or pinned memory are queued without waiting, and then the host
-  // calls `check_each`, which may wait. Either may be empty.
-  std::vector<Comparison> comparisons{};
+  // calls `check_each`, which may wait. Either may be empty. Each round asks for the comparisons again, since a
+  // default tolerance can widen between rounds.
+  std::function<std::vector<Comparison>()> comparisons{};
   Action check_each{};
   // Called after the last launch, with what each comparison found over all the launches.
   std::function<void(const std::vector<Difference>&)> check_round{};

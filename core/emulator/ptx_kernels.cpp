@@ -46,8 +46,11 @@ class PtxKernel final : public LoadedKernel {
     std::vector<const void*> arguments;
     arguments.reserve(launch.arguments.size());
     for (const uint64_t& value : launch.arguments) arguments.push_back(&value);
-    emulator_->run(*kernel_,
-                   {launch.grid, launch.block, launch.shared_bytes, launch.is_cooperative, stream, arguments.data()});
+    const PtxLaunch ptx_launch{launch.grid,           launch.block, launch.shared_bytes,
+                               launch.is_cooperative, stream,       arguments.data()};
+    // The emulator keeps the failure whole, and throws it in place of this one when the action ends.
+    if (!emulator_->keeping_failure([&] { emulator_->run(*kernel_, ptx_launch); }))
+      throw CaseEnded(Status::failed, "the launch failed");
   }
 
  private:

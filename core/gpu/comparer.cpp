@@ -1,6 +1,6 @@
 #include "gpu/comparer.hpp"
 
-#include <bit>
+#include <algorithm>
 
 #include "gpu/kernels.hpp"
 
@@ -31,10 +31,7 @@ std::vector<Difference> Comparer::differences() const {
                         cudaMemcpyDeviceToHost, stream_));
   check(cudaStreamSynchronize(stream_));
   std::vector<Difference> differences(tallies.size());
-  for (size_t i = 0; i < tallies.size(); ++i) {
-    differences[i] = {{}, tallies[i].failures, std::bit_cast<float>(tallies[i].worst_bits)};
-    if (tallies[i].inverted_first != 0) differences[i].first = ~tallies[i].inverted_first;
-  }
+  std::ranges::transform(tallies, differences.begin(), &DifferenceTally::difference);
   return differences;
 }
 

@@ -158,17 +158,18 @@ Round EventTimer::sample(const RoundRequest& request) {
   wait();                                                            // A pending stall sets `gave_up` as it ends.
   signals_->gave_up = 0;
   marked_.clear();
-  comparer_.start(request.comparisons);
+  const std::vector<Comparison> comparisons = request.comparisons ? request.comparisons() : std::vector<Comparison>{};
+  comparer_.start(comparisons);
   // Lines that are marked as persisting would outlast the flush.
   const bool drops_persisting_lines =
       request.cache != Cache::warm && SavedSettings(*streams_).uses_persisting_l2(*first_settings_);
   // Where samples are not checked one by one, nothing is queued between them, so only the last is watched for overrun.
-  const size_t first_watched = request.comparisons.empty() && !request.check_each ? request.samples - 1 : 0;
+  const size_t first_watched = comparisons.empty() && !request.check_each ? request.samples - 1 : 0;
   // With a backlog in the stream each kernel starts later, by an amount that cycles with all the work that the stream
   // has ever been given. So the host waits for each sample, unless the results are in pinned memory: a pause between
   // samples would make their transfers quicker.
-  const bool runs_ahead = std::ranges::any_of(
-      request.comparisons, [](const Comparison& one) { return one.actual.space == MemoryKind::pinned; });
+  const bool runs_ahead =
+      std::ranges::any_of(comparisons, [](const Comparison& one) { return one.actual.space == MemoryKind::pinned; });
   Round round{.host_seconds = HUGE_VAL};
   for (size_t i = 0; i < request.samples && signals_->gave_up == 0; ++i) {
     request.restore();

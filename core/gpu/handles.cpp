@@ -9,8 +9,11 @@ namespace warpsweep::cuda {
 
 void check(cudaError_t error) {
   if (error == cudaSuccess) return;
-  throw CaseEnded(Status::failed, std::string("CUDA error: ") + cudaGetErrorString(error),
-                  error == cudaErrorMemoryAllocation ? EndCause::out_of_memory : EndCause::other);
+  const EndCause cause = error == cudaErrorMemoryAllocation ? EndCause::out_of_memory
+                         : error == cudaErrorIllegalAddress || error == cudaErrorInvalidAddressSpace
+                             ? EndCause::stray_access
+                             : EndCause::other;
+  throw CaseEnded(Status::failed, std::string("CUDA error: ") + cudaGetErrorString(error), cause);
 }
 
 OwnedStream make_stream() {

@@ -76,40 +76,61 @@ __global__ void compare_bits(Comparison comparison, DifferenceTally* tally) {
     auto changed = uint64_t(actual[i] ^ (expected != nullptr ? expected[i] : pattern));
     if (changed == 0 || inverted_first != 0) continue;
     if (mask != nullptr) changed &= mask[i % (comparison.element_bytes / sizeof(Word))];
+    if (comparison.only != nullptr && comparison.only[i * sizeof(Word) / comparison.element_bytes] == std::byte{0})
+      continue;
     if (changed != 0) inverted_first = ~(i * sizeof(Word) + unsigned(__ffsll(static_cast<long long>(changed)) - 1) / 8);
   }
   if (inverted_first != 0) atomicMax(&tally->inverted_first, inverted_first);
 }
 
-// A thread loads several pairs before it compares any, which keeps enough loads in flight to fill the memory bus.
-template <class Format>
-__global__ void compare_reals(Comparison comparison, DifferenceTally* tally) {
+// Gathers a warp's tallies in its first lane, which then adds to the whole comparison's.
+__device__ void gather(DifferenceTally own, DifferenceTally* all) {
+  constexpr unsigned words = sizeof own / sizeof(uint64_t);
+  for (int gap = 16; gap > 0; gap /= 2) {
+    unsigned long long other[words];
+    memcpy(other, &own, sizeof own);
+#pragma unroll
+    for (unsigned long long& word : other) word = __shfl_xor_sync(~0U, word, gap);
+    DifferenceTally neighbours;
+    memcpy(&neighbours, other, sizeof own);
+    own.add(neighbours);
+  }
+  if (threadIdx.x % 32 != 0) return;
+  if (own.inverted_first != 0) atomicMax(&all->inverted_first, own.inverted_first);
+  if (own.worst_bits != 0) atomicMax(&all->worst_bits, own.worst_bits);
+  if (own.worst_place != 0) atomicMax(&all->worst_place, own.worst_place);
+  if (own.digest != 0) atomicAdd(&all->digest, own.digest);
+#pragma unroll
+  for (size_t i = 0; i < DifferenceTally::sum_count; ++i) {
+    if (own.sum(i) != 0) atomicAdd(&all->sum(i), own.sum(i));
+  }
+}
+
+// A thread loads several pairs before it compares any, which keeps enough loads in flight to fill the memory bus. The
+// kernel for a plain comparison, which follows each timed launch, is compiled apart so that it needs few registers.
+template <class Format, bool IsSurvey>
+__global__ void compare_numbers(Comparison comparison, DifferenceTally* tally) {
   using Bits = typename Format::Bits;
-  constexpr unsigned pairs = 4;
-  const uint64_t step = thread_count() * comparison.element_bytes;
-  unsigned long long inverted_first = 0, failures = 0;
-  float worst = 0;
-  for (uint64_t first = thread_index() * comparison.element_bytes + comparison.real_offset;
-       first < comparison.actual.size; first += pairs * step) {
+  constexpr unsigned pairs = IsSurvey ? 2 : 4;
+  comparison.is_survey = IsSurvey;
+  const uint64_t count = comparison.actual.size / comparison.element_bytes;
+  DifferenceTally own;
+  for (uint64_t first = thread_index(); first < count; first += pairs * thread_count()) {
     Bits actual[pairs]{}, expected[pairs]{};
 #pragma unroll
     for (unsigned k = 0; k < pairs; ++k) {
-      if (first + k * step >= comparison.actual.size) continue;
-      actual[k] = *reinterpret_cast<const Bits*>(comparison.actual.data + first + k * step);
-      expected[k] = *reinterpret_cast<const Bits*>(comparison.expected + first + k * step);
+      const uint64_t offset = (first + k * thread_count()) * comparison.element_bytes + comparison.number_offset;
+      if (offset >= comparison.actual.size) continue;
+      actual[k] = *reinterpret_cast<const Bits*>(comparison.actual.data + offset);
+      expected[k] = *reinterpret_cast<const Bits*>(comparison.expected + offset);
     }
 #pragma unroll
     for (unsigned k = 0; k < pairs; ++k) {
-      const float share = error_share<Format>(actual[k], expected[k], comparison.tolerance, comparison.nan_matches);
-      worst = fmaxf(worst, share);
-      if (share > 1 && ++failures == 1) inverted_first = ~(first + k * step);
+      if (const uint64_t index = first + k * thread_count(); index < count)
+        own.add<Format>(comparison, index, actual[k], expected[k]);
     }
   }
-  for (int gap = 16; gap > 0; gap /= 2) worst = fmaxf(worst, __shfl_xor_sync(~0U, worst, gap));
-  if (threadIdx.x % 32 == 0 && worst > 0) atomicMax(&tally->worst_bits, __float_as_uint(worst));
-  if (failures == 0) return;
-  atomicMax(&tally->inverted_first, inverted_first);
-  atomicAdd(&tally->failures, failures);
+  if (IsSurvey || __any_sync(~0U, own.worst_bits != 0)) gather(own, tally);
 }
 
 // The store never happens, but the compiler cannot know that, and so keeps the loads.
@@ -168,15 +189,17 @@ cudaError_t queue_comparison(cudaStream_t stream, const Comparison& comparison, 
   const auto queue_for_each = [&](uint64_t bytes, void (*kernel)(Comparison, DifferenceTally*)) {
     return queue(stream, grid_for(comparison.actual.size / bytes, sms), compare_block, kernel, comparison, tally);
   };
-  if (comparison.real != nullptr) {
-    return with_real_format(comparison.real->encoding, [&](auto format) {
-      return queue_for_each(comparison.element_bytes, compare_reals<decltype(format)>);
+  if (comparison.number != nullptr) {
+    return with_number_format(*comparison.number, [&]<class Format>(Format /*format*/) {
+      return queue_for_each(comparison.element_bytes,
+                            comparison.is_survey ? compare_numbers<Format, true> : compare_numbers<Format, false>);
     });
   }
+  const bool is_by_element = comparison.mask != nullptr || comparison.only != nullptr;
   // The widest word that the addresses and sizes allow.
   const uint64_t edges = reinterpret_cast<uintptr_t>(comparison.actual.data) |
                          reinterpret_cast<uintptr_t>(comparison.expected) |
-                         (comparison.mask != nullptr ? comparison.element_bytes : comparison.actual.size);
+                         (is_by_element ? comparison.element_bytes : comparison.actual.size);
   if (edges % 8 == 0) return queue_for_each(8, compare_bits<uint64_t>);
   if (edges % 4 == 0) return queue_for_each(4, compare_bits<uint32_t>);
   return queue_for_each(1, compare_bits<uint8_t>);

@@ -6,6 +6,7 @@
 #include <cstdint>
 
 #include "device/rewrite.hpp"
+#include "device/tally.hpp"
 
 namespace warpsweep::cuda {
 
@@ -16,13 +17,6 @@ struct Signals {
   double sm_clock = 0;
   uint64_t kernel_number = 0;
   uint64_t longest_pause_ns = 0;
-};
-
-// A Difference, in a form that threads can gather with atomics.
-struct DifferenceTally {
-  unsigned long long inverted_first = 0;  // ~offset, so that atomicMax finds the first offset and 0 means none.
-  unsigned long long failures = 0;
-  unsigned worst_bits = 0;  // The bits of `worst`. Floats that are not negative sort as their bits do.
 };
 
 // Holds the stream until the host releases `ticket`, or `patience_ns` have passed.

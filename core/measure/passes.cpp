@@ -7,6 +7,7 @@
 #include "measure/timing.hpp"
 #include "verify/diagnosis.hpp"
 #include "verify/verify.hpp"
+#include "verify/wrong_result.hpp"
 
 namespace warpsweep {
 namespace {
@@ -21,13 +22,6 @@ void note_main_kernel(const ReadyCase& ready, const ws_kernel& kernel, Outcome& 
     outcome.warnings.emplace_back(
         "its main kernel does not take the swept shape; declare the variant with own_shape()");
   }
-}
-
-// Throws `ended` again, with text before and after its message.
-[[noreturn]] void rethrow_with(const std::string& before, const CaseEnded& ended, const std::string& after = "") {
-  const std::string message = before + ended.what() + after;
-  if (const auto* wrong = dynamic_cast<const WrongResult*>(&ended)) throw WrongResult(message, wrong->worst);
-  throw CaseEnded(ended.status(), message, ended.cause());
 }
 
 void launch_first(const ReadyCase& ready, Checker& checker, Purpose purpose, Outcome& outcome) {
@@ -54,8 +48,11 @@ void launch_first(const ReadyCase& ready, Checker& checker, Purpose purpose, Out
     checker.check_all();
   } catch (const CaseEnded& ended) {
     const auto* wrong = dynamic_cast<const WrongResult*>(&ended);
-    if (ended.status() != Status::wrong || (wrong != nullptr && wrong->is_rounding)) throw;
-    rethrow_with(advice_on_clearing(ready, checker), ended);
+    if (ended.status() != Status::wrong || (wrong != nullptr && wrong->facts.has_advice)) throw;
+    const std::string advice = advice_on_clearing(ready, checker);
+    if (advice.empty()) throw;
+    if (wrong != nullptr) throw WrongResult(advice + ended.what(), {wrong->facts.worst});
+    rethrow_with(advice, ended);
   }
 }
 
@@ -133,6 +130,14 @@ void add_own_metrics(const ReadyCase& ready, Outcome& outcome) {
     const double value = run_probe(ready.device, probe, ready.launcher.announced(ready.shape));
     if (std::isfinite(value)) outcome.metrics[name] = value;
   }
+}
+
+void add_error_metrics(const Checker& checker, Outcome& outcome) {
+  outcome.accuracy = checker.accuracy();
+  if (outcome.accuracy.empty()) return;
+  // An error that `matched` let off may be no share of anything.
+  if (std::isfinite(checker.worst_error())) outcome.metrics[worst_error_metric] = checker.worst_error();
+  outcome.metrics[mean_error_metric] = std::ranges::max(outcome.accuracy, {}, &Accuracy::mean).mean;
 }
 
 void add_counters(const ReadyCase& ready, Checker& checker, Outcome& outcome) {
@@ -242,6 +247,24 @@ void launch_for_answers(const ReadyCase& ready) {
   ready.carried.restore();
 }
 
+// A reference with a race may differ only now and then, so on a GPU it gets as many launches as fit in a short time.
+void verify_reference(const ReadyCase& ready) {
+  constexpr uint64_t most_launches = 16;
+  constexpr double most_seconds = 0.01;
+  require_judges(ready.fixture);
+  Checker checker(ready);
+  Outcome unused;
+  launch_first(ready, checker, Purpose::verify, unused);
+  if (ready.device.timer() == nullptr) return;
+  if (ready.carried.has_changed()) launch_second(ready, checker);
+  for (const Stopwatch spent;
+       checker.launches() < most_launches && spent.seconds() + checker.launch_seconds() < most_seconds;) {
+    checker.start_afresh();
+    checker.launch();
+    checker.check_results();
+  }
+}
+
 void take_turn(const ReadyCase& ready, const Turn& turn, Outcome& outcome) {
   Timer& timer = *ready.device.timer();
   timer.move_buffers(turn.number);
@@ -274,9 +297,8 @@ void run_passes(const ReadyCase& ready, Purpose purpose, bool is_variants_first,
   } else {
     add_own_metrics(ready, outcome);
   }
-  if (!ready.fixture.expectations().empty()) outcome.metrics[worst_error_metric] = checker.worst_error();
+  add_error_metrics(checker, outcome);
   std::ranges::move(ready.fixture.warnings(), std::back_inserter(outcome.warnings));
-  std::ranges::move(tolerance_warnings(ready.fixture), std::back_inserter(outcome.warnings));
   const std::optional<std::string> excuse = ready.fixture.unverified();
   outcome.verified = !excuse;
   if (excuse) outcome.warnings.push_back("not verified: " + *excuse);

@@ -21,5 +21,8 @@ void take_turn(const ReadyCase& ready, const Turn& turn, Outcome& outcome);
 
 // Launches a reference variant once from zeros, to leave its answers in the results. Checks only guards and inputs.
 void launch_for_answers(const ReadyCase& ready);
+// Checks a reference variant against its own answers, from poisoned outputs. That shows an element that the reference
+// leaves unwritten, and a reference that differs from itself.
+void verify_reference(const ReadyCase& ready);
 
 }  // namespace warpsweep

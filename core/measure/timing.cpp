@@ -8,7 +8,7 @@
 #include "measure/metrics.hpp"
 #include "measure/timeline.hpp"
 #include "model/text.hpp"
-#include "verify/verify.hpp"
+#include "verify/wrong_result.hpp"
 
 namespace warpsweep {
 namespace {
@@ -90,14 +90,18 @@ bool CaseTimer::writes_results_from_host() {
 
 // If the GPU can do all the poisoning and checking, both are only queued, and the host does not wait for them.
 void CaseTimer::check_each_launch(RoundRequest& request) {
-  const std::vector<Comparison> comparisons = comparisons_of(ready_->fixture);
+  const std::vector<Expectation*> expectations = ready_->fixture.expectations();
   MemoryKind farthest = MemoryKind::device;
-  for (const Comparison& comparison : comparisons) farthest = std::max(farthest, comparison.actual.space);
+  // An unordered result may need sorting, and `matched` counts the failures of one launch, not those of a round.
+  bool needs_host = !ready_->fixture.checks().empty();
+  for (const Expectation* expectation : expectations) {
+    farthest = std::max(farthest, expectation->actual().space);
+    needs_host |= expectation->is_unordered() || expectation->matched() < 1;
+  }
   const auto can_queue_pinned = [this] { return gated_ && checker_->has_time_for(16) && !writes_results_from_host(); };
-  if (ready_->fixture.checks().empty() &&
-      (farthest == MemoryKind::device || (farthest == MemoryKind::pinned && can_queue_pinned()))) {
+  if (!needs_host && (farthest == MemoryKind::device || (farthest == MemoryKind::pinned && can_queue_pinned()))) {
     request.restore = [this] { checker_->queue_fresh_start(); };
-    request.comparisons = comparisons;
+    request.comparisons = [expectations] { return comparisons_of(expectations); };
     request.check_round = [this](const std::vector<Difference>& differences) { checker_->check_round(differences); };
   } else {
     request.check_each = [this] { checker_->check_results(); };

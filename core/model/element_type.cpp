@@ -10,7 +10,7 @@
 namespace warpsweep {
 namespace {
 
-// A difference of near values keeps its operands' error, so the usual tolerance has a part that goes by a typical
+// A difference of near values keeps its operands' error, so the default tolerance has a part that goes by a typical
 // element. Arithmetic on the narrow types is mostly done in f32 and rounded once or twice, and on fp8 always so.
 constexpr auto element_types = std::to_array<ElementType>({
     {"u8", "unsigned char", Encoding::unsigned_integer, 1},

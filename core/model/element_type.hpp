@@ -19,10 +19,10 @@ struct ElementType {
 
   // The rest is for reals.
   RealFormat format{};  // Empty for f64.
-  // The usual tolerance is so many epsilons of the element, plus so many of a typical element.
+  // The default tolerance allows at least so many epsilons of the element, and so many of a typical element.
   double usual_epsilons = 0, typical_epsilons = 0;
   double least_tolerance = 0;    // The gap between subnormal values, where results often get that small.
-  double rounding_epsilons = 0;  // The largest error that is put down to rounding, as a long sum's may be.
+  double rounding_epsilons = 0;  // The largest error for which a message suggests a tolerance.
 
   // The gap between 1 and the next real.
   [[nodiscard]] double epsilon() const {

@@ -94,7 +94,8 @@ void fields(auto& io, Measure& measure) {
   io.field("budget", measure.budget);
   io.field("timeout", measure.timeout);
   io.field("seed", measure.seed);
-  io.extra("tolerance", measure.tolerance);
+  io.extra("tolerance", measure.tolerance.limits);
+  io.extra("matched", measure.tolerance.matched);
   io.extra("drop", measure.drop);
   io.extra("no_playoff", measure.skips_playoff);
   io.extra("energy", measure.energy);
@@ -234,6 +235,22 @@ void fields(auto& io, Operation& operation) {
   io.field("end", operation.end);
 }
 
+void fields(auto& io, Accuracy& accuracy) {
+  io.field("buffer", accuracy.buffer);
+  io.extra("tolerance", accuracy.tolerance);
+  io.extra("epsilon", accuracy.epsilon);
+  io.extra("mean", accuracy.mean);
+  io.extra("allowed", accuracy.allowed);
+  io.extra("worst", accuracy.worst);
+  io.extra("lean", accuracy.lean);
+  io.extra("from_reference", accuracy.is_from_reference);
+}
+
+void fields(auto& io, Fingerprint& fingerprint) {
+  io.field("size", fingerprint.size);
+  io.field("pattern", fingerprint.pattern);
+}
+
 void fields(auto& io, Outcome& outcome) {
   io.extra("grid", outcome.grid);
   io.extra("block", outcome.block);
@@ -245,6 +262,8 @@ void fields(auto& io, Outcome& outcome) {
   io.extra("cause", outcome.cause);
   io.field("warnings", outcome.warnings);
   io.field("metrics", outcome.metrics);
+  io.extra("accuracy", outcome.accuracy);
+  io.extra("fingerprint", outcome.fingerprint);
   io.extra("occupancy_limit", outcome.occupancy_limit);
   io.field("samples", outcome.samples);
   io.extra("ungated", outcome.is_ungated);
@@ -289,8 +308,11 @@ void fields(auto& io, Record& record) {
 }
 
 inline auto words_for(Status /*any*/) { return status_names; }
+inline auto words_for(Lean /*any*/) {
+  return std::array<std::string_view, 5>{"none", "inward", "outward", "down", "up"};
+}
 inline auto words_for(EndCause /*any*/) {
-  return std::array<std::string_view, 3>{"other", "gpu_only", "out_of_memory"};
+  return std::array<std::string_view, 4>{"other", "gpu_only", "out_of_memory", "stray_access"};
 }
 inline auto words_for(DeviceKind /*any*/) { return device_kind_names; }
 inline auto words_for(AccessKind /*any*/) { return access_kind_names; }

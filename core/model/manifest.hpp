@@ -30,7 +30,7 @@ struct Measure {
   double budget = 1;
   double timeout = 60;
   uint64_t seed = 1;
-  std::optional<Tolerance> tolerance;  // For every real, in place of the plugin's.
+  StatedTolerance tolerance;  // For every real, in place of the plugin's.
   double drop = 0;  // A case that is surely so many times slower than the best gets no more samples. 0 drops none.
   bool skips_playoff = false;
   bool energy = false;

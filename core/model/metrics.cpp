@@ -37,6 +37,7 @@ constexpr auto metric_table = std::to_array<MetricInfo>({
     {"bank_conflicts", Unit::count, Better::lower, "bank conflicts"},
     {"active_lanes", Unit::ratio, Better::higher, "active lanes, of 32"},
     {worst_error_metric, Unit::fraction, Better::lower},
+    {mean_error_metric, Unit::ratio, Better::lower},
     {events_time_metric, Unit::seconds, Better::lower},
     {kernel_count_metric, Unit::count},
     {joules_metric, Unit::ratio, Better::lower, "energy"},

@@ -23,6 +23,8 @@ struct MetricInfo {
 
 // The largest error of any element in any launch, as a share of what is allowed.
 constexpr const char* worst_error_metric = "error.worst";
+// The mean relative error of the least exact output. See Accuracy.
+constexpr const char* mean_error_metric = "error.mean";
 // The time between two events, of a case whose `time` is its share of a graph.
 constexpr const char* events_time_metric = "time.events";
 // How many kernels one launch of a variant starts, with those of libraries.

@@ -1,9 +1,10 @@
-// The formats of reals, and the one definition of "near enough", for the host and the GPU.
+// The formats of reals, for the host and the GPU, and what a tolerance is.
 #pragma once
 
 #include <cmath>
 #include <cstdint>
 #include <cstring>
+#include <optional>
 #include <warpsweep/sdk/real_formats.hpp>
 
 #ifdef __CUDACC__
@@ -64,8 +65,11 @@ struct NarrowFormat {
 };
 
 // Calls `body` with a value of the format of this encoding, which must be a real's.
+#ifdef __CUDACC__
+#pragma nv_exec_check_disable
+#endif
 template <class Body>
-auto with_real_format(Encoding encoding, const Body& body) {
+WARPSWEEP_HOST_DEVICE auto with_real_format(Encoding encoding, const Body& body) {
   switch (encoding) {
     // NOLINTNEXTLINE(bugprone-branch-clone): each branch has its own type.
     case Encoding::f64: return body(NativeFormat<double, uint64_t>{});
@@ -77,7 +81,7 @@ auto with_real_format(Encoding encoding, const Body& body) {
   }
 }
 
-// A real passes when |actual - expected| <= absolute + relative * |expected|.
+// A number passes when |actual - expected| <= absolute + relative * |expected|.
 struct Tolerance {
   double absolute = 0, relative = 0;
 
@@ -85,26 +89,12 @@ struct Tolerance {
   bool operator==(const Tolerance&) const = default;
 };
 
-// What passes where NaN is expected. Where it is not, NaN never does.
-enum class NanMatches { nothing, same_bits, any_nan };
+// What a spec's `tolerance` says.
+struct StatedTolerance {
+  std::optional<Tolerance> limits{};  // Empty: the default tolerance, or the plugin's.
+  std::optional<double> matched{};    // The share of the elements that must pass. Empty: all.
 
-// The error as a share of what is allowed, so above 1 fails. An infinity passes only as itself.
-template <class Format>
-WARPSWEEP_HOST_DEVICE float error_share(typename Format::Bits actual_bits, typename Format::Bits expected_bits,
-                                        const Tolerance& tolerance, NanMatches nan_matches) {
-  using Real = typename Format::Real;
-  if (actual_bits == expected_bits && nan_matches != NanMatches::nothing) return 0;
-  const Real actual = Format::value(actual_bits);
-  const Real expected = Format::value(expected_bits);
-  if (actual == expected || (nan_matches == NanMatches::any_nan && std::isnan(actual) && std::isnan(expected)))
-    return 0;
-  if (!std::isfinite(actual) || !std::isfinite(expected)) return HUGE_VALF;
-  const Real error = std::abs(actual - expected);
-  const Real allowed =
-      static_cast<Real>(tolerance.absolute) + static_cast<Real>(tolerance.relative) * std::abs(expected);
-  const auto share = static_cast<float>(error / allowed);
-  constexpr float just_above_one = 1 + 0x1p-23F;
-  return error <= allowed ? fminf(share, 1) : fmaxf(share, just_above_one);
-}
+  [[nodiscard]] bool is_empty() const { return !limits && !matched; }
+};
 
 }  // namespace warpsweep

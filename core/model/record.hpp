@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "model/accuracy.hpp"
 #include "model/benchmark.hpp"
 #include "model/case.hpp"
 #include "model/metrics.hpp"
@@ -24,7 +25,7 @@ inline std::string_view to_text(Status status) { return status_names.at(static_c
 inline bool is_fault(Status status) { return status > Status::skipped; }
 
 // The reasons for a skip or a failure that the runner or a report acts on. A message is only for people.
-enum class EndCause { other, gpu_only, out_of_memory };
+enum class EndCause { other, gpu_only, out_of_memory, stray_access };
 
 constexpr const char* shared_gpu_warning =
     "another process is using this GPU, which disturbs the time; see `nvidia-smi`";
@@ -78,6 +79,8 @@ struct Outcome {
   std::string kernel;                 // Of a described benchmark, with its template arguments: "product<64, 8>".
   std::string occupancy_limit;        // "threads", "blocks", "registers" or "shared memory".
   Metrics metrics;
+  std::vector<Accuracy> accuracy;          // For each output and inout that was compared with a right answer.
+  std::optional<Fingerprint> fingerprint;  // Of a wrong result whose right answer is the reference's.
   std::vector<double> samples;
   bool is_ungated = false;      // The host's delays are in the samples.
   bool was_gpu_shared = false;  // So is another process's work.

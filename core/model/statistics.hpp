@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <vector>
 
+#include "model/reals.hpp"
+
 namespace warpsweep {
 
 // A central value and its 95% interval.
@@ -36,7 +38,7 @@ double middle_mean(std::vector<double> samples);
 double smallest_step(std::vector<double> readings);
 
 // Number `index` of the SplitMix64 sequence that starts at `seed`.
-constexpr uint64_t random_bits(uint64_t seed, uint64_t index) {
+WARPSWEEP_HOST_DEVICE constexpr uint64_t random_bits(uint64_t seed, uint64_t index) {
   uint64_t bits = seed + (index + 1) * 0x9e3779b97f4a7c15;
   bits = (bits ^ (bits >> 30)) * 0xbf58476d1ce4e5b9;
   bits = (bits ^ (bits >> 27)) * 0x94d049bb133111eb;

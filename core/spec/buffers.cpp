@@ -47,6 +47,15 @@ void read_role(BufferDescription& buffer, const YamlNode& node) {
   }
 }
 
+// `true` makes the whole buffer one stretch.
+std::optional<Text> read_unordered(const YamlNode& buffer) {
+  std::optional<Text> given = scalar_at(buffer, "unordered");
+  const std::optional<bool> truth =
+      given && given->text != "1" && given->text != "0" ? truth_of(given->text) : std::nullopt;
+  if (!truth) return given;
+  return *truth ? std::optional(Text{buffer.key_spelling + ".size", given->where}) : std::nullopt;
+}
+
 void require_sense(const BufferDescription& buffer, const YamlNode& node) {
   const auto refuse_if = [&](bool holds, const std::string& key, const std::string& problem) {
     const YamlNode* given = node.find(key);
@@ -59,8 +68,13 @@ void require_sense(const BufferDescription& buffer, const YamlNode& node) {
             "`random` takes the lowest value and the highest, such as [0, 1]");
   refuse_if(!buffer.size && !has_file, "", fmt::format("`{}` needs a `size`, in elements", buffer.name));
   refuse_if(!buffer.type && !has_file, "", fmt::format("`{}` needs a type after its role, such as f32", buffer.name));
-  for (const std::string key : {"expect", "tolerance"})
+  for (const std::string key : {"expect", "tolerance", "only", "unordered", "check"}) {
     refuse_if(node.find(key) != nullptr && !buffer.is_result(), key, "only an output or an inout is checked");
+    refuse_if(node.find(key) != nullptr && buffer.check && key != "check", key,
+              fmt::format("`check` stands in place of a right answer, so `{}` cannot apply beside it", key));
+  }
+  refuse_if(buffer.check && buffer.expected_file, "check",
+            "a buffer takes either a file of right answers or a `check`");
   refuse_if(buffer.symbol && buffer.role != BufferRole::input, "symbol", "only an input can be copied to a variable");
   refuse_if(buffer.role == BufferRole::scratch && (buffer.file || !buffer.random.empty()), "scratch",
             "scratch takes only a `fill`; for other contents, make it an inout");
@@ -97,7 +111,8 @@ std::string element_type_word(const std::string& word) {
 BufferDescription read_buffer(const YamlNode& node) {
   entries(node, "a buffer", "{input: f32, size: n}");
   allow_keys(node,
-             {"input", "output", "inout", "scratch", "size", "random", "fill", "file", "symbol", "expect", "tolerance"},
+             {"input", "output", "inout", "scratch", "size", "random", "fill", "file", "symbol", "expect", "tolerance",
+              "only", "unordered", "check"},
              " in a buffer");
   BufferDescription buffer{.name = node.key_spelling,
                            .where = node.key.where,
@@ -105,7 +120,10 @@ BufferDescription read_buffer(const YamlNode& node) {
                            .random = scalars(node.find("random"), "an end of `random`"),
                            .fill = scalar_at(node, "fill"),
                            .file = scalar_at(node, "file"),
-                           .symbol = scalar_at(node, "symbol")};
+                           .symbol = scalar_at(node, "symbol"),
+                           .check = scalar_at(node, "check"),
+                           .only = scalar_at(node, "only"),
+                           .unordered = read_unordered(node)};
   if (!is_identifier(buffer.name))
     buffer.where.fail(fmt::format("`{}` cannot name a buffer: use letters, digits and `_`", buffer.name));
   if (const std::optional<Text> expected = scalar_at(node, "expect"))

@@ -4,6 +4,7 @@
 
 #include <cctype>
 #include <filesystem>
+#include <regex>
 
 #include "model/benchmark.hpp"
 #include "model/text.hpp"
@@ -98,10 +99,12 @@ void require_answers(const Description& description) {
   if (std::ranges::none_of(description.buffers, &BufferDescription::is_result))
     description.where.fail("no buffer is an `output` or an `inout`, so there is nothing to check");
   for (const BufferDescription& buffer : description.buffers) {
-    if (!buffer.is_result() || buffer.expected_file || buffer.expected_code || description.reference) continue;
+    if (!buffer.is_result() || buffer.expected_file || buffer.expected_code || description.reference ||
+        description.check_that_reads(buffer) != nullptr)
+      continue;
     buffer.where.fail(fmt::format(
         "no right answer is given for `{}`: name a variant as the `reference`, or give the buffer `expect: y.npy` or "
-        "an expression such as `expect: \"2 * x[i]\"`",
+        "an expression such as `expect: \"2 * x[i]\"`, or a `check`",
         buffer.name));
   }
 }
@@ -123,6 +126,15 @@ void require_axis_names(const Description& description) {
 }
 
 }  // namespace
+
+const BufferDescription* Description::check_that_reads(const BufferDescription& buffer) const {
+  if (buffer.check) return &buffer;
+  const std::regex name("(^|[^\\w.])" + buffer.name + "\\b");
+  const auto found = std::ranges::find_if(buffers, [&](const BufferDescription& other) {
+    return other.check && std::regex_search(other.check->text, name);
+  });
+  return found != buffers.end() ? &*found : nullptr;
+}
 
 std::vector<NamedText> read_named(const YamlNode* node, std::string_view what, std::string_view example) {
   std::vector<NamedText> named;
@@ -158,11 +170,10 @@ Description read_description(const YamlNode& node) {
       .params = read_named(node.find("params"), "`params`", "{n: 4096}"),
       .knobs = read_named(node.find("knobs"), "`knobs`", "{tile: 32}")};
   if (description.races) require_plain(*description.races, "a task");
-  const YamlNode* tolerance = node.find("tolerance");
+  if (const YamlNode* tolerance = node.find("tolerance")) description.tolerance = read_tolerance(*tolerance);
   for (const YamlNode& child : required_entries(node, "buffers", "x: {input: f32, size: n}")) {
     require_quotes(child);
-    BufferDescription& buffer = description.buffers.emplace_back(read_buffer(child));
-    if (tolerance != nullptr && !buffer.tolerance) buffer.tolerance = read_tolerance(*tolerance);
+    description.buffers.push_back(read_buffer(child));
   }
   for (const YamlNode& child : required_entries(node, "variants", "plain: {call: \"add(a, b, n)\", threads: n}"))
     description.variants.push_back(read_variant(child));

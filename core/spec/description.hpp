@@ -23,13 +23,20 @@ struct BufferDescription {
   std::vector<Text> random{};
   std::optional<Text> fill{}, file{};
   std::optional<Text> symbol{};
-  // At most one of these two gives the right answer.
-  std::optional<Text> expected_file{}, expected_code{};
-  std::optional<Tolerance> tolerance{};
+  // At most one of these three says what is right. With none, the reference does.
+  std::optional<Text> expected_file{}, expected_code{}, check{};
+  // How the buffer is held to its right answer.
+  StatedTolerance tolerance{};
+  std::optional<Text> only{};
+  std::optional<Text> unordered{};  // The length of a stretch.
 
   [[nodiscard]] bool is_result() const { return role == Role::output || role == Role::inout; }
   [[nodiscard]] bool has_contents() const {
     return role == Role::input || role == Role::inout || fill || file || !random.empty();
+  }
+  // True if the buffer is random, and the spec gives it no range.
+  [[nodiscard]] bool has_default_contents() const {
+    return (role == Role::input || role == Role::inout) && !fill && !file && random.empty();
   }
 };
 
@@ -51,7 +58,11 @@ struct Description {
   std::vector<NamedText> params{}, knobs{};
   std::vector<BufferDescription> buffers{};
   std::vector<VariantDescription> variants{};
+  StatedTolerance tolerance{};  // For each buffer of reals that has none of its own.
   std::optional<Text> items{}, bytes{}, flops{};
+
+  // The buffer whose `check` covers `buffer`: the buffer itself, or else one whose check names it. Null if none does.
+  [[nodiscard]] const BufferDescription* check_that_reads(const BufferDescription& buffer) const;
 };
 
 Description read_description(const YamlNode& node);

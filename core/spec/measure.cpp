@@ -42,28 +42,40 @@ void read_counters(Measure& measure, const Text& value) {
 }
 
 // "1e-3" or "0.1%".
-double read_tolerance_part(const Text& value, const std::string& part) {
-  const bool is_percentage = part == "relative" && value.text.ends_with('%');
+double read_share(const Text& value, const std::string& key, bool may_be_percentage) {
+  const bool is_percentage = may_be_percentage && value.text.ends_with('%');
   const Text number{value.text.substr(0, value.text.size() - (is_percentage ? 1 : 0)), value.where};
-  const double amount = to_real(evaluate_constant(parse_expression(number)), value.where, "`" + part + "`");
-  if (amount < 0) value.where.fail(fmt::format("`{}` cannot be negative", part));
+  const double amount = to_real(evaluate_constant(parse_expression(number)), value.where, "`" + key + "`");
+  if (amount < 0) value.where.fail(fmt::format("`{}` cannot be negative", key));
   return is_percentage ? amount / 100 : amount;
 }
 
-// A part that is not given is 0.
-void set_tolerance_part(Tolerance& tolerance, const Text& part, const Text& value) {
-  if (part.text != "absolute" && part.text != "relative") {
-    part.where.fail(fmt::format("unknown key `{}` in `tolerance`; choose from absolute, relative", part.text));
+// Once `absolute` or `relative` is given, the other is 0 unless it is given too.
+void set_tolerance_part(StatedTolerance& tolerance, const Text& part, const Text& value) {
+  const bool is_absolute = part.text == "absolute" || part.text == "atol";
+  if (part.text == "matched") {
+    tolerance.matched = read_share(value, part.text, true);
+    if (tolerance.matched <= 0.0 || tolerance.matched > 1.0)
+      value.where.fail("`matched` is the share of the elements that must pass, such as 99% or 0.99");
+  } else if (is_absolute || part.text == "relative" || part.text == "rtol") {
+    Tolerance& limits = tolerance.limits ? *tolerance.limits : tolerance.limits.emplace();
+    (is_absolute ? limits.absolute : limits.relative) = read_share(value, part.text, !is_absolute);
+  } else {
+    part.where.fail(fmt::format("unknown key `{}` in `tolerance`; {}", part.text,
+                                suggest(part.text, {"absolute", "relative", "matched", "atol", "rtol"})));
   }
-  (part.text == "absolute" ? tolerance.absolute : tolerance.relative) = read_tolerance_part(value, part.text);
 }
 
 }  // namespace
 
-Tolerance read_tolerance(const YamlNode& node) {
+StatedTolerance read_tolerance(const YamlNode& node) {
   if (node.kind != YamlNode::Kind::mapping || node.children.empty())
     node.value.where.fail("`tolerance` must be a mapping such as {absolute: 1e-5, relative: 1e-4}");
-  Tolerance tolerance;
+  for (const auto& [name, other] : {std::pair{"absolute", "atol"}, {"relative", "rtol"}}) {
+    if (const YamlNode* second = node.find(other); second != nullptr && node.find(name) != nullptr)
+      second->key.where.fail(fmt::format("`{}` is another spelling of `{}`; give only one", other, name));
+  }
+  StatedTolerance tolerance;
   for (const YamlNode& part : node.children) {
     if (part.kind != YamlNode::Kind::scalar) part.value.where.fail(fmt::format("`{}` needs one number", part.key.text));
     set_tolerance_part(tolerance, part.key, {std::string(trimmed(part.value.text)), part.value.where});
@@ -76,8 +88,7 @@ void set_measure(Measure& measure, const Text& key, const Text& value) {
   if (key.text == "tolerance") {
     measure.tolerance = read_tolerance(parse_yaml(value.text, value.where));
   } else if (key.text.starts_with(tolerance_prefix)) {
-    if (!measure.tolerance) measure.tolerance.emplace();
-    set_tolerance_part(*measure.tolerance, {key.text.substr(tolerance_prefix.size()), key.where}, value);
+    set_tolerance_part(measure.tolerance, {key.text.substr(tolerance_prefix.size()), key.where}, value);
   } else if (key.text == "cache") {
     measure.cache = static_cast<Cache>(read_choice(value, "cache state", cache_names));
   } else if (key.text == "timer") {

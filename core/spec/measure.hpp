@@ -11,6 +11,6 @@ constexpr double usual_drop = 1.5;
 
 void set_measure(Measure& measure, const Text& key, const Text& value);
 // Reads the mapping under `tolerance`.
-Tolerance read_tolerance(const YamlNode& node);
+StatedTolerance read_tolerance(const YamlNode& node);
 
 }  // namespace warpsweep

@@ -203,12 +203,6 @@ Spec parse_stored_spec(const Manifest& manifest) {
   return read_spec(manifest.spec_text, manifest.spec_file, manifest.overrides, false);
 }
 
-Spec parse_descriptions(const std::string& text, const std::filesystem::path& file) {
-  Spec spec;
-  read_descriptions(spec, parse_yaml(text, {file.string(), 1, 1}));
-  return spec;
-}
-
 Spec load_spec(const std::filesystem::path& file, const std::vector<std::string>& overrides) {
   if (contains(std::array{".cu", ".cuh", ".cpp", ".so"}, file.extension()))
     throw UserError(

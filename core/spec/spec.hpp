@@ -64,9 +64,6 @@ struct Spec {
   [[nodiscard]] std::filesystem::path folder() const { return std::filesystem::path(file).parent_path(); }
 };
 
-// The part of a spec that a run's described benchmarks need. It looks at no file.
-Spec parse_descriptions(const std::string& text, const std::filesystem::path& file);
-
 // `overrides` are the values of --set: "n=2^20", "block=[64,128]", "measure.cache=warm".
 Spec parse_spec(const std::string& text, const std::filesystem::path& file, const std::vector<std::string>& overrides);
 // The spec that a run was planned from, without its plugins. It looks at no file.

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 namespace warpsweep {
 namespace {
@@ -52,7 +53,8 @@ Buffer::Buffer(Device& device, BufferSpec spec, const Generator& initial, size_t
   if (bytes == 0 || (spec_.role != BufferRole::input && spec_.role != BufferRole::inout)) return;
 
   pristine_ = device.allocate(space_of_copies(spec_.space), bytes);
-  device.generate(region_, spec_.element_bytes, initial);
+  sample_ = {spec_.count, spec_.element_bytes};
+  device.generate(region_, spec_.element_bytes, sample_.collecting(initial));
   device.copy({pristine_.get(), bytes, spec_.space}, region_.data);
 }
 
@@ -60,27 +62,30 @@ bool Buffer::holds(const void* address) const {
   return reinterpret_cast<uintptr_t>(address) - reinterpret_cast<uintptr_t>(region_.data) <= region_.size;
 }
 
-void Buffer::restore() const {
-  if (spec_.role == BufferRole::inout && pristine_) device_->copy(region_, pristine_.get());
+bool Buffer::spans_its_type() const {
+  if (!pristine_ || spec_.members.empty() || spec_.has_reals()) return false;
+  const auto [lowest, highest] = std::ranges::minmax(sample_.values_of(spec_.members.front()));
+  return highest - lowest > std::ldexp(0.5, static_cast<int>(8 * spec_.members.front().type->bytes));
 }
 
-bool Buffer::starts_as(const std::string& bytes) const {
-  if (spec_.role != BufferRole::inout || !pristine_) return false;
-  std::string first(region_.size, '\0');
-  device_->read(first.data(), {pristine_.get(), region_.size, space_of_copies(spec_.space)});
-  return first == bytes;
+void Buffer::reset() const {
+  if (pristine_) device_->copy(region_, pristine_.get());
 }
 
 void Buffer::add_inspections(std::vector<Inspection>& inspections) const {
   const uint64_t size = spec_.element_bytes;
-  inspections.push_back({{after_, nullptr, guard_byte_}, [this, size](uint64_t offset) {
+  inspections.push_back({{after_, nullptr, guard_byte_},
+                         [this, size](uint64_t offset) {
                            return fmt::format("a write past the end of {}, at index {}; it has {} elements",
                                               spec_.label, spec_.count + offset / size, spec_.count);
-                         }});
-  inspections.push_back({{before_, nullptr, guard_byte_}, [this, size](uint64_t offset) {
+                         },
+                         EndCause::stray_access});
+  inspections.push_back({{before_, nullptr, guard_byte_},
+                         [this, size](uint64_t offset) {
                            return fmt::format("a write before the start of {}, at index -{}", spec_.label,
                                               (guard_bytes - offset + size - 1) / size);
-                         }});
+                         },
+                         EndCause::stray_access});
   if (spec_.role != BufferRole::input || !pristine_) return;
   inspections.push_back({{region_, pristine_.get()}, [this, size](uint64_t offset) {
                            return fmt::format("{} was changed at index {}; make it an inout if that is meant",

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "device/device.hpp"
-#include "model/element_type.hpp"
+#include "verify/sample.hpp"
 
 namespace warpsweep {
 
@@ -14,13 +14,8 @@ enum class Poison { all_ones, very_large, very_negative, zeros };
 
 enum class BufferRole { input, output, inout, scratch };
 
-// A number within an element, such as a struct's field or a vector's component.
-struct Member {
-  const ElementType* type = nullptr;
-  uint64_t offset = 0;
-};
-
 struct BufferSpec {
+  std::string name;   // May be empty.
   std::string label;  // For messages: "output `sum`".
   BufferRole role = BufferRole::input;
   MemoryKind space = MemoryKind::device;
@@ -37,6 +32,7 @@ struct BufferSpec {
 struct Inspection {
   Comparison comparison;
   std::function<std::string(uint64_t offset)> explain;
+  EndCause cause = EndCause::other;
 };
 
 // Owns one buffer, and what shows that a launch harmed it: the guard zones, and a copy of an input's first contents. An
@@ -52,15 +48,22 @@ class Buffer {
   [[nodiscard]] const BufferSpec& spec() const { return spec_; }
   [[nodiscard]] const Region& region() const { return region_; }
   [[nodiscard]] bool is_result() const { return spec_.role == BufferRole::output || spec_.role == BufferRole::inout; }
+  // An input's or an inout's first contents, in `space_of_copies`, and a sample of them. Null and empty for the rest.
+  [[nodiscard]] std::byte* first_contents() const { return pristine_.get(); }
+  [[nodiscard]] const Sample& sample() const { return sample_; }
+  // Whether the first contents are integers from all over their type's range, as they are when no range is given.
+  [[nodiscard]] bool spans_its_type() const;
   [[nodiscard]] bool holds(const void* address) const;
 
   void poison(Poison poison) const { device_->fill(region_, spec_.byte_of(poison)); }
   // Scratch is marked before `prepare`, to show which parts `prepare` writes.
   void mark_blank() const { device_->fill(region_, blank_byte); }
-  // Gives an inout its first contents back.
-  void restore() const;
-  // Whether this buffer is an inout whose first contents are `bytes`.
-  [[nodiscard]] bool starts_as(const std::string& bytes) const;
+  // Gives an input or an inout its first contents back.
+  void reset() const;
+  // The same for an inout alone, which each launch changes.
+  void restore() const {
+    if (spec_.role == BufferRole::inout) reset();
+  }
   // Adds the inspections that show whether the guards are intact and, for an input, whether the contents are unchanged.
   void add_inspections(std::vector<Inspection>& inspections) const;
 
@@ -70,6 +73,7 @@ class Buffer {
   uint8_t guard_byte_;
   Allocation memory_;
   Allocation pristine_;
+  Sample sample_;
   Region region_, before_, after_;
 };
 

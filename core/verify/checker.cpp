@@ -2,11 +2,15 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
+#include <functional>
 
 #include "model/text.hpp"
 #include "registry/abi_support.hpp"
+#include "verify/rounding.hpp"
 #include "verify/verify.hpp"
+#include "verify/wrong_result.hpp"
 
 namespace warpsweep {
 
@@ -86,13 +90,53 @@ void Checker::check_own() {
   ++own_checks_;
 }
 
+// A Checker of its own makes the launch, so that this one still describes the launch that is being judged.
+bool Checker::launch_jittered(const Action& jitter_inputs) {
+  if (!has_time_for(1)) return false;
+  try {
+    Checker jittered(*ready_);
+    jittered.start_afresh(Poison::all_ones, Poison::all_ones);
+    jitter_inputs();
+    jittered.launch();
+    return true;
+  } catch (const CaseEnded& ended) {
+    if (ended.status() != Status::failed) return false;
+    throw CaseEnded(Status::failed,
+                    fmt::format("{}, in a launch whose inputs were changed slightly to learn the default tolerance; a "
+                                "stated `tolerance` needs no such launch",
+                                ended.what()));
+  }
+}
+
+bool Checker::widen_default_tolerances() {
+  constexpr uint64_t most_widenings = 4;
+  if (++widenings_ > most_widenings) return false;
+  const Fixture& fixture = ready_->fixture;
+  learn_rounding(
+      ready_->device, fixture.buffers(), fixture.expectations(),
+      {std::bind_front(&Checker::launch_jittered, this), ready_->device.timer() != nullptr, fixture.work().flops});
+  return true;
+}
+
+void Checker::check_expectations(bool is_survey) {
+  const auto compare = [&] { return compare_results(ready_->device, ready_->fixture.expectations(), is_survey); };
+  Findings findings = compare();
+  if (may_be_rounding(findings) && widen_default_tolerances()) findings = compare();
+  std::vector<Accuracy> accuracy = is_survey ? accuracy_of(findings) : std::vector<Accuracy>{};
+  require_right(ready_->device, findings, output_poison_, accuracy);
+  worst_error_ = std::max(worst_error_, worst_error_in(findings));
+  if (accuracy_.empty()) accuracy_ = std::move(accuracy);
+}
+
 // Harm to guards and inputs is looked for first, since it may be the cause of a wrong output.
 void Checker::check_all() {
   const Stopwatch checking;
   verify_unharmed(ready_->device, ready_->fixture);
   const double seconds_for_harm = checking.seconds();
-  worst_error_ = std::max(worst_error_, verify_expectations(ready_->device, ready_->fixture, output_poison_));
+  const uint64_t earlier_widenings = widenings_;
+  check_expectations(true);
   check_own();
+  if (widenings_ > earlier_widenings) return;  // The time of the jittered launches is no check's.
   check_seconds_ = checking.seconds();
   result_check_seconds_ = std::min(result_check_seconds_, check_seconds_ - seconds_for_harm);
 }
@@ -101,7 +145,7 @@ void Checker::check_results() {
   constexpr uint64_t one_for_each_poison = 4;
   const Measure& measure = ready_->measure;
   try {
-    worst_error_ = std::max(worst_error_, verify_expectations(ready_->device, ready_->fixture, output_poison_));
+    check_expectations(false);
     if (own_checks_ < one_for_each_poison || own_check_seconds_ < std::min(2 * measure.budget, measure.timeout / 8))
       check_own();
   } catch (const CaseEnded& ended) {
@@ -116,21 +160,36 @@ void Checker::launch_and_check() {
 }
 
 // A round's wrong results have since been overwritten. So this launches again: a fault that recurs can be reported in
-// full, with its cause.
+// full, with its cause. Atomic additions round differently in each launch, so the round's worst errors may also turn
+// out to be within the default tolerance, once that has been widened.
 void Checker::check_round(const std::vector<Difference>& differences) {
   constexpr int each_poison_twice = 8;
-  try {
-    worst_error_ = std::max(worst_error_, judge_differences(ready_->fixture, differences));
-  } catch (const WrongResult&) {
-    verify_unharmed(ready_->device, ready_->fixture);
-    turns_ = 0;  // Restarts the poisons: zeros, if they came first, would hide that an element is not written.
-    for (int i = 0; i < each_poison_twice && has_time_for(1); ++i) {
-      start_afresh();
-      launch_and_check();
-    }
-    is_fault_in_round_ = true;
-    throw;
+  const Findings findings = findings_from(ready_->fixture.expectations(), differences);
+  const PartFinding* failure = worst_failure(findings);
+  if (failure == nullptr) {
+    worst_error_ = std::max(worst_error_, worst_error_in(findings));
+    return;
   }
+  const auto allowed = [&](const PartFinding& finding) {
+    return allowed_error(ready_->device, *finding.expectation, *finding.part, finding.difference.worst_index);
+  };
+  std::vector<std::pair<const PartFinding*, double>> errors;
+  for (const PartFinding& finding : findings) {
+    if (finding.fails() && may_be_rounding(findings)) errors.emplace_back(&finding, finding.worst() * allowed(finding));
+  }
+  verify_unharmed(ready_->device, ready_->fixture);
+  turns_ = 0;  // Restarts the poisons: zeros, if they came first, would hide that an element is not written.
+  for (int i = 0; i < each_poison_twice && has_time_for(1); ++i) {
+    start_afresh();
+    launch_and_check();
+  }
+  const auto is_allowed = [&](const auto& error) { return error.second <= allowed(*error.first); };
+  while (!errors.empty()) {
+    if (std::ranges::all_of(errors, is_allowed)) return;
+    if (!widen_default_tolerances()) break;
+  }
+  is_fault_in_round_ = true;
+  throw past_failure(*failure);
 }
 
 std::string Checker::launch_text() const {

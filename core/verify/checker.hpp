@@ -6,6 +6,7 @@
 #include "registry/library.hpp"
 #include "system/host.hpp"
 #include "verify/carried_state.hpp"
+#include "verify/findings.hpp"
 #include "verify/launcher.hpp"
 
 namespace warpsweep {
@@ -66,6 +67,8 @@ class Checker {
   // The shortest time that checking the results has taken.
   [[nodiscard]] double result_check_seconds() const { return result_check_seconds_; }
   [[nodiscard]] double worst_error() const { return worst_error_; }
+  // Of the first launch that passed `check_all`.
+  [[nodiscard]] const std::vector<Accuracy>& accuracy() const { return accuracy_; }
   // Parts of a fault's message. `launch_text` says which launch: "on a later launch (number 5)". `start_text` says what
   // that launch found in memory, where a variant's author may not expect it.
   [[nodiscard]] std::string launch_text() const;
@@ -75,11 +78,16 @@ class Checker {
   Poison next_poison();
   void start_scratch_afresh(Poison scratch);
   void check_own();
+  void check_expectations(bool is_survey);
+  // False if this case has already tried often enough.
+  bool widen_default_tolerances();
+  bool launch_jittered(const Action& jitter_inputs);
 
   const ReadyCase* ready_;
   std::optional<Poison> output_poison_, scratch_poison_;
   bool is_nudged_ = false, is_fault_in_round_ = false;
-  uint64_t launches_ = 0, turns_ = 0, own_checks_ = 0;
+  uint64_t launches_ = 0, turns_ = 0, own_checks_ = 0, widenings_ = 0;
+  std::vector<Accuracy> accuracy_;
   double launch_seconds_ = HUGE_VAL, result_check_seconds_ = HUGE_VAL;
   double check_seconds_ = 0, own_check_seconds_ = 0, worst_error_ = 0;
 };

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <array>
 
-#include "verify/verify.hpp"
+#include "model/text.hpp"
 
 namespace warpsweep {
 namespace {
@@ -51,7 +51,7 @@ bool is_the_cause(const ReadyCase& ready, Checker& checker, const Clearing& clea
 
 std::string advice_on_clearing(const ReadyCase& ready, Checker& checker) {
   // If the tolerance is so wide that zeros would pass, clearing hides the fault and does not mend it.
-  if (!tolerance_warnings(ready.fixture).empty()) return "";
+  if (ready.fixture.has_wide_tolerance()) return "";
   const bool has_outputs = std::ranges::any_of(
       ready.fixture.buffers(), [](const Buffer* buffer) { return buffer->spec().role == BufferRole::output; });
   for (const Clearing& clearing : clearings) {
@@ -63,6 +63,17 @@ std::string advice_on_clearing(const ReadyCase& ready, Checker& checker) {
                                                     : fmt::format("clear {} with launch.zero()", clearing.pronoun));
   }
   return "";
+}
+
+std::string advice_on_ranges(const Fixture& fixture) {
+  std::vector<std::string> labels;
+  for (const Buffer* buffer : fixture.buffers()) {
+    if (buffer->spans_its_type()) labels.push_back(buffer->spec().label);
+  }
+  if (labels.empty()) return "";
+  return fmt::format(
+      "; the integers in {} span their whole type, so if they are indices, give them a range, as {} does",
+      join(labels, " and "), fixture.is_described() ? "`random: [0, n - 1]`" : "s.random<T>(count, 0, n - 1)");
 }
 
 }  // namespace warpsweep

@@ -3,162 +3,191 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 #include <cstring>
-#include <mutex>
 
-#include "model/statistics.hpp"
-#include "verify/tolerances.hpp"
+#include "verify/ordering.hpp"
+#include "verify/rounding.hpp"
 
 namespace warpsweep {
 namespace {
 
-// Elements from all over the reference, collected while the reference is generated.
-class ReferenceSample {
- public:
-  ReferenceSample(uint64_t count, uint64_t element_bytes) : element_bytes_(element_bytes) {
-    // An even stride could see nothing but a matrix's border.
-    for (uint64_t i = 0; i < std::min(count, most_elements); ++i)
-      indices_.push_back(count <= most_elements ? i : random_bits(0, i) % count);
-    bytes_.resize(indices_.size() * element_bytes);
-  }
-
-  // Pieces do not overlap, so several threads may call this at once.
-  void take_from(uint64_t first, uint64_t count, const void* piece) {
-    take_non_zero(first, count, static_cast<const std::byte*>(piece));
-    for (size_t i = 0; i < indices_.size(); ++i) {
-      if (indices_[i] - first >= count) continue;
-      std::memcpy(&bytes_[i * element_bytes_],
-                  static_cast<const std::byte*>(piece) + (indices_[i] - first) * element_bytes_, element_bytes_);
-    }
-  }
-
-  // A sparse reference's sample may be all zeros. Returns `member` of the reference's first non-zero element, or 0.
-  [[nodiscard]] double first_non_zero(const Member& member) const {
-    return non_zero_.empty() ? 0 : real_value(*member.type, &non_zero_[member.offset]);
-  }
-
-  [[nodiscard]] std::vector<double> values_of(const Member& member) const {
-    std::vector<double> values;
-    for (size_t offset = member.offset; offset < bytes_.size(); offset += element_bytes_)
-      values.push_back(real_value(*member.type, &bytes_[offset]));
-    return values;
-  }
-
- private:
-  static constexpr uint64_t most_elements = 64;
-
-  void take_non_zero(uint64_t first, uint64_t count, const std::byte* piece) {
-    const std::byte* end = piece + count * element_bytes_;
-    const std::byte* found = std::find_if(piece, end, [](std::byte one) { return one != std::byte{0}; });
-    const uint64_t index = static_cast<uint64_t>(found - piece) / element_bytes_;
-    const std::lock_guard lock(mutex_);
-    if (found == end || first + index > non_zero_index_) return;
-    non_zero_index_ = first + index;
-    non_zero_.assign(piece + index * element_bytes_, piece + (index + 1) * element_bytes_);
-  }
-
-  uint64_t element_bytes_;
-  std::vector<uint64_t> indices_;
-  std::vector<std::byte> bytes_, non_zero_;
-  uint64_t non_zero_index_ = UINT64_MAX;
-  std::mutex mutex_;
-};
-
 // NaN in a reference's plain f32 or f64 is more often a mistake than meant, unless the answer is to be exact. In any
 // other element, a NaN with the same bits passes.
 NanMatches nan_matches_for(const BufferSpec& spec, const Member& member, const AskedTolerance& asked) {
-  if (asked.by_plugin == Tolerance{} || asked.by_spec == Tolerance{}) return NanMatches::any_nan;
+  if (asked.by_benchmark == Tolerance{} || asked.by_spec.limits == Tolerance{}) return NanMatches::any_nan;
   const bool is_plain = member.type->bytes == spec.element_bytes && member.type->bytes >= sizeof(float);
   return is_plain ? NanMatches::nothing : NanMatches::same_bits;
 }
 
+// An element that is no single number is sorted as one integer, which needs all of its bits to count.
+const ElementType& type_to_sort(const BufferSpec& spec) {
+  if (spec.members.size() == 1 && spec.members.front().type->bytes == spec.element_bytes)
+    return *spec.members.front().type;
+  const ElementType* whole = find_element_type(fmt::format("u{}", 8 * spec.element_bytes));
+  if (whole == nullptr || spec.has_reals() ||
+      std::ranges::count(spec.value_bits, 0xff) != std::ssize(spec.value_bits)) {
+    throw CaseEnded(Status::failed, fmt::format("{} cannot be `unordered`: that takes single numbers, or integers that "
+                                                "fill up to 8 bytes; give it a check of its own",
+                                                spec.label));
+  }
+  return *whole;
+}
+
 }  // namespace
 
-Expectation::Expectation(Device& device, const Buffer& buffer, const Region& actual, const Generator& reference,
-                         const AskedTolerance& asked)
+Expectation::Expectation(Device& device, const Buffer& buffer, const Region& actual, const Generator& answer,
+                         const AskedTolerance& asked, bool is_from_reference)
     : device_(&device),
       buffer_(&buffer),
-      is_described_(asked.is_described),
-      values_(device.allocate(actual.space, actual.size + 1)) {
-  const BufferSpec& spec = buffer.spec();
-  ReferenceSample sample(actual.size / spec.element_bytes, spec.element_bytes);
-  device.generate({values_.get(), actual.size, actual.space}, spec.element_bytes,
-                  [&](uint64_t first, uint64_t count, void* out) {
-                    reference(first, count, out);
-                    sample.take_from(first, count, out);
-                  });
-  for (const Member& member : spec.members) {
-    if (!member.type->is_real()) continue;
-    const std::vector<double> values = sample.values_of(member);
-    const double typical = typical_size(values);
-    const Tolerance tolerance =
-        asked.by_spec.value_or(asked.by_plugin.value_or(usual_tolerance(*member.type, typical)));
-    const Comparison comparison{.actual = actual,
-                                .expected = values_.get(),
-                                .element_bytes = spec.element_bytes,
-                                .real = member.type,
-                                .real_offset = member.offset,
-                                .tolerance = tolerance,
-                                .nan_matches = nan_matches_for(spec, member, asked)};
-    parts_.push_back({comparison, typical,
-                      is_too_wide(tolerance, typical > 0 ? values : std::vector{sample.first_non_zero(member)})});
-  }
-  add_other_bits(actual);
+      actual_(actual),
+      asked_(asked),
+      is_from_reference_(is_from_reference),
+      sample_(actual.size / element_bytes(), element_bytes()),
+      values_(device.allocate(actual.space, actual.size + 1)),
+      compared_count_(actual.size / element_bytes()) {
+  device.generate(region_of(values_), element_bytes(), sample_.collecting(answer));
 }
 
-void Expectation::add_other_bits(const Region& actual) {
+void Expectation::seal(const Comparing& comparing, double input_size) {
+  const BufferSpec& spec = buffer_->spec();
+  matched_ = spec.has_reals() && !asked_.by_spec.is_empty() ? asked_.by_spec.matched.value_or(1) : comparing.matched;
+  if (actual_.size > 0 && (comparing.stretch > 0 || !comparing.only.empty())) select_and_sort(comparing);
+  if (is_unordered()) return add_number({sorted_type_, 0}, input_size);
+  // Integers that must all be exact are quicker to compare as bits.
+  const bool are_integers_loose =
+      !spec.has_reals() && (matched_ < 1 || !asked_.by_benchmark.value_or(Tolerance{}).is_exact());
+  for (const Member& member : spec.members) {
+    if (member.type->is_real() || are_integers_loose) add_number(member, input_size);
+  }
+  add_other_bits();
+}
+
+Allocation Expectation::upload(std::string_view bytes) const {
+  Allocation memory = device_->allocate(actual_.space, bytes.size());
+  device_->generate({memory.get(), bytes.size(), actual_.space}, 1, generator_of(bytes, 1));
+  return memory;
+}
+
+// The elements that are left out take the value of one that is compared, so that they set no typical size, and leave a
+// constant answer constant.
+void Expectation::select_and_sort(const Comparing& comparing) {
+  const uint64_t size = element_bytes();
+  const uint64_t count = actual_.size / size;
+  std::string answer(actual_.size, '\0');
+  device_->read(answer.data(), region_of(values_));
+  if (!comparing.only.empty()) {
+    const auto only = std::span(comparing.only).subspan(index_in_buffer(0), count);
+    only_on_host_.assign(only.begin(), only.end());
+    only_ = upload({reinterpret_cast<const char*>(only.data()), count});
+    compared_count_ = count - static_cast<uint64_t>(std::ranges::count(only, 0));
+    const auto compared = static_cast<uint64_t>(std::ranges::max_element(only) - only.begin());
+    for (uint64_t i = 0; i < count; ++i) {
+      if (only[i] == 0) std::memmove(&answer[i * size], &answer[compared * size], size);
+    }
+  }
+  if (comparing.stretch > 0) {
+    stretch_ = std::min(comparing.stretch, count);
+    if (count % stretch_ != 0) {
+      throw CaseEnded(Status::failed,
+                      fmt::format("{} has {} elements, which `unordered` cannot cut into stretches of {}",
+                                  buffer_->spec().label, count, stretch_));
+    }
+    sorted_type_ = &type_to_sort(buffer_->spec());
+    sorted_ = device_->allocate(actual_.space, actual_.size);
+    sort_stretches(answer, *sorted_type_, stretch_, only_on_host_);
+  }
+  device_->generate(region_of(values_), size, sample_.collecting(generator_of(answer, size)));
+}
+
+Comparison Expectation::plain_comparison() const {
+  return {.actual = is_unordered() ? region_of(sorted_) : actual_,
+          .expected = values_.get(),
+          .element_bytes = element_bytes(),
+          .only = only_.get()};
+}
+
+void Expectation::add_number(const Member& member, double input_size) {
+  const ElementType& type = *member.type;
+  const std::optional<Tolerance> stated =
+      type.is_real() && asked_.by_spec.limits ? asked_.by_spec.limits : asked_.by_benchmark;
+  Part part{plain_comparison(), sample_.values_of(member), type.is_real() && !stated};
+  Comparison& comparison = part.comparison;
+  comparison.number = &type;
+  comparison.number_offset = member.offset;
+  comparison.nan_matches = nan_matches_for(buffer_->spec(), member, asked_);
+  comparison.survey.typical = typical_size(part.sample);
+  comparison.allowance = part.has_default_tolerance ? default_allowance(type, part.typical(), input_size)
+                                                    : Allowance{stated.value_or(Tolerance{})};
+  if (buffer_->first_contents() != nullptr && !is_unordered()) {
+    comparison.survey.first_contents = buffer_->first_contents() + start();
+    comparison.survey.least_step = least_step(type);
+  }
+  parts_.push_back(std::move(part));
+}
+
+void Expectation::add_other_bits() {
   std::vector<uint8_t> mask = buffer_->spec().value_bits;
-  for (const Part& part : parts_) std::memset(&mask[part.comparison.real_offset], 0, part.comparison.real->bytes);
+  for (const Part& part : parts_) std::memset(&mask[part.comparison.number_offset], 0, part.comparison.number->bytes);
   const auto is_all = [&](uint8_t bits) { return static_cast<size_t>(std::ranges::count(mask, bits)) == mask.size(); };
   if (is_all(0)) return;
-  if (!is_all(0xff)) {
-    mask_ = device_->allocate(actual.space, mask.size());
-    device_->generate({mask_.get(), mask.size(), actual.space}, 1,
-                      [&](uint64_t first, uint64_t count, void* out) { std::memcpy(out, &mask[first], count); });
+  if (!is_all(0xff)) mask_ = upload({reinterpret_cast<const char*>(mask.data()), mask.size()});
+  parts_.push_back({plain_comparison()});
+  parts_.back().comparison.mask = mask_.get();
+}
+
+bool Expectation::holds_answer_in_any_order(const Region& region) const {
+  Comparison comparison = parts_.front().comparison;
+  comparison.actual = region;
+  comparison.is_survey = true;
+  comparison.survey.stretch = stretch_;
+  return device_->compare({comparison}).front().digest == 0;
+}
+
+// A result with exactly the right numbers needs no sorting, and never leaves the device.
+void Expectation::arrange() const {
+  if (!is_unordered()) return;
+  if (holds_answer_in_any_order(actual_)) return device_->copy(region_of(sorted_), values_.get());
+  std::string result(actual_.size, '\0');
+  device_->read(result.data(), actual_);
+  sort_stretches(result, *sorted_type_, stretch_, only_on_host_);
+  device_->generate(region_of(sorted_), 1, generator_of(result, 1));
+}
+
+// `matched` excuses no NaN or infinity, which is how an element that was not written shows.
+bool Expectation::fails(const Part& part, const Difference& difference) const {
+  if (!difference.first || part.comparison.number == nullptr) return difference.first.has_value();
+  const auto count = static_cast<double>(compared_count_);
+  return difference.sums.unbounded > 0 || (count - difference.sums.failures) / count < matched_;
+}
+
+bool Expectation::are_equal(const Region& actual, const std::byte* expected, const std::byte* only) const {
+  std::vector<Comparison> comparisons;
+  for (const Part& part : parts_) {
+    Comparison& comparison = comparisons.emplace_back(part.comparison);
+    comparison.actual = actual;
+    comparison.expected = expected;
+    comparison.only = only;
+    comparison.allowance = {};
   }
-  parts_.push_back({{.actual = actual, .expected = values_.get(), .element_bytes = mask.size(), .mask = mask_.get()}});
+  return std::ranges::none_of(device_->compare(comparisons),
+                              [](const Difference& one) { return one.first.has_value(); });
 }
 
-std::string Expectation::tolerance_text(const Tolerance& tolerance) const {
-  return is_described_ ? spec_text(tolerance) : sdk_text(tolerance);
-}
-
-uint64_t Expectation::index_at(const Part& part, uint64_t offset) const {
-  return static_cast<uint64_t>(part.comparison.actual.data + offset - buffer_->region().data) /
-         buffer_->spec().element_bytes;
-}
-
-std::string Expectation::explain(const Part& part, uint64_t offset, std::optional<Poison> poison) const {
-  const BufferSpec& spec = buffer_->spec();
-  const Region& actual = part.comparison.actual;
-  const uint64_t within = offset % spec.element_bytes;
-  auto member =
-      std::ranges::find_if(spec.members, [&](const Member& one) { return within - one.offset < one.type->bytes; });
-  const bool is_number = member != spec.members.end();
-  const uint64_t start = is_number ? member->offset : within;
-  const uint64_t bytes = is_number ? member->type->bytes : 1;
-  const std::string place = fmt::format("index {}", index_at(part, offset)) +
-                            (bytes == spec.element_bytes ? "" : fmt::format(" (byte {} of the element)", start));
-
-  std::array<uint8_t, 8> found{};
-  std::array<uint8_t, 8> wanted{};
-  device_->read(found.data(), actual.part(offset - within + start, bytes));
-  device_->read(wanted.data(), {values_.get() + (offset - within + start), bytes, actual.space});
-  const auto text = [&](const std::array<uint8_t, 8>& value) {
-    return is_number ? number_text(*member->type, value.data()) : fmt::format("{:#04x}", value.front());
+bool Expectation::is_constant() const {
+  const uint64_t size = element_bytes();
+  if (compared_count_ == 0) return false;
+  if (compared_count_ == 1) return !device_->compare({{region_of(values_).part(0, size)}}).front().first;
+  const auto varies = [](const Part& part) {
+    return std::ranges::adjacent_find(part.sample, std::not_equal_to{}) != part.sample.end();
   };
-  const bool expects_nan = part.comparison.real != nullptr && std::isnan(real_value(*member->type, wanted.data()));
-  if (expects_nan && part.comparison.nan_matches != NanMatches::any_nan) {
-    return fmt::format("the reference for {} has nan at {}; if that is meant, give {}", spec.label, place,
-                       is_described_ ? "it a `tolerance` of " + spec_text({}) : "expect() ws::exactly");
-  }
-  if (spec.role == BufferRole::output && poison.value_or(Poison::zeros) != Poison::zeros &&
-      std::all_of(found.data(), found.data() + bytes, [&](uint8_t byte) { return byte == spec.byte_of(*poison); }))
-    return fmt::format("{} was not written at {}, where {} is expected", spec.label, place, text(wanted));
-  const Tolerance& allowed = part.comparison.tolerance;
-  return fmt::format("{} has {} at {}, where {} is expected{}", spec.label, text(found), place, text(wanted),
-                     allowed.is_exact() ? "" : ", within " + tolerance_text(allowed));
+  return std::ranges::none_of(parts_, varies) &&
+         are_equal(region_of(values_).part(size, actual_.size - size), values_.get(), nullptr);
+}
+
+bool Expectation::is_first_contents() const {
+  if (buffer_->first_contents() == nullptr || compared_count_ == 0) return false;
+  const Region first{buffer_->first_contents() + start(), actual_.size, actual_.space};
+  return is_unordered() ? holds_answer_in_any_order(first) : are_equal(first, values_.get(), only_.get());
 }
 
 }  // namespace warpsweep

@@ -2,51 +2,99 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "verify/buffer.hpp"
 
 namespace warpsweep {
 
-// The tolerances that the plugin and the spec ask for. The spec's wins. With neither, a real gets its type's usual one.
+// The tolerances that the benchmark and the spec's `measure` state. For a real the spec's wins, and with neither, a
+// real gets the default tolerance. An integer takes only the benchmark's.
 struct AskedTolerance {
-  std::optional<Tolerance> by_plugin, by_spec;
+  std::optional<Tolerance> by_benchmark{};
+  StatedTolerance by_spec{};
   // True if the benchmark is described in the spec. Advice on tolerances then shows YAML, not C++.
   bool is_described = false;
+};
+
+// How a buffer is held to its right answer. See ws_comparing.
+struct Comparing {
+  double matched = 1;
+  uint64_t stretch = 0;         // Each stretch of so many elements may be in any order. 0: the order counts.
+  std::vector<uint8_t> only{};  // For each element of the buffer, whether it is compared. Empty: all are.
 };
 
 // Keeps the expected values in the same kind of memory as the results, so that the results are compared where they lie.
 // Each real member of an element is a separate Part, since each has its own tolerance.
 class Expectation {
  public:
-  // The comparison of one real member of every element, or of all the bits that belong to no real.
+  // The comparison of one number of every element, or of all the bits that no other part compares.
   struct Part {
     Comparison comparison;
-    double typical = 0;        // The median size of the expected reals that are not 0.
-    bool is_too_wide = false;  // The tolerance would let a large share of those reals be anything.
+    std::vector<double> sample{};  // Of the expected numbers.
+    bool has_default_tolerance = false;
+    // What `learn_rounding` has found: the results' scales, from so many jittered launches.
+    Allocation scales{};
+    uint64_t jittered_launches = 0;
+
+    [[nodiscard]] double typical() const { return comparison.survey.typical; }
   };
 
-  // `actual` is a part of `buffer`, and `reference` generates the values that should be there.
-  Expectation(Device& device, const Buffer& buffer, const Region& actual, const Generator& reference,
-              const AskedTolerance& asked);
+  // `actual` is a part of `buffer`, and `answer` generates the values that should be there.
+  Expectation(Device& device, const Buffer& buffer, const Region& actual, const Generator& answer,
+              const AskedTolerance& asked, bool is_from_reference);
+  // Makes the parts. Call it once, when the benchmark has declared everything. `input_size` is the typical size of the
+  // numbers in the inputs, or 1 if that is more.
+  void seal(const Comparing& comparing, double input_size);
 
   [[nodiscard]] const Buffer& buffer() const { return *buffer_; }
+  [[nodiscard]] const Region& actual() const { return actual_; }
+  [[nodiscard]] Region answer() const { return region_of(values_); }
   [[nodiscard]] const std::vector<Part>& parts() const { return parts_; }
+  [[nodiscard]] std::vector<Part>& parts() { return parts_; }
+  [[nodiscard]] const AskedTolerance& asked() const { return asked_; }
+  [[nodiscard]] bool is_from_reference() const { return is_from_reference_; }
+  [[nodiscard]] bool is_unordered() const { return stretch_ > 0; }
+  [[nodiscard]] double matched() const { return matched_; }
+  [[nodiscard]] uint64_t compared_count() const { return compared_count_; }
+  // The index in the buffer of the expectation's element `index`.
+  [[nodiscard]] uint64_t index_in_buffer(uint64_t index) const { return start() / element_bytes() + index; }
 
-  // The tolerance as the benchmark's author would write it: in YAML or in C++.
-  [[nodiscard]] std::string tolerance_text(const Tolerance& tolerance) const;
-  // The index in the buffer of the element that lies `offset` bytes into the part.
-  [[nodiscard]] uint64_t index_at(const Part& part, uint64_t offset) const;
-  // Says what is wrong at the `offset` that `part` found. `poison` is what an output held before the launch, if any.
-  [[nodiscard]] std::string explain(const Part& part, uint64_t offset, std::optional<Poison> poison) const;
+  void write_answer() const { device_->copy(actual_, values_.get()); }
+  // Call after a launch, before the parts are compared. The parts of an unordered result compare a sorted copy.
+  void arrange() const;
+  [[nodiscard]] bool fails(const Part& part, const Difference& difference) const;
+
+  // Whether every compared element has one value. A lone element counts only if it is 0.
+  [[nodiscard]] bool is_constant() const;
+  // Whether the buffer is an inout, and starts as the answer.
+  [[nodiscard]] bool is_first_contents() const;
 
  private:
-  void add_other_bits(const Region& actual);
+  [[nodiscard]] uint64_t element_bytes() const { return buffer_->spec().element_bytes; }
+  [[nodiscard]] uint64_t start() const { return static_cast<uint64_t>(actual_.data - buffer_->region().data); }
+  [[nodiscard]] Region region_of(const Allocation& memory) const { return {memory.get(), actual_.size, actual_.space}; }
+  [[nodiscard]] Allocation upload(std::string_view bytes) const;
+  void select_and_sort(const Comparing& comparing);
+  void add_number(const Member& member, double input_size);
+  void add_other_bits();
+  [[nodiscard]] Comparison plain_comparison() const;
+  [[nodiscard]] bool holds_answer_in_any_order(const Region& region) const;
+  // Whether two regions hold the same numbers, with no tolerance.
+  [[nodiscard]] bool are_equal(const Region& actual, const std::byte* expected, const std::byte* only) const;
 
   Device* device_;
   const Buffer* buffer_;
-  bool is_described_;
-  Allocation values_, mask_;
+  Region actual_;
+  AskedTolerance asked_;
+  bool is_from_reference_;
+  Sample sample_;
+  Allocation values_, mask_, only_, sorted_;
+  std::vector<uint8_t> only_on_host_;  // Kept for sorting.
+  const ElementType* sorted_type_ = nullptr;
+  uint64_t stretch_ = 0, compared_count_;
+  double matched_ = 1;
   std::vector<Part> parts_;
 };
 

@@ -7,6 +7,7 @@
 #include "model/text.hpp"
 #include "registry/abi_support.hpp"
 #include "system/host.hpp"
+#include "verify/tolerances.hpp"
 
 namespace warpsweep {
 namespace {
@@ -39,6 +40,17 @@ std::vector<uint8_t> read_value_bits(const ws_buffer& buffer) {
   std::vector<uint8_t> bits(buffer.element_bytes, 0xff);
   if (buffer.value_bits != nullptr) std::copy_n(buffer.value_bits, bits.size(), bits.begin());
   return bits;
+}
+
+// The largest typical size of any input's reals, or 1 if that is more.
+double input_size_of(const std::vector<const Buffer*>& buffers) {
+  double size = 1;
+  for (const Buffer* buffer : buffers) {
+    for (const Member& member : buffer->spec().members) {
+      if (member.type->is_real()) size = std::max(size, typical_size(buffer->sample().values_of(member)));
+    }
+  }
+  return size;
 }
 
 Fixture& fixture_at(void* self) { return *static_cast<Fixture*>(self); }
@@ -90,6 +102,9 @@ ws_setup Fixture::services(const ws_launch* launch) {
   table.array = [](void* self, const char* name, ws_array* array, ws_reason* reason) {
     return serve(reason, [&] { fixture_at(self).give_array(text_of(name), *array); });
   };
+  table.compare = [](void* self, const ws_comparing* comparing, ws_reason* reason) {
+    return serve(reason, [&] { fixture_at(self).add_comparing(read_sized(comparing)); });
+  };
   return table;
 }
 
@@ -114,7 +129,8 @@ void* Fixture::add_buffer(const ws_buffer& buffer) {
   const std::string name = text_of(buffer.name);
   const std::string label =
       fmt::format("{} {}", role_names[buffer.role], name.empty() ? std::to_string(of_its_role + 1) : "`" + name + "`");
-  const BufferSpec spec{label,
+  const BufferSpec spec{name,
+                        label,
                         role,
                         spaces[buffer.space],
                         buffer.element_bytes,
@@ -142,11 +158,57 @@ void Fixture::add_expectation(const ws_expectation& expectation, const Generator
           fmt::format("an expectation reaches beyond {}", spec.label));
   require(expectation.tolerance <= WS_USUAL_TOLERANCE, "an expectation has an unknown kind of tolerance");
   AskedTolerance asked{{}, run_->manifest().measure.tolerance, is_described()};
-  if (expectation.tolerance == WS_GIVEN_TOLERANCE) asked.by_plugin = {expectation.absolute, expectation.relative};
-  require(spec.has_reals() || asked.by_plugin.value_or(Tolerance{}).is_exact(),
+  if (expectation.tolerance == WS_GIVEN_TOLERANCE) asked.by_benchmark = {expectation.absolute, expectation.relative};
+  require(!spec.members.empty() || asked.by_benchmark.value_or(Tolerance{}).is_exact(),
           fmt::format("{} is compared bit for bit; for a tolerance, give it a check of its own", spec.label));
-  expectations_.emplace_back(*device_, buffer, buffer.region().part(offset, expectation.count * spec.element_bytes),
-                             answer, asked);
+  expectations_.push_back(std::make_unique<Expectation>(
+      *device_, buffer, buffer.region().part(offset, expectation.count * spec.element_bytes), answer, asked,
+      expectation.fill == nullptr));
+}
+
+void Fixture::add_comparing(const ws_comparing& comparing) {
+  const Buffer& buffer = result_at(comparing.data);
+  require(comparing.matched > 0 && comparing.matched <= 1, "`matched` is a share of the elements, above 0 and up to 1");
+  require(comparing.matched == 1 || !buffer.spec().members.empty(),
+          fmt::format("{} is compared bit for bit, so `matched` cannot apply to it", buffer.spec().label));
+  asked_comparings_[&buffer] = comparing;
+}
+
+void Fixture::select_elements() {
+  for (const auto& [buffer, asked] : asked_comparings_) {
+    const auto answers_it = [buffer = buffer](const auto& expectation) { return &expectation->buffer() == buffer; };
+    require(std::ranges::any_of(expectations_, answers_it),
+            fmt::format("compare() needs a right answer for {}, given in the same function", buffer->spec().label));
+    Comparing& comparing = comparings_[buffer] = {asked.matched, asked.unordered};
+    if (asked.only == nullptr) continue;
+    for (const Expectation* expectation : expectations()) expectation->write_answer();
+    comparing.only.resize(buffer->spec().count);
+    device_->run(
+        [&, &asked = asked] { call_plugin(asked.only, asked.closure, comparing.only.data(), comparing.only.size()); });
+    require(comparing.only.empty() || contains(comparing.only, 1),
+            fmt::format("`only` leaves no element of {} to compare", buffer->spec().label));
+  }
+}
+
+const Comparing& Fixture::comparing_of(const Buffer& buffer) const {
+  static const Comparing plain;
+  if (const auto own = comparings_.find(&buffer); own != comparings_.end()) return own->second;
+  return outer_ != nullptr ? outer_->comparing_of(buffer) : plain;
+}
+
+void Fixture::seal() {
+  if (outer_ != nullptr && !outer_->is_sealed_) return;
+  is_sealed_ = true;
+  select_elements();
+  if (expectations_.empty()) return;
+  const double input_size = input_size_of(buffers());
+  for (const std::unique_ptr<Expectation>& expectation : expectations_) {
+    expectation->seal(comparing_of(expectation->buffer()), input_size);
+    if (const std::optional<std::string> warning = width_warning(*device_, *expectation)) {
+      warnings_.push_back(*warning);
+      has_wide_tolerance_ = true;
+    }
+  }
 }
 
 std::vector<const Buffer*> Fixture::results() const {
@@ -177,9 +239,6 @@ void Fixture::expect_answers(const ReferenceAnswers& answers) {
       const auto offset = static_cast<size_t>(static_cast<const std::byte*>(part.data) - buffer.region().data);
       add_expectation(part, generator_of(std::string_view(answers[i]).substr(offset), buffer.spec().element_bytes));
     }
-    if (!parts.empty() && buffer.starts_as(answers[i]))
-      warnings_.push_back(
-          fmt::format("the reference leaves {} as it was, so doing nothing passes", buffer.spec().label));
   }
 }
 
@@ -197,20 +256,23 @@ const Buffer& Fixture::result_at(const void* address) const {
 }
 
 bool Fixture::judges_itself(const Buffer& buffer) const {
-  const auto names_it = [&](const auto& judge) { return &judge.buffer() == &buffer; };
-  return std::ranges::any_of(expectations_, names_it) || std::ranges::any_of(checks_, names_it);
+  return std::ranges::any_of(expectations_, [&](const auto& one) { return &one->buffer() == &buffer; }) ||
+         std::ranges::count(checks_, &buffer, &OwnCheck::checked) > 0;
 }
 
-template <class Judge>
-std::vector<const Judge*> Fixture::in_force(std::vector<Judge> Fixture::*judges) const {
-  std::vector<const Judge*> all = outer_ != nullptr ? outer_->in_force(judges) : std::vector<const Judge*>{};
-  std::erase_if(all, [&](const Judge* judge) { return judges_itself(judge->buffer()); });
-  for (const Judge& judge : this->*judges) all.push_back(&judge);
+std::vector<Expectation*> Fixture::expectations() const {
+  std::vector<Expectation*> all = outer_ != nullptr ? outer_->expectations() : std::vector<Expectation*>{};
+  std::erase_if(all, [&](const Expectation* one) { return judges_itself(one->buffer()); });
+  for (const std::unique_ptr<Expectation>& own : expectations_) all.push_back(own.get());
   return all;
 }
 
-std::vector<const Expectation*> Fixture::expectations() const { return in_force(&Fixture::expectations_); }
-std::vector<const OwnCheck*> Fixture::checks() const { return in_force(&Fixture::checks_); }
+std::vector<const OwnCheck*> Fixture::checks() const {
+  std::vector<const OwnCheck*> all = outer_ != nullptr ? outer_->checks() : std::vector<const OwnCheck*>{};
+  std::erase_if(all, [&](const OwnCheck* one) { return judges_itself(*one->checked); });
+  for (const OwnCheck& own : checks_) all.push_back(&own);
+  return all;
+}
 
 std::vector<const Buffer*> Fixture::buffers() const {
   std::vector<const Buffer*> all = outer_ != nullptr ? outer_->buffers() : std::vector<const Buffer*>{};

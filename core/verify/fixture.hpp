@@ -5,6 +5,7 @@
 
 #include <deque>
 #include <map>
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -22,8 +23,6 @@ struct Probe {
 struct OwnCheck {
   const Buffer* checked = nullptr;
   Probe probe;
-
-  [[nodiscard]] const Buffer& buffer() const { return *checked; }
 };
 
 // The bytes that a reference variant left in each of a problem's outputs and inouts, in the buffers' order.
@@ -46,17 +45,24 @@ class Fixture {
   // expectation of each result that has no check of its own, and of each part that was left to the reference.
   [[nodiscard]] ReferenceAnswers read_answers() const;
   void expect_answers(const ReferenceAnswers& answers);
+  // Call once every right answer is known. The expectations are of no use before that. For a case's fixture, it does
+  // nothing unless the problem's is sealed.
+  void seal();
 
   // True if the benchmark is described in the spec, with no C++. Advice must then name the spec's keys.
   [[nodiscard]] bool is_described() const { return found_.plugin->is_described; }
 
   // Each of these includes the outer fixture's entries, except those that this fixture has replaced.
   [[nodiscard]] std::vector<const Buffer*> buffers() const;
-  [[nodiscard]] std::vector<const Expectation*> expectations() const;
+  // An expectation is not constant, since its default tolerance can widen.
+  [[nodiscard]] std::vector<Expectation*> expectations() const;
   [[nodiscard]] std::vector<const OwnCheck*> checks() const;
   [[nodiscard]] std::map<std::string, Probe> metrics() const;
   [[nodiscard]] std::vector<DeviceVariable> variables() const;
   [[nodiscard]] std::vector<std::string> warnings() const;
+  [[nodiscard]] bool has_wide_tolerance() const {
+    return has_wide_tolerance_ || (outer_ != nullptr && outer_->has_wide_tolerance());
+  }
   [[nodiscard]] ws_work work() const;
   // The benchmark's reason, if it opted out of checking.
   [[nodiscard]] std::optional<std::string> unverified() const;
@@ -69,20 +75,23 @@ class Fixture {
   void* add_buffer(const ws_buffer& buffer);
   void add_expectation(const ws_expectation& expectation);
   void add_expectation(const ws_expectation& expectation, const Generator& answer);
+  void add_comparing(const ws_comparing& comparing);
+  void select_elements();
+  [[nodiscard]] const Comparing& comparing_of(const Buffer& buffer) const;
   void give_array(const std::string& name, ws_array& array);
   [[nodiscard]] std::vector<const Buffer*> results() const;
   void add_metric(const std::string& name, Probe probe);
   [[nodiscard]] const Buffer& result_at(const void* address) const;
   [[nodiscard]] bool judges_itself(const Buffer& buffer) const;
-  template <class Judge>
-  std::vector<const Judge*> in_force(std::vector<Judge> Fixture::*judges) const;
 
   Device* device_;
   const Run* run_;
   FoundBenchmark found_;
   const Fixture* outer_;
   std::deque<Buffer> buffers_;
-  std::vector<Expectation> expectations_;
+  std::vector<std::unique_ptr<Expectation>> expectations_;
+  std::map<const Buffer*, ws_comparing> asked_comparings_;
+  std::map<const Buffer*, Comparing> comparings_;
   std::vector<ws_expectation> left_to_reference_;
   std::vector<OwnCheck> checks_;
   std::map<std::string, Array> arrays_;
@@ -91,6 +100,7 @@ class Fixture {
   std::vector<std::string> warnings_;
   std::optional<ws_work> work_;
   std::optional<std::string> unverified_;
+  bool is_sealed_ = false, has_wide_tolerance_ = false;
 };
 
 }  // namespace warpsweep

@@ -3,12 +3,55 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 namespace warpsweep {
 namespace {
 
-bool has_size(double value) { return std::isfinite(value) && value != 0; }
+using Part = Expectation::Part;
+
+std::string sdk_text(const Tolerance& tolerance) {
+  return fmt::format("ws::Tolerance{{{:.3g}, {:.3g}}}", tolerance.absolute, tolerance.relative);
+}
+
+std::string spec_text(const Tolerance& tolerance) {
+  return fmt::format("{{absolute: {:.3g}, relative: {:.3g}}}", tolerance.absolute, tolerance.relative);
+}
+
+// Whether many of these expected values would also pass as 0, or as each other.
+bool is_too_wide(const Tolerance& tolerance, const std::vector<double>& expected) {
+  const auto passes_as = [&](double actual, double value) {
+    return std::abs(actual - value) <= tolerance.absolute + tolerance.relative * std::abs(value);
+  };
+  std::vector<double> values = expected;
+  std::erase_if(values, [](double value) { return !std::isfinite(value) || value == 0; });
+  size_t as_zero = 0, pairs = 0, as_other = 0;
+  for (size_t i = 0; i < values.size(); ++i) {
+    if (passes_as(0, values[i])) ++as_zero;
+    for (uint64_t partner = 0; partner < 4; ++partner) {
+      const double other = values[random_bits(partner, i) % values.size()];
+      if (other == values[i]) continue;
+      ++pairs;
+      if (passes_as(other, values[i])) ++as_other;
+    }
+  }
+  constexpr size_t fewest_telling_pairs = 32;
+  return 4 * as_zero > values.size() || (pairs >= fewest_telling_pairs && 2 * as_other > pairs);
+}
+
+// A sparse answer's sample may be all zeros. The answer's first element that is not zero then stands for the rest.
+std::vector<double> telling_values(Device& device, const Expectation& expectation, const Part& part) {
+  if (std::ranges::any_of(part.sample, [](double value) { return value != 0; })) return part.sample;
+  const Comparison& comparison = part.comparison;
+  const std::optional<uint64_t> first = device.compare({{expectation.answer()}}).front().first;
+  if (!first) return {};
+  std::array<std::byte, 8> number{};
+  device.read(number.data(),
+              expectation.answer().part(*first - *first % comparison.element_bytes + comparison.number_offset,
+                                        comparison.number->bytes));
+  return {static_cast<double>(number_value(*comparison.number, number.data()))};
+}
 
 // Rounds up to one digit, so that a suggested tolerance is short to paste and still wide enough.
 double rounded_up(double value) {
@@ -18,87 +61,96 @@ double rounded_up(double value) {
 }
 
 // Compares again, allowing an error of `share` times the element's size plus `share` times the typical size.
-Difference compare_within(Device& device, const Expectation::Part& part, double share) {
+Difference compare_within(Device& device, const Part& part, double share) {
   Comparison comparison = part.comparison;
-  comparison.tolerance = {share * part.typical + comparison.real->least_tolerance, share};
+  comparison.allowance = {{share * part.typical() + comparison.number->least_tolerance, share}};
   return device.compare({comparison}).front();
 }
 
-// Rounding leaves errors of a like size all over. A few errors that stand far out from the rest point to a bug.
-bool is_rounding(Device& device, const Expectation::Part& part, double worst) {
+// Coarse arithmetic leaves errors of a like size all over. A few errors that stand far out from the rest point to a
+// bug.
+bool is_small_and_spread(Device& device, const PartFinding& finding, double worst) {
   constexpr double like_size = 1.0 / 16;
-  constexpr uint64_t at_least_one_in = 100;
-  const ElementType& type = *part.comparison.real;
+  constexpr double at_least_one_in = 100;
+  const ElementType& type = *finding.part->comparison.number;
   if (worst <= type.usual_epsilons * type.epsilon()) return true;
   return worst <= type.rounding_epsilons * type.epsilon() &&
-         compare_within(device, part, like_size * worst).failures * at_least_one_in >=
-             part.comparison.actual.size / part.comparison.element_bytes;
+         compare_within(device, *finding.part, like_size * worst).sums.failures * at_least_one_in >=
+             static_cast<double>(finding.expectation->compared_count());
+}
+
+// True if most of what a launch should do to the part could be left undone.
+bool accepts_doing_nothing(Device& device, const PartFinding& finding, const Tolerance& tolerance) {
+  const auto& [expectation, part, difference] = finding;
+  if (is_too_wide(tolerance, telling_values(device, *expectation, *part))) return true;
+  if (part->comparison.survey.first_contents == nullptr) return false;
+  Comparison untouched = part->comparison;
+  untouched.actual.data =
+      expectation->buffer().first_contents() + expectation->index_in_buffer(0) * untouched.element_bytes;
+  untouched.allowance = {tolerance};
+  untouched.is_survey = true;
+  const ErrorSums sums = device.compare({untouched}).front().sums;
+  return 2 * sums.failures < sums.differing;
+}
+
+// A spec's tolerance holds for every real, so the suggestion must also suit the parts that pass now.
+std::optional<Tolerance> tolerance_to_pass(Device& device, const Findings& findings) {
+  constexpr double room = 2;
+  Tolerance needed;
+  Findings of_reals;
+  for (const PartFinding& finding : findings) {
+    const ElementType* type = finding.part->comparison.number;
+    if (type == nullptr || !type->is_real()) {
+      if (finding.fails()) return {};
+      continue;
+    }
+    of_reals.push_back(finding);
+    const double unit = type->usual_epsilons * type->epsilon();
+    const double worst = unit * compare_within(device, *finding.part, unit).worst;
+    if (!std::isfinite(worst) || (finding.fails() && !is_small_and_spread(device, finding, worst))) return {};
+    if (worst == 0) continue;
+    needed.absolute =
+        std::max(needed.absolute, room * worst * (finding.part->typical() + type->least_tolerance / unit));
+    needed.relative = std::max(needed.relative, room * worst);
+  }
+  needed = {rounded_up(needed.absolute), rounded_up(needed.relative)};
+  const auto is_spoiled = [&](const PartFinding& finding) { return accepts_doing_nothing(device, finding, needed); };
+  return std::ranges::any_of(of_reals, is_spoiled) ? std::nullopt : std::optional(needed);
 }
 
 }  // namespace
 
-double typical_size(const std::vector<double>& values) {
-  std::vector<double> sizes;
-  for (const double value : values) {
-    if (has_size(value)) sizes.push_back(std::abs(value));
+std::string stated_text(const Expectation& expectation, const Part& part) {
+  const Tolerance& tolerance = part.comparison.allowance.tolerance;
+  const bool is_stated = !part.has_default_tolerance && (part.comparison.number->is_real() || !tolerance.is_exact());
+  const std::string limits = !is_stated                         ? ""
+                             : expectation.asked().is_described ? spec_text(tolerance)
+                                                                : sdk_text(tolerance);
+  if (expectation.matched() == 1) return limits;
+  return fmt::format("{}{}`matched: {:g}%`", limits, limits.empty() ? "" : " and ", 100 * expectation.matched());
+}
+
+std::optional<std::string> width_warning(Device& device, const Expectation& expectation) {
+  for (const Part& part : expectation.parts()) {
+    const Tolerance& tolerance = part.comparison.allowance.tolerance;
+    if (part.has_default_tolerance || tolerance.is_exact()) continue;
+    if (!is_too_wide(tolerance, telling_values(device, expectation, part))) continue;
+    return fmt::format(
+        "the tolerance is so wide that much of {} could be anything: {}; narrow it, or choose inputs that spread the "
+        "values out",
+        expectation.buffer().spec().label, stated_text(expectation, part));
   }
-  std::ranges::sort(sizes);
-  return sizes.empty() ? 0 : sizes[sizes.size() / 2];
+  return {};
 }
 
-Tolerance usual_tolerance(const ElementType& type, double typical) {
-  return {std::max(type.typical_epsilons * type.epsilon() * typical, type.least_tolerance),
-          type.usual_epsilons * type.epsilon()};
-}
-
-bool is_too_wide(const Tolerance& tolerance, const std::vector<double>& expected) {
-  const auto passes_as = [&](double actual, double value) {
-    return std::abs(actual - value) <= tolerance.absolute + tolerance.relative * std::abs(value);
-  };
-  size_t values = 0, as_zero = 0, pairs = 0, as_other = 0;
-  for (const double value : expected) {
-    if (!has_size(value)) continue;
-    ++values;
-    if (passes_as(0, value)) ++as_zero;
-    for (const double other : expected) {
-      if (other == value || !has_size(other)) continue;
-      ++pairs;
-      if (passes_as(other, value)) ++as_other;
-    }
-  }
-  constexpr size_t fewest_telling_pairs = 50;
-  return 4 * as_zero > values || (pairs >= fewest_telling_pairs && 2 * as_other > pairs);
-}
-
-std::optional<Tolerance> tolerance_for_rounding(Device& device, const std::vector<const Expectation*>& expectations) {
-  constexpr double room = 2;
-  Tolerance needed;
-  for (const Expectation* expectation : expectations) {
-    for (const Expectation::Part& part : expectation->parts()) {
-      const bool fails = device.compare({part.comparison}).front().first.has_value();
-      if (part.comparison.real == nullptr) {
-        if (fails) return {};
-        continue;
-      }
-      // A spec's tolerance holds for every real, so the suggestion must also suit the parts that pass now.
-      const ElementType& type = *part.comparison.real;
-      const double unit = type.usual_epsilons * type.epsilon();
-      const double worst = unit * compare_within(device, part, unit).worst;
-      if (!std::isfinite(worst) || (fails && !is_rounding(device, part, worst))) return {};
-      if (worst == 0) continue;
-      needed.absolute = std::max(needed.absolute, room * worst * (part.typical + type.least_tolerance / unit));
-      needed.relative = std::max(needed.relative, room * worst);
-    }
-  }
-  return Tolerance{rounded_up(needed.absolute), rounded_up(needed.relative)};
-}
-
-std::string sdk_text(const Tolerance& tolerance) {
-  return fmt::format("ws::Tolerance{{{:.2g}, {:.2g}}}", tolerance.absolute, tolerance.relative);
-}
-
-std::string spec_text(const Tolerance& tolerance) {
-  return fmt::format("{{absolute: {:.2g}, relative: {:.2g}}}", tolerance.absolute, tolerance.relative);
+std::string tolerance_advice(Device& device, const Findings& findings) {
+  const std::optional<Tolerance> needed = tolerance_to_pass(device, findings);
+  if (!needed) return "";
+  const std::string start = "; the errors are small and spread out, so if a less exact result will do, ";
+  if (findings.front().expectation->asked().is_described)
+    return start + fmt::format("give the benchmark `tolerance: {}`", spec_text(*needed));
+  return start + fmt::format("add `measure: {{tolerance: {}}}` to the spec, or give expect() {}", spec_text(*needed),
+                             sdk_text(*needed));
 }
 
 }  // namespace warpsweep

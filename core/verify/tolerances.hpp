@@ -1,27 +1,20 @@
-// Choosing a tolerance, and advising on one.
+// Writing out a stated tolerance, warning of one that is too wide, and suggesting one.
 #pragma once
 
-#include <optional>
 #include <string>
-#include <vector>
 
-#include "verify/expectation.hpp"
+#include "verify/findings.hpp"
 
 namespace warpsweep {
 
-// The median magnitude of the values that are finite and not 0. Returns 0 if there are none.
-double typical_size(const std::vector<double>& values);
-Tolerance usual_tolerance(const ElementType& type, double typical);
+// The part's tolerance as the benchmark's author would write it, in YAML or in C++. Empty if none is stated.
+std::string stated_text(const Expectation& expectation, const Expectation::Part& part);
 
-// Whether many of these expected values would also pass as 0, or as each other.
-bool is_too_wide(const Tolerance& tolerance, const std::vector<double>& expected);
+// A warning, if the expectation's tolerance would let a large share of its numbers be anything.
+std::optional<std::string> width_warning(Device& device, const Expectation& expectation);
 
-// Returns a tolerance that the results now on the device pass with room to spare, if every error is of rounding's size.
-// Otherwise empty.
-std::optional<Tolerance> tolerance_for_rounding(Device& device, const std::vector<const Expectation*>& expectations);
-
-// A tolerance in C++, "ws::Tolerance{1e-05, 0.001}", and in a spec, "{absolute: 1e-05, relative: 0.001}".
-std::string sdk_text(const Tolerance& tolerance);
-std::string spec_text(const Tolerance& tolerance);
+// The end of a message about results that fail, which are still on the device. It suggests a tolerance that they would
+// pass, if their errors are small and spread out, and doing nothing would not pass too. Otherwise it is empty.
+std::string tolerance_advice(Device& device, const Findings& findings);
 
 }  // namespace warpsweep

@@ -4,8 +4,7 @@
 #include <memory>
 #include <set>
 
-#include "worker/code_loader.hpp"
-#include "worker/open_problem.hpp"
+#include "worker/idle_problems.hpp"
 
 namespace warpsweep {
 
@@ -32,12 +31,17 @@ class CaseRunner {
   // What is remembered of a problem when it is opened again: after a wrong case, or for another build of its plugin.
   struct ProblemMemory {
     Problem problem;
-    std::optional<ReferenceAnswers> answers{};
+    std::map<std::optional<OtherContents>, std::optional<ReferenceAnswers>> answers{};
+    IdleRemedy remedy{};
+    bool has_remedy = false;
     std::set<std::string> variants_run{};
   };
 
-  Outcome attempt(const Case& which, const std::function<void(const ReadyCase&, Outcome&)>& action);
+  Outcome attempt(const Case& which, bool is_judging, const std::function<void(const ReadyCase&, Outcome&)>& action);
   const OpenProblem& set_up(const BoundCase& bound);
+  std::unique_ptr<OpenProblem> open_problem(const Case& which, const std::optional<OtherContents>& other);
+  void close_problem();
+  void verify_on_other_contents(const Case& which, const Shape& shape);
 
   Device* device_;
   Run run_;
@@ -46,6 +50,7 @@ class CaseRunner {
   Workplace place_{*device_, run_, launcher_};
   CodeLoader loader_;
   std::unique_ptr<OpenProblem> open_;
+  std::unique_ptr<OpenProblem> open_with_other_contents_;  // Only for a problem whose remedy has such contents.
   ProblemMemory memory_;
   // On the device: before any problem, and just after the open problem's set-up.
   int64_t memory_used_at_start_, memory_used_by_problem_ = 0;

@@ -4,15 +4,21 @@
 
 namespace warpsweep {
 
-BoundCase CodeLoader::bind(const Case& which) {
+BoundCase CodeLoader::bind(const Case& which, const std::optional<OtherContents>& other) {
   const Described* described = recipes_.described(*which.problem);
   if (described == nullptr) return library_for(which).bind(which);
-  std::unique_ptr<LoadedDescription>& loaded = described_[described];
+  return {load(*described, other).table, described->benchmark, which};
+}
+
+const CodeLoader::LoadedDescription& CodeLoader::load(const Described& described,
+                                                      const std::optional<OtherContents>& other) {
+  std::unique_ptr<LoadedDescription>& loaded = described_[{&described, other}];
   if (!loaded) {
     const ArrayReader read_array = [this](const std::string& name) { return run_->array_named(name); };
-    loaded.reset(new LoadedDescription{{described, device_, &builder(), read_array}});
+    const auto with_every_macro = std::bind_front(&Recipes::with_every_macro, &recipes_);
+    loaded.reset(new LoadedDescription{{&described, device_, &builder(), read_array, with_every_macro, other}});
   }
-  return {loaded->table, described->benchmark, which};
+  return *loaded;
 }
 
 bool CodeLoader::holds_too_many() const {

@@ -15,7 +15,12 @@ class CodeLoader {
 
   [[nodiscard]] const Recipes& recipes() const { return recipes_; }
   // Finds the case's code. Compiles a plugin that the build cache lacks, and throws CaseEnded if the build fails.
-  BoundCase bind(const Case& which);
+  // Only a described benchmark can have `other` contents.
+  BoundCase bind(const Case& which, const std::optional<OtherContents>& other = {});
+  // For a case of a described benchmark. See DescribedProvider.
+  std::vector<std::string> unfilled_constants(const Case& which) {
+    return load(*recipes_.described(*which.problem), {}).provider.unfilled_constants(which);
+  }
   // The GPU architectures that the case's plugin was built for, for a message. The case must have been bound.
   std::string built_for(const Case& which) { return library_for(which).built_for(); }
   // True once a new process is due: plugins cannot be unloaded, and a sweep over macros loads one per configuration.
@@ -27,6 +32,7 @@ class CodeLoader {
     ws_benchmark table = provider.table();
   };
 
+  const LoadedDescription& load(const Described& described, const std::optional<OtherContents>& other);
   const Library& library_for(const Case& which);
   Builder& builder() { return builder_ ? *builder_ : builder_.emplace(); }
 
@@ -35,7 +41,7 @@ class CodeLoader {
   Recipes recipes_;
   std::optional<Builder> builder_;
   std::map<std::string, Library> libraries_;  // By the plugin's file, or by its build's key.
-  std::map<const Described*, std::unique_ptr<LoadedDescription>> described_;
+  std::map<std::pair<const Described*, std::optional<OtherContents>>, std::unique_ptr<LoadedDescription>> described_;
 };
 
 }  // namespace warpsweep

@@ -4,6 +4,8 @@
 
 #include "registry/abi_support.hpp"
 #include "system/files.hpp"
+#include "verify/diagnosis.hpp"
+#include "verify/wrong_result.hpp"
 
 namespace warpsweep {
 namespace {
@@ -33,10 +35,9 @@ OpenProblem::OpenProblem(Workplace& place, const BoundCase& bound, const std::op
     instance_.reset(instance);
   });
   if (answers) fixture_.expect_answers(*answers);
+  if (answers || reference_of(bound.benchmark()) == nullptr) fixture_.seal();
 }
 
-// The reference is checked against its own answers, starting from poisoned outputs, which shows any element that it
-// leaves unwritten.
 ReferenceAnswers OpenProblem::take_answers_from(const BoundCase& reference) {
   try {
     Outcome unused;
@@ -48,12 +49,16 @@ ReferenceAnswers OpenProblem::take_answers_from(const BoundCase& reference) {
       answers = fixture_.read_answers();
     });
     fixture_.expect_answers(answers);
-    while_prepared(reference, shape,
-                   [&](const ReadyCase& ready) { run_passes(ready, Purpose::verify, false, unused); });
+    fixture_.seal();
+    while_prepared(reference, shape, verify_reference);
     return answers;
   } catch (const CaseEnded& ended) {
+    const auto* wrong = dynamic_cast<const WrongResult*>(&ended);
+    const bool is_unsteady = wrong != nullptr && wrong->facts.contradicts_reference;
     throw CaseEnded(ended.cause() == EndCause::gpu_only ? Status::skipped : Status::failed,
-                    fmt::format("the reference `{}`: {}", reference.which().variant, ended.what()), ended.cause());
+                    fmt::format("the reference `{}`{}: {}", reference.which().variant,
+                                is_unsteady ? " differs from itself between launches" : "", ended.what()),
+                    ended.cause());
   }
 }
 
@@ -76,12 +81,14 @@ void OpenProblem::while_prepared(const BoundCase& bound, const Shape& shape,
       if (buffer->spec().role == BufferRole::scratch) buffer->mark_blank();
     }
     device.run([&] { call_plugin(table_->prepare, instance_.get(), bound.abi(), &setup); });
+    fixture.seal();
     carried.emplace(device, fixture);
     action({device, place_->launcher, bound, instance_.get(), fixture, *carried, shape, place_->run.manifest().measure,
             since_start});
   } catch (const CaseEnded& ended) {
     if (ended.status() != Status::failed) release();
-    throw;
+    if (ended.cause() != EndCause::stray_access) throw;
+    rethrow_with("", ended, advice_on_ranges(fixture));
   }
   release();
 }

@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "measure/passes.hpp"
+#include "verify/idle_results.hpp"
 
 namespace warpsweep {
 
@@ -26,6 +27,10 @@ class OpenProblem {
     return problem_ == *bound.which().problem && table_ == &bound.table();
   }
   [[nodiscard]] const Fixture& fixture() const { return fixture_; }
+  [[nodiscard]] IdleResults idle_results(bool tries_own_checks) const {
+    const ws_launch launch = place_->launcher.announced({});
+    return find_idle_results(place_->device, fixture_, tries_own_checks ? &launch : nullptr);
+  }
 
   // Runs the reference variant, whose results become the right answers. Returns those results.
   ReferenceAnswers take_answers_from(const BoundCase& reference);

@@ -4,12 +4,22 @@
 
 #include "described/call_code.hpp"
 #include "described/expected.hpp"
+#include "described/host_check.hpp"
 #include "described/launch.hpp"
 #include "model/text.hpp"
 #include "plan/macros.hpp"
 #include "verify/shape.hpp"
 
 namespace warpsweep {
+namespace {
+
+bool has_reference_with_macros(const Plugin& plugin) {
+  return std::ranges::any_of(plugin.benchmarks, [](const Benchmark& benchmark) {
+    return !benchmark.macros.empty() && reference_of(benchmark) != nullptr;
+  });
+}
+
+}  // namespace
 
 Recipe plugin_recipe(std::shared_ptr<const Source> source, std::vector<MacroValue> macros,
                      const std::string& architecture) {
@@ -17,8 +27,11 @@ Recipe plugin_recipe(std::shared_ptr<const Source> source, std::vector<MacroValu
   return {std::move(source), target, architecture, std::move(macros)};
 }
 
-Recipes::Recipes(const Spec& spec, const std::vector<Plugin>& plugins, const std::vector<DataFile>& data)
+Recipes::Recipes(const Spec& spec, const std::vector<Plugin>& plugins, const std::vector<DataFile>& data,
+                 DeviceKind kind)
     : plugins_(plugins) {
+  if (std::ranges::any_of(plugins, has_reference_with_macros))
+    first_cases_ = std::make_unique<FirstCases>(spec, plugins_, kind);
   for (const Plugin& plugin : plugins) {
     if (!plugin.source) continue;
     const auto source = std::make_shared<const Source>(*plugin.source);
@@ -33,9 +46,9 @@ Recipes Recipes::of(const Run& run) {
   for (Plugin& plugin : plugins) {
     if (plugin.source) plugin.source = run.source_of(plugin);
   }
-  const bool has_descriptions = std::ranges::any_of(plugins, &Plugin::is_described);
-  return {has_descriptions ? parse_descriptions(manifest.spec_text, manifest.spec_file) : Spec{}, plugins,
-          manifest.data};
+  const bool needs_spec = std::ranges::any_of(
+      plugins, [](const Plugin& plugin) { return plugin.is_described || has_reference_with_macros(plugin); });
+  return {needs_spec ? parse_stored_spec(manifest) : Spec{}, plugins, manifest.data, manifest.device_kind};
 }
 
 const Described* Recipes::described(const Problem& problem) const {
@@ -57,7 +70,34 @@ std::optional<Case> Recipes::reference_case(const Case& which) const {
     const Value value = knob.formula.empty() ? knob.preset : value_in(*benchmark, reference, knob.name).value_or(0);
     reference.knobs.push_back({knob.name, value});
   }
+  const std::optional<Case> legal = legal_case_unlike(reference);
+  if (legal && legal->variant == reference.variant)
+    return Case{0, which.problem, legal->variant, legal->knobs, legal->launch};
+  for (Setting& knob : reference.knobs) {
+    if (const Setting* taken = legal && is_macro(knob.name) ? find_named(legal->knobs, knob.name) : nullptr)
+      knob = *taken;
+  }
   return reference;
+}
+
+std::optional<Case> Recipes::legal_case_unlike(const Case& which) const {
+  const Benchmark& benchmark = *find_benchmark(plugins_, which.problem->benchmark).benchmark;
+  const Variant* reference = reference_of(benchmark);
+  if (!first_cases_ || reference == nullptr || reference->name != which.variant) return {};
+  const std::optional<Case>& legal = first_cases_->of(*which.problem, which.variant);
+  const auto differs = [&](const Setting& knob) {
+    return is_macro(knob.name) && value_in(benchmark, which, knob.name) != knob.value;
+  };
+  return legal && std::ranges::any_of(legal->knobs, differs) ? legal : std::nullopt;
+}
+
+Case Recipes::with_every_macro(Case which) const {
+  if (const std::optional<Case> legal = legal_case_unlike(which)) {
+    for (const Setting& knob : legal->knobs) {
+      if (is_macro(knob.name) && find_named(which.knobs, knob.name) == nullptr) which.knobs.push_back(knob);
+    }
+  }
+  return which;
 }
 
 std::vector<NeededBuild> Recipes::needed_by(const Case& which, const std::string& architecture) const {
@@ -69,15 +109,24 @@ std::vector<NeededBuild> Recipes::needed_by(const Case& which, const std::string
     return description != nullptr ? kernel_recipe({*description, one}, architecture)
                                   : plugin_recipe(source->second, macros_in(benchmark, one), architecture);
   };
-  std::vector<NeededBuild> needed{{recipe_of(which), NeededBuild::Part::variant, which}};
+  const auto build_of = [&](const Case& one, NeededBuild::Part part) {
+    const Case whole = with_every_macro(one);
+    return NeededBuild{recipe_of(whole), part, whole};
+  };
+  std::vector<NeededBuild> needed{build_of(which, NeededBuild::Part::variant)};
   if (const std::optional<Case> reference = reference_case(which))
-    needed.push_back({recipe_of(*reference), NeededBuild::Part::reference, *reference});
+    needed.push_back(build_of(*reference, NeededBuild::Part::reference));
   if (description == nullptr) return needed;
+  const CaseValues values(*description, which);
+  const auto add = [&](const Recipe& recipe, const Text& code, std::string_view key) {
+    needed.push_back({recipe, NeededBuild::Part::expectation, which, &code, key});
+  };
   for (const BufferDescription& buffer : description->description.buffers) {
-    if (const std::optional<Text>& code = buffer.expected_code) {
-      needed.push_back({expectation_recipe({*description, which}, buffer, *code, architecture),
-                        NeededBuild::Part::expectation, which, &*code});
-    }
+    if (const auto& code = buffer.expected_code)
+      add(element_recipe(values, {&buffer, &*code}, architecture), *code, "expect");
+    if (const auto& code = buffer.only)
+      add(element_recipe(values, {&buffer, &*code, true}, architecture), *code, "only");
+    if (buffer.check) add(check_recipe(values, buffer), *buffer.check, "check");
   }
   return needed;
 }
@@ -86,9 +135,10 @@ Outcome Recipes::outcome_of(const NeededBuild& needed, const Build& build) const
   Outcome outcome{.status = needed.part == NeededBuild::Part::variant ? build.status : Status::failed,
                   .message = shown_message(build, needed.recipe)};
   try {
-    if (const std::string error = error_in_generated(build); needed.expected != nullptr && !error.empty()) {
-      needed.expected->where.fail("`expect` does not compile: " + error +
-                                  (contains(needed.expected->text, '^') ? "; it is C++, so a power is pow(x, 2)" : ""));
+    if (const std::string error = error_in_generated(build); needed.code != nullptr && !error.empty()) {
+      needed.code->where.fail(
+          fmt::format("`{}` does not compile: {}{}", needed.key, error,
+                      contains(needed.code->text, '^') ? "; it is C++, so a power is pow(x, 2)" : ""));
     }
     if (const Described* description = described(*needed.which.problem))
       blame_call({*description, needed.which}, build);

@@ -41,7 +41,7 @@ std::vector<std::vector<Case>> cases_to_try(const Plan& plan) {
 class FirstBuilder {
  public:
   FirstBuilder(const Spec& spec, const Plan& plan, DeviceKind kind, const DeviceInfo* gpu)
-      : recipes_(spec, plan.plugins, plan.data), plan_(&plan), kind_(kind), gpu_(gpu) {}
+      : recipes_(spec, plan.plugins, plan.data, kind), plan_(&plan), kind_(kind), gpu_(gpu) {}
 
   // Builds all the cases in parallel, and gives a result for each.
   std::vector<FirstBuild> try_each(const std::vector<Case>& cases) {
@@ -83,7 +83,7 @@ class FirstBuilder {
       first = {recipes_.outcome_of(needed, build),
                needed.part == NeededBuild::Part::variant && error_in_generated(build).empty()};
     } else if (const Described* described = recipes_.described(*needed.which.problem);
-               described != nullptr && needed.expected == nullptr) {
+               described != nullptr && needed.code == nullptr) {
       note_mistake(first, [&] { check_call(*described, needed.which, build.binary, gpu_); });
     }
   }

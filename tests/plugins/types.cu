@@ -208,6 +208,82 @@ struct Sums {
   }
 };
 
+// A sum that is rounded in the second launch, and exact in the others. Atomic additions may differ so by chance.
+__global__ void add_in_turns(const float* terms, float* sum, unsigned k, bool is_exact, float extra) {
+  double exact = 0;
+  float rounded = 0;
+  for (unsigned j = 0; j < k; ++j) {
+    exact += terms[j];
+    rounded += terms[j];
+  }
+  *sum = is_exact ? float(exact) : rounded + extra;
+}
+
+struct Unsteady {
+  static constexpr unsigned k = 8192;
+  float extra = 0;
+  unsigned launches = 0;
+  ws::Buffer<float> terms, sum;
+
+  static void describe(ws::Schema<Unsteady>& s) {
+    s.name("unsteady").param("extra", &Unsteady::extra);
+    s.variant("in_turns", &Unsteady::run).own_shape();
+  }
+  void setup(ws::Setup& s) {
+    terms = s.input(s.random<float>(k, -1, 1));
+    double exact = 0;
+    for (size_t j = 0; j < k; ++j) exact += terms.initial[j];
+    s.expect(sum = s.output<float>("sum", 1), [&](size_t) { return exact; });
+  }
+  void run(ws::Launch& launch) {
+    ++launches;
+    launch.with(1, 1)(add_in_turns, terms.data(), sum.data(), k, launches != 2, extra);
+  }
+};
+
+__global__ void count_up(int* out, bool is_reversed, unsigned spoiled, int change) {
+  out[is_reversed ? blockDim.x - 1 - threadIdx.x : threadIdx.x] =
+      int(threadIdx.x) + (threadIdx.x == spoiled ? change : 0);
+}
+
+// Each rule lets off one kind of difference.
+struct Loose {
+  static constexpr unsigned n = 200;
+  std::string rule = "none";
+  ws::Buffer<int> out;
+
+  static void describe(ws::Schema<Loose>& s) {
+    s.name("loose").param("rule", &Loose::rule).choices({"none", "unordered", "within_one", "matched", "only"});
+    s.variant("reversed", &Loose::run<true, 0, 0>).own_shape();
+    s.variant("one_too_high", &Loose::run<false, 3, 1>).own_shape();
+    s.variant("one_far_off", &Loose::run<false, 7, 1000>).own_shape();
+  }
+  void setup(ws::Setup& s) {
+    out = s.output<int>("out", n);
+    s.expect(
+        out, [](size_t i) { return int(i); }, ws::Tolerance{rule == "within_one" ? 1.0 : 0.0, 0});
+    if (rule == "unordered") s.compare(out, {.unordered = n});
+    if (rule == "matched") s.compare(out, {.matched = 0.99});
+    if (rule == "only") s.compare(out, {.only = [](size_t i) { return i != 7; }});
+  }
+  template <bool IsReversed, unsigned Spoiled, int Change>
+  void run(ws::Launch& launch) const {
+    launch.with(1, n)(count_up, out.data(), IsReversed, Spoiled, Change);
+  }
+};
+
+// The reference changes one element from launch to launch.
+struct Restless {
+  int launches = 0;
+  ws::Buffer<int> out;
+
+  static void describe(ws::Schema<Restless>& s) {
+    s.name("restless").variant("drifting", &Restless::run).own_shape().reference();
+  }
+  void setup(ws::Setup& s) { out = s.output<int>("out", Loose::n); }
+  void run(ws::Launch& launch) { launch.with(1, Loose::n)(count_up, out.data(), false, 5U, ++launches); }
+};
+
 }  // namespace
 
 template <>
@@ -217,4 +293,4 @@ std::string ws::type_name<Word>() {
 
 WARPSWEEP_PLUGIN(Reals<float>, Reals<__half>, Reals<__nv_bfloat16>, Reals<__nv_fp8_e4m3>, Reals<__nv_fp8_e5m2>,
                  Elements<float4>, Elements<__half2>, Elements<std::complex<float>>, Elements<uchar3>,
-                 Elements<Particle>, Elements<Word>, Nans, Sparse, Sums)
+                 Elements<Particle>, Elements<Word>, Nans, Sparse, Sums, Unsteady, Loose, Restless)

@@ -47,7 +47,8 @@ TEST_P(Carrying, RelyingOnWhatScratchHoldsIsWrong) {
 TEST_P(Carrying, CopyingWhatAnotherVariantLeftInAVariableIsWrong) {
   for (const std::string first :
        {"passes_through_a_variable", "passes_through_a_variable_and_counts", "keeps_a_variable"})
-    EXPECT_THAT(message_of(first + ", copies_a_variable"), StartsWith("output `out` has 0 at index 0"));
+    EXPECT_THAT(message_of(first + ", copies_a_variable"),
+                StartsWith("64 of 64 elements are wrong; at worst, output `out` has 0"));
 }
 
 TEST_P(Carrying, AdviceToClearIsGivenOnlyWhereThatWouldHelp) {

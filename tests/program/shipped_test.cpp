@@ -172,7 +172,8 @@ TEST_P(ShippedEmulated, EachCheckRejectsAKernelThatDoesNothingAndOneThatIsNearly
         << full_label(record.which);
     // The check must be what objects, and not one of the emulator's findings.
     if (record.which.variant != "right") {
-      EXPECT_THAT(record.outcome.message, StartsWith("output")) << full_label(record.which);
+      EXPECT_THAT(record.outcome.message, ::testing::ContainsRegex("^([0-9]+ of [0-9]+ elements .*)?output"))
+          << full_label(record.which);
     }
   }
 }

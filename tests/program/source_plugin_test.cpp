@@ -31,7 +31,7 @@ TEST_P(SourcePlugin, EachConfigurationIsBuiltAndHeldToTheReference) {
               ElementsAre("plain ok", "tuned ok", "tuned skipped", "tuned wrong", "tuned failed", "tuned ok"));
   const std::vector<Record> all = records();
   EXPECT_THAT(all[2].outcome.message, AllOf(StartsWith("multiply.cu"), HasSubstr("too many")));
-  EXPECT_THAT(all[3].outcome.message, HasSubstr("output `y` has 3 at index 1, where 2 is expected"));
+  EXPECT_THAT(all[3].outcome.message, HasSubstr("output `y` has 15 at index 5, where 10 is expected"));
   EXPECT_THAT(to_text(all[0].which.problem->params), StartsWith("numbers=f32.npy@"));
 }
 

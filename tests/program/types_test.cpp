@@ -33,7 +33,7 @@ TEST_P(Types, InEveryRealARoundingPassesAndAWrongIndexDoesNot) {
     EXPECT_LE(all[i].metrics.at("error.worst"), 1);
     EXPECT_THAT(all[i].warnings, Not(Contains(HasSubstr("tolerance"))));
     EXPECT_THAT(all[i + 1].message, ::testing::ContainsRegex("has [0-9.]+ at index [0-9]+, where [0-9.]+ is expected"));
-    EXPECT_THAT(all[i + 1].message, Not(HasSubstr("rounding")));
+    EXPECT_THAT(all[i + 1].message, Not(HasSubstr("less exact")));
     EXPECT_GT(all[i + 1].metrics.at("error.worst"), 1);
   }
 }
@@ -66,17 +66,16 @@ TEST_P(Types, NanPassesOnlyWhereItIsExpectedExactly) {
               ElementsAre(HasSubstr("if that is meant, give expect() ws::exactly")));
 }
 
-TEST_P(Types, ErrorsOfRoundingsSizeComeWithAToleranceThatPassesThemAndNoBug) {
-  for (const std::string spec_text :
-       {"benchmark: sums\n", "benchmark: reals\nsweep: {dtype: bf16, tolerance: exactly}\n"}) {
-    const std::vector<std::string> messages = messages_of(spec_text);
+TEST_P(Types, SmallSpreadErrorsComeWithAToleranceThatPassesThemAndNoBug) {
+  for (const std::string spec_text : {"benchmark: sums\n", "benchmark: reals\nsweep: {dtype: bf16}\n"}) {
+    const std::vector<std::string> messages = messages_of(spec_text + "measure: {tolerance: {atol: 0}}");
     std::smatch pasted;
-    ASSERT_TRUE(std::regex_search(messages.at(0), pasted, std::regex("rounding's size.*`(measure: .*)`")))
+    ASSERT_TRUE(std::regex_search(messages.at(0), pasted, std::regex("less exact result.*`(measure: .*)`")))
         << messages[0];
     const std::vector<std::string> then = messages_of(spec_text + pasted.str(1));
     EXPECT_EQ(then.at(0), "");
     for (size_t i = 1; i < messages.size(); ++i) {
-      EXPECT_THAT(messages[i], Not(HasSubstr("rounding")));
+      EXPECT_THAT(messages[i], Not(HasSubstr("less exact")));
       EXPECT_THAT(then.at(i), HasSubstr("is expected"));
     }
   }
@@ -84,13 +83,13 @@ TEST_P(Types, ErrorsOfRoundingsSizeComeWithAToleranceThatPassesThemAndNoBug) {
 
 TEST_P(Types, OneElementThatStandsOutIsNotPutDownToRounding) {
   EXPECT_THAT(messages_of("benchmark: faults\nsweep: {variant: off_by_a_little}"),
-              ElementsAre(AllOf(HasSubstr("at index 7"), Not(HasSubstr("rounding")))));
+              ElementsAre(AllOf(HasSubstr("at index 7"), Not(HasSubstr("less exact")))));
 }
 
-TEST_P(Types, TheToleranceForSumsAllowsTheirRoundingAndNoMore) {
+TEST_P(Types, TheDefaultToleranceAndThatForSumsAllowTheirRoundingAndNoMore) {
   const std::vector<Outcome> all =
-      outcomes_of("benchmark: sums\nsweep: {for_sums: true, k: [3, 64, 4096], low: [-1, 0]}");
-  ASSERT_EQ(all.size(), 18U);
+      outcomes_of("benchmark: sums\nsweep: {for_sums: [false, true], k: [3, 64, 4096], low: [-1, 0]}");
+  ASSERT_EQ(all.size(), 36U);
   for (size_t i = 0; i < all.size(); ++i) EXPECT_EQ(all[i].status, i % 3 == 0 ? Status::ok : Status::wrong) << i;
 }
 
@@ -112,12 +111,26 @@ TEST_P(Types, ASpecsToleranceMayAlsoBeNarrower) {
   EXPECT_THAT(messages_of(spec_text + "measure: {tolerance: {absolute: 0}}"), ElementsAre(HasSubstr("is expected")));
 }
 
+TEST_P(Types, APluginSaysHowItsBufferIsCompared) {
+  const auto statuses_with = [&](const std::string& rule) {
+    outcomes_of("benchmark: loose\nsweep: {rule: " + rule + "}");
+    return statuses();
+  };
+  EXPECT_THAT(statuses_with("none"), ElementsAre("reversed wrong", "one_too_high wrong", "one_far_off wrong"));
+  EXPECT_THAT(statuses_with("unordered"), ElementsAre("reversed ok", "one_too_high wrong", "one_far_off wrong"));
+  EXPECT_THAT(statuses_with("within_one"), ElementsAre("reversed wrong", "one_too_high ok", "one_far_off wrong"));
+  EXPECT_THAT(statuses_with("matched"), ElementsAre("reversed wrong", "one_too_high ok", "one_far_off ok"));
+  EXPECT_THAT(statuses_with("only"), ElementsAre("reversed wrong", "one_too_high wrong", "one_far_off ok"));
+}
+
 TEST_P(Types, AMistakenToleranceIsNamed) {
   const auto refused = [&](const std::string& tolerance, const std::string& message) {
     expect_refusal({"check", spec("benchmark: sums\nmeasure: {tolerance: " + tolerance + "}")}, message);
   };
   refused("1e-3", "spec.yaml:2:22: `tolerance` must be a mapping");
-  refused("{rtol: 1e-3}", "unknown key `rtol` in `tolerance`; choose from absolute, relative");
+  refused("{rel: 1e-3}", "unknown key `rel` in `tolerance`");
+  refused("{atol: 1e-3, absolute: 1e-4}", "`atol` is another spelling of `absolute`");
+  refused("{matched: 99}", "such as 99% or 0.99");
   refused("{absolute: -1}", "cannot be negative");
   refused("{absolute: }", "needs one number");
 }

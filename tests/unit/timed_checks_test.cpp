@@ -14,13 +14,14 @@ class TimedEmulator final : public Device, public SimulatedTimer {
 
   Round sample(const RoundRequest& request) override {
     Round round{.sm_clock = 1};
-    std::vector<Difference> found(request.comparisons.size());
+    const std::vector<Comparison> comparisons = request.comparisons ? request.comparisons() : std::vector<Comparison>{};
+    std::vector<Difference> found(comparisons.size());
     for (size_t i = 0; i < request.samples; ++i) {
       request.restore();
       tracer()->take_trace();
       run(request.launch);
       round.samples.push_back(1e-6 * static_cast<double>(tracer()->take_trace().basic_blocks));
-      const std::vector<Difference> now = compare(request.comparisons);
+      const std::vector<Difference> now = compare(comparisons);
       for (size_t k = 0; k < now.size(); ++k) found[k] = found[k].first ? found[k] : now[k];
       if (request.check_each) request.check_each();
     }
@@ -97,6 +98,13 @@ TEST_F(TimedChecks, AWrongSampleIsCaughtAndSoIsAFaultRarerThanTheSamples) {
 TEST_F(TimedChecks, OneWrongSampleIsEnoughEvenIfItDoesNotComeAgain) {
   EXPECT_THAT(outcome_of("variant: wrong_once", "cold", roomy).message,
               HasSubstr("which was timed, output `out` was wrong at index 32; it did not happen again"));
+}
+
+TEST_F(TimedChecks, RoundingThatOnlyATimedLaunchShowsPassesAndAFaultThereDoesNot) {
+  EXPECT_THAT(outcome_of("extra: 0", "cold, tolerance: {rtol: 1e-6}", roomy, "unsteady").message,
+              HasSubstr("which was timed"));
+  EXPECT_EQ(outcome_of("extra: 0", "cold", roomy, "unsteady").message, "");
+  EXPECT_THAT(outcome_of("extra: 0.1", "cold", roomy, "unsteady").message, HasSubstr("which was timed"));
 }
 
 TEST_F(TimedChecks, UnderColdEverySampleIsCheckedHoweverLarge) {

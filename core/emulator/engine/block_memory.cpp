@@ -85,8 +85,8 @@ void BlockMemory::for_each_buffer(const MemoryAccess& access, const Lanes<uint64
     const uint64_t first = addresses[first_lane(lanes)];
     if (buffer == nullptr || !buffer->holds(first, access.bytes)) buffer = memory.find(first, access.bytes);
     if (buffer == nullptr)
-      throw Finding{fmt::format("{} {}", access_text(access.kind), memory.describe_stray(first, access.bytes)),
-                    access.pc};
+      throw stray_finding(fmt::format("{} {}", access_text(access.kind), memory.describe_stray(first, access.bytes)),
+                          access.pc);
     const uint64_t start = buffer->start;
     const uint64_t last = buffer->bytes - access.bytes;
     // An address before the buffer sets the sign bit of the first term, and an address past it that of the second.
@@ -142,11 +142,12 @@ void BlockMemory::note_changed(const Warp& warp, const MemoryAccess& access, con
 uint32_t BlockMemory::shared_offset(const MemoryAccess& access, uint32_t address) const {
   const uint32_t number = shared_array_at(address);
   if (number >= arrays_.size()) [[unlikely]]
-    throw Finding{fmt::format("{} far outside every shared array", access_text(access.kind)), access.pc};
+    throw stray_finding(fmt::format("{} far outside every shared array", access_text(access.kind)), access.pc);
   const SharedArray& array = arrays_[number];
   const int64_t index = int64_t{address} - address_of_shared_array(number);
   if (index < 0 || static_cast<uint64_t>(index) + access.bytes > array.bytes) [[unlikely]]
-    throw Finding{shared_overrun_text(access.kind, index, array.bytes, number == dynamic_shared_array), access.pc};
+    throw stray_finding(shared_overrun_text(access.kind, index, array.bytes, number == dynamic_shared_array),
+                        access.pc);
   return static_cast<uint32_t>(array.offset + static_cast<uint64_t>(index));
 }
 

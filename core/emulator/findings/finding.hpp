@@ -34,9 +34,15 @@ struct Finding {
   CodeOffset pc = 0;
   std::optional<CodeOffset> other_pc{};
   Status status = Status::wrong;
+  EndCause cause = EndCause::other;
 
   [[nodiscard]] std::string text(const LineFinder& line_of) const;
 };
+
+// An access outside every buffer or shared array.
+inline Finding stray_finding(std::string message, CodeOffset pc) {
+  return {.message = std::move(message), .pc = pc, .cause = EndCause::stray_access};
+}
 
 // "a read", "a write" or "an atomic".
 const char* access_text(AccessKind kind);

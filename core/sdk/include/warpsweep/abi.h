@@ -179,7 +179,8 @@ typedef struct ws_buffer {
 
 enum { WS_GIVEN_TOLERANCE = 0, WS_USUAL_TOLERANCE = 1 };
 
-/* A real passes when |actual - expected| <= absolute + relative * |expected|. Any other bits must be the same.
+/* A real passes when |actual - expected| <= absolute + relative * |expected|, and so does an integer in an element
+ * that has no real. Any other bits must be the same.
  * NaN passes only where it is expected: with a tolerance of zero, or, in any element but one f32 or f64, if it has
  * the same bits. */
 typedef struct ws_expectation {
@@ -192,6 +193,20 @@ typedef struct ws_expectation {
   const void* source;
   uint32_t tolerance; /* The usual one is the runner's choice for each type of real. */
 } ws_expectation;
+
+/* Sets each of `count` bytes to 1 if that element is compared, and otherwise to 0. It is called once, after `create` or
+ * `prepare` has returned. Meanwhile each output and inout holds its right answer. */
+typedef ws_status (*ws_select)(void* closure, uint8_t* is_compared, uint64_t count, ws_reason* reason);
+
+/* How a buffer is held to its right answer, wherever that answer comes from. */
+typedef struct ws_comparing {
+  uint32_t size;
+  const void* data;   /* Within an output or inout. */
+  double matched;     /* The share of the elements that must pass. */
+  uint64_t unordered; /* Each stretch of so many elements may be in any order. 0: the order counts. */
+  ws_select only;     /* Null: every element is compared. */
+  void* closure;
+} ws_comparing;
 
 enum { WS_THROUGH_MEMORY = 0, WS_THROUGH_LINK = 1, WS_THROUGH_LINK_BOTH_WAYS = 2 };
 
@@ -234,6 +249,7 @@ typedef struct ws_setup {
   ws_status (*variable)(void* self, const char* name, void* data, uint64_t bytes, ws_reason* reason);
   /* `name` is the value of a file parameter. */
   ws_status (*array)(void* self, const char* name, ws_array* array, ws_reason* reason);
+  ws_status (*compare)(void* self, const ws_comparing* comparing, ws_reason* reason);
 } ws_setup;
 
 /* ---- Benchmarks ---- */

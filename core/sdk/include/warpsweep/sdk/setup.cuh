@@ -7,6 +7,7 @@
 #include <deque>
 #include <functional>
 #include <limits>
+#include <memory>
 #include <optional>
 #include <string>
 #include <type_traits>
@@ -77,6 +78,12 @@ inline ws_status run_probe(void* closure, const ws_launch* runner, double* value
     Launch launch(*runner);
     *value = (*static_cast<Probe*>(closure))(launch);
     cuda(cudaGetLastError());
+  });
+}
+
+inline ws_status select(void* comparing, uint8_t* is_compared, uint64_t count, ws_reason* reason) {
+  return guarded(reason, [&] {
+    for (uint64_t i = 0; i < count; ++i) is_compared[i] = static_cast<Comparing*>(comparing)->only(i) ? 1 : 0;
   });
 }
 
@@ -244,6 +251,20 @@ class Setup {
     const ws_expectation expectation{sizeof(ws_expectation), span.data(), span.size(), allowed.absolute,
                                      allowed.relative,       nullptr,     nullptr,     WS_GIVEN_TOLERANCE};
     detail::call(runner_->expect, runner_->self, &expectation);
+  }
+
+  // Says how the buffer is held to its right answer, whether that comes from expect() or from the reference variant.
+  template <class T>
+  void compare(const Span<T>& buffer, Comparing how) {
+    const auto kept = std::make_shared<Comparing>(std::move(how));
+    probes_->emplace_back([kept](Launch& /*launch*/) { return 0.0; });  // Never called: it keeps `only` alive.
+    const ws_comparing comparing{sizeof(ws_comparing),
+                                 buffer.data(),
+                                 kept->matched,
+                                 kept->unordered,
+                                 kept->only ? detail::select : nullptr,
+                                 kept.get()};
+    detail::call(runner_->compare, runner_->self, &comparing);
   }
 
   // A check of the benchmark's own for `span`, which throws ws::Wrong. It runs later: capture `this`, not locals.

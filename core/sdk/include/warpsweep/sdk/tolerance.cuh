@@ -1,20 +1,29 @@
-// How near to the reference a real must be.
+// How near to the right answer a result must be.
 #pragma once
 
 #include <cmath>
 #include <cstddef>
+#include <functional>
 #include <type_traits>
 
 #include "numbers.cuh"
 
 namespace ws {
 
-// A real passes when |actual - expected| <= absolute + relative * |expected|.
+// A number passes when |actual - expected| <= absolute + relative * |expected|.
 struct Tolerance {
   double absolute = 0, relative = 0;
 };
 // Under it, NaN passes where NaN is expected.
 constexpr Tolerance exactly{};
+
+// For Setup::compare.
+struct Comparing {
+  double matched = 1;    // The share of the elements that must pass.
+  size_t unordered = 0;  // Each stretch of so many elements may be in any order. 0: the order counts.
+  // Whether element i is compared. It runs after `setup` has returned: capture `this`, not locals.
+  std::function<bool(size_t)> only{};
+};
 
 // For results of type T that each add up `terms` values of up to about `term_size`, in any order, in an Accumulator.
 //

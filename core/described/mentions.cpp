@@ -1,0 +1,36 @@
+#include "described/mentions.hpp"
+
+#include <bit>
+#include <regex>
+
+#include "build/scan.hpp"
+#include "model/text.hpp"
+
+namespace warpsweep {
+
+uint64_t Mention::bits() const {
+  const auto* real = std::get_if<double>(&number);
+  return real != nullptr ? std::bit_cast<uint64_t>(*real) : static_cast<uint64_t>(std::get<int64_t>(number));
+}
+
+std::vector<Mention> mentions_in(const CaseValues& values, const Text& code) {
+  const Described& described = values.described();
+  // The `x` of `grid.x` is no buffer.
+  static const std::regex member(R"(\.\s*[A-Za-z_]\w*)");
+  std::vector<Mention> mentions;
+  for (const std::string& name : identifiers_in(std::regex_replace(code.text, member, " "))) {
+    if (name == "i" || contains(names_of(mentions), name)) continue;
+    const Location where = code.at(find_word(code.text, name));
+    const auto is_let = [&](const NamedText& let) { return let.name.text == name; };
+    if (const BufferDescription* buffer = described.buffer_named(name)) {
+      mentions.push_back({name, where, buffer});
+    } else if (contains(names_of(described.benchmark.params), name) ||
+               std::ranges::any_of(described.aliases.lets, is_let)) {
+      const Value value = values.of(Text{name, where});
+      if (!std::holds_alternative<std::string>(value)) mentions.push_back({name, where, nullptr, value});
+    }
+  }
+  return mentions;
+}
+
+}  // namespace warpsweep

@@ -1,0 +1,23 @@
+// The buffers and parameters that a spec's C++ names.
+#pragma once
+
+#include "described/described.hpp"
+
+namespace warpsweep {
+
+// A buffer, or else a number.
+struct Mention {
+  std::string name;
+  Location where;
+  const BufferDescription* buffer = nullptr;
+  Value number{};
+
+  // For a number: its type in C++, and its bits as that type.
+  [[nodiscard]] const char* cpp_type() const { return std::holds_alternative<double>(number) ? "double" : "long long"; }
+  [[nodiscard]] uint64_t bits() const;
+};
+
+// Each once, in the order of the code.
+std::vector<Mention> mentions_in(const CaseValues& values, const Text& code);
+
+}  // namespace warpsweep

@@ -1,0 +1,36 @@
+// A few thousand elements from all over a buffer, and the typical size of the numbers in them.
+#pragma once
+
+#include <vector>
+
+#include "device/memory.hpp"
+
+namespace warpsweep {
+
+// A number within an element, such as a struct's field or a vector's component.
+struct Member {
+  const ElementType* type = nullptr;
+  uint64_t offset = 0;
+};
+
+// Collects its elements while a buffer is generated, so nothing is read back from the device.
+class Sample {
+ public:
+  Sample() = default;
+  Sample(uint64_t count, uint64_t element_bytes);
+
+  // A generator that calls `generator`, and keeps the sample's elements. The sample must outlive it.
+  [[nodiscard]] Generator collecting(const Generator& generator);
+  [[nodiscard]] std::vector<double> values_of(const Member& member) const;
+
+ private:
+  uint64_t element_bytes_ = 1;
+  std::vector<uint64_t> indices_;  // In rising order.
+  std::vector<std::byte> bytes_;
+};
+
+// The median magnitude of the values, leaving out zeros, infinities, NaN and fillers: values that are often repeated.
+// Where a group of small values lies well apart from the rest, it is the median of that group. 0 if nothing is left.
+double typical_size(const std::vector<double>& values);
+
+}  // namespace warpsweep
