@@ -47,18 +47,22 @@ Summary RecordIndex::summarise(const Record& record, RecordPlace place) {
     const Summary::Labels made{this, benchmark, which.variant, record.device.name, record.device.uuid, record.role};
     labels = labels_.emplace(key, made).first;
   }
-  return {.id = which.id,
-          .problem = problem_hash(record.task, which.problem->params),
-          .contender = hash_of_settings(random_bits(hash_of(benchmark), hash_of(which.variant)), which.knobs),
-          .labels = &labels->second,
-          .time = time_of(record),
-          .score = objective_.score_of(record.outcome).value_or(HUGE_VAL),
-          .place = place,
-          .attempt = record.attempt,
-          .sm_clock = static_cast<float>(std::clamp(record.outcome.metric("sm_clock").value_or(0), 0.0, 1e30)),
-          .status = record.outcome.status,
-          .is_timed_in_graph = record.outcome.is_timed_in_graph(),
-          .has_first_release_timing = has_first_release_timing(record)};
+  return {
+      .id = which.id,
+      .problem = problem_hash(record.task, which.problem->params),
+      .contender = hash_of_settings(random_bits(hash_of(benchmark), hash_of(which.variant)), which.knobs),
+      .labels = &labels->second,
+      .time = time_of(record),
+      .score = objective_.score_of(record.outcome).value_or(HUGE_VAL),
+      .place = place,
+      .attempt = record.attempt,
+      .sm_clock = static_cast<float>(std::clamp(record.outcome.metric("sm_clock").value_or(0), 0.0, 1e30)),
+      .mean_error = static_cast<float>(std::clamp(record.outcome.metric(mean_error_metric).value_or(-1), -1.0, 1.0)),
+      .status = record.outcome.status,
+      .is_timed_in_graph = record.outcome.is_timed_in_graph(),
+      .has_first_release_timing = has_first_release_timing(record),
+      .has_leaning_errors =
+          std::ranges::any_of(record.outcome.accuracy, [](const Accuracy& one) { return one.lean != Lean::none; })};
 }
 
 HeldRecords::HeldRecords(std::vector<Record> records, std::vector<Case> missing, Objective objective)

@@ -38,9 +38,10 @@ struct Summary {
   RecordPlace place;
   int64_t attempt = 1;
   float sm_clock = 0;     // 0 if it is not known.
+  float mean_error = -1;  // Negative if it is not known.
   uint32_t position = 0;  // In the plan.
   Status status = Status::ok;
-  bool is_timed_in_graph = false, has_first_release_timing = false;
+  bool is_timed_in_graph = false, has_first_release_timing = false, has_leaning_errors = false;
 
   [[nodiscard]] bool has_time() const { return time.median < HUGE_VAL; }
   [[nodiscard]] Record read() const;

@@ -9,6 +9,7 @@
 #include "model/repeatability.hpp"
 #include "model/text.hpp"
 #include "model/upgrades.hpp"
+#include "results/accuracy.hpp"
 
 namespace warpsweep {
 namespace {
@@ -75,6 +76,7 @@ Match match_of(const Summary& earlier, const Summary& later, double threshold) {
     match.ratio = {now.median / old.median, now.low / old.high, now.high / old.low};
     match.change = change_of(*match.ratio, threshold);
   }
+  match.is_by_looser_tolerance = passes_only_by_looser_tolerance(before.outcome, after.outcome);
   return match;
 }
 
@@ -83,7 +85,7 @@ void judge_by_objective(Match& match, const Objective& objective, double thresho
   const double old = match.before->score;
   const double now = match.after->score;
   if (match.before->status != Status::ok || match.after->status != Status::ok) return;
-  match = {match.before, match.after};
+  match = {.before = match.before, .after = match.after, .is_by_looser_tolerance = match.is_by_looser_tolerance};
   if (old == HUGE_VAL || now == HUGE_VAL) return;
   match.time_before = objective.value_of(old);
   match.time_after = objective.value_of(now);

@@ -19,7 +19,8 @@ struct Match {
   std::optional<double> time_before{}, time_after{};
   std::optional<Estimate> ratio{};  // The later time over the earlier. Empty if they cannot be compared.
   Change change = Change::same;
-  std::string remark{};  // If not empty, it is shown in place of the later record's message.
+  std::string remark{};                 // If not empty, it is shown in place of the later record's message.
+  bool is_by_looser_tolerance = false;  // The later case is `ok`, and would not be under the earlier case's tolerance.
 };
 
 // The order of listing: the worst change first, then the highest ratio, then the later run's plan order.

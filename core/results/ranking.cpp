@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include "model/text.hpp"
+#include "results/accuracy.hpp"
 
 namespace warpsweep {
 namespace {
@@ -154,7 +155,8 @@ Contests rank(const RecordIndex& records, const Manifest& manifest) {
   for (const Contest& contest : contests) ++models[contest.any_case().problem];
   for (Contest& contest : contests) {
     contest.is_by_time = is_decided_by_time(contest, objective);
-    contest.is_by_time ? order_by_time(contest) : order_by_score(contest);
+    contest.against_reference = cases_against_reference(contest, manifest);
+    if (contest.against_reference == 0) contest.is_by_time ? order_by_time(contest) : order_by_score(contest);
     contest.models = models[contest.any_case().problem];
     contest.cards = count_cards(contest.entries);
     contest.baseline = find_baseline(contest.entries, manifest.baselines);

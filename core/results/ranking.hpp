@@ -41,7 +41,10 @@ struct Contest {
   size_t models = 1;                  // How many GPU models ran this problem. Each has its own contest.
   size_t cards = 1;                   // How many cards of this model timed the cases.
   size_t finalists = 0;               // How many cases were in the deciding playoff. 0 with no playoff.
-  bool is_by_time = true;             // If false, a search's objective ranks the cases: "fastest" means best.
+  // If not 0, so many cases of the reference variant agree with each other and not with the reference. No case is then
+  // ranked, since the `ok` ones may be the faulty ones.
+  size_t against_reference = 0;
+  bool is_by_time = true;  // If false, a search's objective ranks the cases: "fastest" means best.
 
   // The value that ranks a case, the lowest being best. Infinite if the case lacks that value.
   [[nodiscard]] double score_of(const Summary& summary) const {

@@ -154,6 +154,22 @@ TEST_F(Page, EveryChangedCaseIsListedWithThoseThatBrokeOrWent) {
   EXPECT_THAT(rows.back(), StartsWith("only in the old run"));
 }
 
+TEST_F(Page, ALessExactWinnerAndErrorsThatLeanAreNamed) {
+  std::vector<Record> records{timed_record("chopped", 1e-3), timed_record("nearest", 2e-3)};
+  for (Record& record : records) {
+    const bool is_chopped = record.which.variant == "chopped";
+    record.outcome.accuracy = {{.buffer = hostile_markup,
+                                .epsilon = 0x1p-7,
+                                .mean = is_chopped ? 2e-3 : 1e-5,
+                                .lean = is_chopped ? Lean::inward : Lean::none}};
+    record.outcome.metrics[mean_error_metric] = record.outcome.accuracy.front().mean;
+  }
+  store_run(scratch.path() / "run", records);
+  open({"run"});
+  EXPECT_THAT(browser().text(".winners"), AllOf(HasSubstr("the winner, has a mean relative error of 0.002"),
+                                                HasSubstr("has errors that lean one way in " + hostile_markup)));
+}
+
 TEST_F(Page, AGpusRunBesideAnEmulatedOneSaysWhyTheyDoNotCompareAndLinksToTheReasons) {
   warpsweep({"run", spec("benchmark: transpose\nsweep: {variant: tiled, rows: 32}"), "--set", "cols=32", "--device",
              "emulator", "--out", "why"});

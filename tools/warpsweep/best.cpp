@@ -9,6 +9,7 @@
 #include "build/source.hpp"
 #include "model/text.hpp"
 #include "report/text/layout.hpp"
+#include "report/text/remarks.hpp"
 #include "shared.hpp"
 #include "system/host.hpp"
 
@@ -50,7 +51,12 @@ int best(const Arguments& arguments) {
   const std::vector<Winner> winners = winners_of(contests, run.manifest());
   const Objective objective = run.manifest().objective();
   const std::string needed = objective.is_time() ? "a time" : printable(objective.metric);
+  const auto is_disputed = [](const Contest& contest) { return contest.against_reference > 0; };
+  for (const Contest& contest : contests) {
+    if (is_disputed(contest)) notice(printable(problem_label(contest.problem())) + ": " + reference_remark(contest));
+  }
   if (winners.empty()) {
+    if (std::ranges::any_of(contests, is_disputed)) return exit_bad_result;
     notice(run.manifest().device_kind == DeviceKind::emulator && objective.favours_speed()
                ? "this run is the emulator's, which gives no times, so it has no winner"
                : fmt::format("no case has {}, so there is no winner ({})", needed, to_text(results.tally())));
@@ -68,9 +74,11 @@ int best(const Arguments& arguments) {
                      : format == "set"   ? write_best_settings
                                          : write_best_header;
   write(std::cout, winners);
+  if (format != "table" && format != "json")
+    std::ranges::for_each(remarks_on(winners), [](const auto& remark) { notice(remark); });
   if (!results.tally().is_finished()) notice("these are the best so far: the run lacks " + results.tally().lack());
   for (const Contest& contest : contests) {
-    if (contest.best == nullptr)
+    if (contest.best == nullptr && !is_disputed(contest))
       notice(printable(problem_label(contest.problem())) + " has no winner: no case of it has " + needed);
   }
   return winners.size() == contests.size() ? exit_well : exit_bad_result;

@@ -7,6 +7,7 @@
 #include "model/text.hpp"
 #include "plan/macros.hpp"
 #include "report/text/columns.hpp"
+#include "report/text/remarks.hpp"
 #include "system/program.hpp"
 
 namespace warpsweep {
@@ -49,6 +50,15 @@ std::string settings_of(const Winner& winner) {
 
 }  // namespace
 
+std::vector<std::string> remarks_on(const std::vector<Winner>& winners) {
+  std::vector<std::string> remarks;
+  for (const Winner& winner : winners) {
+    for (const std::string& remark : accuracy_remarks(*winner.contest))
+      remarks.push_back(printable(fmt::format("accuracy in {}: {}", problem_label(winner.contest->problem()), remark)));
+  }
+  return remarks;
+}
+
 void write_best_table(std::ostream& out, const std::vector<Winner>& winners) {
   const bool has_one_model = std::ranges::all_of(
       winners, [&](const Winner& winner) { return winner.contest->device() == winners.front().contest->device(); });
@@ -66,6 +76,7 @@ void write_best_table(std::ostream& out, const std::vector<Winner>& winners) {
     for (size_t i = 0; i < cells.size(); ++i) columns[i].cells.push_back(cells.at(i));
   }
   out << lay_out(columns);
+  for (const std::string& remark : remarks_on(winners)) out << remark << '\n';
 }
 
 void write_best_json(std::ostream& out, const std::vector<Winner>& winners) {
@@ -89,6 +100,7 @@ void write_best_json(std::ostream& out, const std::vector<Winner>& winners) {
                    {"shared_bytes", outcome.dynamic_shared_bytes},
                    {"time", time_of(*record).median},
                    {"case", to_hex(record->which.id)}});
+    if (const auto remarks = accuracy_remarks(*contest); !remarks.empty()) all.back()["accuracy"] = remarks;
     if (!objective.is_time()) all.back()["objective"] = {{objective.metric, objective.value_of(contest->best->score)}};
   }
   out << all.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) << '\n';

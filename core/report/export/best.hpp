@@ -7,6 +7,9 @@
 
 namespace warpsweep {
 
+// A line for each thing about the winners' problems that should give a user pause. The table ends with these.
+std::vector<std::string> remarks_on(const std::vector<Winner>& winners);
+
 void write_best_table(std::ostream& out, const std::vector<Winner>& winners);
 void write_best_json(std::ostream& out, const std::vector<Winner>& winners);
 // One line of -D flags for a compiler. If the winners' flags differ, each winner has a line that ends with a comment.

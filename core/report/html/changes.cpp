@@ -50,7 +50,7 @@ Json comparison_data(const RunComparison& comparison) {
   }
   return {{"summary", summary_of(comparison)},
           {"has_regression", comparison.has_regression()},
-          {"notes", notes_on_models(comparison)},
+          {"notes", notes_on_runs(comparison)},
           {"threshold", comparison.threshold},
           {"metric", comparison.objective.metric},
           {"noun", noun_of(comparison)},

@@ -8,6 +8,7 @@
 #include "report/html/reasons.hpp"
 #include "report/text/claim_lines.hpp"
 #include "report/text/columns.hpp"
+#include "report/text/remarks.hpp"
 
 namespace warpsweep::html {
 namespace {
@@ -58,6 +59,8 @@ Json problem_data(const Results& results, const Contest& contest, const ContestA
                {"charts", contest_charts(contest, objective, allowance)},
                {"tuning", tuning_charts(contest, objective, findings, allowance)},
                {"reasons", reasons.reasons_for(entries_to_explain(contest, allowance.bars))}};
+  problem["accuracy"] = accuracy_remarks(contest);
+  if (contest.against_reference > 0) problem["dispute"] = reference_remark(contest);
   if (findings) problem["search"] = findings->extent;
   if (contest.best != nullptr) problem["winner"] = winner_of(contest, objective);
   return problem;

@@ -11,6 +11,7 @@
 #include "model/statistics.hpp"
 #include "model/text.hpp"
 #include "report/text/knob_columns.hpp"
+#include "results/accuracy.hpp"
 
 namespace warpsweep {
 namespace {
@@ -129,9 +130,16 @@ std::vector<Column> contest_columns(const Contest& contest, const std::vector<Ro
   add_metric("store eff.", "store_efficiency", fine_percent);
   add_metric("conflicts", "bank_conflicts", whole);
   add_metric("lanes", "active_lanes", [](double lanes) { return fmt::format("{:.1f}", lanes); });
-  // The numerical error is worth a column only where it comes near the tolerance.
-  if (std::ranges::any_of(shown, [](const Row& row) { return row.record->outcome.metric(worst_error_metric) > 0.5; }))
-    add_metric("of tolerance", worst_error_metric, whole_percent);
+  // A default tolerance widens when it must, so only a stated one is worth a column, where an error comes near it.
+  const auto is_near_its_tolerance = [](const Row& row) {
+    const Outcome& outcome = row.record->outcome;
+    const auto is_default = [](const Accuracy& one) { return one.tolerance.empty(); };
+    return outcome.metric(worst_error_metric) > 0.5 &&
+           (outcome.accuracy.empty() || !std::ranges::all_of(outcome.accuracy, is_default));
+  };
+  if (std::ranges::any_of(shown, is_near_its_tolerance)) add_metric("of tolerance", worst_error_metric, whole_percent);
+  if (error_gap_in(contest) || !leaning_cases_in(contest).empty())
+    add_metric("mean error", mean_error_metric, [](double error) { return fmt::format("{:.2g}", error); });
   std::set<std::string> own_metrics;
   for (const Row& row : shown) {
     for (const auto& [name, value] : row.record->outcome.metrics) {

@@ -20,7 +20,7 @@ std::vector<const Match*> matches_to_list(const RunComparison& comparison, Detai
   std::vector<const Match*> listed;
   std::vector<const Match*> others;
   for (const Match& match : comparison.matches) {
-    const bool has_remark = match.ratio && !match.remark.empty();
+    const bool has_remark = (match.ratio && !match.remark.empty()) || match.is_by_looser_tolerance;
     if (detail == Detail::all || match.change != Change::same || has_remark) {
       listed.push_back(&match);
     } else if (size_of_change(&match) > 0) {
@@ -88,7 +88,7 @@ void write_parts(std::ostream& out, const RunComparison& comparison, Detail deta
     if (count > most_listed(detail)) out << style.gap << fmt::format("  and {} more\n", count - most_listed(detail));
     if (count > 0) out << style.gap;
   };
-  for (const std::string& note : notes_on_models(comparison)) out << style.text(note) << '\n' << style.gap;
+  for (const std::string& note : notes_on_runs(comparison)) out << style.text(note) << '\n' << style.gap;
   std::vector<const Match*> listed = matches_to_list(comparison, detail);
   const size_t count = listed.size();
   listed.resize(std::min(count, most_listed(detail)));

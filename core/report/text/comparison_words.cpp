@@ -26,7 +26,9 @@ std::string result_text(const Summary& summary, std::optional<double> value, con
 }
 
 std::string message_of(const Match& match, const Record& after) {
-  return match.remark.empty() ? after.outcome.message : match.remark;
+  std::string message = match.remark.empty() ? after.outcome.message : match.remark;
+  if (!match.is_by_looser_tolerance) return message;
+  return "it passes only by a looser tolerance" + (message.empty() ? "" : "; " + message);
 }
 
 std::string label_of(const Match& match, const Record& after, const RunComparison& comparison) {
@@ -35,13 +37,17 @@ std::string label_of(const Match& match, const Record& after, const RunCompariso
   return full_label(after.which) + (old_winner == case_name(after) ? "" : " (was " + old_winner + ")");
 }
 
-std::vector<std::string> notes_on_models(const RunComparison& comparison) {
+std::vector<std::string> notes_on_runs(const RunComparison& comparison) {
   std::set<std::string> notes;
   for (const Match& match : comparison.matches) {
     const std::string& before = match.before->labels->device;
     const std::string& after = match.after->labels->device;
     if (before != after && !comparison.is_live)
       notes.insert(fmt::format("These are different models: {} in the old run, and {} in the new.", before, after));
+  }
+  if (const auto count = std::ranges::count_if(comparison.matches, &Match::is_by_looser_tolerance); count > 0) {
+    notes.insert(fmt::format("The new run has a looser tolerance, without which {} would be wrong.",
+                             counted(static_cast<uint64_t>(count), noun_of(comparison))));
   }
   return {notes.begin(), notes.end()};
 }

@@ -16,8 +16,8 @@ std::string result_text(const Summary& summary, std::optional<double> value, con
 std::string message_of(const Match& match, const Record& after);
 std::string label_of(const Match& match, const Record& after, const RunComparison& comparison);
 
-// A sentence for each pair of different GPU models that were compared.
-std::vector<std::string> notes_on_models(const RunComparison& comparison);
+// A sentence for each pair of different GPU models that were compared, and one if a looser tolerance let cases pass.
+std::vector<std::string> notes_on_runs(const RunComparison& comparison);
 // "case", or "problem" for a comparison of winners.
 const char* noun_of(const RunComparison& comparison);
 // "17 cases in both, at a threshold of 3%: 1 slower, 16 unchanged".

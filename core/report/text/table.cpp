@@ -10,6 +10,7 @@
 #include "report/text/claim_lines.hpp"
 #include "report/text/columns.hpp"
 #include "report/text/knob_columns.hpp"
+#include "report/text/remarks.hpp"
 #include "report/text/search_tables.hpp"
 #include "report/text/shape_maps.hpp"
 
@@ -107,6 +108,8 @@ bool write_contest(std::ostream& out, const Results& results, const Contest& con
   const std::optional<SearchFindings> findings = search_findings(results, contest);
   if (findings) out << "  " << findings->extent << '\n';
   write_winner(out, contest, objective);
+  if (const std::string remark = reference_remark(contest); !remark.empty()) out << "  " << remark << '\n';
+  for (const std::string& remark : accuracy_remarks(contest)) out << "  accuracy: " << printable(remark) << '\n';
   const std::vector<Entry> shown = entries_to_show(contest, detail);
   for (size_t first = 0; first < shown.size(); first += rows_in_page) {
     const std::vector<Row> rows =

@@ -28,12 +28,14 @@ function problemNotes(problem) {
     problem.models > 1 && `Split across ${problem.models} GPU models: only this one's cases are ranked here.`,
     problem.cards > 1 &&
         `Ranked across ${problem.cards} cards of this model, whose speeds may differ by a few percent.`,
+    ...problem.accuracy.map((remark) => `Accuracy: ${remark}.`),
   ].filter(Boolean)
       .map((note) => make("div.faint", note));
 }
 
 function winnerCell(problem, run, place) {
   const {winner} = problem;
+  if (problem.dispute) return problem.dispute;
   if (!winner)
     return problem.ok === 0 ? "no case is ok"
                             : `no contender has ${run.objective === "time" ? "a time" : run.objective}`;
