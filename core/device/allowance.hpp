@@ -40,7 +40,9 @@ struct SumRounding {
     const Real lifted = size <= near_zero ? Real(typical_scale) : std::fmin(Real(typical_scale), most_luck * own);
     const Real scale = std::fmax(std::fmax(own, lifted), Real(typical_ratio) * size);
     const Real root = std::fmin(size / own, Real(most_root));
-    const Real leaning = std::fmin(Real(per_term) * root * root, Real(most_leaning));
+    // Squaring would double the luck in a result's own root, so the typical root counts too.
+    const Real steady_root = typical_ratio > 0 ? std::fmax(root, 1 / Real(typical_ratio)) : root;
+    const Real leaning = std::fmin(Real(per_term) * steady_root * steady_root, Real(most_leaning));
     return Real(per_scale) * scale + size * (Real(per_root) * root + leaning) +
            Real(per_scale_of_terms) * std::fmin(scale, std::fmax(size, Real(largest_result)));
   }

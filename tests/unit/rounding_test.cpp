@@ -32,16 +32,18 @@ Numbers random_numbers(const ElementType& type, size_t count, double low, uint64
   return numbers;
 }
 
-// Inputs and one output, all of one type, on which kernels are judged as a Checker judges them.
+// Inputs of one type and an output, on which kernels are judged as a Checker judges them.
 class HostProblem {
  public:
-  HostProblem(const ElementType& type, const std::vector<Numbers>& inputs, size_t results) : type_(&type) {
-    for (const Numbers& input : inputs) add(BufferRole::input, input);
-    add(BufferRole::output, Numbers(results));
+  HostProblem(const ElementType& type, const std::vector<Numbers>& inputs, size_t results,
+              const ElementType* result_type = nullptr)
+      : type_(&type), result_type_(result_type != nullptr ? result_type : &type) {
+    for (const Numbers& input : inputs) add(BufferRole::input, type, input);
+    add(BufferRole::output, *result_type_, Numbers(results));
   }
 
   bool passes(const Numbers& result, const Kernel& kernel, const Numbers& answer) {
-    Expectation expectation(*device_, output(), output().region(), generator_for(answer), {}, false);
+    Expectation expectation(*device_, output(), output().region(), generator_for(*result_type_, answer), {}, false);
     expectation.seal({}, 1);
     write(result);
     const auto findings = [&] { return compare_results(*device_, {&expectation}, true); };
@@ -56,20 +58,22 @@ class HostProblem {
 
  private:
   [[nodiscard]] const Buffer& output() const { return buffers_.back(); }
-  [[nodiscard]] Generator generator_for(const Numbers& numbers) const {
-    return [this, &numbers](uint64_t first, uint64_t count, void* out) {
+  static Generator generator_for(const ElementType& type, const Numbers& numbers) {
+    return [&type, &numbers](uint64_t first, uint64_t count, void* out) {
       for (uint64_t i = 0; i < count; ++i)
-        store_number(*type_, numbers[first + i], static_cast<char*>(out) + i * type_->bytes);
+        store_number(type, numbers[first + i], static_cast<char*>(out) + i * type.bytes);
     };
   }
-  void add(BufferRole role, const Numbers& numbers) {
+  void add(BufferRole role, const ElementType& type, const Numbers& numbers) {
     const BufferSpec spec{"",           "",
                           role,         MemoryKind::device,
-                          type_->bytes, numbers.size(),
-                          {{type_, 0}}, std::vector<uint8_t>(type_->bytes, 0xff)};
-    all_.push_back(&buffers_.emplace_back(*device_, spec, generator_for(numbers), buffers_.size()));
+                          type.bytes,   numbers.size(),
+                          {{&type, 0}}, std::vector<uint8_t>(type.bytes, 0xff)};
+    all_.push_back(&buffers_.emplace_back(*device_, spec, generator_for(type, numbers), buffers_.size()));
   }
-  void write(const Numbers& result) { device_->generate(output().region(), type_->bytes, generator_for(result)); }
+  void write(const Numbers& result) {
+    device_->generate(output().region(), result_type_->bytes, generator_for(*result_type_, result));
+  }
   std::vector<Numbers> read_inputs() {
     std::vector<Numbers> inputs;
     for (const Buffer& buffer : buffers_) {
@@ -84,6 +88,7 @@ class HostProblem {
 
   Device* device_ = &shared_emulator();
   const ElementType* type_;
+  const ElementType* result_type_;
   std::deque<Buffer> buffers_;
   std::vector<const Buffer*> all_;
 };
@@ -278,6 +283,30 @@ TEST(DefaultTolerance, AllowsLongSumsOfSquaresOfEqualTermsAndBehindAReluOrADivis
     EXPECT_TRUE(passes_in_f32({Numbers(terms, x[0][0])}, 1, [&](auto zero, const Numbers& in, size_t) {
       return sum_of(zero, in, 0, terms, itself);
     })) << seed;
+  }
+}
+
+// A 64 x 64 product whose f32 sums are cut short after every 16 terms, as a tensor core's are.
+Numbers truncated_product(const std::vector<Numbers>& inputs, bool truncates) {
+  const size_t depth = inputs[0].size() / 64;
+  Numbers result(size_t{64} * 64);
+  for (size_t i = 0; i < result.size(); ++i) {
+    for (size_t j = 0; j < depth; ++j) {
+      result[i] += inputs[0][i / 64 * depth + j] * inputs[1][i % 64 * depth + j];
+      if (truncates && j % 16 == 15) result[i] = std::bit_cast<double>(std::bit_cast<uint64_t>(result[i]) >> 29 << 29);
+    }
+  }
+  return result;
+}
+
+TEST(DefaultTolerance, AllowsTheTruncationOfTensorCores) {
+  const ElementType& f16 = *find_element_type("f16");
+  for (const double low : {-1, 0}) {
+    const std::vector<Numbers> inputs{random_numbers(f16, size_t{64} * 16384, low, random_bits(1, 0)),
+                                      random_numbers(f16, size_t{64} * 16384, low, random_bits(1, 1))};
+    const Kernel kernel = [](const std::vector<Numbers>& given) { return truncated_product(given, true); };
+    HostProblem problem(f16, inputs, size_t{64} * 64, find_element_type("f32"));
+    EXPECT_TRUE(problem.passes(kernel(inputs), kernel, truncated_product(inputs, false))) << low;
   }
 }
 
