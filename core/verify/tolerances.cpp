@@ -123,7 +123,7 @@ std::optional<Tolerance> tolerance_to_pass(Device& device, const Findings& findi
 std::string stated_text(const Expectation& expectation, const Part& part) {
   const Tolerance& tolerance = part.comparison.allowance.tolerance;
   const bool is_stated = !part.has_default_tolerance && (part.comparison.number->is_real() || !tolerance.is_exact());
-  const std::string limits = !is_stated                         ? ""
+  std::string limits = !is_stated                         ? ""
                              : expectation.asked().is_described ? spec_text(tolerance)
                                                                 : sdk_text(tolerance);
   if (expectation.matched() == 1) return limits;

@@ -52,7 +52,7 @@ class WorstElement {
   [[nodiscard]] std::string message(std::optional<Poison> poison) const {
     const std::string& label = expectation().buffer().spec().label;
     if (expects_nan_in_vain()) return nan_message();
-    const std::string worst = is_unwritten(poison) ? fmt::format("{} was not written at {}, where {} is expected",
+    std::string worst = is_unwritten(poison) ? fmt::format("{} was not written at {}, where {} is expected",
                                                                  label, place(), text(wanted_))
                                                    : fmt::format("{} has {} at {}, where {} is expected{}", label,
                                                                  text(found_), place(), text(wanted_), limit());
