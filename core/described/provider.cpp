@@ -9,7 +9,6 @@
 #include "described/call_code.hpp"
 #include "described/judges.hpp"
 #include "described/launch.hpp"
-#include "model/text.hpp"
 #include "registry/abi_support.hpp"
 
 namespace warpsweep {
@@ -176,25 +175,6 @@ DeviceCode DescribedProvider::code_from(const Recipe& recipe) const {
   if (build.status != Status::ok) throw CaseEnded(build.status, shown_message(build, recipe));
   return {std::move(build.binary), std::move(build.ptx),
           recipe.source ? tree_folder + recipe.source->files.front().path : generated_file};
-}
-
-std::vector<std::string> DescribedProvider::unfilled_constants(const Case& which) const {
-  const CaseValues values(*described, with_every_macro(which), device->info().sms);
-  const DeviceCode code = code_from(kernel_recipe(values, architecture_of(device->info())));
-  const ObjectFile object(code.cubin);
-  std::vector<std::string> filled;
-  for (const BufferDescription& buffer : described->description.buffers) {
-    if (const auto variable = buffer.symbol ? find_variable(object, buffer.symbol->text) : std::nullopt)
-      filled.push_back(variable->name);
-  }
-  const std::unique_ptr<LoadedKernel> kernel = device->load(code, find_kernel(values, object).symbol);
-  std::vector<std::string> unfilled;
-  for (const VariableSymbol& variable : object.variables()) {
-    if (!variable.is_constant || !is_sources_own(variable) || contains(filled, variable.name)) continue;
-    const std::optional<Region> region = kernel->variable(variable.name);
-    if (region && !device->compare({{*region}}).front().first) unfilled.push_back(plain_label(variable.name));
-  }
-  return unfilled;
 }
 
 ws_benchmark DescribedProvider::table() const {

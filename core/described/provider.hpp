@@ -19,8 +19,6 @@ struct DescribedProvider {
 
   // It points to this.
   [[nodiscard]] ws_benchmark table() const;
-  // The __constant__ variables in the case's code that are all zeros, and that no buffer's `symbol` fills.
-  [[nodiscard]] std::vector<std::string> unfilled_constants(const Case& which) const;
   // Builds the recipe, or finds it in the cache. Throws CaseEnded if the build fails.
   [[nodiscard]] DeviceCode code_from(const Recipe& recipe) const;
 };

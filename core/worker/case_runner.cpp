@@ -92,6 +92,8 @@ Outcome CaseRunner::attempt(const Case& which, bool is_judging,
       if (std::isfinite(wrong->facts.worst)) outcome.metrics[worst_error_metric] = wrong->facts.worst;
       outcome.fingerprint = wrong->facts.fingerprint;
       outcome.accuracy = wrong->facts.accuracy;
+      if (const std::string cause = loader_.unfilled_constant_of(which); !cause.empty())
+        outcome.message += "; " + cause;
     }
     // A stray write may have reached the reference, so the next case sets the problem up afresh.
     if (ended.status() == Status::wrong) close_problem();

@@ -1,5 +1,6 @@
 #include "worker/code_loader.hpp"
 
+#include "described/unfilled_constants.hpp"
 #include "model/text.hpp"
 
 namespace warpsweep {
@@ -19,6 +20,11 @@ const CodeLoader::LoadedDescription& CodeLoader::load(const Described& described
     loaded.reset(new LoadedDescription{{&described, device_, &builder(), read_array, with_every_macro, other}});
   }
   return *loaded;
+}
+
+std::string CodeLoader::unfilled_constant_of(const Case& which) {
+  const Described* described = recipes_.described(*which.problem);
+  return described != nullptr ? unfilled_constant_text(load(*described, {}).provider, which) : "";
 }
 
 bool CodeLoader::holds_too_many() const {

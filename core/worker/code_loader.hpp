@@ -17,10 +17,8 @@ class CodeLoader {
   // Finds the case's code. Compiles a plugin that the build cache lacks, and throws CaseEnded if the build fails.
   // Only a described benchmark can have `other` contents.
   BoundCase bind(const Case& which, const std::optional<OtherContents>& other = {});
-  // For a case of a described benchmark. See DescribedProvider.
-  std::vector<std::string> unfilled_constants(const Case& which) {
-    return load(*recipes_.described(*which.problem), {}).provider.unfilled_constants(which);
-  }
+  // Names a __constant__ that the kernel of a described case reads and nothing fills. Empty for any other case.
+  std::string unfilled_constant_of(const Case& which);
   // The GPU architectures that the case's plugin was built for, for a message. The case must have been bound.
   std::string built_for(const Case& which) { return library_for(which).built_for(); }
   // True once a new process is due: plugins cannot be unloaded, and a sweep over macros loads one per configuration.

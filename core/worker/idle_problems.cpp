@@ -67,20 +67,22 @@ class DescribedRemedy {
   }
 
   // A few random numbers may well leave an answer as it was.
-  [[nodiscard]] IdleRemedy with_no_other_contents(const std::vector<std::string>& unfilled_constants) const {
+  [[nodiscard]] IdleRemedy with_no_other_contents() const {
     constexpr uint64_t few = 8;
     const IdleResult& first = idle_.results.front();
-    const std::string cause = likely_cause(unfilled_constants);
-    const bool is_vacuous_check =
-        first.kind == IdleResult::Kind::unchecked && first.buffer->spec().role == BufferRole::output;
-    if (is_vacuous_check) throw CaseEnded(Status::failed, first.text() + ", whatever the buffer holds");
-    if (idle_.are_all && (count_of_default() >= few || !unfilled_constants.empty()))
-      throw CaseEnded(Status::failed, fmt::format("no check could fail, since {}; {}", first.text(), cause));
+    if (first.kind == IdleResult::Kind::unchecked && first.buffer->spec().role == BufferRole::output)
+      throw CaseEnded(Status::failed, first.text() + ", whatever the buffer holds");
+    if (idle_.are_all && count_of_default() >= few) {
+      const std::string integers = names_of_default(false);
+      throw CaseEnded(Status::failed,
+                      fmt::format("no check could fail, since {}; {} may need a range, in `random`; if that answer is "
+                                  "meant, give it an `expect` that reads no input",
+                                  first.text(), integers.empty() ? names_of_default(true) : integers));
+    }
     IdleRemedy remedy;
     for (const IdleResult& result : idle_.results) {
       // A constant beside other results, such as a count, still takes a launch to produce.
-      if (result.kind == IdleResult::Kind::constant && !idle_.are_all && unfilled_constants.empty()) continue;
-      remedy.warnings.push_back(warning_about(result) + (unfilled_constants.empty() ? "" : "; " + cause));
+      if (result.kind != IdleResult::Kind::constant || idle_.are_all) remedy.warnings.push_back(warning_about(result));
     }
     return remedy;
   }
@@ -131,16 +133,6 @@ class DescribedRemedy {
     }
   }
 
-  [[nodiscard]] std::string likely_cause(const std::vector<std::string>& unfilled_constants) const {
-    if (!unfilled_constants.empty()) {
-      return fmt::format("nothing fills the __constant__ `{0}`, so give it an input with `symbol: {0}`",
-                         unfilled_constants.front());
-    }
-    const std::string integers = names_of_default(false);
-    return fmt::format("{} may need a range, in `random`; if that answer is meant, state it with `expect`",
-                       integers.empty() ? names_of_default(true) : integers);
-  }
-
   CaseValues values_;
   IdleResults idle_;
 };
@@ -150,11 +142,15 @@ class DescribedRemedy {
 IdleRemedy remedy_for(const OpenProblem& problem, const Case& which, CodeLoader& loader, const ProblemOpener& open) {
   const Described* described = loader.recipes().described(*which.problem);
   if (described == nullptr) return {.warnings = warnings_for_plugin(problem)};
+  const std::optional<Case> reference = loader.recipes().reference_case(which);
+  if (reference && std::ranges::any_of(problem.fixture().expectations(), &Expectation::is_from_reference)) {
+    if (const std::string cause = loader.unfilled_constant_of(*reference); !cause.empty())
+      throw CaseEnded(Status::failed, "the reference's answer cannot be believed: " + cause);
+  }
   const DescribedRemedy remedy(*described, problem, which);
   if (!remedy.is_needed()) return {};
-  if (std::optional<IdleRemedy> found = remedy.by_other_contents(open)) return *std::move(found);
-  const std::optional<Case> reference = loader.recipes().reference_case(which);
-  return remedy.with_no_other_contents(reference ? loader.unfilled_constants(*reference) : std::vector<std::string>{});
+  std::optional<IdleRemedy> found = remedy.by_other_contents(open);
+  return found ? *std::move(found) : remedy.with_no_other_contents();
 }
 
 }  // namespace warpsweep

@@ -108,7 +108,8 @@ __global__ void count(const int* x, int* bins, int on) {
   if (on && x[i] >= 0 && x[i] < 256) atomicAdd(&bins[x[i]], 1);
 }
 __global__ void clamp(float* x, float most) { x[threadIdx.x] = fminf(x[threadIdx.x], most); }
-__global__ void scale(const float* x, float* y) { y[threadIdx.x] = gain * x[threadIdx.x]; }
+__device__ __noinline__ float scaled(float x) { return x + gain * x; }
+__global__ void scale(const float* x, float* y) { y[threadIdx.x] = scaled(x[threadIdx.x]); }
 __global__ void gather(const float* x, const int* from, float* y) { y[threadIdx.x] = x[from[threadIdx.x]]; })";
 
 TEST_P(Verdicts, WhereDefaultContentsMoveNothingOthersAreTriedAndTheInputIsNamed) {
@@ -137,7 +138,7 @@ TEST_P(Verdicts, WhereDefaultContentsMoveNothingOthersAreTriedAndTheInputIsNamed
   EXPECT_THAT(message_of("right"), HasSubstr("no check could fail, since the right answer leaves inout `x` as it was"));
 }
 
-TEST_P(Verdicts, AConstantThatNothingFillsIsNamedUnlessTheSpecStatesTheAnswer) {
+TEST_P(Verdicts, AConstantThatAKernelReadsAndNothingFillsIsNamed) {
   scratch.write("k.cu", bins_source);
   const auto scaling = [](const std::string& of_x, const std::string& of_y) {
     return "\n  buffers:\n    x: {input: f32, size: 64" + of_x + "}\n    y: {output: f32, size: 64" + of_y + R"yaml(}
@@ -149,7 +150,9 @@ TEST_P(Verdicts, AConstantThatNothingFillsIsNamedUnlessTheSpecStatesTheAnswer) {
     EXPECT_THAT(verdicts(scaling(range, "")), ElementsAre("plain failed"));
     EXPECT_THAT(message_of("plain"), HasSubstr("nothing fills the __constant__ `gain`"));
   }
-  EXPECT_THAT(verdicts(scaling("", ", expect: 0")), ElementsAre("plain ok"));
+  EXPECT_THAT(verdicts(scaling("", ", expect: 'x[i]'")), ElementsAre("plain ok"));
+  EXPECT_THAT(verdicts(scaling("", ", expect: '2 * x[i]'")), ElementsAre("plain wrong"));
+  EXPECT_THAT(message_of("plain"), HasSubstr("nothing fills the __constant__ `gain`"));
 }
 
 TEST_P(Verdicts, AStrayAccessNamesTheIntegersThatHaveNoRange) {
