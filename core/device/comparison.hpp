@@ -14,9 +14,10 @@ enum class NanMatches { nothing, same_bits, any_nan };
 // What a survey needs to know. A survey is a slower comparison of numbers, which also describes the errors that pass.
 struct Survey {
   double typical = 0;                         // An error is relative to the expected size plus this size.
-  const std::byte* first_contents = nullptr;  // What the region held before the launch, if that counts.
-  double least_step = 0;                      // A change from the first contents counts if it is above this share.
-  uint64_t stretch = 0;                       // For `Difference::digest`.
+  const std::byte* first_contents = nullptr;  // What the result is a step away from, if anything.
+  // A change from the first contents counts if it is above one share of the answer, and is clear above the other.
+  double least_step = 0, clear_step = 0;
+  uint64_t stretch = 0;  // For `Difference::digest`.
 };
 
 // Compares `actual` with what is expected: bit for bit, or one number of each element within an allowance. Every
@@ -48,6 +49,8 @@ struct ErrorSums {
   double outward = 0, upward = 0;       // of which each adds 1 or -1 to these.
   double changed = 0;                   // The numbers that the launch should change,
   double undone = 0;                    // of which each adds its error as a share of its change, up to 2.
+  double clear_steps = 0;               // The changes of several units in the last place,
+  double stuck = 0;                     // of which these were not made at all.
   double wrongness = 0, signature = 0;  // For a Fingerprint.
 };
 

@@ -91,7 +91,7 @@ struct DifferenceTally {
     if (const std::byte* first = comparison.survey.first_contents; first != nullptr) {
       const auto* bits = first + index * comparison.element_bytes + comparison.number_offset;
       add_change(Format::value(*reinterpret_cast<const typename Format::Bits*>(bits)), actual, expected,
-                 static_cast<Real>(comparison.survey.least_step));
+                 comparison.survey);
     }
   }
 
@@ -146,11 +146,14 @@ struct DifferenceTally {
 
   // An answer that is added to zeros may be nothing but rounding, so there only a number that stays 0 is undone.
   template <class Real>
-  WARPSWEEP_HOST_DEVICE void add_change(Real first, Real actual, Real expected, Real least_step) {
+  WARPSWEEP_HOST_DEVICE void add_change(Real first, Real actual, Real expected, const Survey& survey) {
     const Real step = std::abs(expected - first);
-    if (!std::isfinite(step) || step <= least_step * std::abs(expected)) return;
+    if (!std::isfinite(step) || step <= Real(survey.least_step) * std::abs(expected)) return;
     sums.changed += 1;
     sums.undone += first == 0 ? Real(actual == 0 ? 1 : 0) : std::fmin(std::abs(actual - expected) / step, Real{2});
+    if (first == 0 || step <= Real(survey.clear_step) * std::abs(expected)) return;
+    sums.clear_steps += 1;
+    if (actual == first) sums.stuck += 1;
   }
 };
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 
 #include "verify/ordering.hpp"
@@ -48,16 +49,16 @@ Expectation::Expectation(Device& device, const Buffer& buffer, const Region& act
   device.generate(region_of(values_), element_bytes(), sample_.collecting(answer));
 }
 
-void Expectation::seal(const Comparing& comparing, double input_size) {
+void Expectation::seal(const Comparing& comparing, const std::vector<const Buffer*>& buffers) {
   const BufferSpec& spec = buffer_->spec();
   matched_ = spec.has_reals() && !asked_.by_spec.is_empty() ? asked_.by_spec.matched.value_or(1) : comparing.matched;
   if (actual_.size > 0 && (comparing.stretch > 0 || !comparing.only.empty())) select_and_sort(comparing);
-  if (is_unordered()) return add_number({sorted_type_, 0}, input_size);
+  if (is_unordered()) return add_number({sorted_type_, 0}, buffers);
   // Integers that must all be exact are quicker to compare as bits.
   const bool are_integers_loose =
       !spec.has_reals() && (matched_ < 1 || !asked_.by_benchmark.value_or(Tolerance{}).is_exact());
   for (const Member& member : spec.members) {
-    if (member.type->is_real() || are_integers_loose) add_number(member, input_size);
+    if (member.type->is_real() || are_integers_loose) add_number(member, buffers);
   }
   add_other_bits();
 }
@@ -106,7 +107,7 @@ Comparison Expectation::plain_comparison() const {
           .only = only_.get()};
 }
 
-void Expectation::add_number(const Member& member, double input_size) {
+void Expectation::add_number(const Member& member, const std::vector<const Buffer*>& buffers) {
   const ElementType& type = *member.type;
   const std::optional<Tolerance> stated =
       type.is_real() && asked_.by_spec.limits ? asked_.by_spec.limits : asked_.by_benchmark;
@@ -116,13 +117,38 @@ void Expectation::add_number(const Member& member, double input_size) {
   comparison.number_offset = member.offset;
   comparison.nan_matches = nan_matches_for(buffer_->spec(), member, asked_);
   comparison.survey.typical = typical_size(part.sample);
-  comparison.allowance = part.has_default_tolerance ? default_allowance(type, part.typical(), input_size)
+  comparison.allowance = part.has_default_tolerance ? default_allowance(type, part.typical(), buffers)
                                                     : Allowance{stated.value_or(Tolerance{})};
-  if (buffer_->first_contents() != nullptr && !is_unordered()) {
-    comparison.survey.first_contents = buffer_->first_contents() + start();
-    comparison.survey.least_step = least_step(type);
+  part.origin = is_unordered() ? nullptr : origin_of(part, buffers);
+  if (part.origin != nullptr) {
+    comparison.survey.first_contents = part.origin->first_contents() + start();
+    // A narrow type's own step is already large: an optimizer may move a weight by just one unit in the last place.
+    comparison.survey.clear_step = type.usual_epsilons * type.epsilon();
+    comparison.survey.least_step = type.bytes < sizeof(float) ? 0 : comparison.survey.clear_step;
   }
   parts_.push_back(std::move(part));
+}
+
+// Buffers of one size are sampled at the same indices. An input is very near if a copy of it would nearly pass.
+const Buffer* Expectation::origin_of(const Part& part, const std::vector<const Buffer*>& buffers) const {
+  if (buffer_->first_contents() != nullptr) return buffer_;
+  if (!part.has_default_tolerance || only_) return nullptr;
+  const Member member{part.comparison.number, part.comparison.number_offset};
+  const double near = std::max(4 * member.type->usual_epsilons * member.type->epsilon(), 0x1p-12);
+  const auto is_very_near = [&](const Buffer* input) {
+    const BufferSpec& spec = input->spec();
+    if (spec.role != BufferRole::input || spec.space != actual_.space || spec.element_bytes != element_bytes() ||
+        input->region().size != actual_.size || start() != 0 ||
+        std::ranges::count(spec.members, member.type, &Member::type) == 0)
+      return false;
+    const std::vector<double> values = input->sample().values_of(member);
+    size_t far = 0;
+    for (size_t i = 0; i < values.size(); ++i)
+      far += std::abs(values[i] - part.sample[i]) <= near * (std::abs(values[i]) + part.typical()) ? 0 : 1;
+    return far <= values.size() / 16;
+  };
+  const auto found = std::ranges::find_if(buffers, is_very_near);
+  return found != buffers.end() ? *found : nullptr;
 }
 
 void Expectation::add_other_bits() {

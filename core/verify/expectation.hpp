@@ -34,6 +34,9 @@ class Expectation {
     Comparison comparison;
     std::vector<double> sample{};  // Of the expected numbers.
     bool has_default_tolerance = false;
+    // The buffer whose first contents the result is a step away from: an inout itself, or an input that is very near
+    // the answer. Null if there is none.
+    const Buffer* origin = nullptr;
     // What `learn_rounding` has found: the results' scales, from so many jittered launches.
     Allocation scales{};
     uint64_t jittered_launches = 0;
@@ -44,9 +47,8 @@ class Expectation {
   // `actual` is a part of `buffer`, and `answer` generates the values that should be there.
   Expectation(Device& device, const Buffer& buffer, const Region& actual, const Generator& answer,
               const AskedTolerance& asked, bool is_from_reference);
-  // Makes the parts. Call it once, when the benchmark has declared everything. `input_size` is the typical size of the
-  // numbers in the inputs, or 1 if that is more.
-  void seal(const Comparing& comparing, double input_size);
+  // Makes the parts. Call it once, when the benchmark has declared everything. `buffers` are all of the fixture's.
+  void seal(const Comparing& comparing, const std::vector<const Buffer*>& buffers);
 
   [[nodiscard]] const Buffer& buffer() const { return *buffer_; }
   [[nodiscard]] const Region& actual() const { return actual_; }
@@ -77,7 +79,8 @@ class Expectation {
   [[nodiscard]] Region region_of(const Allocation& memory) const { return {memory.get(), actual_.size, actual_.space}; }
   [[nodiscard]] Allocation upload(std::string_view bytes) const;
   void select_and_sort(const Comparing& comparing);
-  void add_number(const Member& member, double input_size);
+  void add_number(const Member& member, const std::vector<const Buffer*>& buffers);
+  [[nodiscard]] const Buffer* origin_of(const Part& part, const std::vector<const Buffer*>& buffers) const;
   void add_other_bits();
   [[nodiscard]] Comparison plain_comparison() const;
   [[nodiscard]] bool holds_answer_in_any_order(const Region& region) const;

@@ -47,8 +47,9 @@ double PartFinding::worst() const {
 // numbers may round the other way by chance.
 bool PartFinding::is_undone() const {
   constexpr double by_chance = 2;
-  const double share = part->has_default_tolerance && expectation->matched() == 1 ? 0.25 : 0.9;
-  return difference.sums.undone > share * difference.sums.changed + by_chance;
+  const ErrorSums& sums = difference.sums;
+  if (!part->has_default_tolerance || expectation->matched() < 1) return sums.undone > 0.9 * sums.changed + by_chance;
+  return sums.undone > sums.changed / 4 + by_chance || sums.stuck > sums.clear_steps / 64 + by_chance;
 }
 
 std::vector<Comparison> comparisons_of(const std::vector<Expectation*>& expectations) {

@@ -14,8 +14,8 @@ struct PartFinding {
   [[nodiscard]] bool fails() const { return expectation->fails(*part, difference); }
   // The largest error, as a share of what is allowed. Infinite for wrong bits, whose error has no size.
   [[nodiscard]] double worst() const;
-  // From a survey. True if the numbers may pass one by one, but as a whole lie little nearer the answer than the first
-  // contents did.
+  // From a survey. True if the numbers may pass one by one, but as a whole lie little nearer the answer than what
+  // they are a step away from, or if a part of them was left as it was.
   [[nodiscard]] bool is_undone() const;
 };
 using Findings = std::vector<PartFinding>;

@@ -42,17 +42,6 @@ std::vector<uint8_t> read_value_bits(const ws_buffer& buffer) {
   return bits;
 }
 
-// The largest typical size of any input's reals, or 1 if that is more.
-double input_size_of(const std::vector<const Buffer*>& buffers) {
-  double size = 1;
-  for (const Buffer* buffer : buffers) {
-    for (const Member& member : buffer->spec().members) {
-      if (member.type->is_real()) size = std::max(size, typical_size(buffer->sample().values_of(member)));
-    }
-  }
-  return size;
-}
-
 Fixture& fixture_at(void* self) { return *static_cast<Fixture*>(self); }
 
 }  // namespace
@@ -200,10 +189,8 @@ void Fixture::seal() {
   if (outer_ != nullptr && !outer_->is_sealed_) return;
   is_sealed_ = true;
   select_elements();
-  if (expectations_.empty()) return;
-  const double input_size = input_size_of(buffers());
   for (const std::unique_ptr<Expectation>& expectation : expectations_) {
-    expectation->seal(comparing_of(expectation->buffer()), input_size);
+    expectation->seal(comparing_of(expectation->buffer()), buffers());
     if (const std::optional<std::string> warning = width_warning(*device_, *expectation)) {
       warnings_.push_back(*warning);
       has_wide_tolerance_ = true;

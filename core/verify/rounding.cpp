@@ -15,6 +15,17 @@ using Part = Expectation::Part;
 
 constexpr uint64_t most_sampled_scales = 4096;
 
+// The largest typical size of any input's reals, or 1 if that is more: a formula's constants are often near 1.
+double input_size_of(const std::vector<const Buffer*>& buffers) {
+  double size = 1;
+  for (const Buffer* buffer : buffers) {
+    for (const Member& member : buffer->spec().members) {
+      if (member.type->is_real()) size = std::max(size, typical_size(buffer->sample().values_of(member)));
+    }
+  }
+  return size;
+}
+
 // Copies of the results that a plain launch left.
 class SavedResults {
  public:
@@ -179,15 +190,10 @@ class RoundingLearner {
 
 // The least error covers a difference of near values, such as 1 - exp(-x), which keeps its operands' error. Those
 // operands are no larger than a typical result, and seldom far larger than the inputs.
-Allowance default_allowance(const ElementType& type, double typical, double input_size) {
+Allowance default_allowance(const ElementType& type, double typical, const std::vector<const Buffer*>& buffers) {
   const double share = type.typical_epsilons * type.epsilon();
-  const double least = std::min(share * typical, std::max(4 * share, 0x1p-10) * input_size);
+  const double least = std::min(share * typical, std::max(4 * share, 0x1p-10) * input_size_of(buffers));
   return {{type.least_tolerance, type.usual_epsilons * type.epsilon()}, least};
-}
-
-// A narrow type's own step is already large: an optimizer may move a weight by just one unit in the last place.
-double least_step(const ElementType& type) {
-  return type.bytes < sizeof(float) ? 0 : type.usual_epsilons * type.epsilon();
 }
 
 void learn_rounding(Device& device, const std::vector<const Buffer*>& buffers,

@@ -7,12 +7,8 @@
 
 namespace warpsweep {
 
-// What a few operations for each element may lose. `typical` is the answer's typical size, and `input_size` the
-// inputs'.
-Allowance default_allowance(const ElementType& type, double typical, double input_size);
-
-// The share of its value by which a launch must change a number, for the change to be more than rounding.
-double least_step(const ElementType& type);
+// What a few operations for each element may lose. `typical` is the answer's typical size.
+Allowance default_allowance(const ElementType& type, double typical, const std::vector<const Buffer*>& buffers);
 
 // How `learn_rounding` gets its launches.
 struct Jittering {

@@ -83,10 +83,9 @@ bool is_small_and_spread(Device& device, const PartFinding& finding, double wors
 bool accepts_doing_nothing(Device& device, const PartFinding& finding, const Tolerance& tolerance) {
   const auto& [expectation, part, difference] = finding;
   if (is_too_wide(tolerance, telling_values(device, *expectation, *part))) return true;
-  if (part->comparison.survey.first_contents == nullptr) return false;
+  if (part->origin == nullptr) return false;
   Comparison untouched = part->comparison;
-  untouched.actual.data =
-      expectation->buffer().first_contents() + expectation->index_in_buffer(0) * untouched.element_bytes;
+  untouched.actual.data = part->origin->first_contents() + expectation->index_in_buffer(0) * untouched.element_bytes;
   untouched.allowance = {tolerance};
   untouched.is_survey = true;
   const ErrorSums sums = device.compare({untouched}).front().sums;
@@ -123,9 +122,7 @@ std::optional<Tolerance> tolerance_to_pass(Device& device, const Findings& findi
 std::string stated_text(const Expectation& expectation, const Part& part) {
   const Tolerance& tolerance = part.comparison.allowance.tolerance;
   const bool is_stated = !part.has_default_tolerance && (part.comparison.number->is_real() || !tolerance.is_exact());
-  std::string limits = !is_stated                         ? ""
-                             : expectation.asked().is_described ? spec_text(tolerance)
-                                                                : sdk_text(tolerance);
+  std::string limits = !is_stated ? "" : expectation.asked().is_described ? spec_text(tolerance) : sdk_text(tolerance);
   if (expectation.matched() == 1) return limits;
   return fmt::format("{}{}`matched: {:g}%`", limits, limits.empty() ? "" : " and ", 100 * expectation.matched());
 }

@@ -52,10 +52,10 @@ class WorstElement {
   [[nodiscard]] std::string message(std::optional<Poison> poison) const {
     const std::string& label = expectation().buffer().spec().label;
     if (expects_nan_in_vain()) return nan_message();
-    std::string worst = is_unwritten(poison) ? fmt::format("{} was not written at {}, where {} is expected",
-                                                                 label, place(), text(wanted_))
-                                                   : fmt::format("{} has {} at {}, where {} is expected{}", label,
-                                                                 text(found_), place(), text(wanted_), limit());
+    std::string worst = is_unwritten(poison) ? fmt::format("{} was not written at {}, where {} is expected", label,
+                                                           place(), text(wanted_))
+                                             : fmt::format("{} has {} at {}, where {} is expected{}", label,
+                                                           text(found_), place(), text(wanted_), limit());
     if (type_ == nullptr) return worst;
     const auto failures = static_cast<uint64_t>(finding_.difference.sums.failures);
     const uint64_t first = finding_.difference.first.value_or(0) / expectation().buffer().spec().element_bytes;
@@ -100,13 +100,19 @@ class WorstElement {
   Bytes found_{}, wanted_{};
 };
 
-[[noreturn]] void throw_undone(const PartFinding& finding) {
-  const ErrorSums& sums = finding.difference.sums;
-  throw WrongResult(
-      fmt::format("{} lies little nearer the answer than its first contents do: the launch should change {:.0f} of its "
-                  "elements, and their errors are on average {:.0f}% of those changes",
-                  finding.expectation->buffer().spec().label, sums.changed, 100 * sums.undone / sums.changed),
-      {.contradicts_reference = finding.expectation->is_from_reference()});
+std::string undone_text(const PartFinding& finding) {
+  const auto& [expectation, part, difference] = finding;
+  const ErrorSums& sums = difference.sums;
+  const std::string& label = expectation->buffer().spec().label;
+  const std::string origin = part->origin == &expectation->buffer() ? "its first contents" : part->origin->spec().label;
+  if (sums.undone < sums.changed / 4) {
+    return fmt::format("{} still has the values of {} in {:.0f} of the {:.0f} elements that should clearly change",
+                       label, origin, sums.stuck, sums.clear_steps);
+  }
+  return fmt::format(
+      "{} lies little nearer the answer than {}: {:.0f} of its elements should change, and their errors are on average "
+      "{:.0f}% of those changes",
+      label, origin, sums.changed, 100 * sums.undone / sums.changed);
 }
 
 }  // namespace
@@ -121,7 +127,8 @@ void require_right(Device& device, const Findings& findings, std::optional<Poiso
                    const std::vector<Accuracy>& accuracy) {
   const auto undone = std::ranges::find_if(findings, &PartFinding::is_undone);
   const PartFinding* failure = worst_failure(findings);
-  if (failure == nullptr && undone != findings.end()) throw_undone(*undone);
+  if (failure == nullptr && undone != findings.end())
+    throw WrongResult(undone_text(*undone), {.contradicts_reference = undone->expectation->is_from_reference()});
   if (failure == nullptr) return;
   const WorstElement worst(device, *failure);
   const std::string advice = undone == findings.end() ? tolerance_advice(device, findings) : "";

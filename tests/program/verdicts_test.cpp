@@ -73,6 +73,10 @@ const std::string step_source = R"(
 template <class T> __global__ void step(T* w, const T* g, float rate, int done) {
   const int i = blockIdx.x * blockDim.x + threadIdx.x;
   if (i < done) w[i] = float(w[i]) - rate * float(g[i]);
+}
+template <class T> __global__ void step_apart(const T* w, const T* g, T* next, float rate, int done) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  next[i] = float(w[i]) - (i < done ? rate * float(g[i]) : 0);
 })";
 
 std::string step_spec(const std::string& more) {
@@ -93,12 +97,29 @@ TEST_P(Verdicts, ASmallStepMustBeTakenWhateverTheTolerance) {
   scratch.write("k.cu", step_source);
   for (const std::string sweep : {"", "sweep: {dtype: f32, rate: 1e-5}"}) {
     EXPECT_THAT(verdicts(step_spec(sweep)), ElementsAre("right ok", "nothing wrong", "uphill wrong", "half wrong"));
-    EXPECT_THAT(message_of("nothing"), HasSubstr("lies little nearer the answer than its first contents do"));
+    EXPECT_THAT(message_of("nothing"), HasSubstr("lies little nearer the answer than its first contents"));
   }
   EXPECT_THAT(verdicts(step_spec("  tolerance: {atol: 0.02}")),
               ElementsAre("right ok", "nothing wrong", "uphill wrong", "half ok"));
   verdicts(step_spec("  tolerance: {atol: 0}"));
   EXPECT_THAT(printed, AllOf(HasSubstr("is expected"), Not(HasSubstr("tolerance: {"))));
+}
+
+TEST_P(Verdicts, ASmallStepIntoAnotherBufferMustBeTakenToItsEnd) {
+  scratch.write("k.cu", step_source);
+  EXPECT_THAT(verdicts(R"yaml(
+  buffers:
+    w: {input: bf16, size: 4096}
+    g: {input: bf16, size: 4096}
+    next: {output: bf16, size: 4096}
+  variants:
+    right: {call: "step_apart(w, g, next, 0.001, 4096)", threads: 4096}
+    copy: {call: "step_apart(w, g, next, 0.001, 0)", threads: 4096}
+    no_tail: {call: "step_apart(w, g, next, 0.001, 3700)", threads: 4096}
+  reference: right)yaml"),
+              ElementsAre("right ok", "copy wrong", "no_tail wrong"));
+  EXPECT_THAT(message_of("copy"), HasSubstr("lies little nearer the answer than input `w`"));
+  EXPECT_THAT(message_of("no_tail"), HasSubstr("still has the values of input `w`"));
 }
 
 const std::string bins_source = R"(

@@ -44,7 +44,7 @@ class HostProblem {
 
   bool passes(const Numbers& result, const Kernel& kernel, const Numbers& answer) {
     Expectation expectation(*device_, output(), output().region(), generator_for(*result_type_, answer), {}, false);
-    expectation.seal({}, 1);
+    expectation.seal({}, all_);
     write(result);
     const auto findings = [&] { return compare_results(*device_, {&expectation}, true); };
     const auto launch = [&](const Action& jitter_inputs) {
