@@ -28,6 +28,7 @@ struct Jitter : RealsInRegion {
   uint64_t places = 1;  // A real moves by between half of and all of so many units in its last place.
   uint64_t places_per_exponent = 1;
   double lowest = 0, highest = 0;
+  uint64_t one_in = 1;  // Only one real in so many is moved. A power of 2.
 
   WARPSWEEP_HOST_DEVICE void apply(uint64_t index) const {
     with_real_format(encoding, [&](auto format) { move<decltype(format)>(index); });
@@ -42,6 +43,7 @@ struct Jitter : RealsInRegion {
       return (moved ^ bits) < places_per_exponent && value >= lowest && value <= highest;
     };
     const uint64_t random = random_bits(seed, index);
+    if ((random >> 8 & (one_in - 1)) != 0) return;
     // A step must be allowed both ways, and stay within one exponent. Otherwise a long sum would drift one way, which
     // would pass for a larger scale.
     uint64_t step = places - places * (random >> 56) / 512;

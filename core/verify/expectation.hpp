@@ -40,6 +40,7 @@ class Expectation {
     // What `learn_rounding` has found: the results' scales, from so many jittered launches.
     Allocation scales{};
     uint64_t jittered_launches = 0;
+    std::optional<bool> has_few_inputs{};  // Most results depend on only a few input elements, and so are no long sums.
 
     [[nodiscard]] double typical() const { return comparison.survey.typical; }
   };

@@ -52,6 +52,14 @@ bool PartFinding::is_undone() const {
   return sums.undone > sums.changed / 4 + by_chance || sums.stuck > sums.clear_steps / 64 + by_chance;
 }
 
+bool PartFinding::drifts() const {
+  constexpr double most_epsilons = 16;
+  const auto count = static_cast<double>(expectation->compared_count());
+  return part->has_few_inputs.value_or(false) && 2 * difference.sums.differing > count &&
+         lean_of(difference.sums, count) != Lean::none &&
+         difference.sums.error / count > most_epsilons * part->comparison.number->epsilon();
+}
+
 std::vector<Comparison> comparisons_of(const std::vector<Expectation*>& expectations) {
   std::vector<Comparison> comparisons;
   for (const Expectation* expectation : expectations) {

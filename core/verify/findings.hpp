@@ -17,6 +17,9 @@ struct PartFinding {
   // From a survey. True if the numbers may pass one by one, but as a whole lie little nearer the answer than what
   // they are a step away from, or if a part of them was left as it was.
   [[nodiscard]] bool is_undone() const;
+  // From a survey. True if the results are no long sums, and yet their errors all lean one way, by far more than a few
+  // roundings. A small term is then missing, such as an optimizer's weight decay.
+  [[nodiscard]] bool drifts() const;
 };
 using Findings = std::vector<PartFinding>;
 

@@ -105,11 +105,16 @@ class RoundingLearner {
 
   void learn() {
     const bool has_watched = watch();
+    const double input_size = input_size_of(*buffers_);
     // Where no movement was seen, or too little of it, the answer's own typical size must serve as a scale.
     for (const auto& [expectation, part] : parts_) {
       SumRounding& sums = part->comparison.allowance.sums;
       const bool lacks_scales = sums.typical_scale == 0 || (!has_watched && part->jittered_launches < usual_launches);
       sums.least_scale = lacks_scales ? typical_or_only_size(*expectation, *part) : 0;
+      // Small results may be differences of numbers of the inputs' size, as exp(x) - 1 is.
+      const double epsilon = std::min(part->comparison.number->epsilon(), 0x1p-23);
+      double& least = part->comparison.allowance.least;
+      least = std::max(least, epsilon * std::min(16 * input_size, 1024 * part->typical()));
     }
   }
 
@@ -145,7 +150,31 @@ class RoundingLearner {
       if (failures == 0 ? launches >= fewest_launches() : launches > 2 && failures > std::max(few, 0.75 * earlier))
         break;
     }
+    if (std::ranges::any_of(parts_, may_drift)) count_inputs(jitters, saved);
     return true;
+  }
+
+  // Only a part whose errors could be a drift needs to know how many inputs its results have.
+  static bool may_drift(const std::pair<const Expectation*, Part*>& one) {
+    const auto& [expectation, part] = one;
+    return !part->has_few_inputs.has_value() && part->comparison.number->bytes >= sizeof(float) && part->scales &&
+           part->comparison.allowance.sums.typical_scale > 0 && expectation->compared_count() >= 64;
+  }
+
+  // With one input element in 16 jittered, nearly every long sum moves.
+  void count_inputs(std::vector<Jitter> jitters, const SavedResults& saved) const {
+    for (Jitter& jitter : jitters) jitter.one_in = 16;
+    const bool has_launched = jittering_->launch([&] { jitter_inputs(jitters); });
+    for (const auto& one : parts_) {
+      if (!has_launched || !may_drift(one)) continue;
+      const auto& [expectation, part] = one;
+      Comparison with_plain = part->comparison;
+      with_plain.expected = saved.copy_for(*expectation);
+      with_plain.allowance = {};
+      const double moved = device_->compare({with_plain}).front().sums.failures;
+      part->has_few_inputs = 3 * moved < static_cast<double>(expectation->compared_count());
+    }
+    restore(saved);
   }
 
   // A few results cannot borrow a typical scale from each other, so they need more launches.

@@ -100,6 +100,16 @@ class WorstElement {
   Bytes found_{}, wanted_{};
 };
 
+std::string drift_text(const PartFinding& finding) {
+  const auto& [expectation, part, difference] = finding;
+  const double mean = difference.sums.error / static_cast<double>(expectation->compared_count());
+  return fmt::format(
+      "{:.0f} of {} elements of {} are off, nearly all one way, by {:.2g} ({:.0f} ε) on average; each has only a few "
+      "inputs, so rounding does not explain that: look for a missing term, or state a `tolerance`",
+      difference.sums.differing, expectation->compared_count(), expectation->buffer().spec().label, mean,
+      mean / part->comparison.number->epsilon());
+}
+
 std::string undone_text(const PartFinding& finding) {
   const auto& [expectation, part, difference] = finding;
   const ErrorSums& sums = difference.sums;
@@ -129,6 +139,9 @@ void require_right(Device& device, const Findings& findings, std::optional<Poiso
   const PartFinding* failure = worst_failure(findings);
   if (failure == nullptr && undone != findings.end())
     throw WrongResult(undone_text(*undone), {.contradicts_reference = undone->expectation->is_from_reference()});
+  if (const auto drifting = std::ranges::find_if(findings, &PartFinding::drifts);
+      failure == nullptr && drifting != findings.end())
+    throw WrongResult(drift_text(*drifting), {.accuracy = accuracy});
   if (failure == nullptr) return;
   const WorstElement worst(device, *failure);
   const std::string advice = undone == findings.end() ? tolerance_advice(device, findings) : "";

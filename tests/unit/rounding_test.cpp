@@ -53,7 +53,7 @@ class HostProblem {
       return true;
     };
     if (may_be_rounding(findings())) learn_rounding(*device_, all_, {&expectation}, {launch});
-    return worst_failure(findings()) == nullptr;
+    return worst_failure(findings()) == nullptr && !findings().front().drifts();
   }
 
  private:
@@ -259,6 +259,20 @@ TEST(DefaultTolerance, AllowsCancellationAgainstAConstant) {
   EXPECT_TRUE(passes_in_f32(x, 65536, []<class Real>(Real, const Numbers& in, size_t i) {
     const Real wide = 10 * Real(in[i]);
     return wide / 2 * (1 + std::erf(wide / std::sqrt(Real{2})));
+  }));
+}
+
+TEST(DefaultTolerance, AllowsSmallResultsTheRoundingOfLargerOperands) {
+  const std::vector<Numbers> x{random_numbers(*find_element_type("f32"), 4096, -1, 1)};
+  EXPECT_TRUE(passes_in_f32(
+      x, 4096, []<class Real>(Real, const Numbers& in, size_t i) { return std::exp(Real(in[i]) / 100) - 1; }));
+}
+
+TEST(DefaultTolerance, GivesAFewOperationsNoRoomForAMissingTerm) {
+  const std::vector<Numbers> x{random_numbers(*find_element_type("f32"), 4096, -1, 1)};
+  EXPECT_FALSE(passes_in_f32(x, 4096, []<class Real>(Real, const Numbers& in, size_t i) {
+    const Real decay = std::is_same_v<Real, double> ? Real(1e-5) : 0;
+    return 3 * Real(in[i]) * (1 - decay);
   }));
 }
 
