@@ -133,7 +133,7 @@ uint64_t stretch_of(const CaseValues& values, const BufferDescription& buffer) {
     buffer.unordered->where.fail(fmt::format("`{}` has {}, which cannot be cut into stretches of {}", buffer.name,
                                              counted(size, "element"), stretch));
   }
-  return stretch;
+  return stretch > 1 ? stretch : 0;
 }
 
 }  // namespace warpsweep

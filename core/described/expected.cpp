@@ -30,16 +30,20 @@ template <class Held, class As> struct ws_buffer {{
 extern "C" __global__ void ws_expect({type}* ws_out, long long ws_count, long long* ws_fault,
                                      const unsigned char* ws_only{parameters}) {{
 {buffers}
-  for (long long i = blockIdx.x * 1ll * blockDim.x + threadIdx.x; i < ws_count; i += gridDim.x * 1ll * blockDim.x)
+  for (long long ws_i = blockIdx.x * 1ll * blockDim.x + threadIdx.x; ws_i < ws_count; ws_i += gridDim.x * 1ll * blockDim.x) {{
+    const long long i = ws_i;
     if (ws_only == nullptr || ws_only[i] != 0) ws_out[i] = static_cast<{type}>({through}(
 {code}
     ));
+  }}
 }}
 }}
 )";
 
 std::vector<Mention> readable_mentions(const CaseValues& values, const ElementCode& element) {
   const std::string& text = element.code->text;
+  if (element.is_only && !contains(identifiers_in(text), "i"))
+    element.code->where.fail("`only` is a condition on the index `i`, such as \"i < n / 2\"");
   std::vector<Mention> mentions = mentions_in(values, *element.code);
   for (const auto& [name, where, buffer, number] : mentions) {
     if (buffer == nullptr) continue;

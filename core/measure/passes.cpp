@@ -49,6 +49,14 @@ void launch_first(const ReadyCase& ready, Checker& checker, Purpose purpose, Out
   } catch (const CaseEnded& ended) {
     const auto* wrong = dynamic_cast<const WrongResult*>(&ended);
     if (ended.status() != Status::wrong || (wrong != nullptr && wrong->facts.has_advice)) throw;
+    // A reference gave its answers from zeros, so that it is right from zeros says nothing about what it leaves out.
+    if (wrong != nullptr && wrong->facts.is_unwritten && purpose == Purpose::verify &&
+        ready.bound.variant().is_reference) {
+      rethrow_with("", ended,
+                   ready.fixture.is_described()
+                       ? "; if that is meant, give the output a `fill`, or leave such elements out with `only`"
+                       : "");
+    }
     const std::string advice = advice_on_clearing(ready, checker);
     if (advice.empty()) throw;
     if (wrong != nullptr) throw WrongResult(advice + ended.what(), {wrong->facts.worst});

@@ -50,8 +50,7 @@ void read_role(BufferDescription& buffer, const YamlNode& node) {
 // `true` makes the whole buffer one stretch.
 std::optional<Text> read_unordered(const YamlNode& buffer) {
   std::optional<Text> given = scalar_at(buffer, "unordered");
-  const std::optional<bool> truth =
-      given && given->text != "1" && given->text != "0" ? truth_of(given->text) : std::nullopt;
+  const std::optional<bool> truth = given ? truth_of(given->text) : std::nullopt;
   if (!truth) return given;
   return *truth ? std::optional(Text{buffer.key_spelling + ".size", given->where}) : std::nullopt;
 }

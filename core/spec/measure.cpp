@@ -55,7 +55,7 @@ void set_tolerance_part(StatedTolerance& tolerance, const Text& part, const Text
   const bool is_absolute = part.text == "absolute" || part.text == "atol";
   if (part.text == "matched") {
     tolerance.matched = read_share(value, part.text, true);
-    if (tolerance.matched <= 0.0 || tolerance.matched > 1.0)
+    if (tolerance.matched < 0.01 || tolerance.matched > 1.0)
       value.where.fail("`matched` is the share of the elements that must pass, such as 99% or 0.99");
   } else if (is_absolute || part.text == "relative" || part.text == "rtol") {
     Tolerance& limits = tolerance.limits ? *tolerance.limits : tolerance.limits.emplace();

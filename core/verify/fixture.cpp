@@ -160,7 +160,8 @@ void Fixture::add_comparing(const ws_comparing& comparing) {
   require(comparing.matched > 0 && comparing.matched <= 1, "`matched` is a share of the elements, above 0 and up to 1");
   require(comparing.matched == 1 || !buffer.spec().members.empty(),
           fmt::format("{} is compared bit for bit, so `matched` cannot apply to it", buffer.spec().label));
-  asked_comparings_[&buffer] = comparing;
+  require(asked_comparings_.emplace(&buffer, comparing).second,
+          fmt::format("compare() is called twice for {}; give it everything in one call", buffer.spec().label));
 }
 
 void Fixture::select_elements() {
@@ -168,7 +169,7 @@ void Fixture::select_elements() {
     const auto answers_it = [buffer = buffer](const auto& expectation) { return &expectation->buffer() == buffer; };
     require(std::ranges::any_of(expectations_, answers_it),
             fmt::format("compare() needs a right answer for {}, given in the same function", buffer->spec().label));
-    Comparing& comparing = comparings_[buffer] = {asked.matched, asked.unordered};
+    Comparing& comparing = comparings_[buffer] = {asked.matched, asked.unordered == 1 ? UINT64_MAX : asked.unordered};
     if (asked.only == nullptr) continue;
     for (const Expectation* expectation : expectations()) expectation->write_answer();
     comparing.only.resize(buffer->spec().count);

@@ -103,6 +103,8 @@ std::optional<Tolerance> tolerance_to_pass(Device& device, const Findings& findi
       if (finding.fails()) return {};
       continue;
     }
+    // NaN is expected only under a tolerance of 0, so no other would do.
+    if (std::ranges::any_of(finding.part->sample, [](double value) { return std::isnan(value); })) return {};
     of_reals.push_back(finding);
     const double unit = type->usual_epsilons * type->epsilon();
     const double worst = unit * compare_within(device, *finding.part, unit).worst;
@@ -144,8 +146,13 @@ std::string tolerance_advice(Device& device, const Findings& findings) {
   const std::optional<Tolerance> needed = tolerance_to_pass(device, findings);
   if (!needed) return "";
   const std::string start = "; the errors are small and spread out, so if a less exact result will do, ";
-  if (findings.front().expectation->asked().is_described)
-    return start + fmt::format("give the benchmark `tolerance: {}`", spec_text(*needed));
+  const Expectation& expectation = *worst_failure(findings)->expectation;
+  if (expectation.asked().is_described) {
+    const bool is_in_measure = expectation.asked().by_spec.limits.has_value();
+    return start + fmt::format("give {} `tolerance: {}`",
+                               is_in_measure ? "`measure`" : "`" + expectation.buffer().spec().name + "`",
+                               spec_text(*needed));
+  }
   return start + fmt::format("add `measure: {{tolerance: {}}}` to the spec, or give expect() {}", spec_text(*needed),
                              sdk_text(*needed));
 }

@@ -88,9 +88,12 @@ class WorstElement {
     return part.comparison.allowance.tolerance.is_exact() && expectation().matched() == 1 ? "" : ", within " + stated;
   }
   [[nodiscard]] std::string nan_message() const {
-    return fmt::format(
-        "the reference for {} has nan at {}; if that is meant, give {}", expectation().buffer().spec().label, place(),
-        expectation().asked().is_described ? "it a `tolerance` of {absolute: 0, relative: 0}" : "expect() ws::exactly");
+    const bool is_described = expectation().asked().is_described;
+    return fmt::format("the right answer for {} has nan at {}, so an input may need a range; if that is meant, give {}",
+                       expectation().buffer().spec().label, place(),
+                       is_described
+                           ? "it a `tolerance` of {absolute: 0, relative: 0}, or leave such elements out with `only`"
+                           : "expect() ws::exactly");
   }
 
   Device* device_;
@@ -147,9 +150,10 @@ void require_right(Device& device, const Findings& findings, std::optional<Poiso
   const std::string advice = undone == findings.end() ? tolerance_advice(device, findings) : "";
   const bool contradicts_reference =
       failure->expectation->is_from_reference() && !worst.is_unwritten(poison) && !worst.expects_nan_in_vain();
-  throw WrongResult(worst.message(poison) + advice,
-                    {worst_error_in(findings), !advice.empty(), contradicts_reference,
-                     contradicts_reference ? fingerprint_of(worst.finding()) : std::nullopt, accuracy});
+  throw WrongResult(
+      worst.message(poison) + advice,
+      {worst_error_in(findings), !advice.empty(), contradicts_reference,
+       contradicts_reference ? fingerprint_of(worst.finding()) : std::nullopt, accuracy, worst.is_unwritten(poison)});
 }
 
 WrongResult past_failure(const PartFinding& finding) {

@@ -13,6 +13,7 @@ class WrongResult : public CaseEnded {
     bool contradicts_reference = false;  // The result was written, and differs from what the reference left.
     std::optional<Fingerprint> fingerprint{};
     std::vector<Accuracy> accuracy{};
+    bool is_unwritten = false;  // The worst element still holds its poison.
   };
 
   WrongResult(const std::string& message, const Facts& its_facts)

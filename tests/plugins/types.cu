@@ -262,7 +262,7 @@ struct Loose {
     out = s.output<int>("out", n);
     s.expect(
         out, [](size_t i) { return int(i); }, ws::Tolerance{rule == "within_one" ? 1.0 : 0.0, 0});
-    if (rule == "unordered") s.compare(out, {.unordered = n});
+    if (rule == "unordered") s.compare(out, {.unordered = true});
     if (rule == "matched") s.compare(out, {.matched = 0.99});
     if (rule == "only") s.compare(out, {.only = [](size_t i) { return i != 7; }});
   }

@@ -64,7 +64,8 @@ TEST_P(ComparingKeys, OnlyLeavesPaddingOutAndMatchedExcusesNoUnwrittenElement) {
   EXPECT_THAT(message_of("far"), StartsWith("1 of 240 elements is wrong"));
   EXPECT_THAT(verdicts(twice_spec(only, 15) + "  reference: right"), right);
   verdicts(twice_spec("output: f32, tolerance: {matched: 50%}", 15) + "  reference: right");
-  EXPECT_THAT(message_of("right"), HasSubstr("was not written at index 15"));
+  EXPECT_THAT(message_of("right"), AllOf(HasSubstr("was not written at index 15"), HasSubstr("out with `only`"),
+                                         Not(HasSubstr("as zeros"))));
   verdicts(twice_spec("output: f32, only: 'i < 0'") + "  reference: right");
   EXPECT_THAT(message_of("right"), HasSubstr("`only` leaves no element of output `y` to compare"));
 }
@@ -146,6 +147,8 @@ TEST_P(ComparingKeys, AKeyThatCannotApplyIsRefused) {
   refused(twice_spec("output: f32, check: 'x[0] > 0'"), "does not read `y`");
   refused(twice_spec("output: f32, check: 'y[0] > nothing'"), "`check` does not compile");
   refused(twice_spec("output: f32, only: 'i < nothing'") + reference, "`only` does not compile");
+  refused(twice_spec("output: f32, only: 'i = 3'") + reference, "`only` does not compile");
+  refused(twice_spec("output: f32, only: 'width / 2'") + reference, "`only` is a condition on the index `i`");
   refused(twice_spec("output: f32, unordered: 100") + reference, "cannot be cut into stretches of 100");
   refused(twice_spec("output: i8") + reference + "  tolerance: {atol: 1}",
           "the `tolerance` of the benchmark is for reals");

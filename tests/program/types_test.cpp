@@ -130,6 +130,7 @@ TEST_P(Types, AMistakenToleranceIsNamed) {
   refused("1e-3", "spec.yaml:2:22: `tolerance` must be a mapping");
   refused("{rel: 1e-3}", "unknown key `rel` in `tolerance`");
   refused("{atol: 1e-3, absolute: 1e-4}", "`atol` is another spelling of `absolute`");
+  refused("{matched: 0.99%}", "such as 99% or 0.99");
   refused("{matched: 99}", "such as 99% or 0.99");
   refused("{absolute: -1}", "cannot be negative");
   refused("{absolute: }", "needs one number");

@@ -203,7 +203,7 @@ typedef struct ws_comparing {
   uint32_t size;
   const void* data;   /* Within an output or inout. */
   double matched;     /* The share of the elements that must pass. */
-  uint64_t unordered; /* Each stretch of so many elements may be in any order. 0: the order counts. */
+  uint64_t unordered; /* Each stretch of so many elements may be in any order. 0: none. 1: the whole. */
   ws_select only;     /* Null: every element is compared. */
   void* closure;
 } ws_comparing;

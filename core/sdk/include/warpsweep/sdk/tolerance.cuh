@@ -20,7 +20,7 @@ constexpr Tolerance exactly{};
 // For Setup::compare.
 struct Comparing {
   double matched = 1;    // The share of the elements that must pass.
-  size_t unordered = 0;  // Each stretch of so many elements may be in any order. 0: the order counts.
+  size_t unordered = 0;  // Each stretch of so many elements may be in any order. `true`: the whole buffer.
   // Whether element i is compared. It runs after `setup` has returned: capture `this`, not locals.
   std::function<bool(size_t)> only{};
 };
