@@ -74,9 +74,10 @@ bool is_small_and_spread(Device& device, const PartFinding& finding, double wors
   constexpr double at_least_one_in = 100;
   const ElementType& type = *finding.part->comparison.number;
   if (worst <= type.usual_epsilons * type.epsilon()) return true;
-  return worst <= type.rounding_epsilons * type.epsilon() &&
-         compare_within(device, *finding.part, like_size * worst).sums.failures * at_least_one_in >=
-             static_cast<double>(finding.expectation->compared_count());
+  // In results that are no sums, errors can grow within the kernel, as those of a rounded angle's sine do.
+  const double most = type.rounding_epsilons * type.epsilon() * (finding.part->has_few_inputs.value_or(false) ? 16 : 1);
+  return worst <= most && compare_within(device, *finding.part, like_size * worst).sums.failures * at_least_one_in >=
+                              static_cast<double>(finding.expectation->compared_count());
 }
 
 // True if most of what a launch should do to the part could be left undone.

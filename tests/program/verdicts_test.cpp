@@ -164,8 +164,8 @@ TEST_P(Verdicts, AConstantThatAKernelReadsAndNothingFillsIsNamed) {
   const auto scaling = [](const std::string& of_x, const std::string& of_y) {
     return "\n  buffers:\n    x: {input: f32, size: 64" + of_x + "}\n    y: {output: f32, size: 64" + of_y + R"yaml(}
   variants:
-    plain: {call: "scale(x, y)", grid: 1, block: 64}
-  reference: plain)yaml";
+    plain: {call: "scale(x, y)", grid: 1, block: 64})yaml" +
+           (of_y.empty() ? "\n  reference: plain" : "");
   };
   for (const std::string range : {"", ", random: [1, 2]"}) {
     EXPECT_THAT(verdicts(scaling(range, "")), ElementsAre("plain failed"));
