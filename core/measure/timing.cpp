@@ -92,11 +92,12 @@ bool CaseTimer::writes_results_from_host() {
 void CaseTimer::check_each_launch(RoundRequest& request) {
   const std::vector<Expectation*> expectations = ready_->fixture.expectations();
   MemoryKind farthest = MemoryKind::device;
-  // An unordered result may need sorting, and `matched` counts the failures of one launch, not those of a round.
+  // An unordered result may need sorting, and a share of failures is that of one launch, not that of a round.
   bool needs_host = !ready_->fixture.checks().empty();
   for (const Expectation* expectation : expectations) {
     farthest = std::max(farthest, expectation->actual().space);
-    needs_host |= expectation->is_unordered() || expectation->matched() < 1;
+    needs_host |= expectation->is_unordered() || expectation->matched() < 1 ||
+                  std::ranges::any_of(expectation->parts(), &Expectation::Part::has_long_tail);
   }
   const auto can_queue_pinned = [this] { return gated_ && checker_->has_time_for(16) && !writes_results_from_host(); };
   if (!needs_host && (farthest == MemoryKind::device || (farthest == MemoryKind::pinned && can_queue_pinned()))) {

@@ -183,6 +183,9 @@ void Expectation::arrange() const {
 bool Expectation::fails(const Part& part, const Difference& difference) const {
   if (!difference.first || part.comparison.number == nullptr) return difference.first.has_value();
   const auto count = static_cast<double>(compared_count_);
+  constexpr double tails_share = 1.0 / 32, tails_reach = 32;
+  if (part.has_long_tail && difference.sums.failures <= tails_share * count && difference.worst <= tails_reach)
+    return false;
   return difference.sums.unbounded > 0 || (count - difference.sums.failures) / count < matched_;
 }
 

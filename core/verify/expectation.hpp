@@ -41,6 +41,9 @@ class Expectation {
     Allocation scales{};
     uint64_t jittered_launches = 0;
     std::optional<bool> has_few_inputs{};  // Most results depend on only a few input elements, and so are no long sums.
+    // The results are no long sums, and their errors range smoothly from tiny to large. So the errors grow within the
+    // kernel, as in the sine of a rounded angle, and a few may lie well beyond their allowance.
+    bool has_long_tail = false;
 
     [[nodiscard]] double typical() const { return comparison.survey.typical; }
   };

@@ -115,6 +115,7 @@ class RoundingLearner {
       const double epsilon = std::min(part->comparison.number->epsilon(), 0x1p-23);
       double& least = part->comparison.allowance.least;
       least = std::max(least, epsilon * std::min(16 * input_size, 1024 * part->typical()));
+      part->has_long_tail = part->has_long_tail || has_long_tail(*expectation, *part);
     }
   }
 
@@ -150,12 +151,12 @@ class RoundingLearner {
       if (failures == 0 ? launches >= fewest_launches() : launches > 2 && failures > std::max(few, 0.75 * earlier))
         break;
     }
-    if (std::ranges::any_of(parts_, may_drift)) count_inputs(jitters, saved);
+    if (std::ranges::any_of(parts_, needs_input_count)) count_inputs(jitters, saved);
     return true;
   }
 
-  // Only a part whose errors could be a drift needs to know how many inputs its results have.
-  static bool may_drift(const std::pair<const Expectation*, Part*>& one) {
+  // Only a part of many wide reals needs to know how many inputs its results have.
+  static bool needs_input_count(const std::pair<const Expectation*, Part*>& one) {
     const auto& [expectation, part] = one;
     return !part->has_few_inputs.has_value() && part->comparison.number->bytes >= sizeof(float) && part->scales &&
            part->comparison.allowance.sums.typical_scale > 0 && expectation->compared_count() >= 64;
@@ -166,7 +167,7 @@ class RoundingLearner {
     for (Jitter& jitter : jitters) jitter.one_in = 16;
     const bool has_launched = jittering_->launch([&] { jitter_inputs(jitters); });
     for (const auto& one : parts_) {
-      if (!has_launched || !may_drift(one)) continue;
+      if (!has_launched || !needs_input_count(one)) continue;
       const auto& [expectation, part] = one;
       Comparison with_plain = part->comparison;
       with_plain.expected = saved.copy_for(*expectation);
@@ -175,6 +176,19 @@ class RoundingLearner {
       part->has_few_inputs = 3 * moved < static_cast<double>(expectation->compared_count());
     }
     restore(saved);
+  }
+
+  // A fault in a few elements leaves the rest within a few roundings.
+  [[nodiscard]] bool has_long_tail(const Expectation& expectation, const Part& part) const {
+    if (!part.has_few_inputs.value_or(false)) return false;
+    Comparison strict = part.comparison;
+    strict.allowance = default_allowance(*strict.number, part.typical(), *buffers_);
+    const std::vector<Difference> found = device_->compare({part.comparison, strict});
+    const double beyond_allowance = found.front().sums.failures;
+    const double beyond_few_roundings = found.back().sums.failures;
+    return beyond_allowance > 0 &&
+           beyond_few_roundings >
+               std::max(8 * beyond_allowance, static_cast<double>(expectation.compared_count()) / 10);
   }
 
   // A few results cannot borrow a typical scale from each other, so they need more launches.

@@ -268,6 +268,19 @@ TEST(DefaultTolerance, AllowsSmallResultsTheRoundingOfLargerOperands) {
       x, 4096, []<class Real>(Real, const Numbers& in, size_t i) { return std::exp(Real(in[i]) / 100) - 1; }));
 }
 
+TEST(DefaultTolerance, AllowsTheSineOfARoundedAngleButNoFaultInAFewElements) {
+  constexpr size_t count = size_t{4096} * 32;
+  const std::vector<Numbers> x{random_numbers(*find_element_type("f32"), count, -1, 1)};
+  EXPECT_TRUE(passes_in_f32(x, count, []<class Real>(Real, const Numbers& in, size_t i) {
+    const size_t position = i / 32;
+    const Real angle = Real(position) * std::pow(Real{10000}, -Real(i % 32) / 32);
+    return Real(in[i]) * std::cos(angle) - Real(in[i ^ 1]) * std::sin(angle);
+  }));
+  EXPECT_FALSE(passes_in_f32(x, count, []<class Real>(Real, const Numbers& in, size_t i) {
+    return Real(in[i]) * (std::is_same_v<Real, float> && i % 100 == 0 ? Real(3.002) : 3);
+  }));
+}
+
 TEST(DefaultTolerance, GivesAFewOperationsNoRoomForAMissingTerm) {
   const std::vector<Numbers> x{random_numbers(*find_element_type("f32"), 4096, -1, 1)};
   EXPECT_FALSE(passes_in_f32(x, 4096, []<class Real>(Real, const Numbers& in, size_t i) {
