@@ -19,7 +19,8 @@ if(NOT CMAKE_UNITY_BUILD)
 endif()
 target_include_directories(warpsweep_tests PRIVATE .)
 target_compile_options(warpsweep_tests PRIVATE -O0)  # The tests' own code takes longer to optimise than to run.
-set_source_files_properties(unit/rounding_test.cpp PROPERTIES COMPILE_OPTIONS -O2)  # But for this one's long sums.
+# The exceptions add up long sums.
+set_source_files_properties(unit/formulas_test.cpp unit/rounding_test.cpp PROPERTIES COMPILE_OPTIONS -O2)
 target_link_libraries(warpsweep_tests PRIVATE warpsweep_emulator warpsweep_gpu warpsweep_report warpsweep_workflow GTest::gmock_main
   nlohmann_json::nlohmann_json Boost::headers fmt::fmt)
 warpsweep_make_relocatable(warpsweep_tests)
