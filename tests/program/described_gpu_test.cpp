@@ -73,7 +73,8 @@ TEST_P(DescribedGpu, AConfigurationThatCannotBeBuiltIsOneRecord) {
 TEST_P(DescribedGpu, ABf16KernelIsHeldToPyTorchsAnswer) {
   copy_arrays();
   EXPECT_THAT(verdicts(rms_norm_spec + "let: {EPSILON: 1e-6}"), ElementsAre("ok", "ok", "ok"));
-  EXPECT_THAT(verdicts(rms_norm_spec + "let: {EPSILON: 0.2}"), Each(HasSubstr("elements are wrong; at worst, output `y` has")));
+  EXPECT_THAT(verdicts(rms_norm_spec + "let: {EPSILON: 0.2}"),
+              Each(HasSubstr("elements are wrong; at worst, output `y` has")));
 }
 
 TEST_P(DescribedGpu, AConfigurationThatWritesOutOfBoundsIsWrongAndTheSweepGoesOn) {
