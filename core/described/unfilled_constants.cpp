@@ -24,7 +24,8 @@ std::set<std::string> words_reached_from(const std::string& kernel, std::string_
     const size_t body = piece.find("\n{");
     if (body == std::string_view::npos) continue;
     std::string name;
-    for (std::cregex_iterator found(piece.data(), piece.data() + body, header); found != std::cregex_iterator();
+    const std::string before_body(piece.substr(0, body));
+    for (std::sregex_iterator found(before_body.begin(), before_body.end(), header); found != std::sregex_iterator();
          ++found)
       name = found->str(1);
     bodies[name] = piece.substr(body);
