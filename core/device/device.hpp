@@ -53,6 +53,8 @@ class Tracer {
   virtual void limit_launches_to(double seconds) = 0;
   // Returns the trace of the launches since the last call.
   virtual Trace take_trace() = 0;
+  // The notes on all launches so far, also on one that a fault stopped. The caller clears them.
+  virtual Notes& notes() = 0;
 };
 
 struct KernelLaunch {

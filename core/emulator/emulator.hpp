@@ -29,6 +29,7 @@ class Emulator final : public Tracer {
   }
   void limit_launches_to(double seconds) override { most_launch_seconds_ = seconds; }
   Trace take_trace() override { return std::exchange(trace_, {}); }
+  Notes& notes() override { return ptx_.notes(); }
 
   // Throws CaseEnded, as skipped, if the buffer is too large to emulate.
   Allocation allocate(uint64_t bytes);

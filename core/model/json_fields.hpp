@@ -261,6 +261,7 @@ void fields(auto& io, Outcome& outcome) {
   io.field("message", outcome.message);
   io.extra("cause", outcome.cause);
   io.field("warnings", outcome.warnings);
+  io.extra("notes", outcome.notes);
   io.field("metrics", outcome.metrics);
   io.extra("accuracy", outcome.accuracy);
   io.extra("fingerprint", outcome.fingerprint);
@@ -312,7 +313,8 @@ inline auto words_for(Lean /*any*/) {
   return std::array<std::string_view, 5>{"none", "inward", "outward", "down", "up"};
 }
 inline auto words_for(EndCause /*any*/) {
-  return std::array<std::string_view, 4>{"other", "gpu_only", "out_of_memory", "stray_access"};
+  return std::array<std::string_view, 7>{
+      "other", "gpu_only", "out_of_memory", "stray_access", "stray_shared_access", "shared_race", "finding"};
 }
 inline auto words_for(DeviceKind /*any*/) { return device_kind_names; }
 inline auto words_for(AccessKind /*any*/) { return access_kind_names; }

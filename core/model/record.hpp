@@ -25,7 +25,16 @@ inline std::string_view to_text(Status status) { return status_names.at(static_c
 inline bool is_fault(Status status) { return status > Status::skipped; }
 
 // The reasons for a skip or a failure that the runner or a report acts on. A message is only for people.
-enum class EndCause { other, gpu_only, out_of_memory, stray_access };
+enum class EndCause {
+  other,
+  gpu_only,
+  out_of_memory,
+  stray_access,  // Outside every buffer.
+  // The rest are the emulator's findings.
+  stray_shared_access,
+  shared_race,
+  other_finding
+};
 
 constexpr const char* shared_gpu_warning =
     "another process is using this GPU, which disturbs the time; see `nvidia-smi`";
@@ -74,6 +83,7 @@ struct Outcome {
   std::string message;
   EndCause cause = EndCause::other;
   std::vector<std::string> warnings;
+  std::vector<std::string> notes;     // From the emulator: code that CUDA does not bless, but that works.
   std::optional<Dim3> grid, block;    // As launched; the main kernel's, when the variant picks its own.
   uint64_t dynamic_shared_bytes = 0;  // As the variant asked for them with that shape.
   std::string kernel;                 // Of a described benchmark, with its template arguments: "product<64, 8>".
@@ -92,6 +102,12 @@ struct Outcome {
   [[nodiscard]] std::optional<double> metric(std::string_view name) const {
     const auto found = metrics.find(name);
     return found == metrics.end() ? std::nullopt : std::optional(found->second);
+  }
+  // The warnings, and then the notes, each marked as one.
+  [[nodiscard]] std::vector<std::string> warnings_and_notes() const {
+    std::vector<std::string> all = warnings;
+    for (const std::string& note : notes) all.push_back("note: " + note);
+    return all;
   }
   [[nodiscard]] bool is_timed_in_graph() const { return metrics.contains(events_time_metric); }
 };

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <set>
 #include <string>
 #include <tuple>
 #include <vector>
@@ -54,6 +55,13 @@ struct Access {
 
   [[nodiscard]] auto site() const { return std::tie(file, line, kind, column, space, path); }
   bool operator==(const Access&) const = default;
+};
+
+// What the emulator found in kernels that it let run on. Each text starts with its source line.
+struct Notes {
+  std::set<std::string> harmless;
+  // Reads of unwritten shared memory. Such a read is a fault if the case then goes wrong, and is otherwise harmless.
+  std::set<std::string> unwritten_reads;
 };
 
 struct Trace {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <utility>
 
 #include "build/source.hpp"
 #include "described/call_code.hpp"
@@ -24,6 +25,19 @@ void name_places(Outcome& outcome, const std::optional<Source>& source) {
   };
   name(outcome.accesses);
   if (outcome.profile) name(outcome.profile->lines);
+}
+
+// An unwritten read is the cause of any fault that follows it, but for a race, whose own message says more.
+void add_notes(Outcome& outcome, const Notes& notes) {
+  if (outcome.status == Status::ok) {
+    outcome.notes.assign(notes.harmless.begin(), notes.harmless.end());
+    for (const std::string& read : notes.unwritten_reads)
+      outcome.notes.push_back(read + ", but no result depends on it");
+  } else if (is_fault(outcome.status) && !notes.unwritten_reads.empty() && outcome.cause != EndCause::shared_race) {
+    outcome.message = fmt::format("{}: a store or a __syncthreads() is missing; after that, {}",
+                                  *notes.unwritten_reads.begin(), outcome.message);
+    outcome.cause = EndCause::other_finding;
+  }
 }
 
 }  // namespace
@@ -108,6 +122,7 @@ Outcome CaseRunner::attempt(const Case& which, bool is_judging,
                     run_.benchmark_for(*which.problem).plugin->name, error.what(), loader_.built_for(which),
                     gpu.compute_capability, gpu.driver));
   }
+  if (Tracer* tracer = device_->tracer()) add_notes(outcome, std::exchange(tracer->notes(), {}));
   return outcome;
 }
 

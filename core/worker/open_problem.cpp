@@ -83,11 +83,12 @@ void OpenProblem::while_prepared(const BoundCase& bound, const Shape& shape,
     device.run([&] { call_plugin(table_->prepare, instance_.get(), bound.abi(), &setup); });
     fixture.seal();
     carried.emplace(device, fixture);
+    if (Tracer* tracer = device.tracer()) tracer->notes() = {};  // What set-up launched is no part of the variant.
     action({device, place_->launcher, bound, instance_.get(), fixture, *carried, shape, place_->run.manifest().measure,
             since_start});
   } catch (const CaseEnded& ended) {
     if (ended.status() != Status::failed) release();
-    if (ended.cause() != EndCause::stray_access) throw;
+    if (ended.cause() != EndCause::stray_access && ended.cause() != EndCause::stray_shared_access) throw;
     rethrow_with("", ended, advice_on_ranges(fixture));
   }
   release();

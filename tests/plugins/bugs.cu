@@ -75,13 +75,13 @@ __global__ void unwritten(float* data) {
   data[threadIdx.x] = held[threadIdx.x];  // unwritten
 }
 
-__global__ void counter_never_zeroed(float* /*data*/) {
+__global__ void counter_never_zeroed(float* data) {
   __shared__ int count;
-  atomicAdd(&count, 1);  // counter_never_zeroed
+  data[atomicAdd(&count, 1) + 128] = 0;  // counter_never_zeroed
 }
 
 __global__ void barrier_in_branches(float* data) {
-  if (threadIdx.x < 32) {
+  if (threadIdx.x < 16) {
     __syncthreads();  // barrier_in_branches
   } else {
     data[threadIdx.x] = 0;

@@ -11,15 +11,23 @@ void Barriers::begin_block() {
   living_warps_ = static_cast<uint32_t>(block_->warps.size());
 }
 
-// Compares source lines and not instructions, since nvcc may copy one call into several paths.
-void Barriers::require_same_line(const Barrier& barrier, const Arrival& arrival, unsigned thread) const {
-  const Arrival& first = barrier.first.value_or(arrival);
-  if (first.pc == arrival.pc || !first.is_aligned || !arrival.is_aligned) return;
-  const std::vector<SourceLine>& lines = block_->launch.kernel.lines;
-  // A line with no column is a line of the PTX itself, not of the source.
-  if (lines[first.pc].column == 0 || lines[arrival.pc].column == 0) return;
-  if (lines[first.pc].text() != lines[arrival.pc].text())
-    throw Finding{divergent_barrier_text(barrier.first_thread, thread), first.pc, arrival.pc};
+// Compares source lines and not instructions, since nvcc may copy one call into several paths. A GPU counts a barrier's
+// arrivals by warp, wherever they come from, so only the lanes of one warp must agree.
+void Barriers::compare_lines(const Barrier& barrier, const Warp& warp, const Arrival& arrival) const {
+  const auto differs_from = [&](const Arrival& other) {
+    const SourceLine& own = block_->launch.kernel.lines[arrival.pc];
+    const SourceLine& others = block_->launch.kernel.lines[other.pc];
+    // A line with no column is a line of the PTX itself, not of the source.
+    return other.pc != arrival.pc && other.is_aligned && arrival.is_aligned && own.column != 0 && others.column != 0 &&
+           own.text() != others.text();
+  };
+  if (const Arrival& sibling = latest_[warp.number]; barrier.gathering[warp.number] != 0 && differs_from(sibling)) {
+    throw Finding{
+        divergent_barrier_text(warp.thread_of(first_lane(sibling.lanes)), warp.thread_of(first_lane(arrival.lanes))),
+        sibling.pc, arrival.pc};
+  }
+  if (barrier.first && differs_from(*barrier.first))
+    block_->add_note(NoteKind::two_barriers, barrier.first->pc, arrival.pc);
 }
 
 void Barriers::arrive(Warp& warp, const Arrival& arrival) {
@@ -28,12 +36,11 @@ void Barriers::arrive(Warp& warp, const Arrival& arrival) {
     throw Finding{fmt::format("there is no barrier {}: a block has 0 to 15", arrival.barrier), arrival.pc};
   if (arrival.barrier >= barriers_.size()) barriers_.resize(arrival.barrier + 1);
   Barrier& barrier = barriers_[arrival.barrier];
-  const unsigned thread = warp.thread_of(first_lane(arrival.lanes));
-  if (barrier.first) {
-    require_same_line(barrier, arrival, thread);
-  } else {
+  compare_lines(barrier, warp, arrival);
+  latest_[warp.number] = arrival;
+  if (!barrier.first) {
     barrier.first = arrival;
-    barrier.first_thread = thread;
+    barrier.first_thread = warp.thread_of(first_lane(arrival.lanes));
   }
   barrier.gathering[warp.number] |= arrival.lanes;
   barrier.threads += static_cast<uint32_t>(std::popcount(arrival.lanes));

@@ -42,11 +42,12 @@ class Barriers {
     BlockOrder::Knowledge known{};
   };
 
-  void require_same_line(const Barrier& barrier, const Arrival& arrival, unsigned thread) const;
+  void compare_lines(const Barrier& barrier, const Warp& warp, const Arrival& arrival) const;
   void settle(Barrier& barrier, const Warp& warp);
 
   Block* block_;
-  std::vector<Barrier> barriers_;  // Up to the highest barrier that the block has used.
+  std::vector<Barrier> barriers_;                                 // Up to the highest barrier that the block has used.
+  std::array<Arrival, most_block_threads / warp_size> latest_{};  // For each warp.
   uint32_t living_warps_ = 0;
 };
 

@@ -36,6 +36,15 @@ Block::State Block::run_round() {
   throw barriers.deadlock();
 }
 
+void Block::add_note(NoteKind kind, CodeOffset pc, std::optional<CodeOffset> other_pc) {
+  if (has_note_[pc]) return;
+  has_note_[pc] = true;
+  const Finding finding{note_text(kind), pc, other_pc};
+  const std::lock_guard lock(launch.noting);
+  (kind == NoteKind::unwritten_read ? launch.notes.unwritten_reads : launch.notes.harmless)
+      .insert(finding.text([&](CodeOffset at) { return launch.kernel.lines.at(at); }));
+}
+
 void Block::add_counts_to(Counts& counts) const {
   memory.add_counts_to(counts);
   for (const Warp& warp : warps) {

@@ -16,6 +16,8 @@ struct RunningLaunch {
   LaunchShape shape;
   const GlobalMemory& memory;
   GlobalHistory& history;
+  Notes& notes;
+  std::mutex noting{};
   std::mutex strong_accesses{};  // Held for a volatile or atomic access to global memory.
 };
 
@@ -33,6 +35,8 @@ class Block {
   // Runs each warp that can run for one slice. Throws a Finding at a bug.
   State run_round();
   void note_waiting() { is_waiting_ = true; }
+  // Adds a note to the launch's notes, and lets the block run on. Only the first note at an instruction is kept.
+  void add_note(NoteKind kind, CodeOffset pc, std::optional<CodeOffset> other_pc = {});
   // Adds the counts of every block that this object has run.
   void add_counts_to(Counts& counts) const;
 
@@ -46,6 +50,7 @@ class Block {
 
  private:
   bool is_waiting_ = false;
+  std::vector<bool> has_note_ = std::vector<bool>(launch.kernel.instructions.size());
 };
 
 }  // namespace warpsweep::emulator

@@ -51,7 +51,9 @@ BlockMemory::BlockMemory(Block& block) : block_(&block), sites_(block.launch.ker
 }
 
 void BlockMemory::begin_block() {
-  std::ranges::fill(shared_, shared_poison);
+  // As reals these are NaN, a very large number and a very negative one: a maximum or a minimum drops two of them.
+  constexpr std::array poisons{std::byte{0xff}, std::byte{0x7e}, std::byte{0xfe}};
+  std::ranges::fill(shared_, poisons.at((block_->launch.kernel.launches - 1 + block_->number) % poisons.size()));
   has_read_flag_ = false;
 }
 
@@ -142,12 +144,13 @@ void BlockMemory::note_changed(const Warp& warp, const MemoryAccess& access, con
 uint32_t BlockMemory::shared_offset(const MemoryAccess& access, uint32_t address) const {
   const uint32_t number = shared_array_at(address);
   if (number >= arrays_.size()) [[unlikely]]
-    throw stray_finding(fmt::format("{} far outside every shared array", access_text(access.kind)), access.pc);
+    throw stray_finding(fmt::format("{} far outside every shared array", access_text(access.kind)), access.pc,
+                        EndCause::stray_shared_access);
   const SharedArray& array = arrays_[number];
   const int64_t index = int64_t{address} - address_of_shared_array(number);
   if (index < 0 || static_cast<uint64_t>(index) + access.bytes > array.bytes) [[unlikely]]
-    throw stray_finding(shared_overrun_text(access.kind, index, array.bytes, number == dynamic_shared_array),
-                        access.pc);
+    throw stray_finding(shared_overrun_text(access.kind, index, array.bytes, number == dynamic_shared_array), access.pc,
+                        EndCause::stray_shared_access);
   return static_cast<uint32_t>(array.offset + static_cast<uint64_t>(index));
 }
 
@@ -170,33 +173,33 @@ void BlockMemory::locate_shared(Warp& warp, const MemoryAccess& access, const La
                                 LaneMask lanes, Places& places) {
   const BlockOrder& order = block_->order;
   const Lanes<uint32_t> offsets = shared_offsets(access, addresses, lanes);
-  const auto by_lane = [&](unsigned lane) {
-    return ThreadAccess{warp.thread_of(lane), access.kind, access.strength, access.pc};
-  };
+  places.shared = lanes;
   std::byte* const start = shared_.data();
   LaneMask unwritten = 0;
   for_each_lane_quickly(lanes, [&](unsigned lane) {
     places.of_lane[lane] = start + offsets[lane];
     if (shared_history_.is_unwritten(offsets[lane], order)) unwritten |= lane_bits[lane];
   });
-  if (access.needs_written && unwritten != 0)
-    throw Finding{unwritten_text(access.kind, warp.thread_of(first_lane(unwritten))), access.pc};
+  if (access.needs_written && unwritten != 0) block_->add_note(NoteKind::unwritten_read, access.pc);
   if (access.kind == AccessKind::load && shared_history_.can_put_off_reads(order)) {
-    shared_history_.put_off({{order.now(warp.number), by_lane(0)}, lanes, static_cast<uint32_t>(access.bytes), offsets},
+    const ThreadAccess first{warp.thread_of(0), access.kind, access.strength, access.pc};
+    shared_history_.put_off({{order.now(warp.number), first}, lanes, static_cast<uint32_t>(access.bytes), offsets},
                             order);
-  } else {
-    // Cooperative groups have all of a warp's lanes store one value in one place.
-    const auto is_repeat = [&](unsigned lane) {
-      return lane > first_lane(lanes) && offsets[lane] == offsets[first_lane(lanes)];
-    };
-    const bool allows_repeats = access.is_in_library && access.kind == AccessKind::store;
-    for_each_lane(allows_repeats ? lanes & ~lanes_where(is_repeat) : lanes, [&](unsigned lane) {
-      if (const auto* earlier = shared_history_.note(offsets[lane], access.bytes, by_lane(lane), order))
-        throw SharedHistory::race_finding(*earlier, by_lane(lane));
-    });
+  } else if (!access.is_noted_once_stored) {
+    note_shared(warp, access, places, 0);
   }
   if (access.counted_bytes > 0)
     sites_[access.site].shared.count(access.kind, MemorySpace::shared, lanes, access.counted_bytes, addresses);
+}
+
+void BlockMemory::note_shared(const Warp& warp, const MemoryAccess& access, const Places& places, LaneMask unchanged) {
+  for_each_lane(places.shared, [&](unsigned lane) {
+    const std::optional<SharedHistory::Harmless> harmless = shared_history_.note(
+        static_cast<uint64_t>(places.of_lane[lane] - shared_.data()), access.bytes,
+        {warp.thread_of(lane), access.kind, access.strength, access.pc}, has_lane(unchanged, lane), block_->order);
+    // Only the user's own code is worth a note.
+    if (harmless && !access.is_in_library) block_->add_note(harmless->kind, access.pc, harmless->other_pc);
+  });
 }
 
 void BlockMemory::fence(const Warp& warp, LaneMask lanes) {

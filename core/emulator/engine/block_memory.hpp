@@ -12,7 +12,7 @@ class Warp;
 
 struct Places {
   Lanes<std::byte*> of_lane;
-  LaneMask global = 0;  // The lanes that reach global memory.
+  LaneMask global = 0, shared = 0;  // The lanes that reach each kind of memory.
 };
 
 // Owns a block's shared memory, and is the way to local and global memory. `locate` only gives host addresses: the
@@ -25,6 +25,8 @@ class BlockMemory {
   Places locate(Warp& warp, const MemoryAccess& access, const Lanes<uint64_t>& addresses, LaneMask lanes);
   // Call after a plain global store, with the lanes that changed memory. Storing an unchanged value is never a race.
   void note_changed(const Warp& warp, const MemoryAccess& access, const Lanes<uint64_t>& addresses, LaneMask lanes);
+  // Checks the lanes that reach shared memory for races. `locate` does so, unless the access `is_noted_once_stored`.
+  void note_shared(const Warp& warp, const MemoryAccess& access, const Places& places, LaneMask unchanged);
   void fence(const Warp& warp, LaneMask lanes);
 
   // An asynchronous copy has started, or has been waited for. `place` is a shared address that `locate` returned.

@@ -38,7 +38,9 @@ BlockQueue::BlockQueue(const Dim3& grid, const Dim3& block, uint64_t shared_byte
 
 void BlockQueue::run(const LineFinder& line_of, const std::function<void()>& body) {
   parallel_for(cores_, cores_, [&](unsigned /*thread*/, uint64_t /*core*/) { body(); });
-  if (finding_) throw CaseEnded(finding_->status, finding_->text(line_of), finding_->cause);
+  if (finding_)
+    throw CaseEnded(finding_->status, finding_->text(line_of),
+                    finding_->status == Status::wrong ? finding_->cause : EndCause::other);
   if (!is_too_slow_) return;
   const double seconds = since_start_.seconds();
   const std::string pace =

@@ -77,6 +77,7 @@ struct Kernel {
   std::vector<uint64_t> shared_array_bytes{0};  // The dynamic array is first, and a launch gives its size.
   uint64_t smallest_shared_access = 16;
   uint64_t most_threads = 0, cluster_blocks = 1;
+  uint64_t launches = 0;
 
   [[nodiscard]] uint64_t static_shared_bytes() const {
     uint64_t sum = 0;

@@ -105,7 +105,8 @@ void PtxLaunches::run(Kernel& kernel, const PtxLaunch& launch, double most_secon
   const Undo hidden([&] { memory_->remove_within(workspace); });
   const uint64_t workspace_address = launch.is_cooperative ? reinterpret_cast<uintptr_t>(workspace.data) : 0;
   RunningLaunch running{
-      kernel, {launch.grid, launch.block, launch.shared_bytes, workspace_address}, *memory_, history_};
+      kernel, {launch.grid, launch.block, launch.shared_bytes, workspace_address}, *memory_, history_, notes_};
+  ++kernel.launches;
   history_.begin_launch(kernel, static_cast<uint64_t>(launch.grid.volume()), launch.stream);
 
   const LineFinder line_of = [&](CodeOffset pc) { return kernel.lines.at(pc); };

@@ -24,11 +24,13 @@ class PtxLaunches {
   // Adds the launch's counts to the trace. Throws CaseEnded at a finding.
   void run(Kernel& kernel, const PtxLaunch& launch, double most_seconds, Trace& trace);
   GlobalHistory& history() { return history_; }
+  Notes& notes() { return notes_; }
 
  private:
   GlobalMemory* memory_;
   GlobalHistory history_;
   Allocation grid_workspace_;
+  Notes notes_;
 };
 
 }  // namespace warpsweep::emulator

@@ -17,7 +17,8 @@ struct MemoryAccess {
   uint64_t bytes = 0, alignment = 1;
   uint64_t counted_bytes = 0;  // Each lane's bytes in the GPU's request. 0 if the GPU makes no request.
   bool is_in_library = false;
-  bool needs_written = false;  // The access is a finding if nothing has written the shared memory.
+  bool needs_written = false;         // The access gets a note if nothing has written the shared memory.
+  bool is_noted_once_stored = false;  // A store whose race check waits to learn which lanes changed memory.
 };
 
 }  // namespace warpsweep::emulator

@@ -157,7 +157,7 @@ void Warp::finish_collectives() {
     members = group;
     in_collective_ &= ~group;
     wake(group);
-    block.order.warp_barrier(number);
+    block.order.warp_exchange(number);
     for (LaneMask rest = group; rest != 0;) {
       const CodeOffset after = pcs_[first_lane(rest)];
       const LaneMask lanes = rest & lanes_where([&](unsigned lane) { return pcs_[lane] == after; });

@@ -18,7 +18,7 @@ struct ThreadAccess {
   [[nodiscard]] unsigned warp() const { return thread / warp_size; }
 };
 
-// Tells the race checks whether two accesses are ordered: by a block barrier, a warp's *_sync call, or a fence and then
+// Tells the race checks whether two accesses are ordered: by a block barrier, __syncwarp(), or a fence and then
 // an atomic or volatile flag that the other thread reads. There is one logical clock for each warp, not each thread.
 class BlockOrder {
  public:
@@ -28,6 +28,8 @@ class BlockOrder {
   void begin_block();
   void block_barrier();
   void warp_barrier(unsigned warp) { known_[warp][warp] = clocks_[warp] = ++latest_time_; }
+  // A shuffle or a vote. It orders a warp's accesses on every GPU so far, but CUDA does not promise that.
+  void warp_exchange(unsigned warp) { exchanged_at_[warp] = clocks_[warp] = ++latest_time_; }
   void fence(unsigned thread);
   // All that the releasing warp has done or knows of comes before another warp's `acquire` of the same Knowledge.
   void release(unsigned warp, Knowledge& published);
@@ -44,13 +46,17 @@ class BlockOrder {
     return time < last_barrier_ || earlier_thread == thread ||
            time < known_[thread / warp_size][earlier_thread / warp_size];
   }
+  // The same, by a `warp_exchange` alone.
+  [[nodiscard]] bool exchange_orders(uint64_t time, unsigned earlier_thread, unsigned thread) const {
+    return earlier_thread / warp_size == thread / warp_size && time < exchanged_at_[thread / warp_size];
+  }
 
  private:
   // All clocks take their times from one counter, so that a block barrier can be recorded as a single time.
   uint64_t latest_time_ = 0;
   uint64_t block_began_ = 0;
   uint64_t last_barrier_ = 0;
-  Knowledge clocks_{};
+  Knowledge clocks_{}, exchanged_at_{};
   std::array<Knowledge, most_block_threads / warp_size> known_{};
   std::unordered_map<unsigned, uint64_t> fenced_at_;  // Each thread's latest fence since the last barrier.
   std::unordered_map<uintptr_t, Knowledge> flags_;

@@ -29,10 +29,13 @@ std::string shared_overrun_text(AccessKind kind, int64_t offset, uint64_t array_
                      is_dynamic ? "the dynamic shared memory" : "a shared array", offset, array_bytes);
 }
 
-std::string unwritten_text(AccessKind kind, unsigned thread) {
-  return fmt::format(
-      "{} by thread {} finds shared memory that nothing has written yet; a store or a __syncthreads() is missing",
-      access_text(kind), thread);
+const char* note_text(NoteKind kind) {
+  return std::array{"several threads store the same value in one element of shared memory, with nothing to order them",
+                    "only a shuffle or a vote, where CUDA asks for __syncwarp(), orders this access to shared memory "
+                    "after the one at",
+                    "whole warps meet at different barriers, which CUDA does not promise to match: here, and at",
+                    "a thread reads shared memory that nothing has written yet"}
+      .at(static_cast<size_t>(kind));
 }
 
 std::string left_out_of_mask_text(unsigned thread) {

@@ -34,15 +34,20 @@ struct Finding {
   CodeOffset pc = 0;
   std::optional<CodeOffset> other_pc{};
   Status status = Status::wrong;
-  EndCause cause = EndCause::other;
+  EndCause cause = EndCause::other_finding;
 
   [[nodiscard]] std::string text(const LineFinder& line_of) const;
 };
 
-// An access outside every buffer or shared array.
-inline Finding stray_finding(std::string message, CodeOffset pc) {
-  return {.message = std::move(message), .pc = pc, .cause = EndCause::stray_access};
+// An access outside every buffer, or every shared array.
+inline Finding stray_finding(std::string message, CodeOffset pc, EndCause cause = EndCause::stray_access) {
+  return {.message = std::move(message), .pc = pc, .cause = cause};
 }
+
+// The findings that do not stop a kernel.
+enum class NoteKind : uint8_t { same_value, shuffle_as_barrier, two_barriers, unwritten_read };
+// Names no thread, so that a note is the same whichever block makes it first.
+const char* note_text(NoteKind kind);
 
 // "a read", "a write" or "an atomic".
 const char* access_text(AccessKind kind);
@@ -50,7 +55,6 @@ const char* access_text(AccessKind kind);
 // The messages of findings other than races.
 std::string misaligned_text(AccessKind kind, uint64_t bytes, uint64_t address);
 std::string shared_overrun_text(AccessKind kind, int64_t offset, uint64_t array_bytes, bool is_dynamic);
-std::string unwritten_text(AccessKind kind, unsigned thread);
 std::string left_out_of_mask_text(unsigned thread);
 std::string stranded_text(unsigned thread);
 std::string divergent_barrier_text(unsigned thread, unsigned other_thread);

@@ -65,8 +65,10 @@ bool GlobalHistory::races(uint32_t touch, AccessKind kind, const Accessor& acces
   const Request& earlier = request_numbered(touch / warp_size);
   if (earlier.launch + 1 != launches_.size()) return !launches_[earlier.launch].is_before_latest;
   if (earlier.block == accessor.block) {
-    return !accessor.order->orders(earlier.time, earlier.warp * warp_size + touch % warp_size,
-                                   accessor.warp * warp_size + lane);
+    const unsigned earlier_thread = earlier.warp * warp_size + touch % warp_size;
+    const unsigned thread = accessor.warp * warp_size + lane;
+    return !accessor.order->orders(earlier.time, earlier_thread, thread) &&
+           !accessor.order->exchange_orders(earlier.time, earlier_thread, thread);
   }
   const BlockSignals& signals = blocks_[earlier.block];
   const bool is_published =

@@ -40,6 +40,16 @@ void SharedHistory::land(uint64_t offset, uint64_t bytes, unsigned waiting_threa
   }
 }
 
+SharedHistory::Harmless SharedHistory::excuse(const Touch& earlier, const ThreadAccess& access, bool is_unchanged,
+                                              const BlockOrder& order) {
+  const ThreadAccess& other = earlier.access;
+  if (is_unchanged && other.kind == AccessKind::store && earlier.time != in_flight) return {NoteKind::same_value};
+  if (order.exchange_orders(earlier.time, other.thread, access.thread)) return {NoteKind::shuffle_as_barrier, other.pc};
+  Finding finding = race_finding(earlier, access);
+  finding.cause = EndCause::shared_race;
+  throw finding;  // NOLINT(misc-throw-by-value-catch-by-reference)
+}
+
 Finding SharedHistory::race_finding(const Touch& earlier, const ThreadAccess& access) {
   const ThreadAccess& other = earlier.access;
   if (earlier.time == in_flight && access.kind != AccessKind::store) {

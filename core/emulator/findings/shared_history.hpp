@@ -8,8 +8,6 @@
 
 namespace warpsweep::emulator {
 
-constexpr std::byte shared_poison{0xff};
-
 // The race check for one Block's shared memory. Two accesses to a byte race if either writes and nothing orders them.
 class SharedHistory {
  public:
@@ -42,8 +40,20 @@ class SharedHistory {
   }
   void put_off(const WarpRead& read, const BlockOrder& order);
 
-  // Returns the earlier access that races with `access`. If there is none, records `access` and returns null.
-  const Touch* note(uint64_t offset, uint64_t bytes, const ThreadAccess& access, const BlockOrder& order) {
+  // Two accesses that nothing orders as CUDA asks, and that do no harm.
+  struct Harmless {
+    NoteKind kind = NoteKind::same_value;
+    std::optional<CodeOffset> other_pc{};
+  };
+
+  // Records `access`, and throws a Finding if it races. `is_unchanged` marks a store of the value that was there.
+  std::optional<Harmless> note(uint64_t offset, uint64_t bytes, const ThreadAccess& access, bool is_unchanged,
+                               const BlockOrder& order) {
+    std::optional<Harmless> harmless;
+    const auto check = [&](const Touch& earlier) {
+      if (races(earlier, access, order)) [[unlikely]]
+        harmless = excuse(earlier, access, is_unchanged, order);
+    };
     const Touch now{order.now(access.warp()), access};
     if (access.kind != AccessKind::load) {
       if (!put_off_.empty()) catch_up(order);
@@ -51,24 +61,22 @@ class SharedHistory {
     }
     Cell* const end = cells_.data() + ((offset + bytes) >> cell_bits_);
     for (Cell* cell = cells_.data() + (offset >> cell_bits_); cell != end; ++cell) {
-      if (races(cell->write, access, order)) return &cell->write;
+      check(cell->write);
       if (access.kind == AccessKind::load) {
         remember_read(*cell, now, order);
         continue;
       }
-      if (races(cell->read, access, order)) return &cell->read;
-      if (races(cell->other_read, access, order)) return &cell->other_read;
+      check(cell->read);
+      check(cell->other_read);
       cell->write = now;
     }
-    return nullptr;
+    return harmless;
   }
 
   // Marks the last write to these bytes as an asynchronous copy. The copy races with every read until it lands, and
   // from then on counts as a write by the thread that waited.
   void note_in_flight(uint64_t offset, uint64_t bytes);
   void land(uint64_t offset, uint64_t bytes, unsigned waiting_thread, const BlockOrder& order);
-
-  static Finding race_finding(const Touch& earlier, const ThreadAccess& access);
 
  private:
   static constexpr uint64_t in_flight = UINT64_MAX;  // The Touch::time of a copy that has not landed.
@@ -105,6 +113,9 @@ class SharedHistory {
     cell.read = now;
   }
 
+  // Throws a Finding unless the race is harmless.
+  static Harmless excuse(const Touch& earlier, const ThreadAccess& access, bool is_unchanged, const BlockOrder& order);
+  static Finding race_finding(const Touch& earlier, const ThreadAccess& access);
   void catch_up(const BlockOrder& order);
 
   uint64_t last_write_ = 0;

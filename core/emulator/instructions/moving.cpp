@@ -74,6 +74,7 @@ Transfer decode_transfer(Decoder& decoder, AccessKind kind) {
   transfer.access =
       decoder.access(transfer.address, kind, static_cast<unsigned>(transfer.slots.size()) * transfer.type.bits / 8);
   transfer.access.strength = ordering.strength;
+  transfer.access.is_noted_once_stored = !is_load;
   transfer.releases = ordering.releases;
   return transfer;
 }
@@ -136,6 +137,7 @@ void store(const Transfer& store, Warp& warp, LaneMask lanes) {
   }
   if (store.access.strength == Strength::plain)
     memory.note_changed(warp, store.access, addresses, changed & places.global);
+  memory.note_shared(warp, store.access, places, ~changed);
 }
 
 void decode_store(Decoder& decoder) {

@@ -19,7 +19,7 @@ void decode_barrier(Decoder& decoder) {
   if (decoder.take("warp")) {
     decoder.take("sync");
     const Slot members = decoder.input(0);
-    decoder.emit_collective(members, members, [](Warp&, LaneMask) {});
+    decoder.emit_collective(members, members, [](Warp& warp, LaneMask) { warp.block.order.warp_barrier(warp.number); });
     return;
   }
   if (decoder.take("cluster")) throw Unsupported("a barrier across a cluster of blocks");

@@ -88,7 +88,7 @@ std::vector<Field> fields_for(const std::vector<Results>& runs) {
   add_all(found.metrics);
   add("occupancy_limit", [](const Record& r) { return r.outcome.occupancy_limit; });
   add("message", [](const Record& r) { return r.outcome.message; });
-  add("warnings", [](const Record& r) { return join(r.outcome.warnings, " | "); });
+  add("warnings", [](const Record& r) { return join(r.outcome.warnings_and_notes(), " | "); });
   add("attempt", [](const Record& r) { return std::to_string(r.attempt); });
   add("device", [](const Record& r) { return r.device.name; });
   add("device_uuid", [](const Record& r) { return r.device.uuid; });

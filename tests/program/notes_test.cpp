@@ -1,0 +1,98 @@
+// The emulator tells code that CUDA does not bless, but that works, from code that can go wrong.
+#include "support/verdicts.hpp"
+
+namespace warpsweep::test {
+namespace {
+
+class EmulatorNotes : public VerdictTest {
+ protected:
+  // Each variant is a kernel of one block, which should copy 64 floats.
+  Words verdicts_of(const std::string& source, const Words& kernels, const Words& more = {}) {
+    scratch.write("k.cu", source);
+    std::string text = R"yaml(
+  buffers:
+    x: {input: f32, size: 64}
+    y: {output: f32, size: 64, expect: "x[i]"}
+  variants:)yaml";
+    for (const std::string& kernel : kernels)
+      text.append("\n    ").append(kernel).append(": {call: \"").append(kernel).append("(x, y)\", grid: 1, block: 64}");
+    return verdicts(text, more);
+  }
+};
+WARPSWEEP_ON_THE_EMULATOR(EmulatorNotes);
+
+TEST_P(EmulatorNotes, StoringOneValueIsANoteAndHidesNoLaterRace) {
+  EXPECT_THAT(verdicts_of(R"(template <bool Sync, bool Same> __device__ void copy(const float* x, float* y) {
+  __shared__ float first, held[64];
+  first = x[Same ? 0 : threadIdx.x];
+  held[threadIdx.x] = x[threadIdx.x];
+  if (Sync) __syncthreads();
+  y[63 - threadIdx.x] = held[63 - threadIdx.x];
+  __syncthreads();
+  if (threadIdx.x == 63) y[0] = first;
+}
+__global__ void harmless(const float* x, float* y) { copy<true, true>(x, y); }
+__global__ void racy(const float* x, float* y) { copy<false, true>(x, y); }
+__global__ void differing(const float* x, float* y) { copy<true, false>(x, y); })",
+                          {"harmless", "racy", "differing"}),
+              ElementsAre("harmless ok", "racy wrong", "differing wrong"));
+  EXPECT_THAT(outcome_of("harmless").notes, ElementsAre(StartsWith("k.cu:3: several threads store the same value")));
+  EXPECT_THAT(printed, HasSubstr("note: k.cu:3: several"));
+  EXPECT_THAT(message_of("racy"), AllOf(HasSubstr("a race in shared memory"), HasSubstr("k.cu:6")));
+  EXPECT_THAT(message_of("differing"), StartsWith("k.cu:3: a race in shared memory"));
+}
+
+TEST_P(EmulatorNotes, AShuffleInPlaceOfAWarpsBarrierIsANote) {
+  EXPECT_THAT(verdicts_of(R"(template <int Order> __device__ void copy(const float* x, float* y) {
+  __shared__ float held[64];
+  held[threadIdx.x ^ 1] = x[threadIdx.x ^ 1];
+  const int zero = Order == 1 ? __shfl_xor_sync(~0u, threadIdx.x / 64, 1) : threadIdx.x / 64;
+  if (Order == 2) __syncwarp();
+  y[threadIdx.x] = held[threadIdx.x + zero];
+}
+__global__ void nothing(const float* x, float* y) { copy<0>(x, y); }
+__global__ void shuffle(const float* x, float* y) { copy<1>(x, y); }
+__global__ void barrier(const float* x, float* y) { copy<2>(x, y); })",
+                          {"nothing", "shuffle", "barrier"}),
+              ElementsAre("nothing wrong", "shuffle ok", "barrier ok"));
+  EXPECT_THAT(outcome_of("shuffle").notes,
+              ElementsAre(AllOf(StartsWith("k.cu:6: only a shuffle"), ::testing::EndsWith("k.cu:3"))));
+  EXPECT_THAT(outcome_of("barrier").notes, IsEmpty());
+}
+
+TEST_P(EmulatorNotes, WholeWarpsMayMeetAtDifferentBarriers) {
+  EXPECT_THAT(verdicts_of(R"(__global__ void roles(const float* x, float* y) {
+  __shared__ float held[64];
+  const int lane = threadIdx.x % 32;
+  if (threadIdx.x < 32) {
+    for (int i = lane; i < 64; i += 32) held[i] = x[i];
+    __syncthreads();
+  } else {
+    __syncthreads();
+    for (int i = lane; i < 64; i += 32) y[i] = held[i];
+  }
+})",
+                          {"roles"}),
+              ElementsAre("roles ok"));
+  EXPECT_THAT(outcome_of("roles").notes,
+              ElementsAre(AllOf(StartsWith("k.cu:6: whole warps"), ::testing::EndsWith("k.cu:8"))));
+}
+
+TEST_P(EmulatorNotes, AnUnwrittenReadIsAFaultOnlyIfAResultDependsOnIt) {
+  EXPECT_THAT(verdicts_of(R"(template <int Use> __device__ void copy(const float* x, float* y) {
+  __shared__ volatile float held[65];
+  held[threadIdx.x] = x[threadIdx.x];
+  const float own = held[threadIdx.x], stale = held[64];
+  y[threadIdx.x] = Use == 0 ? own : Use == 1 ? fmaxf(own, stale) : fminf(own, stale);
+}
+__global__ void unused(const float* x, float* y) { copy<0>(x, y); }
+__global__ void largest(const float* x, float* y) { copy<1>(x, y); }
+__global__ void least(const float* x, float* y) { copy<2>(x, y); })",
+                          {"unused", "largest", "least"}),
+              ElementsAre("unused ok", "largest wrong", "least wrong"));
+  EXPECT_THAT(outcome_of("unused").notes, ElementsAre(AllOf(StartsWith("k.cu:4"), HasSubstr("no result depends"))));
+  EXPECT_THAT(message_of("least"), StartsWith("k.cu:4: a thread reads shared memory that nothing has written"));
+}
+
+}  // namespace
+}  // namespace warpsweep::test
