@@ -69,7 +69,9 @@ struct Movement : RealsInRegion {
     };
     const double plain = value_in(unjittered);
     const double scale = std::abs(value_in(region.data) - plain) / jitter;
-    if (std::isfinite(scale) && packed_scale(scale) > scales[index]) scales[index] = packed_scale(scale);
+    // A result that holds garbage may move by any amount. Its allowance, worked out in `float`, must not be infinite.
+    const double most_scale = encoding == Encoding::f64 ? 1e300 : 1e35;
+    if (scale < most_scale && packed_scale(scale) > scales[index]) scales[index] = packed_scale(scale);
     const uint64_t part = index / sample_stride;
     if (index - part * sample_stride != random_bits(0, part) % sample_stride) return;
     sample[2 * part] = scales[index];
