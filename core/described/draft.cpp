@@ -80,6 +80,15 @@ class Drafter {
                    variants_);
   }
 
+  // Any whole parameter with no default may be a size. The more of them there are, the smaller each must be.
+  [[nodiscard]] std::string emulator_text() const {
+    const char* small = sizes_.size() <= 2 ? "256" : sizes_.size() == 3 ? "64" : "16";
+    DraftEntries entries;
+    for (const std::string& name : sizes_) entries.push_back({name, small});
+    return section("emulator:  # Small sizes, for the emulator and for audits. Delete any that is no size.", "  ",
+                   entries);
+  }
+
  private:
   // Returns its name in the spec. Kernels share an entry, but a spec tells no two names apart by letter case alone.
   std::string add_entry(DraftEntries& entries, DraftEntry entry) {
@@ -119,11 +128,13 @@ class Drafter {
     if (parameter.name.empty()) return std::string(to_fill_in);
     if (!contains(parameter.type, '*')) {
       const bool is_real = type == "dtype" || (type != to_fill_in && find_element_type(type)->is_real());
-      return add_entry(
+      std::string name = add_entry(
           params_,
           {parameter.name, is_real && parameter.value.empty() ? "1.0" : number_or_mark(parameter.value),
            type == to_fill_in ? "A " + parameter.type + ": an enum takes its number, and a struct needs a plugin."
                               : ""});
+      if (!is_real && type != to_fill_in && parameter.value.empty() && !contains(sizes_, name)) sizes_.push_back(name);
+      return name;
     }
     const bool is_input = contains(identifiers_in(parameter.type.substr(0, parameter.type.find('*'))), "const") ||
                           is_only_read(kernel.body, parameter.name);
@@ -142,7 +153,7 @@ class Drafter {
 
   DraftEntries params_, knobs_, buffers_, variants_;
   std::map<std::string, std::string> buffer_types_;
-  std::vector<std::string> type_parameters_;
+  std::vector<std::string> type_parameters_, sizes_;
 };
 
 }  // namespace
@@ -174,7 +185,7 @@ std::string draft_spec(const Source& source, const std::string& path) {
       "  reference: {0}  # A variant that is right. Or give each output `expect: y.npy`, or `expect: \"2 * "
       "x[i]\"`.\n{3}",
       to_fill_in, std::regex_match(path, plain_path) ? path : quoted, drafter.text(),
-      section("sweep:\n  define:  # The values to try.", "    ", macros));
+      section("sweep:\n  define:  # The values to try.", "    ", macros) + drafter.emulator_text());
 }
 
 }  // namespace warpsweep

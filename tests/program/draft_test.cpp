@@ -26,6 +26,7 @@ TEST_F(Draft, ADraftIsRefusedUntilItIsFilledInAndIsThenSound) {
   const std::string draft = read_file(scratch.path() / "blur.yaml");
   EXPECT_THAT(draft, AllOf(HasSubstr("in: {input: f32"), HasSubstr("symbol: weights"), HasSubstr("SHARED: [TODO]"),
                            HasSubstr("call: \"blur(out, in, n)\"")));
+  EXPECT_THAT(draft.substr(draft.find("\nemulator:")), HasSubstr("\n  n: 256\n"));
   expect_refusal({"check", "blur.yaml"}, "blur.yaml:5:8: this TODO is left for you to fill in");
   const std::string filled =
       replace_all_copy(replace_all_copy(draft, "reference: TODO", "reference: blur_plain"), "TODO", "4");
