@@ -33,6 +33,13 @@ find_path(LIBDW_INCLUDE_DIR elfutils/libdwfl.h REQUIRED)
 add_library(elfutils INTERFACE IMPORTED)
 target_include_directories(elfutils INTERFACE ${LIBDW_INCLUDE_DIR})
 target_link_libraries(elfutils INTERFACE ${LIBDW_LIBRARY} ${LIBELF_LIBRARY})
+# nvcc compresses the PTX in a plugin with either of these.
+find_library(LZ4_LIBRARY lz4 REQUIRED)
+find_library(ZSTD_LIBRARY zstd REQUIRED)
+find_path(ZSTD_INCLUDE_DIR zstd.h REQUIRED)
+add_library(decompressors INTERFACE IMPORTED)
+target_include_directories(decompressors INTERFACE ${ZSTD_INCLUDE_DIR})
+target_link_libraries(decompressors INTERFACE ${LZ4_LIBRARY} ${ZSTD_LIBRARY})
 include(cmake/Plotly.cmake)
 
 add_subdirectory(core)

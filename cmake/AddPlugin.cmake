@@ -51,6 +51,11 @@ function(warpsweep_add_plugin name)
   add_library(${name} MODULE ${sources})
   warpsweep_make_module(${name} ${name})
   set_target_properties(${name} PROPERTIES CUDA_STANDARD 20 CUDA_RUNTIME_LIBRARY Static)
+  # An audit disturbs the PTX, so each architecture keeps its own.
+  get_target_property(architectures ${name} CUDA_ARCHITECTURES)
+  list(TRANSFORM architectures REPLACE "-real$" "")
+  list(REMOVE_DUPLICATES architectures)
+  set_target_properties(${name} PROPERTIES CUDA_ARCHITECTURES "${architectures}")
   # With no build type the host's code, which makes the inputs and references, would not be optimised.
   target_compile_options(${name} PRIVATE $<$<CONFIG:>:-O2>)
   if(plugin_GPU_ONLY)

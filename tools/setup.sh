@@ -4,7 +4,7 @@
 cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit 2
 
 build_packages=(g++ cmake ninja-build libboost-dev libboost-program-options-dev libdw-dev
-  libeigen3-dev libfmt-dev libsimdjson-dev libyaml-cpp-dev nlohmann-json3-dev python3-plotly)
+  libeigen3-dev libfmt-dev liblz4-dev libsimdjson-dev libyaml-cpp-dev libzstd-dev nlohmann-json3-dev python3-plotly)
 
 # Installs whichever of these Debian packages are missing. With no apt, it names them and goes on.
 need_packages() {

@@ -1,2 +1,2 @@
 warpsweep_add_part(PUBLIC warpsweep_spec
-  PRIVATE Boost::headers elfutils)
+  PRIVATE Boost::headers elfutils decompressors)

@@ -49,11 +49,9 @@ void add_source_flags(Words& words, const Source& source) {
 }
 
 Words compiler_words(const Recipe& recipe) {
-  if (recipe.target == Target::cubin) {
-    Words words{nvcc(), "-cubin", "-lineinfo", "-arch=" + recipe.architecture, "-Iprefix/include", "-o", binary_file};
-    if (recipe.keeps_ptx) words.emplace_back("--keep");
-    return words;
-  }
+  if (recipe.target == Target::cubin)
+    return {nvcc(), "-cubin",   "-lineinfo", "--keep", "-arch=" + recipe.architecture, "-Iprefix/include",
+            "-o",   binary_file};
   if (recipe.target == Target::host_library)
     return {nvcc(),
             "-x",
@@ -86,7 +84,8 @@ Words compiler_words(const Recipe& recipe) {
           "-Xcompiler=-fPIC,-fvisibility=hidden",
           "-Xlinker=--version-script=" + sdk_file("exports.map"),
           "-Iprefix/include",
-          fmt::format("-gencode=arch=compute_{0},code=sm_{0}", recipe.architecture.substr(3)),
+          "-arch=compute_" + recipe.architecture.substr(3),
+          fmt::format("-code=sm_{0},compute_{0}", recipe.architecture.substr(3)),
           "-o",
           binary_file};
 }

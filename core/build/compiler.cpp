@@ -119,7 +119,7 @@ Compiled Compiler::compile(const Recipe& recipe) {
   if (!result.succeeded && quicker != command) result = BuildFolder::run(command);
   if (result.succeeded && !link.empty()) result = BuildFolder::run(link);
   if (result.succeeded)
-    return {{Status::ok, "", read_file(binary_file), recipe.keeps_ptx ? read_file(kept_ptx_file) : ""},
+    return {{Status::ok, "", read_file(binary_file), recipe.target == Target::cubin ? read_file(kept_ptx_file) : ""},
             headers_read(recipe)};
 
   auto [build, is_lasting] = first_error(result.err + result.out, recipe.macros);

@@ -87,6 +87,13 @@ std::vector<ObjectFile::Section> ObjectFile::sections() const {
   return all;
 }
 
+std::string_view ObjectFile::section_named(const std::string& name) const {
+  const std::vector<Section> all = sections();
+  const auto found = std::ranges::find(all, name, &Section::name);
+  if (found == all.end() || found->data == nullptr || found->data->d_buf == nullptr) return {};
+  return {static_cast<const char*>(found->data->d_buf), found->data->d_size};
+}
+
 std::vector<ObjectFile::Symbol> ObjectFile::symbols() const {
   const std::vector<Section> all = sections();
   const auto table = std::ranges::find(all, ".symtab", &Section::name);

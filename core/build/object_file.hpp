@@ -1,4 +1,4 @@
-// What a cubin says about its symbols.
+// What a cubin, or another ELF file, says about its symbols and sections.
 #pragma once
 
 #include <cstdint>
@@ -29,6 +29,8 @@ class ObjectFile {
   [[nodiscard]] bool is_cubin() const;
   [[nodiscard]] std::vector<KernelSymbol> kernels() const;
   [[nodiscard]] std::vector<VariableSymbol> variables() const;
+  // The section's bytes, which live as long as this object. Empty if there is no such section.
+  [[nodiscard]] std::string_view section_named(const std::string& name) const;
   // The symbol whose address the variable starts with. Empty if there is none.
   [[nodiscard]] std::string pointed_to_by(const std::string& variable) const;
 

@@ -24,9 +24,8 @@ std::string assumed_architecture(const Source& source) {
 }
 
 Recipe cubin_recipe(std::shared_ptr<const Source> source, const std::string& architecture) {
-  if (!architecture.empty()) return {std::move(source), Target::cubin, architecture};
-  const std::string assumed = assumed_architecture(source ? *source : Source{});
-  return {.source = std::move(source), .architecture = assumed, .keeps_ptx = true};
+  std::string chosen = architecture.empty() ? assumed_architecture(source ? *source : Source{}) : architecture;
+  return {std::move(source), Target::cubin, std::move(chosen)};
 }
 
 std::string shown_message(const Build& build, const Recipe& recipe) {

@@ -18,7 +18,6 @@ struct Recipe {
   std::string architecture;  // "sm_90a". An emulator's plugin and a host library have none.
   std::vector<MacroValue> macros{};
   std::string generated{};  // C++ that follows the source. The compiler calls its file `generated_file`.
-  bool keeps_ptx = false;   // Also keep a cubin's PTX, which the emulator runs.
 };
 constexpr const char* generated_file = "warpsweep_generated";
 
@@ -28,14 +27,14 @@ std::string architecture_of(const DeviceInfo& device);
 // The architecture to build for on a machine with no GPU: the one that the source's flags name, or else Hopper's.
 std::string assumed_architecture(const Source& source);
 
-// An empty `architecture` means the emulator: the recipe then has the assumed architecture, and keeps the PTX.
+// An empty `architecture` means the emulator: the recipe then has the assumed architecture.
 Recipe cubin_recipe(std::shared_ptr<const Source> source, const std::string& architecture);
 
 struct Build {
   Status status = Status::ok;  // `skipped` for an exceeded resource limit or a static_assert; other errors `failed`.
   std::string message;         // The compiler's first error. The source's files are within `tree_folder`.
   std::string binary;
-  std::string ptx{};  // Only if the recipe has `keeps_ptx`.
+  std::string ptx{};  // Of a cubin, for the emulator and for an audit's disturbed build.
 };
 
 // The build's message, with the user's own path to the source in place of `tree_folder`.

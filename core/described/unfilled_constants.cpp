@@ -57,9 +57,7 @@ std::string unfilled_constant_text(const DescribedProvider& provider, const Case
 
   const DeviceInfo& device = provider.device->info();
   const CaseValues values(described, provider.with_every_macro(which), device.sms);
-  Recipe recipe = kernel_recipe(values, architecture_of(device));
-  recipe.keeps_ptx = true;
-  const DeviceCode code = provider.code_from(recipe);
+  const DeviceCode code = provider.code_from(kernel_recipe(values, architecture_of(device)));
   const ObjectFile object(code.cubin);
   const std::set<std::string> words = words_reached_from(find_kernel(values, object).symbol, code.ptx);
   for (const Declared& constant : unfilled) {
