@@ -85,6 +85,26 @@ Generator file_contents(const ElementType& type, const Text& file, const ArrayRe
 
 }  // namespace
 
+std::string names_with_default_contents(const CaseValues& values, bool are_reals) {
+  std::vector<std::string> names;
+  for (const BufferDescription& buffer : values.described().description.buffers) {
+    if (buffer.has_default_contents() && values.type_of(buffer).is_real() == are_reals)
+      names.push_back("`" + buffer.name + "`");
+  }
+  return join(names, " and ");
+}
+
+std::string contents_text(const CaseValues& values, const OtherContents& contents) {
+  const std::string names = names_with_default_contents(values, contents.is_for_reals);
+  return contents.low == contents.high ? fmt::format("{} all {:g}", names, contents.low)
+                                       : fmt::format("{} from {:g} to {:g}", names, contents.low, contents.high);
+}
+
+bool can_take_contents(const CaseValues& values, const OtherContents& contents) {
+  return !values.described().has_answer_in_file() &&
+         !names_with_default_contents(values, contents.is_for_reals).empty();
+}
+
 Generator first_contents(const CaseValues& values, const BufferDescription& buffer, uint64_t seed,
                          const std::optional<OtherContents>& other, const ArrayReader& read_array) {
   const ElementType& type = values.type_of(buffer);

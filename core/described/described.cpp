@@ -54,6 +54,10 @@ bool Described::is_left_to_check(const BufferDescription& buffer) const {
   return buffer.check || (!buffer.expected_code && !buffer.expected_file && !description.reference);
 }
 
+bool Described::has_answer_in_file() const {
+  return std::ranges::any_of(description.buffers, [](const auto& buffer) { return buffer.expected_file.has_value(); });
+}
+
 const DataFile& Described::file_named(const Text& name) const {
   const auto found = std::ranges::find(data, name.text, &DataFile::name);
   if (found == data.end()) name.where.fail("the run does not keep this file");

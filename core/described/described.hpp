@@ -18,6 +18,8 @@ struct Described {
   [[nodiscard]] const BufferDescription* buffer_sized_by(const Expression& name) const;
   // Whether a `check` judges the buffer, which then has no right answer.
   [[nodiscard]] bool is_left_to_check(const BufferDescription& buffer) const;
+  // Such an answer holds for only one set of inputs.
+  [[nodiscard]] bool has_answer_in_file() const;
   [[nodiscard]] const DataFile& file_named(const Text& name) const;
 
   Benchmark benchmark;

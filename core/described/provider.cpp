@@ -59,7 +59,7 @@ class DescribedProblem {
     for (const BufferDescription& buffer : buffers()) {
       if (buffer.role != BufferDescription::Role::scratch) add_buffer(values, buffer, setup);
     }
-    judges_.declare(setup);
+    if (!provider.has_no_answers) judges_.declare(setup);
     const ws_work work = work_of(values);
     call_plugin(setup.work, setup.self, &work);
   }

@@ -16,6 +16,7 @@ struct DescribedProvider {
   ArrayReader read_array;
   std::function<Case(Case)> with_every_macro;  // Gives a case the macro values that its knobs leave open.
   std::optional<OtherContents> other_contents{};
+  bool has_no_answers = false;
 
   // It points to this.
   [[nodiscard]] ws_benchmark table() const;

@@ -51,6 +51,8 @@ class Tracer {
   virtual void expose(const Region& region, const std::string& label, uint64_t element_bytes, BufferUse use) = 0;
   // A launch is stopped early if its pace shows that it would take longer than `seconds`.
   virtual void limit_launches_to(double seconds) = 0;
+  // While this is on, a launch runs only a few blocks from its grid's corners, and buffers may be far larger.
+  virtual void sample_blocks(bool is_on) = 0;
   // Returns the trace of the launches since the last call.
   virtual Trace take_trace() = 0;
   // The notes on all launches so far, also on one that a fault stopped. The caller clears them.
@@ -85,6 +87,26 @@ class LoadedKernel {
   // Skips the case if a cooperative grid is too large, or the grid does not suit the kernel's own cluster size.
   virtual void require_groups_fit(const KernelLaunch& launch, uint64_t blocks_per_sm) = 0;
   virtual void queue(const KernelLaunch& launch, Stream stream) = 0;
+};
+
+// A cubin with other builds of some of a launch's kernels, under the same names.
+struct Replacement {
+  std::string cubin;
+  std::vector<std::string> variables;  // The names of its __device__ and __constant__ variables.
+};
+
+// Runs launches with their kernels replaced. The new kernels see the old ones' variables.
+class KernelSwap {
+ public:
+  virtual ~KernelSwap() = default;
+  // Like Device::run. Returns the kernels that the action launched, each once. Throws CannotCapture.
+  virtual std::vector<LaunchedKernel> run(const Action& launch) = 0;
+};
+
+// Whole pages of device memory, with unmapped addresses on both sides.
+struct FencedMemory {
+  Allocation memory;
+  uint64_t bytes = 0;
 };
 
 // The hardware's counters cannot be read for this case. The case's other results still stand.
@@ -123,6 +145,8 @@ class Device {
   virtual Allocation allocate(MemoryKind space, uint64_t bytes) = 0;
   // Allocates a benchmark's own buffer, whose physical pages Timer::move_buffers may change.
   virtual Allocation allocate_buffer(MemoryKind space, uint64_t bytes) { return allocate(space, bytes); }
+  // Allocates at least `bytes`. Skips the case if the device cannot do that.
+  virtual FencedMemory allocate_fenced(uint64_t /*bytes*/) { throw CaseEnded(Status::skipped, "only a GPU has pages"); }
   virtual void generate(const Region& region, uint64_t element_bytes, const Generator& generator) = 0;
   virtual void fill(const Region& region, uint8_t byte) = 0;
   // Like `fill`, but the host does not wait for pinned memory to be filled, and so must not write to it meanwhile.
@@ -149,6 +173,10 @@ class Device {
 
   // The emulator skips the case if `code` has no PTX.
   virtual std::unique_ptr<LoadedKernel> load(const DeviceCode& code, const std::string& symbol) = 0;
+  // With no replacements, the result only lists a launch's kernels. Throws CannotCapture.
+  virtual std::unique_ptr<KernelSwap> swap_kernels(const std::vector<Replacement>& /*replacements*/) {
+    throw CannotCapture("only a GPU has graphs");
+  }
 
   // Runs an action under the hardware's counters, and returns the usual counter metrics and the `further` ones. The
   // emulator does nothing here, since its trace has the counts. Throws CountersRefused.

@@ -43,7 +43,7 @@ struct Round {
 // Returns the address that launch number `index` of a graph should use in place of `address`.
 using Relocation = std::function<uintptr_t(size_t index, uintptr_t address)>;
 
-// Launches cannot be timed in a graph; the message says why. The attempt may have left errors or state in the plugin.
+// Launches cannot be run from a graph; the message says why. The attempt may have left errors or state in the plugin.
 class CannotCapture : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;

@@ -13,6 +13,8 @@ namespace {
 // About the largest buffer that is emulated in seconds, not minutes. The extra MiB is for a buffer's guard zones.
 constexpr uint64_t largest_buffer_mib = 16;
 constexpr uint64_t largest_allocation = (largest_buffer_mib + 1) << 20;
+// For a few blocks, only filling the buffers takes time.
+constexpr uint64_t largest_sampled_allocation = 257 << 20;
 
 // Unused bytes after each cudaMalloc, so that an overrun does not land in the next allocation.
 constexpr uint64_t plugin_red_zone = 64 << 10;
@@ -31,7 +33,8 @@ bool Emulator::keeping_failure(const Action& call) noexcept {
 Emulator::Emulator() : services_(plugin_services(*this)) {}
 
 Allocation Emulator::allocate(uint64_t bytes) {
-  if (bytes > largest_allocation) skip_as_too_large(fmt::format("a buffer is above {} MiB", largest_buffer_mib));
+  if (bytes > (limits_.samples_blocks ? largest_sampled_allocation : largest_allocation))
+    skip_as_too_large(fmt::format("a buffer is above {} MiB", largest_buffer_mib));
   Allocation memory = allocate_on_host(bytes);
   allocated_bytes_ += bytes;
   const auto unmap = memory.get_deleter();
@@ -74,7 +77,7 @@ void Emulator::run(const Action& action) {
 
 void Emulator::run(Kernel& kernel, const PtxLaunch& launch) {
   const Undo lowered = guard_.lower();
-  ptx_.run(kernel, launch, most_launch_seconds_, trace_);
+  ptx_.run(kernel, launch, limits_, trace_);
 }
 
 LoadedModule& Emulator::module_of(std::string_view text) {

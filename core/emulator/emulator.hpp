@@ -3,7 +3,6 @@
 
 #include <warpsweep/emulator_abi.h>
 
-#include <cmath>
 #include <exception>
 #include <map>
 #include <utility>
@@ -27,7 +26,8 @@ class Emulator final : public Tracer {
   void expose(const Region& region, const std::string& label, uint64_t element_bytes, BufferUse use) override {
     memory_.add(region, label, element_bytes, use);
   }
-  void limit_launches_to(double seconds) override { most_launch_seconds_ = seconds; }
+  void limit_launches_to(double seconds) override { limits_.most_seconds = seconds; }
+  void sample_blocks(bool is_on) override { limits_.samples_blocks = is_on; }
   Trace take_trace() override { return std::exchange(trace_, {}); }
   Notes& notes() override { return ptx_.notes(); }
 
@@ -63,7 +63,7 @@ class Emulator final : public Tracer {
   PtxLaunches ptx_{memory_};
   std::map<const char*, LoadedModule> modules_;
   HostGuard guard_{memory_};
-  double most_launch_seconds_ = HUGE_VAL;
+  LaunchLimits limits_;
   Trace trace_;
   std::exception_ptr failure_;
 };

@@ -7,12 +7,14 @@
 #include "gpu/comparer.hpp"
 #include "gpu/cubin.hpp"
 #include "gpu/event_timer.hpp"
+#include "gpu/kernel_swap.hpp"
 #include "gpu/launch_cost.hpp"
 #include "gpu/nvml.hpp"
 #include "gpu/profiler/counters.hpp"
 #include "gpu/profiler/profiler.hpp"
 #include "gpu/properties.hpp"
 #include "gpu/settings.hpp"
+#include "gpu/virtual_memory.hpp"
 #include "model/text.hpp"
 #include "system/host.hpp"
 
@@ -41,6 +43,7 @@ class CudaDevice final : public Device {
     Allocation movable = timer_kind_ && space == MemoryKind::device ? placements_.allocate(bytes) : nullptr;
     return movable ? std::move(movable) : allocate(space, bytes);
   }
+  FencedMemory allocate_fenced(uint64_t bytes) override { return cuda::allocate_fenced(bytes, ordinal_); }
 
   // Each thread generates a piece in pinned memory and uploads it, so the whole region never exists on the host.
   void generate(const Region& region, uint64_t element_bytes, const Generator& generator) override {
@@ -130,6 +133,9 @@ class CudaDevice final : public Device {
 
   std::unique_ptr<LoadedKernel> load(const DeviceCode& code, const std::string& symbol) override {
     return load_kernel(code.cubin, symbol, *this);
+  }
+  std::unique_ptr<KernelSwap> swap_kernels(const std::vector<Replacement>& replacements) override {
+    return make_kernel_swap(streams_, replacements);
   }
 
   Metrics count(const std::vector<std::string>& further, const Action& action) override {

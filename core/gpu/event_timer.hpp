@@ -25,7 +25,9 @@ class EventTimer final : public Timer {
   [[nodiscard]] double highest_sm_clock() const override { return highest_sm_clock_; }
   bool move_buffers(size_t placement) override { return placements_->move(placement); }
   Action capture(size_t launches, const Action& launch, const Relocation& relocation) override {
-    return capture_graph(*streams_, launches, launch, relocation);
+    CapturedGraph graph(*streams_, launches, launch);
+    if (relocation) graph.relocate(relocation);
+    return graph.instantiate();
   }
   bool is_shared() override;
   uint64_t count_kernels(const Action& action) override;

@@ -3,7 +3,6 @@
 #include <cudaTypedefs.h>
 
 #include <cstring>
-#include <map>
 
 namespace warpsweep::cuda {
 namespace {
@@ -29,7 +28,8 @@ void relocate_words(void* data, size_t bytes, const Relocate& relocate) {
 }
 
 // A plugin has its own copy of the CUDA runtime, so only the driver API knows the plugin's kernels.
-void relocate_kernel(cudaGraphNode_t node, const Relocate& relocate) {
+void edit_kernel(cudaGraphNode_t node, const Relocate& relocate,
+                 const std::function<void(CUDA_KERNEL_NODE_PARAMS&)>& edit) {
   static const auto get = driver_function<PFN_cuGraphKernelNodeGetParams_v12000>("cuGraphKernelNodeGetParams");
   static const auto set = driver_function<PFN_cuGraphKernelNodeSetParams_v12000>("cuGraphKernelNodeSetParams");
   static const auto parameter_at = driver_function<PFN_cuFuncGetParamInfo_v12040>("cuFuncGetParamInfo");
@@ -46,14 +46,20 @@ void relocate_kernel(cudaGraphNode_t node, const Relocate& relocate) {
     arguments.push_back(value.data());
   }
   kernel.kernelParams = arguments.data();
+  edit(kernel);
   if (set(node, &kernel) != CUDA_SUCCESS) throw CannotCapture("a kernel's arguments cannot be changed");
+}
+
+cudaGraphNodeType type_of(cudaGraphNode_t node) {
+  cudaGraphNodeType type{};
+  require_captured(cudaGraphNodeGetType(node, &type));
+  return type;
 }
 
 void relocate_node(cudaGraphNode_t node, const Relocate& relocate) {
   const auto relocate_pointer = [&](void*& pointer) { relocate_words(&pointer, sizeof pointer, relocate); };
-  cudaGraphNodeType type{};
-  require_captured(cudaGraphNodeGetType(node, &type));
-  if (type == cudaGraphNodeTypeKernel) relocate_kernel(node, relocate);
+  const cudaGraphNodeType type = type_of(node);
+  if (type == cudaGraphNodeTypeKernel) edit_kernel(node, relocate, [](CUDA_KERNEL_NODE_PARAMS& /*kernel*/) {});
   if (type == cudaGraphNodeTypeMemset) {
     cudaMemsetParams fill{};
     require_captured(cudaGraphMemsetNodeGetParams(node, &fill));
@@ -105,15 +111,25 @@ OwnedGraph record_launches(Streams& streams, size_t count, const Action& launch,
 
 }  // namespace
 
-Action capture_graph(Streams& streams, size_t launches, const Action& launch, const Relocation& relocation) {
-  LaunchOfNode launch_of;
-  const OwnedGraph graph = record_launches(streams, launches, launch, launch_of);
-  for (const auto& [node, index] : relocation ? launch_of : LaunchOfNode{})
+CapturedGraph::CapturedGraph(Streams& streams, size_t launches, const Action& launch)
+    : streams_(&streams), graph_(record_launches(streams, launches, launch, launch_of_node_)) {}
+
+void CapturedGraph::relocate(const Relocation& relocation) {
+  for (const auto& [node, index] : launch_of_node_)
     relocate_node(node, [&, its_index = index](uintptr_t address) { return relocation(its_index, address); });
+}
+
+void CapturedGraph::edit_kernels(const std::function<void(CUDA_KERNEL_NODE_PARAMS&)>& edit) {
+  for (const auto& [node, index] : launch_of_node_) {
+    if (type_of(node) == cudaGraphNodeTypeKernel) edit_kernel(node, std::identity{}, edit);
+  }
+}
+
+Action CapturedGraph::instantiate() const {
   cudaGraphExec_t made = nullptr;
-  require_captured(cudaGraphInstantiate(&made, graph.get()));
+  require_captured(cudaGraphInstantiate(&made, graph_.get()));
   const std::shared_ptr<CUgraphExec_st> executable(made, cudaGraphExecDestroy);
-  return [executable, stream = streams.main()] { check(cudaGraphLaunch(executable.get(), stream)); };
+  return [executable, stream = streams_->main()] { check(cudaGraphLaunch(executable.get(), stream)); };
 }
 
 }  // namespace warpsweep::cuda

@@ -1,11 +1,30 @@
-// Many launches as one CUDA graph.
+// Launches as one CUDA graph, whose nodes can be changed before it runs.
 #pragma once
+
+#include <cuda.h>
+
+#include <map>
 
 #include "gpu/streams.hpp"
 
 namespace warpsweep::cuda {
 
-// Implements Timer::capture, which has the contract.
-Action capture_graph(Streams& streams, size_t launches, const Action& launch, const Relocation& relocation);
+// The functions throw CannotCapture. The streams must outlive this object, and what `instantiate` returns.
+class CapturedGraph {
+ public:
+  // Calls `launch` so many times, and runs nothing.
+  CapturedGraph(Streams& streams, size_t launches, const Action& launch);
+
+  // Changes every address in the nodes' arguments.
+  void relocate(const Relocation& relocation);
+  void edit_kernels(const std::function<void(CUDA_KERNEL_NODE_PARAMS&)>& edit);
+  // Returns an action that queues the graph on the main stream.
+  [[nodiscard]] Action instantiate() const;
+
+ private:
+  Streams* streams_;
+  std::map<cudaGraphNode_t, size_t> launch_of_node_;
+  std::unique_ptr<CUgraph_st, cudaError_t (*)(cudaGraph_t)> graph_;
+};
 
 }  // namespace warpsweep::cuda

@@ -72,7 +72,7 @@ OwnedStream make_quickest_stream() {
 double seconds_per_graph_node(Streams& streams) {
   constexpr size_t nodes = 64;
   ChainTimer timer(streams.main());
-  const Action queue_graph = capture_graph(streams, 1, [&] { timer.queue_chain(streams.main(), nodes); }, {});
+  const Action queue_graph = CapturedGraph(streams, 1, [&] { timer.queue_chain(streams.main(), nodes); }).instantiate();
   queue_graph();
   std::vector<double> times(rounds);
   std::ranges::generate(times, [&] { return timer.seconds_of(queue_graph, streams.main()); });

@@ -1,10 +1,8 @@
 #include "gpu/placements.hpp"
 
-#include <cudaTypedefs.h>
-
 #include <algorithm>
 
-#include "model/record.hpp"
+#include "gpu/virtual_memory.hpp"
 #include "model/repeatability.hpp"
 
 namespace warpsweep::cuda {
@@ -15,45 +13,11 @@ constexpr size_t most_placements = 32;
 constexpr size_t most_slots = 16;
 constexpr uint64_t share_of_memory = 32;
 
-struct VirtualMemory {
-  PFN_cuMemGetAllocationGranularity_v10020 granularity =
-      driver_function<decltype(granularity)>("cuMemGetAllocationGranularity");
-  PFN_cuMemAddressReserve_v10020 reserve = driver_function<decltype(reserve)>("cuMemAddressReserve");
-  PFN_cuMemAddressFree_v10020 unreserve = driver_function<decltype(unreserve)>("cuMemAddressFree");
-  PFN_cuMemCreate_v10020 create = driver_function<decltype(create)>("cuMemCreate");
-  PFN_cuMemRelease_v10020 release = driver_function<decltype(release)>("cuMemRelease");
-  PFN_cuMemMap_v10020 map = driver_function<decltype(map)>("cuMemMap");
-  PFN_cuMemUnmap_v10020 unmap = driver_function<decltype(unmap)>("cuMemUnmap");
-  PFN_cuMemSetAccess_v10020 allow = driver_function<decltype(allow)>("cuMemSetAccess");
-};
-
-const VirtualMemory& virtual_memory() {
-  static const VirtualMemory functions;
-  return functions;
-}
-
-CUmemAllocationProp memory_of_gpu(int ordinal) {
-  CUmemAllocationProp properties{};
-  properties.type = CU_MEM_ALLOCATION_TYPE_PINNED;
-  properties.location.type = CU_MEM_LOCATION_TYPE_DEVICE;
-  properties.location.id = ordinal;
-  return properties;
-}
-
-std::byte* pointer_to(uintptr_t address) {
-  // NOLINTNEXTLINE(performance-no-int-to-ptr): the driver's addresses are numbers.
-  return reinterpret_cast<std::byte*>(address);
-}
-
 }  // namespace
 
 Placements::Placements(int ordinal, cudaStream_t stream, uint64_t l2_bytes)
-    : ordinal_(ordinal), stream_(stream), l2_bytes_(l2_bytes) {
-  const CUmemAllocationProp properties = memory_of_gpu(ordinal);
-  size_t page = 0, free = 0, total = 0;
-  if (const auto granularity = virtual_memory().granularity;
-      granularity != nullptr && granularity(&page, &properties, CU_MEM_ALLOC_GRANULARITY_MINIMUM) == CUDA_SUCCESS)
-    page_bytes_ = page;
+    : ordinal_(ordinal), stream_(stream), l2_bytes_(l2_bytes), page_bytes_(page_bytes_of(ordinal)) {
+  size_t free = 0, total = 0;
   check(cudaMemGetInfo(&free, &total));
   most_bytes_ = free / share_of_memory;
 }
@@ -77,10 +41,7 @@ bool Placements::create_pages(Slot& slot, size_t placement) const {
 }
 
 void Placements::map(Slot& slot, size_t placement) const {
-  const CUmemAccessDesc access{memory_of_gpu(ordinal_).location, CU_MEM_ACCESS_FLAGS_PROT_READWRITE};
-  if (virtual_memory().map(slot.address, slot.bytes, 0, slot.placements[placement], 0) != CUDA_SUCCESS ||
-      virtual_memory().allow(slot.address, slot.bytes, &access, 1) != CUDA_SUCCESS)
-    throw CaseEnded(Status::failed, "CUDA error: a buffer's memory cannot be mapped");
+  map_pages(slot.address, slot.bytes, slot.placements[placement], ordinal_);
   slot.mapped = placement;
 }
 

@@ -49,7 +49,7 @@ class Placements {
   int ordinal_;
   cudaStream_t stream_;
   uint64_t l2_bytes_;
-  uint64_t page_bytes_ = 0;  // 0 if the driver cannot map memory this way.
+  uint64_t page_bytes_;  // 0 if the driver cannot map memory this way.
   uint64_t most_bytes_ = 0;
   std::list<Slot> slots_;
   Allocation contents_;  // Holds a buffer's contents while the buffer moves.

@@ -80,6 +80,7 @@ struct Plugin {
   std::vector<Benchmark> benchmarks;
   std::optional<Source> source{};  // If the runner builds it. `file` is then its first file.
   bool is_described = false;       // The source holds only kernels, and the spec describes its one benchmark.
+  std::string emulator_hash{};     // Of the NAME.emu.so that a GPU's run keeps for its audits. Empty if it has none.
 };
 
 // A benchmark, and the plugin that offers it.

@@ -40,6 +40,7 @@ uint64_t problem_hash(const std::string& task, const Settings& params) {
 
 Summary RecordIndex::summarise(const Record& record, RecordPlace place) {
   const Case& which = record.which;
+  const std::optional<Audit>& audit = record.outcome.audit;
   const std::string& benchmark = which.problem->benchmark;
   const auto key = std::tie(benchmark, which.variant, record.device.name, record.device.uuid, record.role);
   auto labels = labels_.find(key);
@@ -62,7 +63,10 @@ Summary RecordIndex::summarise(const Record& record, RecordPlace place) {
       .is_timed_in_graph = record.outcome.is_timed_in_graph(),
       .has_first_release_timing = has_first_release_timing(record),
       .has_leaning_errors =
-          std::ranges::any_of(record.outcome.accuracy, [](const Accuracy& one) { return one.lean != Lean::none; })};
+          std::ranges::any_of(record.outcome.accuracy, [](const Accuracy& one) { return one.lean != Lean::none; }),
+      .is_audited = audit && (audit->conviction || record.outcome.status == Status::ok),
+      .has_doubts =
+          !record.outcome.notes.empty() || (audit && std::ranges::any_of(audit->passes, &PassResult::is_avoidable))};
 }
 
 HeldRecords::HeldRecords(std::vector<Record> records, std::vector<Case> missing, Objective objective)

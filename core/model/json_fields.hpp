@@ -80,6 +80,7 @@ void fields(auto& io, Plugin& plugin) {
   io.field("benchmarks", plugin.benchmarks);
   io.extra("source", plugin.source);
   io.extra("described", plugin.is_described);
+  io.extra("emulator_hash", plugin.emulator_hash);
 }
 
 void fields(auto& io, Tolerance& tolerance) {
@@ -98,6 +99,8 @@ void fields(auto& io, Measure& measure) {
   io.extra("matched", measure.tolerance.matched);
   io.extra("drop", measure.drop);
   io.extra("no_playoff", measure.skips_playoff);
+  io.extra("audit", measure.audit);
+  io.extra("skipped_passes", measure.skipped_passes);
   io.extra("energy", measure.energy);
   io.extra("counters", measure.counters);
   io.extra("further_counters", measure.further_counters);
@@ -251,6 +254,49 @@ void fields(auto& io, Fingerprint& fingerprint) {
   io.field("pattern", fingerprint.pattern);
 }
 
+void fields(auto& io, OtherContents& contents) {
+  io.field("reals", contents.is_for_reals);
+  io.field("low", contents.low);
+  io.field("high", contents.high);
+}
+
+void fields(auto& io, Trial& trial) {
+  io.extra("other_seed", trial.alteration.has_other_seed);
+  io.extra("contents", trial.alteration.contents);
+  io.extra("fence", trial.alteration.fence);
+  io.extra("fenced_buffer", trial.alteration.fenced_buffer);
+  io.extra("no_answers", trial.alteration.has_no_answers);
+  io.extra("extreme", trial.has_extreme_contents);
+  io.extra("lists_kernels", trial.lists_kernels);
+  io.extra("disturbed", trial.is_disturbed);
+  io.extra("emulated", trial.is_emulated);
+  io.extra("samples_blocks", trial.samples_blocks);
+  io.field("seconds", trial.seconds);
+  io.extra("leeway", trial.leeway);
+}
+
+void fields(auto& io, LaunchedKernel& kernel) {
+  io.field("name", kernel.name);
+  io.field("threads", kernel.threads);
+}
+
+void fields(auto& io, PassResult& result) {
+  io.field("pass", result.pass);
+  io.field("result", result.end);
+  io.extra("why", result.why);
+  io.extra("avoidable", result.is_avoidable);
+}
+
+void fields(auto& io, Conviction& conviction) {
+  io.field("on", conviction.which);
+  io.field("trial", conviction.trial);
+}
+
+void fields(auto& io, Audit& audit) {
+  io.field("passes", audit.passes);
+  io.extra("conviction", audit.conviction);
+}
+
 void fields(auto& io, Outcome& outcome) {
   io.extra("grid", outcome.grid);
   io.extra("block", outcome.block);
@@ -273,6 +319,9 @@ void fields(auto& io, Outcome& outcome) {
   io.extra("engine", outcome.engine);
   io.extra("accesses", outcome.accesses);
   io.extra("profile", outcome.profile);
+  io.extra("also_verified_on", outcome.also_verified_on);
+  io.extra("audit", outcome.audit);
+  io.extra("launched", outcome.launched);
 }
 
 void fields(auto& io, Turn& turn) {
@@ -313,9 +362,13 @@ inline auto words_for(Lean /*any*/) {
   return std::array<std::string_view, 5>{"none", "inward", "outward", "down", "up"};
 }
 inline auto words_for(EndCause /*any*/) {
-  return std::array<std::string_view, 7>{
-      "other", "gpu_only", "out_of_memory", "stray_access", "stray_shared_access", "shared_race", "finding"};
+  return std::to_array<std::string_view>({"other", "gpu_only", "out_of_memory", "too_large_to_emulate", "stray_access",
+                                          "stray_shared_access", "shared_race", "global_race", "finding"});
 }
+inline auto words_for(AuditScope /*any*/) { return audit_scope_names; }
+inline auto words_for(AuditPass /*any*/) { return audit_pass_names; }
+inline auto words_for(PassResult::End /*any*/) { return pass_end_names; }
+inline auto words_for(Fence /*any*/) { return fence_names; }
 inline auto words_for(DeviceKind /*any*/) { return device_kind_names; }
 inline auto words_for(AccessKind /*any*/) { return access_kind_names; }
 inline auto words_for(MemorySpace /*any*/) { return std::array<std::string_view, 2>{"global", "shared"}; }

@@ -154,6 +154,7 @@ template Manifest from_json_text(std::string_view);
 template Outcome from_json_text(std::string_view);
 template Plugin from_json_text(std::string_view);
 template Record from_json_text(std::string_view);
+template Trial from_json_text(std::string_view);
 template Turn from_json_text(std::string_view);
 
 }  // namespace warpsweep

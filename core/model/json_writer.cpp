@@ -51,7 +51,11 @@ class Writer {
   }
   template <class T>
   void extra(const char* key, T& value) {
-    if (value != T{}) field(key, value);
+    if constexpr (is_a<T, std::optional>) {
+      if (value) field(key, value);
+    } else if (value != T{}) {
+      field(key, value);
+    }
   }
   void object(const char* key, const auto& walk) {
     Writer inner(format_);
@@ -83,6 +87,7 @@ template std::string to_json_text(const Record&, int);
 template std::string to_json_text(const Plugin&, int);
 template std::string to_json_text(const Manifest&, int);
 template std::string to_json_text(const Job&, int);
+template std::string to_json_text(const Trial&, int);
 template std::string to_json_text(const Turn&, int);
 
 }  // namespace warpsweep

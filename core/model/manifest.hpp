@@ -33,6 +33,8 @@ struct Measure {
   StatedTolerance tolerance;  // For every real, in place of the plugin's.
   double drop = 0;  // A case that is surely so many times slower than the best gets no more samples. 0 drops none.
   bool skips_playoff = false;
+  AuditScope audit = AuditScope::best;
+  std::vector<AuditPass> skipped_passes;
   bool energy = false;
   bool counters = false;
   std::vector<std::string> further_counters;  // By the hardware's names.

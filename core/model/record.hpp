@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "model/accuracy.hpp"
+#include "model/audit.hpp"
 #include "model/benchmark.hpp"
 #include "model/case.hpp"
 #include "model/metrics.hpp"
@@ -29,10 +30,11 @@ enum class EndCause {
   other,
   gpu_only,
   out_of_memory,
-  stray_access,  // Outside every buffer.
-  // The rest are the emulator's findings.
+  too_large_to_emulate,
+  stray_access,  // Outside every buffer. The emulator's findings have this cause, or one of the later ones.
   stray_shared_access,
   shared_race,
+  global_race,
   other_finding
 };
 
@@ -98,15 +100,21 @@ struct Outcome {
   std::string engine;            // "ptx" on the emulator. A stored run may have "source".
   std::vector<Access> accesses;  // From the emulator, or with a profile.
   std::optional<Profile> profile;
+  std::optional<OtherContents> also_verified_on;  // If the default contents do not move the answer.
+  std::optional<Audit> audit;
+  std::vector<LaunchedKernel> launched;  // Only from a trial that lists them.
 
   [[nodiscard]] std::optional<double> metric(std::string_view name) const {
     const auto found = metrics.find(name);
     return found == metrics.end() ? std::nullopt : std::optional(found->second);
   }
-  // The warnings, and then the notes, each marked as one.
-  [[nodiscard]] std::vector<std::string> warnings_and_notes() const {
+  // All that should give a user pause: the warnings, the notes, and the gaps in the audit.
+  [[nodiscard]] std::vector<std::string> cautions() const {
     std::vector<std::string> all = warnings;
     for (const std::string& note : notes) all.push_back("note: " + note);
+    for (const PassResult& pass : audit ? audit->passes : std::vector<PassResult>{}) {
+      if (pass.has_gap()) all.push_back(pass.gap_text());
+    }
     return all;
   }
   [[nodiscard]] bool is_timed_in_graph() const { return metrics.contains(events_time_metric); }

@@ -44,7 +44,7 @@ bool is_of_reference(const Summary& summary, const Manifest& manifest) {
 std::optional<ErrorGap> error_gap_in(const Contest& contest) {
   const Summary* most_exact = nullptr;
   const Summary* least_exact = nullptr;
-  for (const auto& [summary, rank] : contest.entries) {
+  for (const auto& [summary, rank, is_barred] : contest.entries) {
     if (summary->mean_error < 0 || summary->labels->role == Role::yardstick) continue;
     if (most_exact == nullptr || summary->mean_error < most_exact->mean_error) most_exact = summary;
     if (least_exact == nullptr || summary->mean_error > least_exact->mean_error) least_exact = summary;

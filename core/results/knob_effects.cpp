@@ -57,7 +57,7 @@ KnobTable knob_table(const Contest& contest, size_t most_cases) {
   if (contest.best == nullptr) return {};
   KnobTable table{{contest.best}, contest.entries.size() / most_cases + 1, {}};
   for (size_t i = 0; i < contest.entries.size(); i += table.one_in) {
-    const auto& [summary, rank] = contest.entries[i];
+    const auto& [summary, rank, is_barred] = contest.entries[i];
     if (rank > 0 && summary != contest.best) table.cases.push_back(summary);
   }
   table.axes = axes_of(table.cases);

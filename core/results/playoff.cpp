@@ -45,7 +45,7 @@ std::vector<const Summary*> choose_finalists(const Contest& contest) {
   const Summary* leader = contest.best;
   std::vector<const Summary*> finalists;
   if (leader == nullptr || contest.finalists > 0 || !contest.is_by_time) return finalists;
-  for (const auto& [summary, rank] : contest.entries) {
+  for (const auto& [summary, rank, is_barred] : contest.entries) {
     const double slack = summary->labels->device_uuid != leader->labels->device_uuid ? slack_between_cards : 0;
     if (rank == 0 || !may_match(*summary, *leader, slack)) continue;
     if (summary->has_first_release_timing) return {};

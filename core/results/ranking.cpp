@@ -6,6 +6,7 @@
 
 #include "model/text.hpp"
 #include "results/accuracy.hpp"
+#include "results/audits.hpp"
 
 namespace warpsweep {
 namespace {
@@ -14,7 +15,7 @@ namespace {
 constexpr double same_clock = 0.99;
 
 bool competes(const Entry& entry) {
-  return entry.summary->labels->role != Role::yardstick && entry.summary->has_time();
+  return entry.summary->labels->role != Role::yardstick && entry.summary->has_time() && !entry.is_barred;
 }
 
 // Empty unless a playoff was held for exactly the contest's present records, and every finalist's result was stored.
@@ -61,7 +62,7 @@ void order_by_score(Contest& contest) {
   std::ranges::stable_sort(contest.entries, {}, [](const Entry& entry) { return entry.summary->score; });
   size_t place = 0;
   for (Entry& entry : contest.entries) {
-    if (entry.summary->labels->role == Role::yardstick || entry.summary->score == HUGE_VAL) continue;
+    if (entry.summary->labels->role == Role::yardstick || entry.summary->score == HUGE_VAL || entry.is_barred) continue;
     if (contest.best == nullptr) contest.best = entry.summary;
     ++place;
     entry.rank = entry.summary->score == contest.best->score ? 1 : place;
@@ -127,7 +128,8 @@ bool may_match(const Summary& summary, const Summary& leader, double slack) {
 std::vector<Row> read_rows(std::span<const Entry> entries) {
   std::vector<Row> rows;
   rows.reserve(entries.size());
-  for (const auto& [summary, rank] : entries) rows.push_back({std::make_shared<Record>(summary->read()), rank});
+  for (const auto& [summary, rank, is_barred] : entries)
+    rows.push_back({std::make_shared<Record>(summary->read()), rank});
   return rows;
 }
 
@@ -154,6 +156,7 @@ Contests rank(const RecordIndex& records, const Manifest& manifest) {
   std::unordered_map<uint64_t, size_t> models;
   for (const Contest& contest : contests) ++models[contest.any_case().problem];
   for (Contest& contest : contests) {
+    bar_unaudited_cases(contest);
     contest.is_by_time = is_decided_by_time(contest, objective);
     contest.against_reference = cases_against_reference(contest, manifest);
     if (contest.against_reference == 0) contest.is_by_time ? order_by_time(contest) : order_by_score(contest);

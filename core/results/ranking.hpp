@@ -19,7 +19,8 @@ bool may_match(const Summary& summary, const Summary& leader, double slack = 0);
 
 struct Entry {
   const Summary* summary = nullptr;
-  size_t rank = 0;  // 1 for the best case and its ties. 0 for a yardstick, or a case with no time or score.
+  size_t rank = 0;         // 1 for the best case and its ties. 0 for a yardstick, or a case with no time or score.
+  bool is_barred = false;  // It is unaudited, and too many of its variant's cases have been convicted. Its rank is 0.
 };
 
 // An Entry whose whole record has been read, to be shown in a table.

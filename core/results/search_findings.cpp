@@ -13,7 +13,7 @@ namespace {
 std::vector<Improvement> improvements_in(const Contest& contest, const Objective& objective) {
   std::vector<std::pair<uint32_t, double>> tried;
   tried.reserve(contest.entries.size() + contest.others.size());
-  for (const auto& [summary, rank] : contest.entries)
+  for (const auto& [summary, rank, is_barred] : contest.entries)
     tried.emplace_back(summary->position, rank > 0 ? summary->score : HUGE_VAL);
   for (const Summary* summary : contest.others) tried.emplace_back(summary->position, HUGE_VAL);
   std::ranges::sort(tried);

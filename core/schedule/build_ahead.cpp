@@ -22,10 +22,17 @@ const std::optional<Build>* BuildAhead::state_of(BuildPool& pool, const Recipe& 
   const uint64_t key = pool.builder().key_of(recipe);
   if (const auto known = builds_.find(key); known != builds_.end()) return &known->second;
   if (const std::optional<Build> found = pool.builder().find(recipe))
-    return &(builds_[key] = Build{found->status, found->message, ""});
+    return &(builds_[key] = kept_.contains(key) ? *found : Build{found->status, found->message, ""});
   if (!pool.has_room()) return nullptr;
   pool.start(recipe);
   return &builds_[key];
+}
+
+const Build* BuildAhead::build_of(const Recipe& recipe) {
+  BuildPool& pool = pool_ ? *pool_ : pool_.emplace(BuildPool::Priority::lowest);
+  kept_.insert(pool.builder().key_of(recipe));
+  const std::optional<Build>* state = state_of(pool, recipe);
+  return state != nullptr && *state ? &**state : nullptr;
 }
 
 std::optional<Outcome> BuildAhead::readiness(const Case& which, const DeviceInfo& device) {
@@ -54,7 +61,7 @@ std::optional<Outcome> BuildAhead::readiness(const Case& which, const DeviceInfo
 void BuildAhead::collect() {
   if (!pool_) return;
   for (const auto& [key, build] : pool_->take_finished()) {
-    builds_[key] = Build{build.status, build.message, ""};
+    builds_[key] = kept_.contains(key) ? build : Build{build.status, build.message, ""};
     ++compiled_;
   }
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <unordered_map>
+#include <unordered_set>
 
 #include "build/builder.hpp"
 #include "schedule/scheduler.hpp"
@@ -18,6 +19,8 @@ class BuildAhead {
 
   // Starts the case's builds, and is empty until they end. Then ok if the case can run, or else the case's outcome.
   std::optional<Outcome> readiness(const Case& which, const DeviceInfo& device);
+  // Starts the build, and is null until it ends. Unlike a case's builds, this one keeps its binary.
+  const Build* build_of(const Recipe& recipe);
   // Notes the builds that have ended.
   void collect();
   // Starts the builds of the scheduler's upcoming cases, while there are free cores.
@@ -38,6 +41,7 @@ class BuildAhead {
   std::optional<Case> unstarted_;  // An upcoming case whose builds still wait for room in the pool.
   std::optional<BuildPool> pool_;  // Empty if the run has no sources to compile.
   std::unordered_map<uint64_t, std::optional<Build>> builds_;  // By the recipe's key, with no binaries.
+  std::unordered_set<uint64_t> kept_;                          // The keys of the builds that do keep their binaries.
   uint64_t compiled_ = 0;
 };
 

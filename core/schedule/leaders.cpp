@@ -17,8 +17,14 @@ uint64_t variant_key(const Record& record) { return random_bits(contest_key(reco
 Leaders::Leaders(const Run& run)
     : manifest_(&run.manifest()), is_needed_(manifest_->search || manifest_->measure.drop > 0) {
   if (!is_needed_) return;
+  // An audit may have convicted a case that has an `ok` record too.
+  AttemptStatuses statuses;
   RecordReader(run, run.records_folder()).read_new([&](const Record& record, RecordPlace /*place*/) {
-    observe(record);
+    if (record.outcome.audit) statuses[record.which.id] = {record.attempt, record.outcome.status};
+  });
+  RecordReader(run, run.records_folder()).read_new([&](const Record& record, RecordPlace /*place*/) {
+    const auto convicted = statuses.find(record.which.id);
+    if (convicted == statuses.end() || convicted->second.attempt < record.attempt) observe(record);
   });
 }
 

@@ -37,6 +37,11 @@ uint64_t ProblemSearch::cases_left() {
   return state_.planned_cases(*search_) - state_.proposals.size() + unfinished().size();
 }
 
+double ProblemSearch::spent_share() const {
+  return std::max(search_->cases > 0 ? double(finished_in_a_row_) / double(search_->cases) : 0,
+                  search_->seconds > 0 ? state_.last.seconds / search_->seconds : 0);
+}
+
 Proposer& ProblemSearch::proposer() {
   if (proposer_) return *proposer_;
   Proposer::Lessons lessons;

@@ -22,6 +22,8 @@ class ProblemSearch {
   [[nodiscard]] bool is_closed() const { return state_.is_closed(*search_); }
   [[nodiscard]] bool is_finished() { return is_closed() && unfinished().empty(); }
   [[nodiscard]] uint64_t cases_left();
+  // The share of the budget, in cases or in time, that has been spent.
+  [[nodiscard]] double spent_share() const;
 
  private:
   bool read_batches();

@@ -29,6 +29,10 @@ class Scheduler {
   virtual void observe(const Record& record) = 0;
   // Does slow work, such as proposing cases, while the workers are busy. Returns whether `next` may now have more.
   virtual bool prepare() = 0;
+  // A scheduler that wants a pause gives out no more cases. Once the workers are idle, `take_pause` may use them, and
+  // may add records to the run. It is the one function that may wait.
+  [[nodiscard]] virtual bool wants_pause() const { return false; }
+  virtual void take_pause() {}
   // Whether every case has its record.
   [[nodiscard]] virtual bool is_done() const = 0;
   // How many cases still lack a record. Empty if the number cannot be known, as in a search with a time budget.

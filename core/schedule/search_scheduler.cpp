@@ -15,12 +15,14 @@ double longest_wait_for_lock(const Measure& measure) { return 4 * measure.timeou
 
 }  // namespace
 
-SearchScheduler::SearchScheduler(const Run& run, Search search, Shard shard, const PendingCases& pending)
+SearchScheduler::SearchScheduler(const Run& run, Search search, Shard shard, const PendingCases& pending,
+                                 LeaderAudit audit)
     : run_(&run),
       search_(std::move(search)),
       shard_(shard),
       space_(search_space_of(run.manifest(), search_)),
-      results_(run, pending) {
+      results_(run, pending),
+      audit_(std::move(audit)) {
   for (size_t problem = 0; problem < space_.problems().size(); ++problem) {
     ProblemSearch stored(run, search_, space_, problem, results_);
     if (!stored.is_finished()) unfinished_[problem] = stored.cases_left();
@@ -109,6 +111,23 @@ bool SearchScheduler::prepare() {
   return has_new_batch || unfinished_.size() < problems_left;
 }
 
+bool SearchScheduler::wants_pause() const {
+  return audit_ && std::ranges::any_of(active_, [](const auto& entry) { return entry.second.is_audit_due(); });
+}
+
+// Once a leader has been convicted, the next leaders are as likely to be faulty, so they are audited too.
+void SearchScheduler::take_pause() {
+  constexpr double share_between_audits = 0.15;
+  for (auto& [problem, active] : active_) {
+    if (!active.is_audit_due()) continue;
+    std::unordered_set<uint64_t> cases;
+    for (const Proposal& proposal : active.search.state().proposals) cases.insert(proposal.which.id);
+    const double share = active.search.spent_share();
+    active.audit_at = audit_(cases) ? share + share_between_audits : HUGE_VAL;
+  }
+  results_.read_new();
+}
+
 bool SearchScheduler::take(size_t problem, size_t position) {
   if (!locks_) return true;
   ActiveProblem& active = active_.at(problem);
@@ -123,6 +142,7 @@ bool SearchScheduler::take(size_t problem, size_t position) {
 
 // A worker with no problem of its own looks for cases that another process has let go of.
 std::optional<ScheduledCase> SearchScheduler::next(size_t worker, const IsBuilt& is_built) {
+  if (wants_pause()) return {};
   for (auto& [problem, active] : active_) {
     if (assigned_[worker].value_or(problem) != problem || !may_run_on(active, worker)) continue;
     for (const size_t position : unstarted_in(active)) {

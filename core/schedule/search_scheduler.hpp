@@ -5,6 +5,7 @@
 #pragma once
 
 #include <set>
+#include <unordered_set>
 
 #include "plan/plan.hpp"
 #include "schedule/problem_search.hpp"
@@ -16,8 +17,11 @@ namespace warpsweep {
 // Keeps a ProblemSearch for each problem in progress, and assigns each worker a problem. The run must outlive this.
 class SearchScheduler : public Scheduler {
  public:
+  // Audits the leaders among these cases, on the idle workers. Returns whether any was convicted.
+  using LeaderAudit = std::function<bool(const std::unordered_set<uint64_t>& cases)>;
+
   // `shard` says which of how many processes this is. `pending` includes any cases that are to be tried again.
-  SearchScheduler(const Run& run, Search search, Shard shard, const PendingCases& pending);
+  SearchScheduler(const Run& run, Search search, Shard shard, const PendingCases& pending, LeaderAudit audit = {});
 
   // Takes each worker's device name. Must be called before any other function but `is_done`.
   void set_workers(std::vector<std::string> models);
@@ -26,6 +30,8 @@ class SearchScheduler : public Scheduler {
   std::optional<Case> upcoming() override;
   void observe(const Record& record) override;
   bool prepare() override;
+  [[nodiscard]] bool wants_pause() const override;
+  void take_pause() override;
   [[nodiscard]] bool is_done() const override { return unfinished_.empty(); }
   [[nodiscard]] std::optional<uint64_t> cases_left() const override;
 
@@ -35,6 +41,10 @@ class SearchScheduler : public Scheduler {
     std::set<size_t> started{}, announced{};     // The proposals given out by `next`, and by `upcoming`.
     std::map<size_t, Stopwatch> locked_since{};  // The proposals that another process has locked.
     std::string model{};                         // The GPU model that this process runs the problem on.
+    // The share of the budget at which the leaders are next audited, so that the rest is not spent around a faulty one.
+    double audit_at = 0.4;
+
+    [[nodiscard]] bool is_audit_due() const { return !search.is_closed() && search.spent_share() >= audit_at; }
   };
 
   std::vector<size_t> unstarted_in(ActiveProblem& problem) const;
@@ -48,6 +58,7 @@ class SearchScheduler : public Scheduler {
   Shard shard_;
   SearchSpace space_;
   SearchResults results_;
+  LeaderAudit audit_;
   std::optional<CaseLocks> locks_;  // Only if several processes share the search.
   Stopwatch since_others_were_read_;
 

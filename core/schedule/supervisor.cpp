@@ -51,6 +51,7 @@ class Supervisor {
     std::optional<Stopwatch> since_warning;
     while (!since_warning || since_warning->seconds() < grace_seconds) {
       if (!since_warning && was_warned()) since_warning.emplace();
+      if (!since_warning) pause_if_asked();
       std::vector<Channel*> busy;
       for (size_t i = 0; i < slots_.size(); ++i) {
         if (!since_warning) keep_busy(i);
@@ -61,7 +62,8 @@ class Supervisor {
       if (!since_warning && std::ranges::none_of(slots_, &WorkerSlot::needs_idle_host)) builds_.look_ahead(*scheduler_);
       if (busy.empty() && !has_news) writer_.finish();  // Another process may be waiting for these records.
       std::ranges::copy(builds_.channels(), std::back_inserter(busy));
-      const double seconds = wait_for(busy, has_news ? std::chrono::milliseconds(0) : tick_interval);
+      Channel::any_ready(busy, has_news ? std::chrono::milliseconds(0) : tick_interval);
+      const double seconds = seconds_of_tick(since_wait_);
       builds_.collect();
       for (size_t i = 0; i < slots_.size(); ++i) collect(i, seconds);
     }
@@ -77,11 +79,12 @@ class Supervisor {
     bool needs_idle_host = false;  // The case is built, and its time includes host work, which compilers would slow.
   };
 
-  // Returns the seconds since the last wait, capped: a long gap was spent stopped by Ctrl-Z or `scontrol suspend`, and
-  // must not count towards a case's timeout.
-  double wait_for(const std::vector<Channel*>& channels, std::chrono::milliseconds longest) {
-    Channel::any_ready(channels, longest);
-    return std::min(std::exchange(since_wait_, {}).seconds(), 2 * std::chrono::duration<double>(tick_interval).count());
+  void pause_if_asked() {
+    const auto is_busy = [](const WorkerSlot& slot) { return slot.in_flight.has_value(); };
+    if (!scheduler_->wants_pause() || std::ranges::any_of(slots_, is_busy)) return;
+    writer_.finish();
+    scheduler_->take_pause();
+    leaders_ = Leaders(*run_);
   }
 
   void keep_busy(size_t worker) {

@@ -28,14 +28,34 @@ double read_drop(const Text& value, const Text& key) {
   return ratio;
 }
 
+// The items of a list that has become one text: "a, b" or "[a, b]".
+std::vector<std::string> items_in(const Text& list) {
+  const bool has_brackets = list.text.starts_with('[') && list.text.ends_with(']');
+  std::vector<std::string> items = split(has_brackets ? list.text.substr(1, list.text.size() - 2) : list.text, ",");
+  for (std::string& item : items) item = lower(trimmed(item));
+  return items;
+}
+
+AuditScope read_audit_scope(const Text& value) {
+  if (const std::optional<bool> truth = truth_of(value.text)) return *truth ? AuditScope::best : AuditScope::none;
+  return static_cast<AuditScope>(read_choice(value, "kind of audit", audit_scope_names));
+}
+
+std::vector<AuditPass> passes_left_out_of(const Text& list) {
+  std::vector<AuditPass> left{AuditPass::inputs, AuditPass::schedules, AuditPass::bounds, AuditPass::emulator};
+  for (const std::string& name : items_in(list))
+    std::erase(left, static_cast<AuditPass>(read_choice({name, list.where}, "pass", audit_pass_names)));
+  if (left.size() == audit_pass_names.size()) list.where.fail("`passes` names no pass; for none, write `audit: false`");
+  return left;
+}
+
 // `true`, `false`, or names with commas between them.
 void read_counters(Measure& measure, const Text& value) {
   measure.counters = truth_of(value.text).value_or(true);
   measure.further_counters.clear();
   if (truth_of(value.text)) return;
-  const bool has_brackets = value.text.starts_with('[') && value.text.ends_with(']');
-  for (const std::string& item : split(has_brackets ? value.text.substr(1, value.text.size() - 2) : value.text, ",")) {
-    const std::string& name = measure.further_counters.emplace_back(lower(trimmed(item)));
+  measure.further_counters = items_in(value);
+  for (const std::string& name : measure.further_counters) {
     if (!is_hardware_counter(name))
       value.where.fail(fmt::format("`counters` takes true, or names such as dram__bytes_read.sum, and not `{}`", name));
   }
@@ -103,6 +123,10 @@ void set_measure(Measure& measure, const Text& key, const Text& value) {
     measure.drop = read_drop(value, key);
   } else if (key.text == "playoff") {
     measure.skips_playoff = !read_truth(value, key.text);
+  } else if (key.text == "audit") {
+    measure.audit = read_audit_scope(value);
+  } else if (key.text == "passes") {
+    measure.skipped_passes = passes_left_out_of(value);
   } else if (key.text == "energy") {
     measure.energy = read_truth(value, key.text);
   } else if (key.text == "counters") {
@@ -112,9 +136,10 @@ void set_measure(Measure& measure, const Text& key, const Text& value) {
     if (seed < 0) value.where.fail("`seed` cannot be negative");
     measure.seed = static_cast<uint64_t>(seed);
   } else {
-    key.where.fail(fmt::format("unknown key `{}` in `measure`; {}", key.text,
-                               suggest(key.text, {"cache", "timer", "precision", "budget", "timeout", "seed",
-                                                  "tolerance", "drop", "playoff", "energy", "counters"})));
+    key.where.fail(
+        fmt::format("unknown key `{}` in `measure`; {}", key.text,
+                    suggest(key.text, {"cache", "timer", "precision", "budget", "timeout", "seed", "tolerance", "drop",
+                                       "playoff", "audit", "passes", "energy", "counters"})));
   }
 }
 

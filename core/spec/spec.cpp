@@ -133,7 +133,8 @@ void read_measure(Measure& measure, const YamlNode& node) {
     if (child.key.text == "tolerance") {
       measure.tolerance = read_tolerance(child);
     } else {
-      set_measure(measure, child.key, child.key.text == "counters" ? joined(child) : scalar(child));
+      const bool takes_list = child.key.text == "counters" || child.key.text == "passes";
+      set_measure(measure, child.key, takes_list ? joined(child) : scalar(child));
     }
   }
 }

@@ -14,7 +14,7 @@ class CaseLocks {
 
   // False if another process has it. `position` is among the problem's proposals.
   bool take(size_t problem, size_t position);
-  bool take_playoffs() { return take(INT32_MAX, 0); }
+  bool take_crowning() { return take(INT32_MAX, 0); }
 
  private:
   std::filesystem::path file_;

@@ -14,6 +14,18 @@ namespace fs = std::filesystem;
 // The hash is in each name, since two places may each have a plugin of one name.
 std::string source_folder(const Plugin& plugin) { return fmt::format("sources/{}-{}/", plugin.name, plugin.hash); }
 std::string data_copy(const DataFile& file) { return fmt::format("data/{}.safetensors", file.hash); }
+std::string emulator_copy(const Plugin& plugin) {
+  return fmt::format("plugins/{}-{}{}", plugin.name, plugin.emulator_hash, plugin_suffix(DeviceKind::emulator));
+}
+
+// An audit runs a GPU's cases on the emulator too, if NAME.emu.so lies beside NAME.so.
+void copy_emulator_build(Plugin& plugin, const fs::path& folder) {
+  const fs::path file = fs::path(plugin.file).replace_extension(plugin_suffix(DeviceKind::emulator));
+  if (!exists(file)) return;
+  const std::string bytes = read_file(file);
+  plugin.emulator_hash = to_hex(hash_of(bytes));
+  write_new_file(folder / emulator_copy(plugin), bytes);
+}
 
 void copy_binary(Plugin& plugin, const fs::path& folder) {
   const std::string bytes = read_file(plugin.file);
@@ -52,8 +64,13 @@ void require_unchanged(bool is_unchanged, const fs::path& file) {
 }  // namespace
 
 void copy_files_in(Manifest& manifest, const fs::path& folder) {
-  for (Plugin& plugin : manifest.plugins)
+  const bool has_emulator_pass = manifest.device_kind == DeviceKind::cuda &&
+                                 manifest.measure.audit != AuditScope::none &&
+                                 !contains(manifest.measure.skipped_passes, AuditPass::emulator);
+  for (Plugin& plugin : manifest.plugins) {
+    if (!plugin.source && has_emulator_pass) copy_emulator_build(plugin, folder);
     plugin.source ? copy_source(plugin, *plugin.source, folder) : copy_binary(plugin, folder);
+  }
   for (const DataFile& file : manifest.data) copy_data(file, folder);
 }
 
@@ -61,6 +78,12 @@ fs::path Run::unchanged_file_of(const Plugin& plugin) const {
   fs::path file = folder_ / plugin.file;
   require_unchanged(plugin.source ? !source_of(plugin).files.empty() : to_hex(hash_of(read_file(file))) == plugin.hash,
                     file);
+  return file;
+}
+
+fs::path Run::unchanged_emulator_file_of(const Plugin& plugin) const {
+  fs::path file = folder_ / emulator_copy(plugin);
+  require_unchanged(to_hex(hash_of(read_file(file))) == plugin.emulator_hash, file);
   return file;
 }
 

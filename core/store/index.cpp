@@ -23,6 +23,11 @@ void take_times_from(const Record& finalist, Record& record) {
   record.outcome.samples = finalist.outcome.samples;
 }
 
+void take_audit_from(Record audited, Record& record) {
+  record.outcome.audit = std::move(audited.outcome.audit);
+  record.outcome.notes = std::move(audited.outcome.notes);
+}
+
 void take_profile_from(Record profiled, Record& record) {
   if (record.outcome.status != Status::ok || profiled.device.name != record.device.name) return;
   record.outcome.profile = std::move(profiled.outcome.profile);
@@ -36,10 +41,12 @@ class StoredRecords : public RecordIndex {
         run_(std::move(run)),
         records_(run_, run_.records_folder(), only),
         playoffs_(run_, run_.playoffs_folder(), only),
+        audits_(run_, run_.audits_folder(), only),
         profiles_(run_, run_.profiles_folder(), only) {
     Numbers numbers;
     records_.read_all([&](const Record& record, RecordPlace place) { merge(summarise(record, place), numbers); });
     playoffs_.read_all([&](const Record& finalist, RecordPlace place) { add_playoff(finalist, place, numbers); });
+    audits_.read_all([&](const Record& audited, RecordPlace place) { add_audit(audited, place, numbers); });
     profiles_.read_all([&](const Record& profiled, RecordPlace place) { profile_lines_[profiled.which.id] = place; });
     if (only == nullptr) put_in_plan_order(numbers);
   }
@@ -48,6 +55,8 @@ class StoredRecords : public RecordIndex {
     Record record = read_at(records_, summary.place);
     if (const auto playoff = playoff_lines_.find(summary.id); playoff != playoff_lines_.end())
       take_times_from(read_at(playoffs_, playoff->second.place), record);
+    if (const auto audit = audit_lines_.find(summary.id); audit != audit_lines_.end())
+      take_audit_from(read_at(audits_, audit->second), record);
     if (const auto profile = profile_lines_.find(summary.id); profile != profile_lines_.end())
       take_profile_from(read_at(profiles_, profile->second), record);
     // A run's plugins never change, so such a case was only lucky the second time.
@@ -92,6 +101,17 @@ class StoredRecords : public RecordIndex {
     winner = timed_again;
   }
 
+  void add_audit(const Record& audited, RecordPlace place, const Numbers& numbers) {
+    const auto found = numbers.find(audited.which.id);
+    if (found == numbers.end()) return;
+    Summary& winner = summaries_to_fill()[found->second];
+    const Summary with_audit = summarise(audited, place);
+    if (status_in(with_audit) != status_in(winner)) return;
+    audit_lines_[winner.id] = place;
+    winner.is_audited = with_audit.is_audited;
+    winner.has_doubts = with_audit.has_doubts;
+  }
+
   void put_in_plan_order(const Numbers& numbers) {
     std::deque<Summary>& all = summaries_to_fill();
     for (Summary& summary : all) summary.position = unplanned;
@@ -122,9 +142,9 @@ class StoredRecords : public RecordIndex {
   }
 
   Run run_;
-  RecordReader records_, playoffs_, profiles_;
+  RecordReader records_, playoffs_, audits_, profiles_;
   std::unordered_map<uint64_t, PlayoffLine> playoff_lines_;
-  std::unordered_map<uint64_t, RecordPlace> once_wrong_, profile_lines_;
+  std::unordered_map<uint64_t, RecordPlace> once_wrong_, audit_lines_, profile_lines_;
   mutable std::map<const std::filesystem::path*, Descriptor> open_files_;
 };
 

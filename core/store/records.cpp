@@ -58,6 +58,13 @@ void notice_once(const std::string& text) {
 
 }  // namespace
 
+Record stamped(Record record) {
+  record.host = host_name();
+  record.job = slurm_job();
+  record.at = utc_now();
+  return record;
+}
+
 void RecordWriter::append(const Record& record) {
   if (!file_) {
     // Containers repeat host names and process numbers, so a random part tells writers apart.

@@ -13,6 +13,9 @@
 
 namespace warpsweep {
 
+// The record, with this host, this Slurm job and the present time.
+Record stamped(Record record);
+
 class RecordWriter {
  public:
   explicit RecordWriter(const Run& run) : RecordWriter(run.records_folder()) {}

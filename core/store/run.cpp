@@ -87,7 +87,8 @@ bool Run::owns(const fs::path& file) {
   for (fs::path above = parent; above.has_relative_path(); above = above.parent_path()) {
     if (above.filename() == "sources" && exists(above.parent_path() / manifest_file)) return true;
   }
-  if (contains(std::array{"records", "playoffs", "profiles", "plugins", "data", "search"}, parent.filename().string()))
+  if (contains(std::array{"records", "playoffs", "audits", "profiles", "plugins", "data", "search"},
+               parent.filename().string()))
     return exists(parent.parent_path() / manifest_file);
   if (contains(std::array{"slurm", "retries", "search"}, parent.parent_path().filename().string()))
     return exists(parent.parent_path().parent_path() / manifest_file);

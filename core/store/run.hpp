@@ -1,5 +1,5 @@
-// A run folder: plan.json, cases.jsonl, plugins/, sources/, data/, records/, playoffs/, profiles/, search/ and its
-// lock.
+// A run folder: plan.json, cases.jsonl, plugins/, sources/, data/, records/, playoffs/, audits/, profiles/, search/ and
+// its lock.
 #pragma once
 
 #include <deque>
@@ -37,6 +37,7 @@ class Run {
   [[nodiscard]] const std::filesystem::path& folder() const { return folder_; }
   [[nodiscard]] std::filesystem::path records_folder() const { return folder_ / "records"; }
   [[nodiscard]] std::filesystem::path playoffs_folder() const { return folder_ / "playoffs"; }
+  [[nodiscard]] std::filesystem::path audits_folder() const { return folder_ / "audits"; }
   [[nodiscard]] std::filesystem::path profiles_folder() const { return folder_ / "profiles"; }
   [[nodiscard]] std::filesystem::path search_folder() const { return folder_ / "search"; }
   [[nodiscard]] const Manifest& manifest() const { return manifest_; }
@@ -45,6 +46,8 @@ class Run {
 
   // Each of these throws if the run's copy is no longer what it was planned with.
   [[nodiscard]] std::filesystem::path unchanged_file_of(const Plugin& plugin) const;
+  // For a built plugin of a GPU's run, whose `emulator_hash` is set.
+  [[nodiscard]] std::filesystem::path unchanged_emulator_file_of(const Plugin& plugin) const;
   // With the text of its files.
   [[nodiscard]] Source source_of(const Plugin& plugin) const;
   [[nodiscard]] Array array_named(const std::string& name) const;

@@ -32,7 +32,7 @@ uint8_t BufferSpec::byte_of(Poison poison) const {
   return std::array<uint8_t, 4>{0xff, large, static_cast<uint8_t>(large | sign_bit), 0}.at(static_cast<size_t>(poison));
 }
 
-Buffer::Buffer(Device& device, BufferSpec spec, const Generator& initial, size_t number)
+Buffer::Buffer(Device& device, BufferSpec spec, const Generator& initial, size_t number, Fence fence)
     : device_(&device), spec_(std::move(spec)), guard_byte_(guard_byte_for(spec_.role, number)) {
   if (spec_.count > largest_buffer_bytes / spec_.element_bytes) {
     throw CaseEnded(Status::skipped,
@@ -40,10 +40,14 @@ Buffer::Buffer(Device& device, BufferSpec spec, const Generator& initial, size_t
                     EndCause::out_of_memory);
   }
   const uint64_t bytes = spec_.count * spec_.element_bytes;
-  memory_ = device.allocate_buffer(spec_.space, bytes + 2 * guard_bytes);
-  before_ = {memory_.get(), guard_bytes, spec_.space};
-  region_ = before_.part(guard_bytes, bytes);
-  after_ = region_.part(bytes, guard_bytes);
+  if (fence != Fence::none && spec_.space == MemoryKind::device) {
+    place_against(fence, bytes);
+  } else {
+    memory_ = device.allocate_buffer(spec_.space, bytes + 2 * guard_bytes);
+    before_ = {memory_.get(), guard_bytes, spec_.space};
+    region_ = before_.part(guard_bytes, bytes);
+    after_ = region_.part(bytes, guard_bytes);
+  }
   if (Tracer* tracer = device.tracer())
     tracer->expose(region_, spec_.label, spec_.element_bytes,
                    spec_.role == BufferRole::input ? BufferUse::input : BufferUse::writable);
@@ -56,6 +60,21 @@ Buffer::Buffer(Device& device, BufferSpec spec, const Generator& initial, size_t
   sample_ = {spec_.count, spec_.element_bytes};
   device.generate(region_, spec_.element_bytes, sample_.collecting(initial));
   device.copy({pristine_.get(), bytes, spec_.space}, region_.data);
+}
+
+// Kernels may rely on cudaMalloc's alignment, which can leave a gap before the unmapped page. The gap holds NaN, which
+// spoils even a product with 0.
+void Buffer::place_against(Fence fence, uint64_t bytes) {
+  constexpr uint64_t alignment = 256;
+  FencedMemory fenced = device_->allocate_fenced(bytes);
+  memory_ = std::move(fenced.memory);
+  guard_byte_ = spec_.byte_of(Poison::all_ones);
+  const Region pages{memory_.get(), fenced.bytes};
+  const uint64_t start = fence == Fence::start ? 0 : (pages.size - bytes) / alignment * alignment;
+  const uint64_t bytes_before = std::min(start, guard_bytes);
+  before_ = pages.part(start - bytes_before, bytes_before);
+  region_ = pages.part(start, bytes);
+  after_ = region_.part(bytes, std::min(pages.size - start - bytes, guard_bytes));
 }
 
 bool Buffer::holds(const void* address) const {
@@ -83,7 +102,7 @@ void Buffer::add_inspections(std::vector<Inspection>& inspections) const {
   inspections.push_back({{before_, nullptr, guard_byte_},
                          [this, size](uint64_t offset) {
                            return fmt::format("a write before the start of {}, at index -{}", spec_.label,
-                                              (guard_bytes - offset + size - 1) / size);
+                                              (before_.size - offset + size - 1) / size);
                          },
                          EndCause::stray_access});
   if (spec_.role != BufferRole::input || !pristine_) return;

@@ -43,7 +43,9 @@ class Buffer {
   static constexpr uint8_t blank_byte = 0xfd;
 
   // `initial` fills an input or inout. `number` gives this buffer's guards a different pattern from its neighbours'.
-  Buffer(Device& device, BufferSpec spec, const Generator& initial, size_t number);
+  // With a `fence`, a buffer in device memory lies against an unmapped page, and its guards are what is left of its
+  // pages.
+  Buffer(Device& device, BufferSpec spec, const Generator& initial, size_t number, Fence fence = Fence::none);
 
   [[nodiscard]] const BufferSpec& spec() const { return spec_; }
   [[nodiscard]] const Region& region() const { return region_; }
@@ -68,6 +70,8 @@ class Buffer {
   void add_inspections(std::vector<Inspection>& inspections) const;
 
  private:
+  void place_against(Fence fence, uint64_t bytes);
+
   Device* device_;
   BufferSpec spec_;
   uint8_t guard_byte_;

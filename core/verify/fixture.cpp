@@ -49,7 +49,7 @@ Fixture& fixture_at(void* self) { return *static_cast<Fixture*>(self); }
 ws_setup Fixture::services(const ws_launch* launch) {
   ws_setup table{};
   table.size = sizeof table;
-  table.seed = run_->manifest().measure.seed;
+  table.seed = run_->manifest().measure.seed + (alteration_.has_other_seed ? 1 : 0);
   table.launch = launch;
   table.self = this;
   table.buffer = [](void* self, const ws_buffer* buffer, void** data, ws_reason* reason) {
@@ -126,7 +126,9 @@ void* Fixture::add_buffer(const ws_buffer& buffer) {
                         buffer.count,
                         read_members(buffer),
                         read_value_bits(buffer)};
-  return buffers_.emplace_back(*device_, spec, generator_from(buffer.fill, buffer.source), earlier.size())
+  const Fence fence =
+      alteration_.fenced_buffer.value_or(earlier.size()) == earlier.size() ? alteration_.fence : Fence::none;
+  return buffers_.emplace_back(*device_, spec, generator_from(buffer.fill, buffer.source), earlier.size(), fence)
       .region()
       .data;
 }

@@ -33,8 +33,8 @@ using ReferenceAnswers = std::vector<std::string>;
 class Fixture {
  public:
   // A case's fixture has the problem's fixture as `outer`. A problem's has null.
-  Fixture(Device& device, const Run& run, const Problem& problem, const Fixture* outer)
-      : device_(&device), run_(&run), found_(run.benchmark_for(problem)), outer_(outer) {}
+  Fixture(Device& device, const Run& run, const Problem& problem, const Alteration& alteration, const Fixture* outer)
+      : device_(&device), run_(&run), found_(run.benchmark_for(problem)), alteration_(alteration), outer_(outer) {}
   Fixture(const Fixture&) = delete;
   Fixture& operator=(const Fixture&) = delete;
 
@@ -87,6 +87,7 @@ class Fixture {
   Device* device_;
   const Run* run_;
   FoundBenchmark found_;
+  Alteration alteration_;
   const Fixture* outer_;
   std::deque<Buffer> buffers_;
   std::vector<std::unique_ptr<Expectation>> expectations_;

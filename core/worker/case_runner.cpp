@@ -5,9 +5,11 @@
 #include <cmath>
 #include <utility>
 
+#include "build/object_file.hpp"
 #include "build/source.hpp"
 #include "described/call_code.hpp"
 #include "measure/metrics.hpp"
+#include "measure/trials.hpp"
 #include "model/text.hpp"
 #include "registry/abi_support.hpp"
 #include "verify/wrong_result.hpp"
@@ -40,6 +42,28 @@ void add_notes(Outcome& outcome, const Notes& notes) {
   }
 }
 
+// What is different in a trial, for the start of its message. `fenced` is the label of the fenced buffer, if only one
+// is.
+std::string conditions_of(const Trial& trial, const Case& which, const Described* described, const Measure& measure,
+                          const std::string& fenced) {
+  const Alteration& alteration = trial.alteration;
+  if (trial.is_disturbed) return "with warps delayed at random and shared memory poisoned, ";
+  if (alteration.fence != Fence::none) {
+    return fmt::format("with the {} of {} against an unmapped page and poison around it, ",
+                       fence_names.at(size_t(alteration.fence)), fenced.empty() ? "each buffer" : fenced);
+  }
+  if (alteration.contents && described != nullptr)
+    return "with " + contents_text({*described, which}, *alteration.contents) + ", ";
+  return alteration.has_other_seed ? fmt::format("with the inputs of measure.seed={}, ", measure.seed + 1) : "";
+}
+
+std::vector<Replacement> replacements_in(const std::vector<std::string>& cubins) {
+  std::vector<Replacement> replacements;
+  replacements.reserve(cubins.size());
+  for (const std::string& cubin : cubins) replacements.push_back({cubin, names_of(ObjectFile(cubin).variables())});
+  return replacements;
+}
+
 }  // namespace
 
 CaseRunner::CaseRunner(Device& device, Run run, SetupListener listener)
@@ -53,14 +77,15 @@ CaseRunner::CaseRunner(Device& device, Run run, SetupListener listener)
 bool CaseRunner::is_fit_for(const Case& which, bool is_alone) {
   // Loaded modules and libraries take memory too.
   constexpr int64_t least_leak = 256 << 20;
+  if (place_.is_spoiled) return false;
   if (open_ && open_->problem() != *which.problem) close_problem();
   const auto [used, total] = device_->memory_use();
   const int64_t leaked = used - (open_ ? memory_used_by_problem_ : memory_used_at_start_);
-  return !place_.is_spoiled && !loader_.holds_too_many() && (!is_alone || leaked < std::max(least_leak, total / 64));
+  return !loader_.holds_too_many() && (!is_alone || leaked < std::max(least_leak, total / 64));
 }
 
 Outcome CaseRunner::run(const Case& which, Purpose purpose, double drop_time) {
-  return attempt(which, purpose != Purpose::profile, [&](ReadyCase ready, Outcome& outcome) {
+  return attempt(which, nullptr, purpose != Purpose::profile, [&](ReadyCase ready, Outcome& outcome) {
     ready.drop_time = drop_time;
     run_passes(ready, purpose, !memory_.variants_run.contains(which.variant), outcome);
     memory_.variants_run.insert(which.variant);
@@ -71,23 +96,69 @@ Outcome CaseRunner::run(const Case& which, Purpose purpose, double drop_time) {
 }
 
 Outcome CaseRunner::run(const Case& which, const Turn& turn) {
-  return attempt(which, false, [&](const ReadyCase& ready, Outcome& outcome) { take_turn(ready, turn, outcome); });
+  return attempt(which, nullptr, false,
+                 [&](const ReadyCase& ready, Outcome& outcome) { take_turn(ready, turn, outcome); });
 }
 
-Outcome CaseRunner::attempt(const Case& which, bool is_judging,
+Outcome CaseRunner::run(const Case& which, const Trial& trial, const std::vector<std::string>& cubins) {
+  std::string fenced;
+  bool has_begun = false, has_unwritten_reads = false;
+  Outcome outcome = attempt(which, &trial, false, [&](const ReadyCase& ready, Outcome& found) {
+    has_begun = true;
+    if (const std::optional<uint64_t> number = trial.alteration.fenced_buffer) {
+      if (*number >= ready.fixture.buffers().size()) throw CaseEnded(Status::skipped, "there is no such buffer");
+      fenced = ready.fixture.buffers()[*number]->spec().label;
+    }
+    try {
+      run_trial(ready, trial, replacements_in(cubins), found);
+    } catch (const CannotCapture& error) {
+      place_.is_spoiled = true;
+      found.message = fmt::format("its kernels cannot be replaced: {}", error.what());
+      if (trial.is_disturbed) found.status = Status::skipped;
+    }
+    has_unwritten_reads = device_->tracer() != nullptr && !device_->tracer()->notes().unwritten_reads.empty();
+  });
+  // Only the right answers can show whether an unwritten read matters.
+  if (has_unwritten_reads && trial.alteration.has_no_answers && !trial.samples_blocks) {
+    Trial judged = trial;
+    judged.alteration.has_no_answers = false;
+    return run(which, judged, cubins);
+  }
+  if (outcome.status == Status::ok) return outcome;
+  // What fails before the first launch is no fault of the variant's, and is worth a new process only after a trap.
+  if (!has_begun && outcome.status == Status::failed) outcome.status = Status::skipped;
+  if (outcome.status == Status::skipped && !is_device_usable()) place_.is_spoiled = true;
+  outcome.message.insert(
+      0, conditions_of(trial, which, loader_.recipes().described(*which.problem), run_.manifest().measure, fenced));
+  return outcome;
+}
+
+bool CaseRunner::is_device_usable() const {
+  try {
+    device_->run([] {});
+    return true;
+  } catch (const CaseEnded&) {
+    return false;
+  }
+}
+
+Outcome CaseRunner::attempt(const Case& which, const Trial* trial, bool is_judging,
                             const std::function<void(const ReadyCase&, Outcome&)>& action) {
   Outcome outcome;
   try {
-    const BoundCase bound = loader_.bind(which);
+    const Alteration alteration = trial != nullptr ? trial->alteration : Alteration{};
+    const BoundCase bound = loader_.bind(which, alteration);
     if (Tracer* tracer = device_->tracer()) {
-      tracer->limit_launches_to(run_.manifest().measure.timeout);
+      tracer->limit_launches_to(trial != nullptr ? trial->seconds : run_.manifest().measure.timeout);
+      tracer->sample_blocks(trial != nullptr && trial->samples_blocks);
       outcome.engine = "ptx";
     }
     const Shape shape = shape_of(
-        bound, *device_, [&]() -> const OpenProblem& { return set_up(bound); }, outcome);
+        bound, *device_, [&]() -> const OpenProblem& { return set_up(bound, alteration); }, outcome);
     if (is_judging) verify_on_other_contents(which, shape);
     open_->while_prepared(bound, shape, [&](const ReadyCase& ready) { action(ready, outcome); });
     std::ranges::copy(memory_.remedy.warnings, std::back_inserter(outcome.warnings));
+    outcome.also_verified_on = memory_.remedy.contents;
     if (const Described* described = loader_.recipes().described(*which.problem)) {
       outcome.kernel = kernel_text({*described, loader_.recipes().with_every_macro(which)});
     } else if (device_->info().kind == DeviceKind::cuda) {
@@ -126,16 +197,21 @@ Outcome CaseRunner::attempt(const Case& which, bool is_judging,
   return outcome;
 }
 
-std::unique_ptr<OpenProblem> CaseRunner::open_problem(const Case& which, const std::optional<OtherContents>& other) {
-  const BoundCase bound = loader_.bind(which, other);
-  std::optional<ReferenceAnswers>& answers = memory_.answers[other];
-  if (const std::optional<Case> reference = loader_.recipes().reference_case(which); reference && !answers) {
-    const BoundCase bound_reference = loader_.bind(*reference, other);
-    auto opened = std::make_unique<OpenProblem>(place_, bound_reference, std::nullopt);
+// The reference runs with no fence, so that its own stray reads convict only the reference.
+std::unique_ptr<OpenProblem> CaseRunner::open_problem(const Case& which, const Alteration& alteration) {
+  const BoundCase bound = loader_.bind(which, alteration);
+  const Alteration inputs{.has_other_seed = alteration.has_other_seed, .contents = alteration.contents};
+  const std::optional<Case> reference = loader_.recipes().reference_case(which);
+  if (!reference || alteration.has_no_answers)
+    return std::make_unique<OpenProblem>(place_, bound, alteration, std::nullopt);
+  std::optional<ReferenceAnswers>& answers = memory_.answers[inputs];
+  if (!answers) {
+    const BoundCase bound_reference = loader_.bind(*reference, inputs);
+    auto opened = std::make_unique<OpenProblem>(place_, bound_reference, inputs, std::nullopt);
     answers = opened->take_answers_from(bound_reference);
-    if (opened->serves(bound)) return opened;
+    if (opened->serves(bound, alteration)) return opened;
   }
-  return std::make_unique<OpenProblem>(place_, bound, answers);
+  return std::make_unique<OpenProblem>(place_, bound, alteration, answers);
 }
 
 void CaseRunner::close_problem() {
@@ -143,18 +219,24 @@ void CaseRunner::close_problem() {
   open_.reset();
 }
 
-const OpenProblem& CaseRunner::set_up(const BoundCase& bound) {
-  if (open_ && open_->serves(bound)) return *open_;
+const OpenProblem& CaseRunner::set_up(const BoundCase& bound, const Alteration& alteration) {
+  if (open_ && open_->serves(bound, alteration)) return *open_;
   close_problem();  // Before the listener is told, or a crash in this teardown would fail all the next problem's cases.
   listener_(true);
   const Case& which = bound.which();
   if (memory_.problem != *which.problem) memory_ = {*which.problem};
-  std::unique_ptr<OpenProblem> opened = open_problem(which, {});
-  if (!memory_.has_remedy) {
-    memory_.remedy = remedy_for(*opened, which, loader_, std::bind_front(&CaseRunner::open_problem, this, which));
+  // Answers take as much memory as the results do, and an audit goes through its contents only once.
+  std::erase_if(memory_.answers, [&](const auto& entry) {
+    return entry.first.contents && entry.first.contents != memory_.remedy.contents &&
+           entry.first.contents != alteration.contents;
+  });
+  std::unique_ptr<OpenProblem> opened = open_problem(which, alteration);
+  if (alteration == Alteration{}) {
+    const auto open_with = [&](const OtherContents& contents) { return open_problem(which, {.contents = contents}); };
+    if (!memory_.has_remedy) memory_.remedy = remedy_for(*opened, which, loader_, open_with);
     memory_.has_remedy = true;
+    if (memory_.remedy.contents) open_with_other_contents_ = open_with(*memory_.remedy.contents);
   }
-  if (memory_.remedy.contents) open_with_other_contents_ = open_problem(which, memory_.remedy.contents);
   open_ = std::move(opened);
   memory_used_by_problem_ = device_->memory_use().used;
   listener_(false);
@@ -166,9 +248,9 @@ void CaseRunner::verify_on_other_contents(const Case& which, const Shape& shape)
   const IdleRemedy& remedy = memory_.remedy;
   try {
     Outcome unused;
-    open_with_other_contents_->while_prepared(loader_.bind(which, remedy.contents), shape, [&](const ReadyCase& ready) {
-      run_passes(ready, Purpose::verify, false, unused);
-    });
+    open_with_other_contents_->while_prepared(
+        loader_.bind(which, {.contents = remedy.contents}), shape,
+        [&](const ReadyCase& ready) { run_passes(ready, Purpose::verify, false, unused); });
   } catch (const CaseEnded& ended) {
     if (!is_fault(ended.status())) throw;
     rethrow_with("with " + remedy.contents_text + ", ", ended, "; " + join(remedy.warnings, "; "));

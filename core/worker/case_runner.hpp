@@ -26,21 +26,26 @@ class CaseRunner {
   // After a `failed` outcome the device may be beyond use. Throws a UserError if the plugin cannot run here at all.
   Outcome run(const Case& which, Purpose purpose, double drop_time = HUGE_VAL);
   Outcome run(const Case& which, const Turn& turn);
+  // A disturbed trial runs the kernels of `cubins`. The outcome is `skipped` if the trial cannot be made or judged.
+  Outcome run(const Case& which, const Trial& trial, const std::vector<std::string>& cubins);
 
  private:
   // What is remembered of a problem when it is opened again: after a wrong case, or for another build of its plugin.
   struct ProblemMemory {
     Problem problem;
-    std::map<std::optional<OtherContents>, std::optional<ReferenceAnswers>> answers{};
+    std::map<Alteration, std::optional<ReferenceAnswers>> answers{};
     IdleRemedy remedy{};
     bool has_remedy = false;
     std::set<std::string> variants_run{};
   };
 
-  Outcome attempt(const Case& which, bool is_judging, const std::function<void(const ReadyCase&, Outcome&)>& action);
-  const OpenProblem& set_up(const BoundCase& bound);
-  std::unique_ptr<OpenProblem> open_problem(const Case& which, const std::optional<OtherContents>& other);
+  // With no `trial`, the problem is set up as the spec gives it.
+  Outcome attempt(const Case& which, const Trial* trial, bool is_judging,
+                  const std::function<void(const ReadyCase&, Outcome&)>& action);
+  const OpenProblem& set_up(const BoundCase& bound, const Alteration& alteration);
+  std::unique_ptr<OpenProblem> open_problem(const Case& which, const Alteration& alteration);
   void close_problem();
+  [[nodiscard]] bool is_device_usable() const;
   void verify_on_other_contents(const Case& which, const Shape& shape);
 
   Device* device_;

@@ -5,19 +5,19 @@
 
 namespace warpsweep {
 
-BoundCase CodeLoader::bind(const Case& which, const std::optional<OtherContents>& other) {
+BoundCase CodeLoader::bind(const Case& which, const Alteration& alteration) {
   const Described* described = recipes_.described(*which.problem);
   if (described == nullptr) return library_for(which).bind(which);
-  return {load(*described, other).table, described->benchmark, which};
+  return {load(*described, alteration).table, described->benchmark, which};
 }
 
-const CodeLoader::LoadedDescription& CodeLoader::load(const Described& described,
-                                                      const std::optional<OtherContents>& other) {
-  std::unique_ptr<LoadedDescription>& loaded = described_[{&described, other}];
+const CodeLoader::LoadedDescription& CodeLoader::load(const Described& described, const Alteration& alteration) {
+  std::unique_ptr<LoadedDescription>& loaded = described_[{&described, alteration.contents, alteration.has_no_answers}];
   if (!loaded) {
     const ArrayReader read_array = [this](const std::string& name) { return run_->array_named(name); };
     const auto with_every_macro = std::bind_front(&Recipes::with_every_macro, &recipes_);
-    loaded.reset(new LoadedDescription{{&described, device_, &builder(), read_array, with_every_macro, other}});
+    loaded.reset(new LoadedDescription{{&described, device_, &builder(), read_array, with_every_macro,
+                                        alteration.contents, alteration.has_no_answers}});
   }
   return *loaded;
 }
@@ -35,7 +35,10 @@ bool CodeLoader::holds_too_many() const {
 const Library& CodeLoader::library_for(const Case& which) {
   const Plugin& plugin = *run_->benchmark_for(*which.problem).plugin;
   if (!plugin.source) {
-    if (!libraries_.contains(plugin.file)) libraries_.try_emplace(plugin.file, run_->unchanged_file_of(plugin));
+    const bool is_audits_emulator = device_->info().kind != run_->manifest().device_kind;
+    if (!libraries_.contains(plugin.file))
+      libraries_.try_emplace(
+          plugin.file, is_audits_emulator ? run_->unchanged_emulator_file_of(plugin) : run_->unchanged_file_of(plugin));
     return libraries_.at(plugin.file);
   }
   const NeededBuild needed = recipes_.needed_by(which, architecture_of(device_->info())).front();

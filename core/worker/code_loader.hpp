@@ -15,8 +15,8 @@ class CodeLoader {
 
   [[nodiscard]] const Recipes& recipes() const { return recipes_; }
   // Finds the case's code. Compiles a plugin that the build cache lacks, and throws CaseEnded if the build fails.
-  // Only a described benchmark can have `other` contents.
-  BoundCase bind(const Case& which, const std::optional<OtherContents>& other = {});
+  // Only a described benchmark can have other contents, or do without its answers.
+  BoundCase bind(const Case& which, const Alteration& alteration = {});
   // Names a __constant__ that the kernel of a described case reads and nothing fills. Empty for any other case.
   std::string unfilled_constant_of(const Case& which);
   // The GPU architectures that the case's plugin was built for, for a message. The case must have been bound.
@@ -30,7 +30,7 @@ class CodeLoader {
     ws_benchmark table = provider.table();
   };
 
-  const LoadedDescription& load(const Described& described, const std::optional<OtherContents>& other);
+  const LoadedDescription& load(const Described& described, const Alteration& alteration);
   const Library& library_for(const Case& which);
   Builder& builder() { return builder_ ? *builder_ : builder_.emplace(); }
 
@@ -39,7 +39,8 @@ class CodeLoader {
   Recipes recipes_;
   std::optional<Builder> builder_;
   std::map<std::string, Library> libraries_;  // By the plugin's file, or by its build's key.
-  std::map<std::pair<const Described*, std::optional<OtherContents>>, std::unique_ptr<LoadedDescription>> described_;
+  std::map<std::tuple<const Described*, std::optional<OtherContents>, bool>, std::unique_ptr<LoadedDescription>>
+      described_;
 };
 
 }  // namespace warpsweep

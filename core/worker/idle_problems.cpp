@@ -49,19 +49,18 @@ class DescribedRemedy {
   // Beside a result that is checked well, an idle one may be a flag that rightly stays clear. Wide reals could make the
   // reference trap, so only integers are then tried.
   [[nodiscard]] std::optional<IdleRemedy> by_other_contents(const ProblemOpener& open) const {
-    if (std::ranges::any_of(buffers(), [](const auto& buffer) { return buffer.expected_file.has_value(); })) return {};
     for (const OtherContents& contents : contents_to_try) {
-      const std::string names = names_of_default(contents.is_for_reals);
-      if (names.empty() || (contents.is_for_reals && !idle_.are_all)) continue;
+      if (!can_take_contents(values_, contents) || (contents.is_for_reals && !idle_.are_all)) continue;
       const IdleResult* moved = moved_by(contents, open);
       if (moved == nullptr) continue;
-      const std::string text = fmt::format("{} from {:g} to {:g}", names, contents.low, contents.high);
+      const std::string text = contents_text(values_, contents);
       return IdleRemedy{
           contents,
           text,
           {fmt::format("with default contents {}, so cases are also checked with {}; {} needs a range, such as "
                        "`random: [{:g}, {:g}]`, for the times to mean something",
-                       moved->text(), text, names, contents.low, contents.high)}};
+                       moved->text(), text, names_with_default_contents(values_, contents.is_for_reals), contents.low,
+                       contents.high)}};
     }
     return {};
   }
@@ -73,11 +72,12 @@ class DescribedRemedy {
     if (first.kind == IdleResult::Kind::unchecked && first.buffer->spec().role == BufferRole::output)
       throw CaseEnded(Status::failed, first.text() + ", whatever the buffer holds");
     if (idle_.are_all && count_of_default() >= few) {
-      const std::string integers = names_of_default(false);
-      throw CaseEnded(Status::failed,
-                      fmt::format("no check could fail, since {}; {} may need a range, in `random`; if that answer is "
-                                  "meant, give it an `expect` that reads no input",
-                                  first.text(), integers.empty() ? names_of_default(true) : integers));
+      const std::string integers = names_with_default_contents(values_, false);
+      throw CaseEnded(
+          Status::failed,
+          fmt::format("no check could fail, since {}; {} may need a range, in `random`; if that answer is "
+                      "meant, give it an `expect` that reads no input",
+                      first.text(), integers.empty() ? names_with_default_contents(values_, true) : integers));
     }
     IdleRemedy remedy;
     for (const IdleResult& result : idle_.results) {
@@ -99,16 +99,6 @@ class DescribedRemedy {
     return std::ranges::none_of(mentions_in(values_, *buffer.expected_code), [](const Mention& mention) {
       return mention.buffer != nullptr && mention.buffer->has_default_contents();
     });
-  }
-
-  // "`x` and `y`".
-  [[nodiscard]] std::string names_of_default(bool are_reals) const {
-    std::vector<std::string> names;
-    for (const BufferDescription& buffer : buffers()) {
-      if (buffer.has_default_contents() && values_.type_of(buffer).is_real() == are_reals)
-        names.push_back("`" + buffer.name + "`");
-    }
-    return join(names, " and ");
   }
 
   [[nodiscard]] uint64_t count_of_default() const {

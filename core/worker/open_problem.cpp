@@ -19,13 +19,15 @@ ws_shape wanted_shape(const BoundCase& bound, const Dim3& block) {
 
 }  // namespace
 
-OpenProblem::OpenProblem(Workplace& place, const BoundCase& bound, const std::optional<ReferenceAnswers>& answers)
+OpenProblem::OpenProblem(Workplace& place, const BoundCase& bound, const Alteration& alteration,
+                         const std::optional<ReferenceAnswers>& answers)
     : place_(&place),
       problem_(*bound.which().problem),
+      alteration_(alteration),
       table_(&bound.table()),
       settings_(place.device.keep_settings()),
       folder_(keep_current_folder()),
-      fixture_(place.device, place.run, problem_, nullptr),
+      fixture_(place.device, place.run, problem_, alteration, nullptr),
       instance_(nullptr, table_->destroy) {
   const ws_launch launch = place.launcher.announced({});
   const ws_setup setup = fixture_.services(&launch);
@@ -68,7 +70,7 @@ void OpenProblem::while_prepared(const BoundCase& bound, const Shape& shape,
   Device& device = place_->device;
   const Undo settings = device.keep_settings();
   const Undo folder = keep_current_folder();
-  Fixture fixture(device, place_->run, problem_, &fixture_);
+  Fixture fixture(device, place_->run, problem_, alteration_, &fixture_);
   const ws_launch launch = place_->launcher.announced(shape);
   const ws_setup setup = fixture.services(&launch);
   std::optional<CarriedState> carried;

@@ -20,11 +20,12 @@ struct Workplace {
 class OpenProblem {
  public:
   // `bound` is any case of the problem. `answers` are those that the reference gave when the problem was last open.
-  OpenProblem(Workplace& place, const BoundCase& bound, const std::optional<ReferenceAnswers>& answers);
+  OpenProblem(Workplace& place, const BoundCase& bound, const Alteration& alteration,
+              const std::optional<ReferenceAnswers>& answers);
 
   [[nodiscard]] const Problem& problem() const { return problem_; }
-  [[nodiscard]] bool serves(const BoundCase& bound) const {
-    return problem_ == *bound.which().problem && table_ == &bound.table();
+  [[nodiscard]] bool serves(const BoundCase& bound, const Alteration& alteration) const {
+    return problem_ == *bound.which().problem && table_ == &bound.table() && alteration_ == alteration;
   }
   [[nodiscard]] const Fixture& fixture() const { return fixture_; }
   [[nodiscard]] IdleResults idle_results(bool tries_own_checks) const {
@@ -40,6 +41,7 @@ class OpenProblem {
  private:
   Workplace* place_;
   Problem problem_;
+  Alteration alteration_;
   const ws_benchmark* table_;
   Undo settings_, folder_;
   Fixture fixture_;

@@ -24,6 +24,8 @@ constexpr char open_run_with_counters = 'h';
 constexpr char run_case = 'c';
 constexpr char next_case_takes_turn = 't';
 constexpr char next_case_drops_at = 'l';
+constexpr char next_case_is_trial = 'a';
+constexpr char next_case_has_cubin = 'b';
 // The tags of messages from the child.
 constexpr char device_ready = 'd';
 constexpr char setup_began = 's';
@@ -34,12 +36,34 @@ constexpr char cannot_go_on = 'x';
 
 constexpr double longest_device_start = 120;
 
+// How the next case is to be run.
+struct Preface {
+  std::optional<Turn> turn;
+  std::optional<Trial> trial;
+  std::vector<std::string> cubins;
+  double drop_time = HUGE_VAL;
+
+  // Returns whether the message was a part of the preface.
+  bool take(const Message& message) {
+    const auto& [tag, body] = message;
+    if (tag == next_case_takes_turn) turn = from_json_text<Turn>(body);
+    if (tag == next_case_is_trial) trial = from_json_text<Trial>(body);
+    if (tag == next_case_has_cubin) cubins.push_back(body);
+    if (tag == next_case_drops_at) std::from_chars(body.data(), body.data() + body.size(), drop_time);
+    return tag != run_case && tag != open_run && tag != open_run_with_counters;
+  }
+  Outcome run(CaseRunner& runner, const Case& which, Purpose purpose) const {
+    return turn    ? runner.run(which, *turn)
+           : trial ? runner.run(which, *trial, cubins)
+                   : runner.run(which, purpose, drop_time);
+  }
+};
+
 // The child's main loop.
 void serve_cases(Channel& supervisor, const DeviceChoice& choice) {
   std::unique_ptr<Device> device;
   std::optional<CaseRunners> runners;
-  std::optional<Turn> turn;
-  double drop_time = HUGE_VAL;
+  Preface preface;
   bool is_used = false;
   const Purpose purpose = choice.is_profiled ? Purpose::profile : Purpose::measure;
   try {
@@ -47,14 +71,7 @@ void serve_cases(Channel& supervisor, const DeviceChoice& choice) {
     supervisor.send({device_ready, to_json_text(device->info())});
     runners.emplace(*device, [&](bool began) { supervisor.send({began ? setup_began : setup_ended, ""}); });
     while (const std::optional<Message> request = supervisor.receive()) {
-      if (request->tag == next_case_takes_turn) {
-        turn = from_json_text<Turn>(request->body);
-        continue;
-      }
-      if (request->tag == next_case_drops_at) {
-        std::from_chars(request->body.data(), request->body.data() + request->body.size(), drop_time);
-        continue;
-      }
+      if (preface.take(*request)) continue;
       if (request->tag != run_case) {
         runners->turn_to(request->body, request->tag == open_run_with_counters);
         continue;
@@ -63,9 +80,7 @@ void serve_cases(Channel& supervisor, const DeviceChoice& choice) {
       const bool was_used = std::exchange(is_used, true);
       if (was_used && (!runners->is_fit_for(which) || runners->has_slowed_graphs()))
         return supervisor.send({needs_new_process, ""});
-      const Outcome outcome = turn ? runners->current().run(which, *turn)
-                                   : runners->current().run(which, purpose, std::exchange(drop_time, HUGE_VAL));
-      turn.reset();
+      const Outcome outcome = std::exchange(preface, {}).run(runners->current(), which, purpose);
       // If graphs slowed during the case, time it again in a new process, where only the variant could be the cause.
       if (was_used && outcome.is_timed_in_graph() && runners->has_slowed_graphs())
         return supervisor.send({needs_new_process, ""});
@@ -78,6 +93,10 @@ void serve_cases(Channel& supervisor, const DeviceChoice& choice) {
 }
 
 }  // namespace
+
+double seconds_of_tick(Stopwatch& since_tick) {
+  return std::min(std::exchange(since_tick, {}).seconds(), 2 * std::chrono::duration<double>(tick_interval).count());
+}
 
 Worker::Worker(DeviceChoice choice) : choice_(choice) { start(); }
 
@@ -106,15 +125,28 @@ const DeviceInfo& Worker::device() {
 }
 
 void Worker::begin(const Run& run, const Case& which, double drop_time, std::optional<Turn> turn) {
-  const Measure& measure = run.manifest().measure;
-  // The path is absolute, since a plugin may change the current folder as it loads.
-  opening_ = {measure.counters ? open_run_with_counters : open_run, canonical(run.folder()).string()};
-  which_ = which;
-  turn_ = turn;
-  drop_time_ = drop_time;
+  preface_.clear();
+  if (turn) preface_.push_back({next_case_takes_turn, to_json_text(*turn)});
+  if (drop_time < HUGE_VAL) preface_.push_back({next_case_drops_at, fmt::to_string(drop_time)});
   // A profile takes about ten launches, and the one that counts instructions is many times slower.
   constexpr double profiling_allowance = 10;
-  timeout_ = measure.timeout * (choice_.is_profiled ? profiling_allowance : 1);
+  setup_timeout_ = timeout_ = run.manifest().measure.timeout * (choice_.is_profiled ? profiling_allowance : 1);
+  send_first(run, which);
+}
+
+void Worker::begin_trial(const Run& run, const Case& which, const Trial& trial,
+                         const std::vector<std::string>& cubins) {
+  preface_ = {{next_case_is_trial, to_json_text(trial)}};
+  for (const std::string& cubin : cubins) preface_.push_back({next_case_has_cubin, cubin});
+  timeout_ = trial.seconds;
+  setup_timeout_ = trial.is_emulated ? trial.seconds : run.manifest().measure.timeout;
+  send_first(run, which);
+}
+
+void Worker::send_first(const Run& run, const Case& which) {
+  // The path is absolute, since a plugin may change the current folder as it loads.
+  opening_ = {run.manifest().measure.counters ? open_run_with_counters : open_run, canonical(run.folder()).string()};
+  which_ = which;
   send_case();
 }
 
@@ -129,8 +161,7 @@ void Worker::send_case() {
   if (!child_) start();
   ++cases_begun_;
   if (std::exchange(open_folder_, opening_.body) != opening_.body) channel().send(opening_);
-  if (turn_) channel().send({next_case_takes_turn, to_json_text(*turn_)});
-  if (drop_time_ < HUGE_VAL) channel().send({next_case_drops_at, fmt::to_string(drop_time_)});
+  for (const Message& message : preface_) channel().send(message);
   channel().send({run_case, to_json_text(which_)});
   waited_ = 0;
   is_setting_up_ = false;
@@ -146,9 +177,12 @@ std::optional<Reply> Worker::poll(double seconds) {
   waited_ += seconds;
   if (!channel().ready({})) {
     if (!has_greeted_ && waited_ > longest_device_start) throw NoDevice("the device did not start within two minutes");
-    if (!has_greeted_ || waited_ < timeout_) return {};
+    const double limit = is_setting_up_ ? setup_timeout_ : timeout_;
+    if (!has_greeted_ || waited_ < limit) return {};
     return finish({.status = Status::timeout,
-                   .message = fmt::format("still running after {:g} s, the limit in measure.timeout", timeout_)});
+                   .message = fmt::format(
+                       "still running after {:g} s, {}", limit,
+                       limit < setup_timeout_ ? "far longer than it took before" : "the limit in measure.timeout")});
   }
   waited_ = 0;
   const std::optional<Message> message = channel().receive();

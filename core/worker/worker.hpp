@@ -8,10 +8,14 @@
 #include "model/turns.hpp"
 #include "store/run.hpp"
 #include "system/child.hpp"
+#include "system/host.hpp"
 
 namespace warpsweep {
 
 constexpr std::chrono::milliseconds tick_interval{100};
+// Restarts the stopwatch, and returns its seconds, capped: a long gap was spent stopped by Ctrl-Z or `scontrol
+// suspend`, and must not count towards a case's timeout.
+double seconds_of_tick(Stopwatch& since_tick);
 
 struct Reply {
   Outcome outcome;
@@ -32,6 +36,8 @@ class Worker {
   // Sends the case to the child and returns at once; `poll` gives the reply. A case that is surely slower than
   // `drop_time` gets no more samples.
   void begin(const Run& run, const Case& which, double drop_time, std::optional<Turn> turn = {});
+  // Like `begin`, for a trial of an audit. A disturbed trial runs the kernels of `cubins`.
+  void begin_trial(const Run& run, const Case& which, const Trial& trial, const std::vector<std::string>& cubins);
   // Like `begin`, but waits for the outcome. Cases of different runs take their turns in the same child.
   Outcome outcome_of(const Run& run, const Case& which, std::optional<Turn> turn = {});
   // The child's channel, to wait on. Valid only while a case is in flight.
@@ -41,6 +47,7 @@ class Worker {
 
  private:
   void start();
+  void send_first(const Run& run, const Case& which);
   std::optional<Reply> wait_briefly();
   void take_greeting(const std::optional<Message>& message);
   void send_case();
@@ -54,10 +61,10 @@ class Worker {
   Message opening_;          // Tells a child to open the present case's run.
   std::string open_folder_;  // The run that the present child has open.
   Case which_;
-  std::optional<Turn> turn_;
-  uint64_t cases_begun_ = 0;  // By the present child.
+  std::vector<Message> preface_;  // Tells a child how to run the present case.
+  uint64_t cases_begun_ = 0;      // By the present child.
   bool has_greeted_ = false, is_setting_up_ = false;
-  double drop_time_ = 0, timeout_ = 0, waited_ = 0;
+  double timeout_ = 0, setup_timeout_ = 0, waited_ = 0;
 };
 
 // Counts the GPUs in a child, so that CUDA does not start in this process. Throws NoDevice if there is no GPU.

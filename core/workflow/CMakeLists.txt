@@ -1,2 +1,2 @@
-warpsweep_add_part(PUBLIC warpsweep_cluster warpsweep_results warpsweep_schedule)
+warpsweep_add_part(PUBLIC warpsweep_audit warpsweep_cluster warpsweep_results)
 target_compile_definitions(warpsweep_workflow PUBLIC WARPSWEEP_VERSION="${PROJECT_VERSION}")

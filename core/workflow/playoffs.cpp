@@ -5,10 +5,9 @@
 #include "model/text.hpp"
 #include "results/phrases.hpp"
 #include "results/playoff.hpp"
-#include "store/case_locks.hpp"
 #include "store/index.hpp"
+#include "store/records.hpp"
 #include "system/signals.hpp"
-#include "workflow/stored_runs.hpp"
 
 namespace warpsweep {
 namespace {
@@ -62,11 +61,8 @@ class PlayoffHolder {
   }
 
  private:
-  void store(RecordWriter& writer, Record record) {
-    record.host = host_name();
-    record.job = slurm_job();
-    record.at = utc_now();
-    writer.append(record);
+  void store(RecordWriter& writer, const Record& record) {
+    writer.append(stamped(record));
     stored_ = std::max(stored_, record.playoff ? Stored::results : Stored::fault);
   }
 
@@ -116,31 +112,16 @@ Stored hold_each(const Run& run, Contests contests, const Devices& devices, Work
 
 }  // namespace
 
-Results results_after_playoffs(const Run& run, const Devices& devices, Workers& workers) {
+std::shared_ptr<const RecordIndex> hold_playoffs(const Run& run, std::shared_ptr<const RecordIndex> records,
+                                                 const std::unordered_set<uint64_t>* only, const Devices& devices,
+                                                 Workers& workers) {
   for (Stored stored = Stored::fault; stored == Stored::fault;) {
-    Results results = read_results(run);
-    stored = hold_each(run, contests_in_need(run, *results.records), devices, workers);
-    if (stored == Stored::nothing) return results;
-  }
-  return read_results(run);
-}
-
-void hold_playoffs(const Run& run, const PendingCases& shard, const Devices& devices, Workers& workers) {
-  if (!has_playoffs(run)) return;
-  std::unordered_set<uint64_t> ids;
-  for (const PendingCase& item : shard) ids.insert(item.id);
-  for (Stored stored = Stored::fault; stored == Stored::fault;) {
-    const std::shared_ptr<const RecordIndex> records = read_index(run, &ids);
     Contests contests = contests_in_need(run, *records);
-    drop_split_contests(contests, run, ids);
+    if (only != nullptr) drop_split_contests(contests, run, *only);
     stored = hold_each(run, std::move(contests), devices, workers);
+    if (stored != Stored::nothing) records = read_index(run, only);
   }
-}
-
-void hold_playoffs_of_shared_search(const Run& run, const Devices& devices, Workers& workers) {
-  if (!has_playoffs(run)) return;
-  CaseLocks locks(run);
-  if (locks.take_playoffs()) results_after_playoffs(run, devices, workers);
+  return records;
 }
 
 }  // namespace warpsweep

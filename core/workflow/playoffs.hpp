@@ -1,22 +1,20 @@
 // Holding the playoffs that a run still needs. A playoff times a contest's leading cases again, in turns.
 #pragma once
 
-#include "results/results.hpp"
-#include "store/pending.hpp"
+#include <unordered_set>
+
+#include "model/index.hpp"
 #include "workflow/devices.hpp"
 
 namespace warpsweep {
 
-// A playoff is held on a GPU of its contest's model; each function starts the workers if there are none. A playoff
-// that cannot be held gets a notice, and its contest keeps the ties that its intervals give.
-
-// Holds all the playoffs, and returns the run's results with them.
-Results results_after_playoffs(const Run& run, const Devices& devices, Workers& workers);
-
-// Holds the playoffs of the contests that have no case outside the shard.
-void hold_playoffs(const Run& run, const PendingCases& shard, const Devices& devices, Workers& workers);
-
-// For a finished search that several processes shared. The first process to call this holds all the playoffs.
-void hold_playoffs_of_shared_search(const Run& run, const Devices& devices, Workers& workers);
+// `records` are the run's present ones, or with `only`, those of just these cases: a contest that has other cases too
+// then gets no playoff. Returns the records with the playoffs.
+//
+// A playoff is held on a GPU of its contest's model; this starts the workers if there are none. A playoff that cannot
+// be held gets a notice, and its contest keeps the ties that its intervals give.
+std::shared_ptr<const RecordIndex> hold_playoffs(const Run& run, std::shared_ptr<const RecordIndex> records,
+                                                 const std::unordered_set<uint64_t>* only, const Devices& devices,
+                                                 Workers& workers);
 
 }  // namespace warpsweep

@@ -5,8 +5,8 @@
 #include "store/retries.hpp"
 #include "system/files.hpp"
 #include "system/signals.hpp"
+#include "workflow/crowning.hpp"
 #include "workflow/live_job.hpp"
-#include "workflow/playoffs.hpp"
 #include "workflow/profiling.hpp"
 #include "workflow/stored_runs.hpp"
 
@@ -20,14 +20,13 @@ PlanRange range_of(const Run& run, const Shard& shard) {
   return {shard.first(run.manifest().case_count), shard.end(run.manifest().case_count)};
 }
 
-std::optional<Results> crown_winners(const Run& run, const RunRequest& request, const Devices& devices,
-                                     Workers& workers) {
+std::optional<Results> crown_and_profile(const Run& run, const RunRequest& request, const Devices& devices,
+                                         Workers& workers) {
   if (request.shard.count > 1) {
-    run.manifest().search ? hold_playoffs_of_shared_search(run, devices, workers)
-                          : hold_playoffs(run, cases_of_shard(run, request.shard), devices, workers);
+    crown_within_shard(run, cases_of_shard(run, request.shard), devices, workers);
     return {};
   }
-  Results results = results_after_playoffs(run, devices, workers);
+  Results results = crown_winners(run, devices, workers);
   if (request.keeps_profiles) {
     workers.clear();
     keep_profiles(run, results, devices);
@@ -60,7 +59,7 @@ std::optional<Results> finish_run(Run& run, const RunRequest& request, Workers& 
   if (stored.empty() && !request.retry.empty() && !pending.empty()) stored = std::to_string(store_retry(run, pending));
   try {
     work_through(run, pending, shard, devices, workers, watcher);
-    return crown_winners(run, request, devices, workers);
+    return crown_and_profile(run, request, devices, workers);
   } catch (const Interrupted&) {
     notice(fmt::format("stopped; go on with `{}`", request.command_to_go_on(stored)));
     throw;

@@ -1,4 +1,4 @@
-// Taking a run, or one shard of it, to its end: the cases, and then the playoffs and profiles.
+// Taking a run, or one shard of it, to its end: the cases, and then the playoffs, audits and profiles.
 #pragma once
 
 #include "results/results.hpp"

@@ -10,7 +10,7 @@
 #include "store/lock.hpp"
 #include "store/submission.hpp"
 #include "system/signals.hpp"
-#include "workflow/playoffs.hpp"
+#include "workflow/crowning.hpp"
 
 namespace warpsweep {
 namespace {
@@ -73,10 +73,9 @@ Tally work_as_task(const TaskRequest& request, const Watcher& watcher) {
   Workers workers;
   const Devices devices = devices_for(run, request.devices);
   const WorkDone done = work_through(run, still_open(run, all), part, devices, workers, watcher);
-  if (done.is_all)
-    is_search ? hold_playoffs_of_shared_search(run, devices, workers) : hold_playoffs(run, all, devices, workers);
+  const bool has_ended = done.is_all && crown_within_shard(run, all, devices, workers);
   workers.clear();
-  if (!done.is_all) requeue(submission, shard, done.cases);
+  if (!has_ended) requeue(submission, shard, done.cases);
   return tally_of_shard(run, is_search ? cases_of_shard(run, part) : all);
 }
 

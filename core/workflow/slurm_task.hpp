@@ -13,8 +13,8 @@ struct TaskRequest {
   Devices devices;
 };
 
-// Runs the task's cases and their playoffs, and counts those cases by status. Near the wall limit, requeues the task
-// and throws Interrupted.
+// Runs the task's cases and their playoffs and audits, and counts those cases by status. Near the wall limit, requeues
+// the task and throws Interrupted.
 Tally work_as_task(const TaskRequest& request, const Watcher& watcher);
 
 }  // namespace warpsweep

@@ -73,8 +73,11 @@ KeptSources kept_sources_of(const Run& run) {
   };
 }
 
-Results read_results(const Run& run) {
-  Results results{run.folder().string(), run.manifest(), read_index(run), {}, read_overview(run), kept_sources_of(run)};
+Results read_results(const Run& run) { return results_of(run, read_index(run)); }
+
+Results results_of(const Run& run, std::shared_ptr<const RecordIndex> records) {
+  Results results{run.folder().string(), run.manifest(),      std::move(records), {},
+                  read_overview(run),    kept_sources_of(run)};
   const bool is_search_open = results.search && results.search->open_problems > 0;
   results.claims = judge_claims(run.manifest(), *results.records, is_search_open);
   return results;

@@ -7,6 +7,8 @@
 namespace warpsweep {
 
 Results read_results(const Run& run);
+// `records` are all of the run's, and have been read already.
+Results results_of(const Run& run, std::shared_ptr<const RecordIndex> records);
 KeptSources kept_sources_of(const Run& run);
 // The one case whose id starts with the prefix.
 Case find_case(const Run& run, const std::string& prefix);

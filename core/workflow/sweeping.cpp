@@ -2,13 +2,18 @@
 
 #include "schedule/list_scheduler.hpp"
 #include "schedule/search_scheduler.hpp"
+#include "workflow/crowning.hpp"
 
 namespace warpsweep {
 
 WorkDone work_through(const Run& run, const PendingCases& pending, Shard shard, const Devices& devices,
                       Workers& workers, const Watcher& watcher) {
   std::optional<SearchScheduler> searcher;
-  if (const std::optional<Search>& search = run.manifest().search) searcher.emplace(run, *search, shard, pending);
+  SearchScheduler::LeaderAudit audit;
+  if (run.manifest().measure.audit != AuditScope::none)
+    audit = [&](const std::unordered_set<uint64_t>& cases) { return audit_leaders(run, cases, devices, workers); };
+  if (const std::optional<Search>& search = run.manifest().search)
+    searcher.emplace(run, *search, shard, pending, audit);
   if (searcher ? searcher->is_done() : pending.empty()) {
     notice("no case is left to run");
     return {};

@@ -24,7 +24,7 @@ function(warpsweep_add_test_plugin name source architectures)
   warpsweep_place_for_tests(test-plugins ${name} ${name}_emu)
 endfunction()
 
-foreach(name bugs carrying clocked counted faults features habits idioms landscape types)
+foreach(name bugs carrying clocked counted faults features habits idioms landscape latent types)
   warpsweep_add_test_plugin(${name} ${name}.cu "${architectures}")
 endforeach()
 foreach(name hazards modern)  # They use Hopper's instructions.

@@ -99,7 +99,7 @@ TEST_P(Verdicts, ASmallStepMustBeTakenWhateverTheTolerance) {
     EXPECT_THAT(verdicts(step_spec(sweep)), ElementsAre("right ok", "nothing wrong", "uphill wrong", "half wrong"));
     EXPECT_THAT(message_of("nothing"), HasSubstr("lies little nearer the answer than its first contents"));
   }
-  EXPECT_THAT(verdicts(step_spec("  tolerance: {atol: 0.02}")),
+  EXPECT_THAT(verdicts(step_spec("  tolerance: {atol: 0.02}\nmeasure: {audit: false}")),
               ElementsAre("right ok", "nothing wrong", "uphill wrong", "half ok"));
   verdicts(step_spec("  tolerance: {atol: 0}"));
   EXPECT_THAT(printed, AllOf(HasSubstr("is expected"), Not(HasSubstr("tolerance: {"))));

@@ -2,12 +2,29 @@
 
 #include <fmt/format.h>
 
+#include <set>
+
 #include "model/text.hpp"
 #include "report/text/layout.hpp"
 #include "system/host.hpp"
 
 namespace warpsweep::cli {
 namespace {
+
+// A sweep's cases mostly share their notes and gaps, so each is said once.
+std::vector<std::string> doubts_about_audits(const Results& results) {
+  std::set<std::string> doubts;
+  for (const Summary& summary : results.records->summaries()) {
+    if (!summary.has_doubts || summary.status != Status::ok) continue;
+    const Outcome outcome = summary.read().outcome;
+    const std::string start = fmt::format("in {}, for `{}`, ", results.run, summary.labels->variant);
+    for (const std::string& note : outcome.notes) doubts.insert(fmt::format("{}there is a note: {}", start, note));
+    for (const PassResult& pass : outcome.audit.value_or(Audit{}).passes) {
+      if (pass.is_avoidable) doubts.insert(start + pass.gap_text());
+    }
+  }
+  return {doubts.begin(), doubts.end()};
+}
 
 std::vector<std::string> doubts_about_cases(const Results& results) {
   std::vector<std::string> doubts = doubts_about(results.manifest, results.run);
@@ -20,7 +37,8 @@ std::vector<std::string> doubts_about_cases(const Results& results) {
 
 Option strict_option() {
   return {"strict", "",
-          "also exit with 1 for a claim that is not judged, a missing case, or a fall back to the emulator"};
+          "also exit with 1 for a claim that is not judged, a missing case, a note, an avoidable gap in an audit, or a "
+          "fall back to the emulator"};
 }
 
 std::vector<std::string> doubts_about(const Manifest& manifest, const std::string& run) {
@@ -30,6 +48,7 @@ std::vector<std::string> doubts_about(const Manifest& manifest, const std::strin
 
 std::vector<std::string> doubts_about(const Results& results) {
   std::vector<std::string> doubts = doubts_about_cases(results);
+  std::ranges::move(doubts_about_audits(results), std::back_inserter(doubts));
   for (const JudgedClaim& claim : results.claims) {
     if (claim.verdict() == Verdict::holds) continue;
     doubts.push_back(fmt::format("in {}, `{}` {}", results.run, claim.text,

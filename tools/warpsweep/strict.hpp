@@ -1,4 +1,5 @@
-// The option --strict, under which an unjudged claim, a missing case or a fall back to the emulator is a failure.
+// The option --strict, under which an unjudged claim, a missing case, an emulator's note, an avoidable gap in an audit
+// or a fall back to the emulator is a failure.
 #pragma once
 
 #include "command.hpp"

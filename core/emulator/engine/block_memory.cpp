@@ -52,7 +52,7 @@ BlockMemory::BlockMemory(Block& block) : block_(&block), sites_(block.launch.ker
 
 void BlockMemory::begin_block() {
   // As reals these are NaN, a very large number and a very negative one: a maximum or a minimum drops two of them.
-  constexpr std::array poisons{std::byte{0xff}, std::byte{0x7e}, std::byte{0xfe}};
+  constexpr std::array poisons{std::byte{0xff}, std::byte{0x7b}, std::byte{0xfb}};
   std::ranges::fill(shared_, poisons.at((block_->launch.kernel.launches - 1 + block_->number) % poisons.size()));
   has_read_flag_ = false;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <atomic>
+#include <cmath>
 #include <mutex>
 
 #include "emulator/findings/finding.hpp"
@@ -13,15 +14,20 @@ namespace warpsweep::emulator {
 // Throws CaseEnded, as skipped, saying how to shrink the case.
 [[noreturn]] void skip_as_too_large(const std::string& what);
 
+struct LaunchLimits {
+  double most_seconds = HUGE_VAL;
+  bool samples_blocks = false;  // Only a few blocks run: those at the grid's corners, and one in its middle.
+};
+
 // Shared by a launch's host threads, any of which may call it. Blocks start in order, so a block may wait for an
 // earlier block. If several blocks report a finding, the lowest block's finding is kept.
 class BlockQueue {
  public:
   // Throws CaseEnded if no GPU could run the launch, or the launch is too large to emulate.
-  BlockQueue(const Dim3& grid, const Dim3& block, uint64_t shared_bytes, double most_seconds);
+  BlockQueue(const Dim3& grid, const Dim3& block, uint64_t shared_bytes, const LaunchLimits& limits);
 
   // Calls `body` on each core at once. Throws CaseEnded if a block has reported a finding, or if the launch was stopped
-  // because its pace would take it past `most_seconds`.
+  // because its pace would take it past the limit.
   void run(const LineFinder& line_of, const std::function<void()>& body);
 
   std::optional<uint64_t> take();
@@ -33,6 +39,7 @@ class BlockQueue {
 
  private:
   uint64_t blocks_ = 0;
+  std::vector<uint64_t> sample_;  // The blocks to run, in order. Empty: all.
   unsigned cores_ = 1;
   double most_seconds_;
   Stopwatch since_start_;

@@ -6,7 +6,6 @@
 #include <thread>
 
 #include "emulator/engine/block.hpp"
-#include "emulator/engine/block_queue.hpp"
 #include "system/undo.hpp"
 
 namespace warpsweep::emulator {
@@ -89,9 +88,10 @@ uint64_t blocks_per_sm(const Kernel& kernel, uint64_t threads, uint64_t dynamic_
 PtxLaunches::PtxLaunches(GlobalMemory& memory)
     : memory_(&memory), history_(memory), grid_workspace_(allocate_on_host(workspace_bytes)) {}
 
-void PtxLaunches::run(Kernel& kernel, const PtxLaunch& launch, double most_seconds, Trace& trace) {
+void PtxLaunches::run(Kernel& kernel, const PtxLaunch& launch, const LaunchLimits& limits, Trace& trace) {
   if (kernel.cluster_blocks > 1) throw CaseEnded(Status::skipped, lack_text("clusters of blocks"));
-  BlockQueue queue(launch.grid, launch.block, launch.shared_bytes + kernel.static_shared_bytes(), most_seconds);
+  if (limits.samples_blocks && launch.is_cooperative) skip_as_too_large("a cooperative grid runs only whole");
+  BlockQueue queue(launch.grid, launch.block, launch.shared_bytes + kernel.static_shared_bytes(), limits);
   if (launch.block.volume() > static_cast<double>(kernel.most_threads)) {
     throw CaseEnded(Status::failed, fmt::format("a launch has more threads in a block than its kernel's "
                                                 "__launch_bounds__ of {}",

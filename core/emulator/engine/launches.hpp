@@ -1,6 +1,7 @@
 // Runs kernels from the PTX that nvcc built, a warp at a time, spread over the host's cores.
 #pragma once
 
+#include "emulator/engine/block_queue.hpp"
 #include "emulator/findings/global_history.hpp"
 
 namespace warpsweep::emulator {
@@ -22,7 +23,7 @@ class PtxLaunches {
   explicit PtxLaunches(GlobalMemory& memory);
 
   // Adds the launch's counts to the trace. Throws CaseEnded at a finding.
-  void run(Kernel& kernel, const PtxLaunch& launch, double most_seconds, Trace& trace);
+  void run(Kernel& kernel, const PtxLaunch& launch, const LaunchLimits& limits, Trace& trace);
   GlobalHistory& history() { return history_; }
   Notes& notes() { return notes_; }
 

@@ -114,7 +114,7 @@ Finding GlobalHistory::race_finding(uint32_t touch, AccessKind kind, const Acces
       fmt::format("a race in global memory, on {}: nothing orders {} by thread {} of block {} here and {} by {} at {}",
                   memory_->describe_element(address), access_text(access.kind), accessor.warp * warp_size + lane,
                   accessor.block, access_text(kind), other, launches_[earlier.launch].kernel->lines[earlier.pc].text()),
-      access.pc};
+      access.pc, std::nullopt, Status::wrong, EndCause::global_race};
 }
 
 }  // namespace warpsweep::emulator

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <map>
 #include <nlohmann/json.hpp>
 
 #include "model/text.hpp"
@@ -50,11 +51,20 @@ std::string settings_of(const Winner& winner) {
 
 }  // namespace
 
+// An audit's remark mostly holds for many problems, and is then made once.
 std::vector<std::string> remarks_on(const std::vector<Winner>& winners) {
   std::vector<std::string> remarks;
+  std::map<std::string, std::vector<const Contest*>> contests_of_remark;
   for (const Winner& winner : winners) {
     for (const std::string& remark : accuracy_remarks(*winner.contest))
       remarks.push_back(printable(fmt::format("accuracy in {}: {}", problem_label(winner.contest->problem()), remark)));
+    for (const std::string& remark : audit_remarks(*winner.contest))
+      contests_of_remark[remark].push_back(winner.contest);
+  }
+  for (const auto& [remark, contests] : contests_of_remark) {
+    const std::string others = contests.size() > 1 ? " and " + counted(contests.size() - 1, "other problem") : "";
+    remarks.push_back(
+        printable(fmt::format("in {}{}: {}", problem_label(contests.front()->problem()), others, remark)));
   }
   return remarks;
 }
@@ -99,7 +109,9 @@ void write_best_json(std::ostream& out, const std::vector<Winner>& winners) {
                    {"block", sides_or_null(outcome.block)},
                    {"shared_bytes", outcome.dynamic_shared_bytes},
                    {"time", time_of(*record).median},
-                   {"case", to_hex(record->which.id)}});
+                   {"case", to_hex(record->which.id)},
+                   {"audited", contest->best->is_audited}});
+    if (const auto remarks = audit_remarks(*contest); !remarks.empty()) all.back()["audit"] = remarks;
     if (const auto remarks = accuracy_remarks(*contest); !remarks.empty()) all.back()["accuracy"] = remarks;
     if (!objective.is_time()) all.back()["objective"] = {{objective.metric, objective.value_of(contest->best->score)}};
   }

@@ -26,6 +26,14 @@ std::string setting_cell(const Settings& settings, const std::string& name) {
   return word != nullptr ? text_cell(*word) : to_text(setting->value);
 }
 
+// "inputs: passed | bounds: convicted". Empty for a case that is not audited.
+std::string passes_of(const Record& record) {
+  std::vector<std::string> passes;
+  for (const PassResult& pass : record.outcome.audit.value_or(Audit{}).passes)
+    passes.push_back(std::string(to_text(pass.pass)).append(": ").append(pass_end_names.at(size_t(pass.end))));
+  return join(passes, " | ");
+}
+
 struct Field {
   std::string name;
   std::function<std::string(const Record&)> cell;
@@ -88,7 +96,8 @@ std::vector<Field> fields_for(const std::vector<Results>& runs) {
   add_all(found.metrics);
   add("occupancy_limit", [](const Record& r) { return r.outcome.occupancy_limit; });
   add("message", [](const Record& r) { return r.outcome.message; });
-  add("warnings", [](const Record& r) { return join(r.outcome.warnings_and_notes(), " | "); });
+  add("warnings", [](const Record& r) { return join(r.outcome.cautions(), " | "); });
+  add("audit", passes_of);
   add("attempt", [](const Record& r) { return std::to_string(r.attempt); });
   add("device", [](const Record& r) { return r.device.name; });
   add("device_uuid", [](const Record& r) { return r.device.uuid; });

@@ -39,7 +39,7 @@ Chosen cases_to_list(const Contests& contests) {
 }
 
 std::string notes_on(const Outcome& outcome) {
-  std::vector<std::string> notes = outcome.warnings_and_notes();
+  std::vector<std::string> notes = outcome.cautions();
   if (!outcome.message.empty()) notes.insert(notes.begin(), outcome.message);
   if (const Access* worst = worst_access(outcome)) notes.push_back(place_text(*worst) + ": " + waste_text(*worst));
   return join(notes, "; ");

@@ -22,7 +22,7 @@ Json bar_chart(const Contest& contest, const Objective& objective, size_t room) 
     chart["title"] = contest.best != nullptr ? "The best cases of each variant" : "Some cases of each variant";
     chart["notes"] = {fmt::format("These are {} of the {} cases that are ok.", shown.size(), contest.entries.size())};
   }
-  for (const auto& [summary, rank] : shown) {
+  for (const auto& [summary, rank, is_barred] : shown) {
     const Record record = summary->read();
     chart["bars"].push_back(coloured_as(*summary, {{"label", case_name(record)},
                                                    {"contender", contender_name(record)},
@@ -77,7 +77,7 @@ void add_timelines(Json& charts, const Contest& contest) {
   std::set<std::string> variants;
   size_t count = 0;
   Json lanes;
-  for (const auto& [summary, rank] : contest.entries) {
+  for (const auto& [summary, rank, is_barred] : contest.entries) {
     if (!variants.insert(summary->labels->variant).second) continue;
     const Record record = summary->read();
     if (record.outcome.timeline.empty() || ++count > most_timelines) continue;

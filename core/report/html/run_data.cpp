@@ -27,7 +27,7 @@ Json winner_of(const Contest& contest, const Objective& objective) {
               {"tied", Json::array()}};
   // If there is no baseline, or the baseline won, the winner is set against the best case of another variant.
   const Summary* rival = contest.baseline != best ? contest.baseline : nullptr;
-  for (const auto& [summary, rank] : contest.entries) {
+  for (const auto& [summary, rank, is_barred] : contest.entries) {
     if (rank == 1 && summary != best && winner["tied"].size() < most_ties_named)
       winner["tied"].push_back(case_name(summary->read()));
     if (rival == nullptr && rank > 0 && summary->labels->variant != best->labels->variant) rival = summary;
@@ -60,6 +60,7 @@ Json problem_data(const Results& results, const Contest& contest, const ContestA
                {"tuning", tuning_charts(contest, objective, findings, allowance)},
                {"reasons", reasons.reasons_for(entries_to_explain(contest, allowance.bars))}};
   problem["accuracy"] = accuracy_remarks(contest);
+  problem["audit"] = audit_remarks(contest);
   if (contest.against_reference > 0) problem["dispute"] = reference_remark(contest);
   if (findings) problem["search"] = findings->extent;
   if (contest.best != nullptr) problem["winner"] = winner_of(contest, objective);

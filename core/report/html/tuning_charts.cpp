@@ -72,7 +72,7 @@ void add_energy_chart(Json& charts, const Contest& contest, size_t room) {
   if (contest.best == nullptr) return;
   Json chart{{"kind", "energy"}, {"title", "Time against energy"}};
   const size_t count = std::min({contest.entries.size(), room, most_energy_points});
-  for (const auto& [summary, rank] : std::span(contest.entries).first(count)) {
+  for (const auto& [summary, rank, is_barred] : std::span(contest.entries).first(count)) {
     const Record record = summary->read();
     const std::optional<double> joules = record.outcome.metric(joules_metric);
     if (!joules || !summary->has_time()) continue;

@@ -39,7 +39,7 @@ std::string occupancy(const Outcome& outcome) {
 
 std::string note_numbers(const Outcome& outcome, std::vector<std::string>& warnings) {
   std::string numbers;
-  for (const std::string& warning : outcome.warnings_and_notes()) {
+  for (const std::string& warning : outcome.cautions()) {
     if (!contains(warnings, warning)) warnings.push_back(warning);
     numbers += fmt::format("[{}]", std::ranges::find(warnings, warning) - warnings.begin() + 1);
   }

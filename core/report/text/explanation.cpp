@@ -79,7 +79,7 @@ void write_explanation(std::ostream& out, const Record& record, const KeptSource
     out << indented("It launches no kernel.");
   } else {
     (outcome.profile ? write_profile : write_counts)(out, record, kept_sources);
-    for (const std::string& warning : outcome.warnings_and_notes()) out << indented(warning);
+    for (const std::string& warning : outcome.cautions()) out << indented(warning);
   }
 }
 

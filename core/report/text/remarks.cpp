@@ -6,6 +6,7 @@
 
 #include "report/text/columns.hpp"
 #include "results/accuracy.hpp"
+#include "results/audits.hpp"
 
 namespace warpsweep {
 namespace {
@@ -39,6 +40,16 @@ std::vector<std::string> accuracy_remarks(const Contest& contest) {
                                   accuracy.buffer, directions.at(static_cast<size_t>(accuracy.lean)),
                                   error_text(accuracy), about_answer(accuracy)));
   }
+  return remarks;
+}
+
+std::vector<std::string> audit_remarks(const Contest& contest) {
+  std::vector<std::string> remarks = barred_remarks(contest);
+  if (contest.best == nullptr) return remarks;
+  Outcome outcome = contest.best->read().outcome;
+  outcome.warnings.clear();
+  std::ranges::move(outcome.cautions(), std::back_inserter(remarks));
+  if (!contest.best->is_audited) remarks.emplace_back("the winner is not audited");
   return remarks;
 }
 

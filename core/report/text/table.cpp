@@ -13,6 +13,7 @@
 #include "report/text/remarks.hpp"
 #include "report/text/search_tables.hpp"
 #include "report/text/shape_maps.hpp"
+#include "results/audits.hpp"
 
 namespace warpsweep {
 namespace {
@@ -49,10 +50,11 @@ void write_winner(std::ostream& out, const Contest& contest, const Objective& ob
                                   ? ""
                                   : fmt::format(", {:.2f}x the speed of {}", contest.baseline->time.median / time,
                                                 contest.baseline->labels->variant);
-  out << fmt::format("  best: {}, {}{}{}{}\n", printable(case_name(best->read())),
+  out << fmt::format("  best: {}, {}{}{}{}{}\n", printable(case_name(best->read())),
                      objective_text(objective, objective.value_of(best->score)), speedup,
                      ties > 0 ? fmt::format(", tied with {}", counted(ties, "other")) : "",
-                     contest.finalists > 0 ? fmt::format(", after a playoff of {}", contest.finalists) : "");
+                     contest.finalists > 0 ? fmt::format(", after a playoff of {}", contest.finalists) : "",
+                     best->is_audited ? "; audited" : "; not audited");
 }
 
 // For each variant swept over both grid and block: its times, with a row for each grid.
@@ -66,7 +68,7 @@ void write_shape_maps(std::ostream& out, const Contest& contest) {
     for (const Dim3& block : map.blocks) {
       columns.push_back({to_text(block), Align::right, {}});
       for (auto& row : map.rows) {
-        const auto& [summary, rank] = row.second[block];
+        const auto& [summary, rank, is_barred] = row.second[block];
         columns.back().cells.push_back(summary == nullptr ? ""
                                                           : (rank == 1 ? "*" : "") + time_text(summary->time.median));
       }
@@ -109,6 +111,7 @@ bool write_contest(std::ostream& out, const Results& results, const Contest& con
   if (findings) out << "  " << findings->extent << '\n';
   write_winner(out, contest, objective);
   if (const std::string remark = reference_remark(contest); !remark.empty()) out << "  " << remark << '\n';
+  for (const std::string& remark : barred_remarks(contest)) out << "  " << printable(remark) << '\n';
   for (const std::string& remark : accuracy_remarks(contest)) out << "  accuracy: " << printable(remark) << '\n';
   const std::vector<Entry> shown = entries_to_show(contest, detail);
   for (size_t first = 0; first < shown.size(); first += rows_in_page) {

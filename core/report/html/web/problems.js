@@ -29,6 +29,7 @@ function problemNotes(problem) {
     problem.cards > 1 &&
         `Ranked across ${problem.cards} cards of this model, whose speeds may differ by a few percent.`,
     ...problem.accuracy.map((remark) => `Accuracy: ${remark}.`),
+    ...problem.audit.map((remark) => `Audit: ${remark}.`),
   ].filter(Boolean)
       .map((note) => make("div.faint", note));
 }

@@ -1,0 +1,1 @@
+warpsweep_add_part(PUBLIC warpsweep_ptx warpsweep_schedule)

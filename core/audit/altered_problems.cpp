@@ -1,0 +1,106 @@
+#include "audit/altered_problems.hpp"
+
+#include "described/contents.hpp"
+#include "model/text.hpp"
+
+namespace warpsweep {
+namespace {
+
+// On extreme contents the emulator may find races that the benchmark's real inputs rule out.
+bool is_trap_or_wrong_result(EndCause cause) {
+  return cause == EndCause::other || cause == EndCause::stray_access || cause == EndCause::stray_shared_access;
+}
+
+}  // namespace
+
+Trial AlteredProblems::trial_with(Fence fence) const {
+  Trial trial = audit_->plain_trial();
+  const Described* described = runner_->recipes.described(*audit_->which().problem);
+  trial.alteration.has_other_seed =
+      audit_->needs(AuditPass::inputs) && (described == nullptr || !described->has_answer_in_file());
+  if (audit_->needs(AuditPass::bounds) && audit_->record().device.kind == DeviceKind::cuda)
+    trial.alteration.fence = fence;
+  return trial;
+}
+
+Reply AlteredProblems::reply_to(const Trial& trial) {
+  return runner_->reply_to(audit_->worker(), audit_->which(), trial);
+}
+
+void AlteredProblems::judge_inputs(const Trial& trial, const Reply& reply) {
+  if (reply.outcome.status == Status::ok) return audit_->pass(AuditPass::inputs);
+  if (!shows_fault(reply) || (trial.has_extreme_contents && !is_trap_or_wrong_result(reply.outcome.cause)))
+    return audit_->leave_out(AuditPass::inputs, reply.outcome.message);
+  audit_->convict(AuditPass::inputs, {audit_->which(), trial}, reply.outcome);
+  if (trial.has_extreme_contents)
+    audit_->add_to_message("; if such inputs cannot occur, give the buffer its range, as in `random: [-1, 1]`");
+}
+
+// Each trap costs a worker, but fencing one buffer at a time traps only once more.
+void AlteredProblems::judge_bounds(Trial trial, Reply reply) {
+  if (reply.outcome.status == Status::ok) return audit_->pass(AuditPass::bounds);
+  const bool is_trap = reply.outcome.status == Status::failed;
+  if (!shows_fault(reply) || (is_trap && reply.outcome.cause != EndCause::stray_access))
+    return audit_->leave_out(AuditPass::bounds, reply.outcome.message);
+  if (is_trap && may_have_closed_code_) {
+    audit_->leave_out(AuditPass::bounds, "closed code traps when a buffer lies against an unmapped page");
+    return audit_->add_note("a vendor's kernel may read out of bounds: " + reply.outcome.message);
+  }
+  for (uint64_t buffer = 0;; ++buffer) {
+    Trial single = trial;
+    single.alteration.fenced_buffer = buffer;
+    Reply own = reply_to(single);
+    if (own.outcome.status == Status::ok) continue;
+    if (shows_fault(own)) std::tie(trial, reply) = std::pair(single, std::move(own));
+    break;
+  }
+  audit_->convict(AuditPass::bounds, {audit_->which(), trial}, reply.outcome);
+}
+
+DisturbedCode AlteredProblems::try_other_seed_and_ends() {
+  const Record& record = audit_->record();
+  const Variant& variant =
+      *find_named(runner_->run.benchmark_for(*record.which.problem).benchmark->variants, record.which.variant);
+  Trial fenced = trial_with(Fence::end);
+  const bool is_fenced = fenced.alteration.fence != Fence::none;
+  const bool needs_kernels =
+      record.device.kind == DeviceKind::cuda && (is_fenced || audit_->needs(AuditPass::schedules));
+  if (audit_->needs(AuditPass::inputs) && !fenced.alteration.has_other_seed)
+    audit_->leave_out(AuditPass::inputs, "the right answer is a file's, and holds for only one set of inputs");
+  if (!needs_kernels && !fenced.alteration.has_other_seed) return {};
+  fenced.lists_kernels = needs_kernels && !variant.waits_on_host;
+  const Reply fenced_reply = reply_to(fenced);
+
+  Trial unfenced = fenced;
+  unfenced.alteration.fence = Fence::none;
+  const Reply reply = is_fenced && fenced_reply.outcome.status != Status::ok ? reply_to(unfenced) : fenced_reply;
+  if (unfenced.alteration.has_other_seed) judge_inputs(unfenced, reply);
+
+  DisturbedCode code{.why_not = variant.waits_on_host
+                                    ? "the variant waits on the host, so its kernels cannot be replaced"
+                                    : reply.outcome.message};
+  if (fenced.lists_kernels && code.why_not.empty())
+    code = runner_->disturber.code_for(record.which, reply.outcome.launched, record.device);
+  may_have_closed_code_ = code.has_closed_code || (reply.outcome.launched.empty() && variant.gpu_only);
+  fenced.lists_kernels = false;
+  if (is_fenced && audit_->needs(AuditPass::bounds)) judge_bounds(fenced, fenced_reply);
+  return code;
+}
+
+void AlteredProblems::try_contents(const OtherContents& contents) {
+  const Described* described = runner_->recipes.described(*audit_->which().problem);
+  if (described == nullptr || !audit_->needs(AuditPass::inputs) ||
+      !can_take_contents({*described, audit_->which()}, contents))
+    return;
+  Trial trial = audit_->plain_trial();
+  trial.alteration.contents = contents;
+  trial.has_extreme_contents = true;
+  trial.seconds = audit_->short_timeout();
+  judge_inputs(trial, reply_to(trial));
+}
+
+void AlteredProblems::try_starts() {
+  if (const Trial trial = last_trial(); trial.alteration.fence != Fence::none) judge_bounds(trial, reply_to(trial));
+}
+
+}  // namespace warpsweep

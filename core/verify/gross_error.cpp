@@ -1,0 +1,200 @@
+#include "verify/gross_error.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include "verify/wrong_result.hpp"
+
+namespace warpsweep {
+namespace {
+
+[[noreturn]] void leave_unjudged(const std::string& why) { throw CaseEnded(Status::skipped, why); }
+
+// Moves each real by about the least that its type allows, which breaks any tie among random values.
+void jitter_reals(Device& device, const Buffer& buffer, uint64_t seed) {
+  constexpr double relative_size = 0x1p-16;
+  for (const auto& [type, offset] : buffer.spec().members) {
+    if (!type->is_real()) continue;
+    device.rewrite(Jitter{{buffer.region(), buffer.spec().element_bytes, offset, type->encoding},
+                          seed,
+                          static_cast<uint64_t>(std::max(relative_size / type->epsilon(), 1.0)),
+                          static_cast<uint64_t>(1 / type->epsilon()),
+                          -HUGE_VAL,
+                          HUGE_VAL});
+  }
+}
+
+// Changes one element of a constant input by 1. That moves an argmax anywhere, but a count or a sum hardly at all.
+void break_ties(Device& device, const Buffer& buffer, const OtherContents& contents, uint64_t seed) {
+  const BufferSpec& spec = buffer.spec();
+  const Member& member = spec.members.front();
+  const std::vector<double> values = buffer.sample().values_of(member);
+  if (member.type->is_real() != contents.is_for_reals || std::ranges::count(values, contents.low) < std::ssize(values))
+    return;
+  std::array<char, 8> number{};
+  store_number(*member.type, contents.low + (seed % 2 == 0 ? 1 : -1), number.data());
+  const uint64_t index = random_bits(seed, 0) % spec.count;
+  device.generate(buffer.region().part(index * spec.element_bytes, member.type->bytes), 1,
+                  generator_of({number.data(), number.size()}, 1));
+}
+
+// One number of each element of a result that has failed its ordinary comparison.
+class SuspectNumbers {
+ public:
+  SuspectNumbers(const ReadyCase& ready, const Trial& trial, const Expectation& expectation,
+                 const Comparison& comparison)
+      : ready_(&ready), trial_(&trial), expectation_(&expectation), comparison_(comparison) {
+    comparison_.nan_matches = NanMatches::nothing;
+    comparison_.mask = nullptr;
+  }
+
+  void judge() const {
+    const Region spare{spare_.get(), comparison_.actual.size, comparison_.actual.space};
+    device().fill(spare, 0);
+    const Difference found = device().compare({lenient_comparison(spare)}).front();
+    const auto count = static_cast<double>(expectation_->compared_count());
+    const bool are_finite = found.sums.unbounded == 0;
+    if (are_finite && (count - found.sums.failures) / count >= expectation_->matched()) return;
+    const std::string text = message(found);
+    constexpr double most_movements = 16;
+    const double error = largest_gap(comparison_.actual, comparison_.expected);
+    if (are_finite && moves_by(error / most_movements, spare))
+      leave_unjudged(label() + " moves about as far as its error when the inputs are nudged, as a tie would");
+    throw WrongResult(text, {});
+  }
+
+ private:
+  [[nodiscard]] Device& device() const { return ready_->device; }
+  [[nodiscard]] const ElementType& type() const { return *comparison_.number; }
+  [[nodiscard]] const std::string& label() const { return expectation_->buffer().spec().label; }
+
+  [[nodiscard]] Difference compare(const Region& actual, const std::byte* expected, double allowed) const {
+    Comparison plain = comparison_;
+    plain.actual = actual;
+    plain.expected = expected;
+    plain.allowance = {{allowed, 0}};
+    return device().compare({plain}).front();
+  }
+  // Infinite if either side is not finite.
+  [[nodiscard]] double largest_gap(const Region& actual, const std::byte* expected) const {
+    return compare(actual, expected, 1).worst;
+  }
+
+  // Partial results may be some times larger than the answer, and may then rightly overflow.
+  [[nodiscard]] bool may_overflow(double largest) const {
+    constexpr double headroom = 16;
+    std::array<std::byte, 8> number{};
+    if (!type().is_real() || !std::isfinite(largest)) return !std::isfinite(largest);
+    store_number(type(), headroom * largest, number.data());
+    const double stored = real_value(type(), number.data());
+    return !std::isfinite(stored) || stored < headroom * largest / 2;
+  }
+
+  // Adding k terms of one sign one by one may lose k epsilons, in the variant or in the reference. And a result near 0
+  // may be a difference of numbers of the inputs' size.
+  [[nodiscard]] Comparison lenient_comparison(const Region& zeros) const {
+    constexpr double sum_epsilon = 0x1p-23, share_of_inputs = 1e-5;
+    const double largest = largest_gap(expectation_->answer(), zeros.data);
+    if (may_overflow(largest))
+      leave_unjudged("the right answer for " + label() + " is not finite, or nearly overflows");
+    double terms = static_cast<double>(ready_->fixture.work().flops) / 2;
+    double input_size = 1;
+    for (const Buffer* buffer : ready_->fixture.buffers()) {
+      if (buffer->first_contents() == nullptr) continue;
+      terms = std::max(terms, static_cast<double>(buffer->spec().count));
+      for (const Member& member : buffer->spec().members) {
+        if (member.type->is_real()) input_size = std::max(input_size, typical_size(buffer->sample().values_of(member)));
+      }
+    }
+    const double results = std::max(compare(expectation_->answer(), zeros.data, 0).sums.failures, 1.0);
+    Comparison lenient = comparison_;
+    Allowance& allowance = lenient.allowance;
+    allowance.least = std::max({allowance.least, trial_->leeway * largest, share_of_inputs * input_size});
+    if (type().is_real()) allowance.tolerance.relative += terms / results * sum_epsilon;
+    return lenient;
+  }
+
+  [[nodiscard]] std::string message(const Difference& found) const {
+    const auto text_at = [&](const Region& region) {
+      std::array<std::byte, 8> number{};
+      const uint64_t offset = found.worst_index * comparison_.element_bytes + comparison_.number_offset;
+      device().read(number.data(), region.part(offset, type().bytes));
+      return number_text(type(), number.data());
+    };
+    return fmt::format("{:.0f} of {} elements {} far off; at worst, {} has {} at index {}, where {} is expected",
+                       found.sums.failures, expectation_->compared_count(), found.sums.failures == 1 ? "is" : "are",
+                       label(), text_at(comparison_.actual), expectation_->index_in_buffer(found.worst_index),
+                       text_at(expectation_->answer()));
+  }
+
+  void launch_nudged(uint64_t number) const {
+    Checker checker(*ready_);
+    checker.start_afresh(Poison::all_ones, Poison::all_ones);
+    const std::optional<OtherContents>& contents = trial_->alteration.contents;
+    uint64_t seed = number;
+    for (const Buffer* buffer : ready_->fixture.buffers()) {
+      if (buffer->first_contents() == nullptr) continue;
+      jitter_reals(device(), *buffer, random_bits(++seed, number));
+      if (contents && contents->low == contents->high) break_ties(device(), *buffer, *contents, number);
+    }
+    try {
+      checker.launch();
+    } catch (const CaseEnded& ended) {
+      leave_unjudged(std::string("with its inputs nudged, ") + ended.what());
+    }
+    for (const Buffer* buffer : ready_->fixture.buffers()) {
+      if (buffer->spec().role == BufferRole::input) buffer->reset();
+    }
+    expectation_->arrange();
+  }
+
+  // Two nudges turn a tie of two different ways about half the time. They are compared with each other, and not with
+  // the plain launch, since a counter that has just wrapped also jumps at the first nudge.
+  [[nodiscard]] bool moves_by(double distance, const Region& saved) const {
+    constexpr uint64_t nudges = 10;
+    launch_nudged(0);
+    device().copy(saved, comparison_.actual.data);
+    for (uint64_t number = 1; number < nudges; ++number) {
+      launch_nudged(number);
+      if (largest_gap(comparison_.actual, saved.data) >= distance) return true;
+    }
+    return false;
+  }
+
+  const ReadyCase* ready_;
+  const Trial* trial_;
+  const Expectation* expectation_;
+  Comparison comparison_;
+  Allocation spare_ = device().allocate(comparison_.actual.space, comparison_.actual.size);
+};
+
+bool has_real_inputs(const Fixture& fixture) {
+  return std::ranges::any_of(fixture.buffers(), [](const Buffer* buffer) {
+    return buffer->first_contents() != nullptr && buffer->spec().has_reals();
+  });
+}
+
+}  // namespace
+
+void require_no_gross_error(const ReadyCase& ready, const Trial& trial) {
+  for (const PartFinding& finding : compare_results(ready.device, ready.fixture.expectations(), false)) {
+    if (!finding.fails()) continue;
+    Comparison comparison = finding.part->comparison;
+    if (comparison.number != nullptr) {
+      SuspectNumbers(ready, trial, *finding.expectation, comparison).judge();
+      continue;
+    }
+    // Bits that come from integers alone have met no rounding, so there any error counts.
+    if (!trial.has_extreme_contents && !has_real_inputs(ready.fixture))
+      require_right(ready.device, {finding}, Poison::all_ones, {});
+    for (const auto& [type, offset] : finding.expectation->buffer().spec().members) {
+      comparison.number = type;
+      comparison.number_offset = offset;
+      if (!type->is_real()) SuspectNumbers(ready, trial, *finding.expectation, comparison).judge();
+    }
+  }
+}
+
+}  // namespace warpsweep

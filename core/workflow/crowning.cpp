@@ -1,0 +1,108 @@
+#include "workflow/crowning.hpp"
+
+#include <fmt/format.h>
+
+#include "audit/auditor.hpp"
+#include "model/text.hpp"
+#include "results/audits.hpp"
+#include "results/phrases.hpp"
+#include "store/case_locks.hpp"
+#include "store/index.hpp"
+#include "system/signals.hpp"
+#include "workflow/playoffs.hpp"
+#include "workflow/stored_runs.hpp"
+
+namespace warpsweep {
+namespace {
+
+// The audits that are due for a run's cases, or for some of them.
+class DueAudits {
+ public:
+  // With null `only`, for all cases. The arguments must outlive this object.
+  DueAudits(const Run& run, const std::unordered_set<uint64_t>* only, const Devices& devices, Workers& workers)
+      : run_(&run), only_(only), devices_(&devices), workers_(&workers) {}
+
+  // Goes down each variant's ranking until a case passes. `records` are the present ones. Returns the records as they
+  // then are, which are the same object if nothing was stored.
+  std::shared_ptr<const RecordIndex> hold(std::shared_ptr<const RecordIndex> records) {
+    while (!was_warned() && hold_round(*records)) records = read_index(*run_, only_);
+    return records;
+  }
+  [[nodiscard]] bool are_left(const RecordIndex& records) const {
+    return !cases_to_audit(rank(records, run_->manifest()), run_->manifest()).empty();
+  }
+
+ private:
+  // Returns whether it stored anything.
+  bool hold_round(const RecordIndex& records) {
+    if (run_->manifest().measure.audit == AuditScope::none) return false;
+    std::vector<Record> due;
+    for (const Summary* summary : cases_to_audit(rank(records, run_->manifest()), run_->manifest()))
+      due.push_back(summary->read());
+    if (due.empty()) return false;
+    const DeferredStop deferred;
+    const OutliveClosedPipes notices_may_go_unread;
+    try {
+      if (workers_->empty()) start_workers(*devices_, *workers_);
+      for (Worker& worker : *workers_) worker.device();
+      if (!auditor_) notice("auditing " + counted(due.size(), "case"));
+      Auditor& auditor = auditor_ ? *auditor_ : auditor_.emplace(*run_);
+      const std::string model = due.front().device.name;
+      if (auditor.audit(std::move(due), *workers_) > 0) return true;
+      if (!was_warned()) notice(printable(fmt::format("the cases that ran on {} can be audited only there", model)));
+    } catch (const FileError&) {
+      throw;
+    } catch (const UserError& error) {
+      notice(fmt::format("no audit can be held: {}", error.what()));
+    }
+    return false;
+  }
+
+  const Run* run_;
+  const std::unordered_set<uint64_t>* only_;
+  const Devices* devices_;
+  Workers* workers_;
+  std::optional<Auditor> auditor_;
+};
+
+size_t count_wrong(const RecordIndex& records) {
+  return static_cast<size_t>(std::ranges::count(records.summaries(), Status::wrong, &Summary::status));
+}
+
+// A conviction voids its contest's playoff, and a new playoff may bring another case to the top.
+std::shared_ptr<const RecordIndex> settle(const Run& run, const std::unordered_set<uint64_t>* only, DueAudits& audits,
+                                          const Devices& devices, Workers& workers) {
+  std::shared_ptr<const RecordIndex> records = read_index(run, only);
+  for (size_t wrong = SIZE_MAX; wrong != count_wrong(*records);) {
+    records = hold_playoffs(run, std::move(records), only, devices, workers);
+    wrong = count_wrong(*records);
+    records = audits.hold(std::move(records));
+  }
+  return records;
+}
+
+}  // namespace
+
+Results crown_winners(const Run& run, const Devices& devices, Workers& workers) {
+  DueAudits audits(run, nullptr, devices, workers);
+  return results_of(run, settle(run, nullptr, audits, devices, workers));
+}
+
+bool crown_within_shard(const Run& run, const PendingCases& shard, const Devices& devices, Workers& workers) {
+  std::optional<CaseLocks> locks;
+  if (run.manifest().search && !locks.emplace(run).take_crowning()) return true;
+  std::unordered_set<uint64_t> ids;
+  for (const PendingCase& item : shard) ids.insert(item.id);
+  const std::unordered_set<uint64_t>* only = locks ? nullptr : &ids;
+  DueAudits audits(run, only, devices, workers);
+  const std::shared_ptr<const RecordIndex> records = settle(run, only, audits, devices, workers);
+  return !was_warned() || !audits.are_left(*records);
+}
+
+bool audit_leaders(const Run& run, const std::unordered_set<uint64_t>& cases, const Devices& devices,
+                   Workers& workers) {
+  const std::shared_ptr<const RecordIndex> before = read_index(run, &cases);
+  return count_wrong(*DueAudits(run, &cases, devices, workers).hold(before)) > count_wrong(*before);
+}
+
+}  // namespace warpsweep

@@ -1,0 +1,103 @@
+// The passes of an audit that need a GPU's case: `schedules`, `bounds` and `emulator`.
+#include "model/text.hpp"
+#include "support/verdicts.hpp"
+
+namespace warpsweep::test {
+namespace {
+
+class AuditingGpu : public VerdictTest {
+ protected:
+  // The kernel `copy<Slip>` should copy n floats. Slip 0 is right.
+  Words verdicts_of(const std::string& source, const std::string& more) {
+    scratch.write("k.cu", source);
+    return verdicts(R"yaml(
+  params: {n: 2^23}
+  buffers:
+    spare: {input: f32, size: 4}
+    x: {input: f32, size: n}
+    y: {output: f32, size: n, expect: "x[i]"}
+  variants:
+    right: {call: "copy<0>(x, y, n)", block: 64, shared: 260}
+    slip: {call: "copy<1>(x, y, n)", block: 64, shared: 260}
+)yaml" + more);
+  }
+  Result replay_last() { return warpsweep({"replay", "run", to_hex(records().back().which.id)}); }
+};
+WARPSWEEP_ON_A_GPU(AuditingGpu);
+
+TEST_P(AuditingGpu, PoisonShowsAnUnwrittenReadOfDynamicSharedMemory) {
+  EXPECT_THAT(verdicts_of(R"(template <int Slip> __global__ void copy(const float* x, float* y, int) {
+  extern __shared__ volatile float pad[];
+  const int i = blockIdx.x * 64 + threadIdx.x;
+  if (!Slip) pad[threadIdx.x] = 0;
+  y[i] = x[i] + (pad[threadIdx.x] < -1e36f);
+})",
+                          "measure: {passes: schedules}"),
+              ElementsAre("right ok", "slip wrong"));
+  EXPECT_THAT(message_of("slip"), StartsWith("the audit's `schedules` pass: with warps delayed"));
+  EXPECT_THAT(replay_last().out, AllOf(StartsWith("wrong"), HasSubstr("with warps delayed")));
+}
+
+TEST_P(AuditingGpu, ADisturbedBuildThatHangsConvictsNothing) {
+  EXPECT_THAT(verdicts_of(R"(template <int Slip> __global__ void copy(const float* x, float* y, int) {
+  extern __shared__ volatile float pad[];
+  if (!Slip) pad[threadIdx.x] = 0;
+  while (Slip && pad[0] < -1e36f) {}
+  y[blockIdx.x * 64 + threadIdx.x] = x[blockIdx.x * 64 + threadIdx.x];
+})",
+                          "measure: {passes: schedules, timeout: 2}"),
+              ElementsAre("right ok", "slip ok"));
+  EXPECT_THAT(printed, HasSubstr("the audit's `schedules` pass did not run: the disturbed kernels did not finish"));
+}
+
+TEST_P(AuditingGpu, AStrayReadNamesItsBufferItsEndAndItsLine) {
+  EXPECT_THAT(verdicts_of(R"(template <int Slip> __global__ void copy(const volatile float* x, float* y, int) {
+  const int i = blockIdx.x * 64 + threadIdx.x;
+  const float unused = x[i - Slip];
+  y[i] = x[i];
+})",
+                          ""),
+              ElementsAre("right ok", "slip wrong"));
+  EXPECT_THAT(message_of("slip"),
+              AllOf(StartsWith("the audit's `bounds` pass"), HasSubstr("of input `x` against an unmapped page"),
+                    HasSubstr("the emulator finds: k.cu:3: a read before the start of input `x`")));
+  EXPECT_THAT(replay_last().out, HasSubstr("illegal memory access"));
+}
+
+TEST_P(AuditingGpu, TheEmulatorFindsAnOverrunInAFewBlocksAndStrictAsksForASmallSize) {
+  const std::string source = R"(template <int Slip> __global__ void copy(const float* x, float* y, int) {
+  extern __shared__ volatile float held[];
+  const int i = blockIdx.x * 64 + threadIdx.x;
+  held[threadIdx.x + 2 * Slip] = x[i];
+  y[i] = held[threadIdx.x + 2 * Slip];
+})";
+  const std::string small = "sweep: {variant: right}\nemulator: {n: 256}";
+  EXPECT_THAT(verdicts_of(source, "measure: {passes: emulator}"), ElementsAre("right ok", "slip wrong"));
+  EXPECT_THAT(message_of("slip"), StartsWith("the audit's `emulator` pass: k.cu:4: a write past the end"));
+  EXPECT_THAT(replay_last().out, HasSubstr("k.cu:4: a write past the end"));
+  EXPECT_THAT(warpsweep({"report", "run", "--strict"}).err, HasSubstr("give a smaller size under `emulator:`"));
+  EXPECT_THAT(warpsweep({"best", "run"}).out, HasSubstr("pass ran only in part"));
+  verdicts_of(source, small);
+  EXPECT_EQ(warpsweep({"report", "run", "--strict"}).status, 0);
+  EXPECT_THAT(printed, AllOf(HasSubstr("; audited"), Not(HasSubstr("the audit's"))));
+}
+
+TEST_P(AuditingGpu, ABuiltPluginGetsEveryPassAndClosedCodeGetsTwo) {
+  run("benchmark: transpose\nsweep: {variant: [tiled, cublas], rows: 2048}\nemulator: {rows: 64}", {"--strict"});
+  EXPECT_THAT(warpsweep({"report", "run", "--format", "csv"}).out,
+              AllOf(HasSubstr("inputs: passed | schedules: passed | bounds: passed | emulator: passed"),
+                    HasSubstr("inputs: passed | schedules: not run | bounds: passed | emulator: not run")));
+  EXPECT_EQ(warpsweep({"report", "run", "--strict"}).status, 0);
+}
+
+TEST_P(AuditingGpu, ABuiltPluginsLatentRaceIsConvicted) {
+  for (const std::string pass : {"schedules", "emulator"}) {
+    remove_all(scratch.path() / "run");
+    run("benchmark: latent\nmeasure: {passes: " + pass + "}");
+    EXPECT_THAT(statuses(), ElementsAre("right ok", "no_second_barrier wrong"));
+    EXPECT_THAT(records().back().outcome.message, StartsWith("the audit's `" + pass + "` pass"));
+  }
+}
+
+}  // namespace
+}  // namespace warpsweep::test
