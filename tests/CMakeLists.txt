@@ -65,6 +65,9 @@ set_tests_properties(Building.WithNoCudaTheProgramSaysWhyItHasNoGpu
 add_test(NAME Sdk.AMistakeGivesOneShortError COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/mistakes_test.sh ${CMAKE_CUDA_COMPILER})
 add_test(NAME Installed.ANewPluginRunsFromTheTarball
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/installed_test.sh ${PROJECT_BINARY_DIR})
+add_test(NAME Audit.TheEmulatorJudgesEachRightAndFaultyKernelRightly COMMAND ${PROJECT_SOURCE_DIR}/tools/bench-audit --device emulator)
+set_tests_properties(Audit.TheEmulatorJudgesEachRightAndFaultyKernelRightly PROPERTIES SKIP_RETURN_CODE 77 COST 90
+  ENVIRONMENT "WARPSWEEP=$<TARGET_FILE:warpsweep>;WARPSWEEP_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/audit-cache")
 add_test(NAME Tutorial.ItRunsWithNoGpuAsFarAsItSays
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/tutorial_test.sh ${PROJECT_BINARY_DIR} no-gpu)
 add_test(NAME Tutorial.ItRunsWholeOnAGpu COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/tutorial_test.sh ${PROJECT_BINARY_DIR} gpu)
