@@ -56,7 +56,8 @@ DisturbedCode CodeDisturber::code_for(const Case& which, const std::vector<Launc
     code.is_avoidable = binary.modules.empty() && !std::ranges::all_of(left, is_closed) &&
                         !run_->benchmark_for(*which.problem).plugin->is_described;
     code.why_not = code.is_avoidable ? "the plugin holds no PTX for this GPU; build it again with warpsweep_add_plugin"
-                                     : "the case launches closed code, which has no PTX";
+                   : code.has_closed_code ? "the case launches closed code, which has no PTX"
+                                          : "one of the case's kernels has no PTX of its own";
   } catch (const ptx::Unsupported& what) {
     code.why_not = fmt::format("a kernel {}", what.what());
   } catch (const ptx::SyntaxError& error) {

@@ -27,7 +27,7 @@ void Emulations::start_waiting() {
     Emulation& emulation = **next;
     const std::optional<Outcome> built = builds_->readiness(emulation.which, emulator);
     next = built ? waiting_.erase(next) : std::next(next);
-    if (built && built->status != Status::ok) emulation.reply = Reply{*built, true};
+    if (built && built->status != Status::ok) emulation.reply = Reply{*built};
     if (!built || emulation.reply) continue;
     if (lane == lanes_.end()) lane = lanes_.emplace(lanes_.end());
     lane->in_flight = &emulation;
@@ -41,7 +41,7 @@ void Emulations::advance(double seconds) {
     try {
       lane.in_flight->reply = lane.worker.poll(seconds);
     } catch (const UserError& error) {
-      lane.in_flight->reply = Reply{{.status = Status::skipped, .message = error.what()}, true};
+      lane.in_flight->reply = Reply{{.status = Status::skipped, .message = error.what()}};
       return true;
     }
     if (lane.in_flight->reply) lane.in_flight = nullptr;

@@ -33,6 +33,10 @@ bool is_clean(const Emulation* emulation) {
 void EmulatorPass::start(const std::optional<OtherContents>& contents) {
   const Case& which = audit_->which();
   const auto [plugin, benchmark] = runner_->run.benchmark_for(*which.problem);
+  if (find_named(benchmark->variants, which.variant)->gpu_only) {
+    why_not_ = "the variant is for a GPU only";
+    return;
+  }
   if (!plugin->source && plugin->emulator_hash.empty()) {
     why_not_ = fmt::format("the run has no {}.emu.so, which warpsweep_add_plugin builds", plugin->name);
     return;
@@ -80,7 +84,10 @@ void EmulatorPass::judge_whole() {
   if (whole_ == nullptr) return audit_->leave_out(pass, why_not_, !variant.gpu_only);
   const Outcome& outcome = whole_->reply->outcome;
   if (outcome.status == Status::ok) return audit_->pass(pass);
-  if (outcome.status == Status::timeout || outcome.cause == EndCause::too_large_to_emulate) {
+  // A plugin passes on no cause for a buffer that the emulator has refused.
+  const bool has_refused_buffer = whole_->reply->from_setup && outcome.status == Status::skipped &&
+                                  !is_resized(*whole_) && outcome.cause == EndCause::other;
+  if (outcome.status == Status::timeout || outcome.cause == EndCause::too_large_to_emulate || has_refused_buffer) {
     return audit_->leave_out(pass, "the problem is too large to emulate whole; give a smaller size under `emulator:`",
                              true);
   }

@@ -99,8 +99,8 @@ struct Replacement {
 class KernelSwap {
  public:
   virtual ~KernelSwap() = default;
-  // Like Device::run. Returns the kernels that the action launched, each once. Throws CannotCapture.
-  virtual std::vector<LaunchedKernel> run(const Action& launch) = 0;
+  // Like Device::run. Throws CannotCapture.
+  virtual void run(const Action& launch) = 0;
 };
 
 // Whole pages of device memory, with unmapped addresses on both sides.
@@ -173,7 +173,10 @@ class Device {
 
   // The emulator skips the case if `code` has no PTX.
   virtual std::unique_ptr<LoadedKernel> load(const DeviceCode& code, const std::string& symbol) = 0;
-  // With no replacements, the result only lists a launch's kernels. Throws CannotCapture.
+  // Both throw CannotCapture. The first calls `launch` but runs nothing, and returns each of its kernels once.
+  virtual std::vector<LaunchedKernel> kernels_of(const Action& /*launch*/) {
+    throw CannotCapture("only a GPU has graphs");
+  }
   virtual std::unique_ptr<KernelSwap> swap_kernels(const std::vector<Replacement>& /*replacements*/) {
     throw CannotCapture("only a GPU has graphs");
   }

@@ -134,6 +134,7 @@ class CudaDevice final : public Device {
   std::unique_ptr<LoadedKernel> load(const DeviceCode& code, const std::string& symbol) override {
     return load_kernel(code.cubin, symbol, *this);
   }
+  std::vector<LaunchedKernel> kernels_of(const Action& launch) override { return list_kernels(streams_, launch); }
   std::unique_ptr<KernelSwap> swap_kernels(const std::vector<Replacement>& replacements) override {
     return make_kernel_swap(streams_, replacements);
   }

@@ -31,6 +31,12 @@ void require_swapped(CUresult result, const char* what) {
   if (result != CUDA_SUCCESS) throw CannotCapture(what);
 }
 
+const char* name_of(CUfunction kernel) {
+  const char* name = nullptr;
+  require_swapped(modules().name_of(&name, kernel), "a kernel's name cannot be read");
+  return name;
+}
+
 // A replacement has its own copy of each __device__ and __constant__ variable.
 struct VariablePair {
   CUdeviceptr original = 0, replacement = 0;
@@ -48,8 +54,7 @@ class GraphKernelSwap final : public KernelSwap {
     }
   }
 
-  std::vector<LaunchedKernel> run(const Action& launch) override {
-    launched_.clear();
+  void run(const Action& launch) override {
     CapturedGraph graph(*streams_, 1, launch);
     graph.edit_kernels([this](CUDA_KERNEL_NODE_PARAMS& kernel) { swap(kernel); });
     if (!variables_.empty())
@@ -63,7 +68,6 @@ class GraphKernelSwap final : public KernelSwap {
     }
     check(cudaDeviceSynchronize());
     for (const auto& [original, replacement, bytes] : variables_) copy(original, replacement, bytes);
-    return launched_;
   }
 
  private:
@@ -83,12 +87,6 @@ class GraphKernelSwap final : public KernelSwap {
     return address;
   }
 
-  void note(const std::string& name, uint64_t threads) {
-    const auto known = std::ranges::find(launched_, name, &LaunchedKernel::name);
-    LaunchedKernel& kernel = known != launched_.end() ? *known : launched_.emplace_back(LaunchedKernel{name});
-    kernel.threads = std::max(kernel.threads, threads);
-  }
-
   // The compiler's own tables, which no one can look up, are the same in both modules.
   void pair_variables(Loaded& loaded, CUfunction original_kernel) {
     CUmodule original = nullptr;
@@ -102,9 +100,7 @@ class GraphKernelSwap final : public KernelSwap {
   }
 
   void swap(CUDA_KERNEL_NODE_PARAMS& kernel) {
-    const char* name = nullptr;
-    require_swapped(modules().name_of(&name, kernel.func), "a kernel's name cannot be read");
-    note(name, uint64_t{kernel.blockDimX} * kernel.blockDimY * kernel.blockDimZ);
+    const char* name = name_of(kernel.func);
     for (Loaded& loaded : loaded_) {
       CUfunction replacement = nullptr;
       if (modules().function(&replacement, loaded.module.get(), name) != CUDA_SUCCESS) continue;
@@ -124,10 +120,21 @@ class GraphKernelSwap final : public KernelSwap {
   Streams* streams_;
   std::list<Loaded> loaded_;
   std::vector<VariablePair> variables_;
-  std::vector<LaunchedKernel> launched_;
 };
 
 }  // namespace
+
+std::vector<LaunchedKernel> list_kernels(Streams& streams, const Action& launch) {
+  std::map<std::string, uint64_t> most_threads;
+  CapturedGraph(streams, 1, launch).edit_kernels([&](const CUDA_KERNEL_NODE_PARAMS& kernel) {
+    uint64_t& threads = most_threads[name_of(kernel.func)];
+    threads = std::max(threads, uint64_t{kernel.blockDimX} * kernel.blockDimY * kernel.blockDimZ);
+  });
+  std::vector<LaunchedKernel> kernels;
+  kernels.reserve(most_threads.size());
+  for (const auto& [name, threads] : most_threads) kernels.push_back({name, threads});
+  return kernels;
+}
 
 std::unique_ptr<KernelSwap> make_kernel_swap(Streams& streams, const std::vector<Replacement>& replacements) {
   return std::make_unique<GraphKernelSwap>(streams, replacements);

@@ -6,7 +6,8 @@
 
 namespace warpsweep::cuda {
 
-// Implements Device::swap_kernels, which has the contract. The streams must outlive the result.
+// These implement Device::kernels_of and Device::swap_kernels. The streams must outlive the KernelSwap.
+std::vector<LaunchedKernel> list_kernels(Streams& streams, const Action& launch);
 std::unique_ptr<KernelSwap> make_kernel_swap(Streams& streams, const std::vector<Replacement>& replacements);
 
 }  // namespace warpsweep::cuda

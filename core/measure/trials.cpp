@@ -22,11 +22,6 @@ void launch_with_each_shared_poison(Checker& checker) {
   }
 }
 
-std::vector<LaunchedKernel> launch_swapped(const ReadyCase& ready, Checker& checker, KernelSwap& swap) {
-  checker.start_afresh();
-  return swap.run([&] { checker.queue(ready.launcher.quiet(ready.shape)); });
-}
-
 // Another order of atomic additions rounds differently, which a tight tolerance may not have allowed for.
 bool passes_nearly(Checker& checker) {
   constexpr double most_tolerances = 4;
@@ -52,7 +47,8 @@ void launch_disturbed(const ReadyCase& ready, Checker& checker, const Trial& tri
   const Stopwatch spent;
   for (int launch = 0; launch < fewest_launches || (launch < most_launches && spent.seconds() < most_seconds);
        ++launch) {
-    launch_swapped(ready, checker, swap);
+    checker.start_afresh();
+    swap.run([&] { checker.queue(ready.launcher.quiet(ready.shape)); });
     if (!meets_tolerance || !passes_nearly(checker)) require_no_gross_error(ready, trial);
   }
   verify_unharmed(ready.device, ready.fixture);
@@ -73,7 +69,8 @@ void run_trial(const ReadyCase& ready, const Trial& trial, const std::vector<Rep
   } else {
     judge_altered(ready, trial);
   }
-  if (trial.lists_kernels) outcome.launched = launch_swapped(ready, checker, *ready.device.swap_kernels({}));
+  if (trial.lists_kernels)
+    outcome.launched = ready.device.kernels_of([&] { checker.queue(ready.launcher.quiet(ready.shape)); });
   ready.carried.restore();
 }
 

@@ -125,20 +125,22 @@ Outcome CaseRunner::run(const Case& which, const Trial& trial, const std::vector
     return run(which, judged, cubins);
   }
   if (outcome.status == Status::ok) return outcome;
-  // What fails before the first launch is no fault of the variant's, and is worth a new process only after a trap.
-  if (!has_begun && outcome.status == Status::failed) outcome.status = Status::skipped;
-  if (outcome.status == Status::skipped && !is_device_usable()) place_.is_spoiled = true;
+  // A trap lasts, so the device can tell of one that a plugin has reported as a plain failure.
+  const std::optional<EndCause> trap = trap_on_device();
+  if (trap) place_.is_spoiled = true;
+  if (trap && outcome.status == Status::failed) outcome.cause = *trap;
+  if (!trap && !has_begun && outcome.status == Status::failed) outcome.status = Status::skipped;
   outcome.message.insert(
       0, conditions_of(trial, which, loader_.recipes().described(*which.problem), run_.manifest().measure, fenced));
   return outcome;
 }
 
-bool CaseRunner::is_device_usable() const {
+std::optional<EndCause> CaseRunner::trap_on_device() const {
   try {
     device_->run([] {});
-    return true;
-  } catch (const CaseEnded&) {
-    return false;
+    return {};
+  } catch (const CaseEnded& ended) {
+    return ended.cause();
   }
 }
 

@@ -45,7 +45,7 @@ class CaseRunner {
   const OpenProblem& set_up(const BoundCase& bound, const Alteration& alteration);
   std::unique_ptr<OpenProblem> open_problem(const Case& which, const Alteration& alteration);
   void close_problem();
-  [[nodiscard]] bool is_device_usable() const;
+  [[nodiscard]] std::optional<EndCause> trap_on_device() const;
   void verify_on_other_contents(const Case& which, const Shape& shape);
 
   Device* device_;

@@ -209,8 +209,11 @@ std::optional<Reply> Worker::poll(double seconds) {
 }
 
 std::optional<Reply> Worker::finish(Outcome outcome) {
-  if (cases_begun_ > 1 && outcome.cause == EndCause::out_of_memory) {
-    send_case_to_new_process();  // Earlier cases may have leaked the memory.
+  // Earlier cases may have leaked the memory, or have left what makes a set-up trap.
+  const bool may_be_anothers_fault =
+      outcome.cause == EndCause::out_of_memory || (is_setting_up_ && outcome.cause == EndCause::stray_access);
+  if (cases_begun_ > 1 && may_be_anothers_fault) {
+    send_case_to_new_process();
     return {};
   }
   if (is_setting_up_) outcome.message = "in setup: " + outcome.message;

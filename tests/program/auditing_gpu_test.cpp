@@ -30,7 +30,7 @@ TEST_P(AuditingGpu, PoisonShowsAnUnwrittenReadOfDynamicSharedMemory) {
   extern __shared__ volatile float pad[];
   const int i = blockIdx.x * 64 + threadIdx.x;
   if (!Slip) pad[threadIdx.x] = 0;
-  y[i] = x[i] + (pad[threadIdx.x] < -1e36f);
+  y[i] = x[i] + (__float_as_uint(pad[threadIdx.x]) == 0xfbfbfbfb);
 })",
                           "measure: {passes: schedules}"),
               ElementsAre("right ok", "slip wrong"));
@@ -42,7 +42,7 @@ TEST_P(AuditingGpu, ADisturbedBuildThatHangsConvictsNothing) {
   EXPECT_THAT(verdicts_of(R"(template <int Slip> __global__ void copy(const float* x, float* y, int) {
   extern __shared__ volatile float pad[];
   if (!Slip) pad[threadIdx.x] = 0;
-  while (Slip && pad[0] < -1e36f) {}
+  while (Slip && __float_as_uint(pad[0]) == 0xfbfbfbfb) {}
   y[blockIdx.x * 64 + threadIdx.x] = x[blockIdx.x * 64 + threadIdx.x];
 })",
                           "measure: {passes: schedules, timeout: 2}"),
