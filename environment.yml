@@ -12,6 +12,8 @@ dependencies:
   - nlohmann_json
   - simdjson
   - elfutils
+  - lz4-c
+  - zstd
   - plotly
   # A 13.x toolkit needs driver 580 or later on the nodes. The emulator needs nvcc too.
   - cuda-version 12.9.*
