@@ -11,9 +11,9 @@ size_t most_lanes() { return std::clamp(usable_cores() / 3, 2U, 6U); }
 
 }  // namespace
 
-const Emulation& Emulations::request(Emulation wanted) {
+const Emulation& Emulations::request(const Emulation& wanted) {
   const std::string key = canonical_text(wanted.which) + to_json_text(wanted.trial);
-  const auto [found, is_new] = all_.try_emplace(key, std::move(wanted));
+  const auto [found, is_new] = all_.try_emplace(key, wanted);
   if (is_new) waiting_.push_back(&found->second);
   return found->second;
 }

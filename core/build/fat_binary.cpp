@@ -3,7 +3,6 @@
 #include <lz4.h>
 #include <zstd.h>
 
-#include <cstring>
 #include <optional>
 
 #include "build/object_file.hpp"
@@ -37,7 +36,7 @@ template <class Header>
 std::optional<std::pair<Header, std::string_view>> take_part(std::string_view& rest, uint64_t Header::*bytes) {
   Header header{};
   if (rest.size() < sizeof header) return {};
-  std::memcpy(&header, rest.data(), sizeof header);
+  rest.copy(reinterpret_cast<char*>(&header), sizeof header);
   if (header.header_bytes < sizeof header || header.header_bytes > rest.size()) return {};
   const std::string_view contents = rest.substr(header.header_bytes, header.*bytes);
   rest.remove_prefix(header.header_bytes + contents.size());

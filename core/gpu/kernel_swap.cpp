@@ -56,7 +56,7 @@ class GraphKernelSwap final : public KernelSwap {
 
   void run(const Action& launch) override {
     CapturedGraph graph(*streams_, 1, launch);
-    graph.edit_kernels([this](CUDA_KERNEL_NODE_PARAMS& kernel) { swap(kernel); });
+    graph.edit_kernels([this](CUDA_KERNEL_NODE_PARAMS& kernel) { replace(kernel); });
     if (!variables_.empty())
       graph.relocate([this](size_t /*launch*/, uintptr_t address) { return relocated(address); });
     const Action queue_graph = graph.instantiate();
@@ -99,7 +99,7 @@ class GraphKernelSwap final : public KernelSwap {
     }
   }
 
-  void swap(CUDA_KERNEL_NODE_PARAMS& kernel) {
+  void replace(CUDA_KERNEL_NODE_PARAMS& kernel) {
     const char* name = name_of(kernel.func);
     for (Loaded& loaded : loaded_) {
       CUfunction replacement = nullptr;

@@ -46,7 +46,7 @@ class Declarations {
 
 // The text from the start of `first`, which is a token, to the start of the token that `tokens` is at.
 inline std::string_view text_since(std::string_view first, const Tokens& tokens) {
-  return {first.data(), static_cast<size_t>(tokens.peek().data() - first.data())};
+  return {first.begin(), tokens.peek().begin()};
 }
 
 }  // namespace warpsweep::ptx
