@@ -18,8 +18,7 @@ Trial AlteredProblems::trial_with(Fence fence) const {
   const Described* described = runner_->recipes.described(*audit_->which().problem);
   trial.alteration.has_other_seed =
       audit_->needs(AuditPass::inputs) && (described == nullptr || !described->has_answer_in_file());
-  if (audit_->needs(AuditPass::bounds) && audit_->record().device.kind == DeviceKind::cuda)
-    trial.alteration.fence = fence;
+  if (audit_->needs(AuditPass::bounds) && audit_->is_from_gpu()) trial.alteration.fence = fence;
   return trial;
 }
 
@@ -42,7 +41,7 @@ void AlteredProblems::judge_bounds(Trial trial, Reply reply) {
   const bool is_trap = reply.outcome.status == Status::failed;
   if (!shows_fault(reply) || (is_trap && reply.outcome.cause != EndCause::stray_access))
     return audit_->leave_out(AuditPass::bounds, reply.outcome.message);
-  if (is_trap && may_have_closed_code_) {
+  if (is_trap && code.has_closed_code) {
     audit_->leave_out(AuditPass::bounds, "closed code traps when a buffer lies against an unmapped page");
     return audit_->add_note("a vendor's kernel may read out of bounds: " + reply.outcome.message);
   }
@@ -57,34 +56,44 @@ void AlteredProblems::judge_bounds(Trial trial, Reply reply) {
   audit_->convict(AuditPass::bounds, {audit_->which(), trial}, reply.outcome);
 }
 
-DisturbedCode AlteredProblems::try_other_seed_and_ends() {
-  const Record& record = audit_->record();
-  const Variant& variant =
-      *find_named(runner_->run.benchmark_for(*record.which.problem).benchmark->variants, record.which.variant);
-  Trial fenced = trial_with(Fence::end);
-  const bool is_fenced = fenced.alteration.fence != Fence::none;
-  const bool needs_kernels =
-      record.device.kind == DeviceKind::cuda && (is_fenced || audit_->needs(AuditPass::schedules));
-  if (audit_->needs(AuditPass::inputs) && !fenced.alteration.has_other_seed)
+const Variant& AlteredProblems::variant() const {
+  const Case& which = audit_->which();
+  return *find_named(runner_->run.benchmark_for(*which.problem).benchmark->variants, which.variant);
+}
+
+// `listed` is the outcome of a trial that lists the kernels. Its message says why, if there is no list.
+void AlteredProblems::find_code(const Outcome& listed) {
+  if (variant().waits_on_host) {
+    code.why_not = "the variant waits on the host, so its kernels cannot be replaced";
+  } else if (!listed.message.empty()) {
+    code.why_not = listed.message;
+  } else {
+    code = runner_->disturber.code_for(audit_->which(), listed.launched, audit_->record().device);
+  }
+  // With no list, only the plugin's own word tells of a library.
+  code.has_closed_code |= listed.launched.empty() && variant().gpu_only;
+}
+
+void AlteredProblems::try_other_seed_and_ends() {
+  const Trial fenced = trial_with(Fence::end);
+  const bool has_other_seed = fenced.alteration.has_other_seed;
+  const bool has_fence = fenced.alteration.fence != Fence::none;
+  const bool needs_code = audit_->is_from_gpu() && (has_fence || audit_->needs(AuditPass::schedules));
+  if (audit_->needs(AuditPass::inputs) && !has_other_seed)
     audit_->leave_out(AuditPass::inputs, "the right answer is a file's, and holds for only one set of inputs");
-  if (!needs_kernels && !fenced.alteration.has_other_seed) return {};
-  fenced.lists_kernels = needs_kernels && !variant.waits_on_host;
-  const Reply fenced_reply = reply_to(fenced);
+  if (!has_other_seed && !needs_code) return;
 
-  Trial unfenced = fenced;
-  unfenced.alteration.fence = Fence::none;
-  const Reply reply = is_fenced && fenced_reply.outcome.status != Status::ok ? reply_to(unfenced) : fenced_reply;
-  if (unfenced.alteration.has_other_seed) judge_inputs(unfenced, reply);
-
-  DisturbedCode code{.why_not = variant.waits_on_host
-                                    ? "the variant waits on the host, so its kernels cannot be replaced"
-                                    : reply.outcome.message};
-  if (fenced.lists_kernels && code.why_not.empty())
-    code = runner_->disturber.code_for(record.which, reply.outcome.launched, record.device);
-  may_have_closed_code_ = code.has_closed_code || (reply.outcome.launched.empty() && variant.gpu_only);
-  fenced.lists_kernels = false;
-  if (is_fenced && audit_->needs(AuditPass::bounds)) judge_bounds(fenced, fenced_reply);
-  return code;
+  const auto reply_with_kernels = [&](Trial trial) {
+    trial.lists_kernels = needs_code && !variant().waits_on_host;
+    return reply_to(trial);
+  };
+  const Reply fenced_reply = reply_with_kernels(fenced);
+  const Trial unfenced = trial_with(Fence::none);
+  const bool may_be_the_fence = has_fence && fenced_reply.outcome.status != Status::ok;
+  const Reply reply = may_be_the_fence ? reply_with_kernels(unfenced) : fenced_reply;
+  if (has_other_seed) judge_inputs(unfenced, reply);
+  if (needs_code) find_code(reply.outcome);
+  if (has_fence && audit_->needs(AuditPass::bounds)) judge_bounds(fenced, fenced_reply);
 }
 
 void AlteredProblems::try_contents(const OtherContents& contents) {
@@ -100,7 +109,11 @@ void AlteredProblems::try_contents(const OtherContents& contents) {
 }
 
 void AlteredProblems::try_starts() {
-  if (const Trial trial = last_trial(); trial.alteration.fence != Fence::none) judge_bounds(trial, reply_to(trial));
+  const Trial trial = trial_with(Fence::start);
+  if (trial.alteration.fence == Fence::none) return;
+  const Reply reply = reply_to(trial);
+  has_passed_starts_ = reply.outcome.status == Status::ok;
+  judge_bounds(trial, reply);
 }
 
 }  // namespace warpsweep

@@ -13,23 +13,26 @@ class AlteredProblems {
   AlteredProblems(TrialRunner& runner, CaseAudit& audit) : runner_(&runner), audit_(&audit) {}
 
   // The steps, in their order. Call each for all cases of a problem before the next, so that they share its set-up.
-  // The first also returns the case's disturbed code, if the case needs that.
-  DisturbedCode try_other_seed_and_ends();
+  void try_other_seed_and_ends();
   void try_contents(const OtherContents& contents);
   void try_starts();
 
-  // A trial on the problem that the last step has left set up.
-  [[nodiscard]] Trial last_trial() const { return trial_with(Fence::start); }
+  // A trial on the problem that the last step has left set up, unless the case had trouble with that step's fence.
+  [[nodiscard]] Trial last_trial() const { return trial_with(has_passed_starts_ ? Fence::start : Fence::none); }
+
+  DisturbedCode code;  // For the `schedules` pass. The first step finds it, since that step lists the case's kernels.
 
  private:
   [[nodiscard]] Trial trial_with(Fence fence) const;
+  [[nodiscard]] const Variant& variant() const;
+  void find_code(const Outcome& listed);
   Reply reply_to(const Trial& trial);
   void judge_inputs(const Trial& trial, const Reply& reply);
   void judge_bounds(Trial trial, Reply reply);
 
   TrialRunner* runner_;
   CaseAudit* audit_;
-  bool may_have_closed_code_ = false;
+  bool has_passed_starts_ = false;
 };
 
 // What the `inputs` pass gives the buffers that have default contents: wide values, far negative ones, and a constant.

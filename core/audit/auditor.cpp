@@ -5,37 +5,70 @@
 #include "audit/altered_problems.hpp"
 #include "audit/emulator_pass.hpp"
 #include "model/index.hpp"
-#include "store/records.hpp"
 #include "system/signals.hpp"
 #include "worker/case_runner.hpp"
 
 namespace warpsweep {
 namespace {
 
-// A case whose audit is under way.
-struct OpenAudit {
-  OpenAudit(Record record, Worker& worker, TrialRunner& runner, const Spec& spec)
-      : audit(std::move(record), runner.run.manifest().measure, worker),
-        altered(runner, audit),
-        emulator(runner, audit, spec) {}
+// A case whose audit is under way. Its last two passes wait for builds and for the emulator, while other cases go on.
+class OpenAudit {
+ public:
+  OpenAudit(Record record, Worker& worker, TrialRunner& runner, SchedulesPass& schedules, const Spec& spec)
+      : audit_(std::move(record), runner.run.manifest().measure, worker),
+        altered_(runner, audit_),
+        emulator_(runner, audit_, spec),
+        schedules_(&schedules) {}
   OpenAudit(const OpenAudit&) = delete;
   OpenAudit& operator=(const OpenAudit&) = delete;
 
-  [[nodiscard]] bool is_from_gpu() const { return audit.record().device.kind == DeviceKind::cuda; }
-  [[nodiscard]] bool awaits_schedules() const {
-    return !has_had_schedules && is_from_gpu() && audit.needs(AuditPass::schedules);
+  // The steps, in their order.
+  void start_emulating() {
+    if (audit_.is_from_gpu() && audit_.needs(AuditPass::emulator))
+      emulator_.start(audit_.plain_trial().alteration.contents);
+  }
+  void try_other_seed_and_start_building() {
+    altered_.try_other_seed_and_ends();
+    if (awaits_schedules()) schedules_->is_built(altered_.code);
+  }
+  void try_contents(const OtherContents& contents) {
+    const bool was_convicted = audit_.conviction().has_value();
+    altered_.try_contents(contents);
+    // The emulator can give the line of a stray access only on the contents that led to it.
+    if (!was_convicted && audit_.is_from_gpu() && audit_.cause_of_conviction() == EndCause::stray_access)
+      emulator_.start(contents);
+  }
+  void try_starts() { altered_.try_starts(); }
+
+  // Whether `go_on` has anything to do yet.
+  bool can_go_on() { return awaits_schedules() ? schedules_->is_built(altered_.code) : emulator_.has_ended(); }
+  // Makes the last passes, as far as they need no wait. Returns the record to store, once the audit is over.
+  std::optional<Record> go_on() {
+    if (awaits_schedules() && can_go_on()) {
+      schedules_->judge(audit_, altered_.code, altered_.last_trial());
+      has_had_schedules_ = true;
+    }
+    if (awaits_schedules() || !emulator_.has_ended()) return {};
+    if (audit_.is_from_gpu()) emulator_.judge();
+    return audit_.audited_record();
   }
 
-  CaseAudit audit;
-  AlteredProblems altered;
-  EmulatorPass emulator;
-  DisturbedCode code;
-  bool has_had_schedules = false;
+ private:
+  [[nodiscard]] bool awaits_schedules() const {
+    return !has_had_schedules_ && audit_.is_from_gpu() && audit_.needs(AuditPass::schedules);
+  }
+
+  CaseAudit audit_;
+  AlteredProblems altered_;
+  EmulatorPass emulator_;
+  SchedulesPass* schedules_;
+  bool has_had_schedules_ = false;
 };
 using OpenAudits = std::list<OpenAudit>;
 
 // Quick problems come first, so that their disturbed builds are ready by the time that a set-up costs much.
-std::list<OpenAudits> by_problem(std::vector<Record> records, Workers& workers, TrialRunner& runner, const Spec& spec) {
+std::list<OpenAudits> by_problem(std::vector<Record> records, Workers& workers, TrialRunner& runner,
+                                 SchedulesPass& schedules, const Spec& spec) {
   std::ranges::stable_sort(records, {}, [](const Record& record) { return time_of(record).median; });
   std::list<OpenAudits> problems;
   std::map<std::string, OpenAudits*> known;
@@ -44,70 +77,49 @@ std::list<OpenAudits> by_problem(std::vector<Record> records, Workers& workers, 
     if (worker == workers.end()) continue;
     OpenAudits*& audits = known[record.device.name + key_of(*record.which.problem)];
     if (audits == nullptr) audits = &problems.emplace_back();
-    audits->emplace_back(std::move(record), *worker, runner, spec);
+    audits->emplace_back(std::move(record), *worker, runner, schedules, spec);
   }
   return problems;
 }
 
-void try_altered_problems(OpenAudits& audits, SchedulesPass& schedules) {
-  for (OpenAudit& open : audits) {
-    open.code = open.altered.try_other_seed_and_ends();
-    if (open.awaits_schedules()) schedules.is_built(open.code);
-  }
+// Each step is made for all of a problem's cases before the next, so that they share its set-up.
+void try_altered_problems(OpenAudits& audits) {
+  for (OpenAudit& open : audits) open.try_other_seed_and_start_building();
   for (const OtherContents& contents : extreme_contents) {
-    for (OpenAudit& open : audits) open.altered.try_contents(contents);
+    for (OpenAudit& open : audits) open.try_contents(contents);
   }
-  for (OpenAudit& open : audits) {
-    open.altered.try_starts();
-    // The emulator can give the line of a stray access only on the contents that led to it.
-    const std::optional<Conviction>& conviction = open.audit.conviction();
-    if (conviction && conviction->trial.has_extreme_contents && open.is_from_gpu() &&
-        open.audit.cause_of_conviction() == EndCause::stray_access)
-      open.emulator.start(conviction->trial.alteration.contents);
-  }
+  for (OpenAudit& open : audits) open.try_starts();
 }
 
 }  // namespace
 
-size_t Auditor::audit(std::vector<Record> records, Workers& workers) {
-  std::list<OpenAudits> problems = by_problem(std::move(records), workers, runner_, spec_);
+void Auditor::store(const Record& record) {
+  (record.outcome.status == Status::ok ? passed_ : convictions_).append(stamped(record));
+  ++stored_;
+}
+
+void Auditor::audit(std::vector<Record> records, Workers& workers) {
+  std::list<OpenAudits> problems = by_problem(std::move(records), workers, runner_, schedules_, spec_);
   for (OpenAudits& audits : problems) {
-    for (OpenAudit& open : audits) {
-      if (open.is_from_gpu() && open.audit.needs(AuditPass::emulator))
-        open.emulator.start(open.audit.plain_trial().alteration.contents);
-    }
+    for (OpenAudit& open : audits) open.start_emulating();
   }
-  RecordWriter convictions(runner_.run);
-  RecordWriter passed(runner_.run.audits_folder());
-  size_t stored = 0;
-  const auto can_go_on = [&](OpenAudit& open) {
-    return open.awaits_schedules() ? schedules_.is_built(open.code) : open.emulator.has_ended();
-  };
-  // Returns whether the audit is over, and stored.
-  const auto go_on = [&](OpenAudit& open) {
-    if (open.awaits_schedules() && can_go_on(open)) {
-      schedules_.judge(open.audit, open.code, open.altered.last_trial());
-      open.has_had_schedules = true;
-    }
-    if (open.awaits_schedules() || !open.emulator.has_ended()) return false;
-    if (open.is_from_gpu()) open.emulator.judge();
-    (open.audit.conviction() ? convictions : passed).append(stamped(open.audit.audited_record()));
-    ++stored;
-    return true;
-  };
   OpenAudits waiting;
-  for (; !problems.empty() && !was_warned(); problems.pop_front()) {
-    try_altered_problems(problems.front(), schedules_);
-    waiting.splice(waiting.begin(), problems.front());
-    waiting.remove_if(go_on);
+  while ((!problems.empty() || !waiting.empty()) && !was_warned()) {
+    if (problems.empty()) {
+      runner_.wait_until([&] { return was_warned() || std::ranges::any_of(waiting, &OpenAudit::can_go_on); });
+    } else {
+      try_altered_problems(problems.front());
+      waiting.splice(waiting.begin(), problems.front());  // They come first, while their problem is still set up.
+      problems.pop_front();
+    }
+    for (auto open = waiting.begin(); open != waiting.end();) {
+      const std::optional<Record> record = open->go_on();
+      if (record) store(*record);
+      open = record ? waiting.erase(open) : std::next(open);
+    }
   }
-  while (!waiting.empty() && !was_warned()) {
-    runner_.wait_until([&] { return was_warned() || std::ranges::any_of(waiting, can_go_on); });
-    waiting.remove_if(go_on);
-  }
-  convictions.finish();
-  passed.finish();
-  return stored;
+  convictions_.finish();
+  passed_.finish();
 }
 
 Outcome repeat_conviction(const Run& run, const Conviction& conviction, int ordinal) {

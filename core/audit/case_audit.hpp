@@ -14,6 +14,7 @@ class CaseAudit {
   [[nodiscard]] const Record& record() const { return record_; }
   [[nodiscard]] const Case& which() const { return record_.which; }
   [[nodiscard]] Worker& worker() const { return *worker_; }
+  [[nodiscard]] bool is_from_gpu() const { return record_.device.kind == DeviceKind::cuda; }
   // Whether the spec asks for the pass, and no pass has convicted the case yet.
   [[nodiscard]] bool needs(AuditPass pass) const;
   [[nodiscard]] const std::optional<Conviction>& conviction() const { return audit_.conviction; }

@@ -20,8 +20,7 @@ bool is_quick_to_emulate(const Outcome& outcome) {
 
 // A wrong result alone is no finding: the emulator rounds some functions differently, and has fewer multiprocessors.
 bool has_finding(const Emulation* emulation) {
-  return emulation != nullptr && shows_fault(*emulation->reply) &&
-         emulation->reply->outcome.cause >= EndCause::stray_access;
+  return emulation != nullptr && shows_fault(*emulation->reply) && is_finding(emulation->reply->outcome.cause);
 }
 
 bool is_clean(const Emulation* emulation) {
@@ -67,7 +66,7 @@ bool EmulatorPass::is_resized(const Emulation& emulation) const {
 
 // A kernel may rightly assume things of its size, such as a multiple of its tile, that the small size breaks. That
 // shows as a stray access, as a fault that the case's own size does not have, or as a fault on the GPU too.
-bool EmulatorPass::convicts(const Emulation& emulation) {
+bool EmulatorPass::confirm_finding(const Emulation& emulation) {
   const EndCause cause = emulation.reply->outcome.cause;
   if (!is_resized(emulation) || cause == EndCause::shared_race) return true;
   if (cause == EndCause::stray_access || (cause != EndCause::global_race && is_clean(sample_))) return false;
@@ -109,7 +108,7 @@ void EmulatorPass::judge() {
           "; the emulator finds{}: {}",
           is_resized(*emulation) ? ", at " + to_text(emulation->which.problem->params) : "", finding.message));
     }
-    if (convicts(*emulation))
+    if (confirm_finding(*emulation))
       return audit_->convict(AuditPass::emulator, {emulation->which, emulation->trial}, finding);
   }
   if (!audit_->needs(AuditPass::emulator)) return;

@@ -23,7 +23,8 @@ class EmulatorPass {
 
  private:
   [[nodiscard]] bool is_resized(const Emulation& emulation) const;
-  bool convicts(const Emulation& emulation);
+  // Whether the finding holds for the case's own size too. That may take a trial on the GPU.
+  bool confirm_finding(const Emulation& emulation);
   void judge_whole();
 
   TrialRunner* runner_;

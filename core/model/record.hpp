@@ -31,12 +31,17 @@ enum class EndCause {
   gpu_only,
   out_of_memory,
   too_large_to_emulate,
-  stray_access,  // Outside every buffer. The emulator's findings have this cause, or one of the later ones.
+  stray_access,  // Outside every buffer.
   stray_shared_access,
   shared_race,
   global_race,
   other_finding
 };
+// Whether a fault on the emulator is one that it found in a kernel, and not just a wrong result or a failure.
+inline bool is_finding(EndCause cause) {
+  return cause == EndCause::stray_access || cause == EndCause::stray_shared_access || cause == EndCause::shared_race ||
+         cause == EndCause::global_race || cause == EndCause::other_finding;
+}
 
 constexpr const char* shared_gpu_warning =
     "another process is using this GPU, which disturbs the time; see `nvidia-smi`";

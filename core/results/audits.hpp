@@ -5,7 +5,7 @@
 
 namespace warpsweep {
 
-// Marks the unaudited entries of each variant that has had `most_convictions` in the contest.
+// Marks the unaudited entries of each variant that has had `most_convictions` in a row in the contest.
 void bar_unaudited_cases(Contest& contest);
 
 // The cases to audit next: in each contest, each variant's best, unless it has been audited or is barred. Where the

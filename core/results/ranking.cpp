@@ -92,7 +92,8 @@ size_t count_cards(const std::vector<Entry>& entries) {
 const Summary* find_baseline(const std::vector<Entry>& entries, const std::vector<std::string>& baselines) {
   for (const std::string& name : baselines) {
     for (const Entry& entry : entries) {
-      if (same_name(entry.summary->labels->variant, name) && entry.summary->has_time()) return entry.summary;
+      if (same_name(entry.summary->labels->variant, name) && entry.summary->has_time() && !entry.is_barred)
+        return entry.summary;
     }
   }
   return nullptr;

@@ -17,7 +17,8 @@ struct PendingCase {
 // In the plan's order.
 using PendingCases = std::vector<PendingCase>;
 
-// For each case with no record, or whose status is one of `retry`.
+// For each case with no record, or whose status is one of `retry`. A case that an audit has convicted is not tried
+// again, since its code is the same and only luck could clear it.
 PendingCases pending_cases(const Run& run, const std::vector<Status>& retry);
 
 // A line for each case, which starts with the number of the shard that it is in.

@@ -17,7 +17,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
-AttemptStatus status_of(const Record& record) { return {record.attempt, record.outcome.status}; }
+AttemptStatus status_of(const Record& record) {
+  return {record.attempt, record.outcome.status, record.outcome.audit && record.outcome.audit->conviction};
+}
 
 std::vector<fs::path> record_files(const fs::path& folder) {
   std::vector<fs::path> files;

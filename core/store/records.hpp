@@ -68,6 +68,7 @@ class RecordReader {
 struct AttemptStatus {
   int64_t attempt = 0;
   Status status = Status::ok;
+  bool is_conviction = false;
   auto operator<=>(const AttemptStatus&) const = default;
 };
 using AttemptStatuses = std::unordered_map<uint64_t, AttemptStatus>;

@@ -57,6 +57,8 @@ class SuspectNumbers {
     const auto count = static_cast<double>(expectation_->compared_count());
     const bool are_finite = found.sums.unbounded == 0;
     if (are_finite && (count - found.sums.failures) / count >= expectation_->matched()) return;
+    if (are_finite && is_reference_stuck())
+      leave_unjudged("the reference gives one value throughout " + label() + ", and may be the one at fault");
     const std::string text = message(found);
     constexpr double most_movements = 16;
     const double error = largest_gap(comparison_.actual, comparison_.expected);
@@ -80,6 +82,13 @@ class SuspectNumbers {
   // Infinite if either side is not finite.
   [[nodiscard]] double largest_gap(const Region& actual, const std::byte* expected) const {
     return compare(actual, expected, 1).worst;
+  }
+
+  // A reference whose maximum starts at 0 gives nothing but 0 for negative inputs.
+  [[nodiscard]] bool is_reference_stuck() const {
+    const std::optional<OtherContents>& contents = trial_->alteration.contents;
+    return trial_->has_extreme_contents && contents && contents->low != contents->high &&
+           expectation_->is_from_reference() && expectation_->is_constant();
   }
 
   // Partial results may be some times larger than the answer, and may then rightly overflow.
@@ -123,10 +132,11 @@ class SuspectNumbers {
       device().read(number.data(), region.part(offset, type().bytes));
       return number_text(type(), number.data());
     };
-    return fmt::format("{:.0f} of {} elements {} far off; at worst, {} has {} at index {}, where {} is expected",
+    return fmt::format("{:.0f} of {} elements {} far off; at worst, {} has {} at index {}, where {} {}",
                        found.sums.failures, expectation_->compared_count(), found.sums.failures == 1 ? "is" : "are",
                        label(), text_at(comparison_.actual), expectation_->index_in_buffer(found.worst_index),
-                       text_at(expectation_->answer()));
+                       text_at(expectation_->answer()),
+                       expectation_->is_from_reference() ? "is the reference's" : "is expected");
   }
 
   void launch_nudged(uint64_t number) const {

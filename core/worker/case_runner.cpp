@@ -38,7 +38,7 @@ void add_notes(Outcome& outcome, const Notes& notes) {
   } else if (is_fault(outcome.status) && !notes.unwritten_reads.empty() && outcome.cause != EndCause::shared_race) {
     outcome.message = fmt::format("{}: a store or a __syncthreads() is missing; after that, {}",
                                   *notes.unwritten_reads.begin(), outcome.message);
-    outcome.cause = EndCause::other_finding;
+    if (!is_finding(outcome.cause)) outcome.cause = EndCause::other_finding;
   }
 }
 

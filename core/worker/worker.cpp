@@ -195,6 +195,7 @@ std::optional<Reply> Worker::poll(double seconds) {
     stop_if_asked();
     return finish({.status = Status::failed, .message = "the process " + end.text});
   } else if (message->tag == cannot_go_on) {
+    child_.reset();
     throw UserError(message->body);
   } else if (message->tag == case_ended) {
     const std::string id = to_hex(which_.id);

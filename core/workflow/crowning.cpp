@@ -25,37 +25,44 @@ class DueAudits {
   // Goes down each variant's ranking until a case passes. `records` are the present ones. Returns the records as they
   // then are, which are the same object if nothing was stored.
   std::shared_ptr<const RecordIndex> hold(std::shared_ptr<const RecordIndex> records) {
-    while (!was_warned() && hold_round(*records)) records = read_index(*run_, only_);
+    while (can_go_on_ && !was_warned()) {
+      const size_t earlier = stored();
+      hold_round(due_in(*records));
+      if (stored() == earlier) break;
+      records = read_index(*run_, only_);
+    }
     return records;
   }
-  [[nodiscard]] bool are_left(const RecordIndex& records) const {
-    return !cases_to_audit(rank(records, run_->manifest()), run_->manifest()).empty();
+  [[nodiscard]] std::vector<const Summary*> due_in(const RecordIndex& records) const {
+    const Manifest& manifest = run_->manifest();
+    return manifest.measure.audit != AuditScope::none ? cases_to_audit(rank(records, manifest), manifest)
+                                                      : std::vector<const Summary*>{};
   }
+  [[nodiscard]] size_t stored() const { return auditor_ ? auditor_->stored() : 0; }
 
  private:
-  // Returns whether it stored anything.
-  bool hold_round(const RecordIndex& records) {
-    if (run_->manifest().measure.audit == AuditScope::none) return false;
-    std::vector<Record> due;
-    for (const Summary* summary : cases_to_audit(rank(records, run_->manifest()), run_->manifest()))
-      due.push_back(summary->read());
-    if (due.empty()) return false;
+  void hold_round(const std::vector<const Summary*>& due) {
+    if (due.empty()) return;
+    std::vector<Record> records;
+    records.reserve(due.size());
+    for (const Summary* summary : due) records.push_back(summary->read());
     const DeferredStop deferred;
     const OutliveClosedPipes notices_may_go_unread;
     try {
       if (workers_->empty()) start_workers(*devices_, *workers_);
       for (Worker& worker : *workers_) worker.device();
       if (!auditor_) notice("auditing " + counted(due.size(), "case"));
-      Auditor& auditor = auditor_ ? *auditor_ : auditor_.emplace(*run_);
-      const std::string model = due.front().device.name;
-      if (auditor.audit(std::move(due), *workers_) > 0) return true;
-      if (!was_warned()) notice(printable(fmt::format("the cases that ran on {} can be audited only there", model)));
+      const size_t earlier = stored();
+      (auditor_ ? *auditor_ : auditor_.emplace(*run_)).audit(std::move(records), *workers_);
+      if (stored() == earlier && !was_warned())
+        notice(
+            printable(fmt::format("the cases that ran on {} can be audited only there", due.front()->labels->device)));
     } catch (const FileError&) {
       throw;
     } catch (const UserError& error) {
-      notice(fmt::format("no audit can be held: {}", error.what()));
+      notice(fmt::format("no further audit can be held: {}", error.what()));
+      can_go_on_ = false;
     }
-    return false;
   }
 
   const Run* run_;
@@ -63,6 +70,7 @@ class DueAudits {
   const Devices* devices_;
   Workers* workers_;
   std::optional<Auditor> auditor_;
+  bool can_go_on_ = true;
 };
 
 size_t count_wrong(const RecordIndex& records) {
@@ -73,12 +81,12 @@ size_t count_wrong(const RecordIndex& records) {
 std::shared_ptr<const RecordIndex> settle(const Run& run, const std::unordered_set<uint64_t>* only, DueAudits& audits,
                                           const Devices& devices, Workers& workers) {
   std::shared_ptr<const RecordIndex> records = read_index(run, only);
-  for (size_t wrong = SIZE_MAX; wrong != count_wrong(*records);) {
+  while (true) {
     records = hold_playoffs(run, std::move(records), only, devices, workers);
-    wrong = count_wrong(*records);
+    const size_t wrong_before_audits = count_wrong(*records);
     records = audits.hold(std::move(records));
+    if (count_wrong(*records) == wrong_before_audits) return records;
   }
-  return records;
 }
 
 }  // namespace
@@ -88,15 +96,15 @@ Results crown_winners(const Run& run, const Devices& devices, Workers& workers) 
   return results_of(run, settle(run, nullptr, audits, devices, workers));
 }
 
-bool crown_within_shard(const Run& run, const PendingCases& shard, const Devices& devices, Workers& workers) {
+AuditProgress crown_within_shard(const Run& run, const PendingCases& shard, const Devices& devices, Workers& workers) {
   std::optional<CaseLocks> locks;
-  if (run.manifest().search && !locks.emplace(run).take_crowning()) return true;
+  if (run.manifest().search && !locks.emplace(run).take_crowning()) return {};
   std::unordered_set<uint64_t> ids;
   for (const PendingCase& item : shard) ids.insert(item.id);
   const std::unordered_set<uint64_t>* only = locks ? nullptr : &ids;
   DueAudits audits(run, only, devices, workers);
   const std::shared_ptr<const RecordIndex> records = settle(run, only, audits, devices, workers);
-  return !was_warned() || !audits.are_left(*records);
+  return {audits.stored(), was_warned() && !audits.due_in(*records).empty()};
 }
 
 bool audit_leaders(const Run& run, const std::unordered_set<uint64_t>& cases, const Devices& devices,

@@ -15,10 +15,14 @@ namespace warpsweep {
 // Holds all the playoffs and audits that the run still needs, and returns its results with them.
 Results crown_winners(const Run& run, const Devices& devices, Workers& workers);
 
+struct AuditProgress {
+  uint64_t stored = 0;
+  bool is_cut_short = false;  // The wall limit has left some audits undone.
+};
+
 // Holds the playoffs of the contests that have no case outside the shard, and audits the shard's own best cases, among
-// which any winner must be. The first process to end a shared search does all that for the whole search. Returns
-// whether no audit is left to this process.
-bool crown_within_shard(const Run& run, const PendingCases& shard, const Devices& devices, Workers& workers);
+// which any winner must be. The first process to end a shared search does all that for the whole search.
+AuditProgress crown_within_shard(const Run& run, const PendingCases& shard, const Devices& devices, Workers& workers);
 
 // Audits the best among these cases, with no playoff, until each variant's best has passed. Returns whether any failed.
 bool audit_leaders(const Run& run, const std::unordered_set<uint64_t>& cases, const Devices& devices, Workers& workers);

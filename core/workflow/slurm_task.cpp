@@ -73,9 +73,9 @@ Tally work_as_task(const TaskRequest& request, const Watcher& watcher) {
   Workers workers;
   const Devices devices = devices_for(run, request.devices);
   const WorkDone done = work_through(run, still_open(run, all), part, devices, workers, watcher);
-  const bool has_ended = done.is_all && crown_within_shard(run, all, devices, workers);
+  const AuditProgress audits = done.is_all ? crown_within_shard(run, all, devices, workers) : AuditProgress{};
   workers.clear();
-  if (!has_ended) requeue(submission, shard, done.cases);
+  if (!done.is_all || audits.is_cut_short) requeue(submission, shard, done.cases + audits.stored);
   return tally_of_shard(run, is_search ? cases_of_shard(run, part) : all);
 }
 

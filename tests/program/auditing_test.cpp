@@ -48,6 +48,22 @@ TEST_P(Auditing, AKernelThatIsRightOnlyOnTameInputsIsConvictedAndReplayRepeatsTh
   const Result replayed = warpsweep({"replay", "run", to_hex(records().back().which.id), "--device", GetParam()});
   EXPECT_EQ(replayed.status, 1);
   EXPECT_THAT(replayed.out, HasSubstr("with `x` from -100 to 100"));
+  EXPECT_THAT(warpsweep({"run", "run", "--retry", "wrong"}).err, HasSubstr("no case is left to run"));
+}
+
+TEST_P(Auditing, AReferenceThatGivesNothingButItsStartingValueConvictsNoRival) {
+  scratch.write("k.cu", R"(__global__ void row_max(const float* x, float* y, float most) {
+  for (int k = 0; k < 32; ++k) most = fmaxf(most, x[32 * threadIdx.x + k]);
+  y[threadIdx.x] = most;
+})");
+  EXPECT_THAT(verdicts(R"yaml(
+  buffers: {x: {input: f32, size: 1024}, y: {output: f32, size: 32}}
+  variants:
+    from_zero: {call: "row_max(x, y, 0)", grid: 1, block: 32}
+    right: {call: "row_max(x, y, -1e30)", grid: 1, block: 32}
+  reference: from_zero)yaml"),
+              Contains("right ok"));
+  EXPECT_THAT(printed, HasSubstr("the reference gives one value throughout output `y`, and may be the one at fault"));
 }
 
 TEST_P(Auditing, AStatedRangeIsKeptToAndASpecCanLeaveOutAPassOrAll) {

@@ -42,6 +42,20 @@ __global__ void differing(const float* x, float* y) { copy<true, false>(x, y); }
   EXPECT_THAT(message_of("differing"), StartsWith("k.cu:3: a race in shared memory"));
 }
 
+TEST_P(EmulatorNotes, StoresOfOneValueStillRaceWithALaterStoreOfAnother) {
+  EXPECT_THAT(verdicts_of(R"(__global__ void flag(const float* x, float* y) {
+  __shared__ float found;
+  found = 0;
+  __syncwarp();
+  if (threadIdx.x == 63) found = 5;
+  __syncthreads();
+  y[threadIdx.x] = x[threadIdx.x] + 0 * found;
+})",
+                          {"flag"}),
+              ElementsAre("flag wrong"));
+  EXPECT_THAT(message_of("flag"), StartsWith("k.cu:5: a race in shared memory"));
+}
+
 TEST_P(EmulatorNotes, AShuffleInPlaceOfAWarpsBarrierIsANote) {
   EXPECT_THAT(verdicts_of(R"(template <int Order> __device__ void copy(const float* x, float* y) {
   __shared__ float held[64];

@@ -3,6 +3,7 @@
 #include <iostream>
 
 #include "report/text/table.hpp"
+#include "results/audits.hpp"
 #include "shared.hpp"
 #include "showing.hpp"
 #include "strict.hpp"
@@ -50,7 +51,10 @@ int run(const Arguments& arguments) {
   write_table(std::cout, *results, Detail::summary);
   std::cout.flush();
   notice(fmt::format("see it again with `{}`", command_text("report", run->folder())));
-  return strict_status(arguments, results->is_well() ? exit_well : exit_bad_result, doubts_about(*results));
+  std::vector<std::string> doubts = doubts_about(*results);
+  if (arguments.has("strict") && !cases_to_audit(results->contests(), results->manifest).empty())
+    doubts.push_back(results->run + " lacks audits");
+  return strict_status(arguments, results->is_well() ? exit_well : exit_bad_result, doubts);
 }
 
 }  // namespace

@@ -68,6 +68,10 @@ class SharedHistory {
       }
       check(cell->read);
       check(cell->other_read);
+      // A store of the same value leaves the earlier one unordered, so a later store must still be checked against it.
+      if (harmless && harmless->kind == NoteKind::same_value &&
+          (cell->other_read.time < order.last_barrier() || cell->write.access.warp() != access.warp()))
+        cell->other_read = cell->write;
       cell->write = now;
     }
     return harmless;
@@ -81,7 +85,7 @@ class SharedHistory {
  private:
   static constexpr uint64_t in_flight = UINT64_MAX;  // The Touch::time of a copy that has not landed.
 
-  // The last write, the last read, and an earlier read by another thread.
+  // The last write, the last read, and an earlier read, or store of the same value, by another thread.
   struct Cell {
     Touch write, read, other_read;
   };
