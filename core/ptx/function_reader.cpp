@@ -117,12 +117,12 @@ class FunctionReader {
   void read_place() {
     const SourcePlace own = read_three_numbers();
     is_in_library_ = (*is_library_file_)(own.file);
-    place_ = own;
+    if (own.line > 0) place_ = own;  // Line 0 marks code that the compiler has merged or moved.
     if (tokens_.take(",")) {
       tokens_.skip_past("inlined_at");
       const SourcePlace caller = read_three_numbers();
       const SourcePlace outer = shown_places_.contains(caller) ? shown_places_.at(caller) : caller;
-      if (is_in_library_) place_ = outer;
+      if (is_in_library_ && outer.line > 0) place_ = outer;
     }
     shown_places_[own] = place_;
   }
