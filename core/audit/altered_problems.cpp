@@ -1,5 +1,7 @@
 #include "audit/altered_problems.hpp"
 
+#include <utility>
+
 #include "described/contents.hpp"
 #include "model/text.hpp"
 
@@ -32,7 +34,7 @@ void AlteredProblems::judge_inputs(const Trial& trial, const Reply& reply) {
     return audit_->leave_out(AuditPass::inputs, reply.outcome.message);
   audit_->convict(AuditPass::inputs, {audit_->which(), trial}, reply.outcome);
   if (trial.has_extreme_contents)
-    audit_->add_to_message("; if such inputs cannot occur, give the buffer its range, as in `random: [-1, 1]`");
+    audit_->add_to_message("; if such inputs cannot occur, give the buffer its range, with `random`");
 }
 
 // Each trap costs a worker, but fencing one buffer at a time traps only once more.
@@ -96,16 +98,26 @@ void AlteredProblems::try_other_seed_and_ends() {
   if (has_fence && audit_->needs(AuditPass::bounds)) judge_bounds(fenced, fenced_reply);
 }
 
-void AlteredProblems::try_contents(const OtherContents& contents) {
+bool AlteredProblems::try_contents(const OtherContents& contents) {
   const Described* described = runner_->recipes.described(*audit_->which().problem);
   if (described == nullptr || !audit_->needs(AuditPass::inputs) ||
       !can_take_contents({*described, audit_->which()}, contents))
-    return;
+    return false;
   Trial trial = audit_->plain_trial();
   trial.alteration.contents = contents;
   trial.has_extreme_contents = true;
   trial.seconds = audit_->short_timeout();
-  judge_inputs(trial, reply_to(trial));
+  unjudged_.emplace(trial, reply_to(trial));
+  return unjudged_->second.outcome.status == Status::ok;
+}
+
+// A rival that meets a `check` on these contents shows that the check suits them.
+void AlteredProblems::judge_contents(bool has_any_case_passed) {
+  if (!unjudged_) return;
+  auto [trial, reply] = *std::exchange(unjudged_, std::nullopt);
+  if (reply.outcome.cause == EndCause::doubtful_check && has_any_case_passed)
+    reply.outcome = {.status = Status::wrong, .message = reply.outcome.message};
+  judge_inputs(trial, reply);
 }
 
 void AlteredProblems::try_starts() {

@@ -14,7 +14,8 @@ class AlteredProblems {
 
   // The steps, in their order. Call each for all cases of a problem before the next, so that they share its set-up.
   void try_other_seed_and_ends();
-  void try_contents(const OtherContents& contents);
+  bool try_contents(const OtherContents& contents);  // Returns whether the case passed.
+  void judge_contents(bool has_any_case_passed);
   void try_starts();
 
   // A trial on the problem that the last step has left set up, unless the case had trouble with that step's fence.
@@ -32,6 +33,7 @@ class AlteredProblems {
 
   TrialRunner* runner_;
   CaseAudit* audit_;
+  std::optional<std::pair<Trial, Reply>> unjudged_;  // Between `try_contents` and `judge_contents`.
   bool has_passed_starts_ = false;
 };
 

@@ -31,9 +31,10 @@ class OpenAudit {
     altered_.try_other_seed_and_ends();
     if (awaits_schedules()) schedules_->is_built(altered_.code);
   }
-  void try_contents(const OtherContents& contents) {
+  bool try_contents(const OtherContents& contents) { return altered_.try_contents(contents); }
+  void judge_contents(const OtherContents& contents, bool has_any_case_passed) {
     const bool was_convicted = audit_.conviction().has_value();
-    altered_.try_contents(contents);
+    altered_.judge_contents(has_any_case_passed);
     // The emulator can give the line of a stray access only on the contents that led to it.
     if (!was_convicted && audit_.is_from_gpu() && audit_.cause_of_conviction() == EndCause::stray_access)
       emulator_.start(contents);
@@ -86,7 +87,9 @@ std::list<OpenAudits> by_problem(std::vector<Record> records, Workers& workers, 
 void try_altered_problems(OpenAudits& audits) {
   for (OpenAudit& open : audits) open.try_other_seed_and_start_building();
   for (const OtherContents& contents : extreme_contents) {
-    for (OpenAudit& open : audits) open.try_contents(contents);
+    bool has_any_case_passed = false;
+    for (OpenAudit& open : audits) has_any_case_passed |= open.try_contents(contents);
+    for (OpenAudit& open : audits) open.judge_contents(contents, has_any_case_passed);
   }
   for (OpenAudit& open : audits) open.try_starts();
 }
@@ -136,7 +139,9 @@ Outcome repeat_conviction(const Run& run, const Conviction& conviction, int ordi
     for (const Recipe& recipe : CodeDisturber(run).code_for(which, listed.launched, device->info()).recipes)
       cubins.push_back(Builder().get(recipe).binary);
   }
-  return runner.run(which, trial, cubins);
+  Outcome outcome = runner.run(which, trial, cubins);
+  if (outcome.cause == EndCause::doubtful_check) outcome.status = Status::wrong;
+  return outcome;
 }
 
 }  // namespace warpsweep

@@ -30,7 +30,18 @@ bool SchedulesPass::is_built(DisturbedCode& code) {
   }
 }
 
-void SchedulesPass::judge(CaseAudit& audit, const DisturbedCode& code, Trial trial) {
+// The problem that is set up already saves time. If the case cannot be judged on that, its own inputs serve.
+SchedulesPass::Verdict SchedulesPass::try_disturbed(const CaseAudit& audit, Trial trial,
+                                                    const std::vector<std::string>& cubins) {
+  trial.is_disturbed = true;
+  trial.seconds = audit.short_timeout();
+  Reply reply = runner_->reply_to(audit.worker(), audit.which(), trial, cubins);
+  if (reply.outcome.status == Status::skipped && trial.alteration.has_other_seed)
+    return try_disturbed(audit, audit.plain_trial(), cubins);
+  return {{audit.which(), trial}, std::move(reply)};
+}
+
+void SchedulesPass::judge(CaseAudit& audit, const DisturbedCode& code, const Trial& trial) {
   constexpr AuditPass pass = AuditPass::schedules;
   if (!code.why_not.empty()) audit.leave_out(pass, code.why_not, code.is_avoidable);
   std::vector<std::string> cubins;
@@ -42,14 +53,9 @@ void SchedulesPass::judge(CaseAudit& audit, const DisturbedCode& code, Trial tri
   }
   if (cubins.empty()) return;
 
-  trial.is_disturbed = true;
-  trial.seconds = audit.short_timeout();
   const std::string key = binary_and_block(audit.record(), code);
   const auto known = verdicts_.find(key);
-  const Verdict verdict =
-      known != verdicts_.end()
-          ? known->second
-          : Verdict{{audit.which(), trial}, runner_->reply_to(audit.worker(), audit.which(), trial, cubins)};
+  const Verdict verdict = known != verdicts_.end() ? known->second : try_disturbed(audit, trial, cubins);
   const Outcome& outcome = verdict.reply.outcome;
   const bool is_lasting = shows_fault(verdict.reply) || outcome.status == Status::timeout ||
                           (outcome.status == Status::ok && audit.record().outcome.metric("time") > long_launch_seconds);

@@ -15,13 +15,15 @@ class SchedulesPass {
   // Starts the code's builds, if they have not been started, and returns whether all have ended.
   bool is_built(DisturbedCode& code);
   // The code must be built. `trial` gives the problem to run on.
-  void judge(CaseAudit& audit, const DisturbedCode& code, Trial trial);
+  void judge(CaseAudit& audit, const DisturbedCode& code, const Trial& trial);
 
  private:
   struct Verdict {
     Conviction conviction;
     Reply reply;
   };
+
+  Verdict try_disturbed(const CaseAudit& audit, Trial trial, const std::vector<std::string>& cubins);
 
   TrialRunner* runner_;
   std::map<std::string, Verdict> verdicts_;  // By the variant, its knobs and block, and the disturbed PTX.

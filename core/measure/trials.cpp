@@ -7,51 +7,61 @@
 namespace warpsweep {
 namespace {
 
+// A check of reals may hold a tolerance that suits only the usual contents.
+void run_checks_on_extreme_contents(const ReadyCase& ready) {
+  for (const OwnCheck* check : ready.fixture.checks()) {
+    try {
+      run_probe(ready.device, check->probe, ready.launcher.announced(ready.shape));
+    } catch (const CaseEnded& ended) {
+      const bool is_of_integers = ended.status() == Status::wrong && !check->checked->spec().has_reals();
+      throw CaseEnded(Status::skipped, ended.what(), is_of_integers ? EndCause::doubtful_check : EndCause::other);
+    }
+  }
+}
+
 void judge_altered(const ReadyCase& ready, const Trial& trial) {
   verify_unharmed(ready.device, ready.fixture);
   if (!trial.has_extreme_contents) run_own_checks(ready.device, ready.fixture, ready.launcher.announced(ready.shape));
   require_no_gross_error(ready, trial);
+  if (trial.has_extreme_contents) run_checks_on_extreme_contents(ready);
 }
 
 // Another order of atomic additions rounds differently, and so does the emulator, which a tight tolerance may not have
 // allowed for.
-bool passes_nearly(Checker& checker) {
+void require_nearly_right(Checker& checker) {
   constexpr double most_tolerances = 4;
   try {
     checker.check_results();
-    return true;
   } catch (const WrongResult& wrong) {
     if (wrong.facts.worst > most_tolerances) throw;
-    return false;
   }
 }
 
 // The emulator fills shared memory with three poisons in turn, which show whether an unwritten read matters.
 void launch_with_each_shared_poison(Checker& checker) {
-  passes_nearly(checker);
+  require_nearly_right(checker);
   for (int launch = 1; launch < 3; ++launch) {
     checker.start_afresh();
     checker.launch();
-    passes_nearly(checker);
+    require_nearly_right(checker);
   }
 }
 
-// The ordinary tolerance serves only if the undisturbed launch, which has just been made, meets it on these inputs.
+// On another seed, the ordinary tolerance serves only if the undisturbed launch, which has just been made, meets it.
 void launch_disturbed(const ReadyCase& ready, Checker& checker, const Trial& trial, KernelSwap& swap) {
   constexpr int fewest_launches = 2, most_launches = 32;
   constexpr double most_seconds = 0.02;
-  bool meets_tolerance = true;
   try {
-    checker.check_results();
-  } catch (const WrongResult&) {
-    meets_tolerance = false;
+    if (trial.alteration.has_other_seed) checker.check_results();
+  } catch (const WrongResult& wrong) {
+    throw CaseEnded(Status::skipped, wrong.what());
   }
   const Stopwatch spent;
   for (int launch = 0; launch < fewest_launches || (launch < most_launches && spent.seconds() < most_seconds);
        ++launch) {
     checker.start_afresh();
     swap.run([&] { checker.queue(ready.launcher.quiet(ready.shape)); });
-    if (!meets_tolerance || !passes_nearly(checker)) require_no_gross_error(ready, trial);
+    require_nearly_right(checker);
   }
   verify_unharmed(ready.device, ready.fixture);
 }

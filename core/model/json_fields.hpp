@@ -362,8 +362,9 @@ inline auto words_for(Lean /*any*/) {
   return std::array<std::string_view, 5>{"none", "inward", "outward", "down", "up"};
 }
 inline auto words_for(EndCause /*any*/) {
-  return std::to_array<std::string_view>({"other", "gpu_only", "out_of_memory", "too_large_to_emulate", "stray_access",
-                                          "stray_shared_access", "shared_race", "global_race", "finding"});
+  return std::to_array<std::string_view>({"other", "gpu_only", "out_of_memory", "too_large_to_emulate",
+                                          "doubtful_check", "stray_access", "stray_shared_access", "shared_race",
+                                          "global_race", "finding"});
 }
 inline auto words_for(AuditScope /*any*/) { return audit_scope_names; }
 inline auto words_for(AuditPass /*any*/) { return audit_pass_names; }

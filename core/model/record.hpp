@@ -31,7 +31,8 @@ enum class EndCause {
   gpu_only,
   out_of_memory,
   too_large_to_emulate,
-  stray_access,  // Outside every buffer.
+  doubtful_check,  // A `check` of integers has failed on contents that it may not have been written for.
+  stray_access,    // Outside every buffer.
   stray_shared_access,
   shared_race,
   global_race,

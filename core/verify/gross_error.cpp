@@ -12,15 +12,16 @@ namespace {
 
 [[noreturn]] void leave_unjudged(const std::string& why) { throw CaseEnded(Status::skipped, why); }
 
-// Moves each real by about the least that its type allows, which breaks any tie among random values.
+// Moves each real by a thousandth, or by one unit in the last place of a narrow type. That breaks any tie among random
+// values, and is about what a tensor core loses.
 void jitter_reals(Device& device, const Buffer& buffer, uint64_t seed) {
-  constexpr double relative_size = 0x1p-16;
+  constexpr double relative_size = 0x1p-10;
   for (const auto& [type, offset] : buffer.spec().members) {
     if (!type->is_real()) continue;
     device.rewrite(Jitter{{buffer.region(), buffer.spec().element_bytes, offset, type->encoding},
                           seed,
                           static_cast<uint64_t>(std::max(relative_size / type->epsilon(), 1.0)),
-                          static_cast<uint64_t>(1 / type->epsilon()),
+                          UINT64_MAX,
                           -HUGE_VAL,
                           HUGE_VAL});
   }
@@ -53,16 +54,15 @@ class SuspectNumbers {
   void judge() const {
     const Region spare{spare_.get(), comparison_.actual.size, comparison_.actual.space};
     device().fill(spare, 0);
-    const Difference found = device().compare({lenient_comparison(spare)}).front();
+    const Comparison lenient = lenient_comparison(spare);
+    const Difference found = device().compare({lenient}).front();
     const auto count = static_cast<double>(expectation_->compared_count());
     const bool are_finite = found.sums.unbounded == 0;
     if (are_finite && (count - found.sums.failures) / count >= expectation_->matched()) return;
     if (are_finite && is_reference_stuck())
       leave_unjudged("the reference gives one value throughout " + label() + ", and may be the one at fault");
     const std::string text = message(found);
-    constexpr double most_movements = 16;
-    const double error = largest_gap(comparison_.actual, comparison_.expected);
-    if (are_finite && moves_by(error / most_movements, spare))
+    if (are_finite && (has_constant_contents() ? jumps_anywhere(spare) : are_most_failures_unsteady(lenient)))
       leave_unjudged(label() + " moves about as far as its error when the inputs are nudged, as a tie would");
     throw WrongResult(text, {});
   }
@@ -71,6 +71,17 @@ class SuspectNumbers {
   [[nodiscard]] Device& device() const { return ready_->device; }
   [[nodiscard]] const ElementType& type() const { return *comparison_.number; }
   [[nodiscard]] const std::string& label() const { return expectation_->buffer().spec().label; }
+
+  [[nodiscard]] bool has_constant_contents() const {
+    const std::optional<OtherContents>& contents = trial_->alteration.contents;
+    return contents && contents->low == contents->high;
+  }
+  [[nodiscard]] std::array<std::byte, 8> number_at(const Region& region, uint64_t index) const {
+    std::array<std::byte, 8> number{};
+    device().read(number.data(),
+                  region.part(index * comparison_.element_bytes + comparison_.number_offset, type().bytes));
+    return number;
+  }
 
   [[nodiscard]] Difference compare(const Region& actual, const std::byte* expected, double allowed) const {
     Comparison plain = comparison_;
@@ -86,9 +97,8 @@ class SuspectNumbers {
 
   // A reference whose maximum starts at 0 gives nothing but 0 for negative inputs.
   [[nodiscard]] bool is_reference_stuck() const {
-    const std::optional<OtherContents>& contents = trial_->alteration.contents;
-    return trial_->has_extreme_contents && contents && contents->low != contents->high &&
-           expectation_->is_from_reference() && expectation_->is_constant();
+    return trial_->has_extreme_contents && !has_constant_contents() && expectation_->is_from_reference() &&
+           expectation_->is_constant();
   }
 
   // Partial results may be some times larger than the answer, and may then rightly overflow.
@@ -127,10 +137,7 @@ class SuspectNumbers {
 
   [[nodiscard]] std::string message(const Difference& found) const {
     const auto text_at = [&](const Region& region) {
-      std::array<std::byte, 8> number{};
-      const uint64_t offset = found.worst_index * comparison_.element_bytes + comparison_.number_offset;
-      device().read(number.data(), region.part(offset, type().bytes));
-      return number_text(type(), number.data());
+      return number_text(type(), number_at(region, found.worst_index).data());
     };
     return fmt::format("{:.0f} of {} elements {} far off; at worst, {} has {} at index {}, where {} {}",
                        found.sums.failures, expectation_->compared_count(), found.sums.failures == 1 ? "is" : "are",
@@ -160,18 +167,64 @@ class SuspectNumbers {
     expectation_->arrange();
   }
 
-  // Two nudges turn a tie of two different ways about half the time. They are compared with each other, and not with
-  // the plain launch, since a counter that has just wrapped also jumps at the first nudge.
-  [[nodiscard]] bool moves_by(double distance, const Region& saved) const {
-    constexpr uint64_t nudges = 10;
+  // A constant's ties are broken in only one place, so any result may be the one that jumps. Nudged launches are
+  // compared with each other, and not with the plain one, since a counter that has just wrapped jumps at any nudge.
+  [[nodiscard]] bool jumps_anywhere(const Region& saved) const {
+    const double error = largest_gap(comparison_.actual, comparison_.expected);
     launch_nudged(0);
     device().copy(saved, comparison_.actual.data);
     for (uint64_t number = 1; number < nudges; ++number) {
       launch_nudged(number);
-      if (largest_gap(comparison_.actual, saved.data) >= distance) return true;
+      if (largest_gap(comparison_.actual, saved.data) >= unsteady_share * error) return true;
     }
     return false;
   }
+
+  // The worst failure in each of some stretches of the result.
+  [[nodiscard]] std::vector<uint64_t> some_failures(const Comparison& lenient) const {
+    constexpr uint64_t most_stretches = 64;
+    const uint64_t bytes = lenient.element_bytes, count = lenient.actual.size / bytes;
+    const uint64_t length = (count + most_stretches - 1) / most_stretches;
+    std::vector<uint64_t> failures;
+    for (uint64_t first = 0; first < count; first += length) {
+      Comparison stretch = lenient;
+      stretch.actual = lenient.actual.part(first * bytes, std::min(length, count - first) * bytes);
+      stretch.expected += first * bytes;
+      if (stretch.only != nullptr) stretch.only += first;
+      if (stretch.allowance.sums.scales != nullptr) stretch.allowance.sums.scales += first;
+      if (const Difference found = device().compare({stretch}).front(); found.first)
+        failures.push_back(first + found.worst_index);
+    }
+    return failures;
+  }
+
+  [[nodiscard]] bool are_most_failures_unsteady(const Comparison& lenient) const {
+    struct Failure {
+      uint64_t index;
+      long double value, error;
+    };
+    const auto value_at = [&](const Region& region, uint64_t index) {
+      return number_value(type(), number_at(region, index).data());
+    };
+    std::vector<Failure> steady;
+    for (const uint64_t index : some_failures(lenient)) {
+      const long double value = value_at(comparison_.actual, index);
+      steady.push_back({index, value, std::abs(value - value_at(expectation_->answer(), index))});
+    }
+    const size_t half = steady.size() / 2;
+    for (uint64_t number = 0; number < nudges && steady.size() > half; ++number) {
+      launch_nudged(number);
+      std::erase_if(steady, [&](const Failure& one) {
+        return !(std::abs(value_at(comparison_.actual, one.index) - one.value) < unsteady_share * one.error);
+      });
+    }
+    return steady.size() <= half;
+  }
+
+  // A nudge turns a tie of two the other way about half the time. A result is unsteady if a nudge moves it by this
+  // share of its error.
+  static constexpr uint64_t nudges = 10;
+  static constexpr double unsteady_share = 1.0 / 16;
 
   const ReadyCase* ready_;
   const Trial* trial_;

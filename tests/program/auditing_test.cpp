@@ -66,6 +66,29 @@ TEST_P(Auditing, AReferenceThatGivesNothingButItsStartingValueConvictsNoRival) {
   EXPECT_THAT(printed, HasSubstr("the reference gives one value throughout output `y`, and may be the one at fault"));
 }
 
+// Some rows have near ties, which must not excuse the others.
+TEST_P(Auditing, AWrongArgmaxIsConvictedByItsAnswerOrByACheckThatARivalMeets) {
+  scratch.write("k.cu", R"(__global__ void argmax(const float* x, int* y, float most) {
+  const int row = blockIdx.x * 32 + threadIdx.x;
+  y[row] = 0;
+  for (int k = 0; k < 32; ++k) if (x[32 * row + k] > most) most = x[32 * row + k], y[row] = k;
+})");
+  const auto spec_with = [](const std::string& judge, const std::string& reference) {
+    return "\n  buffers: {x: {input: f32, size: 32768}, y: {output: i32, size: 1024" + judge + R"yaml(}}
+  variants:
+    right: {call: "argmax(x, y, -1e30)", grid: 32, block: 32}
+    starts_too_high: {call: "argmax(x, y, -205)", grid: 32, block: 32}
+)yaml" + reference;
+  };
+  const auto convicted = ElementsAre("right ok", "starts_too_high wrong");
+  EXPECT_THAT(verdicts(spec_with("", "  reference: right")), convicted);
+  EXPECT_THAT(
+      verdicts(spec_with(
+          R"yaml(, check: "[&] { for (int j = 0; j < 32768; ++j) if (x[j] > x[j / 32 * 32 + y[j / 32]]) return false; return true; }()")yaml",
+          "")),
+      convicted);
+}
+
 TEST_P(Auditing, AStatedRangeIsKeptToAndASpecCanLeaveOutAPassOrAll) {
   const auto both_ok = ElementsAre("right ok", "loose ok");
   EXPECT_THAT(verdicts(clamp_spec(", random: [-1, 1]")), both_ok);

@@ -40,6 +40,13 @@ TEST_F(StoredRuns, SweepsOpenWhole) {
   EXPECT_THAT(warpsweep({"explain", frozen("0.2/gpu-run")}).out, AllOf(HasSubstr("Bound by"), HasSubstr("scale.cu:")));
 }
 
+TEST_F(StoredRuns, ARunFromBeforeAuditsStillRanksAndSaysThatItIsNotAudited) {
+  const std::string run = frozen("0.2/gpu-run");
+  EXPECT_THAT(warpsweep({"report", run}).out, HasSubstr("; not audited"));
+  EXPECT_THAT(warpsweep({"best", run}).out, HasSubstr("the winner is not audited"));
+  EXPECT_THAT(warpsweep({"best", run, "--format", "json"}).out, HasSubstr("\"audited\": false"));
+}
+
 TEST_F(StoredRuns, SearchesOpenWhole) {
   expect_whole("0.2/gpu-search");
   expect_whole("0.2/emulator-search");
