@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "described/contents.hpp"
+#include "described/mentions.hpp"
 #include "model/text.hpp"
 
 namespace warpsweep {
@@ -103,6 +104,12 @@ bool AlteredProblems::try_contents(const OtherContents& contents) {
   if (described == nullptr || !audit_->needs(AuditPass::inputs) ||
       !can_take_contents({*described, audit_->which()}, contents))
     return false;
+  for (const BufferDescription& buffer : described->description.buffers) {
+    if (!has_stated_answer({*described, audit_->which()}, buffer)) continue;
+    audit_->leave_out(AuditPass::inputs,
+                      "the `expect` of `" + buffer.name + "` reads no input, so it may not suit extreme ones");
+    return false;
+  }
   Trial trial = audit_->plain_trial();
   trial.alteration.contents = contents;
   trial.has_extreme_contents = true;

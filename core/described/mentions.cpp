@@ -33,4 +33,11 @@ std::vector<Mention> mentions_in(const CaseValues& values, const Text& code) {
   return mentions;
 }
 
+bool has_stated_answer(const CaseValues& values, const BufferDescription& buffer) {
+  return buffer.expected_code &&
+         std::ranges::none_of(mentions_in(values, *buffer.expected_code), [](const Mention& mention) {
+           return mention.buffer != nullptr && mention.buffer->has_default_contents();
+         });
+}
+
 }  // namespace warpsweep

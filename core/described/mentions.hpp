@@ -20,4 +20,7 @@ struct Mention {
 // Each once, in the order of the code.
 std::vector<Mention> mentions_in(const CaseValues& values, const Text& code);
 
+// Whether the buffer has an `expect` that reads no buffer with default contents, and so states its answer outright.
+bool has_stated_answer(const CaseValues& values, const BufferDescription& buffer);
+
 }  // namespace warpsweep

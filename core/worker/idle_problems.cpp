@@ -95,10 +95,7 @@ class DescribedRemedy {
   // Whether the spec itself gives the idle answer: in a file, or in an `expect` that reads no default contents.
   [[nodiscard]] bool is_stated(const IdleResult& result) const {
     const BufferDescription& buffer = *values_.described().buffer_named(result.buffer->spec().name);
-    if (!buffer.expected_code) return buffer.expected_file.has_value();
-    return std::ranges::none_of(mentions_in(values_, *buffer.expected_code), [](const Mention& mention) {
-      return mention.buffer != nullptr && mention.buffer->has_default_contents();
-    });
+    return buffer.expected_file || has_stated_answer(values_, buffer);
   }
 
   [[nodiscard]] uint64_t count_of_default() const {

@@ -89,6 +89,13 @@ TEST_P(Auditing, AWrongArgmaxIsConvictedByItsAnswerOrByACheckThatARivalMeets) {
       convicted);
 }
 
+TEST_P(Auditing, AnAnswerThatIsStatedForTheDefaultRangeIsNotHeldToOthers) {
+  EXPECT_THAT(verdicts(R"yaml(
+  buffers: {x: {input: f32, size: 32}, y: {output: f32, size: 32, expect: "-2"}}
+  variants: {right: {call: "clamp(x, y, -2, 1)", grid: 1, block: 32}})yaml"),
+              ElementsAre("right ok"));
+}
+
 TEST_P(Auditing, AStatedRangeIsKeptToAndASpecCanLeaveOutAPassOrAll) {
   const auto both_ok = ElementsAre("right ok", "loose ok");
   EXPECT_THAT(verdicts(clamp_spec(", random: [-1, 1]")), both_ok);
