@@ -2,17 +2,45 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <sys/file.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <array>
 #include <cerrno>
 #include <cstring>
+#include <mutex>
 #include <random>
 
+#include "model/text.hpp"
 #include "system/host.hpp"
 
 namespace warpsweep {
+namespace {
+
+std::string draft_name(const std::filesystem::path& path) {
+  return fmt::format("{}.{:08x}.part", path.string(), std::random_device{}());
+}
+
+Descriptor open_folder(const std::filesystem::path& folder) {
+  return Descriptor(open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
+}
+
+// A TemporaryFolder gets the sticky bit once its lock is held. So a folder with that bit and a free lock has no owner.
+void remove_abandoned_folders(const std::filesystem::path& parent, const std::string& prefix) {
+  std::error_code ignored;
+  for (const std::filesystem::directory_entry& entry : std::filesystem::directory_iterator(parent, ignored)) {
+    if (!entry.path().filename().string().starts_with(prefix)) continue;
+    const Descriptor folder = open_folder(entry);
+    struct stat facts {};
+    if (fstat(folder.get(), &facts) == 0 && facts.st_uid == getuid() && (facts.st_mode & S_ISVTX) != 0 &&
+        flock(folder.get(), LOCK_EX | LOCK_NB) == 0)
+      remove_all(entry.path(), ignored);
+  }
+}
+
+}  // namespace
 
 void fail_to(std::string_view verb, const std::filesystem::path& path) {
   throw FileError(fmt::format("cannot {} {}: {}", verb, path.string(), std::strerror(errno)));
@@ -53,12 +81,30 @@ void write_new_file(const std::filesystem::path& path, std::string_view bytes) {
 void publish_file(const std::filesystem::path& path, std::string_view bytes, IfPresent if_present) {
   std::error_code ignored;
   create_directories(path.parent_path(), ignored);
-  const std::string draft = fmt::format("{}.{:08x}.part", path.string(), std::random_device{}());
+  const std::string draft = draft_name(path);
   const Undo remove_draft([&] { unlink(draft.c_str()); });
   write_new_file(draft, bytes);
   if (if_present == IfPresent::keep && (link(draft.c_str(), path.c_str()) == 0 || errno == EEXIST)) return;
   // This is also for a file system with no links.
   if (rename(draft.c_str(), path.c_str()) != 0) fail_to("write", path);
+}
+
+void replace_file(const std::filesystem::path& path, const std::function<void(std::ostream&)>& write) {
+  const auto write_to = [&](const std::filesystem::path& file) {
+    std::ofstream stream(file);
+    if (stream) write(stream);
+    if (!stream.flush()) fail_to("write", path);
+  };
+  std::error_code ignored;
+  const std::filesystem::file_status earlier = status(path, ignored);
+  if (path.string().starts_with("/dev/std") || (exists(earlier) && !is_regular_file(earlier))) return write_to(path);
+  if (exists(earlier) && access(path.c_str(), W_OK) != 0) fail_to("write", path);
+  const std::filesystem::path target = exists(earlier) ? canonical(path) : path;
+  const std::string draft = draft_name(target);
+  const Undo remove_draft([&] { unlink(draft.c_str()); });
+  write_to(draft);
+  if (exists(earlier)) permissions(draft, earlier.permissions(), ignored);
+  if (rename(draft.c_str(), target.c_str()) != 0) fail_to("write", path);
 }
 
 void write_file(const std::filesystem::path& path, std::string_view bytes) {
@@ -81,9 +127,16 @@ std::string short_path(const std::filesystem::path& path) {
 }
 
 TemporaryFolder::TemporaryFolder() {
-  std::string name = absolute(std::filesystem::temp_directory_path()) / "warpsweep-XXXXXX";
+  const std::filesystem::path parent = absolute(std::filesystem::temp_directory_path());
+  // A lock may hold on one machine only, so the name says whose folder it is.
+  const std::string prefix = fmt::format("warpsweep-{:.6}-", to_hex(hash_of(host_name())));
+  static std::once_flag cleared;
+  std::call_once(cleared, remove_abandoned_folders, parent, prefix);
+  std::string name = parent / (prefix + "XXXXXX");
   if (mkdtemp(name.data()) == nullptr) fail_to("create", name);
   path_ = name;
+  lock_ = open_folder(path_);
+  if (flock(lock_.get(), LOCK_EX | LOCK_NB) == 0) fchmod(lock_.get(), S_IRWXU | S_ISVTX);
 }
 
 TemporaryFolder::~TemporaryFolder() {

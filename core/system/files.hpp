@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <fstream>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -59,6 +60,10 @@ enum class IfPresent { keep, replace };
 // Others see the file whole or not at all, even if this process is killed. Makes any folders that it needs.
 void publish_file(const std::filesystem::path& path, std::string_view bytes, IfPresent if_present);
 
+// Makes or replaces a user's output file with what `write` streams. If that fails, an existing file stays as it was. A
+// link is followed, and a device or pipe is written directly.
+void replace_file(const std::filesystem::path& path, const std::function<void(std::ostream&)>& write);
+
 // Makes or replaces a file that need not survive the machine's loss, and any folders that it needs.
 void write_file(const std::filesystem::path& path, std::string_view bytes);
 
@@ -68,7 +73,7 @@ std::string file_in_memory(std::string_view bytes);
 // The path from the current folder, if it lies within that.
 std::string short_path(const std::filesystem::path& path);
 
-// A new folder, removed with all that it holds.
+// A new folder, removed with all that it holds. A process's first also removes those that killed processes have left.
 class TemporaryFolder {
  public:
   TemporaryFolder();
@@ -80,6 +85,7 @@ class TemporaryFolder {
 
  private:
   std::filesystem::path path_;
+  Descriptor lock_;  // Tells other processes that the folder is in use.
 };
 
 // Call it first. A closed stdin, stdout or stderr would give its number to the next file opened, and what was printed

@@ -57,16 +57,13 @@ int report(const Arguments& arguments) {
   runs.reserve(arguments.operands.size());
   for (const std::string& folder : arguments.operands) runs.push_back(read_results(Run::open(folder)));
 
-  // Every check comes before the output is opened, so that a refusal leaves an existing file as it was.
   if (!output.empty()) refuse_run_file(output);
   if (format == "gbench") require_times_for_gbench(runs);
   const std::string plotly = format == "html" ? packed_plotly() : "";
   if (output.empty()) {
     write_report(std::cout, format, runs, detail, plotly);
   } else {
-    std::ofstream file(output);
-    if (file) write_report(file, format, runs, detail, plotly);
-    if (!file.flush()) fail_to("write", output);
+    replace_file(output, [&](std::ostream& file) { write_report(file, format, runs, detail, plotly); });
   }
   for (const Results& results : runs) {
     if (!output.empty() && !results.is_well())
