@@ -13,6 +13,8 @@
 #include <thread>
 #include <vector>
 
+#include "system/limits.hpp"
+
 namespace warpsweep {
 
 std::string host_name() {
@@ -42,9 +44,11 @@ std::string utc_now(const char* format) {
 }
 
 unsigned usable_cores() {
+  static const unsigned quota = core_quota();
   cpu_set_t allowed;
-  if (sched_getaffinity(0, sizeof allowed, &allowed) != 0) return std::max(1U, std::thread::hardware_concurrency());
-  return static_cast<unsigned>(CPU_COUNT(&allowed));
+  const bool is_known = sched_getaffinity(0, sizeof allowed, &allowed) == 0;
+  return std::clamp(is_known ? static_cast<unsigned>(CPU_COUNT(&allowed)) : std::thread::hardware_concurrency(), 1U,
+                    quota);
 }
 
 void parallel_for(uint64_t count, unsigned threads, const std::function<void(unsigned, uint64_t)>& body) {

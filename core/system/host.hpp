@@ -18,7 +18,7 @@ std::filesystem::path program_folder();
 // The time now, through strftime.
 std::string utc_now(const char* format = "%Y-%m-%dT%H:%M:%SZ");
 
-// The cores that this process may use: under Slurm, fewer than the node has.
+// The cores that this process may use: under Slurm or a CPU quota, fewer than the node has.
 unsigned usable_cores();
 // Calls body(thread, index) for each index below `count`, on up to `threads` threads. Rethrows the first exception.
 void parallel_for(uint64_t count, unsigned threads, const std::function<void(unsigned, uint64_t)>& body);
