@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <array>
+#include <boost/algorithm/string/replace.hpp>
 
 #include "build/compiler.hpp"
 #include "build/flags.hpp"
@@ -16,18 +17,6 @@ namespace warpsweep {
 namespace {
 
 using Words = std::vector<std::string>;
-
-// CUDACXX is the variable that CMake reads too.
-std::string nvcc() {
-  const std::string asked = environment("CUDACXX");
-  std::string path = find_program(asked.empty() ? "nvcc" : asked);
-  if (!path.empty()) return path;
-  if (!asked.empty()) throw NoCompiler(fmt::format("CUDACXX names {}, which is no program on {}", asked, host_name()));
-  throw NoCompiler(
-      fmt::format("the source must be compiled, and there is no nvcc on the PATH of {}; add the CUDA Toolkit's bin "
-                  "folder, load its module, or set CUDACXX",
-                  host_name()));
-}
 
 std::string sdk_file(const std::string& path) { return "prefix/lib/cmake/warpsweep/" + path; }
 
@@ -92,6 +81,18 @@ Words compiler_words(const Recipe& recipe) {
 
 }  // namespace
 
+// CUDACXX is the variable that CMake reads too.
+std::string nvcc() {
+  const std::string asked = environment("CUDACXX");
+  std::string path = find_program(asked.empty() ? "nvcc" : asked);
+  if (!path.empty()) return path;
+  if (!asked.empty()) throw NoCompiler(fmt::format("CUDACXX names {}, which is no program on {}", asked, host_name()));
+  throw NoCompiler(
+      fmt::format("the source must be compiled, and there is no nvcc on the PATH of {}; add the CUDA Toolkit's bin "
+                  "folder, load its module, or set CUDACXX",
+                  host_name()));
+}
+
 std::string main_file(const Recipe& recipe) {
   return recipe.source && language_of(*recipe.source) == Language::ptx ? "main.ptx" : "main.cu";
 }
@@ -107,10 +108,9 @@ std::string main_text(const Recipe& recipe) {
     text +=
         fmt::format("#define {} {}\n", flag.substr(2, equals - 2), equals == flag.npos ? "1" : flag.substr(equals + 1));
   }
-  for (const auto& [name, value] : recipe.macros) {
-    text += fmt::format("#undef {}\n", name);
-    if (value) text += fmt::format("#define {} {}\n", name, *value);
-  }
+  text += macro_definitions(recipe.macros, recipe.source.get());
+  for (const std::string& header : recipe.source ? recipe.source->pre_includes : Words{})
+    text += fmt::format("#include \"{}{}\"\n", tree_folder, header);
   if (recipe.source) text += fmt::format("#include \"{}{}\"\n", tree_folder, recipe.source->files.front().path);
   return text + fmt::format("#line 1 \"{}\"\n{}\n", generated_file, recipe.generated);
 }
@@ -126,6 +126,31 @@ Words compile_command(const Recipe& recipe) {
   }
   words.push_back(main_file(recipe));
   if (recipe.source) add_source_flags(words, *recipe.source);
+  return words;
+}
+
+Words flags_for_own_build(const Recipe& recipe) {
+  if (!recipe.source) return {};
+  const Source& source = *recipe.source;
+  const auto whole_path = [&](const std::string& path) {
+    return (std::filesystem::path(source.root) / path).lexically_normal().string();
+  };
+  Words words;
+  for (const auto& [name, value] : recipe.macros) {
+    if (value) words.push_back(fmt::format("-D{}={}", name, *value));
+  }
+  if (recipe.target != Target::cubin) words.emplace_back("-std=c++20");
+  for (const std::string& folder : source.include_folders) words.push_back("-I" + whole_path(folder));
+  for (const std::string& header : source.pre_includes) words.push_back("-include=" + whole_path(header));
+  for (const std::string& flag : source.flags) {
+    const bool is_swept =
+        flag.starts_with("-D") && contains(names_of(recipe.macros), flag.substr(2, flag.find('=') - 2));
+    if (!is_swept && !flag.starts_with(architecture_flag)) words.push_back(flag);
+  }
+  for (std::string& word : words) {
+    if (word.starts_with("-D")) boost::replace_all(word, ",", "\\,");
+  }
+  words.push_back(std::string(architecture_flag) + recipe.architecture);
   return words;
 }
 

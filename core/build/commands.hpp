@@ -5,6 +5,9 @@
 
 namespace warpsweep {
 
+// The path of nvcc. Throws NoCompiler.
+std::string nvcc();
+
 // The names of files within a build's folder.
 constexpr const char* binary_file = "binary";
 constexpr const char* dependency_file = "dependencies";
@@ -18,6 +21,8 @@ std::string main_text(const Recipe& recipe);
 
 // Makes the binary, or an emulator plugin's object, and lists the headers in `dependency_file`. Throws NoCompiler.
 std::vector<std::string> compile_command(const Recipe& recipe);
+// The flags with which plain nvcc makes the recipe's code from the user's own files.
+std::vector<std::string> flags_for_own_build(const Recipe& recipe);
 // Makes the binary of an emulator's plugin from its object. Empty for any other target.
 std::vector<std::string> link_command(const Recipe& recipe);
 

@@ -7,6 +7,7 @@
 
 #include "build/commands.hpp"
 #include "build/diagnostics.hpp"
+#include "build/includes.hpp"
 #include "build/source.hpp"
 #include "build/unused_headers.hpp"
 #include "model/text.hpp"
@@ -61,9 +62,8 @@ std::string tools_behind(std::vector<std::string> command, const Recipe& recipe)
 // Those of the make rule that lie outside this folder.
 std::vector<std::string> headers_read(const Recipe& recipe) {
   std::vector<std::string> names = unlisted_files(recipe);
-  const std::string rule = fs::exists(dependency_file) ? read_file(dependency_file) : "";
-  const std::string escaped = boost::replace_all_copy(rule.substr(rule.find(':') + 1), "\\ ", "\1");
-  for (const std::string& name : split(escaped, " \t\n\\")) names.push_back(boost::replace_all_copy(name, "\1", " "));
+  if (fs::exists(dependency_file))
+    std::ranges::move(files_in_rule(read_file(dependency_file)), std::back_inserter(names));
   std::vector<std::string> headers;
   for (const std::string& name : names) {
     const std::string plain = fs::path(name).lexically_normal();

@@ -49,12 +49,6 @@ std::optional<std::string> joined_value(const std::string& word, const ValueOpti
   return {};
 }
 
-bool holds_system_headers(const fs::path& folder) {
-  const std::string text = folder.string() + "/";
-  return text.starts_with("/usr/include/") || text.starts_with("/usr/local/include/") ||
-         text.starts_with("/usr/local/cuda") || exists(folder / "cuda_runtime.h");
-}
-
 void add_word(Flags& flags, const std::string& word, const Location& where) {
   const std::string name = word.substr(0, word.find('='));
   if (contains(std::array{"-gencode", "--generate-code", "-code", "--gpu-code"}, name))
@@ -73,12 +67,19 @@ void add_option(Flags& flags, const ValueOption& option, const Text& value, cons
   if (option.is_path && !exists(path))
     value.where.fail(fmt::format("there is no {}; paths in `flags` are relative to the spec", path.string()));
   if (option.name == "-I" && !holds_system_headers(path)) return flags.include_folders.push_back(path);
+  if (option.name == "-include" && !holds_system_headers(path.parent_path())) return flags.pre_includes.push_back(path);
   if (value.text == "native" && option.name == "-arch") return;
   const std::string text = option.is_path ? path.string() : value.text;
   add_word(flags, fmt::format("{}{}{}", option.name, option.name.size() == 2 ? "" : "=", text), value.where);
 }
 
 }  // namespace
+
+bool holds_system_headers(const fs::path& folder) {
+  const std::string text = folder.string() + "/";
+  return text.starts_with("/usr/include/") || text.starts_with("/usr/local/include/") ||
+         text.starts_with("/usr/local/cuda") || exists(folder / "cuda_runtime.h");
+}
 
 bool is_plain_word(std::string_view word) {
   return std::ranges::all_of(word, [](char c) {

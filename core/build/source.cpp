@@ -2,94 +2,104 @@
 
 #include <fmt/format.h>
 
-#include <functional>
 #include <set>
 
 #include "build/flags.hpp"
+#include "build/includes.hpp"
 #include "build/scan.hpp"
 #include "model/text.hpp"
 #include "system/files.hpp"
+#include "system/program.hpp"
 
 namespace warpsweep {
 namespace {
 
 namespace fs = std::filesystem;
 
-using FileTest = std::function<bool(const fs::path&)>;
-
-// Where the preprocessor would find it, among the files that pass the test. Empty for a header of the system's.
-fs::path find_header(std::string_view quoted, const fs::path& includer, std::vector<fs::path> folders,
-                     const FileTest& is_file) {
-  if (quoted.empty()) return {};
-  const fs::path name = quoted.substr(1, quoted.size() - 2);
-  if (quoted.starts_with('"')) folders.insert(folders.begin(), includer.parent_path());
-  for (const fs::path& folder : folders) {
-    if (fs::path file = (folder / name).lexically_normal(); is_file(file)) return file;
-  }
-  return {};
-}
-
 fs::path common_folder(fs::path folder, const fs::path& other) {
   while (*other.lexically_relative(folder).begin() == "..") folder = folder.parent_path();
   return folder;
 }
 
-std::string include_with_macros_hidden(const Directive& include, const std::string& path,
-                                       const std::vector<std::string>& macros) {
-  std::string text;
-  for (const std::string& macro : macros) text += fmt::format("#pragma push_macro(\"{0}\")\n#undef {0}\n", macro);
-  text += fmt::format("#line {} \"{}{}\"\n#include {}\n", include.line, tree_folder, path, include.quoted_file());
-  for (const std::string& macro : macros) text += fmt::format("#pragma pop_macro(\"{}\")\n", macro);
-  return text;
+// The headers that the host's preprocessor opens. Only it can work out an #include whose header a macro names. -MG lets
+// it go on without the toolkit's headers.
+std::vector<std::string> headers_that_preprocessor_opens(const fs::path& file, const Flags& flags) {
+  std::vector<std::string> command{"gcc", "-x", "c++", "-MM", "-MG", "-MT", "rule", "-D__CUDACC__", file};
+  for (const fs::path& folder : flags.include_folders) command.push_back("-I" + folder.string());
+  for (const fs::path& header : flags.pre_includes) command.insert(command.end(), {"-include", header});
+  std::ranges::copy_if(flags.words, std::back_inserter(command),
+                       [](const auto& word) { return word.starts_with("-D"); });
+  return files_in_rule(run_program(command).out);
 }
 
-class TreeWriter {
+// Reads a file and every header that it may include. All paths stay absolute.
+class Gatherer {
  public:
-  TreeWriter(const Source& source, const std::vector<std::string>& macros, fs::path folder)
-      : root_(source.root), macros_(&macros), folder_(std::move(folder)) {
-    for (const SourceFile& file : source.files) kept_.insert(root_ / file.path);
-    for (const std::string& one : source.include_folders) include_folders_.push_back(root_ / one);
+  Gatherer(const fs::path& file, const Flags& flags) : flags_(&flags) {
+    source_.flags = flags.words;
+    add(file);
+    for (const fs::path& header : flags.pre_includes) add(header);
   }
 
-  void write(const SourceFile& file) {
-    const std::string code = without_comments(file.text);
-    std::string text = file.text;
-    const std::vector<Directive> directives = directives_in(code);
-    // From the end, so that the earlier places hold.
-    for (size_t i = directives.size(); i-- > 0;) {
-      const Directive* directive = &directives[i];
-      const auto place_of = [&](std::string_view part) { return static_cast<size_t>(part.data() - code.data()); };
-      const bool is_default =
-          i > 0 && directives[i - 1].name == "ifndef" && directives[i - 1].rest == directive->macro();
-      if (const std::string_view quoted = directive->quoted_file(); directive->name == "include" && !quoted.empty()) {
-        text.replace(place_of(quoted), quoted.size(), header_for(*directive, file.path));
-      } else if ((directive->name == "define" || directive->name == "undef") && !is_default &&
-                 contains(*macros_, directive->macro())) {
-        for (size_t at = place_of(directive->whole), end = at + directive->whole.size(); at < end; ++at)
-          text[at] = code[at] == ' ' || code[at] == '\n' ? text[at] : ' ';
-      }
+  Source gather() {
+    read_added_files();
+    if (!has_computed_include_) return source_;
+    const fs::path main = source_.files.front().path;
+    for (const std::string& flag : flags_->words) add_named(Directive{.rest = flag}.quoted_file(), main);
+    for (const std::string& header : headers_that_preprocessor_opens(main, *flags_)) {
+      if (header.starts_with('/') && !holds_system_headers(fs::path(header).parent_path()))
+        add_named('"' + header + '"', main);
     }
-    write_file(folder_ / tree_folder / file.path, text);
+    read_added_files();
+    return source_;
   }
 
  private:
-  // A kept header is named by its path in the tree, however the source found it.
-  std::string header_for(const Directive& include, const std::string& includer) {
-    const fs::path found = find_header(include.quoted_file(), root_ / includer, include_folders_,
-                                       [&](const fs::path& file) { return kept_.contains(file); });
-    if (!found.empty()) return '"' + found.lexically_relative((root_ / includer).parent_path()).string() + '"';
-    if (macros_->empty()) return std::string(include.quoted_file());
-    const std::string name = fmt::format("warpsweep_include_{}.h", ++headers_);
-    write_file(folder_ / name, include_with_macros_hidden(include, includer, *macros_));
-    return '"' + name + '"';
+  void add(const fs::path& file) {
+    if (seen_.insert(file).second) source_.files.push_back({file, ""});
   }
 
-  fs::path root_;
-  const std::vector<std::string>* macros_;
-  fs::path folder_;
-  std::set<fs::path> kept_;
-  std::vector<fs::path> include_folders_;
-  size_t headers_ = 0;
+  void add_named(std::string_view quoted, const fs::path& includer) {
+    const FileView disk = files_on_disk();
+    std::vector<FolderLink> passed;
+    const auto follow_and_note = [&](const fs::path& path) {
+      fs::path target = disk.follow(path);
+      if (target != path) passed.push_back({path, target});
+      return target;
+    };
+    const fs::path header = find_header(quoted, includer, flags_->include_folders, {disk.is_file, follow_and_note});
+    if (header.empty()) return;
+    add(header);
+    for (const FolderLink& link : passed) {
+      if (!contains(source_.links, link)) source_.links.push_back(link);
+    }
+  }
+
+  void read_added_files() {
+    for (; files_read_ < source_.files.size(); ++files_read_) {
+      const fs::path path = source_.files[files_read_].path;
+      const std::string& text = source_.files[files_read_].text = read_file(path);
+      const std::string code = language_of(source_) == Language::cuda ? without_comments(text) : "";
+      for (const Directive& directive : directives_in(code)) {
+        // Any directive counts, since a macro may hold a header's name.
+        add_named(directive.quoted_file(), path);
+        has_computed_include_ |= directive.name == "include" && directive.quoted_file().empty();
+        if (directive.name == "pragma" && directive.rest.starts_with("unroll")) note_unroll(directive);
+      }
+    }
+  }
+
+  void note_unroll(const Directive& pragma) {
+    for (const std::string& name : identifiers_in(pragma.rest)) {
+      if (name != "unroll" && !contains(source_.unroll_names, name)) source_.unroll_names.push_back(name);
+    }
+  }
+
+  const Flags* flags_;
+  Source source_;
+  std::set<fs::path> seen_;
+  size_t files_read_ = 0;
+  bool has_computed_include_ = false;
 };
 
 }  // namespace
@@ -100,34 +110,23 @@ Language language_of(const Source& source) {
 }
 
 Source gather_source(const fs::path& folder, const Text& file, const std::vector<Text>& flags) {
-  const FileTest is_file = [](const fs::path& path) {
-    std::error_code ignored;
-    return is_regular_file(path, ignored);
-  };
   const fs::path typed = path_from(folder, file.text);
-  if (!is_file(typed))
+  if (!files_on_disk().is_file(typed))
     file.where.fail(fmt::format("there is no file {}; paths are relative to the spec", typed.string()));
   const fs::path given = absolute(typed);
   const Flags read = read_flags(flags, folder);
-  Source source{.files = {{canonical(given.parent_path()) / given.filename(), ""}}, .flags = read.words};
+  Source source = Gatherer(canonical(given.parent_path()) / given.filename(), read).gather();
+
   fs::path root = fs::path(source.files.front().path).parent_path();
   for (const fs::path& one : read.include_folders) root = common_folder(root, one);
-
-  std::set<fs::path> seen{source.files.front().path};
-  for (size_t i = 0; i < source.files.size(); ++i) {
-    const fs::path path = source.files[i].path;
-    root = common_folder(root, path.parent_path());
-    source.files[i].text = read_file(path);
-    const std::string code = language_of(source) == Language::cuda ? without_comments(source.files[i].text) : "";
-    // Any directive counts, since a macro may hold a header's name.
-    for (const Directive& directive : directives_in(code)) {
-      const fs::path header = find_header(directive.quoted_file(), path, read.include_folders, is_file);
-      if (!header.empty() && seen.insert(header).second) source.files.push_back({header, ""});
-    }
-  }
-
+  for (const SourceFile& one : source.files) root = common_folder(root, fs::path(one.path).parent_path());
+  for (const auto& [path, target] : source.links)
+    root = common_folder(common_folder(root, target), fs::path(path).parent_path());
   source.root = root;
   for (const fs::path& one : read.include_folders) source.include_folders.push_back(one.lexically_relative(root));
+  for (const fs::path& one : read.pre_includes) source.pre_includes.push_back(one.lexically_relative(root));
+  for (FolderLink& link : source.links)
+    link = {fs::path(link.path).lexically_relative(root), fs::path(link.target).lexically_relative(root)};
   for (SourceFile& one : source.files) {
     one.path = fs::path(one.path).lexically_relative(root);
     one.hash = to_hex(hash_of(one.text));
@@ -140,6 +139,8 @@ Source gather_source(const fs::path& folder, const Text& file, const std::vector
 std::string hash_of_source(const Source& source) {
   std::string all = join(source.flags, "\n") + "\n\n" + join(source.include_folders, "\n");
   for (const SourceFile& file : source.files) all += fmt::format("\n{} {}", file.hash, file.path);
+  for (const std::string& header : source.pre_includes) all += "\n-include " + header;
+  for (const FolderLink& link : source.links) all += fmt::format("\n{} -> {}", link.path, link.target);
   return to_hex(hash_of(all));
 }
 
@@ -158,11 +159,6 @@ std::string original_path(const Source& source, const std::string& compiled_path
       return std::filesystem::path(source.root) / file.path;
   }
   return compiled_path;
-}
-
-void write_tree(const Source& source, const std::vector<std::string>& macros, const fs::path& folder) {
-  TreeWriter writer(source, macros, folder);
-  for (const SourceFile& file : source.files) writer.write(file);
 }
 
 }  // namespace warpsweep

@@ -23,8 +23,8 @@ std::string shown_path(const Source& source);
 std::string code_of(const Source& source);
 
 // Writes the files into `folder`/tree, changed so that each of `macros` holds the value that it has before they are
-// included: their own definitions of it are dropped, but for a default under #ifndef, and no system header sees it. No
-// line moves.
+// included: their own definitions of it are dropped, but for a default under #ifndef or one after an #undef, and no
+// system header sees it. No line moves.
 void write_tree(const Source& source, const std::vector<std::string>& macros, const std::filesystem::path& folder);
 constexpr const char* tree_folder = "tree/";
 // Of a file that a compiler read in such a tree. Any other path stays as it is.

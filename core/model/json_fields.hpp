@@ -59,11 +59,19 @@ void fields(auto& io, SourceFile& file) {
   io.field("hash", file.hash);
 }
 
+void fields(auto& io, FolderLink& link) {
+  io.field("path", link.path);
+  io.field("target", link.target);
+}
+
 void fields(auto& io, Source& source) {
   io.field("root", source.root);
   io.field("files", source.files);
   io.extra("include_folders", source.include_folders);
   io.extra("flags", source.flags);
+  io.extra("pre_includes", source.pre_includes);
+  io.extra("links", source.links);
+  io.extra("unroll_names", source.unroll_names);
 }
 
 void fields(auto& io, DataFile& file) {

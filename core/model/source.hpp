@@ -15,11 +15,20 @@ struct SourceFile {
   bool operator==(const SourceFile&) const = default;
 };
 
+// A symbolic link to a folder, through which an #include reaches a header. Both paths are from the source's root.
+struct FolderLink {
+  std::string path, target;
+  bool operator==(const FolderLink&) const = default;
+};
+
 struct Source {
   std::string root;                          // The folder that held them all, for messages.
   std::vector<SourceFile> files;             // The one that the spec names, then the headers that it may include.
   std::vector<std::string> include_folders;  // From the root.
   std::vector<std::string> flags;            // The compiler's other words.
+  std::vector<std::string> pre_includes{};   // The paths of those `files` that -include names.
+  std::vector<FolderLink> links{};
+  std::vector<std::string> unroll_names{};  // The names that follow a `#pragma unroll`.
   bool operator==(const Source&) const = default;
 };
 
@@ -28,6 +37,10 @@ struct MacroValue {
   std::optional<std::string> text;  // With none, it is left undefined.
   bool operator==(const MacroValue&) const = default;
 };
+
+// The lines that give the macros their values before the source is included. nvcc expands no macro in a
+// `#pragma unroll`, so a macro that the source names there is also declared as a constant.
+std::string macro_definitions(const std::vector<MacroValue>& macros, const Source* source);
 
 struct DataFile {
   std::string name;  // As a buffer or a parameter's value gives it.

@@ -90,9 +90,13 @@ fs::path Run::unchanged_emulator_file_of(const Plugin& plugin) const {
 Source Run::source_of(const Plugin& plugin) const {
   Source source = plugin.source.value_or(Source{});
   if (source.files.empty()) throw UserError(folder_.string() + " is damaged: its plan has a source with no file");
+  const auto require_inside = [&](const std::string& path) {
+    if (path.starts_with('/') || contains(split(path, "/"), ".."))
+      throw UserError(fmt::format("{} is damaged: its plan has a source outside it, {}", folder_.string(), path));
+  };
+  for (const FolderLink& link : source.links) std::ranges::for_each(std::array{link.path, link.target}, require_inside);
   for (SourceFile& file : source.files) {
-    if (file.path.starts_with('/') || contains(split(file.path, "/"), ".."))
-      throw UserError(fmt::format("{} is damaged: its plan has a source outside it, {}", folder_.string(), file.path));
+    require_inside(file.path);
     const fs::path copy = folder_ / source_folder(plugin) / file.path;
     file.text = read_file(copy);
     require_unchanged(to_hex(hash_of(file.text)) == file.hash, copy);
