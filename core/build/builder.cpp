@@ -4,6 +4,7 @@
 
 #include <cstdlib>
 
+#include "build/diagnostics.hpp"
 #include "build/source.hpp"
 #include "model/text.hpp"
 #include "spec/expression.hpp"
@@ -20,9 +21,9 @@ constexpr int lowest_priority = 19;
 
 bool is_built_already(const Recipe& recipe) { return recipe.source && language_of(*recipe.source) == Language::cubin; }
 
-size_t job_limit() {
+std::optional<size_t> asked_jobs() {
   const Text asked{environment("WARPSWEEP_BUILD_JOBS"), {"WARPSWEEP_BUILD_JOBS"}};
-  if (asked.text.empty()) return usable_cores();
+  if (asked.text.empty()) return {};
   const int64_t jobs = to_integer(evaluate_constant(parse_expression(asked)), asked.where, "it");
   if (jobs < 1) asked.where.fail("it must be at least 1");
   return static_cast<size_t>(jobs);
@@ -36,18 +37,33 @@ uint64_t Builder::key_of(const Recipe& recipe) {
 
 std::optional<Build> Builder::find(const Recipe& recipe) {
   if (is_built_already(recipe)) return Build{Status::ok, "", recipe.source->files.front().text};
-  return cache_.find(key_of(recipe));
+  std::optional<Build> found = cache_.find(key_of(recipe));
+  if (found) note(*found);
+  return found;
 }
 
 Build Builder::get(const Recipe& recipe) {
   if (std::optional<Build> found = find(recipe)) return *std::move(found);
   const auto started = std::filesystem::file_time_type::clock::now();
   Compiled compiled = compiler_.compile(recipe);
+  if (rusage compilers{}; getrusage(RUSAGE_CHILDREN, &compilers) == 0)
+    compiled.build.peak_bytes = static_cast<uint64_t>(compilers.ru_maxrss) * 1024;
   if (compiled.system_headers) cache_.store(key_of(recipe), compiled.build, *compiled.system_headers, started);
   return std::move(compiled.build);
 }
 
-BuildPool::BuildPool(Priority priority) : priority_(priority), most_jobs_(job_limit()) {}
+size_t builds_that_fit(unsigned cores, uint64_t free_bytes, uint64_t peak_bytes) {
+  constexpr uint64_t assumed_bytes = uint64_t{1} << 30;
+  // A quarter more, since the next configuration may be larger, and the workers need memory too.
+  const uint64_t each = peak_bytes == 0 ? assumed_bytes : peak_bytes + peak_bytes / 4;
+  return std::clamp<size_t>(free_bytes / each, 1, cores);
+}
+
+BuildPool::BuildPool(Priority priority) : priority_(priority), asked_jobs_(asked_jobs()) {}
+
+bool BuildPool::has_room() const {
+  return jobs_.size() < asked_jobs_.value_or(builds_that_fit(cores_, free_bytes_, builder_.peak_bytes()));
+}
 
 void BuildPool::start(const Recipe& recipe) {
   jobs_.emplace_back(builder_.key_of(recipe), [&](Channel& parent) {
@@ -68,9 +84,10 @@ std::vector<BuildPool::Finished> BuildPool::take_finished() {
     if (!has_answered && job.since_start.seconds() < longest_build_seconds) return false;
     const std::optional<Message> answer = has_answered ? job.child.channel().receive() : std::nullopt;
     if (answer && answer->tag == cannot_build) throw UserError(answer->body);
-    const Build lost{Status::failed,
-                     "the compiler " + (has_answered ? job.child.stop().text : "took over half an hour"), ""};
+    const Build lost = has_answered ? troubled_build("the compiler " + job.child.stop().text)
+                                    : Build{Status::failed, "the compiler took over half an hour", ""};
     finished.push_back({job.key, decode_build(answer ? answer->body : "").value_or(lost)});
+    builder_.note(finished.back().build);
     return true;
   });
   return finished;

@@ -7,6 +7,7 @@
 #include "build/compiler.hpp"
 #include "system/child.hpp"
 #include "system/host.hpp"
+#include "system/limits.hpp"
 
 namespace warpsweep {
 
@@ -19,13 +20,22 @@ class Builder {
   // Compiles it in this process if it must. The process must not be using its current folder meanwhile.
   Build get(const Recipe& recipe);
 
+  // The most memory that a build has needed, of those that were found or noted. 0 if there has been none.
+  [[nodiscard]] uint64_t peak_bytes() const { return peak_bytes_; }
+  void note(const Build& build) { peak_bytes_ = std::max(peak_bytes_, build.peak_bytes); }
+
  private:
+  uint64_t peak_bytes_ = 0;
   Compiler compiler_;
   BuildCache cache_;
 };
 
-// Compiles in child processes, one for each core or WARPSWEEP_BUILD_JOBS. Only a process that may make a Child can
-// have one.
+// How many builds may run at once: one for each core, as far as the memory holds them, and at least one. A `peak_bytes`
+// of 0 means that no build has been measured yet.
+size_t builds_that_fit(unsigned cores, uint64_t free_bytes, uint64_t peak_bytes);
+
+// Compiles in child processes: WARPSWEEP_BUILD_JOBS of them, or else as many as fit. Only a process that may make a
+// Child can have a pool.
 class BuildPool {
  public:
   enum class Priority { usual, lowest };
@@ -37,7 +47,7 @@ class BuildPool {
   };
 
   Builder& builder() { return builder_; }
-  [[nodiscard]] bool has_room() const { return jobs_.size() < most_jobs_; }
+  [[nodiscard]] bool has_room() const;
   [[nodiscard]] size_t running() const { return jobs_.size(); }
   void start(const Recipe& recipe);
   // Without waiting.
@@ -59,8 +69,10 @@ class BuildPool {
 
   Builder builder_;
   Priority priority_;
-  size_t most_jobs_;
-  TemporaryFolder folder_;  // It holds the jobs' own, which a job that is killed cannot remove.
+  std::optional<size_t> asked_jobs_;
+  unsigned cores_ = usable_cores();
+  uint64_t free_bytes_ = free_memory();  // Before any of the pool's builds took its share.
+  TemporaryFolder folder_;               // It holds the jobs' own, which a job that is killed cannot remove.
   std::list<Job> jobs_;
 };
 

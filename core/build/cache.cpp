@@ -39,8 +39,8 @@ std::string stamp_of(const fs::path& file) {
 }
 
 // Takes the first line off the text.
-std::string_view take_line(std::string_view& text) {
-  const std::string_view line = text.substr(0, text.find('\n'));
+std::string_view take_line(std::string_view& text, char end = '\n') {
+  const std::string_view line = text.substr(0, text.find(end));
   text.remove_prefix(std::min(line.size() + 1, text.size()));
   return line;
 }
@@ -63,21 +63,30 @@ void trim(const fs::path& part, uint64_t most_bytes) {
 
 std::string encode_build(const Build& build) {
   const std::string body =
-      fmt::format("{}\n{}\n", to_text(build.status), build.message) + build.ptx + '\0' + build.binary;
+      fmt::format("{0} {1} {2}{3}{4}{3}{5}{3}", static_cast<int>(build.status), static_cast<int>(build.cause),
+                  build.peak_bytes, '\0', build.message.c_str(), build.ptx) +
+      build.binary;
   return to_hex(hash_of(body)) + "\n" + body;
 }
 
 std::optional<Build> decode_build(std::string_view text) {
   const std::string_view hash = take_line(text);
   if (hash != to_hex(hash_of(text))) return {};
-  const auto status = static_cast<Status>(std::ranges::find(status_names, take_line(text)) - status_names.begin());
-  const std::string_view message = take_line(text);
-  const size_t end_of_ptx = text.find('\0');
-  return Build{status, std::string(message), std::string(text.substr(end_of_ptx + 1)),
-               std::string(text.substr(0, end_of_ptx))};
+  int status = 0;
+  int cause = 0;
+  uint64_t peak_bytes = 0;
+  std::istringstream(std::string(take_line(text, '\0'))) >> status >> cause >> peak_bytes;
+  const std::string_view message = take_line(text, '\0');
+  const std::string_view ptx = take_line(text, '\0');
+  return Build{static_cast<Status>(status),
+               std::string(message),
+               std::string(text),
+               std::string(ptx),
+               static_cast<EndCause>(cause),
+               peak_bytes};
 }
 
-BuildCache::BuildCache() : folder_(cache_folder() / "builds-2"), most_bytes_(cache_bytes()) {}
+BuildCache::BuildCache() : folder_(cache_folder() / "builds-3"), most_bytes_(cache_bytes()) {}
 
 fs::path BuildCache::file_for(uint64_t key) const { return folder_ / std::to_string(key % cache_parts) / to_hex(key); }
 

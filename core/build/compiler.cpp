@@ -117,12 +117,14 @@ Compiled Compiler::compile(const Recipe& recipe) {
   quicker.insert(quicker.begin(), command.begin(), command.end());
   ProgramResult result = BuildFolder::run(quicker);
   if (!result.succeeded && quicker != command) result = BuildFolder::run(command);
-  if (result.succeeded && !link.empty()) result = BuildFolder::run(link);
+  const bool is_linking = result.succeeded && !link.empty();
+  if (is_linking) result = BuildFolder::run(link);
   if (result.succeeded)
     return {{Status::ok, "", read_file(binary_file), recipe.target == Target::cubin ? read_file(kept_ptx_file) : ""},
             headers_read(recipe)};
 
-  auto [build, is_lasting] = first_error(result.err + result.out, recipe.macros);
+  auto [build, is_lasting] =
+      first_error(result.err + result.out, recipe.macros, shell_line(is_linking ? link : command));
   if (main_file(recipe).ends_with(".ptx"))
     boost::replace_first(build.message, "ptxas " + main_file(recipe), tree_folder + recipe.source->files.front().path);
   if (!is_lasting || !fs::exists(dependency_file)) return {build, {}};

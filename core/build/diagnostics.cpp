@@ -18,6 +18,19 @@ bool is_error(const std::string& line) {
                                                   " error   :", " fatal   :", "undefined reference", "cannot find -l"});
 }
 
+bool tells_of_machine(const std::string& line) {
+  return !line.starts_with(' ') && !has_any(line, {"static assertion", "#error"}) &&
+         has_any(line, {"No space left", "quota exceeded", "File size limit", "File too large", "Read-only file system",
+                        "Input/output error", "error while writing", "Could not open output", "Killed", "Terminated",
+                        "signal 9", "signal 15", "signal 25", "out of memory", "Cannot allocate memory", "bad_alloc",
+                        "Memory allocation failure", "memory exhausted", "Resource temporarily unavailable"});
+}
+
+bool tells_of_crash(const std::string& line) {
+  return !line.starts_with(' ') && has_any(lower(line), {"internal error", "internal compiler error",
+                                                         "died due to signal", "segmentation fault"});
+}
+
 // A macro replaces its name in a declaration too, and the compiler then sees only the number.
 std::string advice_on_macros(const std::string& error, const std::string& source_line,
                              const std::vector<MacroValue>& macros) {
@@ -34,10 +47,26 @@ std::string advice_on_macros(const std::string& error, const std::string& source
 
 }  // namespace
 
-CompilerError first_error(const std::string& output, const std::vector<MacroValue>& macros) {
+Build troubled_build(const std::string& trouble) {
+  return {Status::failed, trouble + "; that is the machine's trouble, so resuming the run tries this case again", "",
+          "", EndCause::machine_trouble};
+}
+
+CompilerError first_error(const std::string& output, const std::vector<MacroValue>& macros,
+                          const std::string& command) {
   constexpr size_t longest_message = 600;
+  constexpr size_t longest_log = 4000;
   const std::vector<std::string> lines = split(output, "\n");
+  if (lines.empty()) return {troubled_build("the compiler ended without a word")};
+  if (const auto trouble = std::ranges::find_if(lines, tells_of_machine); trouble != lines.end())
+    return {troubled_build(fmt::format("the compiler could not finish: {:.{}}", *trouble, longest_message))};
   const auto found = std::ranges::find_if(lines, is_error);
+  if (const auto crash = std::ranges::find_if(lines, tells_of_crash); crash != lines.end() && crash <= found) {
+    return {
+        {Status::failed,
+         fmt::format("the compiler crashed\n  command: {}\n  log: {:.{}}", command, join(lines, "\n  "), longest_log),
+         ""}};
+  }
   if (found == lines.end())
     return {{Status::failed, fmt::format("the compiler failed: {:.{}}", join(lines, " "), longest_message), ""}};
   const std::string& error = *found;

@@ -1,4 +1,4 @@
-// From a compiler's output to one line.
+// From a compiler's output to a Build's status and message.
 #pragma once
 
 #include "build/recipe.hpp"
@@ -10,7 +10,10 @@ struct CompilerError {
   bool is_lasting = false;  // The same files would give it again, as a full disk or a killed compiler would not.
 };
 
-CompilerError first_error(const std::string& output, const std::vector<MacroValue>& macros);
+// The message is one line, unless the compiler has crashed: it then shows the `command` and the output.
+CompilerError first_error(const std::string& output, const std::vector<MacroValue>& macros, const std::string& command);
+// A build that the machine has kept from finishing.
+Build troubled_build(const std::string& trouble);
 
 // Each name that nvcc's output says is undefined.
 std::vector<std::string> undefined_names(const std::string& output);

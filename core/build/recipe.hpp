@@ -35,6 +35,8 @@ struct Build {
   std::string message;         // The compiler's first error. The source's files are within `tree_folder`.
   std::string binary;
   std::string ptx{};  // Of a cubin, for the emulator and for an audit's disturbed build.
+  EndCause cause = EndCause::other;
+  uint64_t peak_bytes = 0;  // The most memory that a compiler took.
 };
 
 // The build's message, with the user's own path to the source in place of `tree_folder`.

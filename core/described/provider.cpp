@@ -172,7 +172,7 @@ void give_shape(const DescribedProvider& provider, const ws_case& which, ws_shap
 
 DeviceCode DescribedProvider::code_from(const Recipe& recipe) const {
   Build build = builder->get(recipe);
-  if (build.status != Status::ok) throw CaseEnded(build.status, shown_message(build, recipe));
+  if (build.status != Status::ok) throw CaseEnded(build.status, shown_message(build, recipe), build.cause);
   return {std::move(build.binary), std::move(build.ptx),
           recipe.source ? tree_folder + recipe.source->files.front().path : generated_file};
 }

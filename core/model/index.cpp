@@ -60,6 +60,7 @@ Summary RecordIndex::summarise(const Record& record, RecordPlace place) {
       .sm_clock = static_cast<float>(std::clamp(record.outcome.metric("sm_clock").value_or(0), 0.0, 1e30)),
       .mean_error = static_cast<float>(std::clamp(record.outcome.metric(mean_error_metric).value_or(-1), -1.0, 1.0)),
       .status = record.outcome.status,
+      .cause = record.outcome.cause,
       .is_timed_in_graph = record.outcome.is_timed_in_graph(),
       .has_first_release_timing = has_first_release_timing(record),
       .has_leaning_errors =

@@ -372,7 +372,7 @@ inline auto words_for(Lean /*any*/) {
 inline auto words_for(EndCause /*any*/) {
   return std::to_array<std::string_view>({"other", "gpu_only", "out_of_memory", "too_large_to_emulate",
                                           "doubtful_check", "stray_access", "stray_shared_access", "shared_race",
-                                          "global_race", "finding"});
+                                          "global_race", "finding", "machine_trouble"});
 }
 inline auto words_for(AuditScope /*any*/) { return audit_scope_names; }
 inline auto words_for(AuditPass /*any*/) { return audit_pass_names; }

@@ -36,7 +36,8 @@ enum class EndCause {
   stray_shared_access,
   shared_race,
   global_race,
-  other_finding
+  other_finding,
+  machine_trouble  // A compiler was killed, or could not write. That is no verdict, so a resume tries the case again.
 };
 // Whether a fault on the emulator is one that it found in a kernel, and not just a wrong result or a failure.
 inline bool is_finding(EndCause cause) {

@@ -9,6 +9,8 @@ namespace {
 // Limits one call of `look_ahead`, since a worker that has finished its case gets no other until the call returns.
 constexpr double longest_look_seconds = 0.01;
 
+Build without_code(const Build& build) { return {build.status, build.message, "", "", build.cause}; }
+
 }  // namespace
 
 BuildAhead::BuildAhead(const Run& run, const std::vector<DeviceInfo>& devices) : recipes_(Recipes::of(run)) {
@@ -22,7 +24,7 @@ const std::optional<Build>* BuildAhead::state_of(BuildPool& pool, const Recipe& 
   const uint64_t key = pool.builder().key_of(recipe);
   if (const auto known = builds_.find(key); known != builds_.end()) return &known->second;
   if (const std::optional<Build> found = pool.builder().find(recipe))
-    return &(builds_[key] = kept_.contains(key) ? *found : Build{found->status, found->message, ""});
+    return &(builds_[key] = kept_.contains(key) ? *found : without_code(*found));
   if (!pool.has_room()) return nullptr;
   pool.start(recipe);
   return &builds_[key];
@@ -61,7 +63,7 @@ std::optional<Outcome> BuildAhead::readiness(const Case& which, const DeviceInfo
 void BuildAhead::collect() {
   if (!pool_) return;
   for (const auto& [key, build] : pool_->take_finished()) {
-    builds_[key] = kept_.contains(key) ? build : Build{build.status, build.message, ""};
+    builds_[key] = kept_.contains(key) ? build : without_code(build);
     ++compiled_;
   }
 }

@@ -17,7 +17,8 @@ PendingCases pending_cases(const Run& run, const std::vector<Status>& retry) {
     const auto earlier = statuses.find(which.id);
     if (earlier == statuses.end()) {
       pending.push_back({position, which.id, 1, problem_start});
-    } else if (contains(retry, earlier->second.status) && !earlier->second.is_conviction) {
+    } else if (earlier->second.is_machine_trouble ||
+               (contains(retry, earlier->second.status) && !earlier->second.is_conviction)) {
       pending.push_back({position, which.id, earlier->second.attempt + 1, problem_start});
     }
   });

@@ -18,7 +18,8 @@ namespace {
 namespace fs = std::filesystem;
 
 AttemptStatus status_of(const Record& record) {
-  return {record.attempt, record.outcome.status, record.outcome.audit && record.outcome.audit->conviction};
+  return {record.attempt, record.outcome.status, record.outcome.audit && record.outcome.audit->conviction,
+          record.outcome.cause == EndCause::machine_trouble};
 }
 
 std::vector<fs::path> record_files(const fs::path& folder) {

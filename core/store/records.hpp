@@ -69,6 +69,7 @@ struct AttemptStatus {
   int64_t attempt = 0;
   Status status = Status::ok;
   bool is_conviction = false;
+  bool is_machine_trouble = false;
   auto operator<=>(const AttemptStatus&) const = default;
 };
 using AttemptStatuses = std::unordered_map<uint64_t, AttemptStatus>;

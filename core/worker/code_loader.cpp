@@ -45,7 +45,7 @@ const Library& CodeLoader::library_for(const Case& which) {
   const std::string key = to_hex(builder().key_of(needed.recipe));
   if (!libraries_.contains(key)) {
     const Build build = builder().get(needed.recipe);
-    if (build.status != Status::ok) throw CaseEnded(build.status, shown_message(build, needed.recipe));
+    if (build.status != Status::ok) throw CaseEnded(build.status, shown_message(build, needed.recipe), build.cause);
     libraries_.emplace(key, Library::from_bytes(build.binary, device_->info().kind));
   }
   return libraries_.at(key);

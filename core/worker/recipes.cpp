@@ -133,7 +133,8 @@ std::vector<NeededBuild> Recipes::needed_by(const Case& which, const std::string
 
 Outcome Recipes::outcome_of(const NeededBuild& needed, const Build& build) const {
   Outcome outcome{.status = needed.part == NeededBuild::Part::variant ? build.status : Status::failed,
-                  .message = shown_message(build, needed.recipe)};
+                  .message = shown_message(build, needed.recipe),
+                  .cause = build.cause};
   try {
     if (const std::string error = error_in_generated(build); needed.code != nullptr && !error.empty()) {
       needed.code->where.fail(
