@@ -40,6 +40,7 @@ class Run {
   [[nodiscard]] std::filesystem::path audits_folder() const { return folder_ / "audits"; }
   [[nodiscard]] std::filesystem::path profiles_folder() const { return folder_ / "profiles"; }
   [[nodiscard]] std::filesystem::path search_folder() const { return folder_ / "search"; }
+  [[nodiscard]] std::filesystem::path build_conditions_file() const { return folder_ / "sources/built_with.txt"; }
   [[nodiscard]] const Manifest& manifest() const { return manifest_; }
 
   [[nodiscard]] FoundBenchmark benchmark_for(const Problem& problem) const;

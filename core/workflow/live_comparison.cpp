@@ -5,11 +5,14 @@
 #include "model/text.hpp"
 #include "results/live.hpp"
 #include "system/signals.hpp"
+#include "workflow/one_program.hpp"
 
 namespace warpsweep {
 
 void time_again(RunComparison& comparison, const Run& earlier, const Run& later, const Devices& asked) {
   const Devices devices = devices_for(later, asked);
+  require_same_program(earlier);
+  require_same_program(later);
   if (devices.ordinals.size() != 1) throw UserError("--live takes one GPU");
   const DeferredStop deferred;
   Worker worker({DeviceKind::cuda, devices.ordinals.front(), devices.timer});

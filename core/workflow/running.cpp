@@ -7,6 +7,7 @@
 #include "system/signals.hpp"
 #include "workflow/crowning.hpp"
 #include "workflow/live_job.hpp"
+#include "workflow/one_program.hpp"
 #include "workflow/profiling.hpp"
 #include "workflow/stored_runs.hpp"
 
@@ -50,6 +51,7 @@ std::optional<Results> finish_run(Run& run, const RunRequest& request, Workers& 
   }
 
   const Devices devices = devices_for(run, request.devices);
+  hold_to_one_program(run);
   if (search) run.replace_search(*search, request.budget);
   if (request.reads_counters) run.ask_for_counters();
   std::string stored = request.resume;
@@ -59,6 +61,9 @@ std::optional<Results> finish_run(Run& run, const RunRequest& request, Workers& 
   if (stored.empty() && !request.retry.empty() && !pending.empty()) stored = std::to_string(store_retry(run, pending));
   try {
     work_through(run, pending, shard, devices, workers, watcher);
+    if (const std::string changes = changed_build_conditions(run); !changes.empty())
+      throw UserError(changes +
+                      "\nThat happened during the sweep, so its cases may be of both programs: start a new run.");
     return crown_and_profile(run, request, devices, workers);
   } catch (const Interrupted&) {
     notice(fmt::format("stopped; go on with `{}`", request.command_to_go_on(stored)));

@@ -11,6 +11,7 @@
 #include "store/submission.hpp"
 #include "system/signals.hpp"
 #include "workflow/crowning.hpp"
+#include "workflow/one_program.hpp"
 
 namespace warpsweep {
 namespace {
@@ -72,6 +73,7 @@ Tally work_as_task(const TaskRequest& request, const Watcher& watcher) {
   const Shard part = is_search ? Shard{shard, std::max(request.tasks, shard + 1)} : Shard{};
   Workers workers;
   const Devices devices = devices_for(run, request.devices);
+  hold_to_one_program(run);
   const WorkDone done = work_through(run, still_open(run, all), part, devices, workers, watcher);
   const AuditProgress audits = done.is_all ? crown_within_shard(run, all, devices, workers) : AuditProgress{};
   workers.clear();

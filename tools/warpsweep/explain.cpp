@@ -7,6 +7,7 @@
 #include "store/index.hpp"
 #include "system/files.hpp"
 #include "workflow/case_choice.hpp"
+#include "workflow/one_program.hpp"
 #include "workflow/profiling.hpp"
 #include "workflow/sweeping.hpp"
 
@@ -16,6 +17,7 @@ namespace {
 int explain_stored(const Run& run, const Arguments& arguments) {
   if (arguments.has("set")) throw UserError("a run's plan is frozen, so --set goes only with a spec");
   const Devices devices = devices_for(run, chosen_devices(arguments));
+  require_same_program(run);
   const std::shared_ptr<const RecordIndex> index = read_index(run);
   const std::vector<Subject> subjects =
       subjects_of(run, *index, {arguments.operands.begin() + 1, arguments.operands.end()});

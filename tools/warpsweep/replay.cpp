@@ -10,6 +10,7 @@
 #include "worker/case_runner.hpp"
 #include "worker/worker.hpp"
 #include "workflow/devices.hpp"
+#include "workflow/one_program.hpp"
 
 namespace warpsweep::cli {
 namespace {
@@ -26,6 +27,7 @@ int replay(const Arguments& arguments) {
   Record record{.which = find_case(run, arguments.operands[1])};
   const Devices devices = devices_for(run, chosen_devices(arguments));
   if (devices.ordinals.size() != 1) throw UserError("`replay` takes one device");
+  if (const std::string changes = changed_build_conditions(run); !changes.empty()) notice(changes);
   if (const std::optional<Conviction> conviction = conviction_of(run, record.which)) {
     notice("repeating the trial of the audit that convicted this case");
     record.outcome = repeat_conviction(run, *conviction, devices.ordinals.front());
