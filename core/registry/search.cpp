@@ -1,5 +1,6 @@
 #include "registry/search.hpp"
 
+#include <dlfcn.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -67,9 +68,10 @@ void refuse_on_terminate(Channel& parent) {
 }  // namespace
 
 // A static constructor may do anything, so a child does the loading.
-Plugin describe_plugin(const fs::path& file) {
+Plugin describe_plugin(const fs::path& file, const fs::path& driver_stub) {
   Child child([&](Channel& parent) {
     refuse_on_terminate(parent);
+    if (!driver_stub.empty() && dlopen("libcuda.so.1", RTLD_LAZY) == nullptr) dlopen(driver_stub.c_str(), RTLD_LAZY);
     try {
       const Library library(file);
       parent.send({described, to_json_text(Plugin{without_suffix(file.filename()), "", "", library.benchmarks()})});

@@ -17,7 +17,8 @@ using Place = std::vector<std::filesystem::path>;
 std::vector<Place> plugin_places(const Place& from_command_line, const Place& from_spec);
 
 // Throws a UserError with the cause, if it is no plugin.
-Plugin describe_plugin(const std::filesystem::path& file);
+// On a machine with no driver, `driver_stub` stands in for the libcuda that the plugin may be linked with.
+Plugin describe_plugin(const std::filesystem::path& file, const std::filesystem::path& driver_stub = {});
 
 // Each benchmark comes from the first place to offer it. A file that cannot be used is an error if a place names it,
 // and in a folder only gets a notice. A plugin with no build for this kind of device is described from its other build.

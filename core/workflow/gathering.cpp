@@ -56,7 +56,8 @@ Plugin build_plugin(const Source& source, const std::vector<Parameter>& macros, 
   write_file(file, build.binary);
   Plugin plugin;
   try {
-    plugin = describe_plugin(file);
+    const bool needs_driver = contains(source.flags, "-lcuda") || contains(source.flags, "cuda");
+    plugin = describe_plugin(file, needs_driver ? Compiler().toolkit_headers(recipe) / "../lib/stubs/libcuda.so" : "");
   } catch (const UserError& error) {
     throw unusable_plugin(shown_path(source), error.cause() + "; a file with only kernels is a benchmark's `source`");
   }
