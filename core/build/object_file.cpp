@@ -127,6 +127,26 @@ std::vector<VariableSymbol> ObjectFile::variables() const {
   return found;
 }
 
+std::vector<std::string> ObjectFile::undefined_functions() const {
+  std::vector<std::string> names;
+  for (const Symbol& symbol : symbols()) {
+    if (symbol.type() == STT_FUNC && symbol.entry.st_shndx == SHN_UNDEF) names.push_back(symbol.name);
+  }
+  return names;
+}
+
+std::optional<uint64_t> ObjectFile::first_bits_of(const std::string& variable) const {
+  const std::vector<Symbol> all = symbols();
+  const auto found = std::ranges::find(all, variable, &Symbol::name);
+  if (found == all.end()) return {};
+  uint64_t bits = 0;
+  // A variable of zeros lies in a section with no bytes.
+  if (const std::string_view bytes = section_named(found->section); found->entry.st_value < bytes.size())
+    bytes.copy(reinterpret_cast<char*>(&bits), std::min<size_t>(sizeof bits, found->entry.st_size),
+               found->entry.st_value);
+  return bits;
+}
+
 std::string ObjectFile::pointed_to_by(const std::string& variable) const {
   const std::vector<Symbol> all = symbols();
   const auto pointer = std::ranges::find(all, variable, &Symbol::name);

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -31,6 +32,10 @@ class ObjectFile {
   [[nodiscard]] std::vector<VariableSymbol> variables() const;
   // The section's bytes, which live as long as this object. Empty if there is no such section.
   [[nodiscard]] std::string_view section_named(const std::string& name) const;
+  // The functions that it calls and does not hold.
+  [[nodiscard]] std::vector<std::string> undefined_functions() const;
+  // The first contents of a variable, up to 8 bytes of them. Empty if there is no such variable.
+  [[nodiscard]] std::optional<uint64_t> first_bits_of(const std::string& variable) const;
   // The symbol whose address the variable starts with. Empty if there is none.
   [[nodiscard]] std::string pointed_to_by(const std::string& variable) const;
 

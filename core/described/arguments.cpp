@@ -77,6 +77,7 @@ class ArgumentPasser {
 
   [[nodiscard]] PassedArgument pass() const {
     if (argument_->buffer != nullptr) return pass_buffer(*argument_->buffer);
+    if (parameter_->default_bits && parameter_->bytes <= sizeof(uint64_t)) return {nullptr, *parameter_->default_bits};
     const Value value = argument_->value ? values_->of(*argument_->value) : Value(int64_t{0});
     if (parameter_->is_pointer() && value != Value(int64_t{0})) refuse("a number");
     if (!argument_->value) require_pointer("a null pointer");

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <boost/core/demangle.hpp>
 #include <tuple>
 
 #include "build/scan.hpp"
@@ -56,11 +57,24 @@ void check_symbol(const CaseValues& values, const BufferDescription& buffer, con
                                 symbol.text, suggest(symbol.text, names_of(constants_in(code)))));
 }
 
+// With -rdc=true, a call of a function that nothing defines is left to a linker, and there is none.
+void require_linked(const Described& described, const ObjectFile& cubin) {
+  for (const std::string& symbol : cubin.undefined_functions()) {
+    const bool is_drivers = contains(std::array{"vprintf", "malloc", "free"}, symbol) || symbol.starts_with("__") ||
+                            symbol.starts_with("cuda") || symbol.starts_with("cnp");
+    if (is_drivers) continue;
+    described.description.source.where.fail(
+        fmt::format("{} calls `{}`, and does not define it; #include the file that does", shown_path(*described.source),
+                    symbol.starts_with("_Z") ? boost::core::demangle(symbol.c_str()) : symbol));
+  }
+}
+
 }  // namespace
 
 void check_call(const Described& described, const Case& which, const std::string& cubin, const DeviceInfo* gpu) {
   const uint32_t sms = gpu != nullptr ? gpu->sms : assumed_sms;
   const ObjectFile object = open_cubin(described, cubin);
+  require_linked(described, object);
   const CaseValues values(described, which, sms, wanted_grid({described, which, sms}));
   std::ignore = dynamic_shared_bytes(values);
   std::ignore = work_of(values);

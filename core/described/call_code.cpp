@@ -77,9 +77,10 @@ std::string call_code(const CaseValues& values, const std::vector<MacroValue>& m
   std::vector<std::string> stand_ins;
   for (const Argument& argument : read_arguments(values.described(), values.variant().call))
     stand_ins.push_back(stand_in_for(values, argument));
-  const std::string code =
+  std::string code =
       fmt::format(call_template, fmt::arg("kernel", kernel_text(values)), fmt::arg("arguments", join(stand_ins, ", ")),
                   fmt::arg("marker", parameters_marker), fmt::arg("pointer", kernel_pointer));
+  for (const auto& [index, definition] : values.variant().call.compiled_defaults) code += definition + "\n";
   std::string includes = includes_for(code);
   for (const MacroValue& macro : includes.empty() ? std::vector<MacroValue>{} : macros) {
     includes =

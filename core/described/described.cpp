@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <regex>
+
 #include "build/scan.hpp"
 #include "build/source.hpp"
 #include "model/text.hpp"
@@ -18,14 +20,45 @@ const Description& description_of(const Spec& spec, const Benchmark& benchmark) 
   return *description;
 }
 
-// A launch may leave out the parameters that have defaults, but the driver needs them all.
-void add_default_arguments(Call& call, const std::vector<DeclaredKernel>& kernels) {
+bool mentions_any(const std::string& code, const std::vector<Declared>& names) {
+  return std::ranges::any_of(identifiers_in(code), [&](const auto& word) { return contains(names_of(names), word); });
+}
+
+// A literal means the same to the spec as to C++. A default that depends on the template has no value outside it.
+bool is_left_to_compiler(const Declared& parameter, const DeclaredKernel& kernel) {
+  static const std::regex literal(R"(-?(0|[1-9]\d*|\d*\.\d*)(e-?\d+)?f?|true|false)");
+  return !contains(parameter.type, '*') && !std::regex_match(parameter.value, literal) &&
+         !mentions_any(parameter.type + " " + parameter.value, kernel.template_parameters);
+}
+
+// The variable stands in the kernel's namespace, where the default's names are known.
+std::string variable_for_default(const DeclaredKernel& kernel, size_t index) {
+  std::vector<std::string> type = split(kernel.parameters[index].type, " ");
+  std::erase(type, "const");  // The compiler would drop a constant that nothing reads.
+  std::string code = fmt::format("extern \"C\" {{ __device__ {} {} = {}; }}", join(type, " "), default_variable(index),
+                                 kernel.parameters[index].value);
+  const std::vector<std::string> names = split(kernel.name, ":");
+  for (size_t i = names.size() - 1; i-- > 0;) code = fmt::format("namespace {} {{ {} }}", names[i], code);
+  return code;
+}
+
+// A launch may leave out what has defaults, but the driver needs every argument. `k<>` has the compiler choose the
+// template's own defaults, and not another instance that the source happens to hold.
+void add_defaults(Call& call, const std::vector<DeclaredKernel>& kernels) {
   const auto kernel =
       std::ranges::find_if(kernels, [&](const DeclaredKernel& one) { return is_named(one.name, call.kernel.text); });
   if (kernel == kernels.end()) return;
   for (size_t i = call.arguments.size(); i < kernel->parameters.size() && !kernel->parameters[i].value.empty(); ++i) {
-    call.arguments.push_back({kernel->parameters[i].value, call.kernel.where});
+    if (is_left_to_compiler(kernel->parameters[i], *kernel))
+      call.compiled_defaults[i] = variable_for_default(*kernel, i);
+    call.arguments.push_back(
+        {call.compiled_defaults.contains(i) ? "0" : kernel->parameters[i].value, call.kernel.where});
   }
+  const std::vector<Declared>& template_parameters = kernel->template_parameters;
+  const auto deduces = [&](const Declared& parameter) { return mentions_any(parameter.type, template_parameters); };
+  if (!call.template_arguments && !template_parameters.empty() && !template_parameters.front().value.empty() &&
+      std::ranges::none_of(kernel->parameters, deduces))
+    call.template_arguments.emplace();
 }
 
 }  // namespace
@@ -38,7 +71,7 @@ Described::Described(const Spec& spec, const Plugin& plugin, std::vector<DataFil
       data(std::move(its_data)) {
   if (source->files.empty() || language_of(*source) != Language::cuda) return;
   const std::vector<DeclaredKernel> kernels = kernels_in(code_of(*source));
-  for (VariantDescription& variant : description.variants) add_default_arguments(variant.call, kernels);
+  for (VariantDescription& variant : description.variants) add_defaults(variant.call, kernels);
 }
 
 const BufferDescription* Described::buffer_named(std::string_view name) const {

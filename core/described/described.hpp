@@ -8,6 +8,10 @@
 
 namespace warpsweep {
 
+// The __device__ variable that holds a compiled default argument.
+constexpr const char* default_variable_prefix = "ws_default_";
+inline std::string default_variable(size_t argument) { return default_variable_prefix + std::to_string(argument); }
+
 struct Described {
   // `plugin` is from `declare`, with its source's text.
   Described(const Spec& spec, const Plugin& plugin, std::vector<DataFile> its_data);

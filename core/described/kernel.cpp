@@ -82,6 +82,23 @@ bool starts_with_arguments(const std::string& name, const std::string& wanted) {
   return std::ranges::mismatch(given, arguments_of(name)).in1 == given.end();
 }
 
+// Whether each template argument that the call leaves out, and that has a number as its default, is that number.
+bool has_template_defaults(const BuiltKernel& kernel, const Call& call, const std::vector<DeclaredKernel>& declared) {
+  const std::string name = without_template_arguments(kernel.name);
+  const auto own = std::ranges::find(declared, name, &DeclaredKernel::name);
+  if (own == declared.end() || name == kernel.name) return true;
+  const std::vector<Text> arguments =
+      split_at_commas({kernel.name.substr(name.size() + 1, kernel.name.size() - name.size() - 2), {}}, true);
+  const std::vector<Declared>& parameters = own->template_parameters;
+  for (size_t i = call.template_arguments ? call.template_arguments->size() : 0;
+       i < std::min(arguments.size(), parameters.size()); ++i) {
+    const bool is_number =
+        !parameters[i].value.empty() && parameters[i].type != "class" && parameters[i].type != "typename";
+    if (is_number && !starts_with_arguments("<" + arguments[i].text, "<" + parameters[i].value)) return false;
+  }
+  return true;
+}
+
 template <class Test>
 void narrow_down(std::vector<BuiltKernel>& kernels, const Test& passes) {
   if (std::ranges::any_of(kernels, passes)) std::erase_if(kernels, std::not_fn(passes));
@@ -99,6 +116,12 @@ BuiltKernel choose_kernel(const CaseValues& values, std::vector<BuiltKernel> ker
   if (kernels.empty() || (language_of(source) != Language::cuda && std::ranges::none_of(kernels, has_arguments)))
     called.where.fail(no_such_kernel(source, wanted, names));
   narrow_down(kernels, has_arguments);
+  if (kernels.size() > 1 && language_of(source) == Language::cuda) {
+    const std::vector<DeclaredKernel> declared = kernels_in(code_of(source));
+    narrow_down(kernels, [&](const BuiltKernel& kernel) {
+      return has_template_defaults(kernel, values.variant().call, declared);
+    });
+  }
   narrow_down(kernels, [&](const BuiltKernel& kernel) {
     try {
       return pass_arguments(values, kernel).size() == kernel.parameters.size();
@@ -157,6 +180,10 @@ BuiltKernel find_kernel(const CaseValues& values, const ObjectFile& cubin) {
   std::vector<std::string> marked_types;
   for (const KernelSymbol& symbol : cubin.kernels()) {
     BuiltKernel kernel = read_kernel(symbol);
+    for (const auto& [index, definition] : values.variant().call.compiled_defaults) {
+      if (index < kernel.parameters.size())
+        kernel.parameters[index].default_bits = cubin.first_bits_of(default_variable(index));
+    }
     if (language_of(source) == Language::ptx && !symbol.name.starts_with("_Z"))
       set_types(kernel, types_in_ptx(source.files.front().text, symbol.name));
     if (const std::string marker = without_template_arguments(kernel.name); marker == parameters_marker) {

@@ -10,6 +10,7 @@ namespace warpsweep {
 struct KernelParameter {
   std::string type;  // "const float*". Empty where a compiled kernel gives only the size.
   uint32_t bytes = 0;
+  std::optional<uint64_t> default_bits{};  // If the call leaves it to a default that the compiler has worked out.
 
   [[nodiscard]] bool is_pointer() const { return type.ends_with('*'); }
   // With no `const` and no last `*`.

@@ -48,7 +48,8 @@ bool is_sources_own(const VariableSymbol& variable) {
   const std::string& name = variable.name;
   const bool is_toolkits =
       variable.bytes == 1 && (name.find("4cuda") != name.npos || name.find("6thrust") != name.npos);
-  return !is_toolkits && name != kernel_pointer && !name.starts_with("__cudart") && !name.starts_with('$');
+  return !is_toolkits && name != kernel_pointer && !name.starts_with(default_variable_prefix) &&
+         !name.starts_with("__cudart") && !name.starts_with('$');
 }
 
 class DescribedProblem {
