@@ -7,6 +7,7 @@
 #include "build/scan.hpp"
 #include "described/call_code.hpp"
 #include "described/mentions.hpp"
+#include "described/operator_slips.hpp"
 #include "model/text.hpp"
 
 namespace warpsweep {
@@ -72,6 +73,7 @@ std::string_view read_as(const ElementType& held, const ElementType& answer) {
 
 Recipe element_recipe(const CaseValues& values, const ElementCode& code, const std::string& architecture) {
   const ElementType& answer = type_worked_out(values, code);
+  refuse_operator_slips(values, *code.code, answer.is_real());
   std::string parameters;
   std::string buffers;
   size_t number = 0;

@@ -7,6 +7,7 @@
 #include <cstring>
 
 #include "build/scan.hpp"
+#include "described/operator_slips.hpp"
 #include "model/text.hpp"
 #include "system/files.hpp"
 
@@ -119,6 +120,7 @@ const Text& code_of_check(const BufferDescription& buffer) {
 
 Recipe check_recipe(const CaseValues& values, const BufferDescription& buffer) {
   const Text& code = code_of_check(buffer);
+  refuse_operator_slips(values, code, false);
   const std::vector<Mention> mentions = mentions_in(values, code);
   if (!contains(names_of(mentions), buffer.name))
     code.where.fail(fmt::format("this `check` does not read `{}`, so it cannot find a fault there", buffer.name));
