@@ -15,25 +15,27 @@ namespace {
 // What the compiler is to read: `float`, `Layout::row`, `unsigned int`; and in a macro, a number whose
 // spelling gives its type, as that of `0.5f` or `0xffffffff` does.
 bool is_word(const Text& value, const Aliases& aliases, bool is_of_macro) {
-  static const std::regex cpp_word(R"([A-Za-z_][\w: <>]*\*?)", std::regex::icase);
+  static const std::regex cpp_word(R"([A-Za-z_][\w: <>]*(<[\w: <>,]*>[\w:]*)?\*?)", std::regex::icase);
   static const std::regex typed_number(R"(-?[\d.]+(e[-+]?\d+)?(f|u|l|ul|ll|ull)|0x[\da-f]+[ul]+|0x[\da-f]{8,})",
                                        std::regex::icase);
   constexpr size_t longest_word = 200;
   if (value.text.size() > longest_word) return false;
   if (!std::regex_match(value.text, cpp_word)) return is_of_macro && std::regex_match(value.text, typed_number);
-  return !aliases.knows(split(value.text, " <>").front());
+  return value.text.ends_with('>') || !aliases.knows(split(value.text, " <>").front());
 }
 
 Parameter word_parameter(const std::string& name, const std::vector<Text>& values) {
   Parameter parameter{name, "", values.front().text, {}, {}, {}};
   std::vector<std::string> words;
   for (const Text& value : values) {
-    const auto is_allowed = [](char c) {
-      return std::isalnum(static_cast<unsigned char>(c)) != 0 || contains(std::string_view("_.:+-*<> "), c);
+    const auto is_allowed = [&](char c) {
+      return std::isalnum(static_cast<unsigned char>(c)) != 0 || contains(std::string_view("_.:+-*<> "), c) ||
+             (c == ',' && contains(value.text, '<'));
     };
     if (!std::ranges::all_of(value.text, is_allowed)) {
-      value.where.fail(
-          fmt::format("`{}` takes words, which may hold only letters, digits, spaces and _.:+-*<>", short_name(name)));
+      value.where.fail(fmt::format(
+          "`{}` takes words, which may hold only letters, digits, spaces and _.:+-*<>, and commas within <>",
+          short_name(name)));
     }
     if (!contains(words, value.text)) words.push_back(value.text);
   }

@@ -20,6 +20,47 @@ Range read_range(const YamlNode& node) {
   return {scalar(*from), scalar(*to), step != nullptr ? scalar(*step) : Text{"1", node.value.where}, false};
 }
 
+// YAML cuts `[Shape<64, 64>]` at the comma. This joins the last value to the earlier ones of the same template.
+void rejoin_template(Axis& axis) {
+  std::string whole;
+  for (size_t i = axis.items.size(); i-- > 0 && std::holds_alternative<Text>(axis.items[i]);) {
+    Text& piece = std::get<Text>(axis.items[i]);
+    whole = whole.empty() ? piece.text : fmt::format("{}, {}", piece.text, whole);
+    if (std::ranges::count(whole, '<') < std::ranges::count(whole, '>')) continue;
+    if (i + 1 < axis.items.size() && !is_identifier(trimmed(piece.text.substr(0, piece.text.find_first_of(":< ")))))
+      return;
+    piece.text = whole;
+    axis.items.resize(i + 1);
+    return;
+  }
+}
+
+// `[16,384, 32,768]` has commas of two kinds, and read as four values, it neither rises nor falls.
+void refuse_thousands(const Axis& axis) {
+  std::vector<int> numbers;
+  const Text* previous = nullptr;
+  const Text* thousands = nullptr;
+  bool has_spaced_comma = false;
+  for (const auto& item : axis.items) {
+    const Text* value = std::get_if<Text>(&item);
+    if (value == nullptr || value->text.empty() || value->text.size() > 3 ||
+        value->text.find_first_not_of("0123456789") != std::string::npos)
+      return;
+    const bool is_tight = previous != nullptr && value->where.line == previous->where.line &&
+                          value->where.column == previous->at(previous->text.size() + 1).column;
+    if (is_tight && value->text.size() != 3) return;
+    if (is_tight && thousands == nullptr) thousands = previous;
+    has_spaced_comma |= previous != nullptr && !is_tight;
+    numbers.push_back(std::stoi(value->text));
+    previous = value;
+  }
+  if (thousands == nullptr || !has_spaced_comma || std::ranges::is_sorted(numbers) ||
+      std::ranges::is_sorted(numbers, std::greater{}))
+    return;
+  thousands->where.fail(
+      "in a list, a comma starts the next value; write thousands as 16_384 or 16384, and a space after each comma");
+}
+
 Axis read_axis(const Text& name, const YamlNode& node) {
   Axis axis{lower(name.text), name.where, {}, short_name(name.text)};
   for (const YamlNode* item : items_of(&node)) {
@@ -30,8 +71,10 @@ Axis read_axis(const Text& name, const YamlNode& node) {
       axis.items.emplace_back(read_range(*item));
     } else {
       axis.items.emplace_back(scalar(*item, "`" + name.text + "`"));
+      rejoin_template(axis);
     }
   }
+  refuse_thousands(axis);
   if (axis.items.empty())
     name.where.fail(fmt::format("`{}` has no values; give one, or leave the axis out", name.text));
   return axis;

@@ -270,6 +270,7 @@ TEST(Plan, YamlThatMeansSomethingElseIsRefusedWithTheCause) {
                  {"sweep: {rows:1024}", "space after its colon"},
                  {"sweep:\n  rows:1024", "space after each colon"},
                  {"sweep: {rows: [1,024]}", "write thousands as"},
+                 {"sweep: {rows: [16,384, 32,768]}", "write thousands as"},
                  {"sweep:\n  rows:\n  - 1\n    - 2", "indented too far"},
                  {"sweep: {rows: [min(cols, 4)]}", "put quotes round"},
                  {"where: !(rows == 1)", "write `not`"},
