@@ -124,6 +124,30 @@ std::vector<Declared> definitions_in(std::string_view code) {
   return macros;
 }
 
+std::set<std::string> names_at_file_scope(std::string_view code) {
+  std::set<std::string> names;
+  for (const Directive& directive : directives_in(code)) {
+    if (const auto words = identifiers_in(directive.rest); directive.name == "define" && !words.empty())
+      names.insert(words.front());
+  }
+  const std::string text = without_directives(code);
+  for (size_t start = 0; start < text.size();) {
+    size_t end = std::min(text.find_first_of("({<;}", start), text.size() - 1);
+    const std::vector<std::string> words = identifiers_in(std::string_view(text).substr(start, end - start));
+    names.insert(words.begin(), words.end());
+    const bool stays_at_file_scope =
+        contains(words, "namespace") || contains(words, "enum") || words == std::vector<std::string>{"extern"};
+    if (text[end] == '(')
+      end = closing_of(text, end, ')');
+    else if (text[end] == '{' && !stays_at_file_scope)
+      end = closing_of(text, end, '}');
+    else if (text[end] == '<' && contains(words, "template"))
+      end = closing_of(text, end, '>');
+    start = end + 1;
+  }
+  return names;
+}
+
 std::vector<Declared> named_numbers_in(std::string_view code) {
   std::vector<Declared> numbers;
   for (const std::string& statement : split(without_directives(code), ";{}")) {

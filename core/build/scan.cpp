@@ -1,6 +1,7 @@
 #include "build/scan.hpp"
 
 #include <cctype>
+#include <regex>
 
 #include "model/text.hpp"
 
@@ -112,6 +113,20 @@ std::string without_disabled_code(std::string code) {
     }
   }
   return code;
+}
+
+std::vector<std::string> macros_tested_in(std::string_view code) {
+  static const std::regex known(
+      R"((_|CU|NV|THRUST_|U?INT\d*_|SIZE_|M_|WIN\d)\w*|NULL|NDEBUG|defined|true|false|and|or|not)");
+  std::vector<std::string> names;
+  for (const Directive& directive : directives_in(code)) {
+    if ((!directive.name.starts_with("if") && directive.name != "elif") || directive.rest.find("__has_") != npos)
+      continue;
+    for (const std::string& name : identifiers_in(directive.rest)) {
+      if (!contains(names, name) && !std::regex_match(name, known)) names.push_back(name);
+    }
+  }
+  return names;
 }
 
 MacroUses uses_of_macro(std::string_view code, std::string_view name) {

@@ -1,6 +1,7 @@
 // What can be told from C++ source without preprocessing it.
 #pragma once
 
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -37,6 +38,9 @@ struct MacroUses {
 };
 MacroUses uses_of_macro(std::string_view code, std::string_view name);
 
+// The names in the conditions of #if and its kin, each once, but for those of the compiler and the toolkit.
+std::vector<std::string> macros_tested_in(std::string_view code);
+
 // A parameter of a kernel or of its template, a variable, or a macro.
 struct Declared {
   std::string type, name;
@@ -58,6 +62,8 @@ std::vector<DeclaredKernel> kernels_in(std::string_view code);
 std::vector<Declared> constants_in(std::string_view code);
 // The macros that it defines, but for function-like ones.
 std::vector<Declared> definitions_in(std::string_view code);
+// The macros, and the names that stand outside every function, class and list of parameters.
+std::set<std::string> names_at_file_scope(std::string_view code);
 // The `const` and `constexpr` variables that have an initial value.
 std::vector<Declared> named_numbers_in(std::string_view code);
 

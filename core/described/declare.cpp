@@ -159,10 +159,13 @@ Plugin declare(const Spec& spec, const Description& description, DeviceKind kind
 
   Plugin plugin{description.name, shown_path(source), hash_of_source(source), {benchmark}, source, true};
   const Described described(spec, plugin, data);
+  require_exact_names(spec, described, swept);
   keep_used_knobs(plugin.benchmarks.front(), described, swept);
   require_results_passed(described);
   require_tolerances_apply(spec, described);
   check_names_shared_with_source(described, swept);
+  tell_of_undefined_macros(described);
+  tell_of_replaced_blocks(description, swept);
   return plugin;
 }
 

@@ -2,11 +2,15 @@
 
 #include <fmt/format.h>
 
+#include <regex>
+
 #include "build/scan.hpp"
 #include "build/source.hpp"
 #include "described/uses.hpp"
 #include "model/text.hpp"
+#include "plan/axis.hpp"
 #include "plan/inference.hpp"
+#include "plan/macros.hpp"
 #include "system/host.hpp"
 
 namespace warpsweep {
@@ -84,7 +88,84 @@ void notice_if_other(const NamedText& given, const std::vector<Axis>& swept, con
                   fixed.name, fixed.value, is_macro ? "" : "if it were a macro, "));
 }
 
+// Every piece of the spec in which a name matches in any letter case.
+std::vector<Text> texts_with_names(const Spec& spec, const Description& description, const std::vector<Axis>& swept) {
+  std::vector<Text> texts = texts_in(swept);
+  // A value such as `Shape<64, 64>` or `Layout::row` goes to the compiler as it is.
+  std::erase_if(
+      texts, [](const Text& value) { return value.text.ends_with('>') || value.text.find("::") != std::string::npos; });
+  const auto add = [&](std::initializer_list<std::optional<Text>> more) {
+    for (const std::optional<Text>& text : more) {
+      if (text) texts.push_back(*text);
+    }
+  };
+  const auto add_all = [&](const std::vector<Text>& more) { texts.insert(texts.end(), more.begin(), more.end()); };
+  for (const Axis& axis : swept) {
+    if (!is_macro(axis.name) && axis.where.line > 0) texts.push_back({axis.spelling, axis.where});
+  }
+  add_all(spec.conditions);
+  for (const Sweep& sweep : spec.sweeps) {
+    if (same_name(sweep.benchmark.text, description.name)) add_all(sweep.conditions);
+  }
+  for (const auto* named : {&spec.lets, &description.params, &description.knobs}) {
+    for (const NamedText& one : *named) texts.push_back(one.value);
+  }
+  add({description.items, description.bytes, description.flops});
+  for (const BufferDescription& buffer : description.buffers) {
+    add({buffer.size, buffer.fill, buffer.unordered, buffer.type});
+    add_all(buffer.random);
+  }
+  for (const VariantDescription& variant : description.variants) {
+    add({variant.threads, variant.grid, variant.block, variant.shared});
+    add_all(variant.call.arguments);
+    add_all(variant.call.template_arguments.value_or(std::vector<Text>{}));
+  }
+  return texts;
+}
+
 }  // namespace
+
+void require_exact_names(const Spec& spec, const Described& described, const std::vector<Axis>& swept) {
+  if (language_of(*described.source) != Language::cuda) return;
+  const Description& description = described.description;
+  std::vector<std::string> own = short_names_of(described.benchmark.macros);
+  own.insert(own.end(), {"block", "grid", std::string(sms_name)});
+  for (const auto* named : {&spec.lets, &description.params, &description.knobs}) {
+    for (const NamedText& one : *named) own.push_back(one.name.text);
+  }
+  static const std::regex member(R"((::|\.)\s*[A-Za-z_]\w*)");
+  std::optional<std::set<std::string>> defined;
+  for (const Text& text : texts_with_names(spec, description, swept)) {
+    for (const std::string& word : identifiers_in(std::regex_replace(text.text, member, " "))) {
+      const auto alike = std::ranges::find_if(own, [&](const std::string& name) { return same_name(name, word); });
+      if (alike == own.end() || contains(own, word) || described.buffer_named(word) != nullptr) continue;
+      if (!defined) defined = names_at_file_scope(code_of(*described.source));
+      if (!defined->contains(word)) continue;
+      text.where.fail(fmt::format(
+          "the source defines `{0}`, and the spec has `{1}`; write `{1}` for the spec's, and for the source's, "
+          "its value, or a macro `{0}` under `define` in `sweep`",
+          word, *alike));
+    }
+  }
+}
+
+void tell_of_undefined_macros(const Described& described) {
+  const Source& source = *described.source;
+  if (language_of(source) != Language::cuda) return;
+  std::vector<std::string> names = macros_tested_in(without_disabled_code(without_comments(source.files.front().text)));
+  if (names.empty()) return;
+  const std::set<std::string> defined = names_at_file_scope(code_of(source));
+  const std::string flags =
+      join(source.flags, " ") + environment("NVCC_PREPEND_FLAGS") + " " + environment("NVCC_APPEND_FLAGS");
+  std::erase_if(names, [&](const std::string& name) {
+    return defined.contains(name) || contains(short_names_of(described.benchmark.macros), name) ||
+           find_word(flags, "D" + name) != std::string::npos;
+  });
+  if (names.empty()) return;
+  notice(
+      fmt::format("{} tests `{}`, which nothing here defines; if your own build does, add that to `flags` or `define`",
+                  shown_path(source), join(names, "`, `")));
+}
 
 void check_macros(const std::vector<Axis>& axes, const std::vector<Source>& sources) {
   std::string code;

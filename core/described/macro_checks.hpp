@@ -12,4 +12,11 @@ void check_macros(const std::vector<Axis>& axes, const std::vector<Source>& sour
 // `define` must have been meant, and otherwise a notice.
 void check_names_shared_with_source(const Described& described, const std::vector<Axis>& swept);
 
+// A spec's names match in any letter case, and C++'s do not. Throws a UserError at a word that the source defines, and
+// that the spec would take for a name of its own in another letter case.
+void require_exact_names(const Spec& spec, const Described& described, const std::vector<Axis>& swept);
+
+// Gives a notice of the macros that the source tests, and that neither it, the flags nor the sweep define.
+void tell_of_undefined_macros(const Described& described);
+
 }  // namespace warpsweep
