@@ -9,6 +9,7 @@
 #include "plan/axis.hpp"
 #include "plan/inference.hpp"
 #include "plan/macros.hpp"
+#include "system/host.hpp"
 
 namespace warpsweep {
 namespace {
@@ -127,6 +128,20 @@ void require_tolerances_apply(const Spec& spec, const Described& described) {
       fmt::format("the `tolerance` of {} is for reals, and no real is compared here; a buffer of integers takes a "
                   "`tolerance` of its own",
                   description.tolerance.is_empty() ? "`measure`" : "the benchmark"));
+}
+
+void tell_of_replaced_blocks(const Description& description, const std::vector<Axis>& swept) {
+  std::vector<Axis> blocks = swept;
+  std::erase_if(blocks, [](const Axis& axis) { return axis.name != "block"; });
+  std::vector<std::string> replaced;
+  for (const VariantDescription& variant : description.variants) {
+    if (!variant.block || variant.has_own_block) continue;
+    if (std::ranges::any_of(texts_in(blocks), [&](const Text& block) { return block.text != variant.block->text; }))
+      replaced.push_back(fmt::format("`{}` ({})", variant.name, variant.block->text));
+  }
+  if (replaced.empty()) return;
+  notice(fmt::format("the sweep's `block` replaces the own block of {}; a variant keeps its own with `own_block: true`",
+                     join(replaced, ", ")));
 }
 
 }  // namespace

@@ -39,6 +39,15 @@ Dim3 default_block(const CaseValues& values) {
                : find_named(values.described().benchmark.variants, values.which().variant)->block;
 }
 
+std::string about_replaced_block(const CaseValues& values) {
+  const std::optional<Launch>& launch = values.which().launch;
+  if (!launch || !values.variant().block) return "";
+  const std::string own = to_text(default_block(values));
+  if (own == launch->block) return "";
+  return fmt::format("; the sweep's block {} replaced this variant's own, {}, which `own_block: true` would keep",
+                     launch->block, own);
+}
+
 Dim3 wanted_grid(const CaseValues& values) {
   const VariantDescription& variant = values.variant();
   if (variant.grid) return to_shape(sides_of(values, *variant.grid), variant.grid->where, "the grid");

@@ -11,6 +11,8 @@ namespace warpsweep {
 
 // The variant's own `block`, or else the usual one.
 Dim3 default_block(const CaseValues& values);
+// The end of a fault's message, if a sweep's `block` has replaced the variant's own in this case. Otherwise empty.
+std::string about_replaced_block(const CaseValues& values);
 // From `grid` or `threads`. With neither, a thread for each item, or for each element of the largest buffer.
 Dim3 wanted_grid(const CaseValues& values);
 uint64_t dynamic_shared_bytes(const CaseValues& values);

@@ -56,13 +56,14 @@ void replace_axes(Sweep& sweep, const Benchmark& benchmark, const std::vector<Ax
   }
 }
 
-// A described variant's own `block` is its default, and its own `grid` is never swept.
+// A described variant's own `block` is its default unless `own_block` keeps it, and its own `grid` is never swept.
 Sweep with_shape_of(Sweep sweep, const Description* description, const Variant& variant) {
   if (description == nullptr) return sweep;
   const VariantDescription& described = *find_named(description->variants, variant.name);
   if (described.block && find_named(sweep.axes, "block") == nullptr)
     sweep.axes.push_back({"block", described.block->where, {*described.block}});
   for (Axis& axis : sweep.axes) {
+    if (described.has_own_block && described.block && axis.name == "block") axis.items = {*described.block};
     if (described.grid && axis.name == "grid") axis.items = {Text{"auto", axis.where}};
   }
   return sweep;

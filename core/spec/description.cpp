@@ -51,7 +51,8 @@ VariantDescription read_variant(const YamlNode& node) {
   if (node.kind == Form::scalar) return {name, node.key.where, parse_call(node.value)};
   entries(node, "a variant", "{call: \"add(a, b, n)\", threads: n}");
   require_quotes(node);
-  allow_keys(node, {"call", "threads", "grid", "block", "shared", "define", "cooperative"}, " in a variant");
+  allow_keys(node, {"call", "threads", "grid", "block", "shared", "define", "cooperative", "own_block"},
+             " in a variant");
   const std::optional<Text> call = scalar_at(node, "call");
   if (!call) node.key.where.fail(fmt::format("`{}` needs a `call`, such as \"add(a, b, n)\"", name));
   VariantDescription variant{name,
@@ -69,6 +70,10 @@ VariantDescription read_variant(const YamlNode& node) {
   }
   if (const std::optional<Text> cooperative = scalar_at(node, "cooperative"))
     variant.is_cooperative = read_truth(*cooperative, "cooperative");
+  if (const std::optional<Text> own = scalar_at(node, "own_block")) {
+    variant.has_own_block = read_truth(*own, "own_block");
+    if (variant.has_own_block && !variant.block) own->where.fail("`own_block` needs a `block` to keep");
+  }
   return variant;
 }
 

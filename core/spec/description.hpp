@@ -47,6 +47,7 @@ struct VariantDescription {
   std::optional<Text> threads{}, grid{}, block{}, shared{};
   std::optional<std::vector<Text>> macros{};  // Those that it is swept over, if it lists them.
   bool is_cooperative = false;
+  bool has_own_block = false;  // A sweep's `block` does not replace this variant's.
 };
 
 struct Description {

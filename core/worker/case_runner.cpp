@@ -8,6 +8,7 @@
 #include "build/object_file.hpp"
 #include "build/source.hpp"
 #include "described/call_code.hpp"
+#include "described/launch.hpp"
 #include "measure/metrics.hpp"
 #include "measure/trials.hpp"
 #include "model/text.hpp"
@@ -182,6 +183,9 @@ Outcome CaseRunner::attempt(const Case& which, const Trial* trial, bool is_judgi
       if (const std::string cause = loader_.unfilled_constant_of(which); !cause.empty())
         outcome.message += "; " + cause;
     }
+    if (const Described* described = loader_.recipes().described(*which.problem);
+        described != nullptr && is_fault(outcome.status))
+      outcome.message += about_replaced_block({*described, which});
     // A stray write may have reached the reference, so the next case sets the problem up afresh.
     if (ended.status() == Status::wrong) close_problem();
   } catch (const std::bad_alloc&) {
