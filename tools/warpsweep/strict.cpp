@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <map>
 #include <set>
 
 #include "model/text.hpp"
@@ -26,8 +27,22 @@ std::vector<std::string> doubts_about_audits(const Results& results) {
   return {doubts.begin(), doubts.end()};
 }
 
+// A variant that the emulator leaves to a GPU is no doubt, since the plugin or the spec has said so.
+std::vector<std::string> doubts_about_skipped_variants(const Results& results) {
+  std::map<std::pair<std::string, std::string>, bool> has_run;
+  for (const Summary& summary : results.records->summaries())
+    has_run[{summary.labels->benchmark, summary.labels->variant}] |=
+        summary.status != Status::skipped || summary.cause == EndCause::gpu_only;
+  std::vector<std::string> doubts;
+  for (const auto& [names, ran] : has_run) {
+    if (!ran) doubts.push_back(fmt::format("in {}, every case of `{}` was skipped", results.run, names.second));
+  }
+  return doubts;
+}
+
 std::vector<std::string> doubts_about_cases(const Results& results) {
   std::vector<std::string> doubts = doubts_about(results.manifest, results.run);
+  std::ranges::move(doubts_about_skipped_variants(results), std::back_inserter(doubts));
   if (const Tally tally = results.tally(); !tally.is_finished())
     doubts.push_back(fmt::format("{} lacks {}", results.run, tally.lack()));
   return doubts;
@@ -37,7 +52,8 @@ std::vector<std::string> doubts_about_cases(const Results& results) {
 
 Option strict_option() {
   return {"strict", "",
-          "also exit with 1 for a claim that is not judged, a missing case, a note, an avoidable gap in an audit, or a "
+          "also exit with 1 for a claim that is not judged, a missing case, a wholly skipped variant, a note, an "
+          "avoidable gap in an audit, or a "
           "fall back to the emulator"};
 }
 
