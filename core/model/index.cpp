@@ -52,6 +52,7 @@ Summary RecordIndex::summarise(const Record& record, RecordPlace place) {
       .id = which.id,
       .problem = problem_hash(record.task, which.problem->params),
       .contender = hash_of_settings(random_bits(hash_of(benchmark), hash_of(which.variant)), which.knobs),
+      .launch = record.outcome.launch_hash.empty() ? 0 : hash_of(record.outcome.launch_hash),
       .labels = &labels->second,
       .time = time_of(record),
       .score = objective_.score_of(record.outcome).value_or(HUGE_VAL),

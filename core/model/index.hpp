@@ -31,6 +31,7 @@ struct Summary {
   uint64_t id = 0;
   uint64_t problem = 0;    // A hash of its task and parameters.
   uint64_t contender = 0;  // A hash of its benchmark, variant and knobs.
+  uint64_t launch = 0;     // A hash of its `launch_hash`, or 0 if it has none.
   const Labels* labels = nullptr;
   const PlayoffResult* playoff = nullptr;
   Estimate time;            // Endless, if it has none.

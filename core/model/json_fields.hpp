@@ -310,6 +310,7 @@ void fields(auto& io, Outcome& outcome) {
   io.extra("block", outcome.block);
   io.extra("dynamic_shared_bytes", outcome.dynamic_shared_bytes);
   io.extra("kernel", outcome.kernel);
+  io.extra("launch_hash", outcome.launch_hash);
   io.field("status", outcome.status);
   io.field("verified", outcome.verified);
   io.field("message", outcome.message);

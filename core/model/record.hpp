@@ -96,6 +96,7 @@ struct Outcome {
   std::optional<Dim3> grid, block;    // As launched; the main kernel's, when the variant picks its own.
   uint64_t dynamic_shared_bytes = 0;  // As the variant asked for them with that shape.
   std::string kernel;                 // Of a described benchmark, with its template arguments: "product<64, 8>".
+  std::string launch_hash;            // Of a described kernel's code, arguments and shape, if the case has knobs.
   std::string occupancy_limit;        // "threads", "blocks", "registers" or "shared memory".
   Metrics metrics;
   std::vector<Accuracy> accuracy;          // For each output and inout that was compared with a right answer.

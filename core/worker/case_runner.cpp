@@ -164,6 +164,7 @@ Outcome CaseRunner::attempt(const Case& which, const Trial* trial, bool is_judgi
     outcome.also_verified_on = memory_.remedy.contents;
     if (const Described* described = loader_.recipes().described(*which.problem)) {
       outcome.kernel = kernel_text({*described, loader_.recipes().with_every_macro(which)});
+      if (trial == nullptr && is_judging) outcome.launch_hash = loader_.launch_hash_of(which, outcome);
     } else if (device_->info().kind == DeviceKind::cuda) {
       if (const auto warning = older_ptx_warning(loader_.built_for(which), device_->info().compute_capability))
         outcome.warnings.push_back(*warning);

@@ -2,6 +2,7 @@
 
 #include "described/unfilled_constants.hpp"
 #include "model/text.hpp"
+#include "worker/launch_hash.hpp"
 
 namespace warpsweep {
 
@@ -25,6 +26,12 @@ const CodeLoader::LoadedDescription& CodeLoader::load(const Described& described
 std::string CodeLoader::unfilled_constant_of(const Case& which) {
   const Described* described = recipes_.described(*which.problem);
   return described != nullptr ? unfilled_constant_text(load(*described, {}).provider, which) : "";
+}
+
+std::string CodeLoader::launch_hash_of(const Case& which, const Outcome& outcome) {
+  const Described* described = recipes_.described(*which.problem);
+  return described != nullptr && !which.knobs.empty() ? hash_of_launch(load(*described, {}).provider, which, outcome)
+                                                      : "";
 }
 
 bool CodeLoader::holds_too_many() const {

@@ -2,6 +2,7 @@
 #include <nlohmann/json.hpp>
 #include <sstream>
 
+#include "build/commands.hpp"
 #include "model/text.hpp"
 #include "report/export/best.hpp"
 #include "report/text/layout.hpp"
@@ -32,7 +33,10 @@ class Winners : public ::testing::Test {
                               .macros = {{"define.PAD", "", int64_t{0}}, {"define.TYPE", "", "unsigned int"}}};
     const Contests contests = contests_of(records);
     std::ostringstream out;
-    write(out, winners_of(contests, {.plugins = {{.benchmarks = {benchmark}}}}));
+    std::vector<Winner> winners = winners_of(contests, {.plugins = {{.benchmarks = {benchmark}}}});
+    for (Winner& winner : winners)
+      winner.flags = flags_for_own_build({std::make_shared<Source>(), Target::cubin, "sm_80", winner.macros});
+    write(out, winners);
     return out.str();
   }
 
@@ -54,7 +58,7 @@ TEST_F(Winners, FlagsAreOneLineUnlessTheWinnersDiffer) {
   EXPECT_THAT(lines_of(written(write_best_flags)),
               ElementsAre(HasSubstr("# transpose rows=64"), StartsWith("-DPAD=2")));
   records.pop_back();
-  EXPECT_EQ(written(write_best_flags), "-DPAD=1 '-DTYPE=unsigned int'\n");
+  EXPECT_EQ(written(write_best_flags), "-DPAD=1 '-DTYPE=unsigned int' -arch=sm_80\n");
 }
 
 TEST_F(Winners, TheHeaderLooksUpAProblemAsItIsCompiled) {

@@ -27,12 +27,12 @@ nlohmann::ordered_json sides_or_null(const std::optional<Dim3>& shape) {
   return shape ? nlohmann::ordered_json{shape->x, shape->y, shape->z} : nlohmann::ordered_json();
 }
 
-std::string flags_of(const Winner& winner) {
-  std::vector<std::string> flags;
-  for (const auto& [name, text] : winner.macros) {
-    if (text) flags.push_back(fmt::format("-D{}={}", name, *text));
-  }
-  return shell_line(flags);
+std::string flags_of(const Winner& winner) { return shell_line(winner.flags); }
+
+std::string idle_remark_on(const Winner& winner, const IdleKnob& knob) {
+  const bool is_left_out = is_macro(knob.name) && !contains(names_of(winner.macros), short_name(knob.name));
+  return idle_remark(*winner.contest, knob) +
+         (is_left_out ? ", so it is left to the source" : ", so any of them will do");
 }
 
 std::string settings_of(const Winner& winner) {
@@ -51,7 +51,7 @@ std::string settings_of(const Winner& winner) {
 
 }  // namespace
 
-// An audit's remark mostly holds for many problems, and is then made once.
+// A remark on an audit or a knob mostly holds for many problems, and is then made once.
 std::vector<std::string> remarks_on(const std::vector<Winner>& winners) {
   std::vector<std::string> remarks;
   std::map<std::string, std::vector<const Contest*>> contests_of_remark;
@@ -60,6 +60,8 @@ std::vector<std::string> remarks_on(const std::vector<Winner>& winners) {
       remarks.push_back(printable(fmt::format("accuracy in {}: {}", problem_label(winner.contest->problem()), remark)));
     for (const std::string& remark : audit_remarks(*winner.contest))
       contests_of_remark[remark].push_back(winner.contest);
+    for (const IdleKnob& knob : winner.idle_knobs)
+      contests_of_remark[idle_remark_on(winner, knob)].push_back(winner.contest);
   }
   for (const auto& [remark, contests] : contests_of_remark) {
     const std::string others = contests.size() > 1 ? " and " + counted(contests.size() - 1, "other problem") : "";
@@ -75,14 +77,16 @@ void write_best_table(std::ostream& out, const std::vector<Winner>& winners) {
   std::vector<Column> columns{{"problem", Align::left, {}}, {"on", Align::left, {}},
                               {"winner", Align::left, {}},  {winners.front().objective.metric, Align::right, {}},
                               {"ties", Align::right, {}},   {"case", Align::left, {}}};
-  for (const auto& [contest, record, macros, objective] : winners) {
+  for (const Winner& winner : winners) {
+    const Contest* contest = winner.contest;
+    const Objective& objective = winner.objective;
     const auto ties = contest->ties();
     const std::array cells{problem_label(contest->problem()),
                            has_one_model ? "" : contest->device(),
-                           case_name(*record),
+                           case_name(*winner.record),
                            metric_text(objective.metric, objective.value_of(contest->best->score)),
                            ties > 0 ? std::to_string(ties) : "",
-                           short_id(record->which)};
+                           short_id(winner.record->which)};
     for (size_t i = 0; i < cells.size(); ++i) columns[i].cells.push_back(cells.at(i));
   }
   out << lay_out(columns);
@@ -91,7 +95,7 @@ void write_best_table(std::ostream& out, const std::vector<Winner>& winners) {
 
 void write_best_json(std::ostream& out, const std::vector<Winner>& winners) {
   auto all = nlohmann::ordered_json::array();
-  for (const auto& [contest, record, macros, objective] : winners) {
+  for (const auto& [contest, record, macros, objective, idle_knobs, source, flags, is_cooperative] : winners) {
     auto defined = nlohmann::ordered_json::object();
     for (const auto& [name, text] : macros) {
       if (text) defined[name] = *text;
@@ -105,12 +109,15 @@ void write_best_json(std::ostream& out, const std::vector<Winner>& winners) {
                    {"kernel", outcome.kernel},
                    {"knobs", object_of(record->which.knobs)},
                    {"define", defined},
+                   {"flags", flags},
                    {"grid", sides_or_null(outcome.grid)},
                    {"block", sides_or_null(outcome.block)},
                    {"shared_bytes", outcome.dynamic_shared_bytes},
+                   {"cooperative", is_cooperative},
                    {"time", time_of(*record).median},
                    {"case", to_hex(record->which.id)},
                    {"audited", contest->best->is_audited}});
+    for (const IdleKnob& knob : idle_knobs) all.back()["not_tuned"].push_back(short_name(knob.name));
     if (const auto remarks = audit_remarks(*contest); !remarks.empty()) all.back()["audit"] = remarks;
     if (const auto remarks = accuracy_remarks(*contest); !remarks.empty()) all.back()["accuracy"] = remarks;
     if (!objective.is_time()) all.back()["objective"] = {{objective.metric, objective.value_of(contest->best->score)}};

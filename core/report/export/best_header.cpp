@@ -97,12 +97,11 @@ class TaskWriter {
         "#ifndef {0}_CONFIG\n#define {0}_CONFIG 0\n#endif\n",
         prefix);
     for (size_t i = 0; i < winners_->size(); ++i) {
-      const auto& [contest, record, macros, objective] = *(*winners_)[i];
-      *out_ << fmt::format("#{} {}_CONFIG == {}\n", i == 0 ? "if" : "elif", prefix, i);
-      for (const auto& [name, text] : macros)
-        *out_ << fmt::format("#undef {}\n", name) << (text ? fmt::format("#define {} {}\n", name, *text) : "");
-      if (!record->outcome.kernel.empty())
-        *out_ << fmt::format("#define {}_KERNEL {}\n", prefix, record->outcome.kernel);
+      const Winner& winner = *(*winners_)[i];
+      *out_ << fmt::format("#{} {}_CONFIG == {}\n", i == 0 ? "if" : "elif", prefix, i)
+            << macro_definitions(winner.macros, winner.source);
+      if (const std::string& kernel = winner.record->outcome.kernel; !kernel.empty())
+        *out_ << fmt::format("#define {}_KERNEL {}\n", prefix, kernel);
     }
     *out_ << "#endif\n";
   }

@@ -53,6 +53,11 @@ std::vector<std::string> audit_remarks(const Contest& contest) {
   return remarks;
 }
 
+std::string idle_remark(const Contest& contest, const IdleKnob& knob) {
+  return fmt::format("`{}` is not tuned: its values all give `{}` one binary and one launch", short_name(knob.name),
+                     contest.best->labels->variant);
+}
+
 std::string reference_remark(const Contest& contest) {
   if (contest.against_reference == 0) return "";
   return fmt::format(

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "results/ranking.hpp"
+#include "results/winners.hpp"
 
 namespace warpsweep {
 
@@ -18,5 +18,8 @@ std::vector<std::string> audit_remarks(const Contest& contest);
 
 // Why the contest has no winner, if its reference is the odd one out. Otherwise empty.
 std::string reference_remark(const Contest& contest);
+
+// "`THREADS` is not tuned: ...", for an idle knob of the contest's winner.
+std::string idle_remark(const Contest& contest, const IdleKnob& knob);
 
 }  // namespace warpsweep

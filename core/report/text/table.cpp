@@ -112,6 +112,7 @@ bool write_contest(std::ostream& out, const Results& results, const Contest& con
   write_winner(out, contest, objective);
   if (const std::string remark = reference_remark(contest); !remark.empty()) out << "  " << remark << '\n';
   for (const std::string& remark : barred_remarks(contest)) out << "  " << printable(remark) << '\n';
+  for (const IdleKnob& knob : idle_knobs_of(contest)) out << "  " << printable(idle_remark(contest, knob)) << '\n';
   for (const std::string& remark : accuracy_remarks(contest)) out << "  accuracy: " << printable(remark) << '\n';
   const std::vector<Entry> shown = entries_to_show(contest, detail);
   for (size_t first = 0; first < shown.size(); first += rows_in_page) {

@@ -1,0 +1,34 @@
+#include "worker/launch_hash.hpp"
+
+#include <fmt/format.h>
+
+#include "described/arguments.hpp"
+#include "described/call_code.hpp"
+#include "model/text.hpp"
+#include "ptx/excerpt.hpp"
+
+namespace warpsweep {
+
+std::string hash_of_launch(const DescribedProvider& provider, const Case& which, const Outcome& outcome) {
+  const DeviceInfo& device = provider.device->info();
+  const CaseValues values(*provider.described, provider.with_every_macro(which), device.sms, outcome.grid);
+  const DeviceCode code = provider.code_from(kernel_recipe(values, architecture_of(device)));
+  if (code.ptx.empty()) return "";
+  const BuiltKernel kernel = find_kernel(values, ObjectFile(code.cubin));
+  std::string all = fmt::format("{} {} {}", to_text(outcome.grid.value_or(Dim3{})),
+                                to_text(outcome.block.value_or(Dim3{})), outcome.dynamic_shared_bytes);
+  for (const auto& [buffer, bits] : pass_arguments(values, kernel)) all += fmt::format(" {}", bits);
+  for (const BufferDescription& buffer : provider.described->description.buffers) {
+    all += fmt::format(" {}", values.size_of(buffer));
+    if (buffer.fill && !is_infinity_or_nan(buffer.fill->text)) all += " " + to_text(values.of(*buffer.fill));
+  }
+  try {
+    const ptx::Declarations declarations(code.ptx);
+    for (const auto* declaration : declarations.needed_by({kernel.symbol})) all += declaration->text;
+  } catch (const ptx::SyntaxError&) {
+    all += code.ptx;
+  }
+  return to_hex(hash_of(all));
+}
+
+}  // namespace warpsweep
