@@ -11,7 +11,7 @@ endif()
 foreach(part
     model system data spec plan search build registry store
     ptx device gpu emulator
-    described verify measure worker schedule audit cluster
+    described draft verify measure worker schedule audit cluster
     results explain report workflow)
   add_subdirectory(${part})
 endforeach()

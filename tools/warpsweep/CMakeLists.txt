@@ -1,7 +1,7 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(warpsweep ${sources})
 warpsweep_embed(warpsweep template_files.hpp template/CMakeLists.txt.in template/NAME.cu template/NAME.yaml)
-target_link_libraries(warpsweep PRIVATE warpsweep_report warpsweep_workflow Boost::program_options fmt::fmt)
+target_link_libraries(warpsweep PRIVATE warpsweep_draft warpsweep_report warpsweep_workflow Boost::program_options fmt::fmt)
 set_target_properties(warpsweep PROPERTIES UNITY_BUILD ON)
 warpsweep_make_relocatable(warpsweep)
 if(WARPSWEEP_CUDA)

@@ -6,7 +6,7 @@
 
 #include "build/source.hpp"
 #include "command.hpp"
-#include "described/draft.hpp"
+#include "draft/draft.hpp"
 #include "model/error.hpp"
 #include "model/text.hpp"
 #include "spec/description.hpp"

@@ -1,4 +1,4 @@
-#include "described/draft_macros.hpp"
+#include "draft/macros.hpp"
 
 #include <regex>
 

@@ -1,4 +1,4 @@
-#include "described/draft.hpp"
+#include "draft/draft.hpp"
 
 #include <fmt/format.h>
 
@@ -8,8 +8,8 @@
 
 #include "build/scan.hpp"
 #include "build/source.hpp"
-#include "described/draft_macros.hpp"
 #include "described/kernel.hpp"
+#include "draft/macros.hpp"
 #include "model/text.hpp"
 
 namespace warpsweep {
