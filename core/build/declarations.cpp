@@ -1,5 +1,6 @@
 // Kernels, constants and macros, from their declarations' text.
 #include <array>
+#include <utility>
 
 #include "build/scan.hpp"
 #include "model/text.hpp"
@@ -56,18 +57,28 @@ std::vector<Declared> read_list(std::string_view text) {
   return list;
 }
 
-// "outer::inner::", for the namespaces that are open at the text's end.
-std::string open_namespaces(std::string_view text) {
-  std::vector<std::string> open;
-  for (size_t start = 0, at = 0; (at = text.find_first_of("{};", start)) != text.npos; start = at + 1) {
-    if (text[at] == '}' && !open.empty()) open.pop_back();
-    if (text[at] != '{') continue;
-    const std::vector<std::string> words = identifiers_in(text.substr(start, at - start));
-    const bool has_name = words.size() > 1 && words.front() == "namespace";
-    open.push_back(has_name ? join({words.begin() + 1, words.end()}, "::") + "::" : "");
+// Follows the namespaces that open and close in a text, from its start onwards.
+class OpenNamespaces {
+ public:
+  explicit OpenNamespaces(std::string_view text) : text_(text) {}
+
+  // "outer::inner::". Places must rise from call to call.
+  std::string at(size_t place) {
+    for (size_t end = 0; (end = text_.find_first_of("{};", start_)) < place; start_ = end + 1) {
+      if (text_[end] == '}' && !open_.empty()) open_.pop_back();
+      if (text_[end] != '{') continue;
+      const std::vector<std::string> words = identifiers_in(text_.substr(start_, end - start_));
+      const bool has_name = words.size() > 1 && words.front() == "namespace";
+      open_.push_back(has_name ? join({words.begin() + 1, words.end()}, "::") + "::" : "");
+    }
+    return join(open_, "");
   }
-  return join(open, "");
-}
+
+ private:
+  std::string_view text_;
+  size_t start_ = 0;
+  std::vector<std::string> open_;
+};
 
 }  // namespace
 
@@ -79,6 +90,8 @@ std::vector<DeclaredKernel> kernels_in(std::string_view code) {
   const std::string plain = without_directives(code);
   const std::string_view text = plain;
   std::vector<DeclaredKernel> kernels;
+  std::map<std::string, size_t> numbers;
+  OpenNamespaces namespaces(text);
   for (size_t at = find_word(text, "__global__"); at != text.npos; at = find_word(text, "__global__", at + 1)) {
     // The parameters are in the last brackets before the body, after any such as __launch_bounds__'.
     DeclaredKernel kernel;
@@ -93,12 +106,18 @@ std::vector<DeclaredKernel> kernels_in(std::string_view code) {
     if (kernel.name.empty()) continue;
     if (opening != text.npos && text[opening] == '{')
       kernel.body = text.substr(opening, closing_of(text, opening, '}') - opening);
-    kernel.name.insert(0, open_namespaces(text.substr(0, at)));
+    kernel.name.insert(0, namespaces.at(at));
     const size_t start = text.find_last_of("{};", at) + 1;
     opening = text.find('<', find_word(text.substr(0, at), "template", start));
     if (opening < at)
       kernel.template_parameters = read_list(text.substr(opening + 1, closing_of(text, opening, '>') - opening - 1));
-    if (!contains(names_of(kernels), kernel.name)) kernels.push_back(std::move(kernel));
+    const auto [number, is_new] = numbers.try_emplace(kernel.name, kernels.size());
+    if (is_new) {
+      kernels.push_back(std::move(kernel));
+    } else if (DeclaredKernel& first = kernels[number->second];
+               first.body.empty() && names_of(first.parameters) == names_of(kernel.parameters)) {
+      first.body = std::move(kernel.body);
+    }
   }
   return kernels;
 }
@@ -124,27 +143,39 @@ std::vector<Declared> definitions_in(std::string_view code) {
   return macros;
 }
 
+std::vector<FileScopePart> parts_at_file_scope(std::string_view code) {
+  const std::string text = without_directives(code);
+  std::vector<FileScopePart> parts(1);
+  for (size_t start = 0, end = 0; start < text.size(); start = end + 1) {
+    end = std::min(text.find_first_of("({<;}", start), text.size() - 1);
+    FileScopePart& part = parts.back();
+    const std::vector<std::string> words = identifiers_in(std::string_view(text).substr(start, end - start));
+    part.words.insert(part.words.end(), words.begin(), words.end());
+    const auto take_bracket = [&](char closing) {
+      const size_t opening = std::exchange(end, closing_of(text, end, closing));
+      return text.substr(opening, end - opening);
+    };
+    if (text[end] == '(') {
+      part.parameters += take_bracket(')');
+    } else if (text[end] == '<') {
+      if (contains(words, "template")) take_bracket('>');
+    } else {
+      const bool is_transparent =
+          contains(words, "namespace") || contains(words, "enum") || words == std::vector<std::string>{"extern"};
+      if (text[end] == '{' && !is_transparent) part.body = take_bracket('}');
+      parts.emplace_back();
+    }
+  }
+  return parts;
+}
+
 std::set<std::string> names_at_file_scope(std::string_view code) {
   std::set<std::string> names;
   for (const Directive& directive : directives_in(code)) {
     if (const auto words = identifiers_in(directive.rest); directive.name == "define" && !words.empty())
       names.insert(words.front());
   }
-  const std::string text = without_directives(code);
-  for (size_t start = 0; start < text.size();) {
-    size_t end = std::min(text.find_first_of("({<;}", start), text.size() - 1);
-    const std::vector<std::string> words = identifiers_in(std::string_view(text).substr(start, end - start));
-    names.insert(words.begin(), words.end());
-    const bool stays_at_file_scope =
-        contains(words, "namespace") || contains(words, "enum") || words == std::vector<std::string>{"extern"};
-    if (text[end] == '(')
-      end = closing_of(text, end, ')');
-    else if (text[end] == '{' && !stays_at_file_scope)
-      end = closing_of(text, end, '}');
-    else if (text[end] == '<' && contains(words, "template"))
-      end = closing_of(text, end, '>');
-    start = end + 1;
-  }
+  for (const FileScopePart& part : parts_at_file_scope(code)) names.insert(part.words.begin(), part.words.end());
   return names;
 }
 

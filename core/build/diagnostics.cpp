@@ -80,6 +80,14 @@ CompilerError first_error(const std::string& output, const std::vector<MacroValu
           is_beyond_limit || has_any(error, {"): error"})};
 }
 
+std::string missing_header(const std::string& output) {
+  constexpr std::string_view mark = "fatal error: ";
+  const size_t end = output.find(": No such file or directory");
+  const size_t start = output.rfind(mark, end);
+  return end == output.npos || start == output.npos ? ""
+                                                    : output.substr(start + mark.size(), end - start - mark.size());
+}
+
 std::vector<std::string> undefined_names(const std::string& output) {
   std::vector<std::string> names;
   for (const std::string& line : split(output, "\n")) {

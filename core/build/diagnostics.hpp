@@ -15,6 +15,8 @@ CompilerError first_error(const std::string& output, const std::vector<MacroValu
 // A build that the machine has kept from finishing.
 Build troubled_build(const std::string& trouble);
 
+// The header that the output says is missing. Empty if there is none.
+std::string missing_header(const std::string& output);
 // Each name that nvcc's output says is undefined.
 std::vector<std::string> undefined_names(const std::string& output);
 

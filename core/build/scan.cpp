@@ -129,14 +129,16 @@ std::vector<std::string> macros_tested_in(std::string_view code) {
   return names;
 }
 
-MacroUses uses_of_macro(std::string_view code, std::string_view name) {
-  MacroUses uses;
-  for (size_t at = find_word(code, name); at != npos; at = find_word(code, name, at + 1)) {
-    const size_t line = code.rfind('\n', at) + 1;
-    const std::vector<std::string> before = identifiers_in(code.substr(line, at - line));
-    const std::string last = before.empty() ? "" : before.back();
-    if (last == "define" || last == "undef") continue;
-    (last == "ifdef" || last == "ifndef" || last == "defined" ? uses.is_tested : uses.is_read) = true;
+std::map<std::string, MacroUses> uses_of_names(std::string_view code) {
+  std::map<std::string, MacroUses> uses;
+  std::string last;
+  for (const std::string& name : identifiers_in(code)) {
+    if (last == "ifdef" || last == "ifndef" || last == "defined") {
+      uses[name].is_tested = true;
+    } else if (last != "define" && last != "undef") {
+      uses[name].is_read = true;
+    }
+    last = name;
   }
   return uses;
 }

@@ -1,6 +1,7 @@
 // What can be told from C++ source without preprocessing it.
 #pragma once
 
+#include <map>
 #include <set>
 #include <string>
 #include <string_view>
@@ -36,7 +37,8 @@ struct MacroUses {
   bool is_tested = false;  // By #ifdef, #ifndef or `defined`.
   bool is_read = false;
 };
-MacroUses uses_of_macro(std::string_view code, std::string_view name);
+// For every name in the code.
+std::map<std::string, MacroUses> uses_of_names(std::string_view code);
 
 // The names in the conditions of #if and its kin, each once, but for those of the compiler and the toolkit.
 std::vector<std::string> macros_tested_in(std::string_view code);
@@ -62,6 +64,12 @@ std::vector<DeclaredKernel> kernels_in(std::string_view code);
 std::vector<Declared> constants_in(std::string_view code);
 // The macros that it defines, but for function-like ones.
 std::vector<Declared> definitions_in(std::string_view code);
+// A function, class or variable that lies within no other.
+struct FileScopePart {
+  std::vector<std::string> words;  // Those outside its brackets. The last is mostly its name.
+  std::string parameters, body;
+};
+std::vector<FileScopePart> parts_at_file_scope(std::string_view code);
 // The macros, and the names that stand outside every function, class and list of parameters.
 std::set<std::string> names_at_file_scope(std::string_view code);
 // The `const` and `constexpr` variables that have an initial value.

@@ -57,19 +57,6 @@ void set_types(BuiltKernel& kernel, const std::vector<std::string>& types) {
   for (size_t i = 0; i < types.size(); ++i) kernel.parameters[i].type = types[i];
 }
 
-BuiltKernel read_kernel(const KernelSymbol& symbol) {
-  std::string text = demangled(symbol.name);
-  if (text.starts_with("void ")) boost::erase_first(text, "void ");
-  // The parameters' bracket is the first that lies within no template's arguments.
-  size_t opening = 0;
-  for (int depth = 0; opening < text.size() && (text[opening] != '(' || depth > 0); ++opening)
-    depth += static_cast<int>(text[opening] == '<') - static_cast<int>(text[opening] == '>');
-  BuiltKernel kernel{symbol.name, text.substr(0, opening), {}};
-  for (const uint32_t bytes : symbol.parameter_bytes) kernel.parameters.push_back({"", bytes});
-  if (opening < text.size()) set_types(kernel, types_in(text.substr(opening + 1, text.size() - opening - 2)));
-  return kernel;
-}
-
 std::string without_template_arguments(const std::string& name) { return name.substr(0, name.find('<')); }
 
 // The demangler writes `8u` and `(Mode)1`, and adds those that were deduced.
@@ -172,6 +159,19 @@ std::string BuiltKernel::signature() const {
   for (const KernelParameter& one : parameters)
     types.push_back(one.type.empty() ? counted(one.bytes, "byte") : one.type);
   return fmt::format("`{}({})`", name, join(types, ", "));
+}
+
+BuiltKernel read_kernel(const KernelSymbol& symbol) {
+  std::string text = demangled(symbol.name);
+  if (text.starts_with("void ")) boost::erase_first(text, "void ");
+  // The parameters' bracket is the first that lies within no template's arguments.
+  size_t opening = 0;
+  for (int depth = 0; opening < text.size() && (text[opening] != '(' || depth > 0); ++opening)
+    depth += static_cast<int>(text[opening] == '<') - static_cast<int>(text[opening] == '>');
+  BuiltKernel kernel{symbol.name, text.substr(0, opening), {}};
+  for (const uint32_t bytes : symbol.parameter_bytes) kernel.parameters.push_back({"", bytes});
+  if (opening < text.size()) set_types(kernel, types_in(text.substr(opening + 1, text.size() - opening - 2)));
+  return kernel;
 }
 
 BuiltKernel find_kernel(const CaseValues& values, const ObjectFile& cubin) {

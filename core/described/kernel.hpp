@@ -33,6 +33,9 @@ struct BuiltKernel {
   [[nodiscard]] std::string signature() const;
 };
 
+// With the types that its mangled name gives.
+BuiltKernel read_kernel(const KernelSymbol& symbol);
+
 // Among several of one name, it is the one that the call's arguments suit. Throws a UserError at the call.
 BuiltKernel find_kernel(const CaseValues& values, const ObjectFile& cubin);
 

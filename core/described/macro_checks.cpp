@@ -35,7 +35,7 @@ void require_values_count(const Axis& macro, const std::string& code) {
     if (directive.name == "define" && directive.rest.starts_with(name + "("))
       macro.where.fail(fmt::format("the source's `{}` takes arguments, and `define` gives only plain values", name));
   }
-  if (const MacroUses uses = uses_of_macro(code, name); uses.is_read || !uses.is_tested) return;
+  if (const MacroUses uses = uses_of_names(code)[name]; uses.is_read || !uses.is_tested) return;
   for (const Text& value : texts_in({macro})) {
     if (value.text != "0" && !same_name(value.text, "false")) continue;
     value.where.fail(

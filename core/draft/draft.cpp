@@ -9,8 +9,12 @@
 #include "build/scan.hpp"
 #include "build/source.hpp"
 #include "described/kernel.hpp"
+#include "draft/buildable.hpp"
+#include "draft/compiled_types.hpp"
 #include "draft/macros.hpp"
+#include "draft/roles.hpp"
 #include "model/text.hpp"
+#include "system/host.hpp"
 
 namespace warpsweep {
 namespace {
@@ -28,25 +32,28 @@ std::string section(const std::string& heading, const std::string& indent, const
   return text;
 }
 
-// Whether each use of the pointer is `name[...]`, with no `&` before it and no assignment after.
-bool is_only_read(const std::string& body, const std::string& name) {
-  static const std::regex assignment(R"([\s.\w]{0,40}([-+*/%&|^]?=[^=]|<<=|>>=|\+\+|--))");
-  size_t at = find_word(body, name);
-  if (at == std::string::npos) return false;
-  for (; at != std::string::npos; at = find_word(body, name, at + 1)) {
-    const std::string_view before = trimmed(std::string_view(body).substr(0, at));
-    if (before.ends_with('.')) continue;
-    size_t end = at + name.size();
-    if (body[end] != '[' || before.ends_with('&') || before.ends_with("++") || before.ends_with("--")) return false;
-    for (int depth = 0; end < body.size() && (depth > 0 || body[end] == '['); ++end)
-      depth += static_cast<int>(body[end] == '[') - static_cast<int>(body[end] == ']');
-    if (std::regex_search(body.c_str() + end, assignment, std::regex_constants::match_continuous)) return false;
-  }
-  return true;
+// YAML for a path or a flag.
+std::string yaml_word(const std::string& text) {
+  static const std::regex plain(R"([\w.-][\w./-]*)");
+  return std::regex_match(text, plain) ? text : "'" + boost::replace_all_copy(text, "'", "''") + "'";
+}
+
+std::string flags_line(const BuildableSource& found, const std::filesystem::path& folder) {
+  std::vector<std::string> flags;
+  flags.reserve(found.include_folders.size());
+  for (const std::filesystem::path& one : found.include_folders)
+    flags.push_back(yaml_word("-I" + relative(one, folder).string()));
+  if (found.missing_header.empty()) return flags.empty() ? "" : fmt::format("  flags: [{}]\n", join(flags, ", "));
+  notice(fmt::format("no folder near the file has its header {}; name that folder in the draft's `flags`",
+                     found.missing_header));
+  flags.insert(flags.end(), {"-I", std::string(to_fill_in)});
+  return fmt::format("  flags: [{}]  # The folder that holds {}.\n", join(flags, ", "), found.missing_header);
 }
 
 class Drafter {
  public:
+  explicit Drafter(std::string_view code) : roles_(code) {}
+
   void add_kernel(const DeclaredKernel& kernel) {
     type_parameters_.clear();
     std::vector<std::string> template_arguments;
@@ -57,10 +64,9 @@ class Drafter {
     arguments.reserve(kernel.parameters.size());
     for (const Declared& parameter : kernel.parameters) arguments.push_back(for_kernel(parameter, kernel));
     const std::string angles = template_arguments.empty() ? "" : "<" + join(template_arguments, ", ") + ">";
-    const std::string shared =
-        contains(identifiers_in(kernel.body), "extern") ? fmt::format(", shared: {}", to_fill_in) : "";
+    const std::string shared = roles_.has_dynamic_shared(kernel) ? fmt::format(", shared: {}", to_fill_in) : "";
     std::string name = kernel.name.substr(kernel.name.rfind(':') + 1);
-    while (is_reserved(name) || find_named(variants_, name) != nullptr) name += "_";
+    while (is_reserved(name) || !variant_names_.insert(lower(name)).second) name += "_";
     variants_.push_back({name, fmt::format("{{call: \"{0}{1}({2})\", threads: {3}, block: {3}{4}}}", kernel.name,
                                            angles, join(arguments, ", "), to_fill_in, shared)});
   }
@@ -90,18 +96,24 @@ class Drafter {
   }
 
  private:
-  // Returns its name in the spec. Kernels share an entry, but a spec tells no two names apart by letter case alone.
-  std::string add_entry(DraftEntries& entries, DraftEntry entry) {
-    const auto is_taken = [&](const DraftEntries& others) {
-      const bool is_alike = (&others == &buffers_) == (&entries == &buffers_);
-      return is_alike ? find_named(others, entry.name) != nullptr : contains(names_of(others), entry.name);
+  // Returns the entry's name in the spec. Kernels share an entry that has the same name and `likeness`, so that no
+  // kernel gets another's type or default. A spec tells no two names of a kind apart by letter case alone.
+  std::string add_entry(DraftEntries& entries, DraftEntry entry, const std::string& likeness) {
+    const auto [shared, is_new] = shared_names_.try_emplace({&entries, entry.name, likeness});
+    if (!is_new) return shared->second;
+    const bool is_buffer = &entries == &buffers_;
+    const auto is_taken = [&](const std::string& name) {
+      return (name != "dtype" && is_reserved(name)) || exact_names_.contains(name) ||
+             loose_names_.contains({is_buffer, lower(name)});
     };
-    for (; !contains(names_of(entries), entry.name); entry.name += "_") {
-      const bool is_free = entry.name == "dtype" || !is_reserved(entry.name);
-      if (is_free && !is_taken(params_) && !is_taken(knobs_) && !is_taken(buffers_))
-        return entries.emplace_back(std::move(entry)).name;
-    }
-    return entry.name;
+    const std::string stem = entry.name + "_";
+    for (size_t tries = 1; is_taken(entry.name); ++tries) entry.name = stem + (tries > 1 ? std::to_string(tries) : "");
+    exact_names_.insert(entry.name);
+    loose_names_.emplace(is_buffer, lower(entry.name));
+    return shared->second = entries.emplace_back(std::move(entry)).name;
+  }
+  std::string add_entry(DraftEntries& entries, const DraftEntry& entry) {
+    return add_entry(entries, entry, entry.value);
   }
 
   std::string for_template(const Declared& parameter, const DeclaredKernel& kernel) {
@@ -114,7 +126,10 @@ class Drafter {
     if (std::ranges::none_of(kernel.parameters, points_to_it))
       return is_identifier(parameter.value) ? parameter.value : std::string(to_fill_in);
     type_parameters_.push_back(parameter.name);
-    return add_entry(params_, {"dtype", "f32"});
+    const ElementType* given = numbers_of({parameter.value, ""}).number_type();
+    add_entry(params_, {"dtype", "f32"});
+    if (given != nullptr) settle_dtype(std::string(given->name));
+    return "dtype";
   }
 
   [[nodiscard]] std::string type_word(const Declared& declared) const {
@@ -136,29 +151,57 @@ class Drafter {
       if (!is_real && type != to_fill_in && parameter.value.empty() && !contains(sizes_, name)) sizes_.push_back(name);
       return name;
     }
-    const bool is_input = contains(identifiers_in(parameter.type.substr(0, parameter.type.find('*'))), "const") ||
-                          is_only_read(kernel.body, parameter.name);
-    match_dtype(parameter.name, type);
-    return add_entry(
-        buffers_, {parameter.name, fmt::format("{{{}: {}, size: {}}}", is_input ? "input" : "output", type, to_fill_in),
-                   is_input ? "" : "Or an input, inout or scratch."});
+    return for_pointer(parameter.name, roles_.role_of(parameter, kernel), type);
   }
 
   // Where one kernel takes a buffer as `dtype` and another as a fixed type, that is the dtype.
-  void match_dtype(const std::string& buffer, const std::string& type) {
-    const std::string& earlier = buffer_types_.try_emplace(buffer, type).first->second;
-    if ((earlier == "dtype") == (type == "dtype")) return;
-    std::ranges::find(params_, "dtype", &DraftEntry::name)->value = type == "dtype" ? earlier : type;
+  std::string for_pointer(const std::string& name, const std::string& role, std::string type) {
+    const std::string& first_type = buffer_types_.try_emplace(name, type).first->second;
+    if ((first_type == "dtype") != (type == "dtype")) {
+      settle_dtype(type == "dtype" ? first_type : type);
+      type = first_type;
+    }
+    const auto entry_for = [&](const std::string& its_role) {
+      const ElementType* element = find_element_type(type);
+      const bool needs_range = its_role == "input" && element != nullptr && !element->is_real();
+      return DraftEntry{name,
+                        fmt::format("{{{}: {}, size: {}{}}}", its_role, type, to_fill_in,
+                                    needs_range ? fmt::format(", random: [0, {}]", to_fill_in) : ""),
+                        its_role == to_fill_in ? "An input, output, inout or scratch."
+                        : its_role == "output" ? "Or scratch."
+                                               : ""};
+    };
+    // Rivals must share their buffers, so kernels that differ on a buffer's role leave it to the user.
+    std::string shared = add_entry(buffers_, entry_for(role), type);
+    const auto [known, is_new] = buffer_roles_.try_emplace(shared, role, buffers_.size() - 1);
+    if (const auto& [first_role, index] = known->second; first_role != role) {
+      buffers_[index] = entry_for(std::string(to_fill_in));
+      buffers_[index].name = shared;
+    }
+    return shared;
   }
 
+  void settle_dtype(const std::string& type) {
+    dtypes_.insert(type);
+    std::ranges::find(params_, "dtype", &DraftEntry::name)->value =
+        dtypes_.size() == 1 ? type : std::string(to_fill_in);
+  }
+
+  RoleFinder roles_;
   DraftEntries params_, knobs_, buffers_, variants_;
-  std::map<std::string, std::string> buffer_types_;
+  std::map<std::tuple<const DraftEntries*, std::string, std::string>, std::string> shared_names_;
+  std::set<std::string> exact_names_, variant_names_, dtypes_;
+  std::set<std::pair<bool, std::string>> loose_names_;  // Whether it is a buffer, and the name in lower case.
+  std::map<std::string, std::string> buffer_types_;     // By the name in the source.
+  std::map<std::string, std::pair<std::string, size_t>> buffer_roles_;  // With the place in `buffers_`.
   std::vector<std::string> type_parameters_, sizes_;
 };
 
 }  // namespace
 
-std::string draft_spec(const Source& source, const std::string& path) {
+std::string draft_spec(const std::filesystem::path& path, const std::filesystem::path& folder) {
+  const BuildableSource found = make_buildable(path);
+  const Source& source = found.source;
   const std::string file = shown_path(source);
   if (language_of(source) != Language::cuda)
     throw UserError(file + " is compiled, and so does not name its kernels' parameters; write its spec by hand");
@@ -172,19 +215,23 @@ std::string draft_spec(const Source& source, const std::string& path) {
     throw UserError(file + " declares its kernels through macros, which a draft cannot read; write its spec by hand");
   if (kernels.empty()) throw UserError(file + " has no __global__ function");
 
-  Drafter drafter;
+  DraftEntries macros;
+  std::vector<MacroValue> stand_ins;
+  for (const Declared& macro : macros_to_sweep(source, found.undefined_names)) {
+    macros.push_back({macro.name, "[" + macro.value + "]"});
+    if (contains(found.undefined_names, macro.name)) stand_ins.push_back({macro.name, "1"});
+  }
+  if (found.has_compiler && found.missing_header.empty()) resolve_types(kernels, source, stand_ins);
+  Drafter drafter(code);
   for (const DeclaredKernel& kernel : kernels) drafter.add_kernel(kernel);
   for (const Declared& constant : constants_in(code)) drafter.add_constant(constant);
-  DraftEntries macros;
-  for (const Declared& macro : macros_to_sweep(source)) macros.push_back({macro.name, "[" + macro.value + "]"});
-  static const std::regex plain_path(R"([\w.][\w./-]*)");
-  const std::string quoted = "'" + boost::replace_all_copy(path, "'", "''") + "'";
+  const std::string from_spec = (relative(path.parent_path() / ".", folder) / path.filename()).lexically_normal();
   return fmt::format(
       "# Fill in each {0}, and delete the variants that solve another problem. `warpsweep check` needs no GPU.\n"
       "benchmark:\n  source: {1}\n{2}"
       "  reference: {0}  # A variant that is right. Or give each output `expect: y.npy`, or `expect: \"2 * "
       "x[i]\"`.\n{3}",
-      to_fill_in, std::regex_match(path, plain_path) ? path : quoted, drafter.text(),
+      to_fill_in, yaml_word(from_spec), flags_line(found, folder) + drafter.text(),
       section("sweep:\n  define:  # The values to try.", "    ", macros) + drafter.emulator_text());
 }
 

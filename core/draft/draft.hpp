@@ -1,13 +1,12 @@
 // A spec for a source's kernels, as far as their declarations tell.
 #pragma once
 
+#include <filesystem>
 #include <string>
-
-#include "model/source.hpp"
 
 namespace warpsweep {
 
-// `path` is the source's, from the spec's folder. Throws a UserError if it has no kernel.
-std::string draft_spec(const Source& source, const std::string& path);
+// The text of a spec that is to lie in `folder`. Throws a UserError if the file has no kernel.
+std::string draft_spec(const std::filesystem::path& file, const std::filesystem::path& folder);
 
 }  // namespace warpsweep

@@ -25,6 +25,8 @@ std::vector<const YamlNode*> benchmark_nodes(const YamlNode& root) {
 }
 
 void refuse_unfilled(const YamlNode& node) {
+  if (node.key_spelling == to_fill_in)
+    node.key.where.fail(fmt::format("this {} is left for you to fill in", to_fill_in));
   if (contains(split(node.value.text, " ,()<>"), to_fill_in))
     node.value.where.fail(fmt::format("this {} is left for you to fill in", to_fill_in));
   for (const YamlNode& child : node.children) refuse_unfilled(child);

@@ -86,8 +86,59 @@ template <class Op> __global__ void apply(float* x, half2* X, float* sums, float
 }
 __global__ void other(float* z, int x) { *z = x; })"),
               AllOf(HasSubstr("\"apply<TODO>(x, X_, sums, y, K, k_)\", threads: TODO, block: TODO, shared: TODO}"),
-                    HasSubstr("x: {input: f32"), HasSubstr("X_: {output: f16"), HasSubstr("sums: {output"),
-                    HasSubstr("y: {output"), HasSubstr("k_: 3\n"), HasSubstr("other(z, x_)"), Not(HasSubstr("dtype"))));
+                    HasSubstr("x: {input: f32"), HasSubstr("X_: {inout: f16"), HasSubstr("sums: {inout"),
+                    HasSubstr("y: {inout"), HasSubstr("k_: 3\n"), HasSubstr("other(z, x_)"), Not(HasSubstr("dtype"))));
+}
+
+TEST_F(Draft, AWrittenBufferIsNeverAnInputAndADoubtIsMarked) {
+  const std::string draft = draft_of(R"(
+#define FLOAT4(v) (reinterpret_cast<float4*>(&(v))[0])
+#define CLEAR(v) v = 0
+__device__ void put(int* p) { *p = 1; }
+__device__ void bump(float& v) { ++v; }
+__global__ void by_macro(float* a, float* c, float* d) { FLOAT4(c[4 * threadIdx.x]) = FLOAT4(a[4 * threadIdx.x]); CLEAR(d[0]); }
+__global__ void by_atomic(int* keys, int* bins) { atomicAdd(&(bins[keys[threadIdx.x]]), 1); }
+__global__ void by_call(int* flags, float* e, float* f) { put(&(flags[threadIdx.x])); bump(e[0]); float& r = f[0]; r = 1; }
+__global__ void adds_to(float* sum, const float* x) { sum[threadIdx.x] += x[threadIdx.x]; })");
+  for (const char* entry :
+       {" a: {input", " c: {output", " d: {TODO", " keys: {input: i32, size: TODO, random: [0, TODO]}", " bins: {inout",
+        " flags: {TODO", " e: {TODO", " f: {TODO", " sum: {inout"})
+    EXPECT_THAT(draft, HasSubstr(entry));
+  expect_refusal({"check", spec("benchmark: {source: kernels.cu, buffers: {d: {TODO: f32, size: 1}}}")},
+                 "this TODO is left");
+}
+
+TEST_F(Draft, EachKernelKeepsItsOwnTypesDefaultsAndSharedMemory) {
+  const std::string draft = draft_of(R"(
+#include <cuda_bf16.h>
+#if WIDE
+#define STOP 16
+#else
+#define STOP 0
+#endif
+typedef __nv_bfloat16 floatX;
+__device__ float staged(float v) { extern __shared__ float s[]; s[threadIdx.x] = v; return s[threadIdx.x] + STOP; }
+__device__ float twice(float v) { return 2 * staged(v); }
+template <int TILE = 32> __global__ void small(const float* x, float* y) { y[threadIdx.x * TILE] = twice(x[0]); }
+template <int TILE = 128> __global__ void large(const floatX* x, floatX* y) { y[threadIdx.x * TILE] = x[0]; }
+template <class T> __global__ void any(T* z) { *z = 1; }
+void launch(floatX* z) { any<<<1, 1>>>(z); })");
+  for (const char* entry : {" x: {input: f32", " x_: {input: bf16", " y_: {output: bf16", "TILE: 32", "TILE_: 128",
+                            "dtype: bf16", "small<TILE>(x, y)\", threads: TODO, block: TODO, shared: TODO}",
+                            "large<TILE_>(x_, y_)\", threads: TODO, block: TODO}"})
+    EXPECT_THAT(draft, HasSubstr(entry));
+  EXPECT_THAT(draft, Not(HasSubstr("STOP")));
+}
+
+TEST_F(Draft, AHeaderIsLookedForNearTheFileAndOtherwiseNamed) {
+  scratch.write(".git/HEAD", "");
+  scratch.write("common/include/lib/types.h", "using real = double;\n");
+  scratch.write("ops/src/k.cu", "#include <lib/types.h>\n__global__ void k(real* y) { *y = 0; }");
+  ASSERT_EQ(warpsweep({"new", "--from", "ops/src/k.cu"}).status, 0);
+  EXPECT_THAT(read_file(scratch.path() / "ops/src/k.yaml"),
+              AllOf(HasSubstr("flags: [-I../../common/include]"), HasSubstr("y: {output: f64")));
+  EXPECT_THAT(draft_of("#include <not_here.h>\n__global__ void k(float* y) { *y = 0; }"),
+              HasSubstr("flags: [-I, TODO]  # The folder that holds not_here.h."));
 }
 
 TEST_F(Draft, KernelsThatMacrosDeclareAreNotSaidToBeMissing) {

@@ -4,7 +4,6 @@
 #include <cctype>
 #include <iostream>
 
-#include "build/source.hpp"
 #include "command.hpp"
 #include "draft/draft.hpp"
 #include "model/error.hpp"
@@ -44,10 +43,7 @@ int draft_from_source(const Arguments& arguments) {
   if (exists(spec))
     throw UserError(
         fmt::format("{} is in the way; name another spec, as in `warpsweep new NAME --from ...`", spec.string()));
-  const Source source = gather_source("", {file, {"--from"}}, {});
-  write_new_file(spec, draft_spec(source, relative(file.parent_path() / ".", absolute(spec).parent_path())
-                                              .append(file.filename().string())
-                                              .lexically_normal()));
+  write_new_file(spec, draft_spec(file, absolute(spec).parent_path()));
   notice(fmt::format("made {}; fill in each {}, then check it with this command", spec.string(), to_fill_in));
   std::cout << shell_line({"warpsweep", "check", spec}) << '\n';
   return exit_well;
