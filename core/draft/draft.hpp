@@ -7,6 +7,6 @@
 namespace warpsweep {
 
 // The text of a spec that is to lie in `folder`. Throws a UserError if the file has no kernel.
-std::string draft_spec(const std::filesystem::path& file, const std::filesystem::path& folder);
+std::string draft_spec(const std::filesystem::path& path, const std::filesystem::path& folder);
 
 }  // namespace warpsweep

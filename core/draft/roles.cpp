@@ -15,7 +15,8 @@ bool declares_dynamic_shared(const std::vector<std::string>& words) {
 // The function or macro in whose brackets the text ends. Empty if it ends in none.
 std::string enclosing_call(std::string_view text) {
   size_t at = text.size();
-  for (int depth = 0; at-- > 0 && !contains(std::string_view(";{}["), text[at]);) {
+  for (int depth = 0; at > 0 && !contains(std::string_view(";{}["), text[at - 1]);) {
+    --at;
     depth += static_cast<int>(text[at] == ')') - static_cast<int>(text[at] == '(');
     if (depth >= 0) continue;
     depth = 0;

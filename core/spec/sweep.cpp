@@ -23,7 +23,8 @@ Range read_range(const YamlNode& node) {
 // YAML cuts `[Shape<64, 64>]` at the comma. This joins the last value to the earlier ones of the same template.
 void rejoin_template(Axis& axis) {
   std::string whole;
-  for (size_t i = axis.items.size(); i-- > 0 && std::holds_alternative<Text>(axis.items[i]);) {
+  for (size_t i = axis.items.size(); i-- > 0;) {
+    if (!std::holds_alternative<Text>(axis.items[i])) return;
     Text& piece = std::get<Text>(axis.items[i]);
     whole = whole.empty() ? piece.text : fmt::format("{}, {}", piece.text, whole);
     if (std::ranges::count(whole, '<') < std::ranges::count(whole, '>')) continue;
