@@ -199,7 +199,11 @@ Spec read_spec(const std::string& text, const std::filesystem::path& file, const
 }  // namespace
 
 Spec parse_spec(const std::string& text, const std::filesystem::path& file, const std::vector<std::string>& overrides) {
-  return read_spec(text, file, overrides, true);
+  Spec spec = read_spec(text, file, overrides, true);
+  // A stored spec is spared this check, since its run must still open.
+  for (const Sweep& sweep : spec.sweeps) std::ranges::for_each(sweep.axes, refuse_thousands);
+  for (const auto* axes : {&spec.emulator, &spec.overrides}) std::ranges::for_each(*axes, refuse_thousands);
+  return spec;
 }
 
 Spec parse_stored_spec(const Manifest& manifest) {

@@ -36,7 +36,42 @@ void rejoin_template(Axis& axis) {
   }
 }
 
-// `[16,384, 32,768]` has commas of two kinds, and read as four values, it neither rises nor falls.
+Axis read_axis(const Text& name, const YamlNode& node) {
+  Axis axis{lower(name.text), name.where, {}, short_name(name.text)};
+  for (const YamlNode* item : items_of(&node)) {
+    if (item->kind == Form::list) {
+      item->value.where.fail("an axis takes no list within a list; write a shape as 32x8, and use `zip` to pair axes");
+    }
+    if (item->kind == Form::mapping) {
+      axis.items.emplace_back(read_range(*item));
+    } else {
+      axis.items.emplace_back(scalar(*item, "`" + name.text + "`"));
+      rejoin_template(axis);
+    }
+  }
+  if (axis.items.empty())
+    name.where.fail(fmt::format("`{}` has no values; give one, or leave the axis out", name.text));
+  return axis;
+}
+
+Axis read_macro(const Text& name, const YamlNode& node) {
+  if (!is_identifier(name.text)) name.where.fail(fmt::format("`{}` cannot name a macro", name.text));
+  return read_axis({std::string(macro_prefix) + name.text, name.where}, node);
+}
+
+// [rows, cols] is one group; [[a, b], [c, d]] is two.
+std::vector<std::vector<Text>> read_zips(const YamlNode& node) {
+  const bool several = node.kind == Form::list && !node.children.empty() && node.children.front().kind == Form::list;
+  std::vector<std::vector<Text>> zips;
+  for (const YamlNode* group : several ? items_of(&node) : std::vector{&node}) {
+    zips.push_back(scalars(group, "an axis in `zip`"));
+    if (zips.back().size() < 2) group->value.where.fail("`zip` takes a list of two or more axes, such as [rows, cols]");
+  }
+  return zips;
+}
+
+}  // namespace
+
 void refuse_thousands(const Axis& axis) {
   std::vector<int> numbers;
   const Text* previous = nullptr;
@@ -61,43 +96,6 @@ void refuse_thousands(const Axis& axis) {
   thousands->where.fail(
       "in a list, a comma starts the next value; write thousands as 16_384 or 16384, and a space after each comma");
 }
-
-Axis read_axis(const Text& name, const YamlNode& node) {
-  Axis axis{lower(name.text), name.where, {}, short_name(name.text)};
-  for (const YamlNode* item : items_of(&node)) {
-    if (item->kind == Form::list) {
-      item->value.where.fail("an axis takes no list within a list; write a shape as 32x8, and use `zip` to pair axes");
-    }
-    if (item->kind == Form::mapping) {
-      axis.items.emplace_back(read_range(*item));
-    } else {
-      axis.items.emplace_back(scalar(*item, "`" + name.text + "`"));
-      rejoin_template(axis);
-    }
-  }
-  refuse_thousands(axis);
-  if (axis.items.empty())
-    name.where.fail(fmt::format("`{}` has no values; give one, or leave the axis out", name.text));
-  return axis;
-}
-
-Axis read_macro(const Text& name, const YamlNode& node) {
-  if (!is_identifier(name.text)) name.where.fail(fmt::format("`{}` cannot name a macro", name.text));
-  return read_axis({std::string(macro_prefix) + name.text, name.where}, node);
-}
-
-// [rows, cols] is one group; [[a, b], [c, d]] is two.
-std::vector<std::vector<Text>> read_zips(const YamlNode& node) {
-  const bool several = node.kind == Form::list && !node.children.empty() && node.children.front().kind == Form::list;
-  std::vector<std::vector<Text>> zips;
-  for (const YamlNode* group : several ? items_of(&node) : std::vector{&node}) {
-    zips.push_back(scalars(group, "an axis in `zip`"));
-    if (zips.back().size() < 2) group->value.where.fail("`zip` takes a list of two or more axes, such as [rows, cols]");
-  }
-  return zips;
-}
-
-}  // namespace
 
 void add_axes(std::vector<Axis>& axes, const YamlNode& node) {
   const auto add = [&](Axis axis) {

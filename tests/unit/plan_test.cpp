@@ -301,5 +301,11 @@ TEST(Plan, YamlThatMeansSomethingElseIsRefusedWithTheCause) {
                      {"benchmark: deno", "did you mean `demo`?"}});
 }
 
+TEST(StoredSpec, OpensWithAListThatANewSpecCannotHave) {
+  const Spec stored =
+      parse_stored_spec({.spec_file = "old.yaml", .spec_text = "benchmark: copy\nsweep: {n: [16,384, 32,768]}"});
+  EXPECT_EQ(stored.sweeps.at(0).axes.at(0).items.size(), 4);
+}
+
 }  // namespace
 }  // namespace warpsweep::test
