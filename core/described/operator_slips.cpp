@@ -25,6 +25,13 @@ struct CodeToken {
 };
 using CodeTokens = std::vector<CodeToken>;
 
+// `(int)` or `static_cast<double>`.
+bool ends_with_cast(const CodeTokens& tokens) {
+  const auto opening = std::ranges::find(tokens.rbegin(), tokens.rend(), "<", &CodeToken::text);
+  const bool is_named = opening != tokens.rend() && opening + 1 != tokens.rend() && opening[1].text == "static_cast";
+  return !tokens.empty() && (tokens.back().text == "group" || (tokens.back().text == ">" && is_named));
+}
+
 class SlipFinder {
  public:
   SlipFinder(const CaseValues& values, const Text& code, bool is_real)
@@ -89,7 +96,7 @@ class SlipFinder {
         group.kind = CodeToken::Kind::real;
       if (takes_reals && !name.is({"float", "double"}))
         std::ranges::for_each(inner, [&](const CodeToken& one) { refuse_if_inexact(one); });
-    } else if (opening.text == "(" && inner.size() == 1) {
+    } else if (opening.text == "(" && inner.size() == 1 && !ends_with_cast(outer)) {
       group = {"group", opening.start, end, inner[0].kind, inner[0].number, inner[0].numerator, inner[0].denominator};
     } else if (opening.text == "(" && std::ranges::count(inner, CodeToken::Kind::real, &CodeToken::kind) > 0) {
       group.kind = CodeToken::Kind::real;

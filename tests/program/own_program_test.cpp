@@ -50,6 +50,7 @@ TEST_P(OwnProgram, ASlipBetweenTheTwoLanguagesIsRefusedWithBothSpellings) {
 TEST_P(OwnProgram, CppThatMeansWhatItSaysIsNoSlip) {
   scratch.write("k.cu", scale_source);
   EXPECT_THAT(verdicts(scale_spec("x[i] * 3 / n * (n / 4) + 0 * x[n / 3 + i / 5] * (i * 31 ^ 7) + 0.0 * long(n / 5) + "
+                                  "0 * (static_cast<double>(t) / n * x[i] + (int)(n / 5) * x[i]) + "
                                   "(i < n / 3 ? 0 : 1.0 * 0 / t)",
                                   "scale(x, y, 0.75)")),
               ElementsAre("k ok"));
