@@ -61,9 +61,6 @@ std::optional<Results> finish_run(Run& run, const RunRequest& request, Workers& 
   if (stored.empty() && !request.retry.empty() && !pending.empty()) stored = std::to_string(store_retry(run, pending));
   try {
     work_through(run, pending, shard, devices, workers, watcher);
-    if (const std::string changes = changed_build_conditions(run); !changes.empty())
-      throw UserError(changes +
-                      "\nThat happened during the sweep, so its cases may be of both programs: start a new run.");
     return crown_and_profile(run, request, devices, workers);
   } catch (const Interrupted&) {
     notice(fmt::format("stopped; go on with `{}`", request.command_to_go_on(stored)));

@@ -3,6 +3,7 @@
 #include "schedule/list_scheduler.hpp"
 #include "schedule/search_scheduler.hpp"
 #include "workflow/crowning.hpp"
+#include "workflow/one_program.hpp"
 
 namespace warpsweep {
 
@@ -21,6 +22,9 @@ WorkDone work_through(const Run& run, const PendingCases& pending, Shard shard, 
   if (workers.empty()) start_workers(devices, workers);
   const auto work = [&](Scheduler& scheduler) {
     const uint64_t finished = supervise(run, scheduler, workers, watcher(run, scheduler, workers));
+    if (const std::string changes = changed_build_conditions(run); !changes.empty())
+      throw UserError(changes +
+                      "\nThat happened during the sweep, so its cases may be of both programs: start a new run.");
     return WorkDone{finished, scheduler.is_done()};
   };
   if (searcher) {

@@ -78,6 +78,15 @@ TEST_F(OneProgram, AResumeThatWouldBuildSomethingElseSaysWhatChanged) {
   EXPECT_EQ(records().size(), 2);
 }
 
+TEST_F(OneProgram, AHeaderThatChangesDuringASweepIsNamed) {
+  scratch.write("library/pad.h", "#define PAD 0\n");
+  plan("#include <pad.h>", "-isystem, library");
+  wrap_nvcc("[[ -s main.cu ]] && echo '#define PAD 1' > '" + (scratch.path() / "library/pad.h").string() + "'");
+  const Result result = warpsweep({"run", "run"});
+  EXPECT_EQ(result.status, 2);
+  EXPECT_THAT(result.err, HasSubstr("the header <pad.h> has changed\nThat happened during the sweep"));
+}
+
 TEST_F(OneProgram, ACaseThatTheMachineKeptFromBeingBuiltIsTriedAgain) {
   for (const char* trouble : {"kill -9 $$", "echo 'cc1plus: fatal error: No space left on device' >&2; exit 1"}) {
     remove_all(scratch.path() / "run");
