@@ -86,6 +86,13 @@ bool is_named(const std::string& whole, const std::string& name) {
   return ("::" + whole).ends_with(name.starts_with("::") ? name : "::" + name);
 }
 
+std::string in_namespaces_of(const DeclaredKernel& kernel, const std::string& code) {
+  const std::vector<std::string> names = split(kernel.name.substr(0, kernel.name.rfind(':') + 1), ":");
+  std::string openings;
+  for (const std::string& name : names) openings.append("namespace ").append(name).append(" { ");
+  return openings + code + std::string(names.size(), '}');
+}
+
 std::vector<DeclaredKernel> kernels_in(std::string_view code) {
   const std::string plain = without_directives(code);
   const std::string_view text = plain;

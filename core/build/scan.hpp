@@ -48,6 +48,8 @@ struct Declared {
   std::string type, name;
   std::string value{};   // Its default, or initial value.
   std::string extent{};  // An array's count of elements: "9 * 9".
+
+  [[nodiscard]] bool is_type_parameter() const { return type == "typename" || type == "class"; }
 };
 
 // A name may leave out its namespaces, as it may after a `using`.
@@ -58,6 +60,8 @@ struct DeclaredKernel {
   std::vector<Declared> template_parameters, parameters;
   std::string body;
 };
+// The code within the kernel's namespaces, where the names in the kernel's signature are known.
+std::string in_namespaces_of(const DeclaredKernel& kernel, const std::string& code);
 // Each name once. One that a macro declares is missed.
 std::vector<DeclaredKernel> kernels_in(std::string_view code);
 // The __constant__ variables that have no initial value.

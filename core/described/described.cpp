@@ -31,15 +31,12 @@ bool is_left_to_compiler(const Declared& parameter, const DeclaredKernel& kernel
          !mentions_any(parameter.type + " " + parameter.value, kernel.template_parameters);
 }
 
-// The variable stands in the kernel's namespace, where the default's names are known.
 std::string variable_for_default(const DeclaredKernel& kernel, size_t index) {
   std::vector<std::string> type = split(kernel.parameters[index].type, " ");
   std::erase(type, "const");  // The compiler would drop a constant that nothing reads.
-  std::string code = fmt::format("extern \"C\" {{ __device__ {} {} = {}; }}", join(type, " "), default_variable(index),
-                                 kernel.parameters[index].value);
-  const std::vector<std::string> names = split(kernel.name, ":");
-  for (size_t i = names.size() - 1; i-- > 0;) code = fmt::format("namespace {} {{ {} }}", names[i], code);
-  return code;
+  const std::string code = fmt::format("extern \"C\" {{ __device__ {} {} = {}; }}", join(type, " "),
+                                       default_variable(index), kernel.parameters[index].value);
+  return in_namespaces_of(kernel, code);
 }
 
 // A launch may leave out what has defaults, but the driver needs every argument. `k<>` has the compiler choose the

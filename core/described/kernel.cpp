@@ -79,8 +79,7 @@ bool has_template_defaults(const BuiltKernel& kernel, const Call& call, const st
   const std::vector<Declared>& parameters = own->template_parameters;
   for (size_t i = call.template_arguments ? call.template_arguments->size() : 0;
        i < std::min(arguments.size(), parameters.size()); ++i) {
-    const bool is_number =
-        !parameters[i].value.empty() && parameters[i].type != "class" && parameters[i].type != "typename";
+    const bool is_number = !parameters[i].value.empty() && !parameters[i].is_type_parameter();
     if (is_number && !starts_with_arguments("<" + arguments[i].text, "<" + parameters[i].value)) return false;
   }
   return true;

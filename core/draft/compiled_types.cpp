@@ -11,9 +11,7 @@ namespace {
 
 constexpr const char* type_marker = "ws_type_";
 
-bool is_type_parameter(const Declared& parameter) { return parameter.type == "typename" || parameter.type == "class"; }
-
-// The declaration with the type that the compiler gave it, if that is a type of numbers or a pointer to them.
+// Replaces `type` by the compiled type, if the compiled type is a type of numbers or a pointer to them.
 void take_type(std::string& type, const KernelParameter& compiled) {
   if (compiled.number_type() == nullptr) return;
   type = (compiled.type.starts_with("const ") ? "const " : "") + std::string(compiled.number_type()->cpp_name) +
@@ -35,9 +33,7 @@ struct TypeQuestions {
     std::vector<std::string*>& same = places[scope + marker];
     same.push_back(&type);
     if (same.size() > 1) return;
-    const std::vector<std::string> names = split(scope, ":");
-    for (const std::string& name : names) code += fmt::format("namespace {} {{ ", name);
-    code += fmt::format("__global__ void {}({}) {{}}{}\n", marker, type, std::string(names.size(), '}'));
+    code += in_namespaces_of(kernel, fmt::format("__global__ void {}({}) {{}}", marker, type)) + "\n";
   }
 };
 
@@ -61,8 +57,8 @@ void resolve_types(std::vector<DeclaredKernel>& kernels, const Source& source, c
   for (DeclaredKernel& kernel : kernels) {
     for (Declared& parameter : kernel.parameters) questions.ask(parameter.type, kernel);
     for (Declared& parameter : kernel.template_parameters) {
-      if (is_type_parameter(parameter) && !parameter.value.empty()) questions.ask(parameter.value, kernel);
-      has_open_type |= is_type_parameter(parameter) && parameter.value.empty();
+      if (parameter.is_type_parameter() && !parameter.value.empty()) questions.ask(parameter.value, kernel);
+      has_open_type |= parameter.is_type_parameter() && parameter.value.empty();
     }
   }
   if (questions.places.empty() && !has_open_type) return;
@@ -82,7 +78,7 @@ void resolve_types(std::vector<DeclaredKernel>& kernels, const Source& source, c
   }
   for (DeclaredKernel& kernel : kernels) {
     for (Declared& parameter : kernel.template_parameters) {
-      if (is_type_parameter(parameter) && parameter.value.empty())
+      if (parameter.is_type_parameter() && parameter.value.empty())
         take_instantiated_type(parameter, kernel, instances[kernel.name]);
     }
   }

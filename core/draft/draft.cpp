@@ -118,8 +118,7 @@ class Drafter {
 
   std::string for_template(const Declared& parameter, const DeclaredKernel& kernel) {
     if (parameter.name.empty()) return std::string(to_fill_in);
-    if (parameter.type != "typename" && parameter.type != "class")
-      return add_entry(knobs_, {parameter.name, number_or_mark(parameter.value)});
+    if (!parameter.is_type_parameter()) return add_entry(knobs_, {parameter.name, number_or_mark(parameter.value)});
     const auto points_to_it = [&](const Declared& one) {
       return contains(one.type, '*') && numbers_of(one).type == parameter.name;
     };
