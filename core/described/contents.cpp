@@ -6,7 +6,7 @@
 #include <cstring>
 #include <future>
 
-#include "described/arguments.hpp"
+#include "described/call/arguments.hpp"
 #include "model/statistics.hpp"
 #include "model/text.hpp"
 

@@ -12,6 +12,10 @@ namespace warpsweep {
 constexpr const char* default_variable_prefix = "ws_default_";
 inline std::string default_variable(size_t argument) { return default_variable_prefix + std::to_string(argument); }
 
+// The count of multiprocessors where no GPU can be asked. Any count shows the same mistakes, and this one divides by
+// much.
+constexpr uint32_t assumed_sms = 128;
+
 struct Described {
   // `plugin` is from `declare`, with its source's text.
   Described(const Spec& spec, const Plugin& plugin, std::vector<DataFile> its_data);

@@ -5,7 +5,7 @@
 #include <boost/algorithm/string/erase.hpp>
 
 #include "build/scan.hpp"
-#include "described/call_code.hpp"
+#include "described/generated_code.hpp"
 #include "described/mentions.hpp"
 #include "described/operator_slips.hpp"
 #include "model/text.hpp"

@@ -5,10 +5,9 @@
 #include <cstring>
 
 #include "build/source.hpp"
-#include "described/arguments.hpp"
-#include "described/call_code.hpp"
 #include "described/judges.hpp"
 #include "described/launch.hpp"
+#include "described/variant.hpp"
 #include "registry/abi_support.hpp"
 
 namespace warpsweep {
@@ -43,15 +42,7 @@ uint32_t role_of(const BufferDescription& buffer) {
   return buffer.has_contents() ? WS_INOUT : buffer.is_result() ? WS_OUTPUT : WS_SCRATCH;
 }
 
-// The toolkit's headers bring tables, and dozens of empty function objects.
-bool is_sources_own(const VariableSymbol& variable) {
-  const std::string& name = variable.name;
-  const bool is_toolkits =
-      variable.bytes == 1 && (name.find("4cuda") != name.npos || name.find("6thrust") != name.npos);
-  return !is_toolkits && name != kernel_pointer && !name.starts_with(default_variable_prefix) &&
-         !name.starts_with("__cudart") && !name.starts_with('$');
-}
-
+// A problem's buffers and right answers, which all of its variants share, and the variant of the present case.
 class DescribedProblem {
  public:
   DescribedProblem(const DescribedProvider& provider, const ws_case& which, const ws_setup& setup)
@@ -66,48 +57,29 @@ class DescribedProblem {
   }
 
   void prepare(const ws_case& which, const ws_setup& setup) {
-    const ws_launch& shape = *setup.launch;
-    KernelLaunch& launch = launch_.emplace(KernelLaunch{to_dim3(shape.grid), to_dim3(shape.block), shape.shared_bytes});
-    const CaseValues values = values_from(*provider_, which, launch.block, launch.grid);
-    launch.is_cooperative = values.variant().is_cooperative;
+    const KernelLaunch& launch =
+        launch_.emplace(KernelLaunch{to_dim3(setup.launch->grid), to_dim3(setup.launch->block)});
+    const CaseValues& values = case_values_.emplace(values_from(*provider_, which, launch.block, launch.grid));
     for (const BufferDescription& buffer : buffers()) {
       if (buffer.role == BufferDescription::Role::scratch) add_buffer(values, buffer, setup);
     }
-    const DeviceCode code = provider_->code_from(kernel_recipe(values, architecture_of(device().info())));
-    const ObjectFile object(code.cubin);
-    const BuiltKernel kernel = find_kernel(values, object);
-    for (const auto& [buffer, bits] : pass_arguments(values, kernel))
-      launch.arguments.push_back(bits +
-                                 (buffer != nullptr ? reinterpret_cast<uintptr_t>(regions_.at(buffer->name).data) : 0));
-    kernel_ = device().load(code, kernel.symbol);
-    copy_to_symbols(object);
-    for (const VariableSymbol& variable : object.variables()) {
-      if (variable.is_constant || !is_sources_own(variable)) continue;
-      if (const std::optional<Region> region = kernel_->variable(variable.name))
-        call_plugin(setup.variable, setup.self, variable.name.c_str(), region->data, region->size);
-    }
+    variant_ = kind_of(values.variant()).prepare({*provider_, values, regions_, setup});
   }
 
   void run(const ws_launch& launch) {
-    if (!launch_) throw std::logic_error("no case is prepared");
-    if (launch.announce != nullptr) {
-      const ws_kernel facts = kernel_->facts(*launch_);
-      call_plugin(launch.announce, launch.self, &facts);
-      kernel_->require_groups_fit(*launch_, facts.blocks_per_sm);
-    }
-    kernel_->queue(*launch_, launch.stream);
+    if (!variant_) throw std::logic_error("no case is prepared");
+    variant_->run(launch);
   }
 
   void release() {
-    kernel_.reset();
     launch_.reset();
+    if (const std::unique_ptr<PreparedVariant> variant = std::move(variant_)) variant->release();
   }
 
  private:
   [[nodiscard]] const std::vector<BufferDescription>& buffers() const {
     return provider_->described->description.buffers;
   }
-  [[nodiscard]] Device& device() const { return *provider_->device; }
 
   void add_buffer(const CaseValues& values, const BufferDescription& buffer, const ws_setup& setup) {
     const ElementType& type = values.type_of(buffer);
@@ -137,24 +109,11 @@ class DescribedProblem {
     call_plugin(setup.expect, setup.self, &of_nothing);
   }
 
-  // A configuration that has no use for a variable may lack it.
-  void copy_to_symbols(const ObjectFile& object) {
-    for (const BufferDescription& buffer : buffers()) {
-      const std::optional<VariableSymbol> variable =
-          buffer.symbol ? find_variable(object, buffer.symbol->text) : std::nullopt;
-      if (!variable) continue;
-      const Region& contents = regions_.at(buffer.name);
-      require_room(buffer, contents.size, *variable);
-      const std::optional<Region> region = kernel_->variable(variable->name);
-      if (!region) buffer.where.fail(fmt::format("the driver cannot find the variable `{}`", variable->name));
-      device().copy(region->part(0, contents.size), contents.data);
-    }
-  }
-
   const DescribedProvider* provider_;
   std::map<std::string, Region> regions_;
-  std::unique_ptr<LoadedKernel> kernel_;
-  std::optional<KernelLaunch> launch_;
+  std::optional<CaseValues> case_values_;
+  std::optional<KernelLaunch> launch_;  // The present case's shape.
+  std::unique_ptr<PreparedVariant> variant_;
   Judges judges_;
 };
 

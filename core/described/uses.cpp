@@ -4,7 +4,7 @@
 
 #include "build/scan.hpp"
 #include "build/source.hpp"
-#include "described/arguments.hpp"
+#include "described/call/arguments.hpp"
 #include "model/text.hpp"
 #include "plan/axis.hpp"
 #include "plan/inference.hpp"

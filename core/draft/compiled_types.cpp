@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "build/builder.hpp"
-#include "described/kernel.hpp"
+#include "described/call/kernel.hpp"
 #include "model/text.hpp"
 
 namespace warpsweep {

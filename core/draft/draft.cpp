@@ -8,7 +8,7 @@
 
 #include "build/scan.hpp"
 #include "build/source.hpp"
-#include "described/kernel.hpp"
+#include "described/call/kernel.hpp"
 #include "draft/buildable.hpp"
 #include "draft/compiled_types.hpp"
 #include "draft/macros.hpp"

@@ -1,2 +1,2 @@
 warpsweep_add_part(PUBLIC warpsweep_described warpsweep_measure
-  PRIVATE warpsweep_emulator warpsweep_gpu warpsweep_ptx)
+  PRIVATE warpsweep_emulator warpsweep_gpu)

@@ -7,9 +7,7 @@
 
 #include "build/object_file.hpp"
 #include "build/source.hpp"
-#include "described/call_code.hpp"
 #include "described/launch.hpp"
-#include "measure/metrics.hpp"
 #include "measure/trials.hpp"
 #include "model/text.hpp"
 #include "registry/abi_support.hpp"
@@ -162,13 +160,7 @@ Outcome CaseRunner::attempt(const Case& which, const Trial* trial, bool is_judgi
     open_->while_prepared(bound, shape, [&](const ReadyCase& ready) { action(ready, outcome); });
     std::ranges::copy(memory_.remedy.warnings, std::back_inserter(outcome.warnings));
     outcome.also_verified_on = memory_.remedy.contents;
-    if (const Described* described = loader_.recipes().described(*which.problem)) {
-      outcome.kernel = kernel_text({*described, loader_.recipes().with_every_macro(which)});
-      if (trial == nullptr && is_judging) outcome.launch_hash = loader_.launch_hash_of(which, outcome);
-    } else if (device_->info().kind == DeviceKind::cuda) {
-      if (const auto warning = older_ptx_warning(loader_.built_for(which), device_->info().compute_capability))
-        outcome.warnings.push_back(*warning);
-    }
+    loader_.complete(which, trial == nullptr && is_judging, outcome);
     name_places(outcome, run_.benchmark_for(*which.problem).plugin->source);
   } catch (const CaseEnded& ended) {
     outcome = {.status = ended.status(),

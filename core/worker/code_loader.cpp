@@ -1,8 +1,8 @@
 #include "worker/code_loader.hpp"
 
-#include "described/unfilled_constants.hpp"
+#include "described/variant.hpp"
+#include "measure/metrics.hpp"
 #include "model/text.hpp"
-#include "worker/launch_hash.hpp"
 
 namespace warpsweep {
 
@@ -25,13 +25,17 @@ const CodeLoader::LoadedDescription& CodeLoader::load(const Described& described
 
 std::string CodeLoader::unfilled_constant_of(const Case& which) {
   const Described* described = recipes_.described(*which.problem);
-  return described != nullptr ? unfilled_constant_text(load(*described, {}).provider, which) : "";
+  if (described == nullptr) return "";
+  return kind_of(CaseValues(*described, which).variant()).unfilled_constant(load(*described, {}).provider, which);
 }
 
-std::string CodeLoader::launch_hash_of(const Case& which, const Outcome& outcome) {
-  const Described* described = recipes_.described(*which.problem);
-  return described != nullptr && !which.knobs.empty() ? hash_of_launch(load(*described, {}).provider, which, outcome)
-                                                      : "";
+void CodeLoader::complete(const Case& which, bool is_stored, Outcome& outcome) {
+  if (const Described* described = recipes_.described(*which.problem)) {
+    kind_of(CaseValues(*described, which).variant()).complete(load(*described, {}).provider, which, is_stored, outcome);
+  } else if (device_->info().kind == DeviceKind::cuda) {
+    if (const auto warning = older_ptx_warning(built_for(which), device_->info().compute_capability))
+      outcome.warnings.push_back(*warning);
+  }
 }
 
 bool CodeLoader::holds_too_many() const {

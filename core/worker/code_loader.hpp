@@ -19,8 +19,8 @@ class CodeLoader {
   BoundCase bind(const Case& which, const Alteration& alteration = {});
   // Names a __constant__ that the kernel of a described case reads and nothing fills. Empty for any other case.
   std::string unfilled_constant_of(const Case& which);
-  // See hash_of_launch. Empty unless the case is described, and has knobs.
-  std::string launch_hash_of(const Case& which, const Outcome& outcome);
+  // Adds to a finished case's outcome what only its code can tell. A trial's outcome is not `is_stored`.
+  void complete(const Case& which, bool is_stored, Outcome& outcome);
   // The GPU architectures that the case's plugin was built for, for a message. The case must have been bound.
   std::string built_for(const Case& which) { return library_for(which).built_for(); }
   // True once a new process is due: plugins cannot be unloaded, and a sweep over macros loads one per configuration.

@@ -2,10 +2,11 @@
 
 #include <fmt/format.h>
 
-#include "described/call_code.hpp"
 #include "described/expected.hpp"
+#include "described/generated_code.hpp"
 #include "described/host_check.hpp"
 #include "described/launch.hpp"
+#include "described/variant.hpp"
 #include "model/text.hpp"
 #include "plan/macros.hpp"
 #include "verify/shape.hpp"
@@ -106,8 +107,9 @@ std::vector<NeededBuild> Recipes::needed_by(const Case& which, const std::string
   if (source == sources_.end() || (description != nullptr && is_beyond_every_gpu(which))) return {};
   const Benchmark& benchmark = *find_benchmark(plugins_, which.problem->benchmark).benchmark;
   const auto recipe_of = [&](const Case& one) {
-    return description != nullptr ? kernel_recipe({*description, one}, architecture)
-                                  : plugin_recipe(source->second, macros_in(benchmark, one), architecture);
+    if (description == nullptr) return plugin_recipe(source->second, macros_in(benchmark, one), architecture);
+    const CaseValues values(*description, one);
+    return kind_of(values.variant()).recipe(values, architecture);
   };
   const auto build_of = [&](const Case& one, NeededBuild::Part part) {
     const Case whole = with_every_macro(one);
@@ -141,8 +143,10 @@ Outcome Recipes::outcome_of(const NeededBuild& needed, const Build& build) const
           fmt::format("`{}` does not compile: {}{}", needed.key, error,
                       contains(needed.code->text, '^') ? "; it is C++, so a power is pow(x, 2)" : ""));
     }
-    if (const Described* description = described(*needed.which.problem))
-      blame_call({*description, needed.which}, build);
+    if (const Described* description = described(*needed.which.problem)) {
+      const CaseValues values(*description, needed.which);
+      kind_of(values.variant()).blame_spec(values, build);
+    }
   } catch (const UserError& error) {
     outcome.message = error.what();
   }

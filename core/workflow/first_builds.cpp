@@ -6,8 +6,8 @@
 
 #include "build/builder.hpp"
 #include "build/source.hpp"
-#include "described/call_check.hpp"
-#include "described/call_code.hpp"
+#include "described/generated_code.hpp"
+#include "described/variant.hpp"
 #include "verify/shape.hpp"
 #include "worker/recipes.hpp"
 
@@ -84,7 +84,7 @@ class FirstBuilder {
                needed.part == NeededBuild::Part::variant && error_in_generated(build).empty()};
     } else if (const Described* described = recipes_.described(*needed.which.problem);
                described != nullptr && needed.code == nullptr) {
-      note_mistake(first, [&] { check_call(*described, needed.which, build.binary, gpu_); });
+      note_mistake(first, [&] { check_case(*described, needed.which, build.binary, gpu_); });
     }
   }
 

@@ -19,9 +19,4 @@ Recipe kernel_recipe(const CaseValues& values, const std::string& architecture);
 // Throws a UserError at the call, if the build failed in it and not in the source.
 void blame_call(const CaseValues& values, const Build& build);
 
-// The #include lines that the code needs for f16, bf16 and fp8.
-std::string includes_for(const std::string& code);
-// The compiler's words, if its error lies in generated code. Otherwise empty.
-std::string error_in_generated(const Build& build);
-
 }  // namespace warpsweep

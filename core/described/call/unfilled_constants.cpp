@@ -1,4 +1,4 @@
-#include "described/unfilled_constants.hpp"
+#include "described/call/unfilled_constants.hpp"
 
 #include <fmt/format.h>
 
@@ -7,8 +7,9 @@
 
 #include "build/scan.hpp"
 #include "build/source.hpp"
-#include "described/call_code.hpp"
-#include "described/kernel.hpp"
+#include "described/call/call_code.hpp"
+#include "described/call/kernel.hpp"
+#include "described/variables.hpp"
 #include "model/text.hpp"
 
 namespace warpsweep {
@@ -61,7 +62,7 @@ std::string unfilled_constant_text(const DescribedProvider& provider, const Case
   const ObjectFile object(code.cubin);
   const std::set<std::string> words = words_reached_from(find_kernel(values, object).symbol, code.ptx);
   for (const Declared& constant : unfilled) {
-    const std::optional<VariableSymbol> variable = find_variable(object, constant.name);
+    const std::optional<VariableSymbol> variable = find_variable(object.variables(), constant.name);
     if (!variable || !words.contains(variable->name)) continue;
     return fmt::format("nothing fills the __constant__ `{0}`, which `{1}` reads, so add an input with `symbol: {0}`",
                        constant.name, which.variant);

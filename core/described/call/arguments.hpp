@@ -1,8 +1,8 @@
 // A call's arguments: read from the spec, then checked and converted against the kernel's parameters.
 #pragma once
 
+#include "described/call/kernel.hpp"
 #include "described/described.hpp"
-#include "described/kernel.hpp"
 
 namespace warpsweep {
 

@@ -39,11 +39,6 @@ BuiltKernel read_kernel(const KernelSymbol& symbol);
 // Among several of one name, it is the one that the call's arguments suit. Throws a UserError at the call.
 BuiltKernel find_kernel(const CaseValues& values, const ObjectFile& cubin);
 
-// The variable that a buffer's `symbol` names. Empty if the compiler has dropped it.
-std::optional<VariableSymbol> find_variable(const ObjectFile& cubin, const std::string& name);
-// Throws a UserError at the buffer, if its `bytes` would not fit.
-void require_room(const BufferDescription& buffer, uint64_t bytes, const VariableSymbol& variable);
-
 // "blur.cu has no kernel `blr`; it has blur, blur_plain".
 std::string no_such_kernel(const Source& source, const std::string& name, const std::vector<std::string>& kernels);
 

@@ -1,9 +1,9 @@
-#include "worker/launch_hash.hpp"
+#include "described/call/launch_hash.hpp"
 
 #include <fmt/format.h>
 
-#include "described/arguments.hpp"
-#include "described/call_code.hpp"
+#include "described/call/arguments.hpp"
+#include "described/call/call_code.hpp"
 #include "model/text.hpp"
 #include "ptx/excerpt.hpp"
 

@@ -1,4 +1,4 @@
-#include "described/arguments.hpp"
+#include "described/call/arguments.hpp"
 
 #include <fmt/format.h>
 

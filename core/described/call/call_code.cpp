@@ -1,4 +1,4 @@
-#include "described/call_code.hpp"
+#include "described/call/call_code.hpp"
 
 #include <fmt/format.h>
 
@@ -6,7 +6,8 @@
 
 #include "build/scan.hpp"
 #include "build/source.hpp"
-#include "described/arguments.hpp"
+#include "described/call/arguments.hpp"
+#include "described/generated_code.hpp"
 #include "model/text.hpp"
 #include "plan/macros.hpp"
 
@@ -81,12 +82,7 @@ std::string call_code(const CaseValues& values, const std::vector<MacroValue>& m
       fmt::format(call_template, fmt::arg("kernel", kernel_text(values)), fmt::arg("arguments", join(stand_ins, ", ")),
                   fmt::arg("marker", parameters_marker), fmt::arg("pointer", kernel_pointer));
   for (const auto& [index, definition] : values.variant().call.compiled_defaults) code += definition + "\n";
-  std::string includes = includes_for(code);
-  for (const MacroValue& macro : includes.empty() ? std::vector<MacroValue>{} : macros) {
-    includes =
-        fmt::format("#pragma push_macro(\"{0}\")\n#undef {0}\n{1}#pragma pop_macro(\"{0}\")\n", macro.name, includes);
-  }
-  return includes + code;
+  return includes_for(code, macros) + code;
 }
 
 std::string declaration_text(const DeclaredKernel& kernel) {
@@ -133,21 +129,6 @@ void blame_call(const CaseValues& values, const Build& build) {
   const bool is_missing = error.find("is undefined") != error.npos || error.find("has no member") != error.npos;
   called.where.fail(is_missing ? no_such_kernel(source, called.text, names_of(kernels))
                                : fmt::format("cannot call `{}`: {}", kernel_text(values), error));
-}
-
-std::string includes_for(const std::string& code) {
-  std::string includes;
-  for (const auto& [type, header] : {std::pair{"__half", "fp16"}, {"__nv_bfloat16", "bf16"}, {"__nv_fp8", "fp8"}}) {
-    if (code.find(type) != std::string::npos) includes += fmt::format("#include <cuda_{}.h>\n", header);
-  }
-  return includes;
-}
-
-std::string error_in_generated(const Build& build) {
-  constexpr std::string_view mark = "error: ";
-  const size_t at = build.message.find(mark);
-  return build.message.starts_with(generated_file) && at != std::string::npos ? build.message.substr(at + mark.size())
-                                                                              : "";
 }
 
 }  // namespace warpsweep

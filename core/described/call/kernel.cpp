@@ -1,25 +1,20 @@
-#include "described/kernel.hpp"
+#include "described/call/kernel.hpp"
 
 #include <fmt/format.h>
 
 #include <boost/algorithm/string/erase.hpp>
-#include <boost/core/demangle.hpp>
 #include <regex>
 
 #include "build/scan.hpp"
 #include "build/source.hpp"
-#include "described/arguments.hpp"
-#include "described/call_code.hpp"
+#include "described/call/arguments.hpp"
+#include "described/call/call_code.hpp"
+#include "described/variables.hpp"
 #include "model/text.hpp"
 #include "spec/buffers.hpp"
 
 namespace warpsweep {
 namespace {
-
-std::string demangled(const std::string& symbol) {
-  const std::string text = symbol.starts_with("_Z") ? boost::core::demangle(symbol.c_str()) : symbol;
-  return boost::erase_all_copy(text, "(anonymous namespace)::");
-}
 
 // "float const*" becomes "const float*", and so does a pointer to rows, "float const (*) [64]".
 std::string as_people_write(std::string type) {
@@ -195,21 +190,6 @@ BuiltKernel find_kernel(const CaseValues& values, const ObjectFile& cubin) {
   if (picked == kernels.end()) return choose_kernel(values, kernels);
   set_types(*picked, marked_types);
   return *picked;
-}
-
-std::optional<VariableSymbol> find_variable(const ObjectFile& cubin, const std::string& name) {
-  std::optional<VariableSymbol> found;
-  for (const VariableSymbol& variable : cubin.variables()) {
-    if (demangled(variable.name) == name) return variable;
-    if (is_named(demangled(variable.name), name)) found = variable;
-  }
-  return found;
-}
-
-void require_room(const BufferDescription& buffer, uint64_t bytes, const VariableSymbol& variable) {
-  if (bytes <= variable.bytes) return;
-  buffer.where.fail(fmt::format("`{}` has {}, and the variable `{}` only {}", buffer.name, counted(bytes, "byte"),
-                                demangled(variable.name), variable.bytes));
 }
 
 std::string no_such_kernel(const Source& source, const std::string& name, const std::vector<std::string>& kernels) {

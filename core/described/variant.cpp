@@ -1,0 +1,26 @@
+#include "described/variant.hpp"
+
+#include <tuple>
+
+#include "described/call/call_variant.hpp"
+#include "described/launch.hpp"
+
+namespace warpsweep {
+
+const VariantKind& kind_of(const VariantDescription& /*variant*/) { return call_kind(); }
+
+void check_case(const Described& described, const Case& which, const std::string& binary, const DeviceInfo* gpu) {
+  const uint32_t sms = gpu != nullptr ? gpu->sms : assumed_sms;
+  const CaseValues values(described, which, sms, wanted_grid({described, which, sms}));
+  std::ignore = dynamic_shared_bytes(values);
+  std::ignore = work_of(values);
+  for (const BufferDescription& buffer : described.description.buffers) {
+    std::ignore = values.size_of(buffer);
+    std::ignore = values.type_of(buffer);
+    if (buffer.has_contents()) first_contents(values, buffer, 0, {}, {});
+    std::ignore = stretch_of(values, buffer);
+  }
+  kind_of(values.variant()).check(values, binary);
+}
+
+}  // namespace warpsweep
