@@ -66,15 +66,13 @@ const Variant& AlteredProblems::variant() const {
 
 // `listed` is the outcome of a trial that lists the kernels. Its message says why, if there is no list.
 void AlteredProblems::find_code(const Outcome& listed) {
-  if (variant().waits_on_host) {
-    code.why_not = "the variant waits on the host, so its kernels cannot be replaced";
-  } else if (!listed.message.empty()) {
+  if (!listed.message.empty()) {
     code.why_not = listed.message;
   } else {
-    code = runner_->disturber.code_for(audit_->which(), listed.launched, audit_->record().device);
+    code = runner_->disturber.code_for(audit_->which(), listed.kernels, audit_->record().device);
   }
   // With no list, only the plugin's own word tells of a library.
-  code.has_closed_code |= listed.launched.empty() && variant().gpu_only;
+  code.has_closed_code |= listed.kernels.empty() && variant().gpu_only;
 }
 
 void AlteredProblems::try_other_seed_and_ends() {
@@ -87,7 +85,7 @@ void AlteredProblems::try_other_seed_and_ends() {
   if (!has_other_seed && !needs_code) return;
 
   const auto reply_with_kernels = [&](Trial trial) {
-    trial.lists_kernels = needs_code && !variant().waits_on_host;
+    trial.lists_kernels = needs_code;
     return reply_to(trial);
   };
   const Reply fenced_reply = reply_with_kernels(fenced);

@@ -136,7 +136,7 @@ Outcome repeat_conviction(const Run& run, const Conviction& conviction, int ordi
         which,
         {.alteration = trial.alteration, .lists_kernels = true, .seconds = trial.seconds, .leeway = trial.leeway}, {});
     if (listed.status != Status::ok) return listed;
-    for (const Recipe& recipe : CodeDisturber(run).code_for(which, listed.launched, device->info()).recipes)
+    for (const Recipe& recipe : CodeDisturber(run).code_for(which, listed.kernels, device->info()).recipes)
       cubins.push_back(Builder().get(recipe).binary);
   }
   Outcome outcome = runner.run(which, trial, cubins);

@@ -35,7 +35,7 @@ const CodeDisturber::Binary& CodeDisturber::binary_of(const Case& which, const D
 
 DisturbedCode CodeDisturber::code_for(const Case& which, const std::vector<LaunchedKernel>& kernels,
                                       const DeviceInfo& device) {
-  if (kernels.empty()) return {.why_not = "the case launches no kernel"};
+  if (kernels.empty()) return {.why_not = "the case launches no kernel, unless through a graph"};
   DisturbedCode code;
   try {
     const Binary& binary = binary_of(which, device);

@@ -1,1 +1,1 @@
-warpsweep_add_part(PUBLIC warpsweep_system)
+warpsweep_add_part(PUBLIC warpsweep_sdk warpsweep_system)

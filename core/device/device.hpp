@@ -8,14 +8,12 @@
 
 #include "device/comparison.hpp"
 #include "device/rewrite.hpp"
+#include "device/seen_launch.hpp"
 #include "device/timer.hpp"
 #include "model/error.hpp"
 #include "model/manifest.hpp"
 #include "model/record.hpp"
 #include "system/undo.hpp"
-
-struct ws_emulator;
-struct ws_kernel;
 
 namespace warpsweep {
 
@@ -99,7 +97,7 @@ struct Replacement {
 class KernelSwap {
  public:
   virtual ~KernelSwap() = default;
-  // Like Device::run. Throws CannotCapture.
+  // Like Device::run. Throws CannotWatch.
   virtual void run(const Action& launch) = 0;
 };
 
@@ -173,12 +171,12 @@ class Device {
 
   // The emulator skips the case if `code` has no PTX.
   virtual std::unique_ptr<LoadedKernel> load(const DeviceCode& code, const std::string& symbol) = 0;
-  // Both throw CannotCapture. The first calls `launch` but runs nothing, and returns each of its kernels once.
-  virtual std::vector<LaunchedKernel> kernels_of(const Action& /*launch*/) {
-    throw CannotCapture("only a GPU has graphs");
-  }
+  // Like `run`, and notes what the launch does in `seen`, also if the launch throws. Watching takes time, and may
+  // delay kernels. Throws CannotWatch before it runs anything.
+  virtual void watch(const Action& launch, SeenLaunch& seen) = 0;
+  // Throws CannotWatch.
   virtual std::unique_ptr<KernelSwap> swap_kernels(const std::vector<Replacement>& /*replacements*/) {
-    throw CannotCapture("only a GPU has graphs");
+    throw CannotWatch("only a GPU's kernels can be replaced");
   }
 
   // Runs an action under the hardware's counters, and returns the usual counter metrics and the `further` ones. The

@@ -80,6 +80,15 @@ void Emulator::run(Kernel& kernel, const PtxLaunch& launch) {
   ptx_.run(kernel, launch, limits_, trace_);
 }
 
+void Emulator::run(Kernel& kernel, const PtxLaunch& launch, SeenKernel seen) {
+  if (seen_ == nullptr) return run(kernel, launch);
+  SeenKernel& noted = seen_->kernels.emplace_back(std::move(seen));
+  noted.was_refused = noted.facts.blocks_per_sm == 0 || launch.grid.volume() == 0;
+  const uint64_t earlier_blocks = trace_.basic_blocks;
+  run(kernel, launch);
+  noted.cost = static_cast<double>(trace_.basic_blocks - earlier_blocks);
+}
+
 LoadedModule& Emulator::module_of(std::string_view text) {
   const auto known = modules_.find(text.data());
   return (known != modules_.end() ? known : modules_.try_emplace(text.data(), std::string(text), "PTX", memory_).first)

@@ -46,6 +46,13 @@ class Emulator final : public Tracer {
   bool keeping_failure(const Action& call) noexcept;
 
   void run(Kernel& kernel, const PtxLaunch& launch);
+  // The same for a launch that `watch` reports as `seen`.
+  void run(Kernel& kernel, const PtxLaunch& launch, SeenKernel seen);
+  // Notes the launches of plugins in `seen`, until the Undo ends.
+  Undo watch(SeenLaunch& seen) {
+    seen_ = &seen;
+    return Undo([this] { seen_ = nullptr; });
+  }
   // Loads a plugin's PTX, once. Modules are cached by the text's address, so the text must live as long as the process.
   LoadedModule& module_of(std::string_view text);
 
@@ -65,6 +72,7 @@ class Emulator final : public Tracer {
   HostGuard guard_{memory_};
   LaunchLimits limits_;
   Trace trace_;
+  SeenLaunch* seen_ = nullptr;
   std::exception_ptr failure_;
 };
 

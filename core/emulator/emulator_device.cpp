@@ -47,6 +47,10 @@ class EmulatorDevice final : public Device {
   MemoryUse memory_use() override { return {.used = static_cast<int64_t>(emulator_.allocated_bytes())}; }
 
   void run(const Action& action) override { emulator_.run(action); }
+  void watch(const Action& launch, SeenLaunch& seen) override {
+    const Undo watching = emulator_.watch(seen);
+    run(launch);
+  }
   [[nodiscard]] Stream main_stream() const override { return handle_of(this); }
   Stream side_stream(uint32_t index) override { return handle_of(&side_streams_[index]); }
   void order(Stream earlier, Stream later) override { emulator_.history().order(earlier, later); }

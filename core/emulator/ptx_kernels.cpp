@@ -94,8 +94,10 @@ ws_emulator plugin_services(Emulator& owner) {
   };
   table.release = [](void* self, void* data) { emulator_of(self).release_for_plugin(data); };
   table.launch_ptx = [](void* self, const ws_ptx_launch* launch) {
-    return serve_plugin(self,
-                        [&](Emulator& emulator) { emulator.run(kernel_of(emulator, *launch), launch_of(*launch)); });
+    return serve_plugin(self, [&](Emulator& emulator) {
+      Kernel& kernel = kernel_of(emulator, *launch);
+      emulator.run(kernel, launch_of(*launch), {launch->kernel.name, facts_of(kernel, launch_of(*launch))});
+    });
   };
   table.kernel_facts = [](void* self, const ws_ptx_launch* launch, ws_kernel* facts) {
     return serve_plugin(self, [&](Emulator& emulator) {

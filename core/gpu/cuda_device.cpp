@@ -9,6 +9,7 @@
 #include "gpu/event_timer.hpp"
 #include "gpu/kernel_swap.hpp"
 #include "gpu/launch_cost.hpp"
+#include "gpu/launch_watch.hpp"
 #include "gpu/nvml.hpp"
 #include "gpu/profiler/counters.hpp"
 #include "gpu/profiler/profiler.hpp"
@@ -134,9 +135,10 @@ class CudaDevice final : public Device {
   std::unique_ptr<LoadedKernel> load(const DeviceCode& code, const std::string& symbol) override {
     return load_kernel(code.cubin, symbol, *this);
   }
-  std::vector<LaunchedKernel> kernels_of(const Action& launch) override { return list_kernels(streams_, launch); }
+  void watch(const Action& launch, SeenLaunch& seen) override { watch_launch(*this, launch, seen); }
+
   std::unique_ptr<KernelSwap> swap_kernels(const std::vector<Replacement>& replacements) override {
-    return make_kernel_swap(streams_, replacements);
+    return make_kernel_swap(*this, replacements);
   }
 
   Metrics count(const std::vector<std::string>& further, const Action& action) override {

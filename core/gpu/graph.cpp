@@ -2,14 +2,15 @@
 
 #include <cudaTypedefs.h>
 
-#include <cstring>
+#include <bit>
+
+#include "gpu/arguments.hpp"
 
 namespace warpsweep::cuda {
 namespace {
 
 using OwnedGraph = std::unique_ptr<CUgraph_st, cudaError_t (*)(cudaGraph_t)>;
 using LaunchOfNode = std::map<cudaGraphNode_t, size_t>;
-using Relocate = std::function<uintptr_t(uintptr_t)>;
 
 void require_captured(cudaError_t error) {
   if (error == cudaSuccess) return;
@@ -17,36 +18,15 @@ void require_captured(cudaError_t error) {
   throw CannotCapture(cudaGetErrorString(error));
 }
 
-// A pointer may lie within a struct, so every aligned word is looked at.
-void relocate_words(void* data, size_t bytes, const Relocate& relocate) {
-  for (size_t at = 0; at + sizeof(uintptr_t) <= bytes; at += sizeof(uintptr_t)) {
-    uintptr_t word = 0;
-    std::memcpy(&word, static_cast<char*>(data) + at, sizeof word);
-    word = relocate(word);
-    std::memcpy(static_cast<char*>(data) + at, &word, sizeof word);
-  }
-}
-
 // A plugin has its own copy of the CUDA runtime, so only the driver API knows the plugin's kernels.
-void edit_kernel(cudaGraphNode_t node, const Relocate& relocate,
-                 const std::function<void(CUDA_KERNEL_NODE_PARAMS&)>& edit) {
+void relocate_kernel(cudaGraphNode_t node, const Relocate& relocate) {
   static const auto get = driver_function<PFN_cuGraphKernelNodeGetParams_v12000>("cuGraphKernelNodeGetParams");
   static const auto set = driver_function<PFN_cuGraphKernelNodeSetParams_v12000>("cuGraphKernelNodeSetParams");
-  static const auto parameter_at = driver_function<PFN_cuFuncGetParamInfo_v12040>("cuFuncGetParamInfo");
   CUDA_KERNEL_NODE_PARAMS kernel{};
-  if (parameter_at == nullptr) throw CannotCapture("the driver is from before CUDA 12.5");
-  if (get(node, &kernel) != CUDA_SUCCESS || kernel.extra != nullptr)
+  if (get == nullptr || get(node, &kernel) != CUDA_SUCCESS || kernel.extra != nullptr)
     throw CannotCapture("a kernel's arguments cannot be read");
-  std::vector<std::string> values;
-  for (size_t offset = 0, bytes = 0; parameter_at(kernel.func, values.size(), &offset, &bytes) == CUDA_SUCCESS;)
-    values.emplace_back(static_cast<const char*>(kernel.kernelParams[values.size()]), bytes);
-  std::vector<void*> arguments;
-  for (std::string& value : values) {
-    relocate_words(value.data(), value.size(), relocate);
-    arguments.push_back(value.data());
-  }
-  kernel.kernelParams = arguments.data();
-  edit(kernel);
+  RelocatedArguments arguments(kernel.func, kernel.kernelParams, relocate);
+  kernel.kernelParams = arguments.pointers();
   if (set(node, &kernel) != CUDA_SUCCESS) throw CannotCapture("a kernel's arguments cannot be changed");
 }
 
@@ -57,9 +37,11 @@ cudaGraphNodeType type_of(cudaGraphNode_t node) {
 }
 
 void relocate_node(cudaGraphNode_t node, const Relocate& relocate) {
-  const auto relocate_pointer = [&](void*& pointer) { relocate_words(&pointer, sizeof pointer, relocate); };
+  const auto relocate_pointer = [&](void*& pointer) {
+    pointer = std::bit_cast<void*>(relocate(std::bit_cast<uintptr_t>(pointer)));
+  };
   const cudaGraphNodeType type = type_of(node);
-  if (type == cudaGraphNodeTypeKernel) edit_kernel(node, relocate, [](CUDA_KERNEL_NODE_PARAMS& /*kernel*/) {});
+  if (type == cudaGraphNodeTypeKernel) relocate_kernel(node, relocate);
   if (type == cudaGraphNodeTypeMemset) {
     cudaMemsetParams fill{};
     require_captured(cudaGraphMemsetNodeGetParams(node, &fill));
@@ -117,12 +99,6 @@ CapturedGraph::CapturedGraph(Streams& streams, size_t launches, const Action& la
 void CapturedGraph::relocate(const Relocation& relocation) {
   for (const auto& [node, index] : launch_of_node_)
     relocate_node(node, [&, its_index = index](uintptr_t address) { return relocation(its_index, address); });
-}
-
-void CapturedGraph::edit_kernels(const std::function<void(CUDA_KERNEL_NODE_PARAMS&)>& edit) {
-  for (const auto& [node, index] : launch_of_node_) {
-    if (type_of(node) == cudaGraphNodeTypeKernel) edit_kernel(node, std::identity{}, edit);
-  }
 }
 
 Action CapturedGraph::instantiate() const {

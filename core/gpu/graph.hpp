@@ -1,4 +1,4 @@
-// Launches as one CUDA graph, whose nodes can be changed before it runs.
+// Launches as one CUDA graph, whose addresses can be changed before it runs.
 #pragma once
 
 #include <cuda.h>
@@ -17,7 +17,6 @@ class CapturedGraph {
 
   // Changes every address in the nodes' arguments.
   void relocate(const Relocation& relocation);
-  void edit_kernels(const std::function<void(CUDA_KERNEL_NODE_PARAMS&)>& edit);
   // Returns an action that queues the graph on the main stream.
   [[nodiscard]] Action instantiate() const;
 

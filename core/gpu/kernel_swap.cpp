@@ -4,7 +4,10 @@
 
 #include <list>
 
-#include "gpu/graph.hpp"
+#include "gpu/arguments.hpp"
+#include "gpu/driver_calls.hpp"
+#include "gpu/handles.hpp"
+#include "gpu/kernels.hpp"
 
 namespace warpsweep::cuda {
 namespace {
@@ -15,11 +18,10 @@ struct ModuleFunctions {
   PFN_cuModuleUnload_v2000 unload = driver_function<decltype(unload)>("cuModuleUnload");
   PFN_cuModuleGetFunction_v2000 function = driver_function<decltype(function)>("cuModuleGetFunction");
   PFN_cuModuleGetGlobal_v3020 variable = driver_function<decltype(variable)>("cuModuleGetGlobal");
-  PFN_cuFuncGetName_v12030 name_of = driver_function<decltype(name_of)>("cuFuncGetName");
   PFN_cuFuncGetModule_v11000 module_of = driver_function<decltype(module_of)>("cuFuncGetModule");
   PFN_cuFuncGetAttribute_v2020 attribute = driver_function<decltype(attribute)>("cuFuncGetAttribute");
   PFN_cuFuncSetAttribute_v9000 set_attribute = driver_function<decltype(set_attribute)>("cuFuncSetAttribute");
-  PFN_cuMemcpyDtoDAsync_v3020 copy = driver_function<decltype(copy)>("cuMemcpyDtoDAsync");
+  PFN_cuMemcpyDtoD_v3020 copy = driver_function<decltype(copy)>("cuMemcpyDtoD");
 };
 
 const ModuleFunctions& modules() {
@@ -27,14 +29,21 @@ const ModuleFunctions& modules() {
   return functions;
 }
 
-void require_swapped(CUresult result, const char* what) {
-  if (result != CUDA_SUCCESS) throw CannotCapture(what);
+void require_swapped(bool holds, const char* why_not) {
+  if (!holds) throw CannotWatch(why_not);
 }
 
-const char* name_of(CUfunction kernel) {
-  const char* name = nullptr;
-  require_swapped(modules().name_of(&name, kernel), "a kernel's name cannot be read");
-  return name;
+// NVIDIA does not promise that a launch takes what CUPTI's callback has written. So a launch of the runner's own has
+// its arguments taken away, and must then be refused.
+bool can_change_launches(const Device& device) {
+  struct ArgumentThief final : DriverListener {
+    void before(DriverLaunch& launch) override { launch.arguments = nullptr; }
+    void after(const DriverLaunch& /*launch*/, CUresult /*result*/) override {}
+  } thief;
+  cudaError_t result = cudaSuccess;
+  listen_during(thief, [&] { result = queue_reading(device.main_stream(), {}, 1); });
+  cudaGetLastError();
+  return result != cudaSuccess && queue_reading(device.main_stream(), {}, 1) == cudaSuccess;
 }
 
 // A replacement has its own copy of each __device__ and __constant__ variable.
@@ -43,101 +52,103 @@ struct VariablePair {
   size_t bytes = 0;
 };
 
-// Captures each launch into a graph, and changes the functions of the graph's nodes.
-class GraphKernelSwap final : public KernelSwap {
+// Changes each launch's function as the launch reaches the driver. So the code around the launches runs as it always
+// does: it may wait, allocate, and use any stream.
+class DriverKernelSwap final : public KernelSwap, DriverListener {
  public:
-  GraphKernelSwap(Streams& streams, const std::vector<Replacement>& replacements) : streams_(&streams) {
+  DriverKernelSwap(Device& device, const std::vector<Replacement>& replacements) : device_(&device) {
+    static const bool can_change = can_change_launches(device);
+    require_swapped(driver_function<void*>("cuFuncGetParamInfo") != nullptr, "the driver is from before CUDA 12.5");
+    require_swapped(can_change, "this driver does not let a launch be changed");
     for (const Replacement& replacement : replacements) {
       CUmodule module = nullptr;
-      require_swapped(modules().load(&module, replacement.cubin.data()), "the driver cannot load the new kernels");
+      require_swapped(modules().load(&module, replacement.cubin.data()) == CUDA_SUCCESS,
+                      "the driver cannot load the new kernels");
       loaded_.push_back({{module, modules().unload}, replacement.variables});
     }
   }
 
   void run(const Action& launch) override {
-    CapturedGraph graph(*streams_, 1, launch);
-    graph.edit_kernels([this](CUDA_KERNEL_NODE_PARAMS& kernel) { replace(kernel); });
-    if (!variables_.empty())
-      graph.relocate([this](size_t /*launch*/, uintptr_t address) { return relocated(address); });
-    const Action queue_graph = graph.instantiate();
-    for (const auto& [original, replacement, bytes] : variables_) copy(replacement, original, bytes);
-    try {
-      queue_graph();
-    } catch (const CaseEnded& refused) {
-      throw CannotCapture(refused.what());
-    }
-    check(cudaDeviceSynchronize());
-    for (const auto& [original, replacement, bytes] : variables_) copy(original, replacement, bytes);
+    device_->run([&] { listen_during(*this, launch); });
   }
 
  private:
   struct Loaded {
     std::unique_ptr<CUmod_st, PFN_cuModuleUnload_v2000> module;
     std::vector<std::string> unpaired_variables;
+    std::vector<VariablePair> variables{};
   };
 
-  void copy(CUdeviceptr to, CUdeviceptr from, size_t bytes) const {
-    require_swapped(modules().copy(to, from, bytes, streams_->main()), "a variable cannot be copied");
+  void before(DriverLaunch& launch) override {
+    CUfunction replacement = nullptr;
+    const auto loaded = std::ranges::find_if(loaded_, [&](const Loaded& one) {
+      return modules().function(&replacement, one.module.get(), launch.name) == CUDA_SUCCESS;
+    });
+    replacing_ = nullptr;
+    if (loaded == loaded_.end()) return;
+    pair_variables(*loaded, launch.function);
+    for (const CUfunction_attribute attribute :
+         {CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT,
+          CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED}) {
+      if (int value = 0; modules().attribute(&value, attribute, launch.function) == CUDA_SUCCESS)
+        modules().set_attribute(replacement, attribute, value);
+    }
+    if (!loaded->variables.empty()) share_variables(*loaded, launch);
+    launch.handle = replacement;
+    replacing_ = &*loaded;
   }
 
-  [[nodiscard]] uintptr_t relocated(uintptr_t address) const {
-    for (const auto& [original, replacement, bytes] : variables_) {
-      if (address - original < bytes) return replacement + (address - original);
-    }
-    return address;
+  void after(const DriverLaunch& /*launch*/, CUresult result) override {
+    if (replacing_ == nullptr) return;
+    require_swapped(!is_refusal(result), "the driver refuses to launch a new kernel");
+    copy_variables(*replacing_, &VariablePair::original, &VariablePair::replacement);
   }
 
   // The compiler's own tables, which no one can look up, are the same in both modules.
-  void pair_variables(Loaded& loaded, CUfunction original_kernel) {
+  static void pair_variables(Loaded& loaded, CUfunction original_kernel) {
     CUmodule original = nullptr;
     for (const std::string& name : std::exchange(loaded.unpaired_variables, {})) {
-      require_swapped(modules().module_of(&original, original_kernel), "a kernel's variables cannot be found");
+      require_swapped(modules().module_of(&original, original_kernel) == CUDA_SUCCESS,
+                      "a kernel's variables cannot be found");
       VariablePair pair;
       if (modules().variable(&pair.original, &pair.bytes, original, name.c_str()) == CUDA_SUCCESS &&
           modules().variable(&pair.replacement, nullptr, loaded.module.get(), name.c_str()) == CUDA_SUCCESS)
-        variables_.push_back(pair);
+        loaded.variables.push_back(pair);
     }
   }
 
-  void replace(CUDA_KERNEL_NODE_PARAMS& kernel) {
-    const char* name = name_of(kernel.func);
-    for (Loaded& loaded : loaded_) {
-      CUfunction replacement = nullptr;
-      if (modules().function(&replacement, loaded.module.get(), name) != CUDA_SUCCESS) continue;
-      pair_variables(loaded, kernel.func);
-      for (const CUfunction_attribute attribute :
-           {CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT,
-            CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED}) {
-        if (int value = 0; modules().attribute(&value, attribute, kernel.func) == CUDA_SUCCESS)
-          modules().set_attribute(replacement, attribute, value);
+  // An argument may point to a variable too.
+  void share_variables(const Loaded& loaded, DriverLaunch& launch) {
+    require_swapped(!launch.is_captured && launch.arguments != nullptr, "a kernel's variables cannot be copied");
+    arguments_.emplace(launch.function, launch.arguments, [&](uintptr_t address) -> uintptr_t {
+      for (const auto& [original, replacement, bytes] : loaded.variables) {
+        if (address - original < bytes) return replacement + (address - original);
       }
-      kernel.func = replacement;
-      kernel.kern = nullptr;
-      return;
-    }
+      return address;
+    });
+    launch.arguments = arguments_->pointers();
+    copy_variables(loaded, &VariablePair::replacement, &VariablePair::original);
   }
 
-  Streams* streams_;
+  // No kernel on any stream may run meanwhile. An error here is a kernel's trap, which lasts, and is reported later.
+  static void copy_variables(const Loaded& loaded, CUdeviceptr VariablePair::*to, CUdeviceptr VariablePair::*from) {
+    if (loaded.variables.empty()) return;
+    cudaDeviceSynchronize();
+    for (const VariablePair& pair : loaded.variables) modules().copy(pair.*to, pair.*from, pair.bytes);
+    cudaDeviceSynchronize();
+  }
+
+  Device* device_;
   std::list<Loaded> loaded_;
-  std::vector<VariablePair> variables_;
+  // Of the launch that the driver has in hand.
+  const Loaded* replacing_ = nullptr;
+  std::optional<RelocatedArguments> arguments_;
 };
 
 }  // namespace
 
-std::vector<LaunchedKernel> list_kernels(Streams& streams, const Action& launch) {
-  std::map<std::string, uint64_t> most_threads;
-  CapturedGraph(streams, 1, launch).edit_kernels([&](const CUDA_KERNEL_NODE_PARAMS& kernel) {
-    uint64_t& threads = most_threads[name_of(kernel.func)];
-    threads = std::max(threads, uint64_t{kernel.blockDimX} * kernel.blockDimY * kernel.blockDimZ);
-  });
-  std::vector<LaunchedKernel> kernels;
-  kernels.reserve(most_threads.size());
-  for (const auto& [name, threads] : most_threads) kernels.push_back({name, threads});
-  return kernels;
-}
-
-std::unique_ptr<KernelSwap> make_kernel_swap(Streams& streams, const std::vector<Replacement>& replacements) {
-  return std::make_unique<GraphKernelSwap>(streams, replacements);
+std::unique_ptr<KernelSwap> make_kernel_swap(Device& device, const std::vector<Replacement>& replacements) {
+  return std::make_unique<DriverKernelSwap>(device, replacements);
 }
 
 }  // namespace warpsweep::cuda

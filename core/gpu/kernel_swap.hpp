@@ -2,12 +2,10 @@
 #pragma once
 
 #include "device/device.hpp"
-#include "gpu/streams.hpp"
 
 namespace warpsweep::cuda {
 
-// These implement Device::kernels_of and Device::swap_kernels. The streams must outlive the KernelSwap.
-std::vector<LaunchedKernel> list_kernels(Streams& streams, const Action& launch);
-std::unique_ptr<KernelSwap> make_kernel_swap(Streams& streams, const std::vector<Replacement>& replacements);
+// Implements Device::swap_kernels. The device must outlive the KernelSwap.
+std::unique_ptr<KernelSwap> make_kernel_swap(Device& device, const std::vector<Replacement>& replacements);
 
 }  // namespace warpsweep::cuda

@@ -20,8 +20,19 @@ constexpr uint64_t warp_size = 32;
 
 uint64_t rounded_up(uint64_t value, uint64_t unit) { return (value + unit - 1) / unit * unit; }
 
+uint64_t warps_in_block(const ws_kernel& kernel) {
+  return rounded_up(static_cast<uint64_t>(to_dim3(kernel.block).volume()), warp_size) / warp_size;
+}
+
+// 0 on the emulator, which has no such limit.
+double occupancy_of(const ws_kernel& kernel, const DeviceLimits& limits) {
+  const auto threads = static_cast<double>(kernel.blocks_per_sm * warps_in_block(kernel) * warp_size);
+  return limits.threads_per_sm > 0 ? threads / static_cast<double>(limits.threads_per_sm) : 0;
+}
+
 // CUDA says how many blocks fit on a multiprocessor, but not which resource keeps one more out.
-const char* occupancy_limit(const ws_kernel& kernel, uint64_t warps, const DeviceLimits& limits) {
+const char* occupancy_limit(const ws_kernel& kernel, const DeviceLimits& limits) {
+  const uint64_t warps = warps_in_block(kernel);
   const uint64_t one_more = kernel.blocks_per_sm + 1;
   if (one_more * warps * warp_size > limits.threads_per_sm) return "threads";
   if (one_more > limits.blocks_per_sm) return "blocks";
@@ -96,16 +107,36 @@ void add_trace_metrics(Outcome& outcome, Trace trace) {
 
 void add_kernel_metrics(Outcome& outcome, const ws_kernel& kernel, const DeviceInfo& device,
                         const DeviceLimits& limits) {
-  const uint64_t warps = rounded_up(static_cast<uint64_t>(to_dim3(kernel.block).volume()), warp_size) / warp_size;
   Metrics& metrics = outcome.metrics;
   metrics["registers"] = kernel.registers;
   metrics["shared_bytes"] = static_cast<double>(kernel.shared_bytes);
   metrics["local_bytes"] = static_cast<double>(kernel.local_bytes);
   if (kernel.blocks_per_sm == 0) return;
-  metrics["occupancy"] =
-      static_cast<double>(kernel.blocks_per_sm * warps * warp_size) / static_cast<double>(limits.threads_per_sm);
+  metrics["occupancy"] = occupancy_of(kernel, limits);
   metrics["waves"] = to_dim3(kernel.grid).volume() / static_cast<double>(kernel.blocks_per_sm * device.sms);
-  outcome.occupancy_limit = occupancy_limit(kernel, warps, limits);
+  outcome.occupancy_limit = occupancy_limit(kernel, limits);
+}
+
+std::vector<LaunchedKernel> kernels_in(const SeenLaunch& seen, const DeviceLimits& limits) {
+  std::vector<LaunchedKernel> kernels;
+  std::vector<double> costs;
+  for (const SeenKernel& one : seen.kernels) {
+    const ws_kernel& facts = one.facts;
+    const auto index =
+        static_cast<size_t>(std::ranges::find_if(kernels,
+                                                 [&](const LaunchedKernel& known) {
+                                                   return known.name == one.name && known.block == to_dim3(facts.block);
+                                                 }) -
+                            kernels.begin());
+    const uint64_t launches = index < kernels.size() ? ++kernels[index].launches : 1;
+    if (index < kernels.size() && one.cost <= costs[index]) continue;
+    kernels.resize(std::max(kernels.size(), index + 1));
+    costs.resize(kernels.size());
+    kernels[index] = {one.name,        to_dim3(facts.grid), to_dim3(facts.block),       launches,
+                      facts.registers, facts.shared_bytes,  occupancy_of(facts, limits)};
+    costs[index] = one.cost;
+  }
+  return kernels;
 }
 
 std::optional<std::string> older_ptx_warning(const std::string& built_for, uint32_t compute_capability) {

@@ -18,4 +18,7 @@ void add_kernel_metrics(Outcome& outcome, const ws_kernel& kernel, const DeviceI
 // A warning if a plugin `built_for` these architectures has no code for the GPU's family, and so runs from older PTX.
 std::optional<std::string> older_ptx_warning(const std::string& built_for, uint32_t compute_capability);
 
+// In the order of their first launches.
+std::vector<LaunchedKernel> kernels_in(const SeenLaunch& seen, const DeviceLimits& limits);
+
 }  // namespace warpsweep

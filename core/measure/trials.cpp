@@ -1,5 +1,6 @@
 #include "measure/trials.hpp"
 
+#include "measure/metrics.hpp"
 #include "verify/gross_error.hpp"
 #include "verify/verify.hpp"
 #include "verify/wrong_result.hpp"
@@ -66,6 +67,19 @@ void launch_disturbed(const ReadyCase& ready, Checker& checker, const Trial& tri
   verify_unharmed(ready.device, ready.fixture);
 }
 
+// With no list, the outcome's message says why.
+void list_kernels(const ReadyCase& ready, Checker& checker, Outcome& outcome) {
+  checker.start_afresh(Poison::all_ones, Poison::all_ones);
+  ready.device.run([] {});
+  SeenLaunch seen;
+  try {
+    ready.device.watch([&] { checker.queue(ready.launcher.quiet(ready.shape)); }, seen);
+  } catch (const CannotWatch& refusal) {
+    outcome.message = std::string("its kernels cannot be seen: ") + refusal.what();
+  }
+  outcome.kernels = kernels_in(seen, ready.device.limits());
+}
+
 }  // namespace
 
 void run_trial(const ReadyCase& ready, const Trial& trial, const std::vector<Replacement>& replacements,
@@ -81,8 +95,7 @@ void run_trial(const ReadyCase& ready, const Trial& trial, const std::vector<Rep
   } else {
     judge_altered(ready, trial);
   }
-  if (trial.lists_kernels)
-    outcome.launched = ready.device.kernels_of([&] { checker.queue(ready.launcher.quiet(ready.shape)); });
+  if (trial.lists_kernels) list_kernels(ready, checker, outcome);
   ready.carried.restore();
 }
 

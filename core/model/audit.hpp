@@ -56,14 +56,6 @@ struct Trial {
   double leeway = 0;            // The share of the largest answer that an error must pass to convict.
 };
 
-// A kernel that one launch of a case runs.
-struct LaunchedKernel {
-  std::string name;      // Mangled.
-  uint64_t threads = 0;  // In its largest block.
-
-  bool operator==(const LaunchedKernel&) const = default;
-};
-
 struct PassResult {
   enum class End { passed, passed_in_part, not_run, convicted };
 

@@ -285,7 +285,12 @@ void fields(auto& io, Trial& trial) {
 
 void fields(auto& io, LaunchedKernel& kernel) {
   io.field("name", kernel.name);
-  io.field("threads", kernel.threads);
+  io.field("grid", kernel.grid);
+  io.field("block", kernel.block);
+  io.field("launches", kernel.launches);
+  io.extra("registers", kernel.registers);
+  io.extra("shared_bytes", kernel.shared_bytes);
+  io.extra("occupancy", kernel.occupancy);
 }
 
 void fields(auto& io, PassResult& result) {
@@ -330,7 +335,7 @@ void fields(auto& io, Outcome& outcome) {
   io.extra("profile", outcome.profile);
   io.extra("also_verified_on", outcome.also_verified_on);
   io.extra("audit", outcome.audit);
-  io.extra("launched", outcome.launched);
+  io.extra("kernels", outcome.kernels);
 }
 
 void fields(auto& io, Turn& turn) {

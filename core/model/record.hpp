@@ -85,6 +85,17 @@ struct Operation {
 };
 using Timeline = std::vector<Operation>;
 
+// A kernel that one launch of a case ran with one block. If the grids differed, the grid is the costliest launch's.
+struct LaunchedKernel {
+  std::string name;  // Mangled in a trial's outcome, and in a record with no namespace or arguments.
+  Dim3 grid{}, block{};
+  uint64_t launches = 1;
+  uint64_t registers = 0, shared_bytes = 0;
+  double occupancy = 0;  // The emulator knows neither this nor the registers.
+
+  bool operator==(const LaunchedKernel&) const = default;
+};
+
 // What the worker found.
 struct Outcome {
   Status status = Status::ok;
@@ -110,7 +121,7 @@ struct Outcome {
   std::optional<Profile> profile;
   std::optional<OtherContents> also_verified_on;  // If the default contents do not move the answer.
   std::optional<Audit> audit;
-  std::vector<LaunchedKernel> launched;  // Only from a trial that lists them.
+  std::vector<LaunchedKernel> kernels;  // Of a launcher, or from a trial that lists them.
 
   [[nodiscard]] std::optional<double> metric(std::string_view name) const {
     const auto found = metrics.find(name);

@@ -89,7 +89,8 @@ class FunctionRewriter {
     }
     out_.append(text_since(first, tokens_)).append("\n");
     if (kernel_ != nullptr && !has_limit && tokens_.peek() == "{") {
-      const uint64_t threads = (kernel_->threads + threads_granule - 1) / threads_granule * threads_granule;
+      const uint64_t threads =
+          (static_cast<uint64_t>(kernel_->block.volume()) + threads_granule - 1) / threads_granule * threads_granule;
       const uint64_t registers = block_registers / threads / registers_granule * registers_granule;
       if (registers < most_registers) out_ += fmt::format(".maxnreg {}\n", registers);
     }
@@ -165,8 +166,10 @@ std::string disturbed_module(const Declarations& module, const std::vector<Launc
       continue;
     }
     const std::string& name = declaration->names.front();
-    const auto launched = std::ranges::find(kernels, name, &LaunchedKernel::name);
-    const LaunchedKernel* kernel = launched != kernels.end() ? &*launched : nullptr;
+    const LaunchedKernel* kernel = nullptr;  // With its largest block.
+    for (const LaunchedKernel& one : kernels) {
+      if (one.name == name && (kernel == nullptr || one.block.volume() > kernel->block.volume())) kernel = &one;
+    }
     if (kernel == nullptr && declaration->kind == Declaration::Kind::kernel)
       throw Unsupported("launches a kernel from the device");
     text += FunctionRewriter(declaration->text, kernel,

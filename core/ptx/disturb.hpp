@@ -1,7 +1,7 @@
 // Rewrites kernels so that a latent race, or a read of unwritten shared memory, spoils their results.
 #pragma once
 
-#include "model/audit.hpp"
+#include "model/record.hpp"
 #include "ptx/excerpt.hpp"
 
 namespace warpsweep::ptx {

@@ -110,10 +110,9 @@ Outcome CaseRunner::run(const Case& which, const Trial& trial, const std::vector
     }
     try {
       run_trial(ready, trial, replacements_in(cubins), found);
-    } catch (const CannotCapture& error) {
+    } catch (const CannotWatch& refusal) {
       place_.is_spoiled = true;
-      found.message = fmt::format("its kernels cannot be replaced: {}", error.what());
-      if (trial.is_disturbed) found.status = Status::skipped;
+      throw CaseEnded(Status::skipped, fmt::format("its kernels cannot be replaced: {}", refusal.what()));
     }
     has_unwritten_reads = device_->tracer() != nullptr && !device_->tracer()->notes().unwritten_reads.empty();
   });

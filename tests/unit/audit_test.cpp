@@ -122,14 +122,15 @@ __device__ void (*chosen)(float*) = wanted;
 extern "C" __global__ void indirect(float* y, float (*f)(int)) { *y = f(1); })")
                                .ptx;
   const ptx::Declarations module(text);
-  const std::string disturbed = ptx::disturbed_module(module, {{"wanted", 1024}});
+  const std::string disturbed = ptx::disturbed_module(module, {{.name = "wanted", .block = {1024}}});
   EXPECT_THAT(disturbed, AllOf(HasSubstr("nanosleep"), HasSubstr("%dynamic_smem_size"), HasSubstr("ws_end, 256;"),
                                HasSubstr(".maxnreg 64")));
   const Build build = built("disturbed.ptx", disturbed);
   ASSERT_EQ(build.status, Status::ok) << build.message;
   EXPECT_THAT(names_of(ObjectFile(build.binary).kernels()), ElementsAre("wanted"));
   EXPECT_THAT(names_of(ObjectFile(build.binary).variables()), ElementsAre("used"));
-  EXPECT_THAT(error_of([&] { ptx::disturbed_module(module, {{"indirect", 1}}); }), HasSubstr("through a pointer"));
+  EXPECT_THAT(error_of([&] { ptx::disturbed_module(module, {{.name = "indirect", .block = {1}}}); }),
+              HasSubstr("through a pointer"));
 }
 
 TEST_F(DisturbedPtx, APluginsPtxIsFoundHoweverItIsCompressed) {

@@ -45,6 +45,7 @@ class TimedEmulator final : public Device, public SimulatedTimer {
   Undo keep_settings() override { return {}; }
   MemoryUse memory_use() override { return {0, 1 << 30}; }
   void run(const Action& action) override { inner_->run(action); }
+  void watch(const Action& launch, SeenLaunch& seen) override { inner_->watch(launch, seen); }
   [[nodiscard]] Stream main_stream() const override { return nullptr; }
   Stream side_stream(uint32_t /*index*/) override { return nullptr; }
   void order(Stream /*earlier*/, Stream /*later*/) override {}

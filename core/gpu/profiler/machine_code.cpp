@@ -1,10 +1,10 @@
 #include "gpu/profiler/machine_code.hpp"
 
-#include <cupti_callbacks.h>
 #include <cupti_pcsampling.h>
 
 #include <mutex>
 
+#include "gpu/profiler/callbacks.hpp"
 #include "gpu/profiler/cupti.hpp"
 
 namespace warpsweep::cuda {
@@ -20,7 +20,8 @@ LoadedCubins& loaded_cubins() {
   return cubins;
 }
 
-void keep_cubin(void* /*own*/, CUpti_CallbackDomain /*domain*/, CUpti_CallbackId /*event*/, const void* data) {
+void keep_cubin(CUpti_CallbackId event, const void* data) {
+  if (event != CUPTI_CBID_RESOURCE_MODULE_LOADED) return;
   const auto& module =
       *static_cast<const CUpti_ModuleResourceData*>(static_cast<const CUpti_ResourceData*>(data)->resourceDescriptor);
   quietly([&] {
@@ -36,14 +37,7 @@ void keep_cubin(void* /*own*/, CUpti_CallbackDomain /*domain*/, CUpti_CallbackId
 
 }  // namespace
 
-void keep_loaded_cubins() {
-  CUpti_SubscriberHandle subscriber = nullptr;
-  const auto subscribe = reinterpret_cast<decltype(&cuptiSubscribe)>(find_in_cupti("cuptiSubscribe"));
-  const auto enable = reinterpret_cast<decltype(&cuptiEnableCallback)>(find_in_cupti("cuptiEnableCallback"));
-  check_cupti("cuptiSubscribe", subscribe(&subscriber, keep_cubin, nullptr));
-  check_cupti("cuptiEnableCallback",
-              enable(1, subscriber, CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_MODULE_LOADED));
-}
+void keep_loaded_cubins() { listen_to(CUPTI_CB_DOMAIN_RESOURCE, keep_cubin); }
 
 SourceLine SourceLines::line_of(const MachineInstruction& instruction) {
   const std::scoped_lock lock(loaded_cubins().mutex);

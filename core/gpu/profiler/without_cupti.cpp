@@ -1,4 +1,5 @@
 // Stands in for all that needs CUPTI, where the toolkit has none.
+#include "gpu/profiler/listening.hpp"
 #include "gpu/profiler/profiler.hpp"
 #include "gpu/profiler/range_profiler.hpp"
 
@@ -12,6 +13,10 @@ namespace {
 std::vector<std::vector<double>> profile_kernels(int /*ordinal*/, const std::vector<std::string>& /*metrics*/,
                                                  const Action& /*launch*/, const Action& /*prepare*/) {
   refuse_for_lack_of_cupti();
+}
+
+void listen_during(DriverListener& /*listener*/, const Action& /*action*/) {
+  throw CannotWatch("this warpsweep was built without CUPTI");
 }
 
 void start_profiler(int /*ordinal*/) { refuse_for_lack_of_cupti(); }
