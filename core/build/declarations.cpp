@@ -1,5 +1,6 @@
 // Kernels, constants and macros, from their declarations' text.
 #include <array>
+#include <regex>
 #include <utility>
 
 #include "build/scan.hpp"
@@ -150,29 +151,58 @@ std::vector<Declared> definitions_in(std::string_view code) {
   return macros;
 }
 
+std::vector<std::string> FileScopePart::names() const {
+  static const std::regex noise(R"(<[^<>]*>|\[[^\]]*\]|\b(?:__\w+__|alignas|decltype|static_assert)\s*\(\))");
+  static const std::regex assigned(R"((\w+)\s*=)"), function(R"((\w+)\s*\()");
+  static const std::regex type(R"(\b(?:struct|class|union)\b\s*(\w*))");
+  constexpr size_t longest_head = 4000;
+  std::string text = head.substr(0, longest_head);
+  for (std::string last; text != last;) text = std::regex_replace(last = text, noise, " ");
+  std::vector<std::string> found;
+  if (find_word(text, "operator") != std::string::npos) return found;
+  for (const std::regex* form : {&assigned, &function, &type}) {
+    for (std::sregex_iterator one(text.begin(), text.end(), *form); one != std::sregex_iterator(); ++one) {
+      if (one->length(1) > 0) found.push_back(one->str(1));
+      if (form != &assigned) return found;
+    }
+    if (!found.empty()) return found;
+  }
+  // Variables with no value, a typedef, or enumerators.
+  for (const std::string& declarator : split(text, ",")) {
+    if (const std::vector<std::string> words = identifiers_in(declarator); !words.empty())
+      found.push_back(words.back());
+  }
+  return found;
+}
+
 std::vector<FileScopePart> parts_at_file_scope(std::string_view code) {
   const std::string text = without_directives(code);
   std::vector<FileScopePart> parts(1);
   for (size_t start = 0, end = 0; start < text.size(); start = end + 1) {
     end = std::min(text.find_first_of("({<;}", start), text.size() - 1);
     FileScopePart& part = parts.back();
-    const std::vector<std::string> words = identifiers_in(std::string_view(text).substr(start, end - start));
-    part.words.insert(part.words.end(), words.begin(), words.end());
+    if (part.head.empty()) part.begin = std::min(text.find_first_not_of(" \t\r\n", start), end);
+    const std::string_view piece = trimmed(std::string_view(text).substr(start, end - start));
+    const std::vector<std::string> words = identifiers_in(piece);
+    part.head.append(piece).append(" ");
     const auto take_bracket = [&](char closing) {
       const size_t opening = std::exchange(end, closing_of(text, end, closing));
       return text.substr(opening, end - opening);
     };
     if (text[end] == '(') {
       part.parameters += take_bracket(')');
+      part.head += "()";
     } else if (text[end] == '<') {
-      if (contains(words, "template")) take_bracket('>');
+      contains(words, "template") ? static_cast<void>(take_bracket('>')) : part.head.push_back('<');
     } else {
       const bool is_transparent =
           contains(words, "namespace") || contains(words, "enum") || words == std::vector<std::string>{"extern"};
       if (text[end] == '{' && !is_transparent) part.body = take_bracket('}');
+      part.end = end;
       parts.emplace_back();
     }
   }
+  std::erase_if(parts, [](const FileScopePart& part) { return part.end <= part.begin; });
   return parts;
 }
 
@@ -182,7 +212,9 @@ std::set<std::string> names_at_file_scope(std::string_view code) {
     if (const auto words = identifiers_in(directive.rest); directive.name == "define" && !words.empty())
       names.insert(words.front());
   }
-  for (const FileScopePart& part : parts_at_file_scope(code)) names.insert(part.words.begin(), part.words.end());
+  for (const FileScopePart& part : parts_at_file_scope(code)) {
+    for (const std::string& word : identifiers_in(part.head)) names.insert(word);
+  }
   return names;
 }
 

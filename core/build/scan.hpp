@@ -70,8 +70,12 @@ std::vector<Declared> constants_in(std::string_view code);
 std::vector<Declared> definitions_in(std::string_view code);
 // A function, class or variable that lies within no other.
 struct FileScopePart {
-  std::vector<std::string> words;  // Those outside its brackets. The last is mostly its name.
+  std::string head;  // The text outside its brackets, in which `()` stands for each list of parameters.
   std::string parameters, body;
+  size_t begin = 0, end = 0;  // Its place in the code.
+
+  // The names that it declares. None for an operator, or for a class with no name.
+  [[nodiscard]] std::vector<std::string> names() const;
 };
 std::vector<FileScopePart> parts_at_file_scope(std::string_view code);
 // The macros, and the names that stand outside every function, class and list of parameters.

@@ -2,6 +2,7 @@
 
 #include <regex>
 
+#include "build/users.hpp"
 #include "model/text.hpp"
 #include "spec/spec.hpp"
 
@@ -29,30 +30,22 @@ std::string enclosing_call(std::string_view text) {
 
 }  // namespace
 
-RoleFinder::RoleFinder(std::string_view code) {
-  std::map<std::string, std::vector<std::string>> named_by;
-  std::vector<std::string> reached;
-  const auto add = [&](const std::string& name, const std::vector<std::string>& words) {
-    if (declares_dynamic_shared(words)) reached.push_back(name);
-    for (const std::string& word : words) named_by[word].push_back(name);
-  };
+RoleFinder::RoleFinder(std::string_view code)
+    : shared_users_(
+          users_in(code, [](std::string_view text) { return declares_dynamic_shared(identifiers_in(text)); }).names) {
   static const std::regex writes(R"([^=!<>]=[^=]|\+\+|--|asm|atomic|\w\s*\(\s*&)");
   for (const Directive& directive : directives_in(code)) {
     const std::vector<std::string> words = identifiers_in(directive.rest);
-    if (directive.name != "define" || words.empty()) continue;
-    add(words.front(), words);
-    if (std::regex_search(directive.rest.begin(), directive.rest.end(), writes)) writers_.insert(words.front());
+    if (directive.name == "define" && !words.empty() &&
+        std::regex_search(directive.rest.begin(), directive.rest.end(), writes))
+      writers_.insert(words.front());
   }
-  for (const auto& [words, parameters, body] : parts_at_file_scope(code)) {
-    if (words.empty()) continue;
-    add(words.back(), body.empty() ? words : identifiers_in(body));
-    const auto is_reference = [](const std::string& one) {
-      return contains(one, '&') && !contains(identifiers_in(one), "const");
-    };
-    if (std::ranges::any_of(split(parameters, ","), is_reference)) writers_.insert(words.back());
-  }
-  for (size_t i = 0; i < reached.size(); ++i) {
-    if (shared_users_.insert(reached[i]).second) std::ranges::copy(named_by[reached[i]], std::back_inserter(reached));
+  const auto is_reference = [](const std::string& one) {
+    return contains(one, '&') && !contains(identifiers_in(one), "const");
+  };
+  for (const FileScopePart& part : parts_at_file_scope(code)) {
+    if (std::ranges::any_of(split(part.parameters, ","), is_reference))
+      std::ranges::move(part.names(), std::inserter(writers_, writers_.end()));
   }
 }
 
