@@ -6,6 +6,7 @@ target_include_directories(warpsweep_sdk INTERFACE sdk/include)
 set_target_properties(warpsweep_sdk PROPERTIES WARPSWEEP_SDK_DIR ${CMAKE_CURRENT_SOURCE_DIR}/sdk)
 if(WARPSWEEP_CUDA)
   add_subdirectory(stand_in)
+  add_subdirectory(harness)
 endif()
 
 foreach(part

@@ -6,6 +6,7 @@
 
 #include "build/diagnostics.hpp"
 #include "build/source.hpp"
+#include "model/statistics.hpp"
 #include "model/text.hpp"
 #include "spec/expression.hpp"
 #include "system/signals.hpp"
@@ -35,20 +36,38 @@ uint64_t Builder::key_of(const Recipe& recipe) {
   return hash_of(is_built_already(recipe) ? hash_of_source(*recipe.source) : compiler_.fingerprint(recipe));
 }
 
+// A library's entry is keyed by its objects' bytes too, since only the objects' own entries watch the system's headers.
+uint64_t Builder::key_in_cache(const Recipe& recipe, const std::vector<Build>& objects) {
+  uint64_t key = key_of(recipe);
+  for (const Build& object : objects) key = random_bits(key, std::hash<std::string>{}(object.binary));
+  return key;
+}
+
 std::optional<Build> Builder::find(const Recipe& recipe) {
   if (is_built_already(recipe)) return Build{Status::ok, "", recipe.source->files.front().text};
-  std::optional<Build> found = cache_.find(key_of(recipe));
+  std::vector<Build> objects;
+  for (const Recipe& object : recipe.objects) {
+    std::optional<Build> found = find(object);
+    if (!found || found->status != Status::ok) return found;
+    objects.push_back(*std::move(found));
+  }
+  std::optional<Build> found = cache_.find(key_in_cache(recipe, objects));
   if (found) note(*found);
   return found;
 }
 
 Build Builder::get(const Recipe& recipe) {
   if (std::optional<Build> found = find(recipe)) return *std::move(found);
+  std::vector<Build> objects;
+  for (const Recipe& object : recipe.objects) {
+    if (objects.emplace_back(get(object)).status != Status::ok) return objects.back();
+  }
   const auto started = std::filesystem::file_time_type::clock::now();
-  Compiled compiled = compiler_.compile(recipe);
+  Compiled compiled = objects.empty() ? compiler_.compile(recipe) : compiler_.link(recipe, objects);
   if (rusage compilers{}; getrusage(RUSAGE_CHILDREN, &compilers) == 0)
     compiled.build.peak_bytes = static_cast<uint64_t>(compilers.ru_maxrss) * 1024;
-  if (compiled.system_headers) cache_.store(key_of(recipe), compiled.build, *compiled.system_headers, started);
+  if (compiled.system_headers)
+    cache_.store(key_in_cache(recipe, objects), compiled.build, *compiled.system_headers, started);
   return std::move(compiled.build);
 }
 
@@ -102,6 +121,14 @@ std::vector<Channel*> BuildPool::channels() {
 
 std::vector<Build> BuildPool::build_all(const std::vector<Recipe>& recipes) {
   const DeferredStop until_the_folder_is_removed;
+  // Libraries share objects, which are compiled first, each once and all in parallel.
+  std::vector<Recipe> objects;
+  for (const Recipe& recipe : recipes) std::ranges::copy(recipe.objects, std::back_inserter(objects));
+  if (!objects.empty()) {
+    std::ranges::copy_if(recipes, std::back_inserter(objects), [](const Recipe& one) { return one.objects.empty(); });
+    build_all(objects);
+  }
+
   std::map<uint64_t, Build> builds;
   for (auto next = recipes.begin(); next != recipes.end() || running() > 0;) {
     for (; next != recipes.end() && has_room(); ++next) {

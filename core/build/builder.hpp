@@ -25,6 +25,8 @@ class Builder {
   void note(const Build& build) { peak_bytes_ = std::max(peak_bytes_, build.peak_bytes); }
 
  private:
+  uint64_t key_in_cache(const Recipe& recipe, const std::vector<Build>& objects);
+
   uint64_t peak_bytes_ = 0;
   Compiler compiler_;
   BuildCache cache_;

@@ -23,10 +23,15 @@ std::string main_text(const Recipe& recipe);
 std::vector<std::string> compile_command(const Recipe& recipe);
 // The flags with which plain nvcc makes the recipe's code from the user's own files.
 std::vector<std::string> flags_for_own_build(const Recipe& recipe);
-// Makes the binary of an emulator's plugin from its object. Empty for any other target.
+// The name of a variant library's object, in the build's folder.
+std::string object_name(size_t index);
+// Makes the binary of an emulator's plugin or of a variant library, from objects. Empty for any other target.
 std::vector<std::string> link_command(const Recipe& recipe);
 
-// The SDK's files that the commands read, but that the compiler does not list in `dependency_file`.
+// The folders that the source's -L flags name, in which its libraries are also found when it is loaded.
+std::vector<std::string> library_folders(const Source& source);
+// The SDK's files and the user's libraries that the commands read, but that the compiler does not list in
+// `dependency_file`.
 std::vector<std::string> unlisted_files(const Recipe& recipe);
 
 }  // namespace warpsweep

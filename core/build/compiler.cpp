@@ -28,8 +28,11 @@ class BuildFolder {
     create_directory_symlink(program_folder().parent_path(), "prefix");
   }
 
-  static ProgramResult run(const std::vector<std::string>& command) {
-    return run_program(command, {"TMPDIR=", "LC_ALL="}, {"TMPDIR=.", "LC_ALL=C"});
+  // A library that the command links will look for its own libraries in `run_path`.
+  static ProgramResult run(const std::vector<std::string>& command, const std::string& run_path = "") {
+    std::vector<std::string> variables{"TMPDIR=.", "LC_ALL=C"};
+    if (!run_path.empty()) variables.push_back("LD_RUN_PATH=" + run_path);
+    return run_program(command, {"TMPDIR=", "LC_ALL=", "LD_RUN_PATH="}, variables);
   }
 
  private:
@@ -95,7 +98,18 @@ const Compiler::Tools& Compiler::tools_for(const Recipe& recipe) {
 
 fs::path Compiler::toolkit_headers(const Recipe& recipe) { return tools_for(recipe).toolkit_headers; }
 
+std::string Compiler::run_path(const Recipe& recipe) {
+  std::vector<std::string> folders = recipe.source ? library_folders(*recipe.source) : std::vector<std::string>{};
+  folders.push_back(toolkit_headers(recipe.objects.empty() ? recipe : recipe.objects.front()) / "../lib");
+  return join(folders, ":");
+}
+
 std::string Compiler::fingerprint(const Recipe& recipe) {
+  if (!recipe.objects.empty()) {
+    std::string all = join(link_command(recipe), "\n");
+    for (const Recipe& object : recipe.objects) all += "\n\n" + fingerprint(object);
+    return all;
+  }
   return join({tools_for(recipe).hash, join(compile_command(recipe), "\n"),
                recipe.source ? hash_of_source(*recipe.source) : "", main_text(recipe)},
               "\n\n");
@@ -112,13 +126,14 @@ Compiled Compiler::compile(const Recipe& recipe) {
   const std::vector<std::string> command = compile_command(recipe);
   const std::vector<std::string> link = link_command(recipe);
   std::vector<std::string> quicker = flags_to_skip_headers(recipe, toolkit_headers(recipe));
+  const std::string libraries = run_path(recipe);
   const BuildFolder folder;
   write_inputs(recipe);
   quicker.insert(quicker.begin(), command.begin(), command.end());
-  ProgramResult result = BuildFolder::run(quicker);
+  ProgramResult result = BuildFolder::run(quicker, libraries);
   if (!result.succeeded && quicker != command) result = BuildFolder::run(command);
   const bool is_linking = result.succeeded && !link.empty();
-  if (is_linking) result = BuildFolder::run(link);
+  if (is_linking) result = BuildFolder::run(link, libraries);
   if (result.succeeded)
     return {{Status::ok, "", read_file(binary_file), recipe.target == Target::cubin ? read_file(kept_ptx_file) : ""},
             headers_read(recipe)};
@@ -129,6 +144,16 @@ Compiled Compiler::compile(const Recipe& recipe) {
     boost::replace_first(build.message, "ptxas " + main_file(recipe), tree_folder + recipe.source->files.front().path);
   if (!is_lasting || !fs::exists(dependency_file)) return {build, {}};
   return {build, headers_read(recipe)};
+}
+
+Compiled Compiler::link(const Recipe& recipe, const std::vector<Build>& objects) {
+  const std::vector<std::string> command = link_command(recipe);
+  const std::string libraries = run_path(recipe);
+  const BuildFolder folder;
+  for (size_t i = 0; i < objects.size(); ++i) write_file(object_name(i), objects[i].binary);
+  const ProgramResult result = BuildFolder::run(command, libraries);
+  if (!result.succeeded) return {first_error(result.err + result.out, {}, shell_line(command)).build, {}};
+  return {{Status::ok, "", read_file(binary_file)}, headers_read(recipe)};
 }
 
 }  // namespace warpsweep

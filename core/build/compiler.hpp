@@ -29,6 +29,8 @@ class Compiler {
   Compiled compile(const Recipe& recipe);
   // The same, but gives all that the compiler says and nothing that it makes.
   static std::string messages(const Recipe& recipe);
+  // Links a variant library from the builds of its `objects`.
+  Compiled link(const Recipe& recipe, const std::vector<Build>& objects);
   // The toolkit's include folder, as nvcc names it: the nvcc on the PATH may be a script that lies elsewhere.
   std::filesystem::path toolkit_headers(const Recipe& recipe);
 
@@ -38,6 +40,7 @@ class Compiler {
     std::filesystem::path toolkit_headers;
   };
   const Tools& tools_for(const Recipe& recipe);
+  std::string run_path(const Recipe& recipe);
 
   std::map<std::vector<std::string>, Tools> tools_;  // For each command, what it would run.
 };

@@ -70,6 +70,12 @@ CompilerError first_error(const std::string& output, const std::vector<MacroValu
   if (found == lines.end())
     return {{Status::failed, fmt::format("the compiler failed: {:.{}}", join(lines, " "), longest_message), ""}};
   const std::string& error = *found;
+  if (const size_t missing = error.find("undefined reference"); missing != std::string::npos) {
+    return {{Status::failed,
+             error.substr(missing, longest_message) +
+                 "; list the file that defines it under `source`, or name its library in `flags`, as in [-lcublas]",
+             ""}};
+  }
   const bool is_beyond_limit =
       has_any(error, {"static assertion failed", "static_assert failed"}) ||
       (error.starts_with("ptxas") && has_any(error, {"too much", "too many", "exceeds", "Register allocation failed"}));

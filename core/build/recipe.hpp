@@ -9,15 +9,22 @@
 
 namespace warpsweep {
 
-// A `host_library` is a shared library of plain C++, with no kernel.
-enum class Target { cubin, plugin, emulator_plugin, host_library };
+enum class Target {
+  cubin,
+  plugin,
+  emulator_plugin,
+  host_library,    // A shared library of plain C++, with no kernel.
+  object,          // One translation unit. With no architecture, it is plain C++ or C.
+  variant_library  // Objects, linked with the harness. With no architecture, it is for the emulator.
+};
 
 struct Recipe {
   std::shared_ptr<const Source> source;  // Null if all the code is in `generated`.
   Target target = Target::cubin;
-  std::string architecture;  // "sm_90a". An emulator's plugin and a host library have none.
+  std::string architecture;  // "sm_90a".
   std::vector<MacroValue> macros{};
-  std::string generated{};  // C++ that follows the source. The compiler calls its file `generated_file`.
+  std::string generated{};        // C++ that follows the source. The compiler calls its file `generated_file`.
+  std::vector<Recipe> objects{};  // Of a variant library. Each is cached by itself.
 };
 constexpr const char* generated_file = "warpsweep_generated";
 

@@ -35,9 +35,11 @@ std::vector<std::string> headers_that_preprocessor_opens(const fs::path& file, c
 // Reads a file and every header that it may include. All paths stay absolute.
 class Gatherer {
  public:
-  Gatherer(const fs::path& file, const Flags& flags) : flags_(&flags) {
+  Gatherer(const std::vector<fs::path>& files, const Flags& flags, const std::string& spec_code) : flags_(&flags) {
     source_.flags = flags.words;
-    add(file);
+    for (const fs::path& file : files) add(file);
+    for (size_t i = 1; i < source_.files.size(); ++i) source_.further_files.push_back(source_.files[i].path);
+    for (const Directive& directive : directives_in(spec_code)) add_named(directive.quoted_file(), files.front());
     for (const fs::path& header : flags.pre_includes) add(header);
   }
 
@@ -46,9 +48,11 @@ class Gatherer {
     if (!has_computed_include_) return source_;
     const fs::path main = source_.files.front().path;
     for (const std::string& flag : flags_->words) add_named(Directive{.rest = flag}.quoted_file(), main);
-    for (const std::string& header : headers_that_preprocessor_opens(main, *flags_)) {
-      if (header.starts_with('/') && !holds_system_headers(fs::path(header).parent_path()))
-        add_named('"' + header + '"', main);
+    for (const std::string& file : source_.listed()) {
+      for (const std::string& header : headers_that_preprocessor_opens(file, *flags_)) {
+        if (header.starts_with('/') && !holds_system_headers(fs::path(header).parent_path()))
+          add_named('"' + header + '"', main);
+      }
     }
     read_added_files();
     return source_;
@@ -102,6 +106,50 @@ class Gatherer {
   bool has_computed_include_ = false;
 };
 
+// A library that declares the name, as it may a template's parameter, does not mean the macro.
+bool takes_macro(const std::vector<std::string>& words, const std::string& macro) {
+  const auto declares_it = [&](const std::string& word, const std::string& next) {
+    return next == macro &&
+           contains(std::array{"int", "unsigned", "size_t", "bool", "auto", "const", "class", "typename"}, word);
+  };
+  return contains(words, macro) && std::ranges::adjacent_find(words, declares_it) == words.end();
+}
+
+bool is_library(const fs::path& folder, const Source& source, const std::vector<std::string>& macros) {
+  constexpr size_t fewest_headers = 100;
+  const auto lies_within = [&](const std::string& path) { return path.starts_with((folder / "").string()); };
+  if (!is_plain_word(folder.string()) || std::ranges::any_of(source.listed(), lies_within) ||
+      std::ranges::count_if(source.files, lies_within, &SourceFile::path) < std::ptrdiff_t{fewest_headers})
+    return false;
+  return std::ranges::none_of(macros, [&](const std::string& macro) {
+    std::string code;
+    for (const SourceFile& file : source.files) {
+      if (lies_within(file.path) && find_word(file.text, macro) != std::string::npos)
+        code += without_comments(file.text);
+    }
+    return takes_macro(identifiers_in(code), macro);
+  });
+}
+
+// Turns each library's -I into -isystem. Returns whether there was any.
+bool leave_libraries(Flags& flags, const Source& source, const std::vector<std::string>& macros) {
+  return std::erase_if(flags.include_folders, [&](const fs::path& folder) {
+           if (!is_library(folder, source, macros)) return false;
+           flags.words.push_back("-isystem=" + folder.string());
+           return true;
+         }) > 0;
+}
+
+fs::path path_of_listed(const fs::path& folder, const Text& file, bool is_alone) {
+  const fs::path typed = path_from(folder, file.text);
+  if (!files_on_disk().is_file(typed))
+    file.where.fail(fmt::format("there is no file {}; paths are relative to the spec", typed.string()));
+  if (!is_alone && contains(std::array{".ptx", ".cubin", ".o", ".a", ".so"}, lower(typed.extension().string())))
+    file.where.fail("a list of sources takes no compiled code; a library goes in `flags`, with -L and -l");
+  const fs::path given = absolute(typed);
+  return canonical(given.parent_path()) / given.filename();
+}
+
 }  // namespace
 
 Language language_of(const Source& source) {
@@ -110,12 +158,16 @@ Language language_of(const Source& source) {
 }
 
 Source gather_source(const fs::path& folder, const Text& file, const std::vector<Text>& flags) {
-  const fs::path typed = path_from(folder, file.text);
-  if (!files_on_disk().is_file(typed))
-    file.where.fail(fmt::format("there is no file {}; paths are relative to the spec", typed.string()));
-  const fs::path given = absolute(typed);
-  const Flags read = read_flags(flags, folder);
-  Source source = Gatherer(canonical(given.parent_path()) / given.filename(), read).gather();
+  return gather_source(folder, {{file}, flags});
+}
+
+Source gather_source(const fs::path& folder, const SourceRequest& request) {
+  std::vector<fs::path> files;
+  files.reserve(request.files.size());
+  for (const Text& file : request.files) files.push_back(path_of_listed(folder, file, request.files.size() == 1));
+  Flags read = read_flags(request.flags, folder);
+  Source source = Gatherer(files, read, request.spec_code).gather();
+  if (leave_libraries(read, source, request.macros)) source = Gatherer(files, read, request.spec_code).gather();
 
   fs::path root = fs::path(source.files.front().path).parent_path();
   for (const fs::path& one : read.include_folders) root = common_folder(root, one);
@@ -125,13 +177,15 @@ Source gather_source(const fs::path& folder, const Text& file, const std::vector
   source.root = root;
   for (const fs::path& one : read.include_folders) source.include_folders.push_back(one.lexically_relative(root));
   for (const fs::path& one : read.pre_includes) source.pre_includes.push_back(one.lexically_relative(root));
+  for (std::string& one : source.further_files) one = fs::path(one).lexically_relative(root);
   for (FolderLink& link : source.links)
     link = {fs::path(link.path).lexically_relative(root), fs::path(link.target).lexically_relative(root)};
   for (SourceFile& one : source.files) {
     one.path = fs::path(one.path).lexically_relative(root);
     one.hash = to_hex(hash_of(one.text));
     if (one.path.find_first_of("\"\\\n") != std::string::npos)
-      file.where.fail(fmt::format("C++ cannot include {}: its name holds a quote or a backslash", one.path));
+      request.files.front().where.fail(
+          fmt::format("C++ cannot include {}: its name holds a quote or a backslash", one.path));
   }
   return source;
 }
@@ -140,6 +194,7 @@ std::string hash_of_source(const Source& source) {
   std::string all = join(source.flags, "\n") + "\n\n" + join(source.include_folders, "\n");
   for (const SourceFile& file : source.files) all += fmt::format("\n{} {}", file.hash, file.path);
   for (const std::string& header : source.pre_includes) all += "\n-include " + header;
+  for (const std::string& file : source.further_files) all += "\nand " + file;
   for (const FolderLink& link : source.links) all += fmt::format("\n{} -> {}", link.path, link.target);
   return to_hex(hash_of(all));
 }

@@ -15,6 +15,17 @@ Language language_of(const Source& source);
 // toolkit and -isystem are left where they are. Paths are from `folder`. Throws a UserError at the file or the flag.
 Source gather_source(const std::filesystem::path& folder, const Text& file, const std::vector<Text>& flags);
 
+struct SourceRequest {
+  std::vector<Text> files;
+  std::vector<Text> flags;
+  std::string spec_code{};            // C++ from the spec, whose #include lines count as the first file's.
+  std::vector<std::string> macros{};  // Those that are swept.
+};
+
+// The same for several files. An -I folder that holds a large library, such as CUTLASS, is left where it is too, unless
+// a swept macro must reach the library.
+Source gather_source(const std::filesystem::path& folder, const SourceRequest& request);
+
 // Of its files and its flags.
 std::string hash_of_source(const Source& source);
 // Of the file that the spec names, as its author would give it.

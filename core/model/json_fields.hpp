@@ -71,6 +71,7 @@ void fields(auto& io, Source& source) {
   io.extra("flags", source.flags);
   io.extra("pre_includes", source.pre_includes);
   io.extra("links", source.links);
+  io.extra("further_files", source.further_files);
   io.extra("unroll_names", source.unroll_names);
 }
 

@@ -6,6 +6,12 @@
 
 namespace warpsweep {
 
+std::vector<std::string> Source::listed() const {
+  std::vector<std::string> paths = further_files;
+  paths.insert(paths.begin(), files.front().path);
+  return paths;
+}
+
 std::string macro_definitions(const std::vector<MacroValue>& macros, const Source* source) {
   std::string lines;
   for (const auto& [name, value] : macros) {

@@ -28,7 +28,10 @@ struct Source {
   std::vector<std::string> flags;            // The compiler's other words.
   std::vector<std::string> pre_includes{};   // The paths of those `files` that -include names.
   std::vector<FolderLink> links{};
-  std::vector<std::string> unroll_names{};  // The names that follow a `#pragma unroll`.
+  std::vector<std::string> further_files{};  // If the spec lists several: the paths of those `files` after the first.
+  std::vector<std::string> unroll_names{};   // The names that follow a `#pragma unroll`.
+  // The paths of all the files that the spec lists.
+  [[nodiscard]] std::vector<std::string> listed() const;
   bool operator==(const Source&) const = default;
 };
 

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
-# Links a plugin for the emulator: with the stand-in for CUDA's runtime, and with none of CUDA's libraries. Each of their
-# functions that the plugin calls and the stand-in lacks gets a stub, which skips the case and names the call.
+# Links a plugin or a variant's library for the emulator: with the stand-in for CUDA's runtime, and with none of CUDA's
+# libraries. Each of their functions that is called and that the stand-in lacks gets a stub, which skips the case and
+# names the call.
 # Usage: link_for_emulator.sh COMPILER ARGUMENTS...    The arguments name the objects and the stand-in.
 # Both CMake and the runner link through this script.
 set -euo pipefail

@@ -5,5 +5,5 @@ target_link_libraries(warpsweep PRIVATE warpsweep_draft warpsweep_report warpswe
 set_target_properties(warpsweep PROPERTIES UNITY_BUILD ON)
 warpsweep_make_relocatable(warpsweep)
 if(WARPSWEEP_CUDA)
-  add_dependencies(warpsweep warpsweep_stand_in)  # The program links it into the plugins that it builds.
+  add_dependencies(warpsweep warpsweep_harness warpsweep_stand_in)  # The program links them into what it builds.
 endif()
