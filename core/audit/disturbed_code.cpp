@@ -27,7 +27,8 @@ const CodeDisturber::Binary& CodeDisturber::binary_of(const Case& which, const D
 
   Build build = recipe ? builder.get(*recipe) : Build{Status::ok, "", read_file(run_->unchanged_file_of(plugin))};
   Binary binary{std::move(build.binary)};
-  if (!plugin.is_described) binary.texts = ptx_in_library(binary.bytes, device.compute_capability);
+  if (!recipe || recipe->target != Target::cubin)
+    binary.texts = ptx_in_library(binary.bytes, device.compute_capability);
   if (!build.ptx.empty()) binary.texts.push_back(std::move(build.ptx));
   for (const std::string& text : binary.texts) binary.modules.emplace_back(text);
   return binaries_[key] = std::move(binary);

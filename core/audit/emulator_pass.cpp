@@ -53,7 +53,11 @@ void EmulatorPass::start(const std::optional<OtherContents>& contents) {
   } catch (const UserError& error) {
     why_not_ = fmt::format("the case does not suit the size under `emulator:`: {}", error.what());
   }
-  if (plugin->is_described && !is_quick) sample_ = &runner_->emulations.request({which, sampled});
+  // A later kernel would read what the blocks that were left out should have written.
+  const std::vector<LaunchedKernel>& kernels = audit_->record().outcome.kernels;
+  const bool is_one_launch = !find_named(benchmark->variants, which.variant)->is_launcher ||
+                             (kernels.size() == 1 && kernels.front().launches == 1);
+  if (plugin->is_described && is_one_launch && !is_quick) sample_ = &runner_->emulations.request({which, sampled});
 }
 
 bool EmulatorPass::has_ended() const {

@@ -1,6 +1,8 @@
 #include "build/cache.hpp"
 
+#include <fcntl.h>
 #include <fmt/format.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 #include <sstream>
@@ -59,6 +61,30 @@ void trim(const fs::path& part, uint64_t most_bytes) {
   }
 }
 
+// Empty if there is none. The entry counts as used.
+std::string read_entry(const fs::path& file) {
+  std::ostringstream contents;
+  contents << std::ifstream(file, std::ios::binary).rdbuf();
+  std::error_code ignored;
+  last_write_time(file, fs::file_time_type::clock::now(), ignored);
+  return std::move(contents).str();
+}
+
+// `most_bytes` is for the file's folder.
+void store_entry(const fs::path& file, const std::string& text, uint64_t most_bytes) {
+  const fs::path unfinished = fmt::format("{}.{}.{}", file.string(), to_hex(hash_of(host_name())), getpid());
+  std::error_code ignored;
+  try {
+    write_file(unfinished, text);
+  } catch (const std::exception& error) {
+    remove(unfinished, ignored);
+    throw UserError(fmt::format("cannot keep builds in {} ({}); name another folder with WARPSWEEP_CACHE_DIR",
+                                cache_folder().string(), error.what()));
+  }
+  rename(unfinished, file, ignored);  // Another process may have removed it to make room.
+  trim(file.parent_path(), most_bytes);
+}
+
 }  // namespace
 
 std::string encode_build(const Build& build) {
@@ -92,17 +118,14 @@ fs::path BuildCache::file_for(uint64_t key) const { return folder_ / std::to_str
 
 // An entry has a line for each header, with its stamp; an empty line; and the build.
 std::optional<Build> BuildCache::find(uint64_t key) {
-  std::ostringstream contents;
-  contents << std::ifstream(file_for(key), std::ios::binary).rdbuf();
-  std::string_view text = contents.view();
+  const std::string entry = read_entry(file_for(key));
+  std::string_view text = entry;
   for (std::string_view line; !(line = take_line(text)).empty();) {
     const std::string_view header = line.substr(line.find(' ') + 1);
     auto known = stamps_.find(header);
     if (known == stamps_.end()) known = stamps_.emplace(header, stamp_of(header)).first;
     if (line.substr(0, line.find(' ')) != known->second) return {};
   }
-  std::error_code ignored;
-  last_write_time(file_for(key), fs::file_time_type::clock::now(), ignored);
   return decode_build(text);
 }
 
@@ -115,17 +138,27 @@ void BuildCache::store(uint64_t key, const Build& build, const std::vector<std::
     if (written >= started && written <= fs::file_time_type::clock::now()) return;
     text += fmt::format("{} {}\n", stamp_of(header), header);
   }
-  const fs::path file = file_for(key);
-  const fs::path unfinished = fmt::format("{}.{}.{}", file.string(), to_hex(hash_of(host_name())), getpid());
-  try {
-    write_file(unfinished, text + "\n" + encode_build(build));
-  } catch (const std::exception& error) {
-    remove(unfinished, ignored);
-    throw UserError(fmt::format("cannot keep builds in {} ({}); name another folder with WARPSWEEP_CACHE_DIR",
-                                folder_.parent_path().string(), error.what()));
-  }
-  rename(unfinished, file, ignored);  // Another process may have removed it to make room.
-  trim(file.parent_path(), most_bytes_ / cache_parts);
+  store_entry(file_for(key), text + "\n" + encode_build(build), most_bytes_ / cache_parts);
+}
+
+CachedResult::CachedResult(uint64_t key) : file_(cache_folder() / "results" / to_hex(key)) {
+  constexpr uint64_t locks = 256;
+  const fs::path folder = cache_folder() / "locks";
+  std::error_code ignored;
+  create_directories(folder, ignored);
+  lock_ = Descriptor(open((folder / std::to_string(key % locks)).c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666));
+  flock(lock_.get(), LOCK_EX);
+}
+
+std::optional<std::string> CachedResult::find() const {
+  const std::string text = read_entry(file_);
+  std::string_view bytes = text;
+  if (const std::string_view hash = take_line(bytes); hash != to_hex(std::hash<std::string_view>{}(bytes))) return {};
+  return std::string(bytes);
+}
+
+void CachedResult::store(const std::string& bytes) const {
+  store_entry(file_, to_hex(std::hash<std::string>{}(bytes)) + "\n" + bytes, cache_bytes());
 }
 
 }  // namespace warpsweep

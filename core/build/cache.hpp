@@ -5,6 +5,7 @@
 #include <map>
 
 #include "build/recipe.hpp"
+#include "system/files.hpp"
 
 namespace warpsweep {
 
@@ -26,6 +27,20 @@ class BuildCache {
   std::filesystem::path folder_;
   uint64_t most_bytes_;
   std::map<std::string, std::string, std::less<>> stamps_;  // Of the headers that have been looked at.
+};
+
+// What slow code on the CPU has worked out, kept beside the builds with a limit of the same size. The object holds a
+// lock, so that another process that needs the same result waits for this one's, where the file system has locks.
+class CachedResult {
+ public:
+  explicit CachedResult(uint64_t key);
+
+  [[nodiscard]] std::optional<std::string> find() const;
+  void store(const std::string& bytes) const;
+
+ private:
+  std::filesystem::path file_;
+  Descriptor lock_;
 };
 
 // For a file or a pipe. The second is empty if the text is not whole.

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <cstring>
 #include <future>
+#include <numbers>
 
 #include "described/call/arguments.hpp"
 #include "model/statistics.hpp"
@@ -33,14 +34,29 @@ long double number_for(const CaseValues& values, const ElementType& type, const 
   return number;
 }
 
-Generator random_reals(const ElementType& type, double low, double high, uint64_t seed) {
-  const auto draw = [=](uint64_t index) {
-    return low + (high - low) * (static_cast<double>(random_bits(seed, index) >> 11) * 0x1p-53);
-  };
+double random_fraction(uint64_t seed, uint64_t index) {
+  return static_cast<double>(random_bits(seed, index) >> 11) * 0x1p-53;
+}
+
+// `draw(index)` gives an element's value.
+template <class Draw>
+Generator drawn_reals(const ElementType& type, Draw draw) {
   if (type.encoding != Encoding::f32)
     return by_element(type.bytes, [&type, draw](uint64_t index, void* out) { store_number(type, draw(index), out); });
   return by_element(type.bytes,
                     [draw](uint64_t index, void* out) { *static_cast<float*>(out) = static_cast<float>(draw(index)); });
+}
+
+Generator random_reals(const ElementType& type, double low, double high, uint64_t seed) {
+  return drawn_reals(type, [=](uint64_t index) { return low + (high - low) * random_fraction(seed, index); });
+}
+
+// By Box and Muller's method, which unlike the standard library's gives any element without those before it.
+Generator normal_reals(const ElementType& type, uint64_t seed) {
+  return drawn_reals(type, [=](uint64_t index) {
+    return std::sqrt(-2 * std::log(1 - random_fraction(seed, 2 * index))) *
+           std::cos(2 * std::numbers::pi * random_fraction(seed, 2 * index + 1));
+  });
 }
 
 // A `span` of 0 stands for every value.
@@ -55,11 +71,15 @@ Generator random_integers(const ElementType& type, int64_t low, uint64_t span, u
 Generator random_contents(const CaseValues& values, const BufferDescription& buffer, uint64_t seed,
                           const std::optional<OtherContents>& other) {
   const ElementType& type = values.type_of(buffer);
-  if (buffer.random.empty() && other && other->is_for_reals == type.is_real()) {
+  if (buffer.is_normal && !type.is_real())
+    buffer.where.fail(
+        fmt::format("`random: normal` is for reals, and `{}` is {}; give it a range", buffer.name, type.name));
+  if (buffer.has_default_contents() && other && other->is_for_reals == type.is_real()) {
     if (type.is_real()) return random_reals(type, other->low, other->high, seed);
     return random_integers(type, static_cast<int64_t>(other->low), static_cast<uint64_t>(other->high - other->low) + 1,
                            seed);
   }
+  if (buffer.is_normal) return normal_reals(type, seed);
   if (buffer.random.empty() && type.is_real()) return random_reals(type, -1, 1, seed);
   if (buffer.random.empty()) return random_integers(type, 0, 0, seed);
   const long double low = number_for(values, type, buffer.random.front());
@@ -110,11 +130,11 @@ Generator first_contents(const CaseValues& values, const BufferDescription& buff
   const ElementType& type = values.type_of(buffer);
   if (buffer.file) {
     // Converted, they would no longer be the inputs that the answer was worked out from.
-    if (const std::string& held = values.described().file_named(*buffer.file).type; held != type.name) {
+    if (const std::string& held = values.file_at(*buffer.file).type; held != type.name) {
       buffer.file->where.fail(fmt::format("{} holds {}, but `{}` is {}; save it as that, or change the buffer's type",
-                                          buffer.file->text, held, buffer.name, type.name));
+                                          values.file_at(*buffer.file).name, held, buffer.name, type.name));
     }
-    return file_contents(type, *buffer.file, read_array);
+    return file_contents(type, {values.file_at(*buffer.file).name, buffer.file->where}, read_array);
   }
   if (!buffer.fill) return random_contents(values, buffer, random_bits(seed, hash_of(buffer.name)), other);
   uint64_t bits = 0;
@@ -124,7 +144,7 @@ Generator first_contents(const CaseValues& values, const BufferDescription& buff
 
 Generator expected_contents(const CaseValues& values, const BufferDescription& buffer, const Text& file,
                             const ArrayReader& read_array) {
-  return file_contents(values.type_of(buffer), file, read_array);
+  return file_contents(values.type_of(buffer), {values.file_at(file).name, file.where}, read_array);
 }
 
 }  // namespace warpsweep

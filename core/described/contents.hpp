@@ -18,7 +18,7 @@ std::string contents_text(const CaseValues& values, const OtherContents& content
 // Whether these contents would change any buffer, and the right answers can be worked out for them.
 bool can_take_contents(const CaseValues& values, const OtherContents& contents);
 
-// Both throw a UserError that points into the spec.
+// Both throw a UserError that points into the spec. The first knows nothing of `values` and `setup`, which are code.
 Generator first_contents(const CaseValues& values, const BufferDescription& buffer, uint64_t seed,
                          const std::optional<OtherContents>& other, const ArrayReader& read_array);
 // Reals are rounded to the buffer's type.

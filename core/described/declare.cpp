@@ -2,7 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "data/array.hpp"
+#include "build/scan.hpp"
+#include "build/users.hpp"
+#include "described/data_files.hpp"
 #include "described/macro_checks.hpp"
 #include "described/uses.hpp"
 #include "model/text.hpp"
@@ -14,8 +16,6 @@
 namespace warpsweep {
 namespace {
 
-// The parameter that makes a problem's files a part of it.
-constexpr const char* data_parameter = "data.hash";
 constexpr Dim3 usual_block{256};
 
 Aliases names_before_planning(const Spec& spec, const Description& description) {
@@ -28,33 +28,34 @@ Aliases names_before_planning(const Spec& spec, const Description& description) 
   return aliases;
 }
 
-std::vector<Parameter> read_parameters(const std::vector<NamedText>& declared, const std::vector<Axis>& swept,
-                                       const Aliases& aliases) {
-  std::vector<Parameter> parameters;
-  for (const auto& [name, preset] : declared) {
-    std::vector<Axis> axes{{lower(name.text), name.where, {preset}}};
-    for (const Axis& axis : swept) {
-      if (same_name(axis.name, name.text)) axes.push_back(axis);
-    }
-    parameters.push_back(infer_parameter(name.text, axes, aliases));
+Parameter read_parameter(const NamedText& declared, const std::vector<Axis>& swept, const Aliases& aliases) {
+  const auto& [name, preset] = declared;
+  std::vector<Axis> axes{{lower(name.text), name.where, {preset}}};
+  for (const Axis& axis : swept) {
+    if (same_name(axis.name, name.text)) axes.push_back(axis);
   }
-  return parameters;
+  return infer_parameter(name.text, axes, aliases);
 }
 
-// Returns one hash for them all, or nothing if there are none.
-std::string add_data_files(const Description& description, const std::filesystem::path& folder,
-                           std::vector<DataFile>& data) {
-  std::vector<std::string> uses;
-  for (const BufferDescription& buffer : description.buffers) {
-    for (const auto& [use, path] : {std::pair{"file", buffer.file}, {"expect", buffer.expected_file}}) {
-      if (!path) continue;
-      auto known = std::ranges::find(data, path->text, &DataFile::name);
-      if (known == data.end()) known = data.insert(known, read_data_file(*path, folder));
-      uses.push_back(fmt::format("{}|{}|{}", lower(buffer.name), use, known->hash));
-    }
+// The launchers whose code depends on no swept macro, such as a library's. Should that be all of the variants, the
+// source's text has misled, and so the list is empty.
+std::vector<std::string> variants_free_of_macros(const Description& description, const Source& source,
+                                                 const std::vector<Parameter>& macros) {
+  if (macros.empty() || trimmed(description.all_code()).empty()) return {};
+  const std::vector<std::string> names = short_names_of(macros);
+  const auto has_macro = [&](std::string_view text) {
+    return std::ranges::any_of(names, [&](const std::string& name) { return find_word(text, name) != text.npos; });
+  };
+  const Users users = users_in(code_of(source), has_macro);
+  std::vector<std::string> free;
+  for (const VariantDescription& variant : description.variants) {
+    const std::string code = without_comments(variant.code.whole());
+    const auto is_user = [&](const std::string& word) { return users.names.contains(word); };
+    if (variant.kind != VariantDescription::Kind::call && !has_macro(code) && !users.may_be_any &&
+        std::ranges::none_of(identifiers_in(code), is_user))
+      free.push_back(variant.name);
   }
-  std::ranges::sort(uses);  // Case ids do not depend on the order of a spec.
-  return uses.empty() ? "" : to_hex(hash_of(join(uses, ",")));
+  return free.size() < description.variants.size() ? free : std::vector<std::string>{};
 }
 
 std::vector<Parameter> macros_of(const VariantDescription& variant, const std::vector<Parameter>& macros,
@@ -73,17 +74,43 @@ std::vector<Parameter> macros_of(const VariantDescription& variant, const std::v
   return listed;
 }
 
+LaunchKind launch_kind_of(const VariantDescription& variant) {
+  return !variant.takes_shape              ? LaunchKind::own
+         : variant.threads || variant.grid ? LaunchKind::covers
+                                           : LaunchKind::any;
+}
+
 // Each variant has all the knobs, until it is known which it uses.
-Variant declare_variant(const Description& description, const VariantDescription& described,
-                        const std::vector<Parameter>& knobs, const std::vector<Parameter>& macros) {
-  Variant variant{.name = described.name,
-                  .launch_kind = described.threads || described.grid ? LaunchKind::covers : LaunchKind::any,
-                  .block = usual_block,
-                  .is_reference = description.reference && same_name(description.reference->text, described.name),
-                  .knobs = knobs};
-  std::ranges::move(macros_of(described, macros, variant.is_reference && description.variants.size() > 1),
-                    std::back_inserter(variant.knobs));
-  return variant;
+std::vector<Variant> declare_variants(const Description& description, const Source& source,
+                                      const std::vector<Parameter>& knobs, const std::vector<Parameter>& macros) {
+  const std::vector<std::string> free_of_macros = variants_free_of_macros(description, source, macros);
+  std::vector<Variant> variants;
+  for (const VariantDescription& described : description.variants) {
+    Variant& variant = variants.emplace_back(
+        Variant{.name = described.name,
+                .launch_kind = launch_kind_of(described),
+                .block = usual_block,
+                .is_reference = description.reference && same_name(description.reference->text, described.name),
+                .knobs = knobs,
+                .is_launcher = described.kind == VariantDescription::Kind::host,
+                .is_on_cpu = described.kind == VariantDescription::Kind::cpu});
+    const bool keeps_first_values =
+        (variant.is_reference && description.variants.size() > 1) || contains(free_of_macros, variant.name);
+    std::ranges::move(macros_of(described, macros, keeps_first_values), std::back_inserter(variant.knobs));
+  }
+  return variants;
+}
+
+Source source_of(const Spec& spec, const Description& description, const std::vector<Axis>& swept) {
+  SourceRequest request{description.sources, description.flags, description.all_code()};
+  for (const Axis& axis : swept) {
+    if (is_macro(axis.name)) request.macros.push_back(axis.spelling);
+  }
+  Source source = gather_source(spec.folder(), request);
+  if (language_of(source) != Language::cuda && !trimmed(request.spec_code).empty())
+    description.sources.front().where.fail(
+        "this file is compiled already, so it takes only `call` variants, and no `setup`");
+  return source;
 }
 
 // A variant has the knobs that it names, and those that they, its macros and the swept shapes are worked out from.
@@ -94,7 +121,6 @@ void keep_used_knobs(Benchmark& benchmark, const Described& described, const std
     axes.push_back({lower(name.text), name.where, {preset}});
   for (size_t i = 0; i < used.size(); ++i) {
     std::vector<Parameter>& knobs = benchmark.variants[i].knobs;
-    used[i].insert(used[i].end(), {"block", "grid"});
     for (const Parameter& knob : knobs) {
       if (is_macro(knob.name)) used[i].push_back(lower(knob.name));
     }
@@ -146,31 +172,25 @@ void tell_of_replaced_blocks(const Description& description, const std::vector<A
 
 }  // namespace
 
-DataFile read_data_file(const Text& path, const std::filesystem::path& folder) {
-  try {
-    const Array array = load_array(folder, path.text);
-    return {path.text, hash_of_array(array), std::string(array.type->name), array.count(), folder, path.text};
-  } catch (const UserError& error) {
-    path.where.fail(error.what());
-  }
-}
-
 Plugin declare(const Spec& spec, const Description& description, DeviceKind kind, std::vector<DataFile>& data) {
-  const Source source = gather_source(spec.folder(), description.source, description.flags);
   const std::vector<Axis> swept = axes_for(spec, description.name, kind);
-  check_macros(swept, {source});
+  const Source source = source_of(spec, description, swept);
+  check_macros(swept, {source}, description.all_code() + "\n");
 
   Aliases aliases = names_before_planning(spec, description);
   Benchmark benchmark{.name = description.name,
                       .task = description.races ? description.races->text : description.name,
                       .macros = read_macros(swept, aliases)};
   aliases.macros = short_names_of(benchmark.macros);
-  benchmark.params = read_parameters(description.params, swept, aliases);
-  if (const std::string hash = add_data_files(description, spec.folder(), data); !hash.empty())
-    benchmark.params.push_back({data_parameter, "of the data files", hash, {}, {}, {hash}});
-  const std::vector<Parameter> knobs = read_parameters(description.knobs, swept, aliases);
-  for (const VariantDescription& variant : description.variants)
-    benchmark.variants.push_back(declare_variant(description, variant, knobs, benchmark.macros));
+  for (const NamedText& parameter : description.params) {
+    const std::optional<Parameter> of_file = as_part_of_file_name(spec, description, parameter);
+    benchmark.params.push_back(of_file ? *of_file : read_parameter(parameter, swept, aliases));
+  }
+  declare_data_files(spec, description, kind, aliases, benchmark, data);
+  std::vector<Parameter> knobs;
+  knobs.reserve(description.knobs.size());
+  for (const NamedText& knob : description.knobs) knobs.push_back(read_parameter(knob, swept, aliases));
+  benchmark.variants = declare_variants(description, source, knobs, benchmark.macros);
 
   Plugin plugin{description.name, shown_path(source), hash_of_source(source), {benchmark}, source, true};
   const Described described(spec, plugin, data);

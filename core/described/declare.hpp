@@ -9,7 +9,4 @@ namespace warpsweep {
 // Reads its source, and adds its files to `data`. Throws a UserError at any mistake that shows with nothing compiled.
 Plugin declare(const Spec& spec, const Description& description, DeviceKind kind, std::vector<DataFile>& data);
 
-// Reads the array, to learn its hash. Throws a UserError at `path`.
-DataFile read_data_file(const Text& path, const std::filesystem::path& folder);
-
 }  // namespace warpsweep

@@ -6,6 +6,8 @@
 
 #include "build/scan.hpp"
 #include "build/source.hpp"
+#include "described/call/arguments.hpp"
+#include "described/code/constant_names.hpp"
 #include "model/text.hpp"
 #include "plan/axis.hpp"
 #include "plan/macros.hpp"
@@ -68,7 +70,9 @@ Described::Described(const Spec& spec, const Plugin& plugin, std::vector<DataFil
       data(std::move(its_data)) {
   if (source->files.empty() || language_of(*source) != Language::cuda) return;
   const std::vector<DeclaredKernel> kernels = kernels_in(code_of(*source));
-  for (VariantDescription& variant : description.variants) add_defaults(variant.call, kernels);
+  for (VariantDescription& variant : description.variants) {
+    if (variant.kind == VariantDescription::Kind::call) add_defaults(variant.call, kernels);
+  }
 }
 
 const BufferDescription* Described::buffer_named(std::string_view name) const {
@@ -88,9 +92,28 @@ bool Described::has_answer_in_file() const {
   return std::ranges::any_of(description.buffers, [](const auto& buffer) { return buffer.expected_file.has_value(); });
 }
 
-const DataFile& Described::file_named(const Text& name) const {
-  const auto found = std::ranges::find(data, name.text, &DataFile::name);
-  if (found == data.end()) name.where.fail("the run does not keep this file");
+bool Described::has_value_named(const std::string& name) const {
+  const auto has_it = [&](const NamedText& one) { return one.name.text == name; };
+  return name == sms_name || std::ranges::any_of(description.params, has_it) ||
+         std::ranges::any_of(description.knobs, has_it) || std::ranges::any_of(aliases.lets, has_it);
+}
+
+const Units& Described::units(const std::vector<std::string>& names, Need need) const {
+  const auto [found, is_new] = units_.try_emplace({names, need});
+  if (is_new) found->second = units_for(source, names, need);
+  return found->second;
+}
+
+const std::set<std::string>& Described::constant_names(const SpecCode& code, const Source& unit) const {
+  const auto [found, is_new] = constant_names_.try_emplace(code.whole());
+  if (is_new) found->second = constant_names_in(found->first, unit);
+  return found->second;
+}
+
+const DataFile& CaseValues::file_at(const Text& path) const {
+  const auto found =
+      std::ranges::find(described_->data, filled_pattern(path.text, which_.problem->params), &DataFile::name);
+  if (found == described_->data.end()) path.where.fail("the run does not keep this file");
   return *found;
 }
 
@@ -129,7 +152,7 @@ uint64_t CaseValues::count_of(const Text& text, std::string_view what) const {
 
 const ElementType& CaseValues::type_of(const BufferDescription& buffer) const {
   const std::optional<Text>& file = buffer.file ? buffer.file : buffer.expected_file;
-  const Text given = buffer.type.value_or(Text{file ? described_->file_named(*file).type : "", buffer.where});
+  const Text given = buffer.type.value_or(Text{file ? file_at(*file).type : "", buffer.where});
   const ElementType* type = find_element_type(given.text);
   if (type == nullptr) type = find_element_type(to_text(named(given).value_or(given.text)));
   if (type == nullptr) {
@@ -145,18 +168,37 @@ uint64_t CaseValues::size_of(const BufferDescription& buffer) const {
   if (++sizes_being_worked_out_ > described_->description.buffers.size())
     buffer.where.fail(fmt::format("the size of `{}` depends on itself", buffer.name));
   std::optional<uint64_t> size;
-  if (buffer.size) size = count_of(*buffer.size, "a size");
+  for (const Text& side : buffer.shape) {
+    int64_t product = 0;
+    if (__builtin_mul_overflow(size.value_or(1), count_of(side, "a size"), &product))
+      side.where.fail("this shape has 2^63 elements or more");
+    size = product;
+  }
   --sizes_being_worked_out_;
   for (const std::optional<Text>& file : {buffer.file, buffer.expected_file}) {
     if (!file) continue;
-    const uint64_t held = described_->file_named(*file).count;
+    const uint64_t held = file_at(*file).count;
     if (size.value_or(held) != held) {
-      file->where.fail(
-          fmt::format("{} holds {}, but `{}` has {}", file->text, counted(held, "number"), buffer.name, *size));
+      file->where.fail(fmt::format("{} holds {}, but `{}` has {}", file_at(*file).name, counted(held, "number"),
+                                   buffer.name, *size));
     }
     size = held;
   }
   return size.value_or(0);
+}
+
+std::vector<const BufferDescription*> buffers_given(const Described& described, const VariantDescription& variant) {
+  std::vector<const BufferDescription*> buffers;
+  for (const Argument& argument : read_arguments(described, variant.call)) buffers.push_back(argument.buffer);
+  for (const Text& name : variant.code.names()) buffers.push_back(described.buffer_named(name.text));
+  std::erase(buffers, nullptr);
+  return buffers;
+}
+
+bool has_buffer(const CaseValues& values, const BufferDescription& buffer) {
+  const Described& described = values.described();
+  return buffer.role != BufferDescription::Role::scratch || described.description.check_that_reads(buffer) != nullptr ||
+         contains(buffers_given(described, values.variant()), &buffer);
 }
 
 uint64_t stretch_of(const CaseValues& values, const BufferDescription& buffer) {

@@ -2,7 +2,9 @@
 #pragma once
 
 #include <memory>
+#include <set>
 
+#include "build/units.hpp"
 #include "model/element_type.hpp"
 #include "spec/spec.hpp"
 
@@ -28,13 +30,22 @@ struct Described {
   [[nodiscard]] bool is_left_to_check(const BufferDescription& buffer) const;
   // Such an answer holds for only one set of inputs.
   [[nodiscard]] bool has_answer_in_file() const;
-  [[nodiscard]] const DataFile& file_named(const Text& name) const;
+  // Whether C++ that has this name means a parameter, knob or `let` of the spec's, or `sms`. Letter case counts.
+  [[nodiscard]] bool has_value_named(const std::string& name) const;
+  // How the source is compiled for code that has these names. See units_for.
+  [[nodiscard]] const Units& units(const std::vector<std::string>& names, Need need) const;
+  // The same for constant_names_in. `unit` is the one that `code` is compiled in.
+  [[nodiscard]] const std::set<std::string>& constant_names(const SpecCode& code, const Source& unit) const;
 
   Benchmark benchmark;
   Description description;
   Aliases aliases;
   std::shared_ptr<const Source> source;
   std::vector<DataFile> data;
+
+ private:
+  mutable std::map<std::pair<std::vector<std::string>, Need>, Units> units_;
+  mutable std::map<std::string, std::set<std::string>> constant_names_;
 };
 
 // Its functions throw a UserError that points into the spec.
@@ -55,6 +66,8 @@ class CaseValues {
   // A whole number from 0 up. `what` names it in an error.
   [[nodiscard]] uint64_t count_of(const Text& text, std::string_view what) const;
 
+  // `path` may name parameters, as "matrices/{name}.npy" does.
+  [[nodiscard]] const DataFile& file_at(const Text& path) const;
   [[nodiscard]] const ElementType& type_of(const BufferDescription& buffer) const;
   // In elements.
   [[nodiscard]] uint64_t size_of(const BufferDescription& buffer) const;
@@ -68,6 +81,11 @@ class CaseValues {
   std::optional<Dim3> grid_;
   mutable size_t sizes_being_worked_out_ = 0;
 };
+
+// The buffers that the variant's call or statements name.
+std::vector<const BufferDescription*> buffers_given(const Described& described, const VariantDescription& variant);
+// Whether a case has the buffer. A case has only the scratch that its variant or a `check` names.
+bool has_buffer(const CaseValues& values, const BufferDescription& buffer);
 
 // How many elements each of the buffer's unordered stretches has. 0 if the buffer's order counts.
 uint64_t stretch_of(const CaseValues& values, const BufferDescription& buffer);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <boost/algorithm/string/erase.hpp>
+#include <regex>
 
 #include "build/scan.hpp"
 #include "described/generated_code.hpp"
@@ -43,24 +44,32 @@ extern "C" __global__ void ws_expect({type}* ws_out, long long ws_count, long lo
 
 std::vector<Mention> readable_mentions(const CaseValues& values, const ElementCode& element) {
   const std::string& text = element.code->text;
-  if (element.is_only && !contains(identifiers_in(text), "i"))
+  if (element.is_only() && !contains(identifiers_in(text), "i"))
     element.code->where.fail("`only` is a condition on the index `i`, such as \"i < n / 2\"");
   std::vector<Mention> mentions = mentions_in(values, *element.code);
   for (const auto& [name, where, buffer, number] : mentions) {
     if (buffer == nullptr) continue;
     const bool is_scratch = buffer->role == BufferDescription::Role::scratch;
-    const bool is_read = text.find(name + "[", find_word(text, name)) == find_word(text, name);
-    if (element.is_only &&
+    const bool is_read = std::regex_search(text, std::regex("\\b" + name + "\\s*\\["));
+    if (element.is_values()) {
+      if (is_scratch || (is_read && (buffer >= element.buffer || !buffer->has_contents() || buffer->is_set_up)))
+        where.fail(
+            fmt::format("`values` cannot read `{}`: it reads only inputs that are listed before its own buffer, and "
+                        "that `setup` leaves alone",
+                        name));
+      continue;
+    }
+    if (element.is_only() &&
         (is_scratch || (is_read && buffer->is_result() && values.described().is_left_to_check(*buffer))))
       where.fail(fmt::format("`only` reads inputs and right answers, and `{}` has neither", name));
-    if (!element.is_only && (is_scratch || (is_read && !buffer->has_contents())))
+    if (!element.is_only() && (is_scratch || (is_read && !buffer->has_contents())))
       where.fail(fmt::format("`expect` reads the first contents of inputs and inouts, and `{}` is neither", name));
   }
   return mentions;
 }
 
 const ElementType& type_worked_out(const CaseValues& values, const ElementCode& element) {
-  return element.is_only ? *find_element_type("u8") : values.type_of(*element.buffer);
+  return element.is_only() ? *find_element_type("u8") : values.type_of(*element.buffer);
 }
 
 // An integer answer is worked out in integers, which hold all of 64 bits.
@@ -91,7 +100,7 @@ Recipe element_recipe(const CaseValues& values, const ElementCode& code, const s
   }
   const std::string text = fmt::format(expectation_template, fmt::arg("type", answer.cpp_name),
                                        fmt::arg("parameters", parameters), fmt::arg("buffers", buffers),
-                                       fmt::arg("through", code.is_only       ? "bool"
+                                       fmt::arg("through", code.is_only()     ? "bool"
                                                            : answer.is_real() ? "double"
                                                                               : ""),
                                        fmt::arg("code", boost::erase_all_copy(code.code->text, "std::")));
@@ -119,7 +128,9 @@ std::string work_out_elements(const CaseValues& values, const ElementCode& code,
       .arguments = {address(answer_region), count, address(all), only.empty() ? 0 : address(only_region)}};
   const std::vector<Mention> mentions = readable_mentions(values, code);
   for (const Mention& mention : mentions) {
-    if (mention.buffer != nullptr) launch.arguments.push_back(address(regions.at(mention.name)));
+    // `values` may take the size of a buffer that is not there yet.
+    if (mention.buffer != nullptr)
+      launch.arguments.push_back(regions.contains(mention.name) ? address(regions.at(mention.name)) : 0);
     launch.arguments.push_back(mention.buffer != nullptr ? values.size_of(*mention.buffer) : mention.bits());
   }
 

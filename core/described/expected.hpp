@@ -1,5 +1,5 @@
-// The C++ of `expect: "2 * x[i] + y[i]"` or of `only: "i % pitch < width"`, compiled into a kernel of its own that
-// works it out for each element.
+// The C++ of `expect: "2 * x[i] + y[i]"`, `only: "i % pitch < width"` or `values: "i % 7"`, compiled into a kernel of
+// its own that works it out for each element.
 #pragma once
 
 #include "build/recipe.hpp"
@@ -11,7 +11,10 @@ namespace warpsweep {
 struct ElementCode {
   const BufferDescription* buffer = nullptr;
   const Text* code = nullptr;
-  bool is_only = false;  // The code is the buffer's `only`, and gives a byte of 0 or 1. Otherwise it is its `expect`.
+
+  // The code gives a byte of 0 or 1.
+  [[nodiscard]] bool is_only() const { return buffer->only && code == &*buffer->only; }
+  [[nodiscard]] bool is_values() const { return buffer->values && code == &*buffer->values; }
 };
 
 // One build serves every size.

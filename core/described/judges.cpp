@@ -48,9 +48,7 @@ const StatedTolerance& Judges::tolerance_of(const BufferDescription& buffer) con
 }
 
 std::string Judges::work_out(const ElementCode& code, std::string_view only) const {
-  Device& device = *provider_->device;
-  const DeviceCode built = provider_->code_from(element_recipe(values_, code, architecture_of(device.info())));
-  return work_out_elements(values_, code, built, *regions_, only, device);
+  return provider_->work_out(values_, code, *regions_, only);
 }
 
 void Judges::declare_answer(const BufferDescription& buffer, const ws_setup& setup) const {
@@ -60,8 +58,7 @@ void Judges::declare_answer(const BufferDescription& buffer, const ws_setup& set
   if (buffer.expected_code) {
     // `expect` may read out of bounds for an element that is not compared, such as a row's padding.
     const bool can_select = buffer.only && !reads_a_result(values_, *buffer.only);
-    worked_out =
-        work_out({&buffer, &*buffer.expected_code}, can_select ? work_out({&buffer, &*buffer.only, true}) : "");
+    worked_out = work_out({&buffer, &*buffer.expected_code}, can_select ? work_out({&buffer, &*buffer.only}) : "");
     answer = generator_of(worked_out, values_.type_of(buffer).bytes);
   }
   const std::optional<Tolerance>& limits = tolerance_of(buffer).limits;
@@ -84,7 +81,7 @@ void Judges::declare_comparing(const BufferDescription& buffer, const ws_setup& 
                          nullptr,
                          nullptr};
   if (buffer.only) {
-    const ElementCode only{&buffer, &*buffer.only, true};
+    const ElementCode only{&buffer, &*buffer.only};
     comparing.only = select_by_function;
     comparing.closure = &selections_.emplace_back([this, only] { return work_out(only); });
   }

@@ -73,6 +73,11 @@ uint64_t dynamic_shared_bytes(const CaseValues& values) {
   return shared ? values.count_of(*shared, "`shared`") : 0;
 }
 
+std::optional<Dim3> cluster_of(const CaseValues& values) {
+  const std::optional<Text>& cluster = values.variant().cluster;
+  return cluster ? std::optional(to_shape(sides_of(values, *cluster), cluster->where, "the cluster")) : std::nullopt;
+}
+
 ws_work work_of(const CaseValues& values) {
   const Description& description = values.described().description;
   ws_work work{sizeof(ws_work), WS_THROUGH_MEMORY, 0, 0, 0};

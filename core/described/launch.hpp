@@ -16,6 +16,9 @@ std::string about_replaced_block(const CaseValues& values);
 // From `grid` or `threads`. With neither, a thread for each item, or for each element of the largest buffer.
 Dim3 wanted_grid(const CaseValues& values);
 uint64_t dynamic_shared_bytes(const CaseValues& values);
+// Empty unless the variant has a `cluster`.
+std::optional<Dim3> cluster_of(const CaseValues& values);
+
 ws_work work_of(const CaseValues& values);
 
 }  // namespace warpsweep

@@ -60,6 +60,7 @@ std::vector<std::string> names_reaching_kernels(const Described& described, cons
   for (const VariantDescription& variant : described.description.variants) {
     Axis& call = axes.emplace_back(Axis{"call", variant.where, {}});
     for (const Text& text : variant.call.arguments) call.items.emplace_back(text);
+    for (const Text& name : variant.code.names()) call.items.emplace_back(name);
     for (const Text& text : variant.call.template_arguments.value_or(std::vector<Text>{}))
       call.items.emplace_back(text);
   }
@@ -91,6 +92,9 @@ void notice_if_other(const NamedText& given, const std::vector<Axis>& swept, con
 // Every piece of the spec in which a name matches in any letter case.
 std::vector<Text> texts_with_names(const Spec& spec, const Description& description, const std::vector<Axis>& swept) {
   std::vector<Text> texts = texts_in(swept);
+  for (const auto* named : {&spec.lets, &description.params, &description.knobs}) {
+    for (const NamedText& one : *named) texts.push_back(one.value);
+  }
   // A value such as `Shape<64, 64>` or `Layout::row` goes to the compiler as it is.
   std::erase_if(
       texts, [](const Text& value) { return value.text.ends_with('>') || value.text.find("::") != std::string::npos; });
@@ -107,16 +111,14 @@ std::vector<Text> texts_with_names(const Spec& spec, const Description& descript
   for (const Sweep& sweep : spec.sweeps) {
     if (same_name(sweep.benchmark.text, description.name)) add_all(sweep.conditions);
   }
-  for (const auto* named : {&spec.lets, &description.params, &description.knobs}) {
-    for (const NamedText& one : *named) texts.push_back(one.value);
-  }
   add({description.items, description.bytes, description.flops});
   for (const BufferDescription& buffer : description.buffers) {
-    add({buffer.size, buffer.fill, buffer.unordered, buffer.type});
+    add_all(buffer.shape);
+    add({buffer.fill, buffer.unordered, buffer.type});
     add_all(buffer.random);
   }
   for (const VariantDescription& variant : description.variants) {
-    add({variant.threads, variant.grid, variant.block, variant.shared});
+    add({variant.threads, variant.grid, variant.block, variant.shared, variant.cluster});
     add_all(variant.call.arguments);
     add_all(variant.call.template_arguments.value_or(std::vector<Text>{}));
   }
@@ -167,8 +169,7 @@ void tell_of_undefined_macros(const Described& described) {
                   shown_path(source), join(names, "`, `")));
 }
 
-void check_macros(const std::vector<Axis>& axes, const std::vector<Source>& sources) {
-  std::string code;
+void check_macros(const std::vector<Axis>& axes, const std::vector<Source>& sources, std::string code) {
   std::vector<std::string> paths;
   for (const Source& source : sources) {
     if (language_of(source) == Language::cuda) code += code_of(source);

@@ -5,8 +5,9 @@
 
 namespace warpsweep {
 
-// Throws a UserError at a macro among the axes whose values would not reach the sources as they seem to.
-void check_macros(const std::vector<Axis>& axes, const std::vector<Source>& sources);
+// Throws a UserError at a macro among the axes whose values would not reach the sources as they seem to. `code` is
+// the C++ of the spec that is compiled with the sources.
+void check_macros(const std::vector<Axis>& axes, const std::vector<Source>& sources, std::string code = "");
 
 // For a parameter or knob that is named like a macro or constant, and does not change it. That is a UserError where
 // `define` must have been meant, and otherwise a notice.

@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "build/source.hpp"
+#include "described/code/cpu_code.hpp"
 #include "described/judges.hpp"
 #include "described/launch.hpp"
 #include "described/variant.hpp"
@@ -24,16 +25,19 @@ Settings settings_from(const std::vector<Parameter>& parameters, const ws_value*
   return settings;
 }
 
-// With no `block`, they are the problem's alone.
-CaseValues values_from(const DescribedProvider& provider, const ws_case& given, std::optional<Dim3> block = {},
-                       std::optional<Dim3> grid = {}) {
+Case problem_of(const DescribedProvider& provider, const ws_case& given) {
   const Benchmark& benchmark = provider.described->benchmark;
-  const Variant& variant = benchmark.variants[given.variant];
-  Case which{0, std::make_shared<Problem>(Problem{benchmark.name, settings_from(benchmark.params, given.params)})};
-  if (block)
-    which = provider.with_every_macro(
-        {0, which.problem, variant.name, settings_from(variant.knobs, given.knobs), Launch{"", to_text(*block)}});
-  return {*provider.described, which, provider.device->info().sms, grid};
+  return {0, std::make_shared<Problem>(Problem{benchmark.name, settings_from(benchmark.params, given.params)})};
+}
+
+// `block` and `grid` count only for a variant that takes its shape from the runner.
+CaseValues values_of_case(const DescribedProvider& provider, const ws_case& given, Dim3 block,
+                          std::optional<Dim3> grid = {}) {
+  const Variant& variant = provider.described->benchmark.variants[given.variant];
+  Case which{0, problem_of(provider, given).problem, variant.name, settings_from(variant.knobs, given.knobs)};
+  if (variant.launch_kind != LaunchKind::own) which.launch = Launch{"", to_text(block)};
+  return {*provider.described, provider.with_every_macro(which), provider.device->info().sms,
+          which.launch ? grid : std::nullopt};
 }
 
 // Whatever has first contents, and may be written, gets them back before each launch as an inout does.
@@ -46,23 +50,37 @@ uint32_t role_of(const BufferDescription& buffer) {
 class DescribedProblem {
  public:
   DescribedProblem(const DescribedProvider& provider, const ws_case& which, const ws_setup& setup)
-      : provider_(&provider), judges_(provider, values_from(provider, which), regions_, launch_) {
-    const CaseValues values = values_from(provider, which);
+      : provider_(&provider),
+        values_(*provider.described, problem_of(provider, which), provider.device->info().sms),
+        judges_(provider, values_, regions_, launch_) {
+    std::vector<CpuBuffer> set_up;
     for (const BufferDescription& buffer : buffers()) {
-      if (buffer.role != BufferDescription::Role::scratch) add_buffer(values, buffer, setup);
+      if (buffer.role == BufferDescription::Role::scratch) continue;
+      const Generator contents = contents_of(values_, buffer, setup);
+      if (buffer.is_set_up) {
+        const CpuBuffer& copy = set_up.emplace_back(cpu_buffer_for(values_, buffer));
+        generate_on_host(copy.region(), copy.element_bytes, contents);
+      } else {
+        add_buffer(values_, buffer, contents, setup);
+      }
+    }
+    if (const std::optional<SpecCode>& code = provider.described->description.setup) {
+      run_on_cpu(provider, values_, *code, *setup.launch->device, setup.seed, set_up);
+      for (const CpuBuffer& buffer : set_up) add_buffer(values_, *buffer.description, buffer.contents(), setup);
     }
     if (!provider.has_no_answers) judges_.declare(setup);
-    const ws_work work = work_of(values);
-    call_plugin(setup.work, setup.self, &work);
+    declare_work(values_, setup);
   }
 
   void prepare(const ws_case& which, const ws_setup& setup) {
     const KernelLaunch& launch =
         launch_.emplace(KernelLaunch{to_dim3(setup.launch->grid), to_dim3(setup.launch->block)});
-    const CaseValues& values = case_values_.emplace(values_from(*provider_, which, launch.block, launch.grid));
+    const CaseValues& values = case_values_.emplace(values_of_case(*provider_, which, launch.block, launch.grid));
     for (const BufferDescription& buffer : buffers()) {
-      if (buffer.role == BufferDescription::Role::scratch) add_buffer(values, buffer, setup);
+      if (buffer.role == BufferDescription::Role::scratch && has_buffer(values, buffer))
+        add_buffer(values, buffer, contents_of(values, buffer, setup), setup);
     }
+    declare_work(values, setup);  // The work may depend on a knob.
     variant_ = kind_of(values.variant()).prepare({*provider_, values, regions_, setup});
   }
 
@@ -81,14 +99,28 @@ class DescribedProblem {
     return provider_->described->description.buffers;
   }
 
-  void add_buffer(const CaseValues& values, const BufferDescription& buffer, const ws_setup& setup) {
+  static void declare_work(const CaseValues& values, const ws_setup& setup) {
+    const ws_work work = work_of(values);
+    call_plugin(setup.work, setup.self, &work);
+  }
+
+  // Empty for a buffer with no first contents.
+  [[nodiscard]] Generator contents_of(const CaseValues& values, const BufferDescription& buffer,
+                                      const ws_setup& setup) const {
+    if (!buffer.has_contents()) return {};
+    if (!buffer.values)
+      return first_contents(values, buffer, setup.seed, provider_->other_contents, provider_->read_array);
+    const auto bytes = std::make_shared<std::string>(provider_->work_out(values, {&buffer, &*buffer.values}, regions_));
+    return [bytes, read = generator_of(*bytes, values.type_of(buffer).bytes)](uint64_t first, uint64_t count,
+                                                                              void* out) { read(first, count, out); };
+  }
+
+  void add_buffer(const CaseValues& values, const BufferDescription& buffer, const Generator& contents,
+                  const ws_setup& setup) {
     const ElementType& type = values.type_of(buffer);
     const std::string type_name(type.name);
     const ws_member member{sizeof(ws_member), 0, type.bytes, type_name.c_str()};
     const ws_member* const members = &member;
-    const Generator contents = buffer.has_contents() ? first_contents(values, buffer, setup.seed,
-                                                                      provider_->other_contents, provider_->read_array)
-                                                     : Generator{};
     const ws_buffer wanted{.size = sizeof(ws_buffer),
                            .role = role_of(buffer),
                            .space = WS_DEVICE_MEMORY,
@@ -110,6 +142,7 @@ class DescribedProblem {
   }
 
   const DescribedProvider* provider_;
+  CaseValues values_;  // The problem's alone.
   std::map<std::string, Region> regions_;
   std::optional<CaseValues> case_values_;
   std::optional<KernelLaunch> launch_;  // The present case's shape.
@@ -121,7 +154,7 @@ const DescribedProvider& provider_at(const void* self) { return *static_cast<con
 DescribedProblem& problem_at(void* problem) { return *static_cast<DescribedProblem*>(problem); }
 
 void give_shape(const DescribedProvider& provider, const ws_case& which, ws_shape& shape) {
-  const CaseValues values = values_from(provider, which, to_dim3(shape.block));
+  const CaseValues values = values_of_case(provider, which, to_dim3(shape.block));
   const Dim3 grid = wanted_grid(values);
   std::ranges::copy(std::array{grid.x, grid.y, grid.z}, shape.grid);
   shape.has_grid = 1;
@@ -135,6 +168,12 @@ DeviceCode DescribedProvider::code_from(const Recipe& recipe) const {
   if (build.status != Status::ok) throw CaseEnded(build.status, shown_message(build, recipe), build.cause);
   return {std::move(build.binary), std::move(build.ptx),
           recipe.source ? tree_folder + recipe.source->files.front().path : generated_file};
+}
+
+std::string DescribedProvider::work_out(const CaseValues& values, const ElementCode& code,
+                                        const std::map<std::string, Region>& regions, std::string_view only) const {
+  const DeviceCode built = code_from(element_recipe(values, code, architecture_of(device->info())));
+  return work_out_elements(values, code, built, regions, only, *device);
 }
 
 ws_benchmark DescribedProvider::table() const {

@@ -5,6 +5,7 @@
 
 #include "build/builder.hpp"
 #include "described/contents.hpp"
+#include "described/expected.hpp"
 #include "device/device.hpp"
 
 namespace warpsweep {
@@ -15,6 +16,9 @@ struct DescribedProvider {
   Builder* builder;
   ArrayReader read_array;
   std::function<Case(Case)> with_every_macro;  // Gives a case the macro values that its knobs leave open.
+  // Called each second, from another thread, while slow code runs on the CPU. Its time is not held to
+  // `measure.timeout`.
+  Action still_working;
   std::optional<OtherContents> other_contents{};
   bool has_no_answers = false;
 
@@ -22,6 +26,9 @@ struct DescribedProvider {
   [[nodiscard]] ws_benchmark table() const;
   // Builds the recipe, or finds it in the cache. Throws CaseEnded if the build fails.
   [[nodiscard]] DeviceCode code_from(const Recipe& recipe) const;
+  // Builds the code, and runs it as work_out_elements does.
+  [[nodiscard]] std::string work_out(const CaseValues& values, const ElementCode& code,
+                                     const std::map<std::string, Region>& regions, std::string_view only = {}) const;
 };
 
 }  // namespace warpsweep

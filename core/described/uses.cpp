@@ -47,7 +47,7 @@ class NameChecker {
 
   void check_buffer(const BufferDescription& buffer) {
     const Known known = buffer.role == BufferDescription::Role::scratch ? Known::grid : Known::parameters;
-    check(buffer.size, known);
+    for (const Text& side : buffer.shape) check(side, known);
     if (buffer.fill && !is_infinity_or_nan(buffer.fill->text)) check(buffer.fill, known);
     check(buffer.unordered, known);
     for (const Text& end : buffer.random) check(end, known);
@@ -55,10 +55,18 @@ class NameChecker {
       check(buffer.type, known);
   }
 
+  void check_code(const SpecCode& code, Known known) {
+    for (const Text& name : code.names()) {
+      if (described_->has_value_named(name.text)) check(name, known);
+    }
+  }
+
   std::vector<std::string> check_variant(const VariantDescription& variant) {
     used_.clear();
-    for (const auto& [shape, known] :
-         {std::pair{variant.block, Known::knobs}, {variant.threads, Known::block}, {variant.grid, Known::block}}) {
+    for (const auto& [shape, known] : {std::pair{variant.block, Known::knobs},
+                                       {variant.threads, Known::block},
+                                       {variant.grid, Known::block},
+                                       {variant.cluster, Known::block}}) {
       if (!shape) continue;
       for (const Expression& side : described_->aliases.read_shape(*shape)) check(side, known);
     }
@@ -67,8 +75,11 @@ class NameChecker {
       add_known_words(used_, text, described_->aliases);
     for (const Argument& argument : read_arguments(*described_, variant.call)) {
       if (argument.value) check(*argument.value, Known::grid);
-      if (argument.buffer != nullptr) check_buffer(*argument.buffer);
     }
+    check_code(variant.code, variant.takes_shape ? Known::grid : Known::knobs);
+    for (const BufferDescription* buffer : buffers_given(*described_, variant)) check_buffer(*buffer);
+    if (variant.takes_shape) used_.emplace_back("block");
+    if (variant.takes_grid) used_.emplace_back("grid");
     return used_;
   }
 
@@ -109,7 +120,8 @@ std::vector<std::vector<std::string>> check_names(const Described& described) {
   NameChecker checker(described);
   for (const BufferDescription& buffer : description.buffers) checker.check_buffer(buffer);
   for (const std::optional<Text>& work : {description.items, description.bytes, description.flops})
-    checker.check(work, Known::parameters);
+    checker.check(work, Known::knobs);
+  if (description.setup) checker.check_code(*description.setup, Known::parameters);
   std::vector<std::vector<std::string>> used;
   used.reserve(description.variants.size());
   for (const VariantDescription& variant : description.variants) used.push_back(checker.check_variant(variant));
@@ -132,11 +144,12 @@ void add_names_behind(std::vector<std::string>& names, const std::vector<Axis>& 
 void require_results_passed(const Described& described) {
   std::vector<const BufferDescription*> passed;
   for (const VariantDescription& variant : described.description.variants) {
-    for (const Argument& argument : read_arguments(described, variant.call)) passed.push_back(argument.buffer);
+    if (variant.kind != VariantDescription::Kind::cpu)
+      std::ranges::copy(buffers_given(described, variant), std::back_inserter(passed));
   }
   for (const BufferDescription& buffer : described.description.buffers) {
     if (buffer.is_result() && !contains(passed, &buffer))
-      buffer.where.fail(fmt::format("no call is given `{}`, so nothing can write it", buffer.name));
+      buffer.where.fail(fmt::format("no variant is given `{}`, so nothing can write it", buffer.name));
   }
 }
 

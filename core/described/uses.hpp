@@ -12,7 +12,7 @@ std::vector<std::vector<std::string>> check_names(const Described& described);
 // Adds the names that these axes' values use, and so on. All are in lower case.
 void add_names_behind(std::vector<std::string>& names, const std::vector<Axis>& axes, const Aliases& aliases);
 
-// Throws a UserError at an output or inout that no call has.
+// Throws a UserError at an output or inout that no variant on the GPU names.
 void require_results_passed(const Described& described);
 
 }  // namespace warpsweep

@@ -3,18 +3,24 @@
 #include <tuple>
 
 #include "described/call/call_variant.hpp"
+#include "described/code/code_variant.hpp"
 #include "described/launch.hpp"
 
 namespace warpsweep {
 
-const VariantKind& kind_of(const VariantDescription& /*variant*/) { return call_kind(); }
+const VariantKind& kind_of(const VariantDescription& variant) {
+  return variant.kind == VariantDescription::Kind::call ? call_kind() : code_kind();
+}
 
 void check_case(const Described& described, const Case& which, const std::string& binary, const DeviceInfo* gpu) {
   const uint32_t sms = gpu != nullptr ? gpu->sms : assumed_sms;
-  const CaseValues values(described, which, sms, wanted_grid({described, which, sms}));
+  const CaseValues values(described, which, sms,
+                          which.launch ? std::optional(wanted_grid({described, which, sms})) : std::nullopt);
   std::ignore = dynamic_shared_bytes(values);
+  std::ignore = cluster_of(values);
   std::ignore = work_of(values);
   for (const BufferDescription& buffer : described.description.buffers) {
+    if (!has_buffer(values, buffer)) continue;
     std::ignore = values.size_of(buffer);
     std::ignore = values.type_of(buffer);
     if (buffer.has_contents()) first_contents(values, buffer, 0, {}, {});

@@ -62,6 +62,7 @@ struct KernelLaunch {
   uint64_t shared_bytes = 0;
   std::vector<uint64_t> arguments{};  // Each argument is in the low bytes of its word.
   bool is_cooperative = false;
+  std::optional<Dim3> cluster{};  // Empty for a kernel that has none, or whose own is in its code.
 };
 
 // Skips the case if the launch is cooperative, and has more blocks than can run at once.
@@ -82,7 +83,7 @@ class LoadedKernel {
   // Returns the kernel's resources and occupancy for `launch`. Also raises the kernel's limit on dynamic shared memory
   // to what `launch` asks for, if the device allows that much.
   virtual ws_kernel facts(const KernelLaunch& launch) = 0;
-  // Skips the case if a cooperative grid is too large, or the grid does not suit the kernel's own cluster size.
+  // Skips the case if a cooperative grid is too large, or the grid does not suit the cluster.
   virtual void require_groups_fit(const KernelLaunch& launch, uint64_t blocks_per_sm) = 0;
   virtual void queue(const KernelLaunch& launch, Stream stream) = 0;
 };
@@ -164,6 +165,8 @@ class Device {
   virtual void run(const Action& action) = 0;
   // Like `run`, but may return before the work is done.
   virtual void queue(const Action& action) { run(action); }
+  // Waits for the work that is on the main stream. It may be called within an action.
+  virtual void wait() const {}
   [[nodiscard]] virtual Stream main_stream() const = 0;
   // Call only within an action. The side stream forks from where the action started, and is joined at the action's end.
   virtual Stream side_stream(uint32_t index) = 0;

@@ -39,6 +39,7 @@ class PtxKernel final : public LoadedKernel {
     return facts_of(*kernel_, {launch.grid, launch.block, launch.shared_bytes});
   }
   void require_groups_fit(const KernelLaunch& launch, uint64_t blocks_per_sm) override {
+    if (launch.cluster.value_or(Dim3{}).volume() > 1) throw CaseEnded(Status::skipped, lack_text("clusters of blocks"));
     require_cooperative_grid_fits(launch, blocks_per_sm * emulated_sms);
   }
 

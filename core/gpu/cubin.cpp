@@ -60,9 +60,14 @@ class CubinKernel final : public LoadedKernel {
 
   void require_groups_fit(const KernelLaunch& launch, uint64_t blocks_per_sm) override {
     const Dim3& grid = launch.grid;
-    const Dim3 cluster{uint64_t(attributes_.requiredClusterWidth), uint64_t(attributes_.requiredClusterHeight),
-                       uint64_t(attributes_.requiredClusterDepth)};
-    if (cluster.volume() > 0) {
+    const Dim3 own{uint64_t(attributes_.requiredClusterWidth), uint64_t(attributes_.requiredClusterHeight),
+                   uint64_t(attributes_.requiredClusterDepth)};
+    const Dim3 cluster = launch.cluster.value_or(own);
+    if (own.volume() > 0 && cluster != own)
+      throw CaseEnded(Status::skipped, fmt::format("the kernel's __cluster_dims__ are {}", to_text(own)));
+    if (launch.cluster && device_->info().compute_capability < 90 && cluster.volume() > 1)
+      throw CaseEnded(Status::skipped, "clusters need sm_90 or later");
+    if (cluster.volume() > 1) {
       if (grid.x % cluster.x != 0 || grid.y % cluster.y != 0 || grid.z % cluster.z != 0) {
         throw CaseEnded(Status::skipped,
                         fmt::format("the grid {} is no multiple of the cluster, {}", to_text(grid), to_text(cluster)));
@@ -77,14 +82,23 @@ class CubinKernel final : public LoadedKernel {
     std::vector<void*> arguments;
     arguments.reserve(values.size());
     for (uint64_t& value : values) arguments.push_back(&value);
-    cudaLaunchAttribute cooperative{};
-    cooperative.id = cudaLaunchAttributeCooperative;
-    cooperative.val.cooperative = 1;
+    std::vector<cudaLaunchAttribute> attributes;
+    if (launch.is_cooperative)
+      attributes.emplace_back(cudaLaunchAttribute{cudaLaunchAttributeCooperative}).val.cooperative = 1;
+    if (const dim3 sides = narrowed(launch.cluster.value_or(Dim3{}));
+        launch.cluster && device_->info().compute_capability >= 90)
+      attributes.emplace_back(cudaLaunchAttribute{cudaLaunchAttributeClusterDimension}).val.clusterDim = {
+          sides.x, sides.y, sides.z};
     cudaLaunchConfig_t config = config_of(launch);
     config.stream = stream;
-    config.attrs = &cooperative;
-    config.numAttrs = launch.is_cooperative ? 1 : 0;
-    check(cudaLaunchKernelExC(&config, kernel_, arguments.data()));
+    config.attrs = attributes.data();
+    config.numAttrs = static_cast<unsigned>(attributes.size());
+    const cudaError_t error = cudaLaunchKernelExC(&config, kernel_, arguments.data());
+    if (error == cudaErrorInvalidClusterSize) {
+      cudaGetLastError();
+      throw CaseEnded(Status::skipped, "the cluster is above this GPU's limit for the kernel");
+    }
+    check(error);
   }
 
  private:

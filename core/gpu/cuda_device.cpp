@@ -128,6 +128,7 @@ class CudaDevice final : public Device {
     check(cudaDeviceSynchronize());
   }
   void queue(const Action& action) override { streams_.enclose(start_.get(), action); }
+  void wait() const override { check(cudaStreamSynchronize(main_stream())); }
   [[nodiscard]] Stream main_stream() const override { return streams_.main(); }
   Stream side_stream(uint32_t index) override { return streams_.side(index); }
   void order(Stream earlier, Stream later) override { streams_.order(earlier, later); }
@@ -161,8 +162,6 @@ class CudaDevice final : public Device {
   Tracer* tracer() override { return nullptr; }
 
  private:
-  void wait() const { check(cudaStreamSynchronize(main_stream())); }
-
   // For a region on the host, this also waits until the main stream has finished with the region.
   [[nodiscard]] bool is_on_host(const Region& region) const {
     if (region.space != MemoryKind::device) wait();

@@ -18,10 +18,22 @@ void note_main_kernel(const ReadyCase& ready, const ws_kernel& kernel, Outcome& 
   outcome.grid = to_dim3(kernel.grid);
   outcome.block = to_dim3(kernel.block);
   const std::optional<Launch>& asked = ready.bound.which().launch;
-  if (asked && (outcome.block != ready.shape.block || (asked->grid != "auto" && outcome.grid != ready.shape.grid))) {
+  if (asked && !ready.bound.variant().is_launcher &&
+      (outcome.block != ready.shape.block || (asked->grid != "auto" && outcome.grid != ready.shape.grid))) {
     outcome.warnings.emplace_back(
         "its main kernel does not take the swept shape; declare the variant with own_shape()");
   }
+}
+
+// A launcher's main kernel is its costliest. The swept shape is only what the launcher was offered.
+void note_seen_kernels(const ReadyCase& ready, Outcome& outcome) {
+  const SeenLaunch& seen = ready.watch.seen();
+  outcome.grid = outcome.block = std::nullopt;
+  outcome.kernels = kernels_in(seen, ready.device.limits());
+  if (!seen.kernels.empty())
+    note_main_kernel(ready, std::ranges::max_element(seen.kernels, {}, &SeenKernel::cost)->facts, outcome);
+  if (!ready.watch.why_unseen().empty())
+    outcome.warnings.push_back("its kernels could not be seen: " + ready.watch.why_unseen());
 }
 
 void launch_first(const ReadyCase& ready, Checker& checker, Purpose purpose, Outcome& outcome) {
@@ -123,7 +135,8 @@ void launch_after_stall(Timer& timer, Checker& checker) {
 
 void launch_further(const ReadyCase& ready, Checker& checker, std::optional<CaseTimer>& timing, Outcome& outcome) {
   Timer* timer = ready.device.timer();
-  if (ready.carried.has_changed() || (timer != nullptr && checks_would_disturb_a_cache(ready)))
+  if (ready.carried.has_changed() ||
+      (timer != nullptr && (ready.watch.is_due() || checks_would_disturb_a_cache(ready))))
     launch_second(ready, checker);
   if (timer == nullptr) return launch_with_later_poisons(ready, checker);
   timing.emplace(ready, checker, *timer).add_times(outcome);
@@ -279,7 +292,8 @@ void take_turn(const ReadyCase& ready, const Turn& turn, Outcome& outcome) {
   Checker checker(ready);
   launch_first(ready, checker, Purpose::measure, outcome);
   as_later_launches(checker, [&] {
-    if (ready.carried.has_changed() || checks_would_disturb_a_cache(ready)) launch_second(ready, checker);
+    if (ready.carried.has_changed() || ready.watch.is_due() || checks_would_disturb_a_cache(ready))
+      launch_second(ready, checker);
     CaseTimer timing(ready, checker, timer, turn);
     timing.add_times(outcome);
     if (turn.is_in_graph) timing.add_graph_times(outcome);
@@ -305,6 +319,7 @@ void run_passes(const ReadyCase& ready, Purpose purpose, bool is_variants_first,
   } else {
     add_own_metrics(ready, outcome);
   }
+  if (ready.bound.variant().is_launcher) note_seen_kernels(ready, outcome);
   add_error_metrics(checker, outcome);
   std::ranges::move(ready.fixture.warnings(), std::back_inserter(outcome.warnings));
   const std::optional<std::string> excuse = ready.fixture.unverified();

@@ -80,9 +80,6 @@ Round add_round(Timer& timer, RoundRequest& request, bool moves_buffers, Timing&
     if (tries < 2 && trying.seconds() < 2) continue;
     timing.gated = request.gated = false;
     samples = {};
-    timing.warnings.emplace_back(
-        "timed with no gate, so launch delays count: it waits or works on the host, or fills the launch queue (declare "
-        "waits_on_host() to save the time spent finding that out)");
   }
 }
 
@@ -132,10 +129,6 @@ Timing take_few_samples(Timer& timer, RoundRequest request, size_t count) {
 Timing take_samples(Timer& timer, RoundRequest request, const Measure& measure, double first_launch_seconds,
                     double drop_time) {
   Timing timing{{}, HUGE_VAL, {}, request.gated};
-  if (!request.gated) {
-    timing.warnings.push_back(std::string("timed with no gate, so launch delays count: ") +
-                              (launches_block() ? "CUDA_LAUNCH_BLOCKING is set; unset it" : "it waits on the host"));
-  }
   const double longest = measure.timeout / 4;
   const size_t affordable = clamped(longest / first_launch_seconds, fewest_samples, usual_first_round);
   request.samples = std::min(
@@ -154,10 +147,10 @@ Timing take_samples(Timer& timer, RoundRequest request, const Measure& measure, 
     const Round round = add_round(timer, request, moves_buffers, timing);
     overruns = overruns && round.overrun > (request.gated ? least_gated_overrun : least_ungated_overrun);
     if (overruns && ++rounds == rounds_to_prove_overrun) {
-      throw CaseEnded(
-          Status::failed,
-          std::string("it leaves work running on a stream of its own, which cannot be timed; use launch.side(i)") +
-              (timer.is_shared() ? "; or the cause is another process, which is using this GPU too" : ""));
+      throw CaseEnded(Status::failed,
+                      std::string("it leaves work running on a stream of its own, which cannot be timed; join it to "
+                                  "the runner's stream, or in a plugin use launch.side(i)") +
+                          (timer.is_shared() ? "; or the cause is another process, which is using this GPU too" : ""));
     }
     const Estimate estimate = estimate_median_of_series(times);
     const size_t taken = times.size();

@@ -43,6 +43,18 @@ bool would_disturb_host_caches(const ReadyCase& ready) {
   });
 }
 
+std::string why_ungated(const ReadyCase& ready, bool has_gate_given_up) {
+  const std::vector<std::string>& host_work = ready.watch.seen().host_work;
+  if (launches_block()) return "CUDA_LAUNCH_BLOCKING is set; unset it";
+  if (!ready.watch.why_unseen().empty()) return "it may wait on the host";
+  if (!host_work.empty())
+    return fmt::format("it {}, and its time includes that; what is needed only once can go in `prepare`",
+                       join(host_work, ", and "));
+  if (!has_gate_given_up) return "it waits on the host";
+  return std::string("it waits or works on the host, or fills the launch queue") +
+         (ready.fixture.is_described() ? "" : " (declare waits_on_host() to save the time spent finding that out)");
+}
+
 }  // namespace
 
 bool checks_would_disturb_a_cache(const ReadyCase& ready) {
@@ -56,13 +68,14 @@ CaseTimer::CaseTimer(const ReadyCase& ready, Checker& checker, Timer& timer, std
       turn_(turn),
       checks_each_(!would_disturb_host_caches(ready) &&
                    (!would_disturb_l2(ready) || checker.launch_seconds() >= long_launch_seconds)),
-      gated_(!ready.bound.variant().waits_on_host && !launches_block() && !(turn && turn->is_ungated)) {}
+      gated_(!ready.bound.variant().waits_on_host && !ready.watch.seen().waits && !ready.watch.needs_idle_device() &&
+             !launches_block() && !(turn && turn->is_ungated)) {}
 
 RoundRequest CaseTimer::request(const ws_launch& launch, Cache cache, bool afresh) {
   return {.cache = cache,
           .gated = gated_,
           .restore = [this, afresh] { afresh ? checker_->start_afresh() : checker_->keep_leftovers(); },
-          .launch = [this, launch] { checker_->queue(launch); },
+          .launch = [this, launch] { checker_->queue_timed(launch); },
           .check_round = [this](const std::vector<Difference>& /*none*/) { checker_->check_results(); }};
 }
 
@@ -133,6 +146,9 @@ void CaseTimer::add_times(Outcome& outcome) {
   RoundRequest sampling = request(ready.launcher.quiet(ready.shape), cache, checks_each_);
   if (checks_each_) check_each_launch(sampling);
   Timing timing = take(sampling, checker_->launch_seconds());
+  if (!timing.gated)
+    timing.warnings.insert(timing.warnings.begin(),
+                           "timed with no gate, so launch delays count: " + why_ungated(ready, gated_));
   gated_ = timing.gated;
   add_metrics(outcome, std::move(timing));
   time_warnings_.assign(outcome.warnings.begin() + static_cast<std::ptrdiff_t>(earlier_warnings),
@@ -143,6 +159,9 @@ void CaseTimer::add_times(Outcome& outcome) {
 
 void CaseTimer::add_graph_times(Outcome& outcome) {
   try {
+    // A launcher's error checks would end the case at the first call that a capture forbids.
+    if (const SeenLaunch& seen = ready_->watch.seen(); seen.uses_default_stream || !seen.host_work.empty())
+      throw CannotCapture(seen.uses_default_stream ? "it uses the default stream" : "it " + seen.host_work.front());
     Timing timing = time_in_graph(*ready_, *checker_, outcome, std::bind_front(&CaseTimer::take, this));
     outcome.metrics[events_time_metric] = outcome.metrics.at("time");
     std::erase_if(outcome.warnings, [&](const std::string& warning) { return contains(time_warnings_, warning); });

@@ -70,10 +70,10 @@ void launch_disturbed(const ReadyCase& ready, Checker& checker, const Trial& tri
 // With no list, the outcome's message says why.
 void list_kernels(const ReadyCase& ready, Checker& checker, Outcome& outcome) {
   checker.start_afresh(Poison::all_ones, Poison::all_ones);
-  ready.device.run([] {});
+  ready.device.wait();
   SeenLaunch seen;
   try {
-    ready.device.watch([&] { checker.queue(ready.launcher.quiet(ready.shape)); }, seen);
+    ready.device.watch([&] { checker.queue_timed(ready.launcher.quiet(ready.shape)); }, seen);
   } catch (const CannotWatch& refusal) {
     outcome.message = std::string("its kernels cannot be seen: ") + refusal.what();
   }

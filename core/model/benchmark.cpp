@@ -1,5 +1,7 @@
 #include "model/benchmark.hpp"
 
+#include <regex>
+
 #include "model/text.hpp"
 
 namespace warpsweep {
@@ -18,6 +20,27 @@ std::vector<std::string> choice_texts(const Parameter& parameter) {
   texts.reserve(parameter.choices.size());
   for (const Value& choice : parameter.choices) texts.push_back(to_text(choice));
   return texts;
+}
+
+std::vector<std::string> names_in_pattern(const std::string& pattern) {
+  static const std::regex placeholder(R"(\{(\w+)\})");
+  return {std::sregex_token_iterator(pattern.begin(), pattern.end(), placeholder, 1), {}};
+}
+
+std::string filled_pattern(std::string pattern, const Settings& settings) {
+  for (const std::string& name : names_in_pattern(pattern)) {
+    if (const Setting* setting = find_named(settings, name))
+      pattern.replace(pattern.find("{" + name + "}"), name.size() + 2, to_text(setting->value));
+  }
+  return pattern;
+}
+
+std::vector<std::string> names_of_swept(const Benchmark& benchmark) {
+  std::vector<std::string> names;
+  for (const Variant& variant : benchmark.variants) {
+    if (!variant.is_on_cpu) names.push_back(variant.name);
+  }
+  return names;
 }
 
 const Variant* reference_of(const Benchmark& benchmark) {

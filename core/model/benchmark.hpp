@@ -11,6 +11,13 @@
 
 namespace warpsweep {
 
+// A value that holds where a pattern comes to this text.
+struct TableEntry {
+  std::string text, value;
+
+  bool operator==(const TableEntry&) const = default;
+};
+
 // A parameter or a knob. Its type is that of `preset`.
 struct Parameter {
   std::string name;
@@ -20,6 +27,9 @@ struct Parameter {
   std::vector<Value> choices;
   std::string formula{};  // The default, where that is an expression in other axes.
   bool is_file = false;   // Its choices are the names of a run's data files.
+  // If other parameters decide its value: a text in which each stands as `{name}`, and the value for each outcome.
+  std::string pattern{};
+  std::vector<TableEntry> table{};
   bool operator==(const Parameter&) const = default;
 };
 
@@ -27,6 +37,10 @@ struct Parameter {
 bool is_reserved(std::string_view name);
 inline bool takes_words(const Parameter& parameter) { return std::holds_alternative<std::string>(parameter.preset); }
 std::vector<std::string> choice_texts(const Parameter& parameter);
+
+// The names that stand within {braces} in a pattern, and the pattern with their values in their place.
+std::vector<std::string> names_in_pattern(const std::string& pattern);
+std::string filled_pattern(std::string pattern, const Settings& settings);
 
 enum class LaunchKind { any, covers, own };
 enum class Role { contender, yardstick };
@@ -42,6 +56,8 @@ struct Variant {
   bool timeline = false;
   bool is_reference = false;  // Its results are the right answer.
   std::vector<Parameter> knobs;
+  bool is_launcher = false;  // It announces no kernel, so the runner watches what its launches do.
+  bool is_on_cpu = false;    // It serves only as the reference, and has no cases.
   bool operator==(const Variant&) const = default;
 };
 
@@ -63,6 +79,8 @@ struct Benchmark {
   bool operator==(const Benchmark&) const = default;
 };
 
+// The names of the variants that have cases.
+std::vector<std::string> names_of_swept(const Benchmark& benchmark);
 // Null if it has none.
 const Variant* reference_of(const Benchmark& benchmark);
 

@@ -15,6 +15,11 @@ inline constexpr bool is_a = false;
 template <class... Arguments, template <class...> class Template>
 inline constexpr bool is_a<Template<Arguments...>, Template> = true;
 
+void fields(auto& io, TableEntry& entry) {
+  io.field("text", entry.text);
+  io.field("value", entry.value);
+}
+
 void fields(auto& io, Parameter& parameter) {
   io.field("name", parameter.name);
   io.extra("help", parameter.help);
@@ -24,6 +29,8 @@ void fields(auto& io, Parameter& parameter) {
   io.extra("choices", parameter.choices);
   io.extra("formula", parameter.formula);
   io.extra("file", parameter.is_file);
+  io.extra("pattern", parameter.pattern);
+  io.extra("table", parameter.table);
 }
 
 void fields(auto& io, Variant& variant) {
@@ -37,6 +44,8 @@ void fields(auto& io, Variant& variant) {
   io.extra("timeline", variant.timeline);
   io.extra("reference", variant.is_reference);
   io.extra("knobs", variant.knobs);
+  io.extra("launcher", variant.is_launcher);
+  io.extra("on_cpu", variant.is_on_cpu);
 }
 
 void fields(auto& io, MetricDescription& metric) {

@@ -68,6 +68,14 @@ Settings Binding::settings_of(const std::vector<Parameter>& parameters) {
     all.push_back(
         {parameter.name, checked_value(parameter, value_of(dimension).front(), axis.values.where(position_in(axis)))});
   }
+  for (size_t i = 0; i < parameters.size(); ++i) {
+    if (parameters[i].pattern.empty()) continue;
+    const std::string files = filled_pattern(parameters[i].pattern, all);
+    const auto entry = std::ranges::find(parameters[i].table, files, &TableEntry::text);
+    if (entry == parameters[i].table.end())
+      space_->where().fail("a problem of this sweep lacks a data file, of " + files);
+    all[i].value = entry->value;
+  }
   return all;
 }
 

@@ -24,6 +24,8 @@ bool is_word(const Text& value, const Aliases& aliases, bool is_of_macro) {
   return value.text.ends_with('>') || !aliases.knows(split(value.text, " <>").front());
 }
 
+}  // namespace
+
 Parameter word_parameter(const std::string& name, const std::vector<Text>& values) {
   Parameter parameter{name, "", values.front().text, {}, {}, {}};
   std::vector<std::string> words;
@@ -56,8 +58,6 @@ Parameter word_parameter(const std::string& name, const std::vector<Text>& value
   parameter.choices.assign(words.begin(), words.end());
   return parameter;
 }
-
-}  // namespace
 
 std::vector<Text> texts_in(const std::vector<Axis>& axes) {
   std::vector<Text> texts;

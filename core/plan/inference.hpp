@@ -19,5 +19,7 @@ bool is_written_as_real(const std::string& text);
 
 // Their values as they were written; of a range, its start and its step.
 std::vector<Text> texts_in(const std::vector<Axis>& axes);
+// One that takes these values as words, however they look.
+Parameter word_parameter(const std::string& name, const std::vector<Text>& values);
 
 }  // namespace warpsweep

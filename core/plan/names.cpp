@@ -104,7 +104,7 @@ std::vector<std::string> axis_names(const Benchmark& benchmark) {
 std::vector<std::string> variant_names(const std::vector<const Benchmark*>& benchmarks) {
   std::vector<std::string> names;
   for (const Benchmark* benchmark : benchmarks) {
-    for (const Variant& variant : benchmark->variants) add_once(names, variant.name);
+    for (const std::string& name : names_of_swept(*benchmark)) add_once(names, name);
   }
   return names;
 }

@@ -20,7 +20,7 @@ Axis axis_or(const Sweep& sweep, const std::string& name, const std::vector<std:
 }
 
 AxisValues variant_axis(const Sweep& sweep, const Benchmark& benchmark) {
-  const auto names = names_of(benchmark.variants);
+  const std::vector<std::string> names = names_of_swept(benchmark);
   Axis axis = axis_or(sweep, "variant", names);
   const auto* only = axis.items.size() == 1 ? std::get_if<Text>(&axis.items.front()) : nullptr;
   if (only != nullptr && same_name(only->text, "all") && find_named(benchmark.variants, "all") == nullptr)

@@ -64,7 +64,7 @@ Sweep with_shape_of(Sweep sweep, const Description* description, const Variant& 
     sweep.axes.push_back({"block", described.block->where, {*described.block}});
   for (Axis& axis : sweep.axes) {
     if (described.has_own_block && described.block && axis.name == "block") axis.items = {*described.block};
-    if (described.grid && axis.name == "grid") axis.items = {Text{"auto", axis.where}};
+    if ((described.grid || !described.takes_grid) && axis.name == "grid") axis.items = {Text{"auto", axis.where}};
   }
   return sweep;
 }

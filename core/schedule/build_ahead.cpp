@@ -43,7 +43,8 @@ std::optional<Outcome> BuildAhead::readiness(const Case& which, const DeviceInfo
   try {
     all = recipes_.needed_by(which, architecture_of(device));
     // A worker would also find a mistake in the grid, but each failed case there costs a new process.
-    if (const Described* described = recipes_.described(*which.problem); described != nullptr && !all.empty())
+    if (const Described* described = recipes_.described(*which.problem);
+        described != nullptr && !all.empty() && which.launch)
       wanted_grid({*described, which, device.sms});
   } catch (const UserError& error) {
     return Outcome{.status = Status::failed, .message = error.what()};

@@ -61,11 +61,17 @@ void require_sense(const BufferDescription& buffer, const YamlNode& node) {
     if (holds) (given != nullptr ? given->key.where : buffer.where).fail(problem);
   };
   const bool has_file = buffer.file || buffer.expected_file;
-  refuse_if(int{buffer.fill.has_value()} + int{buffer.file.has_value()} + int{!buffer.random.empty()} > 1, "fill",
-            "a buffer takes only one of `random`, `fill` and `file`");
-  refuse_if(node.find("random") != nullptr && buffer.random.size() != 2, "random",
-            "`random` takes the lowest value and the highest, such as [0, 1]");
-  refuse_if(!buffer.size && !has_file, "", fmt::format("`{}` needs a `size`, in elements", buffer.name));
+  const bool is_random = node.find("random") != nullptr;
+  refuse_if(
+      std::ranges::count(
+          std::array{buffer.fill.has_value(), buffer.file.has_value(), buffer.values.has_value(), is_random}, true) > 1,
+      "fill", "a buffer takes only one of `random`, `fill`, `values` and `file`");
+  refuse_if(is_random && buffer.random.size() != 2 && !buffer.is_normal, "random",
+            "`random` takes the lowest value and the highest, such as [0, 1], or `normal`");
+  refuse_if(node.find("size") != nullptr && node.find("shape") != nullptr, "shape",
+            "a buffer takes `size` or `shape`, not both");
+  refuse_if(buffer.shape.empty() && !has_file, "",
+            fmt::format("`{}` needs a `size`, in elements, or a `shape`", buffer.name));
   refuse_if(!buffer.type && !has_file, "", fmt::format("`{}` needs a type after its role, such as f32", buffer.name));
   for (const std::string key : {"expect", "tolerance", "only", "unordered", "check"}) {
     refuse_if(node.find(key) != nullptr && !buffer.is_result(), key, "only an output or an inout is checked");
@@ -75,7 +81,7 @@ void require_sense(const BufferDescription& buffer, const YamlNode& node) {
   refuse_if(buffer.check && buffer.expected_file, "check",
             "a buffer takes either a file of right answers or a `check`");
   refuse_if(buffer.symbol && buffer.role != BufferRole::input, "symbol", "only an input can be copied to a variable");
-  refuse_if(buffer.role == BufferRole::scratch && (buffer.file || !buffer.random.empty()), "scratch",
+  refuse_if(buffer.role == BufferRole::scratch && (buffer.file || buffer.values || is_random), "scratch",
             "scratch takes only a `fill`; for other contents, make it an inout");
 }
 
@@ -110,21 +116,25 @@ std::string element_type_word(const std::string& word) {
 BufferDescription read_buffer(const YamlNode& node) {
   entries(node, "a buffer", "{input: f32, size: n}");
   allow_keys(node,
-             {"input", "output", "inout", "scratch", "size", "random", "fill", "file", "symbol", "expect", "tolerance",
-              "only", "unordered", "check"},
+             {"input", "output", "inout", "scratch", "size", "shape", "random", "fill", "values", "file", "symbol",
+              "expect", "tolerance", "only", "unordered", "check"},
              " in a buffer");
   BufferDescription buffer{.name = node.key_spelling,
                            .where = node.key.where,
-                           .size = scalar_at(node, "size"),
+                           .shape = scalars(node.find("shape"), "a side of `shape`"),
                            .random = scalars(node.find("random"), "an end of `random`"),
                            .fill = scalar_at(node, "fill"),
                            .file = scalar_at(node, "file"),
+                           .values = scalar_at(node, "values"),
                            .symbol = scalar_at(node, "symbol"),
                            .check = scalar_at(node, "check"),
                            .only = scalar_at(node, "only"),
                            .unordered = read_unordered(node)};
   if (!is_identifier(buffer.name))
     buffer.where.fail(fmt::format("`{}` cannot name a buffer: use letters, digits and `_`", buffer.name));
+  if (const std::optional<Text> size = scalar_at(node, "size")) buffer.shape = {*size};
+  buffer.is_normal = buffer.random.size() == 1 && same_name(buffer.random.front().text, "normal");
+  if (buffer.is_normal) buffer.random.clear();
   if (const std::optional<Text> expected = scalar_at(node, "expect"))
     (names_a_file(expected->text) ? buffer.expected_file : buffer.expected_code) = expected;
   if (const YamlNode* tolerance = node.find("tolerance")) buffer.tolerance = read_tolerance(*tolerance);

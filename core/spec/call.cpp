@@ -60,7 +60,9 @@ Call parse_call(const Text& text) {
   std::ranges::replace_if(
       whole.text, [](char c) { return c == '\n' || c == '\r'; }, ' ');
   if (const size_t launch = whole.text.find("<<<"); launch != std::string::npos)
-    whole.at(launch).fail("leave out the <<<>>>: the variant's `block`, and its `threads` or `grid`, give the shape");
+    whole.at(launch).fail(
+        "leave out the <<<>>>: the variant's `block`, and its `threads` or `grid`, give the shape; or write `host` for "
+        "`call`");
   const size_t opening = whole.text.ends_with(')') ? last_opening(whole.text) : std::string::npos;
   if (opening == std::string::npos)
     whole.where.fail("write the call as \"kernel(a, b, n)\" or \"kernel<8>(a, b, n)\", with the quotes");
@@ -71,7 +73,7 @@ Call parse_call(const Text& text) {
   const std::vector<std::string> names = split(call.kernel.text, ":");
   if (names.empty() || !std::ranges::all_of(names, is_identifier)) {
     call.kernel.where.fail(
-        fmt::format("`{}` is no kernel's name; a variant makes one launch, and several need a plugin", head.text));
+        fmt::format("`{}` is no kernel's name; a `call` is one launch, and several go in `host`", head.text));
   }
   if (angle == head.text.size()) return call;
   if (!head.text.ends_with('>')) head.at(angle).fail("this `<` is never closed");

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <cctype>
 #include <filesystem>
 #include <regex>
 
@@ -11,71 +10,10 @@
 #include "spec/buffers.hpp"
 #include "spec/measure.hpp"
 #include "spec/nodes.hpp"
+#include "spec/variants.hpp"
 
 namespace warpsweep {
 namespace {
-
-// Such names go into case ids and file names.
-std::string plain_text(std::string name) {
-  std::ranges::replace_if(
-      name, [](unsigned char c) { return std::isalnum(c) == 0 && c != '.' && c != '-'; }, '_');
-  return name;
-}
-
-std::string require_plain(const Text& name, std::string_view what) {
-  if (name.text.empty() || plain_text(name.text) != name.text)
-    name.where.fail(fmt::format("`{}` cannot name {}: use letters, digits and `_.-`", name.text, what));
-  return name.text;
-}
-
-// Within {braces} YAML cuts a value at each comma, so what follows one is taken for a key.
-void require_quotes(const YamlNode& mapping) {
-  for (const YamlNode& child : mapping.children) {
-    const std::string& text = child.value.text;
-    if (std::ranges::count(text, '(') > std::ranges::count(text, ')') ||
-        (child.key.text == "call" && child.kind == Form::scalar && contains(text, '<') && !contains(text, '>')))
-      child.value.where.fail("a `)` is missing; within {braces}, put quotes round a value that holds a comma");
-  }
-}
-
-std::optional<Text> shape_at(const YamlNode& mapping, std::string_view key) {
-  const YamlNode* node = mapping.find(key);
-  if (node != nullptr && node->kind == Form::list) {
-    node->value.where.fail(fmt::format("`{}` is one shape here, such as 32x8; several blocks go under `sweep`", key));
-  }
-  return scalar_at(mapping, key);
-}
-
-VariantDescription read_variant(const YamlNode& node) {
-  const std::string name = require_plain(node.spelled_key(), "a variant");
-  if (node.kind == Form::scalar) return {name, node.key.where, parse_call(node.value)};
-  entries(node, "a variant", "{call: \"add(a, b, n)\", threads: n}");
-  require_quotes(node);
-  allow_keys(node, {"call", "threads", "grid", "block", "shared", "define", "cooperative", "own_block"},
-             " in a variant");
-  const std::optional<Text> call = scalar_at(node, "call");
-  if (!call) node.key.where.fail(fmt::format("`{}` needs a `call`, such as \"add(a, b, n)\"", name));
-  VariantDescription variant{name,
-                             node.key.where,
-                             parse_call(*call),
-                             shape_at(node, "threads"),
-                             shape_at(node, "grid"),
-                             shape_at(node, "block"),
-                             scalar_at(node, "shared")};
-  if (variant.threads && variant.grid) variant.grid->where.fail("a variant takes `threads` or `grid`, not both");
-  if (const YamlNode* macros = node.find("define")) {
-    if (macros->kind == Form::mapping)
-      macros->key.where.fail("a variant lists the names of its macros, as [TILE]; their values go under `sweep`");
-    variant.macros = scalars(macros, "a macro's name");
-  }
-  if (const std::optional<Text> cooperative = scalar_at(node, "cooperative"))
-    variant.is_cooperative = read_truth(*cooperative, "cooperative");
-  if (const std::optional<Text> own = scalar_at(node, "own_block")) {
-    variant.has_own_block = read_truth(*own, "own_block");
-    if (variant.has_own_block && !variant.block) own->where.fail("`own_block` needs a `block` to keep");
-  }
-  return variant;
-}
 
 const std::vector<YamlNode>& required_entries(const YamlNode& benchmark, const std::string& key,
                                               std::string_view example) {
@@ -93,6 +31,22 @@ void read_work(Description& description, const YamlNode& work) {
   description.items = scalar_at(work, "items");
   description.bytes = scalar_at(work, "bytes");
   description.flops = scalar_at(work, "flops");
+}
+
+// A lone `cpu` variant can be nothing but the reference.
+void settle_cpu_reference(Description& description) {
+  const auto is_on_cpu = [](const VariantDescription& one) { return one.kind == VariantDescription::Kind::cpu; };
+  if (std::ranges::all_of(description.variants, is_on_cpu))
+    description.where.fail("a `cpu` variant is only a reference; add a variant with `call` or `host`");
+  for (const VariantDescription& variant : description.variants) {
+    if (!is_on_cpu(variant)) continue;
+    if (!description.reference) description.reference = {variant.name, variant.where};
+    if (const auto* other = find_named(description.variants, description.reference->text);
+        other != nullptr && other != &variant) {
+      variant.where.fail(fmt::format(
+          "a `cpu` variant is never timed, and serves only as the `reference`, which is `{}` here", other->name));
+    }
+  }
 }
 
 void require_answers(const Description& description) {
@@ -132,6 +86,12 @@ void require_axis_names(const Description& description) {
 
 }  // namespace
 
+std::string Description::all_code() const {
+  std::string code = setup ? setup->whole() : "";
+  for (const VariantDescription& variant : variants) code += "\n" + variant.code.whole();
+  return code;
+}
+
 const BufferDescription* Description::check_that_reads(const BufferDescription& buffer) const {
   if (buffer.check) return &buffer;
   const std::regex name("(^|[^\\w.])" + buffer.name + "\\b");
@@ -158,22 +118,22 @@ std::vector<NamedText> read_named(const YamlNode* node, std::string_view what, s
 
 Description read_description(const YamlNode& node) {
   if (const YamlNode* misplaced = node.find("define")) misplaced->key.where.fail("`define` goes under `sweep`");
-  allow_keys(
-      node,
-      {"source", "name", "races", "flags", "params", "knobs", "buffers", "variants", "reference", "tolerance", "work"},
-      " in `benchmark`");
-  const std::optional<Text> source = scalar_at(node, "source");
-  if (!source) node.key.where.fail("the benchmark needs a `source`: a .cu, .ptx or .cubin file");
+  allow_keys(node,
+             {"source", "name", "races", "flags", "params", "knobs", "buffers", "setup", "variants", "reference",
+              "tolerance", "work"},
+             " in `benchmark`");
+  const std::vector<Text> sources = scalars(node.find("source"), "a source file");
+  if (sources.empty()) node.key.where.fail("the benchmark needs a `source`: a .cu, .ptx or .cubin file");
   const std::optional<Text> name = scalar_at(node, "name");
-  Description description{
-      .name = name ? require_plain(*name, "a benchmark") : plain_text(std::filesystem::path(source->text).stem()),
-      .where = node.key.where,
-      .source = *source,
-      .flags = scalars(node.find("flags"), "a flag"),
-      .races = scalar_at(node, "races"),
-      .reference = scalar_at(node, "reference"),
-      .params = read_named(node.find("params"), "`params`", "{n: 4096}"),
-      .knobs = read_named(node.find("knobs"), "`knobs`", "{tile: 32}")};
+  Description description{.name = name ? require_plain(*name, "a benchmark")
+                                       : plain_text(std::filesystem::path(sources.front().text).stem()),
+                          .where = node.key.where,
+                          .sources = sources,
+                          .flags = scalars(node.find("flags"), "a flag"),
+                          .races = scalar_at(node, "races"),
+                          .reference = scalar_at(node, "reference"),
+                          .params = read_named(node.find("params"), "`params`", "{n: 4096}"),
+                          .knobs = read_named(node.find("knobs"), "`knobs`", "{tile: 32}")};
   if (description.races) require_plain(*description.races, "a task");
   if (const YamlNode* tolerance = node.find("tolerance")) description.tolerance = read_tolerance(*tolerance);
   for (const YamlNode& child : required_entries(node, "buffers", "x: {input: f32, size: n}")) {
@@ -181,9 +141,11 @@ Description read_description(const YamlNode& node) {
     description.buffers.push_back(read_buffer(child));
   }
   for (const YamlNode& child : required_entries(node, "variants", "plain: {call: \"add(a, b, n)\", threads: n}"))
-    description.variants.push_back(read_variant(child));
+    description.variants.push_back(read_variant(child, description.buffers));
+  if (const YamlNode* setup = node.find("setup")) description.setup = read_setup(*setup, description.buffers);
   if (const YamlNode* work = node.find("work")) read_work(description, *work);
   require_axis_names(description);
+  settle_cpu_reference(description);
   require_answers(description);
   return description;
 }

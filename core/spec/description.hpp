@@ -4,6 +4,7 @@
 #include "model/reals.hpp"
 #include "spec/aliases.hpp"
 #include "spec/call.hpp"
+#include "spec/code.hpp"
 #include "spec/yaml.hpp"
 
 namespace warpsweep {
@@ -18,10 +19,12 @@ struct BufferDescription {
   Location where;
   Role role = Role::input;
   std::optional<Text> type{};  // "f32", or a parameter. With none, it is the file's.
-  std::optional<Text> size{};
-  // At most one of these three gives the first contents.
+  std::vector<Text> shape{};   // The sides, whose product is the size. `size` gives one side.
+  // At most one of these gives the first contents.
   std::vector<Text> random{};
-  std::optional<Text> fill{}, file{};
+  bool is_normal = false;
+  std::optional<Text> fill{}, file{}, values{};
+  bool is_set_up = false;  // The benchmark's `setup` names the buffer, and so may change those contents.
   std::optional<Text> symbol{};
   // At most one of these three says what is right. With none, the reference does.
   std::optional<Text> expected_file{}, expected_code{}, check{};
@@ -31,37 +34,44 @@ struct BufferDescription {
   std::optional<Text> unordered{};  // The length of a stretch.
 
   [[nodiscard]] bool is_result() const { return role == Role::output || role == Role::inout; }
-  [[nodiscard]] bool has_contents() const {
-    return role == Role::input || role == Role::inout || fill || file || !random.empty();
-  }
+  [[nodiscard]] bool is_read() const { return role == Role::input || role == Role::inout; }
+  [[nodiscard]] bool has_stated_contents() const { return fill || file || values || !random.empty() || is_set_up; }
+  [[nodiscard]] bool has_contents() const { return is_read() || is_normal || has_stated_contents(); }
   // True if the buffer is random, and the spec gives it no range.
-  [[nodiscard]] bool has_default_contents() const {
-    return (role == Role::input || role == Role::inout) && !fill && !file && random.empty();
-  }
+  [[nodiscard]] bool has_default_contents() const { return is_read() && !has_stated_contents(); }
 };
 
 struct VariantDescription {
+  enum class Kind { call, host, cpu };
+
   std::string name;
   Location where;
-  Call call;
-  std::optional<Text> threads{}, grid{}, block{}, shared{};
+  Kind kind = Kind::call;
+  Call call{};      // Empty for the other kinds.
+  SpecCode code{};  // Empty for a `call`.
+  std::optional<Text> threads{}, grid{}, block{}, shared{}, cluster{};
   std::optional<std::vector<Text>> macros{};  // Those that it is swept over, if it lists them.
   bool is_cooperative = false;
   bool has_own_block = false;  // A sweep's `block` does not replace this variant's.
+  // A launcher may choose its grid itself, or its whole shape.
+  bool takes_shape = true, takes_grid = true;
 };
 
 struct Description {
   std::string name;
   Location where;
-  Text source;
+  std::vector<Text> sources;
   std::vector<Text> flags{};
   std::optional<Text> races{}, reference{};
   std::vector<NamedText> params{}, knobs{};
   std::vector<BufferDescription> buffers{};
   std::vector<VariantDescription> variants{};
+  std::optional<SpecCode> setup{};
   StatedTolerance tolerance{};  // For each buffer of reals that has none of its own.
   std::optional<Text> items{}, bytes{}, flops{};
 
+  // All the statements of the variants and of `setup`.
+  [[nodiscard]] std::string all_code() const;
   // The buffer whose `check` covers `buffer`: the buffer itself, or else one whose check names it. Null if none does.
   [[nodiscard]] const BufferDescription* check_that_reads(const BufferDescription& buffer) const;
 };

@@ -58,6 +58,29 @@ void allow_keys(const YamlNode& mapping, const std::vector<std::string>& known, 
   }
 }
 
+std::string plain_text(std::string name) {
+  std::ranges::replace_if(
+      name, [](unsigned char c) { return std::isalnum(c) == 0 && c != '.' && c != '-'; }, '_');
+  return name;
+}
+
+std::string require_plain(const Text& name, std::string_view what) {
+  if (name.text.empty() || plain_text(name.text) != name.text)
+    name.where.fail(fmt::format("`{}` cannot name {}: use letters, digits and `_.-`", name.text, what));
+  return name.text;
+}
+
+void require_quotes(const YamlNode& mapping) {
+  for (const YamlNode& child : mapping.children) {
+    const std::string& text = child.value.text;
+    // A block of text ends with a line break, and is never cut.
+    if (text.ends_with('\n')) continue;
+    if (std::ranges::count(text, '(') > std::ranges::count(text, ')') ||
+        (child.key.text == "call" && child.kind == Form::scalar && contains(text, '<') && !contains(text, '>')))
+      child.value.where.fail("a `)` is missing; within {braces}, put quotes round a value that holds a comma");
+  }
+}
+
 bool read_truth(const Text& value, std::string_view key) {
   if (const std::optional<bool> truth = truth_of(value.text)) return *truth;
   value.where.fail(fmt::format("`{}` takes true or false, and not `{}`", key, value.text));

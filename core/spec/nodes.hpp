@@ -24,6 +24,13 @@ Text joined(const YamlNode& node);
 const std::vector<YamlNode>& entries(const YamlNode& node, std::string_view what, std::string_view example);
 void allow_keys(const YamlNode& mapping, const std::vector<std::string>& known, std::string_view advice = "");
 
+// Within {braces} YAML cuts a value at each comma, so what follows one is taken for a key. This refuses such a value.
+void require_quotes(const YamlNode& mapping);
+
+// The name with `_` for each character that may not go into a case's id or a file's name.
+std::string plain_text(std::string name);
+std::string require_plain(const Text& name, std::string_view what);
+
 // It takes YAML's `yes` and `on` too. `key` names it in an error.
 bool read_truth(const Text& value, std::string_view key);
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <string>
 
 #include "model/error.hpp"
@@ -14,9 +15,12 @@ struct Text {
   std::string text;
   Location where;
 
-  // The place of the character at `offset`.
+  // The place of the character at `offset`. Only a block of text keeps its line breaks, and its lines start in one
+  // column.
   [[nodiscard]] Location at(size_t offset) const {
-    return {where.file, where.line, where.column + static_cast<int>(offset)};
+    const std::string_view before = std::string_view(text).substr(0, offset);
+    const auto lines = where.line > 0 ? static_cast<int>(std::ranges::count(before, '\n')) : 0;
+    return {where.file, where.line + lines, where.column + static_cast<int>(offset - (before.rfind('\n') + 1))};
   }
 };
 

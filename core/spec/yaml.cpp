@@ -100,6 +100,13 @@ class TreeBuilder : public YAML::EventHandler {
     node.value.text = text;
     const bool quoted = tag == "!";
     if (quoted) ++node.value.where.column;
+    if (const std::string_view header = source_->line(mark.line);
+        quoted && node.value.where.line > 0 &&
+        header.find_first_of("|>", static_cast<size_t>(mark.column)) == static_cast<size_t>(mark.column)) {
+      // A block of text starts on the next line.
+      const size_t indent = source_->line(mark.line + 1).find_first_not_of(' ');
+      node.value.where = {node.value.where.file, mark.line + 2, static_cast<int>(indent + 1)};
+    }
     if (!quoted && !open_.empty() && open_.back().node.kind == YamlNode::Kind::list) check_list_item(node.value, mark);
     add(std::move(node), anchor);
   }

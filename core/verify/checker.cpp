@@ -66,6 +66,11 @@ void Checker::nudge_leftovers(bool upward, bool spares_flags) {
 }
 
 void Checker::queue(const ws_launch& launch) {
+  if (ready_->watch.needs_idle_device()) ready_->device.wait();
+  queue_timed(launch);
+}
+
+void Checker::queue_timed(const ws_launch& launch) {
   ++launches_;
   call_plugin(ready_->bound.table().run, ready_->instance, &launch);
 }
@@ -73,7 +78,8 @@ void Checker::queue(const ws_launch& launch) {
 void Checker::launch() {
   const Stopwatch launching;
   try {
-    ready_->device.run([&] { queue(ready_->launcher.announced(ready_->shape)); });
+    const Action announced = [&] { queue(ready_->launcher.announced(ready_->shape)); };
+    ready_->watch.is_due() ? ready_->watch.run(ready_->device, announced) : ready_->device.run(announced);
   } catch (const CaseEnded& ended) {
     // Kernels that came before the skip have run, and the next case must not be blamed for any harm that they did.
     if (ended.status() == Status::skipped && ready_->launcher.take_main_kernel())

@@ -8,6 +8,7 @@
 #include "verify/carried_state.hpp"
 #include "verify/findings.hpp"
 #include "verify/launcher.hpp"
+#include "verify/launcher_watch.hpp"
 
 namespace warpsweep {
 
@@ -19,6 +20,7 @@ struct ReadyCase {
   void* instance;  // The plugin's own object for the problem.
   const Fixture& fixture;
   CarriedState& carried;
+  LauncherWatch& watch;
   Shape shape;
   const Measure& measure;
   Stopwatch since_start;        // Runs from the start of the case. `measure.timeout` limits this time.
@@ -46,6 +48,8 @@ class Checker {
 
   // Queues the launch, and does not wait for it.
   void queue(const ws_launch& launch);
+  // The same within a timed sample, where the timer has already waited for what a launcher may need to be done.
+  void queue_timed(const ws_launch& launch);
   // Launches with each kernel checked against the device's limits, and waits for the launch to finish.
   void launch();
 

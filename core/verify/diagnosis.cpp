@@ -58,9 +58,12 @@ std::string advice_on_clearing(const ReadyCase& ready, Checker& checker) {
     const bool applies = (clearing.outputs != Poison::zeros || has_outputs) &&
                          (clearing.scratch != Poison::zeros || !ready.carried.blank_scratch().empty());
     if (!applies || !is_the_cause(ready, checker, clearing)) continue;
+    const std::string remedy = ready.bound.variant().is_launcher
+                                   ? "clear {} in the launcher, or use `fill: 0` if the caller clears"
+                               : ready.fixture.is_described() ? "give {} `fill: 0`"
+                                                              : "clear {} with launch.zero()";
     return fmt::format("right only if its {} as zeros, so {}: ", clearing.what_starts,
-                       ready.fixture.is_described() ? fmt::format("give {} `fill: 0`", clearing.pronoun)
-                                                    : fmt::format("clear {} with launch.zero()", clearing.pronoun));
+                       fmt::format(fmt::runtime(remedy), clearing.pronoun));
   }
   return "";
 }

@@ -70,7 +70,7 @@ CaseRunner::CaseRunner(Device& device, Run run, SetupListener listener)
       run_(std::move(run)),
       listener_(std::move(listener)),
       launcher_(device),
-      loader_(device, run_),
+      loader_(device, run_, [this] { listener_(true); }),
       memory_used_at_start_(device.memory_use().used) {}
 
 bool CaseRunner::is_fit_for(const Case& which, bool is_alone) {
@@ -160,6 +160,9 @@ Outcome CaseRunner::attempt(const Case& which, const Trial* trial, bool is_judgi
     std::ranges::copy(memory_.remedy.warnings, std::back_inserter(outcome.warnings));
     outcome.also_verified_on = memory_.remedy.contents;
     loader_.complete(which, trial == nullptr && is_judging, outcome);
+    for (LaunchedKernel& kernel : outcome.kernels) {
+      if (trial == nullptr) kernel.name = plain_label(kernel.name);
+    }
     name_places(outcome, run_.benchmark_for(*which.problem).plugin->source);
   } catch (const CaseEnded& ended) {
     outcome = {.status = ended.status(),

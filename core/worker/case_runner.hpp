@@ -8,7 +8,7 @@
 
 namespace warpsweep {
 
-// Told when a problem's set-up starts (true), and when it has ended well (false).
+// Told when a problem's set-up starts or slow code in it is still working (true), and when it has ended well (false).
 using SetupListener = std::function<void(bool setting_up)>;
 
 // Sets up a case's problem, and then verifies and measures the case. The last problem stays open, so that its next case

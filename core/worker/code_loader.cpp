@@ -1,5 +1,6 @@
 #include "worker/code_loader.hpp"
 
+#include "described/code/loaded_code.hpp"
 #include "described/variant.hpp"
 #include "measure/metrics.hpp"
 #include "model/text.hpp"
@@ -17,7 +18,7 @@ const CodeLoader::LoadedDescription& CodeLoader::load(const Described& described
   if (!loaded) {
     const ArrayReader read_array = [this](const std::string& name) { return run_->array_named(name); };
     const auto with_every_macro = std::bind_front(&Recipes::with_every_macro, &recipes_);
-    loaded.reset(new LoadedDescription{{&described, device_, &builder(), read_array, with_every_macro,
+    loaded.reset(new LoadedDescription{{&described, device_, &builder(), read_array, with_every_macro, still_working_,
                                         alteration.contents, alteration.has_no_answers}});
   }
   return *loaded;
@@ -40,7 +41,7 @@ void CodeLoader::complete(const Case& which, bool is_stored, Outcome& outcome) {
 
 bool CodeLoader::holds_too_many() const {
   constexpr size_t most_built_plugins = 32;
-  return libraries_.size() >= run_->manifest().plugins.size() + most_built_plugins;
+  return libraries_.size() >= run_->manifest().plugins.size() + most_built_plugins || has_loaded_too_much_code();
 }
 
 const Library& CodeLoader::library_for(const Case& which) {

@@ -11,7 +11,9 @@ namespace warpsweep {
 class CodeLoader {
  public:
   // The device and the run must outlive the loader.
-  CodeLoader(Device& device, const Run& run) : device_(&device), run_(&run), recipes_(Recipes::of(run)) {}
+  // See DescribedProvider for `still_working`.
+  CodeLoader(Device& device, const Run& run, Action still_working)
+      : device_(&device), run_(&run), still_working_(std::move(still_working)), recipes_(Recipes::of(run)) {}
 
   [[nodiscard]] const Recipes& recipes() const { return recipes_; }
   // Finds the case's code. Compiles a plugin that the build cache lacks, and throws CaseEnded if the build fails.
@@ -38,6 +40,7 @@ class CodeLoader {
 
   Device* device_;
   const Run* run_;
+  Action still_working_;
   Recipes recipes_;
   std::optional<Builder> builder_;
   std::map<std::string, Library> libraries_;  // By the plugin's file, or by its build's key.

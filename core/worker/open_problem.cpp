@@ -52,12 +52,13 @@ ReferenceAnswers OpenProblem::take_answers_from(const BoundCase& reference) {
     });
     fixture_.expect_answers(answers);
     fixture_.seal();
-    while_prepared(reference, shape, verify_reference);
+    if (!reference.variant().is_on_cpu) while_prepared(reference, shape, verify_reference);
     return answers;
   } catch (const CaseEnded& ended) {
     const auto* wrong = dynamic_cast<const WrongResult*>(&ended);
     const bool is_unsteady = wrong != nullptr && wrong->facts.contradicts_reference;
-    throw CaseEnded(ended.cause() == EndCause::gpu_only ? Status::skipped : Status::failed,
+    const bool is_beyond_emulator = ended.status() == Status::skipped && place_->device.tracer() != nullptr;
+    throw CaseEnded(is_beyond_emulator ? Status::skipped : Status::failed,
                     fmt::format("the reference `{}`{}: {}", reference.which().variant,
                                 is_unsteady ? " differs from itself between launches" : "", ended.what()),
                     ended.cause());
@@ -74,6 +75,7 @@ void OpenProblem::while_prepared(const BoundCase& bound, const Shape& shape,
   const ws_launch launch = place_->launcher.announced(shape);
   const ws_setup setup = fixture.services(&launch);
   std::optional<CarriedState> carried;
+  LauncherWatch watch(bound.variant().is_launcher);
   const auto release = [&] {
     if (carried && !carried->restore_variables()) place_->is_spoiled = true;
     device.run([&] { call_plugin(table_->release, instance_.get()); });
@@ -86,8 +88,8 @@ void OpenProblem::while_prepared(const BoundCase& bound, const Shape& shape,
     fixture.seal();
     carried.emplace(device, fixture);
     if (Tracer* tracer = device.tracer()) tracer->notes() = {};  // What set-up launched is no part of the variant.
-    action({device, place_->launcher, bound, instance_.get(), fixture, *carried, shape, place_->run.manifest().measure,
-            since_start});
+    action({device, place_->launcher, bound, instance_.get(), fixture, *carried, watch, shape,
+            place_->run.manifest().measure, since_start});
   } catch (const CaseEnded& ended) {
     if (ended.status() != Status::failed) release();
     if (ended.cause() != EndCause::stray_access && ended.cause() != EndCause::stray_shared_access) throw;

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "described/code/library_code.hpp"
 #include "described/expected.hpp"
 #include "described/generated_code.hpp"
 #include "described/host_check.hpp"
@@ -126,10 +127,13 @@ std::vector<NeededBuild> Recipes::needed_by(const Case& which, const std::string
   for (const BufferDescription& buffer : description->description.buffers) {
     if (const auto& code = buffer.expected_code)
       add(element_recipe(values, {&buffer, &*code}, architecture), *code, "expect");
-    if (const auto& code = buffer.only)
-      add(element_recipe(values, {&buffer, &*code, true}, architecture), *code, "only");
+    if (const auto& code = buffer.only) add(element_recipe(values, {&buffer, &*code}, architecture), *code, "only");
+    if (const auto& code = buffer.values) add(element_recipe(values, {&buffer, &*code}, architecture), *code, "values");
     if (buffer.check) add(check_recipe(values, buffer), *buffer.check, "check");
   }
+  if (const std::optional<SpecCode>& setup = description->description.setup)
+    needed.push_back(
+        {library_recipe({*description, {0, which.problem}}, *setup, architecture), NeededBuild::Part::setup, which});
   return needed;
 }
 
@@ -145,6 +149,7 @@ Outcome Recipes::outcome_of(const NeededBuild& needed, const Build& build) const
     }
     if (const Described* description = described(*needed.which.problem)) {
       const CaseValues values(*description, needed.which);
+      if (needed.part == NeededBuild::Part::setup) blame_code(*description->description.setup, build);
       kind_of(values.variant()).blame_spec(values, build);
     }
   } catch (const UserError& error) {

@@ -11,12 +11,12 @@
 namespace warpsweep {
 
 struct NeededBuild {
-  enum class Part { variant, reference, expectation };
+  enum class Part { variant, reference, expectation, setup };
 
   Recipe recipe;
   Part part = Part::variant;
   Case which;  // The case itself, or for Part::reference, the reference variant's case.
-  // For Part::expectation: the spec's C++, and its key, which is `expect`, `only` or `check`.
+  // For Part::expectation: the spec's C++, and its key, which is `expect`, `only`, `values` or `check`.
   const Text* code = nullptr;
   std::string_view key{};
 };

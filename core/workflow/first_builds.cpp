@@ -83,7 +83,7 @@ class FirstBuilder {
       first = {recipes_.outcome_of(needed, build),
                needed.part == NeededBuild::Part::variant && error_in_generated(build).empty()};
     } else if (const Described* described = recipes_.described(*needed.which.problem);
-               described != nullptr && needed.code == nullptr) {
+               described != nullptr && needed.part <= NeededBuild::Part::reference) {
       note_mistake(first, [&] { check_case(*described, needed.which, build.binary, gpu_); });
     }
   }

@@ -6,6 +6,7 @@
 
 #include "build/builder.hpp"
 #include "build/scan.hpp"
+#include "described/data_files.hpp"
 #include "described/declare.hpp"
 #include "described/macro_checks.hpp"
 #include "model/text.hpp"

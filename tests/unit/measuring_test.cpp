@@ -83,7 +83,7 @@ TEST(Sampling, AGateThatHidesTheHostsWorkIsDropped) {
   timer.host_seconds = 5e-3;
   EXPECT_THAT(timer.take().warnings, IsEmpty());
   timer.host_seconds = 20e-3;
-  EXPECT_THAT(timer.take().warnings, ElementsAre(HasSubstr("no gate")));
+  EXPECT_FALSE(timer.take().gated);
 }
 
 TEST(Sampling, OnlyAGateThatGivesUpTwiceIsDropped) {
@@ -91,7 +91,7 @@ TEST(Sampling, OnlyAGateThatGivesUpTwiceIsDropped) {
   timer.gate_failures = 1;
   EXPECT_THAT(timer.take().warnings, IsEmpty());
   timer.gate_failures = 99;
-  EXPECT_THAT(timer.take().warnings, ElementsAre(HasSubstr("no gate")));
+  EXPECT_FALSE(timer.take().gated);
 }
 
 TEST(Sampling, OnlyAnOverrunInEveryRoundFailsTheCase) {

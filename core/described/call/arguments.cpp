@@ -60,7 +60,8 @@ Argument read_argument(const Described& described, const Text& given) {
     return argument;
   }
   static const std::regex aggregate(R"((dim3|make_\w+)\s*\(.*|[\w:<> ]*\{.*)");
-  if (std::regex_match(text.text, aggregate)) text.where.fail("to pass a struct or a vector, write a plugin");
+  if (std::regex_match(text.text, aggregate))
+    text.where.fail("to pass a struct or a vector, write the launch as `host`");
   if (text.text.find("::") != std::string::npos)
     text.where.fail("an argument is worked out by the spec, which does not know the source's names; give its number");
   return {given, nullptr, described.aliases.read(text)};
@@ -98,7 +99,7 @@ class ArgumentPasser {
   [[nodiscard]] PassedArgument pass_buffer(const BufferDescription& buffer) const {
     require_pointer("a buffer");
     if (parameter_->plain_type().ends_with('*') || parameter_->plain_type().ends_with("* const"))
-      refuse("a buffer of numbers", "; to pass an array of pointers, write a plugin");
+      refuse("a buffer of numbers", "; to pass an array of pointers, write the launch as `host`");
     const ElementType& type = values_->type_of(buffer);
     if (!parameter_->takes(type) && argument_->cast.empty()) {
       refuse(
@@ -130,7 +131,7 @@ class ArgumentPasser {
     if (value == Value("true") || value == Value("false")) value = int64_t{value == Value("true")};
     if (std::holds_alternative<std::string>(value)) refuse(fmt::format("the word `{}`", to_text(value)));
     const ElementType* type = type_for(value);
-    if (type == nullptr) refuse("a number", "; to pass a struct or a vector, write a plugin");
+    if (type == nullptr) refuse("a number", "; to pass a struct or a vector, write the launch as `host`");
     const auto* whole = std::get_if<int64_t>(&value);
     const long double number = whole != nullptr ? static_cast<long double>(*whole) : std::get<double>(value);
     uint64_t bits = 0;

@@ -109,7 +109,8 @@ std::string kernel_text(const CaseValues& values) {
 
 Recipe kernel_recipe(const CaseValues& values, const std::string& architecture) {
   const Described& described = values.described();
-  Recipe recipe = cubin_recipe(described.source, architecture);
+  Recipe recipe = cubin_recipe(
+      described.units(identifiers_in(values.variant().call.kernel.text), Need::definitions).own, architecture);
   recipe.macros = macros_in(described.benchmark, values.which());
   if (language_of(*described.source) == Language::cuda) recipe.generated = call_code(values, recipe.macros);
   return recipe;

@@ -7,6 +7,7 @@
 #include "described/call/call_code.hpp"
 #include "described/call/launch_hash.hpp"
 #include "described/call/unfilled_constants.hpp"
+#include "described/launch.hpp"
 #include "described/variables.hpp"
 #include "model/text.hpp"
 #include "registry/abi_support.hpp"
@@ -20,7 +21,7 @@ ObjectFile open_cubin(const Described& described, const std::string& bytes) {
     if (!cubin.is_cubin()) throw UserError("it holds the host's code; make a cubin with nvcc -cubin");
     return cubin;
   } catch (const UserError& error) {
-    described.description.source.where.fail(
+    described.description.sources.front().where.fail(
         fmt::format("cannot use {}: {}", shown_path(*described.source), error.what()));
   }
 }
@@ -31,9 +32,9 @@ void require_linked(const Described& described, const ObjectFile& cubin) {
     const bool is_drivers = contains(std::array{"vprintf", "malloc", "free"}, symbol) || symbol.starts_with("__") ||
                             symbol.starts_with("cuda") || symbol.starts_with("cnp");
     if (is_drivers) continue;
-    described.description.source.where.fail(
-        fmt::format("{} calls `{}`, and does not define it; #include the file that does", shown_path(*described.source),
-                    demangled(symbol)));
+    described.description.sources.front().where.fail(
+        fmt::format("{} calls `{}`, and does not define it; list the file that does under `source`",
+                    shown_path(*described.source), demangled(symbol)));
   }
 }
 
@@ -43,6 +44,7 @@ class PreparedCall final : public PreparedVariant {
     const auto& [provider, values, regions, setup] = setting;
     launch_ = {to_dim3(setup.launch->grid), to_dim3(setup.launch->block), setup.launch->shared_bytes};
     launch_.is_cooperative = values.variant().is_cooperative;
+    launch_.cluster = cluster_of(values);
 
     const DeviceCode code = provider.code_from(kernel_recipe(values, architecture_of(provider.device->info())));
     const ObjectFile object(code.cubin);

@@ -4,6 +4,7 @@
 
 #include "described/call/arguments.hpp"
 #include "described/call/call_code.hpp"
+#include "described/launch.hpp"
 #include "model/text.hpp"
 #include "ptx/excerpt.hpp"
 
@@ -17,8 +18,10 @@ std::string hash_of_launch(const DescribedProvider& provider, const Case& which,
   const BuiltKernel kernel = find_kernel(values, ObjectFile(code.cubin));
   std::string all = fmt::format("{} {} {}", to_text(outcome.grid.value_or(Dim3{})),
                                 to_text(outcome.block.value_or(Dim3{})), outcome.dynamic_shared_bytes);
+  all += " " + to_text(cluster_of(values).value_or(Dim3{}));
   for (const auto& [buffer, bits] : pass_arguments(values, kernel)) all += fmt::format(" {}", bits);
   for (const BufferDescription& buffer : provider.described->description.buffers) {
+    if (!has_buffer(values, buffer)) continue;
     all += fmt::format(" {}", values.size_of(buffer));
     if (buffer.fill && !is_infinity_or_nan(buffer.fill->text)) all += " " + to_text(values.of(*buffer.fill));
   }

@@ -1,0 +1,128 @@
+#include "described/code/cpu_code.hpp"
+
+#include <fmt/format.h>
+
+#include <condition_variable>
+#include <thread>
+
+#include "described/code/library_code.hpp"
+#include "described/code/loaded_code.hpp"
+#include "model/statistics.hpp"
+#include "system/host.hpp"
+
+namespace warpsweep {
+namespace {
+
+using Written = std::vector<const CpuBuffer*>;
+
+// The share of the words that the code has changed so far, going by a sample. The reads race with the code, to no harm.
+class ChangedShare {
+ public:
+  explicit ChangedShare(const Written& buffers) {
+    constexpr uint64_t samples = 256;
+    for (const CpuBuffer* buffer : buffers) {
+      const uint64_t words = buffer->size / sizeof(uint64_t);
+      for (uint64_t i = 0; i < samples && words >= samples; ++i) {
+        const volatile uint64_t* word = reinterpret_cast<const uint64_t*>(buffer->memory.get()) + i * words / samples;
+        sample_.emplace_back(word, *word);
+      }
+    }
+  }
+
+  // ", with about 40% written". Empty while there is nothing to tell.
+  [[nodiscard]] std::string text() const {
+    const auto changed =
+        static_cast<size_t>(std::ranges::count_if(sample_, [](const auto& one) { return *one.first != one.second; }));
+    return changed == 0 || changed == sample_.size()
+               ? ""
+               : fmt::format(", with about {}% written", 100 * changed / sample_.size());
+  }
+
+ private:
+  std::vector<std::pair<const volatile uint64_t*, uint64_t>> sample_;
+};
+
+// Tells the user how the work is going, ever more seldom, until the thread is stopped. After an hour the code is taken
+// to hang, and is left to `measure.timeout`.
+std::jthread show_progress(const std::string& what, const Written& written, const Action& still_working) {
+  return std::jthread([what, share = ChangedShare(written), &still_working](const std::stop_token& stop) {
+    constexpr int most_seconds = 3600, longest_silence = 60;
+    std::mutex mutex;
+    std::unique_lock lock(mutex);
+    std::condition_variable_any wakeup;
+    for (int second = 1, next = 2; second < most_seconds; ++second) {
+      wakeup.wait_for(lock, stop, std::chrono::seconds(1), [] { return false; });
+      if (stop.stop_requested()) return;
+      still_working();
+      if (second < next) continue;
+      notice(fmt::format("{} has run for {} s on the CPU{}", what, second, share.text()));
+      next += std::min(second, longest_silence);
+    }
+  });
+}
+
+// The result depends on the code, on its numbers and on what the buffers start with, but not on where the buffers lie.
+uint64_t key_of_result(const std::string& library, const CaseValues& values, const SpecCode& code, uint64_t seed,
+                       const std::vector<CpuBuffer>& buffers) {
+  uint64_t key = random_bits(seed, std::hash<std::string>{}(library));
+  for (const uint64_t word : words_for(values, code, {.address_of = [](const BufferDescription&) { return nullptr; }}))
+    key = random_bits(key, word);
+  for (const CpuBuffer& buffer : buffers) key = random_bits(key, std::hash<std::string_view>{}(buffer.bytes()));
+  return key;
+}
+
+void call_on_cpu(const std::string& library, const CaseValues& values, const SpecCode& code, const ws_device& device,
+                 uint64_t seed, const std::vector<CpuBuffer>& buffers) {
+  const auto address_of = [&](const BufferDescription& buffer) -> void* {
+    return std::ranges::find(buffers, &buffer, &CpuBuffer::description)->memory.get();
+  };
+  const LoadedCode loaded(library, device);
+  std::srand(static_cast<unsigned>(seed));  // Much code that makes inputs calls rand().
+  loaded.prepare(nullptr, words_for(values, code, {.address_of = address_of, .seed = seed}));
+  loaded.run(true);
+  loaded.release();
+}
+
+}  // namespace
+
+CpuBuffer cpu_buffer_for(const CaseValues& values, const BufferDescription& buffer) {
+  const uint64_t element_bytes = values.type_of(buffer).bytes;
+  uint64_t size = 0;
+  if (__builtin_mul_overflow(values.size_of(buffer), element_bytes, &size))
+    skip_for_memory(MemoryKind::pageable, UINT64_MAX);
+  return {&buffer, allocate_on_host(size + 1), size, element_bytes};
+}
+
+void run_on_cpu(const DescribedProvider& provider, const CaseValues& values, const SpecCode& code,
+                const ws_device& device, uint64_t seed, const std::vector<CpuBuffer>& buffers) {
+  constexpr double quick_seconds = 0.02, cached_bytes_per_second = 1e9;
+  const bool is_setup = code.key == "setup";
+  const std::string library =
+      provider.code_from(library_recipe(values, code, architecture_of(provider.device->info()))).cubin;
+  Written written;
+  for (const CpuBuffer& buffer : buffers) {
+    if (is_setup || buffer.description->is_result()) written.push_back(&buffer);
+  }
+  const std::jthread progress =
+      show_progress(fmt::format("{} of {}", is_setup ? "the `setup`" : "the reference `" + values.which().variant + "`",
+                                problem_label(*values.which().problem)),
+                    written, provider.still_working);
+
+  const CachedResult cached(key_of_result(library, values, code, seed, buffers));
+  if (const std::optional<std::string> found = cached.find()) {
+    size_t offset = 0;
+    for (const CpuBuffer* buffer : written)
+      offset += found->copy(reinterpret_cast<char*>(buffer->memory.get()), buffer->size, offset);
+    return;
+  }
+  const Stopwatch running;
+  call_on_cpu(library, values, code, device, seed, buffers);
+  const double seconds = running.seconds();
+  std::string result;
+  for (const CpuBuffer* buffer : written) result += buffer->bytes();
+  // A `setup` may seed itself from the clock, and every case must still get the same inputs.
+  if (is_setup || seconds > quick_seconds + static_cast<double>(result.size()) / cached_bytes_per_second)
+    cached.store(result);
+}
+
+}  // namespace warpsweep

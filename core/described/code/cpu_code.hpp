@@ -1,0 +1,28 @@
+// Runs a `cpu` reference or a `setup`, on copies of the buffers in the host's memory.
+#pragma once
+
+#include "described/provider.hpp"
+
+namespace warpsweep {
+
+struct CpuBuffer {
+  const BufferDescription* description;
+  Allocation memory;
+  uint64_t size, element_bytes;
+
+  [[nodiscard]] std::string_view bytes() const { return {reinterpret_cast<const char*>(memory.get()), size}; }
+  [[nodiscard]] Region region() const { return {memory.get(), size, MemoryKind::pageable}; }
+  // The buffer must outlive it.
+  [[nodiscard]] Generator contents() const { return generator_of(bytes(), element_bytes); }
+};
+
+// Its contents are zeros.
+CpuBuffer cpu_buffer_for(const CaseValues& values, const BufferDescription& buffer);
+
+// `buffers` are those that the code names. What `setup` leaves in them is kept in the cache, and so is a reference's
+// answer if it took a while, so that no other process works it out again. Slow code shows its progress. Throws
+// CaseEnded.
+void run_on_cpu(const DescribedProvider& provider, const CaseValues& values, const SpecCode& code,
+                const ws_device& device, uint64_t seed, const std::vector<CpuBuffer>& buffers);
+
+}  // namespace warpsweep
