@@ -81,53 +81,99 @@ class OpenNamespaces {
   std::vector<std::string> open_;
 };
 
+// `at` lies before the function's name, and after any `template <...>`. The name is empty if there is no function.
+DeclaredFunction read_function(std::string_view text, size_t at, OpenNamespaces& namespaces) {
+  // The parameters are in the last brackets before the body, after any such as __launch_bounds__'.
+  DeclaredFunction function;
+  size_t opening = 0;
+  for (size_t from = at; (opening = text.find_first_of("({;", from)) != text.npos && text[opening] == '(';) {
+    const std::vector<std::string> words = identifiers_in(text.substr(from, opening - from));
+    from = closing_of(text, opening, ')');
+    if (words.empty() || (words.back().starts_with("__") && words.back().ends_with("__"))) continue;
+    function.name = words.back();
+    function.parameters = read_list(text.substr(opening + 1, from - opening - 1));
+  }
+  if (function.name.empty()) return function;
+  if (opening != text.npos && text[opening] == '{')
+    function.body = text.substr(opening, closing_of(text, opening, '}') - opening);
+  function.name.insert(0, namespaces.at(at));
+  const size_t start = text.find_last_of("{};", at) + 1;
+  opening = text.find('<', find_word(text.substr(0, at), "template", start));
+  if (opening < at)
+    function.template_parameters = read_list(text.substr(opening + 1, closing_of(text, opening, '>') - opening - 1));
+  function.returns_value = find_word(text.substr(0, text.find('(', at)), "void", start) == text.npos;
+  return function;
+}
+
 }  // namespace
 
 bool is_named(const std::string& whole, const std::string& name) {
   return ("::" + whole).ends_with(name.starts_with("::") ? name : "::" + name);
 }
 
-std::string in_namespaces_of(const DeclaredKernel& kernel, const std::string& code) {
+std::string in_namespaces_of(const DeclaredFunction& kernel, const std::string& code) {
   const std::vector<std::string> names = split(kernel.name.substr(0, kernel.name.rfind(':') + 1), ":");
   std::string openings;
   for (const std::string& name : names) openings.append("namespace ").append(name).append(" { ");
   return openings + code + std::string(names.size(), '}');
 }
 
-std::vector<DeclaredKernel> kernels_in(std::string_view code) {
+std::vector<DeclaredFunction> kernels_in(std::string_view code) {
   const std::string plain = without_directives(code);
   const std::string_view text = plain;
-  std::vector<DeclaredKernel> kernels;
+  std::vector<DeclaredFunction> kernels;
   std::map<std::string, size_t> numbers;
   OpenNamespaces namespaces(text);
   for (size_t at = find_word(text, "__global__"); at != text.npos; at = find_word(text, "__global__", at + 1)) {
-    // The parameters are in the last brackets before the body, after any such as __launch_bounds__'.
-    DeclaredKernel kernel;
-    size_t opening = 0;
-    for (size_t from = at; (opening = text.find_first_of("({;", from)) != text.npos && text[opening] == '(';) {
-      const std::vector<std::string> words = identifiers_in(text.substr(from, opening - from));
-      from = closing_of(text, opening, ')');
-      if (words.empty() || (words.back().starts_with("__") && words.back().ends_with("__"))) continue;
-      kernel.name = words.back();
-      kernel.parameters = read_list(text.substr(opening + 1, from - opening - 1));
-    }
+    DeclaredFunction kernel = read_function(text, at, namespaces);
     if (kernel.name.empty()) continue;
-    if (opening != text.npos && text[opening] == '{')
-      kernel.body = text.substr(opening, closing_of(text, opening, '}') - opening);
-    kernel.name.insert(0, namespaces.at(at));
-    const size_t start = text.find_last_of("{};", at) + 1;
-    opening = text.find('<', find_word(text.substr(0, at), "template", start));
-    if (opening < at)
-      kernel.template_parameters = read_list(text.substr(opening + 1, closing_of(text, opening, '>') - opening - 1));
     const auto [number, is_new] = numbers.try_emplace(kernel.name, kernels.size());
     if (is_new) {
       kernels.push_back(std::move(kernel));
-    } else if (DeclaredKernel& first = kernels[number->second];
+    } else if (DeclaredFunction& first = kernels[number->second];
                first.body.empty() && names_of(first.parameters) == names_of(kernel.parameters)) {
       first.body = std::move(kernel.body);
     }
   }
   return kernels;
+}
+
+std::vector<DeclaredFunction> host_functions_in(std::string_view code) {
+  const std::string text = without_directives(code);
+  std::vector<DeclaredFunction> functions;
+  OpenNamespaces namespaces(text);
+  for (const FileScopePart& part : parts_at_file_scope(code)) {
+    const std::vector<std::string> names = part.names(), words = identifiers_in(part.head);
+    const bool is_for_device =
+        contains(words, "__global__") || (contains(words, "__device__") && !contains(words, "__host__"));
+    if (names.empty() || part.body.empty() || part.parameters.empty() || is_for_device || contains(part.head, '=') ||
+        part.head.find("::" + names.front()) != std::string::npos)
+      continue;
+    DeclaredFunction function = read_function(text, find_word(text, names.front(), part.begin), namespaces);
+    if (!function.name.empty() && function.name != "main") functions.push_back(std::move(function));
+  }
+  return functions;
+}
+
+std::vector<Declared> members_of(std::string_view code, const std::string& type) {
+  std::vector<Declared> members;
+  const std::vector<FileScopePart> parts = parts_at_file_scope(code);
+  for (size_t i = 0; i < parts.size() && members.empty(); ++i) {
+    const bool is_typedef =
+        parts[i].head.starts_with("typedef") && i + 1 < parts.size() && trimmed(parts[i + 1].head) == type;
+    if (parts[i].body.empty() || !contains(identifiers_in(parts[i].head), "struct") ||
+        (!contains(parts[i].names(), type) && !is_typedef))
+      continue;
+    if (parts[i].body.find_first_of("({[", 1) != std::string::npos || contains(parts[i].head, ':')) return {};
+    for (const std::string& statement : split(parts[i].body.substr(1), ";")) {
+      std::string shared_type;
+      for (const Text& declarator : split_at_commas({statement, {}}, true)) {
+        members.push_back(read_declared(shared_type + " " + declarator.text));
+        shared_type = members.back().type.substr(0, members.back().type.find('*'));
+      }
+    }
+  }
+  return members;
 }
 
 std::vector<Declared> constants_in(std::string_view code) {

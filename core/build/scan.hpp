@@ -55,15 +55,21 @@ struct Declared {
 // A name may leave out its namespaces, as it may after a `using`.
 bool is_named(const std::string& whole, const std::string& name);
 
-struct DeclaredKernel {
+// A kernel, or a function of the host.
+struct DeclaredFunction {
   std::string name;  // With its namespaces.
   std::vector<Declared> template_parameters, parameters;
   std::string body;
+  bool returns_value = false;
 };
 // The code within the kernel's namespaces, where the names in the kernel's signature are known.
-std::string in_namespaces_of(const DeclaredKernel& kernel, const std::string& code);
+std::string in_namespaces_of(const DeclaredFunction& kernel, const std::string& code);
 // Each name once. One that a macro declares is missed.
-std::vector<DeclaredKernel> kernels_in(std::string_view code);
+std::vector<DeclaredFunction> kernels_in(std::string_view code);
+// The functions of the host that it defines, but for `main` and for classes' own.
+std::vector<DeclaredFunction> host_functions_in(std::string_view code);
+// The members of a struct that has nothing but plain members. None for any other type.
+std::vector<Declared> members_of(std::string_view code, const std::string& type);
 // The __constant__ variables that have no initial value.
 std::vector<Declared> constants_in(std::string_view code);
 // The macros that it defines, but for function-like ones.

@@ -27,13 +27,13 @@ bool mentions_any(const std::string& code, const std::vector<Declared>& names) {
 }
 
 // A literal means the same to the spec as to C++. A default that depends on the template has no value outside it.
-bool is_left_to_compiler(const Declared& parameter, const DeclaredKernel& kernel) {
+bool is_left_to_compiler(const Declared& parameter, const DeclaredFunction& kernel) {
   static const std::regex literal(R"(-?(0|[1-9]\d*|\d*\.\d*)(e-?\d+)?f?|true|false)");
   return !contains(parameter.type, '*') && !std::regex_match(parameter.value, literal) &&
          !mentions_any(parameter.type + " " + parameter.value, kernel.template_parameters);
 }
 
-std::string variable_for_default(const DeclaredKernel& kernel, size_t index) {
+std::string variable_for_default(const DeclaredFunction& kernel, size_t index) {
   std::vector<std::string> type = split(kernel.parameters[index].type, " ");
   std::erase(type, "const");  // The compiler would drop a constant that nothing reads.
   const std::string code = fmt::format("extern \"C\" {{ __device__ {} {} = {}; }}", join(type, " "),
@@ -43,9 +43,9 @@ std::string variable_for_default(const DeclaredKernel& kernel, size_t index) {
 
 // A launch may leave out what has defaults, but the driver needs every argument. `k<>` has the compiler choose the
 // template's own defaults, and not another instance that the source happens to hold.
-void add_defaults(Call& call, const std::vector<DeclaredKernel>& kernels) {
+void add_defaults(Call& call, const std::vector<DeclaredFunction>& kernels) {
   const auto kernel =
-      std::ranges::find_if(kernels, [&](const DeclaredKernel& one) { return is_named(one.name, call.kernel.text); });
+      std::ranges::find_if(kernels, [&](const DeclaredFunction& one) { return is_named(one.name, call.kernel.text); });
   if (kernel == kernels.end()) return;
   for (size_t i = call.arguments.size(); i < kernel->parameters.size() && !kernel->parameters[i].value.empty(); ++i) {
     if (is_left_to_compiler(kernel->parameters[i], *kernel))
@@ -69,7 +69,7 @@ Described::Described(const Spec& spec, const Plugin& plugin, std::vector<DataFil
       source(std::make_shared<Source>(plugin.source.value_or(Source{}))),
       data(std::move(its_data)) {
   if (source->files.empty() || language_of(*source) != Language::cuda) return;
-  const std::vector<DeclaredKernel> kernels = kernels_in(code_of(*source));
+  const std::vector<DeclaredFunction> kernels = kernels_in(code_of(*source));
   for (VariantDescription& variant : description.variants) {
     if (variant.kind == VariantDescription::Kind::call) add_defaults(variant.call, kernels);
   }

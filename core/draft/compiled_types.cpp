@@ -13,7 +13,8 @@ constexpr const char* type_marker = "ws_type_";
 
 // Replaces `type` by the compiled type, if the compiled type is a type of numbers or a pointer to them.
 void take_type(std::string& type, const KernelParameter& compiled) {
-  if (compiled.number_type() == nullptr) return;
+  if (compiled.number_type() == nullptr || (!compiled.is_pointer() && compiled.bytes != compiled.number_type()->bytes))
+    return;
   type = (compiled.type.starts_with("const ") ? "const " : "") + std::string(compiled.number_type()->cpp_name) +
          (compiled.is_pointer() ? " *" : "");
 }
@@ -23,7 +24,7 @@ struct TypeQuestions {
   std::map<std::string, std::vector<std::string*>> places;  // By the marker kernel's name.
   std::string code;
 
-  void ask(std::string& type, const DeclaredKernel& kernel) {
+  void ask(std::string& type, const DeclaredFunction& kernel) {
     const std::vector<std::string> words = identifiers_in(type);
     const auto is_in_type = [&](const Declared& parameter) { return contains(words, parameter.name); };
     if (numbers_of({type, ""}).number_type() != nullptr || std::ranges::any_of(kernel.template_parameters, is_in_type))
@@ -37,7 +38,7 @@ struct TypeQuestions {
   }
 };
 
-void take_instantiated_type(Declared& type_parameter, const DeclaredKernel& kernel,
+void take_instantiated_type(Declared& type_parameter, const DeclaredFunction& kernel,
                             const std::vector<BuiltKernel>& instances) {
   const auto pointer = std::ranges::find_if(
       kernel.parameters, [&](const Declared& one) { return numbers_of(one).type == type_parameter.name; });
@@ -51,14 +52,21 @@ void take_instantiated_type(Declared& type_parameter, const DeclaredKernel& kern
 
 }  // namespace
 
-void resolve_types(std::vector<DeclaredKernel>& kernels, const Source& source, const std::vector<MacroValue>& macros) {
+void resolve_types(std::vector<DeclaredFunction>& kernels, std::vector<DeclaredFunction>& launchers,
+                   const Source& source, const std::vector<MacroValue>& macros) {
   TypeQuestions questions;
   bool has_open_type = false;
-  for (DeclaredKernel& kernel : kernels) {
+  for (DeclaredFunction& kernel : kernels) {
     for (Declared& parameter : kernel.parameters) questions.ask(parameter.type, kernel);
     for (Declared& parameter : kernel.template_parameters) {
       if (parameter.is_type_parameter() && !parameter.value.empty()) questions.ask(parameter.value, kernel);
       has_open_type |= parameter.is_type_parameter() && parameter.value.empty();
+    }
+  }
+  for (DeclaredFunction& launcher : launchers) {
+    for (Declared& parameter : launcher.parameters) {
+      // A kernel cannot take a reference, or a class of the host's.
+      if (parameter.type.find_first_of("&:<") == std::string::npos) questions.ask(parameter.type, launcher);
     }
   }
   if (questions.places.empty() && !has_open_type) return;
@@ -76,7 +84,7 @@ void resolve_types(std::vector<DeclaredKernel>& kernels, const Source& source, c
     }
     instances[built.name.substr(0, built.name.find('<'))].push_back(built);
   }
-  for (DeclaredKernel& kernel : kernels) {
+  for (DeclaredFunction& kernel : kernels) {
     for (Declared& parameter : kernel.template_parameters) {
       if (parameter.is_type_parameter() && parameter.value.empty())
         take_instantiated_type(parameter, kernel, instances[kernel.name]);

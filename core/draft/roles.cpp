@@ -77,7 +77,7 @@ RoleFinder::Use RoleFinder::use_at(const std::string& body, size_t start, size_t
   return match[1].matched ? Use::assigned : Use::updated;
 }
 
-std::string RoleFinder::role_of(const Declared& pointer, const DeclaredKernel& kernel) const {
+std::string RoleFinder::role_of(const Declared& pointer, const DeclaredFunction& kernel) const {
   if (contains(identifiers_in(pointer.type.substr(0, pointer.type.find('*'))), "const")) return "input";
   const std::string& body = kernel.body;
   std::set<Use> uses;
@@ -90,7 +90,7 @@ std::string RoleFinder::role_of(const Declared& pointer, const DeclaredKernel& k
   return is_inout ? "inout" : std::string(to_fill_in);
 }
 
-bool RoleFinder::has_dynamic_shared(const DeclaredKernel& kernel) const {
+bool RoleFinder::has_dynamic_shared(const DeclaredFunction& kernel) const {
   const std::vector<std::string> words = identifiers_in(kernel.body);
   return declares_dynamic_shared(words) ||
          std::ranges::any_of(words, [&](const std::string& word) { return shared_users_.contains(word); });

@@ -11,9 +11,9 @@ class RoleFinder {
   explicit RoleFinder(std::string_view code);
 
   // "input", "output" or "inout", or where the text leaves doubt, the mark that the role is left to fill in.
-  [[nodiscard]] std::string role_of(const Declared& pointer, const DeclaredKernel& kernel) const;
+  [[nodiscard]] std::string role_of(const Declared& pointer, const DeclaredFunction& kernel) const;
   // Whether the kernel, or anything that it names, declares `extern __shared__`.
-  [[nodiscard]] bool has_dynamic_shared(const DeclaredKernel& kernel) const;
+  [[nodiscard]] bool has_dynamic_shared(const DeclaredFunction& kernel) const;
 
  private:
   enum class Use { read, assigned, updated, unknown };

@@ -51,6 +51,36 @@ __global__ void plain(double* y) { *y = 0; })");
   EXPECT_THAT(draft, AllOf(HasSubstr("dtype: f64"), Not(HasSubstr("WARP_SIZE"))));
 }
 
+TEST_F(Draft, ALauncherAndItsReferenceAreDraftedAndRunOnceFilledIn) {
+  const std::string draft = draft_of(R"(
+typedef float real;
+__global__ void square(real* out, const real* in, int n) { if (threadIdx.x < n) out[threadIdx.x] = in[threadIdx.x] * in[threadIdx.x]; }
+namespace ops {
+void forward(real* d_out, const real* d_in, int n, int block_size, cudaStream_t s) { square<<<1, block_size, 0, s>>>(d_out, d_in, n); }
+}
+void fill_random(float* a, float* b, int n) {}
+void square_cpu(float* result, const float* in, int count) { for (int i = 0; i < count; ++i) result[i] = in[i] * in[i]; }
+int main() { ops::forward(0, 0, 0, 0, 0); })");
+  EXPECT_THAT(draft,
+              AllOf(HasSubstr("forward: {host: \"ops::forward(d_out, d_in, n, block.x, stream)\", block: TODO}"),
+                    HasSubstr("square_cpu: {cpu: \"square_cpu(d_out, d_in, n)\"}"), HasSubstr("reference: square_cpu"),
+                    HasSubstr("d_out: {output: f32"), Not(HasSubstr("call:"))));
+  EXPECT_EQ(
+      warpsweep({"run", spec(replace_all_copy(draft, "TODO", "256")), "--device", "emulator", "--out", "run"}).status,
+      0);
+}
+
+TEST_F(Draft, AStructAVectorOrATensorMapMakesALaunchHost) {
+  EXPECT_THAT(draft_of(R"(
+#include <cuda.h>
+typedef struct { const float *a, *b; float* c; int n; } Inputs;
+__global__ void add(Inputs inputs, float3 shift) {}
+__global__ void copy(const __grid_constant__ CUtensorMap map, float* c) {})"),
+              AllOf(HasSubstr("host: \"add<<<grid, block, 0, stream>>>(Inputs{a, b, c, n}, float3{TODO})\""),
+                    HasSubstr("b: {input: f32"), HasSubstr("flags: [-lcuda]"), Not(HasSubstr("shift:")),
+                    HasSubstr("prepare: \"CUtensorMap map; cuTensorMapEncodeTiled(&map, TODO);\", host: \"copy<<<")));
+}
+
 TEST_F(Draft, ItsMacrosAreThoseThatTheKernelsUse) {
   const std::string draft = draft_of(R"(
 #define UNUSED 3
@@ -122,7 +152,8 @@ __device__ float twice(float v) { return 2 * staged(v); }
 template <int TILE = 32> __global__ void small(const float* x, float* y) { y[threadIdx.x * TILE] = twice(x[0]); }
 template <int TILE = 128> __global__ void large(const floatX* x, floatX* y) { y[threadIdx.x * TILE] = x[0]; }
 template <class T> __global__ void any(T* z) { *z = 1; }
-void launch(floatX* z) { any<<<1, 1>>>(z); })");
+floatX* z;
+void launch() { any<<<1, 1>>>(z); })");
   for (const char* entry : {" x: {input: f32", " x_: {input: bf16", " y_: {output: bf16", "TILE: 32", "TILE_: 128",
                             "dtype: bf16", "small<TILE>(x, y)\", threads: TODO, block: TODO, shared: TODO}",
                             "large<TILE_>(x_, y_)\", threads: TODO, block: TODO}"})

@@ -85,7 +85,7 @@ std::string call_code(const CaseValues& values, const std::vector<MacroValue>& m
   return includes_for(code, macros) + code;
 }
 
-std::string declaration_text(const DeclaredKernel& kernel) {
+std::string declaration_text(const DeclaredFunction& kernel) {
   const auto list = [](const std::vector<Declared>& all) {
     std::vector<std::string> texts;
     texts.reserve(all.size());
@@ -121,8 +121,8 @@ void blame_call(const CaseValues& values, const Build& build) {
   if (error.empty()) return;
   const Text& called = values.variant().call.kernel;
   const Source& source = *values.described().source;
-  const std::vector<DeclaredKernel> kernels = kernels_in(code_of(source));
-  const auto declared = std::ranges::find(kernels, called.text, &DeclaredKernel::name);
+  const std::vector<DeclaredFunction> kernels = kernels_in(code_of(source));
+  const auto declared = std::ranges::find(kernels, called.text, &DeclaredFunction::name);
   if (declared != kernels.end()) {
     called.where.fail(fmt::format("cannot call `{}`: {}; the source has `{}`", kernel_text(values), error,
                                   declaration_text(*declared)));

@@ -65,9 +65,9 @@ bool starts_with_arguments(const std::string& name, const std::string& wanted) {
 }
 
 // Whether each template argument that the call leaves out, and that has a number as its default, is that number.
-bool has_template_defaults(const BuiltKernel& kernel, const Call& call, const std::vector<DeclaredKernel>& declared) {
+bool has_template_defaults(const BuiltKernel& kernel, const Call& call, const std::vector<DeclaredFunction>& declared) {
   const std::string name = without_template_arguments(kernel.name);
-  const auto own = std::ranges::find(declared, name, &DeclaredKernel::name);
+  const auto own = std::ranges::find(declared, name, &DeclaredFunction::name);
   if (own == declared.end() || name == kernel.name) return true;
   const std::vector<Text> arguments =
       split_at_commas({kernel.name.substr(name.size() + 1, kernel.name.size() - name.size() - 2), {}}, true);
@@ -98,7 +98,7 @@ BuiltKernel choose_kernel(const CaseValues& values, std::vector<BuiltKernel> ker
     called.where.fail(no_such_kernel(source, wanted, names));
   narrow_down(kernels, has_arguments);
   if (kernels.size() > 1 && language_of(source) == Language::cuda) {
-    const std::vector<DeclaredKernel> declared = kernels_in(code_of(source));
+    const std::vector<DeclaredFunction> declared = kernels_in(code_of(source));
     narrow_down(kernels, [&](const BuiltKernel& kernel) {
       return has_template_defaults(kernel, values.variant().call, declared);
     });
