@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <regex>
+
 #include "build/scan.hpp"
 #include "model/text.hpp"
 
@@ -45,6 +47,13 @@ std::string advice_on_macros(const std::string& error, const std::string& source
   return "";
 }
 
+std::string advice_on_linking(const std::string& error) {
+  static const std::regex toolkits("`(cublasLt|cu(?:blas|dnn|fft|rand|solver|sparse)|cu(?=[A-Z]))");
+  if (std::smatch match; std::regex_search(error, match, toolkits))
+    return fmt::format("; add -l{} to `flags`", match.str(1) == "cu" ? "cuda" : match.str(1));
+  return "; list the file that defines it under `source`, or name its library in `flags`, with -L and -l";
+}
+
 }  // namespace
 
 Build troubled_build(const std::string& trouble) {
@@ -70,12 +79,8 @@ CompilerError first_error(const std::string& output, const std::vector<MacroValu
   if (found == lines.end())
     return {{Status::failed, fmt::format("the compiler failed: {:.{}}", join(lines, " "), longest_message), ""}};
   const std::string& error = *found;
-  if (const size_t missing = error.find("undefined reference"); missing != std::string::npos) {
-    return {{Status::failed,
-             error.substr(missing, longest_message) +
-                 "; list the file that defines it under `source`, or name its library in `flags`, as in [-lcublas]",
-             ""}};
-  }
+  if (const size_t missing = error.find("undefined reference"); missing != std::string::npos)
+    return {{Status::failed, error.substr(missing, longest_message) + advice_on_linking(error), ""}};
   const bool is_beyond_limit =
       has_any(error, {"static assertion failed", "static_assert failed"}) ||
       (error.starts_with("ptxas") && has_any(error, {"too much", "too many", "exceeds", "Register allocation failed"}));
