@@ -7,6 +7,7 @@
 #include <boost/core/demangle.hpp>
 #include <cctype>
 #include <numeric>
+#include <sstream>
 
 namespace warpsweep {
 namespace {
@@ -99,9 +100,17 @@ std::string to_hex(uint64_t hash) { return fmt::format("{:016x}", hash); }
 
 std::string plain_label(const std::string& label) {
   if (!label.starts_with("_Z")) return label;
+  const std::string whole = boost::core::demangle(label.c_str());
   std::string name;
+  if (whole == label) {
+    // The demangler gives up on a very long name, such as CUTLASS's. Each part of a name follows its length.
+    std::istringstream parts(label.substr(std::min(label.find_first_of("123456789"), label.size())));
+    for (size_t length = 0; parts >> length && length < label.size();)
+      parts.read((name = std::string(length, ' ')).data(), std::streamsize(length));
+    return name.empty() ? label : name;
+  }
   int depth = 0;
-  for (const char c : boost::core::demangle(label.c_str())) {
+  for (const char c : whole) {
     if (c == '<' || c == '(') ++depth;
     if (depth == 0) name += c;
     if (c == '>' || c == ')') --depth;

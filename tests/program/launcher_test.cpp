@@ -273,6 +273,11 @@ __global__ void k(int* y) { y[blockIdx.x] = cooperative_groups::this_cluster().n
   variants: {k: {call: k(y), grid: 64, block: 1, cluster: blocks}}
 sweep: {blocks: [2, 4, 3, 64]})yaml"),
               ElementsAre("k ok", "k wrong", "k skipped", "k skipped"));
+  EXPECT_THAT(warpsweep({"best", "run", "--format", "json"}).out, ::testing::ContainsRegex("\"cluster\": .\\s+2,"));
+}
+
+TEST(Labels, AKernelHasAPlainNameHoweverLongItsTemplateArguments) {
+  EXPECT_EQ(plain_label("_ZN7cutlass13device_kernelI" + std::string(5000, 'i') + "EEvv"), "device_kernel");
 }
 
 TEST_P(LauncherBuilds, OneBuildServesEverySizeAndALibrarysVariantEveryMacro) {
