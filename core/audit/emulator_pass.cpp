@@ -91,6 +91,11 @@ void EmulatorPass::judge_whole() {
   const bool has_refused_buffer = whole_->reply->from_setup && outcome.status == Status::skipped &&
                                   !is_resized(*whole_) && outcome.cause == EndCause::other;
   if (outcome.status == Status::timeout || outcome.cause == EndCause::too_large_to_emulate || has_refused_buffer) {
+    // No smaller size would help a case that needs what the emulator lacks.
+    if (const Reply* sampled = sample_ != nullptr ? &*sample_->reply : nullptr;
+        sampled != nullptr && !sampled->from_setup && sampled->outcome.status == Status::skipped &&
+        sampled->outcome.cause == EndCause::other)
+      return audit_->leave_out(pass, sampled->outcome.message);
     return audit_->leave_out(pass, "the problem is too large to emulate whole; give a smaller size under `emulator:`",
                              true);
   }

@@ -1,6 +1,8 @@
 #include "worker/worker.hpp"
 
+#include <fcntl.h>
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <charconv>
 #include <cstdio>
@@ -11,6 +13,7 @@
 #include "gpu/cuda_device.hpp"
 #include "model/json.hpp"
 #include "model/text.hpp"
+#include "system/files.hpp"
 #include "system/host.hpp"
 #include "system/signals.hpp"
 #include "worker/case_runners.hpp"
@@ -59,6 +62,11 @@ struct Preface {
   }
 };
 
+void discard_output() {
+  const Descriptor nowhere(open("/dev/null", O_WRONLY | O_CLOEXEC));
+  for (const int stream : {STDOUT_FILENO, STDERR_FILENO}) dup2(nowhere.get(), stream);
+}
+
 // The child's main loop.
 void serve_cases(Channel& supervisor, const DeviceChoice& choice) {
   std::unique_ptr<Device> device;
@@ -80,6 +88,8 @@ void serve_cases(Channel& supervisor, const DeviceChoice& choice) {
       const bool was_used = std::exchange(is_used, true);
       if (was_used && (!runners->is_fit_for(which) || runners->has_slowed_graphs()))
         return supervisor.send({needs_new_process, ""});
+      // What user code prints about the emulator's gaps would mean nothing in a GPU's run.
+      if (preface.trial && preface.trial->is_emulated) discard_output();
       const Outcome outcome = std::exchange(preface, {}).run(runners->current(), which, purpose);
       // If graphs slowed during the case, time it again in a new process, where only the variant could be the cause.
       if (was_used && outcome.is_timed_in_graph() && runners->has_slowed_graphs())
