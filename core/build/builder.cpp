@@ -80,8 +80,8 @@ size_t builds_that_fit(unsigned cores, uint64_t free_bytes, uint64_t peak_bytes)
 
 BuildPool::BuildPool(Priority priority) : priority_(priority), asked_jobs_(asked_jobs()) {}
 
-bool BuildPool::has_room() const {
-  return jobs_.size() < asked_jobs_.value_or(builds_that_fit(cores_, free_bytes_, builder_.peak_bytes()));
+size_t BuildPool::most_jobs() const {
+  return asked_jobs_.value_or(builds_that_fit(cores_, free_bytes_, builder_.peak_bytes()));
 }
 
 void BuildPool::start(const Recipe& recipe) {

@@ -49,7 +49,8 @@ class BuildPool {
   };
 
   Builder& builder() { return builder_; }
-  [[nodiscard]] bool has_room() const;
+  [[nodiscard]] size_t most_jobs() const;
+  [[nodiscard]] bool has_room() const { return jobs_.size() < most_jobs(); }
   [[nodiscard]] size_t running() const { return jobs_.size(); }
   void start(const Recipe& recipe);
   // Without waiting.

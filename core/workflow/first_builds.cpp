@@ -43,8 +43,8 @@ class FirstBuilder {
   FirstBuilder(const Spec& spec, const Plan& plan, DeviceKind kind, const DeviceInfo* gpu)
       : recipes_(spec, plan.plugins, plan.data, kind), plan_(&plan), kind_(kind), gpu_(gpu) {}
 
-  // Builds all the cases in parallel, and gives a result for each.
-  std::vector<FirstBuild> try_each(const std::vector<Case>& cases) {
+  // Builds all the cases in parallel, and gives a result for each. With `looks_ahead`, spare cores build further cases.
+  std::vector<FirstBuild> try_each(const std::vector<Case>& cases, bool looks_ahead = false) {
     std::vector<std::vector<NeededBuild>> needs;
     std::vector<Recipe> all;
     std::vector<FirstBuild> tried(cases.size());
@@ -53,6 +53,7 @@ class FirstBuilder {
       note_mistake(tried[i], [&] { needed = recipes_.needed_by(cases[i], architecture_for(cases[i])); });
       for (const NeededBuild& one : needed) all.push_back(one.recipe);
     }
+    if (looks_ahead) add_upcoming(all);
     const std::vector<Build> builds = pool_.build_all(all);
     const Build* next = builds.data();
     for (size_t i = 0; i < cases.size(); ++i) {
@@ -75,6 +76,25 @@ class FirstBuilder {
     const Plugin& plugin = *find_benchmark(plan_->plugins, which.problem->benchmark).plugin;
     if (kind_ == DeviceKind::emulator) return "";
     return gpu_ != nullptr ? architecture_of(*gpu_) : assumed_architecture(plugin.source.value_or(Source{}));
+  }
+
+  // The run would otherwise start these only once the first builds have ended, which may take a minute.
+  void add_upcoming(std::vector<Recipe>& recipes) {
+    std::set<uint64_t> missing;
+    const auto is_newly_missing = [&](const Recipe& recipe) {
+      return !pool_.builder().find(recipe) && missing.insert(pool_.builder().key_of(recipe)).second;
+    };
+    if (std::ranges::count_if(recipes, is_newly_missing) == 0) return;
+    for (size_t i = 0; i < std::min(plan_->cases.size(), 4 * pool_.most_jobs()) && missing.size() < pool_.most_jobs();
+         ++i) {
+      const Case& which = plan_->cases[i];
+      FirstBuild left_to_the_run;
+      note_mistake(left_to_the_run, [&] {
+        for (const NeededBuild& needed : recipes_.needed_by(which, architecture_for(which))) {
+          if (is_newly_missing(needed.recipe)) recipes.push_back(needed.recipe);
+        }
+      });
+    }
   }
 
   void judge(const NeededBuild& needed, const Build& build, FirstBuild& first) const {
@@ -106,7 +126,8 @@ void try_building(const Spec& spec, const Plan& plan, DeviceKind kind, const Dev
   std::vector<Case> firsts;
   firsts.reserve(variants.size());
   for (const std::vector<Case>& cases : variants) firsts.push_back(cases.front());
-  const std::vector<FirstBuild> of_first_cases = builder.try_each(firsts);
+  const std::vector<FirstBuild> of_first_cases =
+      builder.try_each(firsts, unbuildable == Unbuildable::is_left_to_the_run && !plan.search);
 
   for (size_t i = 0; i < variants.size(); ++i) {
     if (has_built(of_first_cases[i])) continue;
