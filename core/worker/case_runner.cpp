@@ -206,7 +206,9 @@ std::unique_ptr<OpenProblem> CaseRunner::open_problem(const Case& which, const A
   if (!reference || alteration.has_no_answers)
     return std::make_unique<OpenProblem>(place_, bound, alteration, std::nullopt);
   std::optional<ReferenceAnswers>& answers = memory_.answers[inputs];
-  if (!answers) {
+  // Only the cache makes a `setup` repeat itself, and the cache may have been emptied.
+  const Described* described = loader_.recipes().described(*which.problem);
+  if (!answers || (described != nullptr && described->description.setup)) {
     const BoundCase bound_reference = loader_.bind(*reference, inputs);
     auto opened = std::make_unique<OpenProblem>(place_, bound_reference, inputs, std::nullopt);
     answers = opened->take_answers_from(bound_reference);
