@@ -21,9 +21,10 @@ struct Winner {
   Objective objective;
   std::vector<IdleKnob> idle_knobs{};
   const Source* source = nullptr;  // Null for a built plugin.
-  // These two need the source's text and the spec, and `winners_of` leaves them unset.
+  // These need the source's text and the spec, and `winners_of` leaves them unset.
   std::vector<std::string> flags{};  // For the user's own nvcc.
   bool is_cooperative = false;
+  std::optional<Dim3> cluster{};
 };
 
 // The winners in the contests' order, pointing into `contests` and `manifest`. A contest with no ranked case is left

@@ -3,6 +3,7 @@
 #include "build/commands.hpp"
 #include "build/scan.hpp"
 #include "build/source.hpp"
+#include "described/launch.hpp"
 #include "model/text.hpp"
 #include "worker/recipes.hpp"
 
@@ -30,7 +31,11 @@ std::vector<Winner> winners_to_hand_over(const Run& run, const Contests& contest
     if (winner.source == nullptr) continue;
     const Case& which = winner.record->which;
     const Described* described = recipes.described(*which.problem);
-    if (described != nullptr) winner.is_cooperative = CaseValues(*described, which).variant().is_cooperative;
+    if (described != nullptr) {
+      const CaseValues values(*described, which, winner.record->device.sms);
+      winner.is_cooperative = values.variant().is_cooperative;
+      winner.cluster = cluster_of(values);
+    }
     for (const IdleKnob& knob : winner.idle_knobs) {
       if (described != nullptr && is_macro(knob.name) && can_do_without(knob, *described->source))
         std::erase_if(winner.macros, [&](const MacroValue& macro) { return macro.name == short_name(knob.name); });

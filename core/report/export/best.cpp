@@ -95,7 +95,7 @@ void write_best_table(std::ostream& out, const std::vector<Winner>& winners) {
 
 void write_best_json(std::ostream& out, const std::vector<Winner>& winners) {
   auto all = nlohmann::ordered_json::array();
-  for (const auto& [contest, record, macros, objective, idle_knobs, source, flags, is_cooperative] : winners) {
+  for (const auto& [contest, record, macros, objective, idle_knobs, source, flags, is_cooperative, cluster] : winners) {
     auto defined = nlohmann::ordered_json::object();
     for (const auto& [name, text] : macros) {
       if (text) defined[name] = *text;
@@ -117,6 +117,7 @@ void write_best_json(std::ostream& out, const std::vector<Winner>& winners) {
                    {"time", time_of(*record).median},
                    {"case", to_hex(record->which.id)},
                    {"audited", contest->best->is_audited}});
+    if (cluster) all.back()["cluster"] = sides_or_null(cluster);
     for (const IdleKnob& knob : idle_knobs) all.back()["not_tuned"].push_back(short_name(knob.name));
     if (const auto remarks = audit_remarks(*contest); !remarks.empty()) all.back()["audit"] = remarks;
     if (const auto remarks = accuracy_remarks(*contest); !remarks.empty()) all.back()["accuracy"] = remarks;
