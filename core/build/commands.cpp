@@ -162,7 +162,7 @@ Words own_libraries(const Source& source) {
 // Listed files often have a `main` each.
 std::string include_of_listed(const Source& source, const std::string& path, bool has_rivals) {
   static const std::regex main(R"(\bint\s+main\s*\()");
-  const std::string include = fmt::format("#include \"{}{}\"\n", tree_folder, path);
+  std::string include = fmt::format("#include \"{}{}\"\n", tree_folder, path);
   if (!has_rivals || !std::regex_search(std::ranges::find(source.files, path, &SourceFile::path)->text, main))
     return include;
   return fmt::format("#define main ws_main_{}\n{}#undef main\n", to_hex(hash_of(path)), include);

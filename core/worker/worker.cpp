@@ -64,6 +64,7 @@ struct Preface {
 
 void discard_output() {
   const Descriptor nowhere(open("/dev/null", O_WRONLY | O_CLOEXEC));
+  if (nowhere.get() < 0) return;
   for (const int stream : {STDOUT_FILENO, STDERR_FILENO}) dup2(nowhere.get(), stream);
 }
 

@@ -11,7 +11,7 @@ using bf16 = __nv_bfloat16;
 
 constexpr int warpgroup_threads = 128;
 
-__device__ inline uint32_t shared_address(const void* pointer) { return __cvta_generic_to_shared(pointer); }
+__device__ inline uint32_t address_in_shared(const void* pointer) { return __cvta_generic_to_shared(pointer); }
 
 // Barrier 0 is __syncthreads()'s.
 __device__ inline void sync_warpgroup() {
@@ -25,18 +25,18 @@ struct Mbarrier {
   uint64_t state;
 
   __device__ void start(int arrivals) {
-    asm volatile("mbarrier.init.shared.b64 [%0], %1;" ::"r"(shared_address(this)), "r"(arrivals) : "memory");
+    asm volatile("mbarrier.init.shared.b64 [%0], %1;" ::"r"(address_in_shared(this)), "r"(arrivals) : "memory");
   }
 
   __device__ void arrive_and_expect(int bytes) {
-    asm volatile("mbarrier.arrive.expect_tx.shared.b64 _, [%0], %1;" ::"r"(shared_address(this)), "r"(bytes)
+    asm volatile("mbarrier.arrive.expect_tx.shared.b64 _, [%0], %1;" ::"r"(address_in_shared(this)), "r"(bytes)
                  : "memory");
   }
 
   // Arrives at this barrier's twin in the cluster's block number `rank`.
   __device__ void arrive_in_block(int rank) {
     uint32_t twin = 0;
-    asm("mapa.shared::cluster.u32 %0, %1, %2;" : "=r"(twin) : "r"(shared_address(this)), "r"(rank));
+    asm("mapa.shared::cluster.u32 %0, %1, %2;" : "=r"(twin) : "r"(address_in_shared(this)), "r"(rank));
     asm volatile("mbarrier.arrive.shared::cluster.b64 _, [%0];" ::"r"(twin) : "memory");
   }
 
@@ -45,7 +45,7 @@ struct Mbarrier {
     for (uint32_t has_ended = 0; has_ended == 0;) {
       asm volatile("{ .reg .pred p; mbarrier.try_wait.parity.shared.b64 p, [%1], %2; selp.u32 %0, 1, 0, p; }"
                    : "=r"(has_ended)
-                   : "r"(shared_address(this)), "r"(parity)
+                   : "r"(address_in_shared(this)), "r"(parity)
                    : "memory");
     }
   }
@@ -67,7 +67,7 @@ struct alignas(1024) Box {
   __device__ uint64_t operand_at(int row, int column) const {
     constexpr uint64_t swizzle_of_128_bytes = 1;
     constexpr uint64_t bytes_of_8_rows = 8 * sizeof(elements[0]);
-    const uint64_t start = shared_address(&elements[row][column]) & 0x3ffff;
+    const uint64_t start = address_in_shared(&elements[row][column]) & 0x3ffff;
     return start / 16 | bytes_of_8_rows / 16 << 32 | swizzle_of_128_bytes << 62;
   }
 };
@@ -94,15 +94,15 @@ __device__ void load_box(Box<Rows>& box, const CUtensorMap& map, int row, int co
   if constexpr (Blocks == 1) {
     asm volatile(
         "cp.async.bulk.tensor.2d.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1, {%2, %3}], [%4];" ::"r"(
-            shared_address(&box)),
-        "l"(&map), "r"(column), "r"(row), "r"(shared_address(&done))
+            address_in_shared(&box)),
+        "l"(&map), "r"(column), "r"(row), "r"(address_in_shared(&done))
         : "memory");
   } else {
     constexpr uint16_t blocks = (1 << Blocks) - 1;
     asm volatile(
         "cp.async.bulk.tensor.2d.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster "
-        "[%0], [%1, {%2, %3}], [%4], %5;" ::"r"(shared_address(&box)),
-        "l"(&map), "r"(column), "r"(row), "r"(shared_address(&done)), "h"(blocks)
+        "[%0], [%1, {%2, %3}], [%4], %5;" ::"r"(address_in_shared(&box)),
+        "l"(&map), "r"(column), "r"(row), "r"(address_in_shared(&done)), "h"(blocks)
         : "memory");
   }
 }
@@ -113,7 +113,7 @@ __device__ inline void show_writes_to_copy_engine() { asm volatile("fence.proxy.
 template <int Rows>
 __device__ void store_box(const Box<Rows>& box, const CUtensorMap& map, int row, int column) {
   asm volatile("cp.async.bulk.tensor.2d.global.shared::cta.bulk_group [%0, {%1, %2}], [%3];" ::"l"(&map), "r"(column),
-               "r"(row), "r"(shared_address(&box))
+               "r"(row), "r"(address_in_shared(&box))
                : "memory");
   asm volatile("cp.async.bulk.commit_group;" ::: "memory");
 }

@@ -174,7 +174,7 @@ class CodeWriter {
   std::map<std::string, std::string> replacements_;
 };
 
-Recipe object_of(std::shared_ptr<const Source> unit, bool is_for_gpu, const std::string& architecture) {
+Recipe object_of(const std::shared_ptr<const Source>& unit, bool is_for_gpu, const std::string& architecture) {
   const std::string chosen = architecture.empty() ? assumed_architecture(*unit) : architecture;
   return {unit, Target::object, is_for_gpu || has_device_code(*unit) ? chosen : ""};
 }
