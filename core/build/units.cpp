@@ -56,6 +56,29 @@ std::shared_ptr<const Source> unit_of(const Source& source, Paths paths) {
   return unit;
 }
 
+// C is not C++, so the spec's code sees a C file through a header: the file's directives, types and prototypes.
+SourceFile header_for_c(const SourceFile& file) {
+  std::string text = without_comments(file.text);
+  bool follows_enum = false;
+  for (const FileScopePart& part : parts_at_file_scope(text)) {
+    const std::vector<std::string> words = identifiers_in(part.head);
+    const bool is_function =
+        !follows_enum && !part.parameters.empty() && !contains(part.head, '=') && !contains(words, "typedef");
+    const bool is_type = !contains(part.head, '=') && (words.size() < 2 || !part.body.empty() ||
+                                                       contains(words, "typedef") || contains(words, "enum"));
+    const bool is_enumerators = std::exchange(follows_enum, contains(words, "enum") && text[part.end] == '{');
+    const bool is_hidden =
+        is_function ? contains(words, "static") || contains(part.names(), "main") : !is_type && !is_enumerators;
+    const size_t body = is_function && !part.body.empty() ? part.end - part.body.size() : part.end + 1;
+    const size_t first = is_hidden ? part.begin : body;
+    std::replace_if(
+        &text[first], &text[part.end] + 1, [](char c) { return c != '\n'; }, ' ');
+    if (first <= part.end) text[part.end] = ';';
+  }
+  text = "#define restrict __restrict__\nextern \"C\" {\n#line 1\n" + text + "\n}\n#undef restrict\n";
+  return {file.path + ".h", to_hex(hash_of(text)), text};
+}
+
 struct Candidate {
   std::string path;
   std::set<std::string> given{}, defined{};
@@ -81,7 +104,9 @@ Paths files_giving(const Source& source, std::vector<std::string> names, Need ne
   for (const std::string& path : source.listed()) candidates.push_back(candidate_of(source, path, need));
   const auto worth = [&](const Candidate& one) {
     return std::pair{std::ranges::count_if(names, [&](const auto& name) { return one.given.contains(name); }),
-                     std::ranges::count_if(names, [&](const auto& name) { return one.defined.contains(name); })};
+                     one.path.ends_with(".c") ? -1 : std::ranges::count_if(names, [&](const auto& name) {
+                       return one.defined.contains(name);
+                     })};
   };
   for (auto best = candidates.begin(); worth(*(best = std::ranges::max_element(candidates, {}, worth))).first > 0;) {
     chosen.push_back(best->path);
@@ -101,7 +126,16 @@ Units units_for(const std::shared_ptr<const Source>& source, const std::vector<s
            !(is_relocatable(*source) && has_device_code(*unit_of(*source, {path})));
   });
   if (own.empty()) own = {source->files.front().path};
-  Units units{unit_of(*source, own)};
+  // The headers for C come first, so that what they declare has C's linkage.
+  Source with_c_headers = *source;
+  std::ranges::stable_partition(own, [](const std::string& path) { return path.ends_with(".c"); });
+  for (std::string& path : own) {
+    if (!path.ends_with(".c")) continue;
+    path = with_c_headers.files.emplace_back(header_for_c(*std::ranges::find(source->files, path, &SourceFile::path)))
+               .path;
+    with_c_headers.further_files.push_back(path);
+  }
+  Units units{unit_of(with_c_headers, own)};
   for (const std::string& path : source->listed()) {
     const auto includes_it = [&](const std::string& other) {
       return other != path && contains(with_headers(*source, {other}), path);

@@ -11,7 +11,6 @@ benchmark:
     wgmma: {host: "product(a, b, c, m, n, k, stream)"}
     cublas:
       prepare: |
-        #include <cublas_v2.h>
         cublasHandle_t handle;
         cublasCreate(&handle);
         cublasSetStream(handle, stream);

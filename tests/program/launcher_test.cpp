@@ -180,10 +180,18 @@ extern "C" float two(void);
 static float helper() { return two(); }
 void gold(float* y, const float* x, int n) { for (int i = 0; i < n; ++i) y[i] = helper() * x[i]; }
 int main() {})");
-  scratch.write("two.c", "float two(void) { int class = 2; return class; }");
+  scratch.write("two.c", R"(
+#include <stdlib.h>
+typedef struct { int count; } Sizes;
+enum Kind { first, second = 2 };
+int calls = 0;
+static float* make(void) { return malloc(sizeof(float)); }
+float two(void) { int class = second; free(make()); ++calls; return class; }
+void ramp(float* restrict x, Sizes sizes, enum Kind kind) { for (int i = 0; i < sizes.count; ++i) x[i] = i % 7 * kind; })");
   ASSERT_EQ(warpsweep({"run", "--out", "run", "--device", GetParam(), spec(R"yaml(
 benchmark:
   source: [test.cpp, k.cu, two.c]
+  setup: {cpu: "ramp(x, Sizes{100}, second); std::sort(x, x + 50)"}
   buffers:
     x: {input: f32, size: 100}
     y: {output: f32, size: 100}

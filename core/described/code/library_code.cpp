@@ -32,6 +32,24 @@ ws_ready([](void* ws_closure) {{ (*static_cast<decltype(ws_launch)*>(ws_closure)
 const std::string prepare_file = generated_file + std::string("_prepare");
 const std::string statements_file = generated_file + std::string("_statements");
 
+// The #include lines for the commonest of the libraries' names, since there is seldom room for one in a line of YAML.
+std::string usual_includes_for(const std::string& code) {
+  static const auto headers = std::to_array<std::pair<std::regex, const char*>>(
+      {{std::regex(R"(std::\w*(sort|min|max|fill|copy|shuffle|swap|reverse|bound|unique\b|transform))"), "algorithm"},
+       {std::regex(R"(std::(accumulate|iota|partial_sum|inner_product|\w+_scan))"), "numeric"},
+       {std::regex(R"(std::(mt19937|\w+_distribution|\w*random_))"), "random"},
+       {std::regex(R"(std::vector)"), "vector"},
+       {std::regex(R"(std::(make_)?(unique|shared))"), "memory"},
+       {std::regex(R"(std::\w+_(error|argument))"), "stdexcept"},
+       {std::regex(R"(\bf?printf\b)"), "cstdio"},
+       {std::regex(R"(\bcublas(Create|[SDH]gemm|Gemm))"), "cublas_v2.h"}});
+  std::string includes;
+  for (const auto& [names, header] : headers) {
+    if (std::regex_search(code, names)) includes += fmt::format("#include <{}>\n", header);
+  }
+  return includes;
+}
+
 // A name of the code's whose value is passed when the code runs.
 struct PassedName {
   Text name;
@@ -65,7 +83,7 @@ class CodeWriter {
                                                      : fmt::format("({})*ws_words++", type));
       copies += ", " + own;
     }
-    std::string includes;
+    std::string includes = usual_includes_for(code_->whole());
     const std::string function =
         fmt::format(function_template, fmt::arg("declarations", declarations), fmt::arg("copies", copies),
                     fmt::arg("prepare", piece(code_->prepare.value_or(Text{}), prepare_file, includes)),
@@ -234,7 +252,11 @@ void blame_code(const SpecCode& code, const Build& build) {
     const auto last_line = static_cast<int>(std::ranges::count(trimmed(text.text), '\n'));
     where.line += std::min(std::stoi(match.str(2)) - 1, last_line);
   }
-  where.fail(fmt::format("`{}` does not compile: {}", is_prepare ? "prepare" : code.key, error));
+  where.fail(
+      fmt::format("`{}` does not compile: {}", is_prepare ? "prepare" : code.key,
+                  error + (error.find("has no member") != error.npos || error.find("is not a member") != error.npos
+                               ? "; an #include may stand on a line among the statements"
+                               : "")));
 }
 
 }  // namespace warpsweep
