@@ -121,6 +121,15 @@ measure: {timeout: 3})yaml")});
   EXPECT_EQ(read_file(scratch.path() / "calls"), "x");
 }
 
+TEST_P(Contents, AReferenceThatOverrunsABufferIsNamed) {
+  scratch.write("k.cu", "__global__ void k(int* y) { y[threadIdx.x] = 1; }");
+  EXPECT_THAT(verdicts(R"yaml(
+  buffers: {y: {output: i32, size: 32}}
+  variants: {k: {call: k(y), grid: 1, block: 32}, long: {cpu: "std::fill(y, y + 64, 1)"}})yaml"),
+              ElementsAre("k failed"));
+  EXPECT_THAT(message_of("k"), HasSubstr("`cpu` writes past the end of `y`, which has 32 elements"));
+}
+
 TEST_P(Contents, ValuesAndNormalGiveWhatTheyName) {
   scratch.write("k.cu", R"(
 __global__ void moments(const int* bins, const int* doubled, const float* x, double* y, int n) {

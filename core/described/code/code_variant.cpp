@@ -52,7 +52,7 @@ class PreparedCpuReference final : public PreparedVariant {
     Device& device = *provider_->device;
     std::vector<CpuBuffer> copies;
     for (const BufferDescription* buffer : buffers_given(values_->described(), values_->variant()))
-      device.read(copies.emplace_back(cpu_buffer_for(*values_, *buffer)).memory.get(), regions_->at(buffer->name));
+      device.read(copies.emplace_back(cpu_buffer_for(*values_, *buffer)).data, regions_->at(buffer->name));
     run_on_cpu(*provider_, *values_, values_->variant().code, *launch.device, 0, copies);
     for (const CpuBuffer& copy : copies) {
       if (copy.description->is_result())

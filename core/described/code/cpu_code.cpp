@@ -13,6 +13,8 @@
 namespace warpsweep {
 namespace {
 
+constexpr uint64_t checked_margin = 64 << 10;
+
 using Written = std::vector<const CpuBuffer*>;
 
 // The share of the words that the code has changed so far, going by a sample. The reads race with the code, to no harm.
@@ -23,7 +25,7 @@ class ChangedShare {
     for (const CpuBuffer* buffer : buffers) {
       const uint64_t words = buffer->size / sizeof(uint64_t);
       for (uint64_t i = 0; i < samples && words >= samples; ++i) {
-        const volatile uint64_t* word = reinterpret_cast<const uint64_t*>(buffer->memory.get()) + i * words / samples;
+        const volatile uint64_t* word = reinterpret_cast<const uint64_t*>(buffer->data) + i * words / samples;
         sample_.emplace_back(word, *word);
       }
     }
@@ -74,13 +76,21 @@ uint64_t key_of_result(const std::string& library, const CaseValues& values, con
 void call_on_cpu(const std::string& library, const CaseValues& values, const SpecCode& code, const ws_device& device,
                  uint64_t seed, const std::vector<CpuBuffer>& buffers) {
   const auto address_of = [&](const BufferDescription& buffer) -> void* {
-    return std::ranges::find(buffers, &buffer, &CpuBuffer::description)->memory.get();
+    return std::ranges::find(buffers, &buffer, &CpuBuffer::description)->data;
   };
   const LoadedCode loaded(library, device);
   std::srand(static_cast<unsigned>(seed));  // Much code that makes inputs calls rand().
   loaded.prepare(nullptr, words_for(values, code, {.address_of = address_of, .seed = seed}));
   loaded.run(true);
   loaded.release();
+  for (const CpuBuffer& buffer : buffers) {
+    for (const auto& [margin, side] :
+         {std::pair{buffer.data - checked_margin, "before the start"}, {buffer.data + buffer.size, "past the end"}}) {
+      if (std::all_of(margin, margin + checked_margin, [](std::byte one) { return one == std::byte{}; })) continue;
+      code.statements.where.fail(fmt::format("`{}` writes {} of `{}`, which has {} elements", code.key, side,
+                                             buffer.description->name, buffer.size / buffer.element_bytes));
+    }
+  }
 }
 
 }  // namespace
@@ -90,7 +100,11 @@ CpuBuffer cpu_buffer_for(const CaseValues& values, const BufferDescription& buff
   uint64_t size = 0;
   if (__builtin_mul_overflow(values.size_of(buffer), element_bytes, &size))
     skip_for_memory(MemoryKind::pageable, UINT64_MAX);
-  return {&buffer, allocate_on_host(size + 1), size, element_bytes};
+  // Pages that are never touched cost nothing.
+  const uint64_t margin = (std::min<uint64_t>(size, 1 << 30) / checked_margin + 1) * checked_margin;
+  Allocation memory = allocate_on_host(size + 2 * margin);
+  std::byte* const data = memory.get() + margin;
+  return {&buffer, std::move(memory), data, size, element_bytes};
 }
 
 void run_on_cpu(const DescribedProvider& provider, const CaseValues& values, const SpecCode& code,
@@ -112,7 +126,7 @@ void run_on_cpu(const DescribedProvider& provider, const CaseValues& values, con
   if (const std::optional<std::string> found = cached.find()) {
     size_t offset = 0;
     for (const CpuBuffer* buffer : written)
-      offset += found->copy(reinterpret_cast<char*>(buffer->memory.get()), buffer->size, offset);
+      offset += found->copy(reinterpret_cast<char*>(buffer->data), buffer->size, offset);
     return;
   }
   const Stopwatch running;

@@ -5,13 +5,15 @@
 
 namespace warpsweep {
 
+// It lies between two margins of zeros, so that code which overruns the buffer is named, and harms nothing.
 struct CpuBuffer {
   const BufferDescription* description;
   Allocation memory;
+  std::byte* data;
   uint64_t size, element_bytes;
 
-  [[nodiscard]] std::string_view bytes() const { return {reinterpret_cast<const char*>(memory.get()), size}; }
-  [[nodiscard]] Region region() const { return {memory.get(), size, MemoryKind::pageable}; }
+  [[nodiscard]] std::string_view bytes() const { return {reinterpret_cast<const char*>(data), size}; }
+  [[nodiscard]] Region region() const { return {data, size, MemoryKind::pageable}; }
   // The buffer must outlive it.
   [[nodiscard]] Generator contents() const { return generator_of(bytes(), element_bytes); }
 };
