@@ -43,6 +43,9 @@ Text statements_in(const YamlNode& node) {
   if (node.kind == Form::mapping)
     node.value.where.fail(
         "YAML takes these statements for a mapping; put quotes round them, or `|` before their lines");
+  if (node.has_joined_comment)
+    node.value.where.fail(
+        "YAML joins these lines, so a // comment would hide the next statement; put `|` before the lines");
   return scalar(node, "C++ statements");
 }
 

@@ -43,6 +43,10 @@ class SpecText {
                                                                     : std::string_view();
   }
 
+  [[nodiscard]] bool has_line_with(const std::string& text) const {
+    return std::ranges::any_of(lines_, [&](const std::string& one) { return one.find(text) != std::string::npos; });
+  }
+
   // The parser's own words seldom name the cause.
   [[noreturn]] void explain(const YAML::Mark& mark, const std::string& problem) const {
     const std::string_view text = line(mark.line);
@@ -107,6 +111,9 @@ class TreeBuilder : public YAML::EventHandler {
       const size_t indent = source_->line(mark.line + 1).find_first_not_of(' ');
       node.value.where = {node.value.where.file, mark.line + 2, static_cast<int>(indent + 1)};
     }
+    for (size_t at = text.find("//"); at != std::string::npos; at = text.find("//", at + 2))
+      node.has_joined_comment |=
+          !source_->has_line_with(text.substr(at, std::min(text.find_first_of("\n\"'\\", at), text.size()) - at));
     if (!quoted && !open_.empty() && open_.back().node.kind == YamlNode::Kind::list) check_list_item(node.value, mark);
     add(std::move(node), anchor);
   }

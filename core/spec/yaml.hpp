@@ -18,6 +18,7 @@ struct YamlNode {
   Text key;                        // In lower case, for the child of a mapping.
   std::vector<YamlNode> children;  // Of a list or mapping.
   std::string key_spelling{};
+  bool has_joined_comment = false;  // YAML has joined a line with a `//` to the next line.
 
   [[nodiscard]] Text spelled_key() const { return {key_spelling, key.where}; }
   [[nodiscard]] const YamlNode* find(std::string_view name) const;

@@ -330,6 +330,8 @@ TEST_P(LauncherBuilds, AMistakeIsShownAtTheSpecsLine) {
                  "undefined reference to `defined_elsewhere()'; list the file that defines it under `source`");
   expect_mistake("\n      prepare: |\n        #include <cuda.h>\n        cuInit(0);\n      host: centre(x, sum, y, n)",
                  "add -lcuda to `flags`");
+  expect_mistake("\n      host: >\n        int a;  // First.\n        centre(x, sum, y, n);",
+                 "a // comment would hide the next statement");
   expect_mistake(" {host: centre(x, sum, y, n)}", "put quotes round a value that holds a comma");
   expect_mistake(" {host: \"centre(x, sum, y, n)\", block: 64}", "the statements do not use `block`");
   expect_mistake(" {host: \"centre(x, sum, y, n)\", shared: 64}", "`shared` goes with `call`");
