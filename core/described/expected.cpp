@@ -96,7 +96,7 @@ Recipe element_recipe(const CaseValues& values, const ElementCode& code, const s
     const ElementType& held = values.type_of(*mentioned);
     parameters += fmt::format(", const {0}* ws_data{1}, long long ws_size{1}", held.cpp_name, number);
     buffers += fmt::format("  const ws_buffer<{0}, {1}> {2}{{ws_data{3}, ws_size{3}, {3}, ws_fault}};\n", held.cpp_name,
-                           read_as(held, answer), name, number);
+                           read_as(held, code.is_values() ? held : answer), name, number);
   }
   const std::string text = fmt::format(expectation_template, fmt::arg("type", answer.cpp_name),
                                        fmt::arg("parameters", parameters), fmt::arg("buffers", buffers),

@@ -142,7 +142,8 @@ __global__ void moments(const int* bins, const int* doubled, const float* x, dou
     bins: {input: i32, shape: [rows, columns], values: "i % 7"}
     doubled: {input: i32, size: x.size, values: "2 * bins[i]"}
     x: {input: f32, shape: [rows, columns], random: normal}
-    y: {output: f64, size: 4, check: "abs(y[0]) < 0.05 && abs(y[1] - 1) < 0.07 && abs(y[2] - 318) < 70 && y[3] == 63000"}
+    halves: {input: f32, size: 9, values: "bins[i] % 2 / 2.0"}
+    y: {output: f64, size: 4, check: "abs(y[0]) < 0.05 && abs(y[1] - 1) < 0.07 && abs(y[2] - 318) < 70 && y[3] == 63000 && halves[3] == 0.5"}
   variants: {k: {call: "moments(bins, doubled, x, y, x.size)", grid: 1, block: 1}})yaml"),
               ElementsAre("k ok"));
 }
