@@ -18,8 +18,10 @@ void LauncherWatch::require_kernels_ran(const DeviceLimits& limits, const CaseEn
                                   name));
     }
     if (!kernel.was_refused) continue;
+    if (to_dim3(kernel.facts.grid).volume() * to_dim3(kernel.facts.block).volume() == 0)
+      throw CaseEnded(Status::failed, fmt::format("it launches `{}` with an empty grid or block", name));
     try {
-      if (to_dim3(kernel.facts.block).volume() > 0) require_kernel_fits(kernel.facts, limits);
+      require_kernel_fits(kernel.facts, limits);
       if (!kernel.exceeded_limit.empty()) throw CaseEnded(Status::skipped, kernel.exceeded_limit);
     } catch (const CaseEnded& beyond) {
       throw CaseEnded(Status::skipped, fmt::format("`{}`: {}", name, beyond.what()));

@@ -110,7 +110,8 @@ TEST_P(Launcher, ItMayUseTheDefaultStreamWaitAllocateAndKeepStatics) {
 
 TEST_P(Launcher, EachFaultIsOneBadRecordAndTheSweepGoesOn) {
   scratch.write("k.cu", centring_source);
-  EXPECT_THAT(verdicts(centring_spec(R"yaml(
+  EXPECT_THAT(
+      verdicts(centring_spec(R"yaml(
     uncleared: {host: "centre(x, sum, y, n, stream, false)"}
     uncleared_own: {host: "int* own; cudaMalloc(&own, 4); centre(x, own, y, n, 0, false); cudaFree(own)"}
     cleared_once:
@@ -121,9 +122,10 @@ TEST_P(Launcher, EachFaultIsOneBadRecordAndTheSweepGoesOn) {
     throws: {prepare: "#include <stdexcept>", host: "if (y) throw std::runtime_error(\"no such size\")"}
     too_wide: {host: "centre(x, sum, y, n, stream, true, 2048)"}
     too_much_shared: {host: "CHECK(cudaFuncSetAttribute(add_up, cudaFuncAttributeMaxDynamicSharedMemorySize, 1 << 20))"}
+    empty: {host: "centre(x, sum, y, 0)"}
     right: {host: "centre(x, sum, y, n, stream)"})yaml")),
-              ElementsAre("uncleared wrong", "uncleared_own wrong", "cleared_once wrong", "crashes failed",
-                          "exits failed", "throws failed", "too_wide skipped", "too_much_shared skipped", "right ok"));
+      ElementsAre("uncleared wrong", "uncleared_own wrong", "cleared_once wrong", "crashes failed", "exits failed",
+                  "throws failed", "too_wide skipped", "too_much_shared skipped", "empty failed", "right ok"));
   EXPECT_THAT(message_of("uncleared"),
               HasSubstr("right only if its scratch starts as zeros, so clear that in the launcher"));
   EXPECT_EQ(message_of("exits"), "it called exit(3)");

@@ -96,8 +96,10 @@ void HostGuard::require_untouched() {
   for (const void* caller : std::exchange(callers_, {})) {
     if (!place) place = plugin_line_of(caller);
   }
-  throw CaseEnded(Status::wrong, (place ? place->text() + ": " : "") + "the host touches " + touched_buffer_ +
-                                     ", which is device memory; use its `initial` values or launch.read()");
+  throw CaseEnded(
+      Status::wrong,
+      (place ? place->text() + ": " : "") + "the host touches " + touched_buffer_ +
+          ", which is device memory; copy it to the host, or in a plugin use its `initial` values or launch.read()");
 }
 
 }  // namespace warpsweep::emulator
