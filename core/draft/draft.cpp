@@ -84,9 +84,10 @@ std::string draft_spec(const std::filesystem::path& path, const std::filesystem:
     throw UserError(fmt::format("{0} is a plugin; its spec needs only `plugins: {0}` and `benchmark: NAME`", file));
   std::vector<DeclaredFunction> kernels = kernels_in(own_code);
   if (kernels.empty()) kernels = kernels_in(code);
-  if (kernels.empty() && find_word(code, "__global__") != std::string::npos)
+  std::vector<DeclaredFunction> launchers = launchers_among(host_functions_in(own_code), code);
+  if (kernels.empty() && launchers.empty() && find_word(code, "__global__") != std::string::npos)
     throw UserError(file + " declares its kernels through macros, which a draft cannot read; write its spec by hand");
-  if (kernels.empty()) throw UserError(file + " has no __global__ function");
+  if (kernels.empty() && launchers.empty()) throw UserError(file + " has no __global__ function, and no launcher");
 
   DraftEntries macros;
   std::vector<MacroValue> stand_ins;
@@ -94,7 +95,6 @@ std::string draft_spec(const std::filesystem::path& path, const std::filesystem:
     macros.push_back({macro.name, "[" + macro.value + "]"});
     if (contains(found.undefined_names, macro.name)) stand_ins.push_back({macro.name, "1"});
   }
-  std::vector<DeclaredFunction> launchers = launchers_among(host_functions_in(own_code), code);
   if (found.has_compiler && found.missing_header.empty()) resolve_types(kernels, launchers, source, stand_ins);
 
   DraftedNames names;

@@ -67,8 +67,15 @@ std::string DraftedNames::for_number(const Declared& parameter) {
   std::string name =
       add_entry(params_, {parameter.name, is_real && parameter.value.empty() ? "1.0" : number_or_mark(parameter.value),
                           type == to_fill_in ? "A " + parameter.type + ", which takes its number." : ""});
-  if (!is_real && type != to_fill_in && parameter.value.empty() && !contains(sizes_, name)) sizes_.push_back(name);
+  if (!is_real && type != to_fill_in && parameter.value.empty() && !contains(identifiers_in(parameter.type), "bool") &&
+      !contains(sizes_, name))
+    sizes_.push_back(name);
   return name;
+}
+
+std::string DraftedNames::for_choice(const Declared& parameter, const std::string& comment) {
+  return add_entry(knobs_,
+                   {parameter.name, parameter.value.empty() ? std::string(to_fill_in) : parameter.value, comment});
 }
 
 // Where one kernel takes a buffer as `dtype` and another as a fixed type, that is the dtype.
@@ -113,9 +120,16 @@ void DraftedNames::add_constant(const Declared& constant) {
        size == to_fill_in ? "The source has " + join(split(constant.extent, " \t\r\n"), " ") + "." : ""});
 }
 
+bool DraftedNames::suits(const std::string& name, const Declared& parameter) const {
+  const auto buffer = buffer_types_.find(name);
+  const std::string type = type_word(parameter);
+  return buffer == buffer_types_.end() ||
+         contains(std::array<std::string_view, 3>{type, "dtype", to_fill_in}, buffer->second) || type == to_fill_in;
+}
+
 std::optional<std::string> DraftedNames::name_like(const Declared& parameter) const {
   for (const DraftEntry& entry : contains(parameter.type, '*') ? buffers_ : params_) {
-    if (without_place(entry.name) == without_place(parameter.name)) return entry.name;
+    if (without_place(entry.name) == without_place(parameter.name) && suits(entry.name, parameter)) return entry.name;
   }
   return {};
 }

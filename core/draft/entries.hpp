@@ -24,11 +24,15 @@ class DraftedNames {
   // Comes before each function's parameters.
   std::vector<std::string> for_template(const DeclaredFunction& function);
   std::string for_number(const Declared& parameter);
+  // For a choice among ways to solve the problem, which is no size.
+  std::string for_choice(const Declared& parameter, const std::string& comment);
   std::string for_pointer(const Declared& parameter, const std::string& role);
   void add_constant(const Declared& constant);
 
   // The buffer, or else the parameter, whose name differs from this one at most in a mark such as `d_`.
   [[nodiscard]] std::optional<std::string> name_like(const Declared& parameter) const;
+  // False if `name` is a buffer of another type than the parameter points to.
+  [[nodiscard]] bool suits(const std::string& name, const Declared& parameter) const;
   // "f32" or "dtype"; or for any other type, the mark that it is left to fill in.
   [[nodiscard]] std::string type_word(const Declared& declared) const;
 

@@ -31,7 +31,8 @@ size_t pointers_of(const DeclaredFunction& function, std::string_view code) {
 std::set<std::string> names_that_launch(std::string_view code) {
   return users_in(code,
                   [](std::string_view text) {
-                    return has_any_of(text, {"<<<", "cudaLaunch", "cuLaunch"});
+                    return has_any_of(text,
+                                      {"<<<", "cudaLaunch", "cuLaunch", "cub::Device", "thrust::", "gemm(", "GemmEx("});
                   })
       .names;
 }

@@ -38,6 +38,11 @@ bool DraftedVariants::is_number(const Declared& parameter) const {
                                                   std::regex(R"(\benum\s+(class\s+|struct\s+)?)" + name + R"(\b)"));
 }
 
+bool DraftedVariants::takes_only_plain_arguments(const DeclaredFunction& kernel) const {
+  return std::ranges::all_of(kernel.parameters,
+                             [&](const Declared& one) { return contains(one.type, '*') || is_number(one); });
+}
+
 // A launcher only passes a pointer on, most often to a kernel's parameter of a like name.
 std::string DraftedVariants::role_of(const Declared& pointer, const DeclaredFunction& function) const {
   std::string own = roles_.role_of(pointer, function);
@@ -71,11 +76,17 @@ std::string DraftedVariants::argument_for(const Declared& parameter, const Decla
   if (contains(parameter.type, '*')) return names_->for_pointer(parameter, role_of(parameter, function));
   if (!is_kernel && type == "dim3") return lower(name).find("grid") != std::string::npos ? "grid" : "block";
   if (!is_kernel && std::regex_match(lower(name), threads)) return "block.x";
+  const bool is_in_call = is_kernel && takes_only_plain_arguments(function);
+  if (!is_in_call && is_number(parameter) && names_->type_word(parameter) == mark)
+    return names_->for_choice(parameter, fmt::format("An enumerator of {}, as C++ writes it.", type));
+  if (!is_kernel && std::regex_search(function.body, std::regex(R"(switch\s*\(\s*)" + name + R"(\s*\))")))
+    return names_->for_choice(parameter, "");
   if (is_number(parameter)) return names_->for_number(parameter);
   std::vector<std::string> members;
   for (const Declared& member : members_of(code_, type))
     members.push_back(bare_type(member) == type ? mark : argument_for(member, function));
-  return fmt::format("{}{{{}}}", type, members.empty() ? mark : join(members, ", "));
+  // With no name, the struct needs no namespace either.
+  return members.empty() ? type + "{" + mark + "}" : "{" + join(members, ", ") + "}";
 }
 
 std::pair<std::string, std::string> DraftedVariants::call_of(const DeclaredFunction& function) {
@@ -98,8 +109,7 @@ std::string DraftedVariants::add(const DeclaredFunction& function, const std::st
 void DraftedVariants::add_kernel(const DeclaredFunction& kernel) {
   const auto [name, arguments] = call_of(kernel);
   const bool has_shared = roles_.has_dynamic_shared(kernel);
-  const auto is_plain = [&](const Declared& one) { return contains(one.type, '*') || is_number(one); };
-  add(kernel, std::ranges::all_of(kernel.parameters, is_plain)
+  add(kernel, takes_only_plain_arguments(kernel)
                   ? fmt::format("call: \"{0}({1})\", threads: {2}, block: {2}{3}", name, arguments, mark,
                                 has_shared ? ", shared: " + mark : "")
                   : fmt::format("host: \"{0}<<<grid, block, {3}, stream>>>({1})\", threads: {2}, block: {2}", name,
@@ -119,7 +129,7 @@ std::string DraftedVariants::argument_of_reference(const Declared& parameter) co
   for (const Declared& member : members_of(code_, bare_type(parameter)))
     members.push_back(names_->name_like(member).value_or(mark));
   if (members.empty() || contains(parameter.type, '*')) return names_->name_like(parameter).value_or(mark);
-  return fmt::format("{}{{{}}}", bare_type(parameter), join(members, ", "));
+  return "{" + join(members, ", ") + "}";
 }
 
 // Where the names do not tell, the order of a like function's arguments does.
@@ -131,7 +141,8 @@ std::string DraftedVariants::add_reference(const DeclaredFunction& reference) {
       drafted_, [&](const Drafted& one) { return have_like_parameters(reference, *one.function); });
   for (size_t i = 0; i < arguments.size() && twin != drafted_.end(); ++i) {
     const std::string& twins = twin->arguments[i];
-    if (arguments[i] == mark && !contains(arguments, twins) && twins != "block.x" && twins != "stream")
+    if (arguments[i] == mark && !contains(arguments, twins) && names_->suits(twins, reference.parameters[i]) &&
+        twins != "block.x" && twins != "stream")
       arguments[i] = twins;
   }
   return add(reference,

@@ -28,6 +28,7 @@ class DraftedVariants {
 
   std::string add(const DeclaredFunction& function, const std::string& value, const std::string& comment = "");
   [[nodiscard]] bool is_number(const Declared& parameter) const;
+  [[nodiscard]] bool takes_only_plain_arguments(const DeclaredFunction& kernel) const;
   [[nodiscard]] std::string role_of(const Declared& pointer, const DeclaredFunction& function) const;
   std::string argument_for(const Declared& parameter, const DeclaredFunction& function);
   [[nodiscard]] std::string argument_of_reference(const Declared& parameter) const;

@@ -76,9 +76,18 @@ TEST_F(Draft, AStructAVectorOrATensorMapMakesALaunchHost) {
 typedef struct { const float *a, *b; float* c; int n; } Inputs;
 __global__ void add(Inputs inputs, float3 shift) {}
 __global__ void copy(const __grid_constant__ CUtensorMap map, float* c) {})"),
-              AllOf(HasSubstr("host: \"add<<<grid, block, 0, stream>>>(Inputs{a, b, c, n}, float3{TODO})\""),
+              AllOf(HasSubstr("host: \"add<<<grid, block, 0, stream>>>({a, b, c, n}, float3{TODO})\""),
                     HasSubstr("b: {input: f32"), HasSubstr("flags: [-lcuda]"), Not(HasSubstr("shift:")),
                     HasSubstr("prepare: \"CUtensorMap map; cuTensorMapEncodeTiled(&map, TODO);\", host: \"copy<<<")));
+}
+
+TEST_F(Draft, ALaunchersChoicesAreKnobsAndNoSizes) {
+  const std::string draft = draft_of(R"(
+enum class Act { relu };
+__global__ void k(float* y) {}
+void run(int version, float* y, int n, Act act, bool waits) { switch (version) { case 1: k<<<n, 1>>>(y); } })");
+  EXPECT_THAT(draft, AllOf(HasSubstr("knobs:\n    version: TODO\n    act: TODO  # An enumerator of Act"),
+                           testing::EndsWith("size.\n  n: 256\n")));
 }
 
 TEST_F(Draft, ItsMacrosAreThoseThatTheKernelsUse) {
