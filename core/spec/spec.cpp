@@ -83,10 +83,16 @@ std::filesystem::path plugin_path(const Text& place, const std::filesystem::path
       fmt::format("there is no {}; plugin paths are relative to the spec, and must be built first", path.string()));
 }
 
-// A macro may go by its short name, in its own spelling.
+// A macro may go by its short name, in its own spelling. A parameter or knob of that name comes first, since the macro
+// then takes its value.
 std::string axis_named(const Spec& spec, const std::string& spelling) {
   const auto is_that_macro = [&](const Axis& axis) { return is_macro(axis.name) && axis.spelling == spelling; };
+  const auto declares_it = [&](const Description& description) {
+    const auto is_it = [&](const NamedText& one) { return one.name.text == spelling; };
+    return std::ranges::any_of(description.params, is_it) || std::ranges::any_of(description.knobs, is_it);
+  };
   const bool is_a_macro = !contains(std::array{"block", "grid", "variant"}, spelling) &&
+                          std::ranges::none_of(spec.descriptions, declares_it) &&
                           std::ranges::any_of(spec.sweeps, [&](const Sweep& sweep) {
                             return std::ranges::any_of(sweep.axes, is_that_macro);
                           });

@@ -130,6 +130,19 @@ TEST_P(Contents, AReferenceThatOverrunsABufferIsNamed) {
   EXPECT_THAT(message_of("k"), HasSubstr("`cpu` writes past the end of `y`, which has 32 elements"));
 }
 
+TEST_P(Contents, AParameterThatIsAlsoAMacroCanBeSet) {
+  scratch.write("k.cu", "__global__ void k(int* y) { y[threadIdx.x] = BINS; }");
+  EXPECT_THAT(verdicts(R"yaml(
+  params: {BINS: 256}
+  buffers: {y: {output: i32, size: BINS, expect: BINS}}
+  variants: {k: {call: k(y), grid: 1, block: BINS}}
+sweep: {define: {BINS: BINS}}
+emulator: {BINS: 32})yaml",
+                       {"--set", "BINS=64"}),
+              ElementsAre("k ok"));
+  EXPECT_EQ(outcome_of("k").block, Dim3{64});
+}
+
 TEST_P(Contents, ValuesAndNormalGiveWhatTheyName) {
   scratch.write("k.cu", R"(
 __global__ void moments(const int* bins, const int* doubled, const float* x, double* y, int n) {
