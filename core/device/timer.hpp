@@ -61,8 +61,8 @@ class Timer {
 
   // The timer's resolution, in seconds.
   [[nodiscard]] virtual double tick() const = 0;
-  // The highest multiprocessor clock that this timer has seen, in hertz.
-  [[nodiscard]] virtual double highest_sm_clock() const = 0;
+  // The multiprocessors' clock when no power limit holds it down, in hertz.
+  [[nodiscard]] virtual double full_sm_clock() const = 0;
   // Puts other physical pages behind the buffers that are small enough for placement to matter, keeping their addresses
   // and contents. The same `placement` gives the same pages. Returns whether there are any such buffers.
   virtual bool move_buffers(size_t placement) = 0;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <thread>
 #include <utility>
 
 #include "model/statistics.hpp"
@@ -32,7 +33,9 @@ EventTimer::EventTimer(Streams& streams, const SavedSettings& first_settings, Pl
       sms_(info.sms),
       l2_filler_(allocate(MemoryKind::device, info.l2_bytes)),
       signal_memory_(allocate(MemoryKind::pinned, sizeof(Signals))),
-      signals_(new (signal_memory_.get()) Signals) {
+      signals_(new (signal_memory_.get()) Signals),
+      pacer_(info.peak_sm_clock, std::bind_front(&EventTimer::read_clock, this),
+             [](double seconds) { std::this_thread::sleep_for(std::chrono::duration<double>(seconds)); }) {
   // The warm-up also loads each kernel that a sample uses: a load behind a closed gate would wait for the gate.
   check(queue_gate(streams.main(), signals_, ticket_, gate_patience_ns));
   const Stopwatch warming;
@@ -122,7 +125,7 @@ double EventTimer::read_clock() {
   check(queue_clock_reading(streams_->main(), signals_));
   wait();
   const double clock = signals_->sm_clock;
-  highest_sm_clock_ = std::max(highest_sm_clock_, clock);
+  pacer_.note(clock);
   return clock;
 }
 
@@ -153,6 +156,10 @@ double EventTimer::queue_sample(const RoundRequest& request, const Sample& sampl
 }
 
 Round EventTimer::sample(const RoundRequest& request) {
+  return pacer_.at_full_clock(std::bind_front(&EventTimer::take_round, this, std::cref(request)));
+}
+
+Round EventTimer::take_round(const RoundRequest& request, double rest) {
   if (samples_.size() < request.samples) samples_.resize(request.samples);
   if (request.cache == Cache::clean && !l2_cleaner_) clean_cache();  // No kernel can be loaded behind a gate.
   wait();                                                            // A pending stall sets `gave_up` as it ends.
@@ -172,6 +179,8 @@ Round EventTimer::sample(const RoundRequest& request) {
       std::ranges::any_of(comparisons, [](const Comparison& one) { return one.actual.space == MemoryKind::pinned; });
   Round round{.host_seconds = HUGE_VAL};
   for (size_t i = 0; i < request.samples && signals_->gave_up == 0; ++i) {
+    std::this_thread::sleep_until(rested_);
+    const auto began = std::chrono::steady_clock::now();
     request.restore();
     if (drops_persisting_lines) {
       wait();
@@ -179,7 +188,9 @@ Round EventTimer::sample(const RoundRequest& request) {
     }
     round.host_seconds = std::min(round.host_seconds, queue_sample(request, samples_[i], i >= first_watched));
     comparer_.queue(MemoryKind::pinned);
-    if (!runs_ahead) wait();
+    if (!runs_ahead || rest > 0) wait();
+    const auto ended = std::chrono::steady_clock::now();
+    rested_ = ended + std::chrono::duration_cast<std::chrono::nanoseconds>(rest * (ended - began));
     if (request.check_each) request.check_each();
   }
 

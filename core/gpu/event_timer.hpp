@@ -1,8 +1,10 @@
 // Times launches with CUDA events, behind a gate kernel.
 #pragma once
 
+#include <chrono>
 #include <vector>
 
+#include "device/pacer.hpp"
 #include "gpu/comparer.hpp"
 #include "gpu/graph.hpp"
 #include "gpu/kernels.hpp"
@@ -22,7 +24,7 @@ class EventTimer final : public Timer {
   void mark(Stream stream, const char* label) override;
   void stall(double seconds) override;
   [[nodiscard]] double tick() const override { return tick_; }
-  [[nodiscard]] double highest_sm_clock() const override { return highest_sm_clock_; }
+  [[nodiscard]] double full_sm_clock() const override { return pacer_.full_clock(); }
   bool move_buffers(size_t placement) override { return placements_->move(placement); }
   Action capture(size_t launches, const Action& launch, const Relocation& relocation) override {
     CapturedGraph graph(*streams_, launches, launch);
@@ -55,6 +57,7 @@ class EventTimer final : public Timer {
     OwnedEvent idle_again = make_event(cudaEventDefault);
   };
 
+  Round take_round(const RoundRequest& request, double rest);
   // Returns how long the launch kept the host busy.
   double queue_sample(const RoundRequest& request, const Sample& sample, bool looks_for_overrun);
   void wait() const;
@@ -74,7 +77,9 @@ class EventTimer final : public Timer {
   Allocation signal_memory_;
   volatile Signals* signals_;
   uint32_t ticket_ = 0;
-  double tick_ = 0, highest_sm_clock_ = 0;
+  double tick_ = 0;
+  Pacer pacer_;
+  std::chrono::steady_clock::time_point rested_;  // When the rest after the last sample is over.
   std::optional<Stopwatch> since_watch_;
   bool is_shared_ = false;
   std::vector<Sample> samples_;

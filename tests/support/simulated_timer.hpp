@@ -33,7 +33,7 @@ struct SimulatedTimer : Timer {
     return placement_spread > 0;
   }
   [[nodiscard]] double tick() const override { return step; }
-  [[nodiscard]] double highest_sm_clock() const override { return 1e9; }
+  [[nodiscard]] double full_sm_clock() const override { return 1e9; }
   bool is_shared() override { return has_company; }
   void mark(Stream /*stream*/, const char* /*label*/) override {}
   void stall(double /*seconds*/) override {}
