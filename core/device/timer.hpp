@@ -20,7 +20,8 @@ struct RoundRequest {
   size_t samples = 1;
   Cache cache = Cache::cold;
   bool gated = true;  // Hold the GPU until each launch is wholly queued, so that the host's delay is not timed.
-  Action restore;     // Untimed, before each launch.
+  bool is_on_default_stream = false;  // Time it there, since each change of stream would add up to 2 µs.
+  Action restore;                     // Untimed, before each launch.
   Action launch;
   // Untimed, after each launch: `comparisons` of device or pinned memory are queued without waiting, and then the host
   // calls `check_each`, which may wait. Either may be empty. Each round asks for the comparisons again, since a

@@ -127,7 +127,7 @@ class CudaDevice final : public Device {
     queue(action);
     check(cudaDeviceSynchronize());
   }
-  void queue(const Action& action) override { streams_.enclose(start_.get(), action); }
+  void queue(const Action& action) override { streams_.enclose(main_stream(), start_.get(), action); }
   void wait() const override { check(cudaStreamSynchronize(main_stream())); }
   [[nodiscard]] Stream main_stream() const override { return streams_.main(); }
   Stream side_stream(uint32_t index) override { return streams_.side(index); }
@@ -150,7 +150,7 @@ class CudaDevice final : public Device {
     EventTimer& cache_keeper = *timer();
     const auto prepare = [&] {
       restore();
-      cache_keeper.ready_cache(cache);
+      cache_keeper.ready_cache(cache, main_stream());
       wait();
     };
     return profile_launch(ordinal_, prepare, [&] { run(launch); });

@@ -41,7 +41,7 @@ EventTimer::EventTimer(Streams& streams, const SavedSettings& first_settings, Pl
   const Stopwatch warming;
   bool warm = false;
   while (!warm && warming.seconds() < longest_warm_up) {
-    for (int i = 0; i < 32; ++i) flush_cache();
+    for (int i = 0; i < 32; ++i) flush_cache(streams.main());
     warm = read_clock() >= warm_clock_fraction * info.peak_sm_clock && warming.seconds() >= shortest_warm_up;
   }
   tick_ = measure_tick();
@@ -104,21 +104,21 @@ void EventTimer::mark(Stream stream, const char* label) {
   }
 }
 
-void EventTimer::flush_cache() { check(cudaMemsetAsync(l2_filler_.get(), 0, l2_bytes_, streams_->main())); }
+void EventTimer::flush_cache(Stream stream) { check(cudaMemsetAsync(l2_filler_.get(), 0, l2_bytes_, stream)); }
 
 // Reads do not displace written lines as surely as writes do, so this reads several times L2's size.
-void EventTimer::clean_cache() {
+void EventTimer::clean_cache(Stream stream) {
   const uint64_t bytes = 4 * l2_bytes_;
   if (!l2_cleaner_) {
     l2_cleaner_ = allocate(MemoryKind::device, bytes);
-    check(cudaMemsetAsync(l2_cleaner_.get(), 0, bytes, streams_->main()));
+    check(cudaMemsetAsync(l2_cleaner_.get(), 0, bytes, stream));
   }
-  check(queue_reading(streams_->main(), {l2_cleaner_.get(), bytes}, sms_));
+  check(queue_reading(stream, {l2_cleaner_.get(), bytes}, sms_));
 }
 
-void EventTimer::ready_cache(Cache cache) {
-  if (cache == Cache::cold) flush_cache();
-  if (cache == Cache::clean) clean_cache();
+void EventTimer::ready_cache(Cache cache, Stream stream) {
+  if (cache == Cache::cold) flush_cache(stream);
+  if (cache == Cache::clean) clean_cache(stream);
 }
 
 double EventTimer::read_clock() {
@@ -134,23 +134,26 @@ void EventTimer::wait() const { check(cudaStreamSynchronize(streams_->main())); 
 // Each sample has a gate of its own, opened as soon as the sample is queued. So the host and the gate wait on each
 // other only if a single sample overfills the launch queue.
 double EventTimer::queue_sample(const RoundRequest& request, const Sample& sample, bool looks_for_overrun) {
-  if (request.gated) check(queue_gate(streams_->main(), signals_, ++ticket_, gate_patience_ns));
-  ready_cache(request.cache);
+  Stream stream = request.is_on_default_stream ? default_stream() : streams_->main();
+  if (request.gated) check(queue_gate(stream, signals_, ++ticket_, gate_patience_ns));
+  ready_cache(request.cache, stream);
   // With no gate, host work is part of the time, so the launch must not begin while the flush would hide that work.
-  if (!request.gated) wait();
+  if (!request.gated) check(cudaStreamSynchronize(stream));
   double host_seconds = 0;
-  streams_->enclose(sample.interval.start.get(), [&] {
+  streams_->enclose(stream, sample.interval.start.get(), [&] {
     const Stopwatch launching;
     request.launch();
     host_seconds = launching.seconds();
   });
-  check(cudaEventRecord(sample.interval.stop.get(), streams_->main()));
+  check(cudaEventRecord(sample.interval.stop.get(), stream));
   if (looks_for_overrun) {
     for (const OwnedEvent* event : {&sample.idle, &sample.idle_again}) {
-      streams_->join_all();
-      check(cudaEventRecord(event->get(), streams_->main()));
+      streams_->join_all(stream);
+      check(cudaEventRecord(event->get(), stream));
     }
   }
+  // The main stream's later work would wait for the default stream, but the host's wait for the main stream would not.
+  if (request.is_on_default_stream) streams_->order(stream, streams_->main());
   signals_->released = ticket_;
   return host_seconds;
 }
@@ -161,8 +164,8 @@ Round EventTimer::sample(const RoundRequest& request) {
 
 Round EventTimer::take_round(const RoundRequest& request, double rest) {
   if (samples_.size() < request.samples) samples_.resize(request.samples);
-  if (request.cache == Cache::clean && !l2_cleaner_) clean_cache();  // No kernel can be loaded behind a gate.
-  wait();                                                            // A pending stall sets `gave_up` as it ends.
+  if (request.cache == Cache::clean && !l2_cleaner_) clean_cache(streams_->main());  // No kernel loads behind a gate.
+  wait();  // A pending stall sets `gave_up` as it ends.
   signals_->gave_up = 0;
   marked_.clear();
   const std::vector<Comparison> comparisons = request.comparisons ? request.comparisons() : std::vector<Comparison>{};

@@ -35,7 +35,7 @@ class EventTimer final : public Timer {
   uint64_t count_kernels(const Action& action) override;
 
   // Queues the flush that leaves L2 cold or clean. Does nothing for a warm cache.
-  void ready_cache(Cache cache);
+  void ready_cache(Cache cache, Stream stream);
 
  private:
   struct Interval {
@@ -61,8 +61,8 @@ class EventTimer final : public Timer {
   // Returns how long the launch kept the host busy.
   double queue_sample(const RoundRequest& request, const Sample& sample, bool looks_for_overrun);
   void wait() const;
-  void flush_cache();
-  void clean_cache();
+  void flush_cache(Stream stream);
+  void clean_cache(Stream stream);
   double read_clock();
   double measure_tick();
 

@@ -76,7 +76,7 @@ OwnedGraph record_launches(Streams& streams, size_t count, const Action& launch,
   std::optional<std::string> fault;
   try {
     for (size_t i = 0; i < count; ++i) {
-      streams.enclose(start.get(), launch);
+      streams.enclose(streams.main(), start.get(), launch);
       note_new_nodes(streams.main(), i, launches);
     }
   } catch (const std::runtime_error& error) {

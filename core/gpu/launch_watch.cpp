@@ -62,6 +62,7 @@ class LaunchWatcher final : public DriverListener {
     seen_->kernels.push_back({launch.name, facts_of(launch)});
     if (launch.is_captured) return;
     started.is_on_own_stream = launch.stream != nullptr && launch.stream != main_;
+    seen_->uses_main_stream |= launch.stream == main_;
     seen_->uses_default_stream |= launch.stream == nullptr;
     seen_->uses_own_stream |= started.is_on_own_stream;
     // Held back so, a kernel that nothing waits for is still pending when the main stream is done.

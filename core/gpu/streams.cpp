@@ -7,7 +7,7 @@
 namespace warpsweep::cuda {
 
 std::vector<Stream> Streams::all() const {
-  std::vector<Stream> streams{main(), cudaStreamLegacy};  // NOLINT(performance-no-int-to-ptr): CUDA's own constant.
+  std::vector<Stream> streams{main(), default_stream()};
   for (const auto& [index, side] : sides_) streams.push_back(side.get());
   return streams;
 }
@@ -34,21 +34,21 @@ uint32_t Streams::number_of(Stream stream) const {
   return 0;
 }
 
-void Streams::enclose(cudaEvent_t start, const Action& action) {
+void Streams::enclose(Stream stream, cudaEvent_t start, const Action& action) {
   start_ = start;
   forked_.clear();
-  check(cudaEventRecord(start, main()));
+  check(cudaEventRecord(start, stream));
   action();
-  for (Stream side : forked_) order(side, main());
+  for (Stream side : forked_) order(side, stream);
 }
 
-void Streams::join_all() {
+void Streams::join_all(Stream stream) {
   static const auto current_context = driver_function<PFN_cuCtxGetCurrent_v4000>("cuCtxGetCurrent");
   static const auto record_context = driver_function<PFN_cuCtxRecordEvent_v12050>("cuCtxRecordEvent");
   CUcontext context = nullptr;
   if (current_context != nullptr && record_context != nullptr && current_context(&context) == CUDA_SUCCESS &&
       record_context(context, everything_.get()) == CUDA_SUCCESS)
-    check(cudaStreamWaitEvent(main(), everything_.get()));
+    check(cudaStreamWaitEvent(stream, everything_.get()));
 }
 
 }  // namespace warpsweep::cuda

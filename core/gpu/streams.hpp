@@ -9,6 +9,9 @@
 
 namespace warpsweep::cuda {
 
+// CUDA's legacy default stream.
+inline Stream default_stream() { return cudaStreamLegacy; }  // NOLINT(performance-no-int-to-ptr): CUDA's own constant.
+
 // Owns the streams that a plugin launches on. Joining the side streams lets events on the main stream time all of them.
 class Streams {
  public:
@@ -22,11 +25,11 @@ class Streams {
   // i + 1 for side stream i, and 0 for any other stream.
   [[nodiscard]] uint32_t number_of(Stream stream) const;
 
-  // Records `start`, runs the action, and makes the main stream wait for the side streams that the action used.
-  void enclose(cudaEvent_t start, const Action& action);
-  // Makes the main stream wait for all the work that is now queued on the device, on any stream. Does nothing with a
+  // Records `start` on `stream`, runs the action, and makes `stream` wait for the side streams that the action used.
+  void enclose(Stream stream, cudaEvent_t start, const Action& action);
+  // Makes `stream` wait for all the work that is now queued on the device, on any stream. Does nothing with a
   // driver from before CUDA 12.5.
-  void join_all();
+  void join_all(Stream stream);
 
  private:
   OwnedStream main_;

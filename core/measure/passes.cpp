@@ -51,8 +51,11 @@ void launch_first(const ReadyCase& ready, Checker& checker, Purpose purpose, Out
   }
   if (purpose == Purpose::replay) ready.device.set_profiling(false);
   if (tracer != nullptr) add_trace_metrics(outcome, tracer->take_trace());
-  if (const std::optional<ws_kernel> kernel = ready.launcher.take_main_kernel())
+  if (const std::optional<ws_kernel> kernel = ready.launcher.take_main_kernel()) {
     note_main_kernel(ready, *kernel, outcome);
+  } else if (outcome.metric(kernel_count_metric) > 0.0) {
+    ready.watch.ask_for_streams();
+  }
   if (purpose == Purpose::replay) return checker.check_all();
 
   ready.carried.note_first_launch();

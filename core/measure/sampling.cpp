@@ -172,7 +172,9 @@ Timing take_samples(Timer& timer, RoundRequest request, const Measure& measure, 
   timing.was_gpu_shared = timer.is_shared();
   if (std::string warning = why_imprecise(timer, timing, measure, spent.seconds() >= longest); !warning.empty())
     timing.warnings.push_back(std::move(warning));
-  timing.unsampled = {.tick = timer.tick(), .clock_drop = 1 - timing.sm_clock / timer.full_sm_clock()};
+  timing.unsampled = {.tick = timer.tick(),
+                      .clock_drop = 1 - timing.sm_clock / timer.full_sm_clock(),
+                      .is_on_default_stream = request.is_on_default_stream};
   return timing;
 }
 

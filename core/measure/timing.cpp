@@ -43,6 +43,11 @@ bool would_disturb_host_caches(const ReadyCase& ready) {
   });
 }
 
+bool is_on_default_stream(const ReadyCase& ready) {
+  const SeenLaunch& seen = ready.watch.seen();
+  return seen.uses_default_stream && !seen.uses_main_stream;
+}
+
 std::string why_ungated(const ReadyCase& ready, bool has_gate_given_up) {
   const std::vector<std::string>& host_work = ready.watch.seen().host_work;
   if (launches_block()) return "CUDA_LAUNCH_BLOCKING is set; unset it";
@@ -74,6 +79,7 @@ CaseTimer::CaseTimer(const ReadyCase& ready, Checker& checker, Timer& timer, std
 RoundRequest CaseTimer::request(const ws_launch& launch, Cache cache, bool afresh) {
   return {.cache = cache,
           .gated = gated_,
+          .is_on_default_stream = is_on_default_stream(*ready_),
           .restore = [this, afresh] { afresh ? checker_->start_afresh() : checker_->keep_leftovers(); },
           .launch = [this, launch] { checker_->queue_timed(launch); },
           .check_round = [this](const std::vector<Difference>& /*none*/) { checker_->check_results(); }};
@@ -149,6 +155,9 @@ void CaseTimer::add_times(Outcome& outcome) {
   if (!timing.gated)
     timing.warnings.insert(timing.warnings.begin(),
                            "timed with no gate, so launch delays count: " + why_ungated(ready, gated_));
+  if (const SeenLaunch& seen = ready.watch.seen(); seen.uses_default_stream && seen.uses_main_stream)
+    timing.warnings.emplace_back(
+        "it uses both the runner's stream and the default one, and each change costs 1 or 2 µs");
   gated_ = timing.gated;
   add_metrics(outcome, std::move(timing));
   time_warnings_.assign(outcome.warnings.begin() + static_cast<std::ptrdiff_t>(earlier_warnings),

@@ -35,8 +35,20 @@ void LauncherWatch::require_kernels_ran(const DeviceLimits& limits, const CaseEn
   }
 }
 
+void LauncherWatch::see_streams(Device& device, const Action& launch) {
+  SeenLaunch all;
+  try {
+    device.watch(launch, all);
+  } catch (const CannotWatch&) {
+    device.run(launch);
+  }
+  seen_.uses_main_stream = all.uses_main_stream;
+  seen_.uses_default_stream = all.uses_default_stream;
+}
+
 void LauncherWatch::run(Device& device, const Action& launch) {
   --launches_left_;
+  if (!is_launcher_) return see_streams(device, launch);
   seen_ = {};
   device.wait();
   try {

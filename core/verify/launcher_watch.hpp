@@ -6,10 +6,13 @@
 namespace warpsweep {
 
 // The second launch is the one that counts, since a first may also create handles and workspaces. For any other
-// variant, nothing is watched and nothing is seen.
+// variant, nothing is watched unless `ask_for_streams` is called.
 class LauncherWatch {
  public:
-  explicit LauncherWatch(bool is_launcher) : launches_left_(is_launcher ? 2 : 0) {}
+  explicit LauncherWatch(bool is_launcher) : is_launcher_(is_launcher), launches_left_(is_launcher ? 2 : 0) {}
+
+  // Makes the next launch of a variant that is no launcher show whether it uses the main or the default stream.
+  void ask_for_streams() { launches_left_ = std::max(launches_left_, 1); }
 
   [[nodiscard]] bool is_due() const { return launches_left_ > 0; }
   // Like Device::run. Skips the case if a kernel exceeds a limit of the device, whatever the launcher made of that.
@@ -26,6 +29,9 @@ class LauncherWatch {
  private:
   void require_kernels_ran(const DeviceLimits& limits, const CaseEnded* failure) const;
 
+  void see_streams(Device& device, const Action& launch);
+
+  bool is_launcher_;
   int launches_left_;
   SeenLaunch seen_;
   std::string why_unseen_;
