@@ -7,6 +7,7 @@
 #include "device/comparison.hpp"
 #include "model/manifest.hpp"
 #include "model/record.hpp"
+#include "system/undo.hpp"
 
 struct CUstream_st;
 
@@ -21,6 +22,7 @@ struct RoundRequest {
   Cache cache = Cache::cold;
   bool gated = true;  // Hold the GPU until each launch is wholly queued, so that the host's delay is not timed.
   bool is_on_default_stream = false;  // Time it there, since each change of stream would add up to 2 µs.
+  bool is_paced = true;               // Rest between samples if a power limit would lower the clock.
   Action restore;                     // Untimed, before each launch.
   Action launch;
   // Untimed, after each launch: `comparisons` of device or pinned memory are queued without waiting, and then the host
@@ -44,8 +46,9 @@ struct Round {
 // Returns the address that launch number `index` of a graph should use in place of `address`.
 using Relocation = std::function<uintptr_t(size_t index, uintptr_t address)>;
 
-// Launches cannot be run from a graph; the message says why. The attempt may have left errors or state in the plugin.
-class CannotCapture : public std::runtime_error {
+// A case can be timed only between events; the message says why. The attempt may have left errors or state in the
+// plugin.
+class CannotRetime : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
 };
@@ -70,6 +73,9 @@ class Timer {
   // Captures `launches` calls of `launch` in a graph, one after another. If `relocation` is given, it rewrites the
   // addresses among their arguments. Returns an action that queues the graph.
   virtual Action capture(size_t launches, const Action& launch, const Relocation& relocation) = 0;
+  // Until the result ends, a sample runs from the start of a launch's first kernel to the end of its last. A launch
+  // with no kernel is timed by its copies and fills. Throws CannotRetime.
+  virtual Undo time_kernels_alone() = 0;
   // Whether another process has lately taken turns on the GPU.
   virtual bool is_shared() = 0;
   // Runs `action`, which must wait for its own work, and returns how many kernels the action launched.

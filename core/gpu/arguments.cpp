@@ -11,7 +11,7 @@ namespace warpsweep::cuda {
 
 RelocatedArguments::RelocatedArguments(CUfunction kernel, void* const* arguments, const Relocate& relocate) {
   static const auto parameter_at = driver_function<PFN_cuFuncGetParamInfo_v12040>("cuFuncGetParamInfo");
-  if (parameter_at == nullptr) throw CannotCapture("the driver is from before CUDA 12.5");
+  if (parameter_at == nullptr) throw CannotRetime("the driver is from before CUDA 12.5");
   for (size_t offset = 0, bytes = 0; parameter_at(kernel, values_.size(), &offset, &bytes) == CUDA_SUCCESS;)
     values_.emplace_back(static_cast<const char*>(arguments[values_.size()]), bytes);
   for (std::string& value : values_) {

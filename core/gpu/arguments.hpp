@@ -15,7 +15,7 @@ using Relocate = std::function<uintptr_t(uintptr_t address)>;
 // A copy of a launch's arguments. A pointer may lie within a struct, so every aligned word is relocated.
 class RelocatedArguments {
  public:
-  // Throws CannotCapture if the driver is too old to tell the arguments' sizes.
+  // Throws CannotRetime if the driver is too old to tell the arguments' sizes.
   RelocatedArguments(CUfunction kernel, void* const* arguments, const Relocate& relocate);
   RelocatedArguments(const RelocatedArguments&) = delete;
   RelocatedArguments& operator=(const RelocatedArguments&) = delete;

@@ -171,7 +171,7 @@ class CudaDevice final : public Device {
   int ordinal_;
   std::optional<TimerKind> timer_kind_;
   Properties properties_;
-  Streams streams_{timer_kind_ == TimerKind::events ? make_quickest_stream() : make_stream()};
+  Streams streams_{timer_kind_ && timer_kind_ != TimerKind::graph ? make_quickest_stream() : make_stream()};
   SavedSettings first_settings_{streams_};
   OwnedEvent start_ = make_event(cudaEventDisableTiming);
   unsigned upload_threads_ = std::min(usable_cores(), most_upload_threads);

@@ -5,6 +5,7 @@
 #include <thread>
 #include <utility>
 
+#include "gpu/profiler/activity.hpp"
 #include "model/statistics.hpp"
 #include "system/host.hpp"
 
@@ -20,6 +21,27 @@ constexpr double warm_clock_fraction = 0.95;
 
 // The most operations in a timeline, to keep a record to a sensible size.
 constexpr size_t longest_timeline = 1024;
+
+// The span of the kernels, or with no kernel, of the copies and fills.
+double seconds_spanned(std::vector<Activity> activities) {
+  const auto is_no_kernel = [](const Activity& one) { return one.kernel.empty(); };
+  if (!std::ranges::all_of(activities, is_no_kernel)) std::erase_if(activities, is_no_kernel);
+  if (activities.empty()) throw CannotRetime("CUPTI saw no work of its launch");
+  return 1e-9 * static_cast<double>(std::ranges::max(activities, {}, &Activity::end_ns).end_ns -
+                                    std::ranges::min(activities, {}, &Activity::start_ns).start_ns);
+}
+
+// Each sample's launch lies between two edge kernels.
+std::vector<double> spans_between_edges(const std::vector<Activity>& activities, size_t samples) {
+  std::vector<std::vector<Activity>::const_iterator> edges;
+  for (auto one = activities.begin(); one != activities.end(); ++one) {
+    if (one->kernel == edge_kernel_name) edges.push_back(one);
+  }
+  if (edges.size() != 2 * samples) throw CannotRetime("CUPTI lost some of its records");
+  std::vector<double> spans;
+  for (size_t i = 0; i < edges.size(); i += 2) spans.push_back(seconds_spanned({edges[i] + 1, edges[i + 1]}));
+  return spans;
+}
 
 }  // namespace
 
@@ -90,6 +112,20 @@ uint64_t EventTimer::count_kernels(const Action& action) {
   return std::max(next_number(), first + 1) - first - 1;
 }
 
+Undo EventTimer::time_kernels_alone() {
+  try {
+    start_recording_activities();
+  } catch (const CountersRefused& refusal) {
+    throw CannotRetime(refusal.what());
+  }
+  check(queue_edge(streams_->main()));  // No kernel loads behind a gate.
+  times_kernels_alone_ = true;
+  return Undo([this] {
+    times_kernels_alone_ = false;
+    stop_recording_activities();
+  });
+}
+
 void EventTimer::stall(double seconds) {
   constexpr uint32_t never_released = UINT32_MAX;
   check(queue_gate(streams_->main(), signals_, never_released, static_cast<uint64_t>(1e9 * seconds)));
@@ -137,6 +173,7 @@ double EventTimer::queue_sample(const RoundRequest& request, const Sample& sampl
   Stream stream = request.is_on_default_stream ? default_stream() : streams_->main();
   if (request.gated) check(queue_gate(stream, signals_, ++ticket_, gate_patience_ns));
   ready_cache(request.cache, stream);
+  if (times_kernels_alone_) check(queue_edge(stream));
   // With no gate, host work is part of the time, so the launch must not begin while the flush would hide that work.
   if (!request.gated) check(cudaStreamSynchronize(stream));
   double host_seconds = 0;
@@ -146,6 +183,7 @@ double EventTimer::queue_sample(const RoundRequest& request, const Sample& sampl
     host_seconds = launching.seconds();
   });
   check(cudaEventRecord(sample.interval.stop.get(), stream));
+  if (times_kernels_alone_) check(queue_edge(stream));
   if (looks_for_overrun) {
     for (const OwnedEvent* event : {&sample.idle, &sample.idle_again}) {
       streams_->join_all(stream);
@@ -159,6 +197,7 @@ double EventTimer::queue_sample(const RoundRequest& request, const Sample& sampl
 }
 
 Round EventTimer::sample(const RoundRequest& request) {
+  if (!request.is_paced) return take_round(request, 0);
   return pacer_.at_full_clock(std::bind_front(&EventTimer::take_round, this, std::cref(request)));
 }
 
@@ -167,6 +206,7 @@ Round EventTimer::take_round(const RoundRequest& request, double rest) {
   if (request.cache == Cache::clean && !l2_cleaner_) clean_cache(streams_->main());  // No kernel loads behind a gate.
   wait();  // A pending stall sets `gave_up` as it ends.
   signals_->gave_up = 0;
+  if (times_kernels_alone_) take_activities();
   marked_.clear();
   const std::vector<Comparison> comparisons = request.comparisons ? request.comparisons() : std::vector<Comparison>{};
   comparer_.start(comparisons);
@@ -208,7 +248,9 @@ Round EventTimer::take_round(const RoundRequest& request, double rest) {
     if (i >= first_watched)
       overruns.push_back(seconds_between(interval.stop, idle) - seconds_between(idle, idle_again));
   }
-  round.overrun = estimate_median(overruns).median;
+  // The edge kernel would look like an overrun, which the earlier samples between events have already ruled out.
+  if (times_kernels_alone_) round.samples = spans_between_edges(take_activities(), request.samples);
+  if (!times_kernels_alone_) round.overrun = estimate_median(overruns).median;
   for (auto& [operation, interval, ended] : marked_) {
     operation.start = seconds_between(samples_.front().interval.start, interval.start);
     operation.end = ended ? seconds_between(samples_.front().interval.start, interval.stop) : operation.start;

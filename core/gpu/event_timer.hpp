@@ -31,6 +31,7 @@ class EventTimer final : public Timer {
     if (relocation) graph.relocate(relocation);
     return graph.instantiate();
   }
+  Undo time_kernels_alone() override;
   bool is_shared() override;
   uint64_t count_kernels(const Action& action) override;
 
@@ -81,7 +82,7 @@ class EventTimer final : public Timer {
   Pacer pacer_;
   std::chrono::steady_clock::time_point rested_;  // When the rest after the last sample is over.
   std::optional<Stopwatch> since_watch_;
-  bool is_shared_ = false;
+  bool is_shared_ = false, times_kernels_alone_ = false;
   std::vector<Sample> samples_;
   std::vector<Marked> marked_;
 };

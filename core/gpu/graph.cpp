@@ -15,7 +15,7 @@ using LaunchOfNode = std::map<cudaGraphNode_t, size_t>;
 void require_captured(cudaError_t error) {
   if (error == cudaSuccess) return;
   cudaGetLastError();
-  throw CannotCapture(cudaGetErrorString(error));
+  throw CannotRetime(cudaGetErrorString(error));
 }
 
 // A plugin has its own copy of the CUDA runtime, so only the driver API knows the plugin's kernels.
@@ -24,10 +24,10 @@ void relocate_kernel(cudaGraphNode_t node, const Relocate& relocate) {
   static const auto set = driver_function<PFN_cuGraphKernelNodeSetParams_v12000>("cuGraphKernelNodeSetParams");
   CUDA_KERNEL_NODE_PARAMS kernel{};
   if (get == nullptr || get(node, &kernel) != CUDA_SUCCESS || kernel.extra != nullptr)
-    throw CannotCapture("a kernel's arguments cannot be read");
+    throw CannotRetime("a kernel's arguments cannot be read");
   RelocatedArguments arguments(kernel.func, kernel.kernelParams, relocate);
   kernel.kernelParams = arguments.pointers();
-  if (set(node, &kernel) != CUDA_SUCCESS) throw CannotCapture("a kernel's arguments cannot be changed");
+  if (set(node, &kernel) != CUDA_SUCCESS) throw CannotRetime("a kernel's arguments cannot be changed");
 }
 
 cudaGraphNodeType type_of(cudaGraphNode_t node) {
@@ -61,10 +61,10 @@ void note_new_nodes(cudaStream_t stream, size_t launch, LaunchOfNode& launches) 
   cudaStreamCaptureStatus status{};
   cudaGraph_t graph = nullptr;
   require_captured(cudaStreamGetCaptureInfo(stream, &status, nullptr, &graph));
-  if (status != cudaStreamCaptureStatusActive) throw CannotCapture("it waits on the host, or uses the default stream");
+  if (status != cudaStreamCaptureStatusActive) throw CannotRetime("it waits on the host, or uses the default stream");
   size_t count = 0;
   require_captured(cudaGraphGetNodes(graph, nullptr, &count));
-  if (count == 0) throw CannotCapture("it queues nothing on the runner's streams");
+  if (count == 0) throw CannotRetime("it queues nothing on the runner's streams");
   std::vector<cudaGraphNode_t> nodes(count);
   require_captured(cudaGraphGetNodes(graph, nodes.data(), &count));
   for (cudaGraphNode_t node : nodes) launches.emplace(node, launch);
@@ -86,7 +86,7 @@ OwnedGraph record_launches(Streams& streams, size_t count, const Action& launch,
   const cudaError_t ended = cudaStreamEndCapture(streams.main(), &graph);
   OwnedGraph owned(graph, cudaGraphDestroy);
   cudaGetLastError();
-  if (fault) throw CannotCapture(*fault);
+  if (fault) throw CannotRetime(*fault);
   require_captured(ended);
   return owned;
 }

@@ -9,7 +9,7 @@
 
 namespace warpsweep::cuda {
 
-// The functions throw CannotCapture. The streams must outlive this object, and what `instantiate` returns.
+// The functions throw CannotRetime. The streams must outlive this object, and what `instantiate` returns.
 class CapturedGraph {
  public:
   // Calls `launch` so many times, and runs nothing.

@@ -181,6 +181,10 @@ cudaError_t queue_number_reading(cudaStream_t stream, volatile Signals* signals)
   return queue(stream, 1, 1, read_number, signals);
 }
 
+extern "C" __global__ void warpsweep_sample_edge() {}
+
+cudaError_t queue_edge(cudaStream_t stream) { return queue(stream, 1, 1, warpsweep_sample_edge); }
+
 cudaError_t queue_pause_watch(cudaStream_t stream, volatile Signals* signals, uint64_t duration_ns) {
   return queue(stream, 1, 1, watch_for_pauses, signals, duration_ns);
 }

@@ -25,6 +25,9 @@ cudaError_t queue_gate(cudaStream_t stream, volatile Signals* signals, uint32_t 
 cudaError_t queue_clock_reading(cudaStream_t stream, volatile Signals* signals);
 // Sets `kernel_number` to this kernel's number. The driver numbers the kernels of a process as they are launched.
 cudaError_t queue_number_reading(cudaStream_t stream, volatile Signals* signals);
+// Does nothing. It marks where a sample begins or ends among CUPTI's records.
+cudaError_t queue_edge(cudaStream_t stream);
+constexpr const char* edge_kernel_name = "warpsweep_sample_edge";
 // Spins for `duration_ns`, and sets `longest_pause_ns` to the longest time that the kernel was kept off the GPU.
 cudaError_t queue_pause_watch(cudaStream_t stream, volatile Signals* signals, uint64_t duration_ns);
 // Reads all of a region of zeros, whose size is a multiple of 16.

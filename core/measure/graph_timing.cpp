@@ -80,18 +80,18 @@ size_t count_launches(const ReadyCase& ready, const Outcome& alone, uint64_t set
   const uint64_t room = ready.measure.cache == Cache::warm
                             ? ready.device.info().l2_bytes / 2
                             : std::min(most_bytes, static_cast<uint64_t>(total - used) / 4);
-  if (2 * set_bytes > room) throw CannotCapture("its buffers are too large to copy for each launch");
+  if (2 * set_bytes > room) throw CannotRetime("its buffers are too large to copy for each launch");
   return std::clamp<size_t>(static_cast<size_t>(wanted), 2, room / std::max<uint64_t>(set_bytes, 1));
 }
 
 }  // namespace
 
 Timing time_in_graph(const ReadyCase& ready, Checker& checker, const Outcome& alone, const RoundTaker& sampler) {
-  if (alone.is_ungated) throw CannotCapture("the host has a part in its time");
+  if (alone.is_ungated) throw CannotRetime("the host has a part in its time");
   BufferCopies copies(ready);
   const size_t launches = count_launches(ready, alone, copies.set_bytes());
   if (!checker.has_time_for(static_cast<unsigned>(launches * fewest_samples_for_interval), ready.measure.timeout / 4))
-    throw CannotCapture("that would not fit in measure.timeout");
+    throw CannotRetime("that would not fit in measure.timeout");
 
   Timing timing;
   try {
@@ -124,7 +124,7 @@ Timing time_in_graph(const ReadyCase& ready, Checker& checker, const Outcome& al
     timing = sampler(request, static_cast<double>(launches) * alone.metrics.at("time"));
   } catch (const CaseEnded& ended) {
     if (ended.status() == Status::failed) throw;
-    throw CannotCapture(
+    throw CannotRetime(
         ended.status() == Status::skipped
             ? ended.what()
             : "its results are wrong there, as they are if it keeps pointers or state outside its kernels' arguments");

@@ -43,8 +43,8 @@ const char* occupancy_limit(const ws_kernel& kernel, const DeviceLimits& limits)
 
 }  // namespace
 
-void add_time_metrics(Outcome& outcome, Timing timing, const ws_work& work, Cache cache, const DeviceInfo& device,
-                      double peak_link_bandwidth) {
+void add_time_metrics(Outcome& outcome, Timing timing, const ws_work& work, const Measure& measure,
+                      const DeviceInfo& device, double peak_link_bandwidth) {
   timing.unsampled.kernels = outcome.metric(kernel_count_metric).value_or(1);
   const Estimate time = allowing_for(timing.unsampled, estimate_from_groups(timing.samples));
   Metrics& metrics = outcome.metrics;
@@ -63,14 +63,15 @@ void add_time_metrics(Outcome& outcome, Timing timing, const ws_work& work, Cach
   const auto warn_if = [&](bool holds, const char* warning) {
     if (holds) timing.warnings.emplace_back(warning);
   };
-  const bool stays_in_l2 =
-      cache == Cache::warm && work.path == WS_THROUGH_MEMORY && work.bytes > 0 && work.bytes <= device.l2_bytes;
-  warn_if(time.median < near_timer_floor && !outcome.is_timed_in_graph(),
+  const bool is_sustained = measure.timer == TimerKind::sustained && outcome.is_retimed();
+  const bool stays_in_l2 = (measure.cache == Cache::warm || is_sustained) && work.path == WS_THROUGH_MEMORY &&
+                           work.bytes > 0 && work.bytes <= device.l2_bytes;
+  warn_if(time.median < near_timer_floor && !outcome.is_retimed(),
           "under 5 µs, which is mostly the cost of a launch; try a larger problem, or `timer: graph`");
   warn_if(stays_in_l2, "the cache is warm and the data fits in L2, so device memory is not what is measured");
   warn_if(!stays_in_l2 && outcome.metric("peak_fraction") > 1.0,
           "the bandwidth is above the device's peak; check the bytes given to work()");
-  warn_if(timing.sm_clock < throttled_clock_fraction * device.peak_sm_clock,
+  warn_if(!is_sustained && timing.sm_clock < throttled_clock_fraction * device.peak_sm_clock,
           "the GPU ran more than 10% below its top clock; see `nvidia-smi -q -d PERFORMANCE` for why");
   outcome.warnings.insert(outcome.warnings.end(), timing.warnings.begin(), timing.warnings.end());
   outcome.is_ungated = !timing.gated;

@@ -8,8 +8,8 @@
 
 namespace warpsweep {
 
-void add_time_metrics(Outcome& outcome, Timing timing, const ws_work& work, Cache cache, const DeviceInfo& device,
-                      double peak_link_bandwidth = 0);
+void add_time_metrics(Outcome& outcome, Timing timing, const ws_work& work, const Measure& measure,
+                      const DeviceInfo& device, double peak_link_bandwidth = 0);
 // Adds nothing if no kernel ran.
 void add_trace_metrics(Outcome& outcome, Trace trace);
 void add_kernel_metrics(Outcome& outcome, const ws_kernel& kernel, const DeviceInfo& device,

@@ -257,7 +257,7 @@ void measure(const ReadyCase& ready, Checker& checker, bool is_variants_first, O
     if (ready.measure.energy && !shortcut) add_energy(ready, checker, outcome);
   });
   if (shortcut) throw CaseEnded(Status::wrong, *shortcut);
-  if (timing && ready.measure.timer == TimerKind::graph) timing->add_graph_times(outcome);
+  if (timing && ready.measure.timer != TimerKind::events) timing->retime(outcome);
 }
 
 }  // namespace
@@ -299,13 +299,13 @@ void take_turn(const ReadyCase& ready, const Turn& turn, Outcome& outcome) {
       launch_second(ready, checker);
     CaseTimer timing(ready, checker, timer, turn);
     timing.add_times(outcome);
-    if (turn.is_in_graph) timing.add_graph_times(outcome);
+    if (turn.is_retimed) timing.retime(outcome);
   });
   // The turn's samples would be of another kind than the case's, which is not the variant's fault.
   if (outcome.is_ungated && !turn.is_ungated)
     throw CaseEnded(Status::skipped,
                     launches_block() ? "CUDA_LAUNCH_BLOCKING is set" : "the gate gave up, as it did not before");
-  if (turn.is_in_graph && !outcome.is_timed_in_graph()) throw CaseEnded(Status::skipped, outcome.warnings.back());
+  if (turn.is_retimed && !outcome.is_retimed()) throw CaseEnded(Status::skipped, outcome.warnings.back());
 }
 
 void run_passes(const ReadyCase& ready, Purpose purpose, bool is_variants_first, Outcome& outcome) {

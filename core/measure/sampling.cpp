@@ -95,9 +95,7 @@ bool is_precise(const Estimate& estimate, const Measure& measure, double enough)
 std::string why_imprecise(Timer& timer, const Timing& timing, const Measure& measure, bool is_out_of_time) {
   const std::vector<double>& times = timing.samples.times;
   if (timing.was_gpu_shared) return shared_gpu_warning;
-  if (timing.was_dropped)
-    return fmt::format("timed only roughly, since it is over {:g} times slower than the best (measure.drop)",
-                       measure.drop);
+  if (timing.was_dropped) return dropped_warning(measure);
   if (times.size() < fewest_samples_for_interval)
     return "too slow for enough samples: the interval is only their range; raise measure.budget and measure.timeout";
   const Estimate estimate = estimate_median_of_series(times);
@@ -109,6 +107,11 @@ std::string why_imprecise(Timer& timer, const Timing& timing, const Measure& mea
 }
 
 }  // namespace
+
+std::string dropped_warning(const Measure& measure) {
+  return fmt::format("timed only roughly, since it is over {:g} times slower than the best (measure.drop)",
+                     measure.drop);
+}
 
 bool launches_block() {
   const std::string setting = environment("CUDA_LAUNCH_BLOCKING");

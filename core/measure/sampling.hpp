@@ -20,6 +20,8 @@ struct Timing {
   bool was_gpu_shared = false;
 };
 
+std::string dropped_warning(const Measure& measure);
+
 // Whether CUDA_LAUNCH_BLOCKING makes the host wait for each kernel, so that no gate could be opened.
 bool launches_block();
 

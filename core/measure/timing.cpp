@@ -6,6 +6,7 @@
 
 #include "measure/graph_timing.hpp"
 #include "measure/metrics.hpp"
+#include "measure/sustained_timing.hpp"
 #include "measure/timeline.hpp"
 #include "model/text.hpp"
 #include "verify/wrong_result.hpp"
@@ -131,8 +132,8 @@ void CaseTimer::check_each_launch(RoundRequest& request) {
 
 Timing CaseTimer::take(const RoundRequest& request, double launch_seconds) {
   if (turn_) return take_few_samples(*timer_, request, turn_->samples);
-  // `drop_time` applies to the time between two events, which is taken first. The graph's timing is then dropped if and
-  // only if that first timing was.
+  // `drop_time` applies to the time between two events, which is taken first. Another timer's timing is then dropped if
+  // and only if that first timing was.
   const double drop_time = !was_dropped_ ? ready_->drop_time : *was_dropped_ ? 0 : HUGE_VAL;
   Timing timing = take_samples(*timer_, request, ready_->measure, launch_seconds, drop_time);
   was_dropped_ = timing.was_dropped;
@@ -141,17 +142,21 @@ Timing CaseTimer::take(const RoundRequest& request, double launch_seconds) {
 
 void CaseTimer::add_metrics(Outcome& outcome, Timing timing) {
   const ws_work work = ready_->fixture.work();
-  add_time_metrics(outcome, std::move(timing), work, ready_->measure.cache, ready_->device.info(),
+  add_time_metrics(outcome, std::move(timing), work, ready_->measure, ready_->device.info(),
                    work.path == WS_THROUGH_MEMORY ? 0 : ready_->device.peak_link_bandwidth());
+}
+
+Timing CaseTimer::take_checked() {
+  RoundRequest sampling = request(ready_->launcher.quiet(ready_->shape), ready_->measure.cache, checks_each_);
+  if (checks_each_) check_each_launch(sampling);
+  return take(sampling, checker_->launch_seconds());
 }
 
 void CaseTimer::add_times(Outcome& outcome) {
   const ReadyCase& ready = *ready_;
   const Cache cache = ready.measure.cache;
   const size_t earlier_warnings = outcome.warnings.size();
-  RoundRequest sampling = request(ready.launcher.quiet(ready.shape), cache, checks_each_);
-  if (checks_each_) check_each_launch(sampling);
-  Timing timing = take(sampling, checker_->launch_seconds());
+  Timing timing = take_checked();
   if (!timing.gated)
     timing.warnings.insert(timing.warnings.begin(),
                            "timed with no gate, so launch delays count: " + why_ungated(ready, gated_));
@@ -166,17 +171,37 @@ void CaseTimer::add_times(Outcome& outcome) {
     outcome.timeline = take_timeline(*timer_, request(ready.launcher.marked(ready.shape), cache, checks_each_));
 }
 
-void CaseTimer::add_graph_times(Outcome& outcome) {
+Timing CaseTimer::take_in_graph(const Outcome& alone) {
+  // A launcher's error checks would end the case at the first call that a capture forbids.
+  if (const SeenLaunch& seen = ready_->watch.seen(); seen.uses_default_stream || !seen.host_work.empty())
+    throw CannotRetime(seen.uses_default_stream ? "it uses the default stream" : "it " + seen.host_work.front());
+  return time_in_graph(*ready_, *checker_, alone, std::bind_front(&CaseTimer::take, this));
+}
+
+Timing CaseTimer::take_of_kernels(const Outcome& alone) {
+  const Undo recording = timer_->time_kernels_alone();
+  // CUPTI readies each kernel at its next launch, which cannot be done behind a gate.
+  checker_->start_afresh();
+  checker_->launch();
+  Timing timing = take_checked();
+  if (!timing.gated && alone.metric(kernel_count_metric) > 1.0)
+    timing.warnings.push_back("the host's delays between its kernels count: " + why_ungated(*ready_, gated_));
+  return timing;
+}
+
+void CaseTimer::retime(Outcome& outcome) {
+  const TimerKind kind = ready_->measure.timer;
   try {
-    // A launcher's error checks would end the case at the first call that a capture forbids.
-    if (const SeenLaunch& seen = ready_->watch.seen(); seen.uses_default_stream || !seen.host_work.empty())
-      throw CannotCapture(seen.uses_default_stream ? "it uses the default stream" : "it " + seen.host_work.front());
-    Timing timing = time_in_graph(*ready_, *checker_, outcome, std::bind_front(&CaseTimer::take, this));
+    const bool is_rough = was_dropped_.value_or(false);
+    Timing timing = kind == TimerKind::graph     ? take_in_graph(outcome)
+                    : kind == TimerKind::kernels ? take_of_kernels(outcome)
+                                                 : time_sustained(*ready_, *checker_, outcome, is_rough);
+    if (kind == TimerKind::sustained && is_rough) timing.warnings.push_back(dropped_warning(ready_->measure));
     outcome.metrics[events_time_metric] = outcome.metrics.at("time");
     std::erase_if(outcome.warnings, [&](const std::string& warning) { return contains(time_warnings_, warning); });
     add_metrics(outcome, std::move(timing));
-  } catch (const CannotCapture& refusal) {
-    outcome.warnings.push_back(fmt::format("timed between events, and not in a graph: {}", refusal.what()));
+  } catch (const CannotRetime& refusal) {
+    outcome.warnings.push_back(fmt::format("timed between events, and not {}: {}", how_timed(kind), refusal.what()));
   }
 }
 

@@ -19,8 +19,9 @@ class CaseTimer {
 
   [[nodiscard]] bool checks_each_sample() const { return checks_each_; }
   void add_times(Outcome& outcome);
-  // Call after all other launches. Replaces the times with those from a graph, or adds a warning that says why not.
-  void add_graph_times(Outcome& outcome);
+  // Call after all other launches. Replaces the times with those of `measure.timer`, or adds a warning that says why
+  // not.
+  void retime(Outcome& outcome);
   // Call after `add_times`. Returns a message if a launch is much quicker when it finds the last launch's results.
   std::optional<std::string> find_shortcut(double time);
 
@@ -28,6 +29,10 @@ class CaseTimer {
   // Makes a request that checks only the round's last launch. `check_each_launch` adds checks of the others.
   RoundRequest request(const ws_launch& launch, Cache cache, bool afresh);
   Timing take(const RoundRequest& request, double launch_seconds);
+  // Like `take`, with each launch checked if it can be.
+  Timing take_checked();
+  Timing take_in_graph(const Outcome& alone);
+  Timing take_of_kernels(const Outcome& alone);
   void add_metrics(Outcome& outcome, Timing timing);
   bool writes_results_from_host();
   void check_each_launch(RoundRequest& request);
@@ -40,7 +45,7 @@ class CaseTimer {
   std::optional<Turn> turn_;
   bool checks_each_, gated_;
   std::optional<bool> was_dropped_;         // Empty until the case has been timed.
-  std::vector<std::string> time_warnings_;  // The warnings that `add_times` gave. Graph timing replaces them.
+  std::vector<std::string> time_warnings_;  // The warnings that `add_times` gave. `retime` replaces them.
 };
 
 }  // namespace warpsweep

@@ -62,7 +62,7 @@ Summary RecordIndex::summarise(const Record& record, RecordPlace place) {
       .mean_error = static_cast<float>(std::clamp(record.outcome.metric(mean_error_metric).value_or(-1), -1.0, 1.0)),
       .status = record.outcome.status,
       .cause = record.outcome.cause,
-      .is_timed_in_graph = record.outcome.is_timed_in_graph(),
+      .is_retimed = record.outcome.is_retimed(),
       .has_first_release_timing = has_first_release_timing(record),
       .has_leaning_errors =
           std::ranges::any_of(record.outcome.accuracy, [](const Accuracy& one) { return one.lean != Lean::none; }),

@@ -43,7 +43,7 @@ struct Summary {
   uint32_t position = 0;  // In the plan.
   Status status = Status::ok;
   EndCause cause = EndCause::other;
-  bool is_timed_in_graph = false, has_first_release_timing = false, has_leaning_errors = false;
+  bool is_retimed = false, has_first_release_timing = false, has_leaning_errors = false;
   bool is_audited = false;  // If the case is then not `ok`, its audit has convicted it.
   bool has_doubts = false;  // It has a note, or a gap in its audit that the user could have avoided.
 

@@ -352,7 +352,7 @@ void fields(auto& io, Turn& turn) {
   io.field("number", turn.number);
   io.field("samples", turn.samples);
   io.extra("ungated", turn.is_ungated);
-  io.extra("graph", turn.is_in_graph);
+  io.extra("retimed", turn.is_retimed);
 }
 
 void fields(auto& io, PlayoffResult& result) {

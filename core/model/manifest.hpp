@@ -18,9 +18,14 @@ enum class Cache { cold, warm, clean };
 constexpr std::array<std::string_view, 3> cache_names{"cold", "warm", "clean"};
 inline std::string_view to_text(Cache cache) { return cache_names.at(static_cast<size_t>(cache)); }
 
-enum class TimerKind { events, graph };
-constexpr std::array<std::string_view, 2> timer_names{"events", "graph"};
+enum class TimerKind { events, graph, kernels, sustained };
+constexpr std::array<std::string_view, 4> timer_names{"events", "graph", "kernels", "sustained"};
 inline std::string_view to_text(TimerKind timer) { return timer_names.at(static_cast<size_t>(timer)); }
+
+// Follows "timed": "in a graph".
+inline std::string_view how_timed(TimerKind timer) {
+  return std::array{"between events", "in a graph", "by its kernels", "in a long loop"}.at(static_cast<size_t>(timer));
+}
 
 // Times are in seconds.
 struct Measure {

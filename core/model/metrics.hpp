@@ -25,7 +25,7 @@ struct MetricInfo {
 constexpr const char* worst_error_metric = "error.worst";
 // The mean relative error of the least exact output. See Accuracy.
 constexpr const char* mean_error_metric = "error.mean";
-// The time between two events, of a case whose `time` is its share of a graph.
+// The time between two events, of a case whose `time` is from another timer.
 constexpr const char* events_time_metric = "time.events";
 // How many kernels one launch of a variant starts, with those of libraries.
 constexpr const char* kernel_count_metric = "kernels.count";

@@ -136,7 +136,8 @@ struct Outcome {
     }
     return all;
   }
-  [[nodiscard]] bool is_timed_in_graph() const { return metrics.contains(events_time_metric); }
+  // Whether `time` is from a timer other than `events`.
+  [[nodiscard]] bool is_retimed() const { return metrics.contains(events_time_metric); }
 };
 
 // How a case did when its contest's leaders were timed again in turns.

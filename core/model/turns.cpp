@@ -16,7 +16,7 @@ uint64_t samples_for_each_turn(const std::vector<const Record*>& records) {
   const Outcome& outcome = records.front()->outcome;
   const double time = outcome.metric("time").value_or(0);
   if (time > slow_launch_seconds) return 1;
-  return static_cast<uint64_t>(outcome.is_timed_in_graph() ? 3 : std::clamp(turn_seconds / time, 3.0, 16.0));
+  return static_cast<uint64_t>(outcome.is_retimed() ? 3 : std::clamp(turn_seconds / time, 3.0, 16.0));
 }
 
 // Every second turn is the one before it backwards, which cancels a steady drift.
@@ -30,14 +30,13 @@ std::vector<TurnTimes> take_turns(const std::vector<const Record*>& records, con
                                   const std::function<Outcome(size_t, const Turn&)>& time_turn) {
   const auto start = std::chrono::steady_clock::now();
   const uint64_t samples = samples_for_each_turn(records);
-  const bool is_in_graph =
-      std::ranges::all_of(records, [](const Record* one) { return one->outcome.is_timed_in_graph(); });
+  const bool is_retimed = std::ranges::all_of(records, [](const Record* one) { return one->outcome.is_retimed(); });
   std::vector<TurnTimes> all(records.size());
   for (size_t turn = 0; turn < limits.most; ++turn) {
     for (size_t place = 0; place < all.size(); ++place) {
       const size_t index = index_at(place, turn, all.size());
       TurnTimes& times = all[index];
-      const Turn asked{turn, samples, records[index]->outcome.is_ungated, is_in_graph};
+      const Turn asked{turn, samples, records[index]->outcome.is_ungated, is_retimed};
       times.last = time_turn(index, asked);
       if (times.last.status == Status::skipped) times.last = time_turn(index, asked);  // The host may have stalled.
       if (times.last.status != Status::ok) return all;

@@ -12,7 +12,7 @@ namespace warpsweep {
 struct Turn {
   uint64_t number = 0;  // It chooses where the buffers lie.
   uint64_t samples = 1;
-  bool is_ungated = false, is_in_graph = false;  // As the case was timed.
+  bool is_ungated = false, is_retimed = false;  // As the case was timed.
 };
 
 // What one case's turns have given.

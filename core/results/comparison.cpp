@@ -46,16 +46,16 @@ uint64_t key_of_contest(const Case& which, const Manifest& own, const Manifest& 
 
 Estimate repeatable_time_of(const Record& record) {
   if (has_first_release_timing(record)) return allowing_for_backlog(time_of(record));
-  if (record.outcome.is_timed_in_graph()) return time_of(record);
+  if (record.outcome.is_retimed()) return time_of(record);
   return allowing_for_slow_stream(time_of(record), record.outcome.metric(kernel_count_metric).value_or(1));
 }
 
-// A case timed in a graph has no interval for its time between events, and its stream was not chosen for speed. So
+// A retimed case has no interval for its time between events, and a graph's stream was not chosen for speed. So
 // the interval is widened here, as for a time of release 0.1.
 Estimate time_between_events(const Record& record) {
   const double time = record.outcome.metric(events_time_metric).value_or(time_of(record).median);
   const Estimate wide = allowing_for_backlog({time, time, time});
-  return {time, std::min(wide.low, record.outcome.is_timed_in_graph() ? time : time_of(record).low), wide.high};
+  return {time, std::min(wide.low, record.outcome.is_retimed() ? time : time_of(record).low), wide.high};
 }
 
 Match match_of(const Summary& earlier, const Summary& later, double threshold) {
@@ -68,11 +68,12 @@ Match match_of(const Summary& earlier, const Summary& later, double threshold) {
   } else if (is_fault(after.outcome.status) && !is_fault(before.outcome.status)) {
     match.change = Change::broken;
   } else if (match.time_before && match.time_after) {
-    const bool is_mixed = before.outcome.is_timed_in_graph() != after.outcome.is_timed_in_graph();
+    const bool is_mixed = before.outcome.is_retimed() != after.outcome.is_retimed();
     const Estimate old = is_mixed ? time_between_events(before) : repeatable_time_of(before);
     const Estimate now = is_mixed ? time_between_events(after) : repeatable_time_of(after);
     if (is_mixed)
-      match = {&earlier, &later, old.median, now.median, {}, {}, "between events, since only one ran in a graph"};
+      match = {
+          &earlier, &later, old.median, now.median, {}, {}, "between events, since only one has another timer's time"};
     match.ratio = {now.median / old.median, now.low / old.high, now.high / old.low};
     match.change = change_of(*match.ratio, threshold);
   }

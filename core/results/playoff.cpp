@@ -49,7 +49,7 @@ std::vector<const Summary*> choose_finalists(const Contest& contest) {
     const double slack = summary->labels->device_uuid != leader->labels->device_uuid ? slack_between_cards : 0;
     if (rank == 0 || !may_match(*summary, *leader, slack)) continue;
     if (summary->has_first_release_timing) return {};
-    if (summary->is_timed_in_graph == leader->is_timed_in_graph) finalists.push_back(summary);
+    if (summary->is_retimed == leader->is_retimed) finalists.push_back(summary);
   }
   // Few kernels depend on the clock alone, so a case that ran at a lower clock is credited with half of the fall.
   std::ranges::stable_sort(finalists, {}, [&](const Summary* summary) {

@@ -90,7 +90,7 @@ Outcome CaseRunner::run(const Case& which, Purpose purpose, double drop_time) {
     memory_.variants_run.insert(which.variant);
     const bool has_tried_graph =
         ready.measure.timer == TimerKind::graph && outcome.metric("time") && !outcome.is_ungated;
-    if (has_tried_graph && !outcome.is_timed_in_graph()) place_.is_spoiled = true;
+    if (has_tried_graph && !outcome.is_retimed()) place_.is_spoiled = true;
   });
 }
 

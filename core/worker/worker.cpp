@@ -93,7 +93,7 @@ void serve_cases(Channel& supervisor, const DeviceChoice& choice) {
       if (preface.trial && preface.trial->is_emulated) discard_output();
       const Outcome outcome = std::exchange(preface, {}).run(runners->current(), which, purpose);
       // If graphs slowed during the case, time it again in a new process, where only the variant could be the cause.
-      if (was_used && outcome.is_timed_in_graph() && runners->has_slowed_graphs())
+      if (was_used && outcome.is_retimed() && runners->has_slowed_graphs())
         return supervisor.send({needs_new_process, ""});
       std::fflush(stdout);  // What the plugin printed; this process ends by being killed.
       supervisor.send({case_ended, to_hex(which.id) + to_json_text(outcome)});

@@ -12,8 +12,11 @@
 namespace warpsweep {
 namespace {
 
+// A sustained time is already a long run's, and each further turn would take as long again.
 bool has_playoffs(const Run& run) {
-  return run.manifest().device_kind == DeviceKind::cuda && !run.manifest().measure.skips_playoff;
+  const Measure& measure = run.manifest().measure;
+  return run.manifest().device_kind == DeviceKind::cuda && !measure.skips_playoff &&
+         measure.timer != TimerKind::sustained;
 }
 
 // What playoffs have added to a run. After a finalist's fault, the other finalists need a new playoff.

@@ -62,7 +62,7 @@ TEST_P(Methods, LibrariesSortsAndStatefulKernelsAreVerifiedInGraphs) {
             .status,
         0);
     for (const Record& record : records()) {
-      EXPECT_TRUE(record.outcome.verified && record.outcome.is_timed_in_graph())
+      EXPECT_TRUE(record.outcome.verified && record.outcome.is_retimed())
           << cache << " " << full_label(record.which) << ::testing::PrintToString(record.outcome.warnings);
     }
   }
@@ -73,7 +73,7 @@ TEST_P(Methods, WhatCannotBeCapturedKeepsItsOrdinaryTimeAndSaysWhy) {
       "{benchmark: sort, variant: odd_even}]\nmeasure: {timer: graph}");
   ASSERT_THAT(statuses(), ElementsAre("default_stream ok", "side_stream ok", "odd_even ok"));
   EXPECT_THAT(records().at(0).outcome.warnings, Contains(StartsWith("timed between events")));
-  EXPECT_TRUE(records().at(1).outcome.is_timed_in_graph());
+  EXPECT_TRUE(records().at(1).outcome.is_retimed());
   EXPECT_THAT(records().at(2).outcome.warnings, Contains(HasSubstr("the host has a part in its time")));
 }
 

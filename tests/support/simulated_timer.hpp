@@ -38,8 +38,9 @@ struct SimulatedTimer : Timer {
   void mark(Stream /*stream*/, const char* /*label*/) override {}
   void stall(double /*seconds*/) override {}
   Action capture(size_t /*launches*/, const Action& /*launch*/, const Relocation& /*relocation*/) override {
-    throw CannotCapture("this timer has no graphs");
+    throw CannotRetime("this timer has no graphs");
   }
+  Undo time_kernels_alone() override { throw CannotRetime("this timer sees no kernels"); }
   uint64_t count_kernels(const Action& action) override {
     action();
     return 1;

@@ -125,7 +125,7 @@ TEST(Energy, ACounterThatNeverMovesGivesNothing) {
 TEST(Metrics, ATimeThatShouldNotBeTrustedGetsAWarning) {
   const auto warnings = [](double time, uint64_t bytes, Cache cache, double clock) {
     Outcome outcome;
-    add_time_metrics(outcome, {{{time}}, clock, {}}, {.bytes = bytes}, cache,
+    add_time_metrics(outcome, {{{time}}, clock, {}}, {.bytes = bytes}, {.cache = cache},
                      {.l2_bytes = 50'000'000, .peak_bandwidth = 3e12, .peak_sm_clock = 2e9});
     return outcome.warnings;
   };
@@ -139,7 +139,7 @@ TEST(Metrics, ATimeThatShouldNotBeTrustedGetsAWarning) {
 TEST(Metrics, BytesThatCrossTheLinkAreMeasuredAgainstItsPeak) {
   const auto fraction = [](uint32_t path, double link) {
     Outcome outcome;
-    add_time_metrics(outcome, {{{1}}, 1, {}}, {.path = path, .bytes = 10}, Cache::cold, {.peak_bandwidth = 1000}, link);
+    add_time_metrics(outcome, {{{1}}, 1, {}}, {.path = path, .bytes = 10}, {}, {.peak_bandwidth = 1000}, link);
     return outcome.metric("peak_fraction");
   };
   EXPECT_EQ(fraction(WS_THROUGH_MEMORY, 20), 0.01);

@@ -21,7 +21,7 @@ Repeats repeat(const std::function<void(SimulatedTimer&)>& set_up, double kernel
   for (Outcome& outcome : outcomes) {
     SimulatedTimer timer(times.size());
     set_up(timer);
-    add_time_metrics(outcome, take_samples(timer, {}, {}, timer.time), {}, Cache::cold, {});
+    add_time_metrics(outcome, take_samples(timer, {}, {}, timer.time), {}, {}, {});
     times.push_back(outcome.metrics.at("time"));
   }
   const double median = estimate_median(times).median;

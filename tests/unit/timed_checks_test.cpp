@@ -127,7 +127,7 @@ TEST_F(TimedChecks, AnElementThatOnlyALaterPoisonShowsUnwrittenIsCalledSo) {
 
 TEST_F(TimedChecks, WithNoGraphsOrEnergyCounterACaseKeepsItsTimeAndSaysWhy) {
   const Outcome outcome = outcome_of("variant: honest", "cold, timer: graph, energy: true", roomy);
-  EXPECT_TRUE(outcome.verified && outcome.metric("time") && !outcome.is_timed_in_graph());
+  EXPECT_TRUE(outcome.verified && outcome.metric("time") && !outcome.is_retimed());
   EXPECT_THAT(outcome.warnings, AllOf(Contains("no energy: the driver has no energy counter for this GPU"),
                                       Contains("timed between events, and not in a graph: this timer has no graphs")));
 }

@@ -1,4 +1,5 @@
 // Stands in for all that needs CUPTI, where the toolkit has none.
+#include "gpu/profiler/activity.hpp"
 #include "gpu/profiler/listening.hpp"
 #include "gpu/profiler/profiler.hpp"
 #include "gpu/profiler/range_profiler.hpp"
@@ -18,6 +19,10 @@ std::vector<std::vector<double>> profile_kernels(int /*ordinal*/, const std::vec
 void listen_during(DriverListener& /*listener*/, const Action& /*action*/) {
   throw CannotWatch("this warpsweep was built without CUPTI");
 }
+
+void start_recording_activities() { refuse_for_lack_of_cupti(); }
+void stop_recording_activities() noexcept {}
+std::vector<Activity> take_activities() { return {}; }
 
 void start_profiler(int /*ordinal*/) { refuse_for_lack_of_cupti(); }
 

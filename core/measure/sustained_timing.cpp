@@ -1,0 +1,63 @@
+#include "measure/sustained_timing.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace warpsweep {
+namespace {
+
+// Under a power limit, an H100's clock settles within half a second, and then swings about once a second.
+constexpr double sample_seconds = 0.25;
+constexpr size_t settling_samples = 2;
+constexpr double rough_sample_seconds = 0.005;
+
+// Each sample is `launches` calls of `step`, and gives one call's share.
+Round sample_loop(Timer& timer, RoundRequest request, size_t launches, const Action& step) {
+  request.launch = [&] {
+    for (size_t i = 0; i < launches; ++i) step();
+  };
+  Round round = timer.sample(request);
+  for (double& time : round.samples) time /= static_cast<double>(launches);
+  return round;
+}
+
+}  // namespace
+
+Timing time_sustained(const ReadyCase& ready, Checker& checker, const Outcome& alone, bool is_rough) {
+  Timer& timer = *ready.device.timer();
+  const RoundRequest once{.cache = Cache::warm,
+                          .gated = false,
+                          .is_paced = false,
+                          .restore = [] {},
+                          .check_round = [](const std::vector<Difference>& /*none*/) {}};
+  const Action restore = [&] { checker.keep_leftovers(); };
+  const Action launch = [&] {
+    restore();
+    checker.queue(ready.launcher.quiet(ready.shape));
+  };
+  const auto launches_in = [](double seconds, double each) { return static_cast<size_t>(std::ceil(seconds / each)); };
+  const size_t few = launches_in(rough_sample_seconds, alone.metrics.at("time"));
+  const double step = sample_loop(timer, once, few, launch).samples.front();
+
+  RoundRequest request = once;
+  request.samples = settling_samples + sample_groups;
+  const size_t launches = is_rough ? few : launches_in(sample_seconds, step);
+  if (!checker.has_time_for(1, static_cast<double>(request.samples * launches) * step))
+    throw CannotRetime("its loop would not fit in measure.timeout");
+  checker.start_afresh();
+  const Round round = sample_loop(timer, request, launches, launch);
+  checker.check_results();
+
+  const auto is_inout = [](const Buffer* buffer) { return buffer->spec().role == BufferRole::inout; };
+  const double restoring = std::ranges::any_of(ready.fixture.buffers(), is_inout)
+                               ? sample_loop(timer, once, few, restore).samples.front()
+                               : 0;
+  if (restoring > 0.9 * step) throw CannotRetime("restoring its inouts takes far longer than a launch");
+  Timing timing{.sm_clock = round.sm_clock, .gated = !alone.is_ungated, .was_gpu_shared = timer.is_shared()};
+  for (size_t i = settling_samples; i < round.samples.size(); ++i)
+    timing.samples.times.push_back(round.samples[i] - restoring);
+  if (timing.was_gpu_shared) timing.warnings.emplace_back(shared_gpu_warning);
+  return timing;
+}
+
+}  // namespace warpsweep
