@@ -23,13 +23,11 @@ size_t quickest(const std::vector<TurnTimes>& all) {
   return static_cast<size_t>(std::ranges::min_element(all, {}, usual_share) - all.begin());
 }
 
-// Adds the turns' samples to a record. Its interval never narrows, since it mostly allows for what no sample can show.
-void add_samples(Record& record, const TurnTimes& times) {
+// Gives a finalist a new time. Its interval never narrows, since it mostly allows for what no sample can show.
+void set_time(Record& record, double time, const TurnTimes& times) {
   const Estimate before = time_of(record);
   const Estimate turns = estimate_mean(times.turns);
   Outcome& outcome = record.outcome;
-  outcome.samples.insert(outcome.samples.end(), times.samples.begin(), times.samples.end());
-  const double time = estimate_median(outcome.samples).median;
   for (auto& [name, value] : outcome.metrics) {
     if (const MetricInfo* info = find_runner_metric(name); info != nullptr && info->is_rate)
       value *= before.median / time;
@@ -71,15 +69,24 @@ TurnLimits playoff_limits(const Measure& measure) {
 
 std::vector<Record> decide_playoff(const Contest& contest, const std::vector<const Record*>& finalists,
                                    const std::vector<TurnTimes>& times, const DeviceInfo& device) {
-  const TurnTimes& winner = times[quickest(times)];
+  const size_t first = quickest(times);
+  const TurnTimes& winner = times[first];
   const std::string hash = contest.hash();
   std::vector<Record> records;
   for (size_t i = 0; i < finalists.size(); ++i) {
     Record& record = records.emplace_back(*finalists[i]);
     const Estimate ratio = paired_ratio(times[i], winner);
     record.playoff = {hash, finalists.size(), winner.turns.size(), ratio.median, ratio.low <= 1};
-    if (record.device.uuid == device.uuid) add_samples(record, times[i]);
-    record.device = device;
+    std::vector<double>& samples = record.outcome.samples;
+    if (record.device.uuid == device.uuid)
+      samples.insert(samples.end(), times[i].samples.begin(), times[i].samples.end());
+  }
+  // The turns tell the finalists apart better than their own samples do, so their times keep the turns' ratios.
+  const double time = records[first].device.uuid == device.uuid ? estimate_median(records[first].outcome.samples).median
+                                                                : time_of(records[first]).median;
+  for (size_t i = 0; i < records.size(); ++i) {
+    set_time(records[i], time * paired_ratio(times[i], winner).median, times[i]);
+    records[i].device = device;
   }
   return records;
 }

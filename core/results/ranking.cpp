@@ -33,25 +33,23 @@ std::vector<const Summary*> finalists_of(const Contest& contest) {
   return finalists.size() == expected ? finalists : std::vector<const Summary*>{};
 }
 
-// A finalist ranks first if the playoff says so. Any other case ranks first if it may match the winner, unless a
-// faster finalist lost and the case itself ran at the contest's highest clock.
+// A finalist ranks first if the playoff says so, and any other case if its interval overlaps the winner's. No case
+// after the winner ranks first once a quicker one has not.
 void order_by_time(Contest& contest) {
   std::ranges::stable_sort(contest.entries, {}, [](const Entry& entry) { return entry.summary->time.median; });
   const std::vector<const Summary*> finalists = finalists_of(contest);
   contest.finalists = finalists.size();
   const auto has_won = [](const Summary* finalist) { return finalist->playoff->ranks_first; };
   if (const auto winner = std::ranges::find_if(finalists, has_won); winner != finalists.end()) contest.best = *winner;
-  float highest_clock = 0;
-  for (const Entry& entry : contest.entries) highest_clock = std::max(highest_clock, entry.summary->sm_clock);
   bool has_one_lost = false;
   size_t place = 0;
   for (Entry& entry : contest.entries) {
     if (!competes(entry)) continue;
     if (contest.best == nullptr) contest.best = entry.summary;
-    const bool is_finalist = contains(finalists, entry.summary);
-    const bool is_beaten = has_one_lost && entry.summary->sm_clock >= same_clock * highest_clock;
-    const bool is_first = is_finalist ? has_won(entry.summary) : !is_beaten && may_match(*entry.summary, *contest.best);
-    has_one_lost |= is_finalist && !is_first;
+    const bool ties = contains(finalists, entry.summary) ? has_won(entry.summary)
+                                                         : entry.summary->time.low <= contest.best->time.high;
+    const bool is_first = entry.summary == contest.best || (ties && !has_one_lost);
+    has_one_lost |= !is_first;
     entry.rank = is_first ? 1 : std::max<size_t>(place + 1, 2);
     ++place;
   }

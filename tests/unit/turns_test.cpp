@@ -174,5 +174,20 @@ TEST_F(Turns, ACaseThatIsNowWrongEndsTheTurnsAndHasBroken) {
   EXPECT_EQ(match.remark, "the new case is wrong here: at index 3");
 }
 
+TEST_F(Turns, TheFinalistsTimesAgreeWithTheirRanks) {
+  std::vector<Record> records{timed_record("a", 1e-3, 9e-5), timed_record("b", 1.09e-3, 9e-5)};
+  for (Record& record : records) record.outcome.samples.assign(200, time_of(record).median);
+  const std::vector<Record> decided = after_playoff(records, {{"a", 1.05e-3}, {"b", 1e-3}});
+  EXPECT_EQ(contests_of(decided).at(0).entries.front().summary->labels->variant, "b");
+  EXPECT_THAT(firsts(decided), ElementsAre("b"));
+  EXPECT_NEAR(time_of(decided[0]).median / time_of(decided[1]).median, 1.05, 0.005);
+}
+
+TEST_F(Turns, ACaseWhoseClockReadLowDoesNotTieFromFarDown) {
+  EXPECT_THAT(firsts({at_clock(timed_record("a", 1, 0.01), 2e9), at_clock(timed_record("b", 1.1, 0.01), 2e9),
+                      at_clock(timed_record("slow clock", 1.3, 0.4), 1.2e9)}),
+              ElementsAre("a"));
+}
+
 }  // namespace
 }  // namespace warpsweep::test
