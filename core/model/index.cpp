@@ -1,7 +1,9 @@
 #include "model/index.hpp"
 
 #include <bit>
+#include <unordered_set>
 
+#include "model/repeatability.hpp"
 #include "model/text.hpp"
 #include "model/upgrades.hpp"
 
@@ -24,9 +26,37 @@ uint64_t hash_of_settings(uint64_t seed, const Settings& settings) {
   return random_bits(sum, 0);
 }
 
+// The time between events has no stored interval, so it is taken to be as precise as the other time.
+void put_events_time_first(Record& record) {
+  Outcome& outcome = record.outcome;
+  const Estimate other = time_of(record);
+  const double time = outcome.metrics.extract(events_time_metric).mapped();
+  const double reach = time * other.precision();
+  set_time(outcome, allowing_for({.kernels = outcome.metric(kernel_count_metric).value_or(1)},
+                                 {time, time - reach, time + reach}));
+  outcome.metrics[unranked_time_metric] = other.median;
+  outcome.samples.clear();
+  outcome.warnings.emplace_back("ranked by its time between events, since a rival has no other");
+}
+
 }  // namespace
 
-Record Summary::read() const { return labels->index->read(*this); }
+Record Summary::read() const {
+  Record record = labels->index->read(*this);
+  if (yields_to_events) put_events_time_first(record);
+  return record;
+}
+
+void set_time(Outcome& outcome, const Estimate& time) {
+  const double before = outcome.metrics.at("time");
+  for (auto& [name, value] : outcome.metrics) {
+    if (const MetricInfo* info = find_runner_metric(name); info != nullptr && info->is_rate)
+      value *= before / time.median;
+  }
+  outcome.metrics["time"] = time.median;
+  outcome.metrics["time_low"] = std::max(time.low, 0.0);
+  outcome.metrics["time_high"] = time.high;
+}
 
 Estimate time_of(const Record& record) {
   const Outcome& outcome = record.outcome;
@@ -71,6 +101,23 @@ Summary RecordIndex::summarise(const Record& record, RecordPlace place) {
           !record.outcome.notes.empty() || (audit && std::ranges::any_of(audit->passes, &PassResult::is_avoidable))};
 }
 
+void RecordIndex::agree_on_timers() {
+  if (std::ranges::none_of(summaries_, &Summary::is_retimed)) return;
+  const auto contest_of = [](const Summary& one) { return random_bits(one.problem, hash_of(one.labels->device)); };
+  std::unordered_set<uint64_t> between_events;
+  for (const Summary& one : summaries_) {
+    if (one.status == Status::ok && one.has_time() && !one.is_retimed) between_events.insert(contest_of(one));
+  }
+  for (Summary& one : summaries_) {
+    if (!one.is_retimed || !one.has_time() || !between_events.contains(contest_of(one))) continue;
+    one.is_retimed = false;
+    one.yields_to_events = true;
+    const Record record = one.read();
+    one.time = time_of(record);
+    one.score = objective_.score_of(record.outcome).value_or(HUGE_VAL);
+  }
+}
+
 HeldRecords::HeldRecords(std::vector<Record> records, std::vector<Case> missing, Objective objective)
     : RecordIndex(std::move(objective)), records_(std::move(records)), missing_(std::move(missing)) {
   for (uint32_t position = 0; const Record& record : records_) {
@@ -78,6 +125,7 @@ HeldRecords::HeldRecords(std::vector<Record> records, std::vector<Case> missing,
     summary.position = position++;
     if (record.playoff) summary.playoff = &*record.playoff;
   }
+  agree_on_timers();
 }
 
 void HeldRecords::for_each_case(const CaseVisitor& visit) const {

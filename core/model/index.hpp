@@ -44,8 +44,9 @@ struct Summary {
   Status status = Status::ok;
   EndCause cause = EndCause::other;
   bool is_retimed = false, has_first_release_timing = false, has_leaning_errors = false;
-  bool is_audited = false;  // If the case is then not `ok`, its audit has convicted it.
-  bool has_doubts = false;  // It has a note, or a gap in its audit that the user could have avoided.
+  bool yields_to_events = false;  // A rival has only its time between events, so this case is read with its own.
+  bool is_audited = false;        // If the case is then not `ok`, its audit has convicted it.
+  bool has_doubts = false;        // It has a note, or a gap in its audit that the user could have avoided.
 
   [[nodiscard]] bool has_time() const { return time.median < HUGE_VAL; }
   [[nodiscard]] Record read() const;
@@ -53,6 +54,8 @@ struct Summary {
 
 // Endless, for a record with no time.
 Estimate time_of(const Record& record);
+// Changes a time, and with it the rates of work.
+void set_time(Outcome& outcome, const Estimate& time);
 // As a Summary has it.
 uint64_t problem_hash(const std::string& task, const Settings& params);
 
@@ -75,6 +78,8 @@ class RecordIndex {
  protected:
   // With no playoff.
   Summary summarise(const Record& record, RecordPlace place);
+  // Call once all summaries are in. Cases that are ranked together then have times from one timer.
+  void agree_on_timers();
   std::deque<Summary>& summaries_to_fill() { return summaries_; }
 
  private:
@@ -84,7 +89,7 @@ class RecordIndex {
 };
 
 // Records and cases that are in memory already. The `missing` cases follow the others.
-class HeldRecords : public RecordIndex {
+class HeldRecords final : public RecordIndex {
  public:
   explicit HeldRecords(std::vector<Record> records, std::vector<Case> missing = {}, Objective objective = {});
 

@@ -39,6 +39,7 @@ constexpr auto metric_table = std::to_array<MetricInfo>({
     {worst_error_metric, Unit::fraction, Better::lower},
     {mean_error_metric, Unit::ratio, Better::lower},
     {events_time_metric, Unit::seconds, Better::lower},
+    {unranked_time_metric, Unit::seconds, Better::lower},
     {kernel_count_metric, Unit::count},
     {joules_metric, Unit::ratio, Better::lower, "energy"},
     {watts_metric, Unit::ratio},

@@ -27,6 +27,8 @@ constexpr const char* worst_error_metric = "error.worst";
 constexpr const char* mean_error_metric = "error.mean";
 // The time between two events, of a case whose `time` is from another timer.
 constexpr const char* events_time_metric = "time.events";
+// The other timer's time, where a rival lacks one and `time` is therefore the time between two events.
+constexpr const char* unranked_time_metric = "time.unranked";
 // How many kernels one launch of a variant starts, with those of libraries.
 constexpr const char* kernel_count_metric = "kernels.count";
 // Of the whole card: for one launch, and while launches follow one another.

@@ -23,18 +23,11 @@ size_t quickest(const std::vector<TurnTimes>& all) {
   return static_cast<size_t>(std::ranges::min_element(all, {}, usual_share) - all.begin());
 }
 
-// Gives a finalist a new time. Its interval never narrows, since it mostly allows for what no sample can show.
-void set_time(Record& record, double time, const TurnTimes& times) {
-  const Estimate before = time_of(record);
+// A finalist's interval never narrows, since it mostly allows for what no sample can show.
+Estimate interval_around(double time, const Estimate& before, const TurnTimes& times) {
   const Estimate turns = estimate_mean(times.turns);
-  Outcome& outcome = record.outcome;
-  for (auto& [name, value] : outcome.metrics) {
-    if (const MetricInfo* info = find_runner_metric(name); info != nullptr && info->is_rate)
-      value *= before.median / time;
-  }
-  outcome.metrics["time"] = time;
-  outcome.metrics["time_low"] = std::max(time - std::max(before.median - before.low, turns.median - turns.low), 0.0);
-  outcome.metrics["time_high"] = time + std::max(before.high - before.median, turns.high - turns.median);
+  return {time, time - std::max(before.median - before.low, turns.median - turns.low),
+          time + std::max(before.high - before.median, turns.high - turns.median)};
 }
 
 }  // namespace
@@ -47,7 +40,7 @@ std::vector<const Summary*> choose_finalists(const Contest& contest) {
     const double slack = summary->labels->device_uuid != leader->labels->device_uuid ? slack_between_cards : 0;
     if (rank == 0 || !may_match(*summary, *leader, slack)) continue;
     if (summary->has_first_release_timing) return {};
-    if (summary->is_retimed == leader->is_retimed) finalists.push_back(summary);
+    finalists.push_back(summary);
   }
   // Few kernels depend on the clock alone, so a case that ran at a lower clock is credited with half of the fall.
   std::ranges::stable_sort(finalists, {}, [&](const Summary* summary) {
@@ -85,7 +78,8 @@ std::vector<Record> decide_playoff(const Contest& contest, const std::vector<con
   const double time = records[first].device.uuid == device.uuid ? estimate_median(records[first].outcome.samples).median
                                                                 : time_of(records[first]).median;
   for (size_t i = 0; i < records.size(); ++i) {
-    set_time(records[i], time * paired_ratio(times[i], winner).median, times[i]);
+    set_time(records[i].outcome,
+             interval_around(time * paired_ratio(times[i], winner).median, time_of(records[i]), times[i]));
     records[i].device = device;
   }
   return records;

@@ -34,7 +34,7 @@ void take_profile_from(Record profiled, Record& record) {
   record.outcome.accesses = std::move(profiled.outcome.accesses);
 }
 
-class StoredRecords : public RecordIndex {
+class StoredRecords final : public RecordIndex {
  public:
   StoredRecords(Run run, const std::unordered_set<uint64_t>* only)
       : RecordIndex(run.manifest().objective()),
@@ -49,6 +49,7 @@ class StoredRecords : public RecordIndex {
     audits_.read_all([&](const Record& audited, RecordPlace place) { add_audit(audited, place, numbers); });
     profiles_.read_all([&](const Record& profiled, RecordPlace place) { profile_lines_[profiled.which.id] = place; });
     if (only == nullptr) put_in_plan_order(numbers);
+    agree_on_timers();
   }
 
   [[nodiscard]] Record read(const Summary& summary) const override {

@@ -113,6 +113,7 @@ std::vector<Column> contest_columns(const Contest& contest, const std::vector<Ro
     return row.record->outcome.metric("time") ? fine_percent(time_of(*row.record).precision()) : "";
   });
   add_metric("alone", events_time_metric, time_text);
+  add_metric("by timer", unranked_time_metric, time_text);
   if (contest.baseline != nullptr) {
     add_metric("speedup", "time",
                [&](double time) { return fmt::format("{:.2f}x", contest.baseline->time.median / time); });
