@@ -96,6 +96,7 @@ Summary RecordIndex::summarise(const Record& record, RecordPlace place) {
       .has_first_release_timing = has_first_release_timing(record),
       .has_leaning_errors =
           std::ranges::any_of(record.outcome.accuracy, [](const Accuracy& one) { return one.lean != Lean::none; }),
+      .was_gpu_shared = record.outcome.was_gpu_shared,
       .is_audited = audit && (audit->conviction || record.outcome.status == Status::ok),
       .has_doubts =
           !record.outcome.notes.empty() || (audit && std::ranges::any_of(audit->passes, &PassResult::is_avoidable))};

@@ -43,7 +43,7 @@ struct Summary {
   uint32_t position = 0;  // In the plan.
   Status status = Status::ok;
   EndCause cause = EndCause::other;
-  bool is_retimed = false, has_first_release_timing = false, has_leaning_errors = false;
+  bool is_retimed = false, has_first_release_timing = false, has_leaning_errors = false, was_gpu_shared = false;
   bool yields_to_events = false;  // A rival has only its time between events, so this case is read with its own.
   bool is_audited = false;        // If the case is then not `ok`, its audit has convicted it.
   bool has_doubts = false;        // It has a note, or a gap in its audit that the user could have avoided.

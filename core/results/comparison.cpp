@@ -76,6 +76,11 @@ Match match_of(const Summary& earlier, const Summary& later, double threshold) {
           &earlier, &later, old.median, now.median, {}, {}, "between events, since only one has another timer's time"};
     match.ratio = {now.median / old.median, now.low / old.high, now.high / old.low};
     match.change = change_of(*match.ratio, threshold);
+    if (earlier.was_gpu_shared || later.was_gpu_shared) {
+      leave_unjudged(match, !later.was_gpu_shared     ? "in the old run"
+                            : !earlier.was_gpu_shared ? "in the new run"
+                                                      : "in both runs");
+    }
   }
   match.is_by_looser_tolerance = passes_only_by_looser_tolerance(before.outcome, after.outcome);
   return match;
@@ -223,6 +228,11 @@ void RunComparison::sort_matches() { std::ranges::sort(matches, is_listed_before
 Change change_of(const Estimate& ratio, double threshold) {
   if (ratio.median > 1 + threshold && ratio.low > 1) return Change::slower;
   return ratio.median < 1 - threshold && ratio.high < 1 ? Change::faster : Change::same;
+}
+
+void leave_unjudged(Match& match, std::string_view when) {
+  match.change = Change::unjudged;
+  match.remark = fmt::format("another process was using the GPU {}", when);
 }
 
 RunComparison compare_runs(const Results& before, const Results& after, double threshold) {

@@ -9,8 +9,9 @@ namespace warpsweep {
 constexpr double usual_threshold = 0.03;
 constexpr double usual_live_threshold = 0.01;
 
-// From worst to best. A case that was `ok` and now is not has broken, and the reverse has been mended.
-enum class Change { broken, slower, same, faster, mended };
+// From worst to best. A case that was `ok` and now is not has broken, and the reverse has been mended. Times
+// that were taken on a shared GPU are left unjudged.
+enum class Change { broken, slower, unjudged, same, faster, mended };
 
 // A case of the earlier run, its counterpart in the later run, and what changed between them.
 struct Match {
@@ -46,6 +47,9 @@ struct RunComparison {
 
 // A ratio is slower or faster only if it is past the threshold and its interval excludes 1.
 Change change_of(const Estimate& ratio, double threshold);
+
+// Takes back the verdict on a match's times. `when` ends "another process was using the GPU ...".
+void leave_unjudged(Match& match, std::string_view when);
 
 // Both functions below throw a UserError if the runs cannot be compared.
 

@@ -35,7 +35,8 @@ void judge_live(Match& match, const std::vector<TurnTimes>& times, double thresh
     match.time_after = middle_mean(now.turns);
     match.ratio = paired_ratio(now, old);
     match.change = change_of(*match.ratio, threshold);
-    if (now.last.was_gpu_shared) match.remark = shared_gpu_warning;
+    match.remark.clear();
+    if (old.last.was_gpu_shared || now.last.was_gpu_shared) leave_unjudged(match, "during the turns");
   }
 }
 

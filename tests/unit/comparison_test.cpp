@@ -51,6 +51,15 @@ TEST(Compare, ACaseThatOnlyOneRunTimedInAGraphIsComparedBetweenEvents) {
   EXPECT_THAT(compared(in_graph, timed_record("a", 4)), AllOf(StartsWith("regressed"), HasSubstr("+33.3%")));
 }
 
+TEST(Compare, ATimeFromASharedGpuGetsNoVerdict) {
+  Record shared = timed_record("a", 2, 0.01);
+  shared.outcome.was_gpu_shared = true;
+  EXPECT_THAT(compared(timed_record("a", 1, 0.01), shared),
+              AllOf(Not(StartsWith("regressed")), HasSubstr("using the GPU in the new run"), HasSubstr("1 unjudged")));
+  EXPECT_THAT(compared(shared, timed_record("a", 1, 0.01)),
+              AllOf(HasSubstr("in the old run"), Not(HasSubstr("faster"))));
+}
+
 TEST(Compare, TheLargestChangesAreListedEvenIfNoneCountsAndAllOnRequest) {
   HeldRun before;
   HeldRun after;

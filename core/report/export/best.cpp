@@ -60,6 +60,9 @@ std::vector<std::string> remarks_on(const std::vector<Winner>& winners) {
       remarks.push_back(printable(fmt::format("accuracy in {}: {}", problem_label(winner.contest->problem()), remark)));
     for (const std::string& remark : audit_remarks(*winner.contest))
       contests_of_remark[remark].push_back(winner.contest);
+    if (std::ranges::any_of(winner.contest->entries, [](const Entry& one) { return one.summary->was_gpu_shared; }))
+      contests_of_remark["another process was using the GPU, so another case may be the quickest"].push_back(
+          winner.contest);
     for (const IdleKnob& knob : winner.idle_knobs)
       contests_of_remark[idle_remark_on(winner, knob)].push_back(winner.contest);
   }

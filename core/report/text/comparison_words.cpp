@@ -10,7 +10,7 @@
 namespace warpsweep {
 namespace {
 
-constexpr std::array<const char*, 5> change_names{"broken", "slower", "unchanged", "faster", "mended"};
+constexpr std::array<const char*, 6> change_names{"broken", "slower", "unjudged", "unchanged", "faster", "mended"};
 
 }  // namespace
 
@@ -49,6 +49,9 @@ std::vector<std::string> notes_on_runs(const RunComparison& comparison) {
     notes.insert(fmt::format("The new run has a looser tolerance, without which {} would be wrong.",
                              counted(static_cast<uint64_t>(count), noun_of(comparison))));
   }
+  if (std::ranges::count(comparison.matches, Change::unjudged, &Match::change) > 0)
+    notes.insert(
+        "A time from a shared GPU holds the other process's work, so it gets no verdict. Run again on an idle GPU.");
   return {notes.begin(), notes.end()};
 }
 
