@@ -73,7 +73,8 @@ Properties start_gpu(int ordinal) {
            .compute_capability = static_cast<uint32_t>(10 * gpu.major + gpu.minor),
            .sms = static_cast<uint32_t>(gpu.multiProcessorCount),
            .l2_bytes = static_cast<uint64_t>(gpu.l2CacheSize),
-           .peak_bandwidth = 2 * hertz(cudaDevAttrMemoryClockRate) * gpu.memoryBusWidth / 8,
+           // An integrated GPU reports a memory clock that is not its memory's.
+           .peak_bandwidth = gpu.integrated != 0 ? 0 : 2 * hertz(cudaDevAttrMemoryClockRate) * gpu.memoryBusWidth / 8,
            .peak_sm_clock = hertz(cudaDevAttrClockRate)},
           {.block = to_dim3(gpu.maxThreadsDim),
            .grid = to_dim3(gpu.maxGridSize),

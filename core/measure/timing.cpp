@@ -49,6 +49,16 @@ bool is_on_default_stream(const ReadyCase& ready) {
   return seen.uses_default_stream && !seen.uses_main_stream;
 }
 
+// Empty if that input holds no plain numbers.
+std::string type_of_largest_input(const Fixture& fixture) {
+  const BufferSpec* largest = nullptr;
+  for (const Buffer* buffer : fixture.buffers()) {
+    const BufferSpec& spec = buffer->spec();
+    if (spec.role == BufferRole::input && (largest == nullptr || spec.count > largest->count)) largest = &spec;
+  }
+  return largest == nullptr || largest->members.empty() ? "" : std::string(largest->members.front().type->name);
+}
+
 std::string why_ungated(const ReadyCase& ready, bool has_gate_given_up) {
   const std::vector<std::string>& host_work = ready.watch.seen().host_work;
   if (launches_block()) return "CUDA_LAUNCH_BLOCKING is set; unset it";
@@ -142,6 +152,7 @@ Timing CaseTimer::take(const RoundRequest& request, double launch_seconds) {
 
 void CaseTimer::add_metrics(Outcome& outcome, Timing timing) {
   const ws_work work = ready_->fixture.work();
+  if (work.flops > 0) outcome.flop_type = type_of_largest_input(ready_->fixture);
   add_time_metrics(outcome, std::move(timing), work, ready_->measure, ready_->device.info(),
                    work.path == WS_THROUGH_MEMORY ? 0 : ready_->device.peak_link_bandwidth());
 }

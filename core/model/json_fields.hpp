@@ -336,6 +336,7 @@ void fields(auto& io, Outcome& outcome) {
   io.extra("accuracy", outcome.accuracy);
   io.extra("fingerprint", outcome.fingerprint);
   io.extra("occupancy_limit", outcome.occupancy_limit);
+  io.extra("flop_type", outcome.flop_type);
   io.field("samples", outcome.samples);
   io.extra("ungated", outcome.is_ungated);
   io.extra("shared_gpu", outcome.was_gpu_shared);

@@ -76,6 +76,9 @@ struct DeviceInfo {
   double peak_sm_clock = 0;   // In hertz.
 };
 
+// Its tensor cores take twice as long when they sum in f32.
+inline bool is_geforce(const DeviceInfo& device) { return device.name.find("GeForce") != std::string::npos; }
+
 // A kernel or copy, from when its stream reached it until it ended. Times are in seconds from the launch's start.
 struct Operation {
   std::string label;
@@ -109,6 +112,7 @@ struct Outcome {
   std::string kernel;                 // Of a described benchmark, with its template arguments: "product<64, 8>".
   std::string launch_hash;            // Of a described kernel's code, arguments and shape, if the case has knobs.
   std::string occupancy_limit;        // "threads", "blocks", "registers" or "shared memory".
+  std::string flop_type;              // The element type of the largest input, if the case has a `flop_rate`.
   Metrics metrics;
   std::vector<Accuracy> accuracy;          // For each output and inout that was compared with a right answer.
   std::optional<Fingerprint> fingerprint;  // Of a wrong result whose right answer is the reference's.

@@ -60,7 +60,7 @@ TEST_P(DescribedGpu, ATemplatedKernelInAWholeProgramIsSweptOverKnobsMacrosAndTyp
   EXPECT_EQ(last.outcome.kernel, "kernels::tiled<32, double>");
   EXPECT_EQ(last.outcome.block, (Dim3{32, 8}));
   EXPECT_EQ(last.outcome.grid, (Dim3{8, 8}));
-  EXPECT_THAT(warpsweep({"report", "run"}).out, HasSubstr("GFLOP/s"));
+  EXPECT_THAT(warpsweep({"report", "run"}).out, HasSubstr("FLOP/s"));
 }
 
 TEST_P(DescribedGpu, AConfigurationThatCannotBeBuiltIsOneRecord) {

@@ -110,9 +110,27 @@ TEST(KnobTable, FlopsAreShownWhereArithmeticIsNearToTheBound) {
     record.outcome.metrics.insert({{"bandwidth", 3e11}, {"peak_fraction", 0.1}, {"flop_rate", flop_rate}});
     return table_of({record});
   };
-  EXPECT_THAT(table_at(5e10), AllOf(Not(HasSubstr("GFLOP/s")), HasSubstr("of peak")));
-  EXPECT_THAT(table_at(6e12), AllOf(HasSubstr("GFLOP/s"), HasSubstr("of peak")));
-  EXPECT_THAT(table_at(5e13), AllOf(HasSubstr("GFLOP/s"), Not(HasSubstr("of peak"))));
+  EXPECT_THAT(table_at(5e10), AllOf(Not(HasSubstr("FLOP/s")), HasSubstr("of peak")));
+  EXPECT_THAT(table_at(6e12), AllOf(HasSubstr("TFLOP/s"), HasSubstr("of peak")));
+  EXPECT_THAT(table_at(5e13), AllOf(HasSubstr("TFLOP/s"), Not(HasSubstr("of peak"))));
+}
+
+TEST(KnobTable, FlopsAreSetAgainstThePeakForTheirType) {
+  const auto table_at = [](const DeviceInfo& device, const std::string& type, double flop_rate) {
+    Record record = timed_record("tiled", 1);
+    record.device = device;
+    record.outcome.flop_type = type;
+    record.outcome.metrics["flop_rate"] = flop_rate;
+    return table_of({record});
+  };
+  // The data sheets give 989 TFLOP/s in bf16 and 495 in tf32 for the first, and 165 in bf16 for the second.
+  const DeviceInfo h100{.name = "H100", .compute_capability = 90, .sms = 132, .peak_sm_clock = 1.83e9};
+  const DeviceInfo geforce{.name = "GeForce RTX 4090", .compute_capability = 89, .sms = 128, .peak_sm_clock = 2.52e9};
+  EXPECT_THAT(table_at(h100, "bf16", 742e12), AllOf(HasSubstr("of bf16 peak"), HasSubstr(" 742 "), HasSubstr("75%")));
+  EXPECT_THAT(table_at(h100, "f32", 31e12), AllOf(HasSubstr("of f32 peak"), HasSubstr("50%")));
+  EXPECT_THAT(table_at(h100, "f32", 297e12), AllOf(HasSubstr("of tf32 peak"), HasSubstr("60%")));
+  EXPECT_THAT(table_at(geforce, "bf16", 149e12), HasSubstr("90%"));
+  EXPECT_THAT(table_at(h100, "", 5e11), AllOf(HasSubstr("GFLOP/s"), Not(HasSubstr("peak"))));
 }
 
 TEST(ProgressLine, ItShowsTheBuildsBesideTheCases) {

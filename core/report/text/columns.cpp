@@ -12,6 +12,7 @@
 #include "model/text.hpp"
 #include "report/text/knob_columns.hpp"
 #include "results/accuracy.hpp"
+#include "results/peaks.hpp"
 
 namespace warpsweep {
 namespace {
@@ -46,14 +47,14 @@ std::string note_numbers(const Outcome& outcome, std::vector<std::string>& warni
   return numbers;
 }
 
-// The case's flops per byte, divided by the GPU's ratio of peak f32 flops to peak bandwidth. Above 1, arithmetic is
-// the bound. Other types have other peaks, so near 1 a table gives both GFLOP/s and the share of peak bandwidth.
-double relative_intensity(const Record& record) {
+// The case's share of the peak for arithmetic, over its share of the peak for memory. Above 1, arithmetic is the bound.
+// With no known peak, it takes a usual one for f32.
+double relative_intensity(const Record& record, const std::optional<FlopPeak>& peak) {
   constexpr double flops_per_sm_clock = 2 * 128;
-  const double peak_flops = flops_per_sm_clock * record.device.sms * record.device.peak_sm_clock;
+  const double peak_flops = peak ? peak->rate : flops_per_sm_clock * record.device.sms * record.device.peak_sm_clock;
   const double memory_share = record.outcome.metric("peak_fraction").value_or(0);
-  return peak_flops > 0 && memory_share > 0 ? record.outcome.metric("flop_rate").value_or(0) / peak_flops / memory_share
-                                            : 0;
+  if (peak_flops == 0) return 0;
+  return memory_share > 0 ? record.outcome.metric("flop_rate").value_or(0) / peak_flops / memory_share : HUGE_VAL;
 }
 constexpr double least_arithmetic_intensity = 0.25;
 constexpr double most_memory_intensity = 4;
@@ -120,8 +121,19 @@ std::vector<Column> contest_columns(const Contest& contest, const std::vector<Ro
   } else if (const Summary* best = contest.best) {
     add_metric("vs best", "time", [&](double time) { return fmt::format("{:.2f}x", time / best->time.median); });
   }
-  const double intensity = shown.empty() ? 0 : relative_intensity(*shown.front().record);
-  if (!any_has("bandwidth") || intensity >= least_arithmetic_intensity) add_metric("GFLOP/s", "flop_rate", giga);
+  double flop_rate = 0;
+  for (const Row& row : shown) flop_rate = std::max(flop_rate, row.record->outcome.metric("flop_rate").value_or(0));
+  const Record* first = shown.empty() ? nullptr : shown.front().record.get();
+  const auto peak = first != nullptr ? flop_peak(first->device, first->outcome.flop_type, flop_rate) : std::nullopt;
+  const double intensity = first != nullptr ? relative_intensity(*first, peak) : 0;
+  if (!any_has("bandwidth") || intensity >= least_arithmetic_intensity) {
+    const bool is_tera = flop_rate >= 1e12;
+    add_metric(is_tera ? "TFLOP/s" : "GFLOP/s", "flop_rate",
+               [&](double rate) { return giga(is_tera ? rate / 1e3 : rate); });
+    if (peak)
+      add_metric(fmt::format("of {} peak", peak->type), "flop_rate",
+                 [&](double rate) { return whole_percent(rate / peak->rate); });
+  }
   add_metric("GB/s", "bandwidth", giga);
   if (intensity < most_memory_intensity) add_metric("of peak        ", "peak_fraction", bar);
   if (!any_has("bandwidth")) add_metric("Gitems/s", "item_rate", giga);
