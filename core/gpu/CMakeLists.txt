@@ -14,5 +14,6 @@ if(CUPTI_INCLUDE_DIR AND TARGET CUDA::cupti)
   target_compile_definitions(warpsweep_gpu PRIVATE WARPSWEEP_CUPTI_FOLDER="${cupti_folder}")
 else()
   warpsweep_add_part(EXCEPT without_cuda profiler/ ${links})
-  target_sources(warpsweep_gpu PRIVATE profiler/counters.cpp profiler/line_table.cpp profiler/without_cupti.cpp)
+  target_sources(warpsweep_gpu PRIVATE profiler/counters.cpp profiler/decoder.cpp profiler/line_table.cpp
+    profiler/units.cpp profiler/without_cupti.cpp)
 endif()

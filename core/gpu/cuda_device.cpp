@@ -153,7 +153,7 @@ class CudaDevice final : public Device {
       cache_keeper.ready_cache(cache, main_stream());
       wait();
     };
-    return profile_launch(ordinal_, prepare, [&] { run(launch); });
+    return profile_launch(ordinal_, info(), prepare, [&] { run(launch); });
   }
   void set_profiling(bool on) override { check(on ? cudaProfilerStart() : cudaProfilerStop()); }
   EventTimer* timer() override {

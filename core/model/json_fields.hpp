@@ -239,6 +239,9 @@ void fields(auto& io, LineProfile& line) {
   io.extra("lanes", line.lanes);
   io.extra("local_sectors", line.local_sectors);
   io.extra("stalls", line.stalls);
+  io.extra("idle", line.idle);
+  io.extra("work", line.work);
+  io.extra("narrow_accesses", line.narrow_accesses);
 }
 
 void fields(auto& io, Profile& profile) {

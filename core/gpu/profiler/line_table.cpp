@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cstring>
 #include <memory>
+#include <set>
 #include <vector>
 
 #include "ptx/module.hpp"
@@ -18,6 +19,11 @@ struct Section {
   Elf_Data* data = nullptr;
   size_t index = 0;
 };
+
+std::unique_ptr<Elf, int (*)(Elf*)> open_elf(std::string& bytes) {
+  elf_version(EV_CURRENT);
+  return {elf_memory(bytes.data(), bytes.size()), elf_end};
+}
 
 Section section_named(Elf* elf, std::string_view wanted) {
   size_t names = 0;
@@ -71,8 +77,31 @@ std::string table_of_rows(std::string_view tables, uint64_t first, uint64_t end)
   return "";
 }
 
+// The names of the inlined functions that have so few lines that the call says more than they do. A lambda's lines
+// already stand in its caller.
+std::set<std::string_view> short_helpers_in(Dwarf* dwarf, Dwarf_Lines* rows, size_t count) {
+  constexpr size_t most_helper_lines = 3;
+  std::map<std::string_view, std::set<int>> lines_of;
+  for (size_t i = 0; i < count; ++i) {
+    Dwarf_Line* row = dwarf_onesrcline(rows, i);
+    int line = 0;
+    dwarf_lineno(row, &line);
+    if (const char* name = dwarf_linefunctionname(dwarf, row)) lines_of[name].insert(line);
+  }
+  std::set<std::string_view> helpers;
+  for (const auto& [name, lines] : lines_of) {
+    if (lines.size() <= most_helper_lines && !name.starts_with("_ZZ")) helpers.insert(name);
+  }
+  return helpers;
+}
+
 // Of several rows at one address, the last is the most deeply inlined.
-std::map<uint64_t, SourceLine> lines_in(Dwarf_Lines* rows, size_t count) {
+std::map<uint64_t, SourceLine> lines_in(Dwarf* dwarf, Dwarf_Lines* rows, size_t count) {
+  const std::set<std::string_view> helpers = short_helpers_in(dwarf, rows, count);
+  const auto is_in_helper = [&](Dwarf_Line* row) {
+    const char* name = dwarf_linefunctionname(dwarf, row);
+    return name != nullptr && helpers.contains(name);
+  };
   const auto file_of = [](Dwarf_Line* row) {
     const char* file = dwarf_linesrc(row, nullptr, nullptr);
     return file == nullptr ? "" : file;
@@ -89,7 +118,7 @@ std::map<uint64_t, SourceLine> lines_in(Dwarf_Lines* rows, size_t count) {
     Dwarf_Addr address = 0;
     dwarf_lineaddr(row, &address);
     Dwarf_Line* shown = row;
-    for (size_t depth = 0; shown != nullptr && is_in_library(shown) && depth < count; ++depth)
+    for (size_t depth = 0; shown != nullptr && (is_in_library(shown) || is_in_helper(shown)) && depth < count; ++depth)
       shown = dwarf_linecontext(rows, shown);
     if (shown == nullptr) shown = row;  // The kernel itself comes from a library.
     lines[address].file = file_of(shown);
@@ -114,10 +143,17 @@ void add_routines_of_nvcc(std::map<uint64_t, SourceLine>& lines, Elf* elf, const
 
 }  // namespace
 
+std::string code_in(const std::string& cubin, const std::string& function) {
+  std::string bytes = cubin;
+  const auto elf = open_elf(bytes);
+  const Elf_Data* code = section_named(elf.get(), ".text." + function).data;
+  return code == nullptr || code->d_buf == nullptr ? ""
+                                                   : std::string(static_cast<const char*>(code->d_buf), code->d_size);
+}
+
 LineTable::LineTable(const std::string& cubin, const std::string& function) {
-  std::vector<char> bytes(cubin.begin(), cubin.end());
-  elf_version(EV_CURRENT);
-  const std::unique_ptr<Elf, int (*)(Elf*)> elf(elf_memory(bytes.data(), bytes.size()), elf_end);
+  std::string bytes = cubin;
+  const auto elf = open_elf(bytes);
   Elf_Data* tables = section_named(elf.get(), ".debug_line").data;
   const std::map<uint64_t, std::string> starts = starts_of_functions(elf.get());
   const auto start = std::ranges::find_if(starts, [&](const auto& one) { return one.second == function; });
@@ -134,7 +170,7 @@ LineTable::LineTable(const std::string& cubin, const std::string& function) {
   Dwarf_Lines* rows = nullptr;
   size_t count = 0;
   if (dwarf_next_lines(dwarf.get(), 0, &end, &unit, nullptr, nullptr, &rows, &count) == 0)
-    lines_ = lines_in(rows, count);
+    lines_ = lines_in(dwarf.get(), rows, count);
   add_routines_of_nvcc(lines_, elf.get(), function);
 }
 

@@ -14,14 +14,17 @@ struct SourceLine {
   auto operator<=>(const SourceLine&) const = default;
 };
 
+// A function's machine code. Empty if the cubin has no such function.
+std::string code_in(const std::string& cubin, const std::string& function);
+
 // One function's lines, read from the DWARF line table in its cubin. CUPTI gives only an instruction's offset.
 class LineTable {
  public:
   LineTable(const std::string& cubin, const std::string& function);
 
-  // The line of the instruction `offset` bytes into the function. Code inlined from the toolkit's or the sdk's headers
-  // gets its caller's line. Code in one of nvcc's own routines gets the routine's name as its file, and line 0. Empty
-  // if the function was built without -lineinfo.
+  // The line of the instruction `offset` bytes into the function. Code inlined from the toolkit's or the sdk's headers,
+  // or from a helper of up to three lines, gets its caller's line. Code in one of nvcc's own routines gets the
+  // routine's name as its file, and line 0. Empty if the function was built without -lineinfo.
   [[nodiscard]] std::optional<SourceLine> line_at(uint64_t offset) const;
 
  private:

@@ -39,13 +39,16 @@ void keep_cubin(CUpti_CallbackId event, const void* data) {
 
 void keep_loaded_cubins() { listen_to(CUPTI_CB_DOMAIN_RESOURCE, keep_cubin); }
 
-SourceLine SourceLines::line_of(const MachineInstruction& instruction) {
+const MachineCode::Function& MachineCode::read(const MachineInstruction& instruction) {
+  const std::pair key{instruction.cubin, instruction.function};
+  if (const auto known = functions_.find(key); known != functions_.end()) return known->second;
   const std::scoped_lock lock(loaded_cubins().mutex);
-  const LineTable& table = tables_
-                               .try_emplace({instruction.cubin, instruction.function},
-                                            loaded_cubins().by_checksum[instruction.cubin], instruction.function)
-                               .first->second;
-  return table.line_at(instruction.offset).value_or(SourceLine{instruction.function, 0});
+  const std::string& cubin = loaded_cubins().by_checksum[instruction.cubin];
+  return functions_.emplace(key, Function{{cubin, key.second}, {cubin, key.second}}).first->second;
+}
+
+SourceLine MachineCode::line_of(const MachineInstruction& instruction) {
+  return read(instruction).lines.line_at(instruction.offset).value_or(SourceLine{instruction.function, 0});
 }
 
 }  // namespace warpsweep::cuda

@@ -3,6 +3,7 @@
 
 #include <map>
 
+#include "gpu/profiler/decoder.hpp"
 #include "gpu/profiler/line_table.hpp"
 
 namespace warpsweep::cuda {
@@ -17,14 +18,21 @@ struct MachineInstruction {
 // Keeps a copy of each cubin that this process loads from now on. Throws CountersRefused.
 void keep_loaded_cubins();
 
-// Finds source lines in the cubins that keep_loaded_cubins kept, and caches each function's line table.
-class SourceLines {
+// Reads the functions of the cubins that keep_loaded_cubins kept, each once.
+class MachineCode {
  public:
   // With no line information, returns line 0 of a file that is named after the function.
   SourceLine line_of(const MachineInstruction& instruction);
+  const DecodedFunction& function_of(const MachineInstruction& instruction) { return read(instruction).decoded; }
 
  private:
-  std::map<std::pair<uint32_t, std::string>, LineTable> tables_;
+  struct Function {
+    LineTable lines;
+    DecodedFunction decoded;
+  };
+  const Function& read(const MachineInstruction& instruction);
+
+  std::map<std::pair<uint32_t, std::string>, Function> functions_;
 };
 
 }  // namespace warpsweep::cuda

@@ -1,54 +1,16 @@
 #include "gpu/profiler/profiler.hpp"
 
 #include <algorithm>
-#include <array>
-#include <cmath>
 
 #include "gpu/profiler/cupti.hpp"
 #include "gpu/profiler/instruction_counts.hpp"
 #include "gpu/profiler/range_profiler.hpp"
 #include "gpu/profiler/stall_sampling.hpp"
+#include "gpu/profiler/units.hpp"
 #include "system/host.hpp"
 
 namespace warpsweep::cuda {
 namespace {
-
-// The profile's name for each of the GPU's units, and the counter of how busy the unit is.
-constexpr std::array<std::pair<const char*, const char*>, 9> unit_counters{{
-    {"device_memory", "dram__throughput"},
-    {"l2", "lts__throughput"},
-    {"l1", "l1tex__throughput"},
-    {"issue", "sm__issue_active"},
-    {"fma", "sm__pipe_fma_cycles_active"},
-    {"integer", "sm__pipe_alu_cycles_active"},
-    {"fp64", "sm__pipe_fp64_cycles_active"},
-    {"tensor", "sm__pipe_tensor_cycles_active"},
-    {"special", "sm__inst_executed_pipe_xu"},
-}};
-
-// Fills in all of `profile` but its `lines`.
-void add_units(Profile& profile, int ordinal, const Action& prepare, const Action& launch) {
-  enum Column { nanoseconds, elapsed_cycles, busiest_cycles, mean_cycles, occupancy_percent, first_unit };
-  std::vector<std::string> names{"gpu__time_duration.sum", "sm__cycles_elapsed.avg", "sm__cycles_active.max",
-                                 "sm__cycles_active.avg", "sm__warps_active.avg.pct_of_peak_sustained_active"};
-  for (const auto& unit : unit_counters)
-    names.push_back(std::string(unit.second) + ".avg.pct_of_peak_sustained_elapsed");
-  std::vector<std::vector<double>> kernels = profile_kernels(ordinal, names, launch, prepare);
-  for (std::vector<double>& kernel : kernels) {
-    std::ranges::replace_if(
-        kernel, [](double value) { return !std::isfinite(value); }, 0);
-    if (kernel[elapsed_cycles] == 0) continue;
-    const double seconds = 1e-9 * kernel[nanoseconds];
-    const double cycle_seconds = seconds / kernel[elapsed_cycles];
-    profile.busiest_sm_seconds += kernel[busiest_cycles] * cycle_seconds;
-    profile.mean_sm_seconds += kernel[mean_cycles] * cycle_seconds;
-    profile.occupancy += kernel[occupancy_percent] / 100 * kernel[mean_cycles] * cycle_seconds;
-    for (size_t i = 0; i < unit_counters.size(); ++i)
-      profile.unit_seconds[unit_counters[i].first] += kernel[first_unit + i] / 100 * seconds;
-  }
-  if (profile.mean_sm_seconds > 0) profile.occupancy /= profile.mean_sm_seconds;
-  if (!kernels.empty() && profile.busiest_sm_seconds == 0) throw CountersRefused("CUPTI counted none of its cycles");
-}
 
 using AccessSite = std::tuple<SourceLine, AccessKind, MemorySpace>;
 
@@ -74,6 +36,24 @@ void add_accesses(std::map<AccessSite, AccessCounts>& sites, const SourceLine& l
   }
 }
 
+using CountedInstructions = std::map<MachineInstruction, InstructionCounts>;
+
+// A wait counts against the instruction that the warp is waiting for.
+void add_stalls(std::map<SourceLine, LineProfile>& lines, MachineCode& code, const MachineInstruction& stalled,
+                const Metrics& samples, const CountedInstructions& counted) {
+  const auto at = [&](uint64_t offset) { return MachineInstruction{stalled.cubin, stalled.function, offset}; };
+  const auto runs_at = [&](uint64_t offset) {
+    const auto found = counted.find(at(offset));
+    return found == counted.end() ? 0 : found->second.warps;
+  };
+  for (const auto& [name, count] : samples) {
+    const size_t suffix = name.find(idle_suffix);
+    const Blame blame = code.function_of(stalled).blame(stalled.offset, name.substr(0, suffix), runs_at);
+    LineProfile& line = lines[code.line_of(at(blame.offset))];
+    (suffix == std::string::npos ? line.stalls : line.idle)[blame.kind] += count;
+  }
+}
+
 }  // namespace
 
 void start_profiler(int ordinal) {
@@ -81,7 +61,7 @@ void start_profiler(int ordinal) {
   keep_loaded_cubins();
 }
 
-ProfiledLaunch profile_launch(int ordinal, const Action& prepare, const Action& launch) {
+ProfiledLaunch profile_launch(int ordinal, const DeviceInfo& device, const Action& prepare, const Action& launch) {
   prepare();
   const Stopwatch one_launch;
   launch();
@@ -90,21 +70,23 @@ ProfiledLaunch profile_launch(int ordinal, const Action& prepare, const Action& 
     prepare();
     launch();
   });
-  ProfiledLaunch found;
-  add_units(found.profile, ordinal, prepare, launch);
-  if (found.profile.busiest_sm_seconds == 0) return found;
+  const auto kernels = profile_kernels(ordinal, unit_counter_names(), launch, prepare, Lacking::is_nan);
+  ProfiledLaunch found{profile_of_units(kernels, is_geforce(device)), {}};
+  if (kernels.empty()) return found;
+  if (found.profile.busiest_sm_seconds == 0) throw CountersRefused("CUPTI counted none of its cycles");
 
-  SourceLines source;
-  std::map<SourceLine, LineProfile> lines;
-  for (const auto& [instruction, stalls] : samples) {
-    Metrics& of_line = lines[source.line_of(instruction)].stalls;
-    for (const auto& [reason, count] : stalls) of_line[reason] += count;
-  }
   prepare();
+  const CountedInstructions counted = count_instructions(ordinal, launch);
+  MachineCode code;
+  std::map<SourceLine, LineProfile> lines;
+  for (const auto& [instruction, stalls] : samples) add_stalls(lines, code, instruction, stalls, counted);
   std::map<AccessSite, AccessCounts> sites;
-  for (const auto& [instruction, counts] : count_instructions(ordinal, launch)) {
-    const SourceLine place = source.line_of(instruction);
+  for (const auto& [instruction, counts] : counted) {
+    const SourceLine place = code.line_of(instruction);
+    const DecodedFunction& function = code.function_of(instruction);
     LineProfile& line = lines[place];
+    line.work[std::string(to_text(function.work_at(instruction.offset)))] += static_cast<double>(counts.warps);
+    if (function.is_narrow_at(instruction.offset)) line.narrow_accesses += counts.warps;
     line.instructions += counts.warps;
     line.lanes += counts.lanes;
     line.local_sectors += counts.local_sectors;

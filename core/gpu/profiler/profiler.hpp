@@ -11,6 +11,6 @@ namespace warpsweep::cuda {
 void start_profiler(int ordinal);
 // Calls `launch` many times, each after `prepare`. Both actions must wait for their work. CUPTI allows only one such
 // profile in a process.
-ProfiledLaunch profile_launch(int ordinal, const Action& prepare, const Action& launch);
+ProfiledLaunch profile_launch(int ordinal, const DeviceInfo& device, const Action& prepare, const Action& launch);
 
 }  // namespace warpsweep::cuda

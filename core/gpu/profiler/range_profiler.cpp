@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 
 #include "gpu/profiler/cupti.hpp"
@@ -15,6 +16,13 @@ namespace {
 constexpr size_t most_kernels = 256;
 constexpr int most_passes = 32;
 
+CUpti_Profiler_Host_Object* host_for(const char* chip, const uint8_t* available) {
+  return WARPSWEEP_CUPTI(cuptiProfilerHostInitialize, CUpti_Profiler_Host_Initialize_Params,
+                         .profilerType = CUPTI_PROFILER_TYPE_RANGE_PROFILER, .pChipName = chip,
+                         .pCounterAvailabilityImage = available)
+      .pHostObject;
+}
+
 // Knows the chip's metrics, and turns raw counts into their values.
 class Evaluator {
  public:
@@ -24,11 +32,9 @@ class Evaluator {
                           .counterAvailabilityImageSize);
     WARPSWEEP_CUPTI(cuptiProfilerGetCounterAvailability, CUpti_Profiler_GetCounterAvailability_Params,
                     .counterAvailabilityImageSize = available_.size(), .pCounterAvailabilityImage = available_.data());
-    host_ = WARPSWEEP_CUPTI(cuptiProfilerHostInitialize, CUpti_Profiler_Host_Initialize_Params,
-                            .profilerType = CUPTI_PROFILER_TYPE_RANGE_PROFILER, .pChipName = chip,
-                            .pCounterAvailabilityImage = available_.data())
-                .pHostObject;
+    host_ = host_for(chip, available_.data());
   }
+  explicit Evaluator(const char* chip) : host_(host_for(chip, nullptr)) {}
   Evaluator(const Evaluator&) = delete;
   Evaluator& operator=(const Evaluator&) = delete;
   ~Evaluator() {
@@ -37,16 +43,22 @@ class Evaluator {
     });
   }
 
-  [[nodiscard]] std::vector<uint8_t> configure(std::vector<const char*>& names) const {
-    for (const char* name : names) {
+  [[nodiscard]] std::vector<std::string> known_among(std::vector<std::string> metrics, Lacking lacking) const {
+    std::erase_if(metrics, [&](const std::string& name) {
       try {
         WARPSWEEP_CUPTI(cuptiProfilerHostGetMetricProperties, CUpti_Profiler_Host_GetMetricProperties_Params,
-                        .pHostObject = host_, .pMetricName = name);
+                        .pHostObject = host_, .pMetricName = name.c_str());
+        return false;
       } catch (const CountersRefused&) {
+        if (lacking == Lacking::is_nan) return true;
         throw CountersRefused(
             fmt::format("this GPU has no counter `{}`; `ncu --query-metrics-mode all` lists them", name));
       }
-    }
+    });
+    return metrics;
+  }
+
+  [[nodiscard]] std::vector<uint8_t> configure(std::vector<const char*>& names) const {
     WARPSWEEP_CUPTI(cuptiProfilerHostConfigAddMetrics, CUpti_Profiler_Host_ConfigAddMetrics_Params,
                     .pHostObject = host_, .ppMetricNames = names.data(), .numMetrics = names.size());
     std::vector<uint8_t> image(WARPSWEEP_CUPTI(cuptiProfilerHostGetConfigImageSize,
@@ -73,8 +85,14 @@ class Evaluator {
 };
 
 struct Configured {
-  Configured(int ordinal, std::vector<const char*>& names) : evaluator(ordinal), config(evaluator.configure(names)) {}
+  Configured(int ordinal, const std::vector<std::string>& metrics, Lacking lacking)
+      : evaluator(ordinal), known(evaluator.known_among(metrics, lacking)) {
+    for (const std::string& name : known) names.push_back(name.c_str());
+    config = evaluator.configure(names);
+  }
   Evaluator evaluator;
+  std::vector<std::string> known;
+  std::vector<const char*> names;  // The same, as CUPTI takes them.
   std::vector<uint8_t> config;
 };
 
@@ -131,12 +149,10 @@ class Profiler {
 }  // namespace
 
 std::vector<std::vector<double>> profile_kernels(int ordinal, const std::vector<std::string>& metrics,
-                                                 const Action& launch, const Action& prepare) {
-  std::vector<const char*> names(metrics.size());
-  std::ranges::transform(metrics, names.begin(), [](const std::string& name) { return name.c_str(); });
+                                                 const Action& launch, const Action& prepare, Lacking lacking) {
   // Making an evaluator and its configuration takes most of a second, so both are kept until the process ends.
   static auto& kept = *new std::map<std::vector<std::string>, Configured>;
-  const auto& [evaluator, config] = kept.try_emplace(metrics, ordinal, names).first->second;
+  auto& [evaluator, known, names, config] = kept.try_emplace(metrics, ordinal, metrics, lacking).first->second;
   Profiler profiler;
   const std::vector<uint8_t>& counts = profiler.count(config, names, launch, prepare);
   const size_t kernels =
@@ -144,10 +160,17 @@ std::vector<std::vector<double>> profile_kernels(int ordinal, const std::vector<
                       .pCounterDataImage = counts.data(), .counterDataImageSize = counts.size())
           .numTotalRanges;
   if (kernels >= most_kernels) throw CountersRefused(fmt::format("it launches {} kernels or more", most_kernels));
-  std::vector<std::vector<double>> values;
-  values.reserve(kernels);
-  for (size_t kernel = 0; kernel < kernels; ++kernel) values.push_back(evaluator.evaluate(counts, kernel, names));
+  std::vector<std::vector<double>> values(kernels);
+  for (size_t kernel = 0; kernel < kernels; ++kernel) {
+    const std::vector<double> read = evaluator.evaluate(counts, kernel, names);
+    for (size_t next = 0; const std::string& metric : metrics)
+      values[kernel].push_back(next < known.size() && known[next] == metric ? read[next++] : NAN);
+  }
   return values;
+}
+
+std::vector<std::string> metrics_of_chip(const char* chip, const std::vector<std::string>& metrics) {
+  return Evaluator(chip).known_among(metrics, Lacking::is_nan);
 }
 
 }  // namespace warpsweep::cuda

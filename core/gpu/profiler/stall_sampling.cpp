@@ -23,7 +23,7 @@ constexpr size_t hardware_buffer_bytes = 64 << 20;
 #define WARPSWEEP_PC_SAMPLING(name, Parameters, ...) \
   call_cupti("cuptiPCSampling" #name, Parameters{.size = Parameters##Size, .ctx = current_context(), __VA_ARGS__})
 
-// The stall reasons, by CUPTI's number. Leaves out CUPTI's total, and its counts of samples in which no warp issued.
+// The stall reasons, by CUPTI's number. Leaves out CUPTI's totals.
 std::map<uint32_t, std::string> stall_reasons() {
   size_t count = 0;
   WARPSWEEP_PC_SAMPLING(GetNumStallReasons, CUpti_PCSamplingGetNumStallReasonsParams, .numStallReasons = &count);
@@ -36,7 +36,7 @@ std::map<uint32_t, std::string> stall_reasons() {
   constexpr std::string_view prefix = "smsp__pcsamp_warps_issue_stalled_";
   std::map<uint32_t, std::string> reasons;
   for (size_t i = 0; i < count; ++i) {
-    if (const std::string_view name = pointers[i]; name.starts_with(prefix) && !name.ends_with("_not_issued"))
+    if (const std::string_view name = pointers[i]; name.starts_with(prefix))
       reasons[numbers[i]] = name.substr(prefix.size());
   }
   return reasons;
@@ -99,7 +99,7 @@ std::map<MachineInstruction, Metrics> sample_stalls(double seconds, const Action
         const auto reason = reasons.find(count.pcSamplingStallReasonIndex);
         if (reason == reasons.end()) continue;
         its[reason->second] += count.samples;
-        samples += count.samples;
+        if (!reason->second.ends_with(idle_suffix)) samples += count.samples;
       }
     }
     buffer.data.totalNumPcs = 0;

@@ -6,8 +6,11 @@
 
 namespace warpsweep::cuda {
 
-// Returns each instruction's samples by stall reason, as in LineProfile::stalls. `seconds` is roughly one launch's
-// time, and sets the sampling period. Throws CountersRefused.
+// Ends the name of a second count of each reason: of the samples in which the scheduler issued nothing.
+constexpr std::string_view idle_suffix = "_not_issued";
+
+// Returns each instruction's samples by CUPTI's stall reason. `seconds` is roughly one launch's time, and sets the
+// sampling period. Throws CountersRefused.
 std::map<MachineInstruction, Metrics> sample_stalls(double seconds, const Action& launch);
 
 }  // namespace warpsweep::cuda

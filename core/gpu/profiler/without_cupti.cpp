@@ -12,7 +12,12 @@ namespace {
 }  // namespace
 
 std::vector<std::vector<double>> profile_kernels(int /*ordinal*/, const std::vector<std::string>& /*metrics*/,
-                                                 const Action& /*launch*/, const Action& /*prepare*/) {
+                                                 const Action& /*launch*/, const Action& /*prepare*/,
+                                                 Lacking /*lacking*/) {
+  refuse_for_lack_of_cupti();
+}
+
+std::vector<std::string> metrics_of_chip(const char* /*chip*/, const std::vector<std::string>& /*metrics*/) {
   refuse_for_lack_of_cupti();
 }
 
@@ -26,7 +31,8 @@ std::vector<Activity> take_activities() { return {}; }
 
 void start_profiler(int /*ordinal*/) { refuse_for_lack_of_cupti(); }
 
-ProfiledLaunch profile_launch(int /*ordinal*/, const Action& /*prepare*/, const Action& /*launch*/) {
+ProfiledLaunch profile_launch(int /*ordinal*/, const DeviceInfo& /*device*/, const Action& /*prepare*/,
+                              const Action& /*launch*/) {
   refuse_for_lack_of_cupti();
 }
 
