@@ -28,7 +28,7 @@ file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/warpsweep)
 file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_BINARY_DIR}/share/warpsweep/tests SYMBOLIC)
 if(NOT WARPSWEEP_CUDA)
   gtest_discover_tests(warpsweep_tests NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300
-    TEST_FILTER -On/*:BestCommand.*:LineTables.*:Reports.ARefusedReport*:TimedChecks.*)  # These run kernels.
+    TEST_FILTER -On/*:BestCommand.*:Reports.ARefusedReport*:TimedChecks.*)  # These run kernels.
   return()
 endif()
 

@@ -11,9 +11,6 @@
 namespace warpsweep {
 namespace {
 
-// A unit that is busy for this share of the time bounds the kernel. Nsight Compute draws the same line.
-constexpr double bounding_share = 0.6;
-
 struct UnitWords {
   const char *name, *label;
   Bound bound;
@@ -21,15 +18,18 @@ struct UnitWords {
 };
 constexpr const char* fewer_multiply_adds = "To gain much, do fewer multiply-adds, or use the tensor cores.";
 
-constexpr std::array<UnitWords, 9> unit_words{{
+constexpr std::array<UnitWords, 11> unit_words{{
     {"device_memory", "device memory", Bound::memory,
      "To gain much, move fewer bytes: use a smaller type, or fuse this kernel with its neighbour."},
     {"l2", "L2", Bound::memory, "Use all of each sector, and keep what is reused in shared memory or registers."},
+    {"l2_atomics", "L2's busiest atomic unit", Bound::memory,
+     "Combine values within a warp or a block first, or spread them over more addresses."},
     {"l1", "L1 and shared memory", Bound::memory,
      "Make fewer or wider accesses, with no conflicts, and keep what is reused in registers."},
     {"issue", "instruction issue", Bound::arithmetic,
      "Run fewer instructions: give each thread more elements, and work out indices once."},
     {"fma", "multiply-adds", Bound::arithmetic, fewer_multiply_adds},
+    {"fp16", "f16 arithmetic", Bound::arithmetic, "Work on pairs, as __half2, or use the tensor cores."},
     {"integer", "integer arithmetic", Bound::arithmetic,
      "Simplify indices and comparisons: use 32 bits, and divide only by constants."},
     {"fp64", "double precision", Bound::arithmetic, "Use float where it will do: 1.0 is a double, and 1.0f is not."},
@@ -67,9 +67,14 @@ std::string grounds_for(Bound bound, const Outcome& outcome) {
         whole_percent(bounding_share),
         is_limited ? fmt::format(", or fit more warps: now the limit is {}", outcome.occupancy_limit) : "");
   }
-  const bool is_issuing_them = units.front().bound == Bound::arithmetic && is_mostly_multiply_adds(profile);
-  return fmt::format("the use of {} is at {} of its peak. {}", units.front().label, whole_percent(units.front().share),
-                     is_issuing_them ? fewer_multiply_adds : units.front().advice);
+  const UnitShare& unit = units.front();
+  const bool is_issuing_them = unit.bound == Bound::arithmetic && is_mostly_multiply_adds(profile);
+  const bool is_useful_work = is_issuing_them || unit.label == "the tensor cores";
+  return fmt::format("the use of {} is at {} of its peak. {}", unit.label, whole_percent(unit.share),
+                     is_useful_work && unit.share < near_peak_share
+                         ? "What is left to gain is in the waits of its warps."
+                     : is_issuing_them ? fewer_multiply_adds
+                                       : unit.advice);
 }
 
 }  // namespace

@@ -5,6 +5,11 @@
 
 namespace warpsweep {
 
+// A unit that is busy for this share of the time bounds the kernel. Nsight Compute draws the same line.
+constexpr double bounding_share = 0.6;
+// From this share on, little is to be gained without giving the unit less work.
+constexpr double near_peak_share = 0.8;
+
 enum class Bound { memory, arithmetic, latency, too_few_blocks, launch };
 
 // How busy one of the GPU's units was. `bound` and `advice` apply if that unit limits the case.

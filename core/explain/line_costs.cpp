@@ -5,14 +5,13 @@
 #include <algorithm>
 #include <map>
 
-#include "explain/bound.hpp"
 #include "explain/stalls.hpp"
 #include "explain/waste.hpp"
 
 namespace warpsweep {
 namespace {
 
-constexpr size_t most_costly_lines = 6;
+constexpr size_t most_costly_lines = 8;
 constexpr double least_telling_share = 0.05;
 constexpr double lanes_of_warp = 32;
 
@@ -23,7 +22,6 @@ struct Sums {
   double samples = 0, instructions = 0, lanes = 0, local_sectors = 0;
   double requests = 0, traffic = 0;
   double shared_requests = 0, shared_lanes = 0;
-  bool has_atomics = false;
 
   void add(const Access& access) {
     requests += static_cast<double>(access.counts.requests);
@@ -32,7 +30,6 @@ struct Sums {
       shared_lanes += static_cast<double>(access.counts.lanes);
     }
     traffic += cost_of(access);
-    has_atomics |= access.kind == AccessKind::atomic;
   }
   void add(const LineProfile& line) {
     for (const auto& stall : line.stalls) samples += stall.second;
@@ -70,22 +67,52 @@ void add_divergence(LineCost& cost, const Sums& line, const Sums& all) {
              "Give the work to neighbouring threads, so that whole warps take one side of a branch."});
 }
 
-void add_profile(LineCost& cost, const LineProfile& profile, const Sums& line, const Sums& all, StallContext context) {
+void add_profile(LineCost& cost, const LineProfile& profile, const Sums& line, const Sums& all) {
   cost.instructions = profile.instructions;
   cost.stall_share = share_in(line.samples, all.samples);
   cost.weight = std::max(cost.weight, cost.stall_share);
   add_divergence(cost, line, all);
   if (const double share = share_in(line.local_sectors, all.traffic + all.local_sectors); share > least_telling_share) {
-    add_cause(cost, share,
-              {"It uses local memory, for spilled registers or an array.",
-               "Keep fewer values in each thread, and index its arrays only by constants.", share});
+    add_cause(cost, share, {"It uses local memory, for spilled registers or an array.", local_memory_advice, share});
   }
-  if (cost.stall_share < least_telling_share) return;
-  context.instruction_share = share_in(line.instructions, all.instructions);
-  context.has_atomics = line.has_atomics;
-  Cause stall = stall_cause(profile.stalls, context);
-  if (!cost.causes.empty()) stall.advice.clear();  // The stall follows from the other causes.
-  cost.causes.push_back(std::move(stall));
+}
+
+Wait commonest_wait(const LineProfile& line) {
+  std::map<Wait, double> samples{{Wait::running, 0}};
+  for (const auto& [stall, count] : line.stalls) samples[wait_of(stall)] += count;
+  return std::ranges::max_element(samples, {}, &std::pair<const Wait, double>::second)->first;
+}
+
+// Lines that mostly wait for the same thing are added up, and have one sentence. Their advice must suit them all, so
+// running lines, whose instructions differ, stay apart.
+void add_waits(std::map<Place, LineCost>& costs, const Outcome& outcome, const Sums& all) {
+  struct Like {
+    double stall_share = 0;
+    LineProfile sum;
+    std::vector<LineCost*> lines;
+  };
+  std::map<std::pair<Wait, Place>, Like> groups;
+  for (const LineProfile& line : outcome.profile->lines) {
+    const Place place{line.file, line.line};
+    if (costs[place].stall_share < least_telling_share / 4) continue;
+    const Wait wait = commonest_wait(line);
+    Like& like = groups[{wait, wait == Wait::running ? place : Place{}}];
+    like.stall_share += costs[place].stall_share;
+    add_to(like.sum, line);
+    like.lines.push_back(&costs[place]);
+  }
+  for (const auto& [key, like] : groups) {
+    if (like.stall_share < least_telling_share) continue;
+    const Wait wait = key.first;
+    const std::string text =
+        wait == Wait::running
+            ? fmt::format("It runs {} of the instructions.",
+                          whole_percent(share_in(static_cast<double>(like.sum.instructions), all.instructions)))
+            : fmt::format("Warps wait {}.", wait_text(wait));
+    const std::string advice = advice_on(wait, like.sum, outcome);
+    // Where a line has another cause, its waits follow from that.
+    for (LineCost* line : like.lines) line->causes.push_back({text, line->causes.empty() ? advice : ""});
+  }
 }
 
 }  // namespace
@@ -110,14 +137,15 @@ std::vector<LineCost> line_costs(const Outcome& outcome) {
       sums[{line.file, line.line}].add(line);
       all.add(line);
     }
-    const StallContext context{.is_bound_by_memory = bound_of(outcome) == Bound::memory,
-                               .is_mostly_multiply_adds = is_mostly_multiply_adds(*outcome.profile)};
     for (const LineProfile& line : outcome.profile->lines)
-      add_profile(costs[{line.file, line.line}], line, sums[{line.file, line.line}], all, context);
+      add_profile(costs[{line.file, line.line}], line, sums[{line.file, line.line}], all);
+    add_waits(costs, outcome, all);
   }
   std::vector<LineCost> lines;
   for (auto& [place, cost] : costs) {
     std::tie(cost.file, cost.line) = place;
+    // Code with no source lines is most likely a library's, which the user cannot change.
+    if (cost.line == 0) std::ranges::for_each(cost.causes, [](Cause& cause) { cause.advice.clear(); });
     lines.push_back(std::move(cost));
   }
   std::ranges::stable_sort(lines, std::greater{}, &LineCost::weight);

@@ -5,6 +5,9 @@
 
 namespace warpsweep {
 
+constexpr const char* local_memory_advice =
+    "Keep fewer values in each thread, or allow it more registers, and index its arrays only by constants.";
+
 struct Cause {
   std::string text, advice;  // Whole sentences. The advice may be empty.
   double traffic_share = 0;  // The share of the case's sectors and wavefronts that this cause wastes.

@@ -1,62 +1,109 @@
 #include "explain/stalls.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <array>
 
-#include "explain/waste.hpp"
+#include "explain/bound.hpp"
 #include "model/text.hpp"
 
 namespace warpsweep {
 namespace {
 
-struct StallKind {
-  const char* reasons;  // In CUPTI's words, with spaces between.
-  const char *text, *advice;
-  bool is_for_memory = false;
+struct WaitWords {
+  const char* stalls;  // With spaces between.
+  const char* text;
 };
 
-// The first kind stands for any reason that is not listed: the warp is running, or is about to.
-constexpr std::array<StallKind, 9> stall_kinds{{
-    {"", "", "Work out once what does not change, and avoid dividing by a variable."},
-    {"long_scoreboard", "Warps wait here for data from global memory.",
-     "Have more loads in flight: load several elements, or wider ones, before using any.", true},
-    {"lg_throttle tex_throttle drain", "Warps wait here while earlier global accesses are sent.",
-     "Make fewer, wider accesses.", true},
-    {"short_scoreboard mio_throttle", "Warps wait here for shared memory, a shuffle or a special function.",
-     "Keep what is reused in registers, and read shared memory in vectors.", true},
-    {"barrier", "Warps wait here for the rest of their block, at the barrier just before.",
-     "Use fewer barriers: give each thread more work, and let a warp's lanes exchange by shuffles."},
-    {"membar", "Warps wait here for a memory fence.", "Fence less often, or at a narrower scope."},
-    {"sleeping", "Warps sleep here, or wait for another block.", ""},
-    {"gmma warpgroup_arrive", "Warps wait here for the tensor cores.", ""},
-    {"no_instructions imc_miss", "Warps wait here for their code or constants to be fetched.",
-     "If the kernel is long, unroll it less. Every launch pays some of this."},
-}};
+// In the order of Wait.
+constexpr auto wait_words = std::to_array<WaitWords>({
+    {"", "for earlier arithmetic"},
+    {"unknown", "for an earlier instruction"},
+    {"load long_scoreboard", "for data from global memory"},
+    {"store lg_throttle tex_throttle drain", "while earlier global accesses are sent"},
+    {"local", "for local memory, which holds spilled registers or an array"},
+    {"atomic", "for atomics"},
+    {"shared", "for shared memory"},
+    {"short_scoreboard mio_throttle", "for shared memory, a shuffle or a special function"},
+    {"shuffle", "for shuffles"},
+    {"special reciprocal", "for a special function or a conversion"},
+    {"async_copy tensor_copy", "for asynchronous copies"},
+    {"mbarrier", "at an mbarrier, for a copy to arrive or for other warps"},
+    {"barrier", "at a barrier, for the rest of their block"},
+    {"membar", "for a memory fence"},
+    {"sleeping", "in a sleep, or for another block"},
+    {"tensor gmma warpgroup_arrive", "for the tensor cores"},
+    {"no_instructions imc_miss", "for their code or constants to be fetched"},
+});
 
-size_t kind_of(const std::string& reason) {
-  const auto kind = std::ranges::find_if(
-      stall_kinds, [&](const StallKind& one) { return contains(split(one.reasons, " "), reason); });
-  return kind == stall_kinds.end() ? 0 : static_cast<size_t>(kind - stall_kinds.begin());
+constexpr const char* fewer_divisions =
+    "Divide only by constants, or multiply by a reciprocal that is worked out once.";
+
+// A division by a variable is one reciprocal among some 20 instructions, or a call of one of nvcc's routines.
+bool divides(const LineProfile& lines) {
+  return count_of(lines, Work::reciprocal) > 0.01 * static_cast<double>(lines.instructions);
+}
+
+bool is_mostly_narrow(const LineProfile& lines) {
+  const double accesses = count_of(lines, Work::load) + count_of(lines, Work::store) + count_of(lines, Work::shared);
+  return static_cast<double>(lines.narrow_accesses) > accesses / 2;
+}
+
+std::string advice_on_running(const LineProfile& lines, const Outcome& outcome) {
+  if (divides(lines)) return fewer_divisions;
+  const bool is_overhead =
+      lines.work.empty() || count_of(lines, Work::other) > 0.5 * static_cast<double>(lines.instructions);
+  return is_overhead && !is_mostly_multiply_adds(*outcome.profile) ? "Work out once what does not change." : "";
 }
 
 }  // namespace
 
-Cause stall_cause(const Metrics& stalls, const StallContext& context) {
-  std::array<double, stall_kinds.size()> samples{};
-  for (const auto& [reason, count] : stalls) samples.at(kind_of(reason)) += count;
-  const auto commonest = static_cast<size_t>(std::ranges::max_element(samples) - samples.begin());
-  const StallKind& kind = stall_kinds.at(commonest);
-  if (commonest == 0) {
-    return {fmt::format("It runs {} of the instructions.", whole_percent(context.instruction_share)),
-            context.is_bound_by_memory || context.is_mostly_multiply_adds ? "" : kind.advice};
+Wait wait_of(std::string_view stall) {
+  const auto* found =
+      std::ranges::find_if(wait_words, [&](const WaitWords& one) { return contains(split(one.stalls, " "), stall); });
+  return found == wait_words.end() ? Wait::running : static_cast<Wait>(found - wait_words.begin());
+}
+
+std::string_view wait_text(Wait wait) { return wait_words.at(static_cast<size_t>(wait)).text; }
+
+std::string advice_on(Wait wait, const LineProfile& lines, const Outcome& outcome) {
+  LineProfile all;
+  for (const LineProfile& line : outcome.profile->lines) add_to(all, line);
+  // Where a unit is at its peak, warps must wait for it, however early they ask.
+  const std::vector<UnitShare> units = unit_shares(outcome);
+  const bool can_be_hidden = units.empty() || units.front().share < near_peak_share;
+  const auto given = [](bool holds, const char* advice) { return holds ? advice : ""; };
+  switch (wait) {
+    case Wait::running: return bound_of(outcome) == Bound::memory ? "" : advice_on_running(lines, outcome);
+    case Wait::load:
+      if (count_of(all, Work::barrier) > 0 && count_of(all, Work::shared) > count_of(all, Work::load))
+        return given(can_be_hidden, "Prefetch: start the next tile's loads before the work on this one.");
+      return given(can_be_hidden, "Have more loads in flight: load several elements before using any.");
+    case Wait::global_queue: return given(can_be_hidden && is_mostly_narrow(lines), "Make fewer, wider accesses.");
+    case Wait::local: return local_memory_advice;
+    case Wait::atomic: return "Combine values within a warp or a block first, or spread them over more addresses.";
+    case Wait::shared:
+      return given(is_mostly_narrow(lines), "Keep what is reused in registers, and access shared memory in vectors.");
+    case Wait::special: return given(divides(lines), fewer_divisions);
+    case Wait::async_copy:
+    case Wait::mbarrier:
+      return given(can_be_hidden && count_of(all, Work::tensor_copy) + count_of(all, Work::async_copy) > 0,
+                   "Use more stages, so that more copies are in flight.");
+    case Wait::barrier: return given(can_be_hidden, "Use fewer barriers, or even out the warps' work before them.");
+    case Wait::fence: return "Fence less often, or at a narrower scope.";
+    case Wait::fetch: return "If the kernel is long, unroll it less. Every launch pays some of this.";
+    default: return "";
   }
-  if (kind.is_for_memory && context.has_atomics) {
-    return {"Warps wait here for atomics, which take turns at one address.",
-            "Combine values within a warp or a block first."};
-  }
-  return {kind.text, kind.is_for_memory && context.is_bound_by_memory ? "" : kind.advice};
+}
+
+void add_to(LineProfile& sum, const LineProfile& line) {
+  sum.instructions += line.instructions;
+  sum.narrow_accesses += line.narrow_accesses;
+  for (const auto& [work, count] : line.work) sum.work[work] += count;
+}
+
+double count_of(const LineProfile& lines, Work work) {
+  const auto found = lines.work.find(to_text(work));
+  return found == lines.work.end() ? 0 : found->second;
 }
 
 }  // namespace warpsweep

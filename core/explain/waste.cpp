@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <filesystem>
+#include <map>
 
 namespace warpsweep {
 namespace {
@@ -28,9 +29,16 @@ double least_cost_of(const Access& access) {
 std::vector<CostlyAccess> costly_accesses(const Outcome& outcome) {
   double total = 0;
   for (const Access& access : outcome.accesses) total += cost_of(access);
+  const auto waste_of = [](const Access& access) { return cost_of(access) - least_cost_of(access); };
+  // Like waste on several lines is added up, since it mostly has one cause.
+  std::map<std::string, double> by_kind;
+  for (const Access& access : outcome.accesses) {
+    if (waste_of(access) > 0) by_kind[waste_text(access)] += waste_of(access);
+  }
   std::vector<CostlyAccess> costly;
   for (const Access& access : outcome.accesses) {
-    if (const double waste = cost_of(access) - least_cost_of(access); waste > least_telling_waste * total)
+    const double waste = waste_of(access);
+    if (waste > least_telling_waste / 8 * total && by_kind[waste_text(access)] > least_telling_waste * total)
       costly.push_back({&access, waste / total});
   }
   std::ranges::stable_sort(costly, std::greater{}, &CostlyAccess::share);
@@ -56,6 +64,8 @@ std::string waste_text(const Access& access) {
 }
 
 const char* advice_text(const Access& access) {
+  if (!is_global(access) && access.kind == AccessKind::atomic)
+    return "Combine a warp's values first, or keep several copies of each counter.";
   return is_global(access) ? "Let neighbouring threads use neighbouring addresses, starting at a multiple of 32 bytes."
                            : "Pad the array's rows, or index it so that a warp's threads fall in different banks.";
 }

@@ -46,6 +46,22 @@ TEST_P(ExplainingGpu, EachRungOfTheSumHasItsLineAndCause) {
   expect_cause("shuffle", "sum += in[i]", "data from global memory");
 }
 
+TEST_P(ExplainingGpu, APairsAccountNamesThePlantedCauseFirst) {
+  WARPSWEEP_NEED_NVCC();
+  for (const auto& [name, cause] : {std::pair{"conflict", "4-way bank conflict"},
+                                    {"prefetch", "data from global memory"},
+                                    {"spills", "spilled registers"},
+                                    {"atomics", "for atomics"},
+                                    {"wave", "the last wave is partial"}}) {
+    remove_all(scratch.path() / "run");
+    const std::string file = (installed("share/warpsweep/tests/data/causes") / name).string() + ".yaml";
+    ASSERT_EQ(warpsweep({"run", file, "--out", "run", "--device", "0"}).status, 0);
+    const std::string text = explained({"planted", "twin"});
+    const std::string account = text.substr(text.find("\n\n", text.find("A takes")) + 2);
+    EXPECT_THAT(lines_of(account).at(0), HasSubstr(cause)) << text;
+  }
+}
+
 TEST_P(ExplainingGpu, ItSaysWhatBoundsAKernel) {
   for (const auto& [sweep, bound] :
        {std::pair{"{benchmark: memory.access, variant: tuned, n: 2^26}", "memory: the use of device memory"},
@@ -80,7 +96,7 @@ TEST_P(ExplainingGpu, ARunKeepsTheProfilesOfItsWinnerAndBaselineWhoseCountsAreTh
     }
   }
   variables["CUDA_VISIBLE_DEVICES"] = "";
-  EXPECT_THAT(explained({"baseline", "best"}), HasSubstr("They differ most at direct.cuh:"));
+  EXPECT_THAT(explained({"baseline", "best"}), ::testing::ContainsRegex("direct.cuh:.*32 sectors where 4 would do"));
 }
 
 TEST_P(ExplainingGpu, AUsersOwnFileHasItsLinesAndALibrarysKernelItsName) {

@@ -1,9 +1,6 @@
 // What `explain` makes of a profile, and which cases it takes. None of it needs a GPU.
-#include "build/builder.hpp"
-#include "build/source.hpp"
 #include "explain/bound.hpp"
-#include "explain/line_costs.hpp"
-#include "gpu/profiler/line_table.hpp"
+#include "explain/gap.hpp"
 #include "model/text.hpp"
 #include "store/records.hpp"
 #include "support/profiles.hpp"
@@ -52,7 +49,8 @@ TEST(Causes, FewerInstructionsAreAdvisedOnlyWhereTheyCanBeSparedAndWouldHelp) {
     return bound_text(outcome) + costly_lines(outcome).at(0).causes.at(0).advice;
   };
   EXPECT_THAT(advice("fma", 0.3), AllOf(HasSubstr("Run fewer instructions"), HasSubstr("Work out once")));
-  EXPECT_THAT(advice("fma", 0.63), ::testing::EndsWith("or use the tensor cores."));
+  EXPECT_THAT(advice("fma", 0.63), ::testing::EndsWith("in the waits of its warps."));
+  EXPECT_THAT(advice("fma", 0.9), ::testing::EndsWith("or use the tensor cores."));
   EXPECT_THAT(advice("device_memory", 0.9), Not(HasSubstr("Work out once")));
 }
 
@@ -81,41 +79,58 @@ TEST(Causes, EachKindOfWaitingAndWasteHasItsSentence) {
                       .space = MemorySpace::shared,
                       .counts = {.requests = 10, .lanes = 50, .wavefronts = 10, .least_wavefronts = 10}};
   EXPECT_THAT(causes_of({"k.cu", 1, 10, 320, 0, running}, {shared}), HasSubstr("on average 5 of their 32"));
-  access.counts.lanes = 320;
-  access.kind = AccessKind::atomic;
-  EXPECT_THAT(causes_of({"k.cu", 1, 10, 320, 0, {{"lg_throttle", 5}}}, {access}), HasSubstr("for atomics"));
+  EXPECT_THAT(causes_of({"k.cu", 1, 10, 320, 0, {{"atomic", 5}}}), HasSubstr("for atomics"));
 }
 
-TEST(LineTables, CodeInlinedFromTheToolkitHasItsCallersLineInEveryKernel) {
-  WARPSWEEP_NEED_NVCC();
-  Scratch scratch;
-  scratch.write("k.cu", R"(extern "C" __global__ void first(const float* in, float* out) {
-  const float x = __ldg(in + threadIdx.x);
-  atomicAdd(out, x);
+TEST(Causes, AdviceNeedsTheInstructionsThatItSpeaksOf) {
+  const auto causes = [](const std::string& stall, const Metrics& work, uint64_t narrow_accesses = 0) {
+    return causes_of({"k.cu", 1, 100, 3200, 0, {{stall, 5}}, {}, work, narrow_accesses});
+  };
+  EXPECT_THAT(causes("selected", {{"other", 95}, {"reciprocal", 5}}), HasSubstr("Divide only"));
+  EXPECT_THAT(causes("selected", {{"other", 100}}), Not(HasSubstr("ivid")));
+  EXPECT_THAT(causes("shared", {{"shared", 100}}, 100), HasSubstr("in vectors"));
+  EXPECT_THAT(causes("shared", {{"shared", 100}}), Not(HasSubstr("in vectors")));
+  EXPECT_THAT(causes("special", {{"special", 100}}), Not(HasSubstr("shared")));
+  EXPECT_THAT(causes("mbarrier", {{"tensor_copy", 10}}), AllOf(HasSubstr("more stages"), Not(HasSubstr("wider"))));
+  EXPECT_THAT(causes("mbarrier", {{"mbarrier", 10}}), Not(HasSubstr("stages")));
 }
-extern "C" __global__ void second(float* out) {
-  const float x = out[threadIdx.x];
-  out[threadIdx.x] = __shfl_xor_sync(~0U, x, 1);
-}
-extern "C" __global__ void divides(float* out) { out[0] /= out[1]; })");
-  const auto source = std::make_shared<Source>(gather_source(scratch.path(), {"k.cu"}, {}));
-  for (const char* architecture : {"sm_75", "sm_90"}) {
-    const std::string cubin = Compiler().compile({source, Target::cubin, architecture}).build.binary;
-    const auto lines_of_kernel = [&](const std::string& kernel) {
-      const LineTable table(cubin, kernel);
-      std::set<std::string> lines;
-      for (uint64_t offset = 0; offset < 512; offset += 16) {
-        if (const std::optional<SourceLine> line = table.line_at(offset))
-          lines.insert(split(line->file, "/").back() + ":" + std::to_string(line->line));
-      }
-      return lines;
-    };
-    EXPECT_THAT(lines_of_kernel("first"), ElementsAre("k.cu:1", "k.cu:2", "k.cu:3", "k.cu:4"));
-    EXPECT_THAT(lines_of_kernel("second"), ElementsAre("k.cu:5", "k.cu:6", "k.cu:7", "k.cu:8"));
-    EXPECT_THAT(lines_of_kernel("divides"), ElementsAre(::testing::MatchesRegex("__cuda_.*div.*:0"), "k.cu:9"));
-    EXPECT_THAT(lines_of_kernel("third"), IsEmpty());
+
+// A case of `time` whose schedulers issue for 40 µs, and otherwise wait as `idle` says at each of four lines.
+Outcome waiting_case(double time, const Metrics& idle, uint64_t ways) {
+  Outcome outcome = profiled_record("any", "issue", 0.4).outcome;
+  outcome.metrics["time"] = time;
+  outcome.profile->busiest_sm_seconds = outcome.profile->mean_sm_seconds = time - 3e-6;
+  outcome.accesses = {{.file = "k.cu", .line = 1, .counts = {.requests = 5000, .sectors = 20000, .bytes = 640000}}};
+  for (int line = 5; line < 9; ++line) {
+    outcome.profile->lines.push_back({"k.cu", line, 100, 3200, 0, idle, idle, {{"shared", 100}}});
+    outcome.accesses.push_back(
+        {.file = "k.cu",
+         .line = line,
+         .space = MemorySpace::shared,
+         .counts = {.requests = 100, .lanes = 3200, .wavefronts = 100 * ways, .least_wavefronts = 100}});
   }
-  EXPECT_FALSE(LineTable("", "first").line_at(0));
+  return outcome;
+}
+
+TEST(Gaps, AConflictThatIsSpreadOverLinesIsAddedUpAndThePartsMakeTheGap) {
+  const Gap gap = account_of_gap(waiting_case(133e-6, {{"shared", 60}, {"load", 30}}, 4),
+                                 waiting_case(73e-6, {{"shared", 10}, {"load", 20}}, 1));
+  EXPECT_NEAR(gap.idle, 60e-6, 1e-12);
+  EXPECT_NEAR(gap.issuing + gap.uneven + gap.outside, 0, 1e-12);
+  ASSERT_EQ(gap.causes.size(), 2U);
+  EXPECT_NEAR(gap.causes[0].seconds, 50e-6, 1e-12);
+  EXPECT_THAT(gap.causes[0].cause.text, HasSubstr("4-way bank conflict"));
+  EXPECT_EQ(gap.causes[0].lines.size(), 4U);
+  EXPECT_EQ(gap.causes[1].cause.text, "Warps wait for data from global memory.");
+}
+
+TEST(Gaps, EmptyMultiprocessorsAreALastPartialWave) {
+  Outcome slower = waiting_case(133e-6, {{"load", 1}}, 1);
+  slower.profile->mean_sm_seconds = 70e-6;
+  slower.metrics["waves"] = 1.06;
+  const Gap gap = account_of_gap(slower, waiting_case(73e-6, {{"load", 1}}, 1));
+  ASSERT_EQ(gap.causes.size(), 1U);
+  EXPECT_THAT(gap.causes[0].cause.text, HasSubstr("1.06 waves"));
 }
 
 // A GPU's run of three cases. The winner, `padded`, and the baseline, `tiled`, have been profiled.
@@ -154,7 +169,8 @@ TEST_F(Explaining, WithNoCaseItTakesTheWinnerAndTheBaseline) {
 TEST_F(Explaining, TwoCasesStandSideBySideHoweverTheyAreNamed) {
   const std::string text = warpsweep({"explain", "run", "baseline", "best"}).out;
   EXPECT_THAT(text, AllOf(::testing::ContainsRegex("time +100.0 µs +25.00 µs"),
-                          ::testing::ContainsRegex("wavefronts +3200 +100\n"), HasSubstr("differ most at tile.cu:5.")));
+                          ::testing::ContainsRegex("wavefronts +3200 +100\n"), HasSubstr("A takes 75.00 µs longer"),
+                          ::testing::ContainsRegex("tile.cu:5 +Warps wait.*32-way bank conflict")));
   const std::string tiled = to_hex(records().at(0).which.id).substr(0, 8);
   EXPECT_EQ(warpsweep({"explain", "run", tiled, "padded"}).out, text);
   EXPECT_EQ(warpsweep({"explain", "run", tiled, to_hex(records().at(1).which.id)}).out, text);

@@ -73,8 +73,25 @@ TEST_P(Methods, WhatCannotBeCapturedKeepsItsOrdinaryTimeAndSaysWhy) {
       "{benchmark: sort, variant: odd_even}]\nmeasure: {timer: graph}");
   ASSERT_THAT(statuses(), ElementsAre("default_stream ok", "side_stream ok", "odd_even ok"));
   EXPECT_THAT(records().at(0).outcome.warnings, Contains(StartsWith("timed between events")));
-  EXPECT_TRUE(records().at(1).outcome.is_retimed());
+  EXPECT_TRUE(records().at(1).outcome.metric(unranked_time_metric));
   EXPECT_THAT(records().at(2).outcome.warnings, Contains(HasSubstr("the host has a part in its time")));
+}
+
+TEST_P(Methods, KernelsAndLongLoopsAreTimedAndVerified) {
+  for (const std::string timer : {"kernels", "sustained"}) {
+    remove_all(scratch.path() / "run");
+    ASSERT_EQ(run("sweep: [{benchmark: reduction.sum, variant: cub, n: 100_003},"
+                  "{benchmark: clocked, variant: [default_stream, side_stream], milliseconds: 0.1}]\n"
+                  "measure: {timer: " +
+                  timer + "}")
+                  .status,
+              0);
+    for (const Record& record : records()) {
+      EXPECT_TRUE(record.outcome.verified && record.outcome.is_retimed())
+          << timer << " " << full_label(record.which) << ::testing::PrintToString(record.outcome.warnings);
+    }
+    EXPECT_GE(records().back().outcome.metric("time"), 0.1e-3) << "the kernel waits so long";
+  }
 }
 
 TEST_P(Methods, EnergyIsMeasuredOrItsLackExplained) {

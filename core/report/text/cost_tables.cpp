@@ -2,7 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <map>
+#include <set>
 
 #include "explain/waste.hpp"
 #include "model/text.hpp"
@@ -29,21 +31,14 @@ class SourceColumn {
   std::pair<std::string, int> last_;
 };
 
-void add_row(std::vector<Column>& columns, const std::vector<std::string>& cells) {
-  for (size_t i = 0; i < cells.size(); ++i) columns[i].cells.push_back(cells[i]);
-}
-
 std::string count_unless_zero(double count) { return count > 0 ? fmt::format("{:.0f}", count) : ""; }
 
 }  // namespace
-
-double seconds_at(const CostRow& row) { return row.cost.stall_share * row.record->outcome.metric("time").value_or(0); }
 
 std::string lay_out_costs(const std::vector<CostRow>& rows, const KeptSources& kept_sources) {
   std::vector<Column> columns{{"line", Align::left, {}},
                               {"case", Align::left, {}},
                               {"stalls"},
-                              {"as time"},
                               {"instructions"},
                               {"sectors"},
                               {"ideal"},
@@ -55,7 +50,6 @@ std::string lay_out_costs(const std::vector<CostRow>& rows, const KeptSources& k
     const LineCost& cost = row.cost;
     const bool is_sampled = row.record->outcome.profile.has_value();
     add_row(columns, {place_text(cost.file, cost.line), row.side, is_sampled ? whole_percent(cost.stall_share) : "",
-                      !row.side.empty() && seconds_at(row) > 0 ? time_text(seconds_at(row)) : "",
                       count_unless_zero(static_cast<double>(cost.instructions)), count_unless_zero(cost.sectors),
                       count_unless_zero(cost.least_sectors), count_unless_zero(cost.wavefronts),
                       count_unless_zero(cost.least_wavefronts), source.cell(*row.record, cost.file, cost.line)});
@@ -63,17 +57,38 @@ std::string lay_out_costs(const std::vector<CostRow>& rows, const KeptSources& k
   return lay_out(columns);
 }
 
+std::string places_text(const std::vector<LineCost>& lines) {
+  std::map<std::string, std::set<int>> by_file;
+  for (const LineCost& line : lines) by_file[line.file].insert(line.line);
+  std::vector<std::string> parts;
+  for (const auto& [file, numbers] : by_file) {
+    for (const int number : numbers)
+      parts.push_back(number == *numbers.begin() ? place_text(file, number) : std::to_string(number));
+  }
+  return join(parts, ", ");
+}
+
 std::string lay_out_causes(const std::vector<CostRow>& rows) {
-  std::vector<Column> columns(3, {"", Align::left, {}});
+  struct Said {
+    std::string side;
+    Cause cause;
+    std::vector<LineCost> lines{};
+  };
+  std::vector<Said> all;
   for (const CostRow& row : rows) {
-    std::string place = place_text(row.cost.file, row.cost.line);
-    std::string side = row.side;
     for (const Cause& cause : row.cost.causes) {
-      add_row(columns, {std::exchange(place, ""), std::exchange(side, ""), cause.text});
-      if (!cause.advice.empty()) add_row(columns, {"", "", cause.advice});
+      auto same = std::ranges::find_if(
+          all, [&](const Said& one) { return one.side == row.side && one.cause.text == cause.text; });
+      if (same == all.end()) same = all.insert(same, {row.side, cause});
+      same->lines.push_back(row.cost);
     }
   }
-  return columns.front().cells.empty() ? "" : lay_out(columns);
+  std::vector<Column> columns(3, {"", Align::left, {}});
+  for (const auto& [side, cause, lines] : all) {
+    add_row(columns, {places_text(lines), side, cause.text});
+    if (!cause.advice.empty()) add_row(columns, {"", "", cause.advice});
+  }
+  return all.empty() ? "" : lay_out(columns);
 }
 
 std::string lay_out_accesses(const Record& record, const KeptSources& kept_sources) {

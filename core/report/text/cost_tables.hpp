@@ -14,12 +14,12 @@ struct CostRow {
 
 // A table with each source line's figures and text.
 std::string lay_out_costs(const std::vector<CostRow>& rows, const KeptSources& kept_sources);
-// A table of each source line's causes, with their advice.
+// A table of the lines' causes, with their advice. A cause that several lines have is given once.
 std::string lay_out_causes(const std::vector<CostRow>& rows);
 // A row for each access that the emulator counted.
 std::string lay_out_accesses(const Record& record, const KeptSources& kept_sources);
 
-// The line's part of the case's time, in proportion to its share of the stalls. 0 on the emulator.
-double seconds_at(const CostRow& row);
+// "tile.cu:5, 6, 9".
+std::string places_text(const std::vector<LineCost>& lines);
 
 }  // namespace warpsweep

@@ -19,6 +19,10 @@ struct Column {
   std::vector<std::string> cells;
 };
 
+inline void add_row(std::vector<Column>& columns, const std::vector<std::string>& cells) {
+  for (size_t i = 0; i < cells.size(); ++i) columns[i].cells.push_back(cells[i]);
+}
+
 // Aligns the columns, in lines indented by two spaces. Leaves out a column of empty cells, and a row of empty headings.
 std::string lay_out(const std::vector<Column>& columns);
 

@@ -7,7 +7,10 @@
 #include <map>
 
 #include "explain/bound.hpp"
+#include "explain/gap.hpp"
 #include "explain/waste.hpp"
+#include "model/index.hpp"
+#include "model/text.hpp"
 #include "report/text/cost_tables.hpp"
 #include "report/text/layout.hpp"
 
@@ -68,14 +71,11 @@ std::string lay_out_figures(const Outcome& a, const Outcome& b) {
   return lay_out(columns);
 }
 
-// A line's cost: time on a GPU, and sectors plus wavefronts on the emulator.
-double amount_at(const CostRow& row) {
-  return row.record->outcome.profile ? seconds_at(row) : row.cost.sectors + row.cost.wavefronts;
-}
+double amount_at(const CostRow& row) { return row.cost.sectors + row.cost.wavefronts; }
 
 using RowPair = std::array<CostRow, 2>;
 
-// The source lines whose costs differ most between the two cases, the largest difference first.
+// The source lines whose sectors and wavefronts differ most between the two cases, the largest difference first.
 std::vector<RowPair> differing_lines(const Record& a, const Record& b) {
   std::map<std::pair<std::string, int>, RowPair> by_place;
   std::array<double, 2> totals{};
@@ -99,11 +99,51 @@ std::vector<RowPair> differing_lines(const Record& a, const Record& b) {
   return pairs;
 }
 
+// "24 µs more issuing instructions, 3 µs less ...". A part of under a fiftieth of the gap is left out.
+std::string parts_text(const Gap& gap, double seconds) {
+  std::vector<std::string> parts;
+  for (const auto& [part, words] : {std::pair{gap.issuing, "issuing instructions"},
+                                    {gap.idle, "in idle issue slots"},
+                                    {gap.uneven, "with multiprocessors empty"},
+                                    {gap.outside, "outside its kernels"}}) {
+    if (std::abs(part) > seconds / 50)
+      parts.push_back(fmt::format("{} {} {}", time_text(std::abs(part)), part > 0 ? "more" : "less", words));
+  }
+  return join(parts, ", ");
+}
+
+void write_gap(std::ostream& out, const Record& a, const Record& b, const KeptSources& kept_sources) {
+  const bool is_a_slower = time_of(a).median > time_of(b).median;
+  const Record& slower = is_a_slower ? a : b;
+  const Record& quicker = is_a_slower ? b : a;
+  if (time_of(slower).low <= time_of(quicker).high) {
+    out << "  Their times are the same, within their intervals.\n";
+    return;
+  }
+  const double seconds = time_of(slower).median - time_of(quicker).median;
+  const Gap gap = account_of_gap(slower.outcome, quicker.outcome);
+  const char* side = is_a_slower ? "A" : "B";
+  out << fmt::format("  {} takes {} longer: {}.\n\n", side, time_text(seconds), parts_text(gap, seconds));
+  std::vector<Column> columns{{""}, {"", Align::left, {}}, {"", Align::left, {}}};
+  std::vector<CostRow> rows;
+  for (const auto& [part, cause, lines] : gap.causes) {
+    add_row(columns, {time_text(part), places_text(lines), cause.text});
+    if (!cause.advice.empty()) add_row(columns, {"", "", cause.advice});
+    for (const LineCost& line : lines) {
+      const auto is_same = [&](const CostRow& row) { return row.cost.file == line.file && row.cost.line == line.line; };
+      if (std::ranges::none_of(rows, is_same)) rows.push_back({side, &slower, line});
+    }
+  }
+  if (!gap.causes.empty()) out << lay_out(columns);
+  if (!rows.empty()) out << '\n' << lay_out_costs(rows, kept_sources);
+}
+
 }  // namespace
 
 void write_side_by_side(std::ostream& out, const Record& a, const Record& b, const KeptSources& kept_sources) {
   out << fmt::format("A: {}\nB: {}\n", printable(full_label(a.which)), printable(full_label(b.which)))
       << lay_out_figures(a.outcome, b.outcome) << '\n';
+  if (a.outcome.profile && b.outcome.profile) return write_gap(out, a, b, kept_sources);
   std::vector<CostRow> rows;
   for (const RowPair& pair : differing_lines(a, b)) rows.insert(rows.end(), pair.begin(), pair.end());
   if (rows.empty()) {
