@@ -77,27 +77,37 @@ std::string table_of_rows(std::string_view tables, uint64_t first, uint64_t end)
   return "";
 }
 
-// The names of the inlined functions that have so few lines that the call says more than they do. A lambda's lines
-// already stand in its caller.
-std::set<std::string_view> short_helpers_in(Dwarf* dwarf, Dwarf_Lines* rows, size_t count) {
+// The names of the inlined functions whose calls say more than their own lines: those of one line, and short ones that
+// several lines call. A lambda's lines already stand in its caller.
+std::set<std::string_view> helpers_in(Dwarf* dwarf, Dwarf_Lines* rows, size_t count) {
   constexpr size_t most_helper_lines = 3;
-  std::map<std::string_view, std::set<int>> lines_of;
-  for (size_t i = 0; i < count; ++i) {
-    Dwarf_Line* row = dwarf_onesrcline(rows, i);
+  struct Inlined {
+    std::set<int> lines, callers;
+  };
+  const auto number_of = [](Dwarf_Line* row) {
     int line = 0;
     dwarf_lineno(row, &line);
-    if (const char* name = dwarf_linefunctionname(dwarf, row)) lines_of[name].insert(line);
+    return line;
+  };
+  std::map<std::string_view, Inlined> functions;
+  for (size_t i = 0; i < count; ++i) {
+    Dwarf_Line* row = dwarf_onesrcline(rows, i);
+    const char* name = dwarf_linefunctionname(dwarf, row);
+    if (name == nullptr) continue;
+    functions[name].lines.insert(number_of(row));
+    functions[name].callers.insert(number_of(dwarf_linecontext(rows, row)));
   }
   std::set<std::string_view> helpers;
-  for (const auto& [name, lines] : lines_of) {
-    if (lines.size() <= most_helper_lines && !name.starts_with("_ZZ")) helpers.insert(name);
+  for (const auto& [name, inlined] : functions) {
+    if (inlined.lines.size() <= (inlined.callers.size() > 1 ? most_helper_lines : 1) && !name.starts_with("_ZZ"))
+      helpers.insert(name);
   }
   return helpers;
 }
 
 // Of several rows at one address, the last is the most deeply inlined.
 std::map<uint64_t, SourceLine> lines_in(Dwarf* dwarf, Dwarf_Lines* rows, size_t count) {
-  const std::set<std::string_view> helpers = short_helpers_in(dwarf, rows, count);
+  const std::set<std::string_view> helpers = helpers_in(dwarf, rows, count);
   const auto is_in_helper = [&](Dwarf_Line* row) {
     const char* name = dwarf_linefunctionname(dwarf, row);
     return name != nullptr && helpers.contains(name);

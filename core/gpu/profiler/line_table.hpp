@@ -23,7 +23,7 @@ class LineTable {
   LineTable(const std::string& cubin, const std::string& function);
 
   // The line of the instruction `offset` bytes into the function. Code inlined from the toolkit's or the sdk's headers,
-  // or from a helper of up to three lines, gets its caller's line. Code in one of nvcc's own routines gets the
+  // or from a short helper, gets its caller's line. Code in one of nvcc's own routines gets the
   // routine's name as its file, and line 0. Empty if the function was built without -lineinfo.
   [[nodiscard]] std::optional<SourceLine> line_at(uint64_t offset) const;
 
