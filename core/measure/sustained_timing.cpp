@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 namespace warpsweep {
 namespace {
@@ -9,6 +10,9 @@ namespace {
 // Under a power limit, an H100's clock settles within half a second, and then swings about once a second.
 constexpr double sample_seconds = 0.25;
 constexpr size_t settling_samples = 2;
+constexpr size_t samples_in_swing = 4;
+// The share of the clock's fall that counts as uncertain, where a whole swing is averaged and not a moment of it.
+constexpr double unsettled_share = 0.25;
 constexpr double rough_sample_seconds = 0.005;
 
 // Each sample is `launches` calls of `step`, and gives one call's share.
@@ -54,8 +58,11 @@ Timing time_sustained(const ReadyCase& ready, Checker& checker, const Outcome& a
                                : 0;
   if (restoring > 0.9 * step) throw CannotRetime("restoring its inouts takes far longer than a launch");
   Timing timing{.sm_clock = round.sm_clock, .gated = !alone.is_ungated, .was_gpu_shared = timer.is_shared()};
-  for (size_t i = settling_samples; i < round.samples.size(); ++i)
-    timing.samples.times.push_back(round.samples[i] - restoring);
+  for (auto first = round.samples.begin() + settling_samples;
+       round.samples.end() - first >= std::ptrdiff_t{samples_in_swing}; ++first)
+    timing.samples.times.push_back(std::accumulate(first, first + samples_in_swing, 0.0) / samples_in_swing -
+                                   restoring);
+  timing.unsampled.clock_drop = unsettled_share * (1 - round.sm_clock / timer.full_sm_clock());
   if (timing.was_gpu_shared) timing.warnings.emplace_back(shared_gpu_warning);
   return timing;
 }
