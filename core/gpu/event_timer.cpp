@@ -171,6 +171,8 @@ void EventTimer::wait() const { check(cudaStreamSynchronize(streams_->main())); 
 // other only if a single sample overfills the launch queue.
 double EventTimer::queue_sample(const RoundRequest& request, const Sample& sample, bool looks_for_overrun) {
   Stream stream = request.is_on_default_stream ? default_stream() : streams_->main();
+  // While the main stream has work queued, a launch on the default stream takes up to 2 µs longer.
+  if (request.is_on_default_stream) wait();
   if (request.gated) check(queue_gate(stream, signals_, ++ticket_, gate_patience_ns));
   ready_cache(request.cache, stream);
   if (times_kernels_alone_) check(queue_edge(stream));
@@ -190,9 +192,8 @@ double EventTimer::queue_sample(const RoundRequest& request, const Sample& sampl
       check(cudaEventRecord(event->get(), stream));
     }
   }
-  // The main stream's later work would wait for the default stream, but the host's wait for the main stream would not.
-  if (request.is_on_default_stream) streams_->order(stream, streams_->main());
   signals_->released = ticket_;
+  if (request.is_on_default_stream) check(cudaStreamSynchronize(stream));
   return host_seconds;
 }
 
