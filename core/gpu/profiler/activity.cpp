@@ -9,10 +9,6 @@
 
 #include "gpu/profiler/cupti.hpp"
 
-// Calls a CUPTI function that takes plain arguments.
-#define WARPSWEEP_PLAIN_CUPTI(function, ...) \
-  reinterpret_cast<decltype(&(function))>(find_in_cupti(#function))(__VA_ARGS__)
-
 namespace warpsweep::cuda {
 namespace {
 

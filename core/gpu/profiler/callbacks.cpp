@@ -19,19 +19,18 @@ void tell_listener(void* /*own*/, CUpti_CallbackDomain domain, CUpti_CallbackId 
 
 CUpti_SubscriberHandle subscribe() {
   CUpti_SubscriberHandle subscriber = nullptr;
-  const auto function = reinterpret_cast<decltype(&cuptiSubscribe)>(find_in_cupti("cuptiSubscribe"));
-  check_cupti("cuptiSubscribe", function(&subscriber, tell_listener, nullptr));
+  check_cupti("cuptiSubscribe", WARPSWEEP_PLAIN_CUPTI(cuptiSubscribe, &subscriber, tell_listener, nullptr));
   return subscriber;
 }
 
 }  // namespace
 
-void listen_to(CUpti_CallbackDomain domain, CallbackListener listener) {
+void listen_to(CUpti_CallbackDomain domain, CallbackListener listener, std::optional<CUpti_CallbackId> only) {
   static const auto subscriber = subscribe();
-  static const auto enable = reinterpret_cast<decltype(&cuptiEnableDomain)>(find_in_cupti("cuptiEnableDomain"));
   const uint32_t is_on = listener ? 1 : 0;
   listeners().at(domain) = std::move(listener);
-  check_cupti("cuptiEnableDomain", enable(is_on, subscriber, domain));
+  check_cupti("cuptiEnableCallback", only ? WARPSWEEP_PLAIN_CUPTI(cuptiEnableCallback, is_on, subscriber, domain, *only)
+                                          : WARPSWEEP_PLAIN_CUPTI(cuptiEnableDomain, is_on, subscriber, domain));
 }
 
 }  // namespace warpsweep::cuda

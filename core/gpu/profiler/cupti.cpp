@@ -57,7 +57,7 @@ void check_cupti(const char* function, CUptiResult result) {
     throw CountersUnavailable(
         "this user may not read the GPU's counters (the driver's NVreg_RestrictProfilingToAdminUsers)");
   const char* text = "an unknown error";
-  reinterpret_cast<decltype(&cuptiGetResultString)>(find_in_cupti("cuptiGetResultString"))(result, &text);
+  WARPSWEEP_PLAIN_CUPTI(cuptiGetResultString, result, &text);
   throw CountersRefused(fmt::format("{} gave {}", function, text));
 }
 

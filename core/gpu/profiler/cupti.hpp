@@ -25,6 +25,10 @@ Parameters call_cupti(const char* function, Parameters parameters) {
 #define WARPSWEEP_CUPTI(function, Parameters, ...) \
   call_cupti(#function, Parameters{.structSize = Parameters##_STRUCT_SIZE, __VA_ARGS__})
 
+// Calls a CUPTI function that takes plain arguments.
+#define WARPSWEEP_PLAIN_CUPTI(function, ...) \
+  reinterpret_cast<decltype(&(function))>(find_in_cupti(#function))(__VA_ARGS__)
+
 // Runs `body` and ignores a refusal, for callers such as destructors that have nobody to tell.
 template <class Body>
 void quietly(const Body& body) noexcept {

@@ -20,8 +20,7 @@ LoadedCubins& loaded_cubins() {
   return cubins;
 }
 
-void keep_cubin(CUpti_CallbackId event, const void* data) {
-  if (event != CUPTI_CBID_RESOURCE_MODULE_LOADED) return;
+void keep_cubin(CUpti_CallbackId /*event*/, const void* data) {
   const auto& module =
       *static_cast<const CUpti_ModuleResourceData*>(static_cast<const CUpti_ResourceData*>(data)->resourceDescriptor);
   quietly([&] {
@@ -37,7 +36,8 @@ void keep_cubin(CUpti_CallbackId event, const void* data) {
 
 }  // namespace
 
-void keep_loaded_cubins() { listen_to(CUPTI_CB_DOMAIN_RESOURCE, keep_cubin); }
+// With all of this domain's events enabled, CUPTI's sampling would take no kernel for the user's.
+void keep_loaded_cubins() { listen_to(CUPTI_CB_DOMAIN_RESOURCE, keep_cubin, CUPTI_CBID_RESOURCE_MODULE_LOADED); }
 
 const MachineCode::Function& MachineCode::read(const MachineInstruction& instruction) {
   const std::pair key{instruction.cubin, instruction.function};
