@@ -19,8 +19,9 @@ struct SourceText {
   bool is_kept = false;            // True for the run's own copy. Any other may have changed since the run.
 };
 
-// Reads `path` from the run's kept sources, or else from this machine. A record may come from anyone and a page may go
-// to anyone, so a file on this machine is read only if it has a C++ or CUDA extension.
+// Reads `path` from the run's kept sources, or else from this machine. If this machine lacks a shipped plugin's source
+// or a header of the sdk at that path, the copy that was installed with the program is read. A record may come from
+// anyone and a page may go to anyone, so a file on this machine is read only if it has a C++ or CUDA extension.
 SourceText source_text(const KeptSources& kept_sources, const Record& record, const std::string& path);
 
 }  // namespace warpsweep

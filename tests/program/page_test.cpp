@@ -116,6 +116,28 @@ benchmark:
   EXPECT_THAT(warpsweep({"explain", "run"}).out, HasSubstr(costly));
 }
 
+TEST_F(Page, AShippedPluginsSourceComesFromTheInstallationWhenItsBuildTreeIsGone) {
+  const auto costly_record = [&](const std::string& variant, const std::string& plugin, const std::string& file) {
+    Record record = timed_record(variant, 1);
+    record.plugin_name = record.plugin_hash = plugin;
+    record.outcome.accesses = {{.file = scratch.path() / "gone" / file, .line = 1, .counts = {1, 32, 32, 128}}};
+    return record;
+  };
+  store_run(scratch.path() / "run", {costly_record("own", "transpose", "plugins/transpose/tiled.cuh"),
+                                     costly_record("common", "transpose", "plugins/transpose/../common/prefetch.cuh"),
+                                     costly_record("sdk", "mine", "core/sdk/include/warpsweep/plugin.cuh"),
+                                     costly_record("namesake", "mine", "plugins/transpose/tiled.cuh")});
+  open({"run"});
+  for (const auto& [variant, file] : {std::pair{"own", "share/warpsweep/plugins/transpose/tiled.cuh"},
+                                      {"common", "share/warpsweep/plugins/common/prefetch.cuh"},
+                                      {"sdk", "include/warpsweep/plugin.cuh"}}) {
+    browser().choose("Case", variant);
+    EXPECT_EQ(browser().text(".costly code"), lines_of(read_file(installed(file))).front());
+  }
+  browser().choose("Case", "namesake");
+  EXPECT_THAT(browser().text(".reasons"), HasSubstr("it was not found"));
+}
+
 TEST_F(Page, AFileThatIsNoSourceIsNotReadIntoThePage) {
   Record record = timed_record("naive", 1);
   record.outcome.accesses = {
