@@ -176,6 +176,23 @@ TEST_F(Page, EveryChangedCaseIsListedWithThoseThatBrokeOrWent) {
   EXPECT_THAT(rows.back(), StartsWith("only in the old run"));
 }
 
+TEST_F(Page, ImprovementsAndUnfinishedCasesAreListedAboveTheUnchanged) {
+  const auto run_of = [](const std::vector<double>& times) {
+    std::vector<Record> records;
+    records.reserve(times.size());
+    for (const double time : times) records.push_back(record_at("sum", {}, fmt::format("v{}", records.size()), time));
+    return records;
+  };
+  std::vector<Record> old = run_of({1, 1, 1, 1, 1, 1});
+  old[4].outcome = {.status = Status::failed};
+  store_run(scratch.path() / "old", old);
+  store_cut_run(scratch.path() / "new", run_of({1, 0.9, 0.5, 1.2, 1, 1}), 5);
+  open({"old", "new"});
+  EXPECT_THAT(browser().texts(".changes tbody tr"),
+              ElementsAre(StartsWith("slower"), StartsWith("mended"), StartsWith("faster\t-50.0%"),
+                          StartsWith("faster\t-10.0%"), StartsWith("not finished"), StartsWith("unchanged")));
+}
+
 TEST_F(Page, ALessExactWinnerAndErrorsThatLeanAreNamed) {
   std::vector<Record> records{timed_record("chopped", 1e-3), timed_record("nearest", 2e-3)};
   for (Record& record : records) {

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "model/text.hpp"
+#include "store/records.hpp"
 #include "system/host.hpp"
 
 namespace warpsweep::test {
@@ -66,6 +68,16 @@ Record record_at(const std::string& benchmark, Settings params, const std::strin
   record.which.problem = std::make_shared<Problem>(Problem{benchmark, std::move(params)});
   record.which.launch.reset();
   return record;
+}
+
+void store_cut_run(const std::filesystem::path& folder, std::vector<Record> records, size_t finished) {
+  std::deque<Case> cases;
+  for (Record& record : records) {
+    record.which.id = hash_of(canonical_text(record.which));
+    cases.push_back(record.which);
+  }
+  RecordWriter writer(Run::create(folder, {}, cases));
+  for (size_t i = 0; i < finished; ++i) writer.append(records.at(i));
 }
 
 std::vector<Record> many_problems() {

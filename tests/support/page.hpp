@@ -32,6 +32,9 @@ class Page : public ProgramTest {
 // An `ok` record, whose variant picks its own shape.
 Record record_at(const std::string& benchmark, Settings params, const std::string& variant, double time);
 
+// Makes a run that planned all these cases, and was stopped after the first `finished` of them.
+void store_cut_run(const std::filesystem::path& folder, std::vector<Record> records, size_t finished);
+
 // 44 problems: two benchmarks with two types at eleven sizes. In each, `cub` takes a quarter longer than `tuned`.
 std::vector<Record> many_problems();
 

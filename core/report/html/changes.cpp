@@ -7,16 +7,27 @@
 namespace warpsweep::html {
 namespace {
 
-// If the matches do not all fit, keeps the changes that count, and then the largest of the other changes.
+// The changes that count come first, the bad before the good. Any other verdict is listed just above the unchanged.
+size_t listing_place(Change change) {
+  constexpr std::array counting{Change::broken, Change::slower, Change::mended, Change::faster};
+  const auto place = static_cast<size_t>(std::ranges::find(counting, change) - counting.begin());
+  return change == Change::same ? place + 1 : place;
+}
+
+bool is_change_that_counts(const Match* match) { return listing_place(match->change) <= listing_place(Change::faster); }
+
+// In the order of listing, and the largest first within each verdict. If the matches do not all fit, keeps the changes
+// that count, and then the largest of the other changes.
 std::vector<const Match*> matches_to_show(const RunComparison& comparison) {
   std::vector<const Match*> shown;
   shown.reserve(comparison.matches.size());
   for (const Match& match : comparison.matches) shown.push_back(&match);
   std::ranges::stable_sort(shown, {}, [](const Match* match) {
-    return std::tuple(match->change == Change::same, match->change != Change::broken, -size_of_change(match));
+    return std::tuple(!is_change_that_counts(match), match->change == Change::same, match->change != Change::broken,
+                      -size_of_change(match));
   });
   shown.resize(std::min(shown.size(), most_table_rows));
-  std::ranges::sort(shown, [](const Match* a, const Match* b) { return is_listed_before(*a, *b); });
+  std::ranges::stable_sort(shown, {}, [](const Match* match) { return listing_place(match->change); });
   return shown;
 }
 
@@ -37,17 +48,26 @@ Json match_row(const Match& match, const RunComparison& comparison) {
 
 Json comparison_data(const RunComparison& comparison) {
   Json rows = Json::array();
-  for (const Match* match : matches_to_show(comparison)) rows.push_back(match_row(*match, comparison));
-  size_t count = comparison.matches.size();
-  for (const auto& [verdict, summaries] : {std::pair{"not finished", &comparison.unfinished},
-                                           {"only in the old run", &comparison.only_before},
-                                           {"only in the new run", &comparison.only_after}}) {
-    count += summaries->size();
-    for (const Summary* summary : *summaries) {
+  const auto add_matches = [&](std::span<const Match* const> matches) {
+    for (const Match* match : matches) {
+      if (rows.size() < most_table_rows) rows.push_back(match_row(*match, comparison));
+    }
+  };
+  const auto add_unmatched = [&](const char* verdict, const std::vector<const Summary*>& summaries) {
+    for (const Summary* summary : summaries) {
       if (rows.size() < most_table_rows)
         rows.push_back({{"verdict", verdict}, {"label", full_label(summary->read().which)}});
     }
-  }
+  };
+  const std::vector<const Match*> shown = matches_to_show(comparison);
+  const auto others = std::ranges::partition_point(shown, is_change_that_counts);
+  add_matches({shown.begin(), others});
+  add_unmatched("not finished", comparison.unfinished);
+  add_matches({others, shown.end()});
+  add_unmatched("only in the old run", comparison.only_before);
+  add_unmatched("only in the new run", comparison.only_after);
+  const size_t count = comparison.matches.size() + comparison.unfinished.size() + comparison.only_before.size() +
+                       comparison.only_after.size();
   return {{"summary", summary_of(comparison)},
           {"has_regression", comparison.has_regression()},
           {"notes", notes_on_runs(comparison)},
