@@ -29,10 +29,23 @@ function rowTest(query) {
   return (row) => tests.every(([word, test]) => test(row.words) || (word.length >= 4 && row.id?.startsWith(word)));
 }
 
-// A column has a `title`, a `key` to sort by, and a `cell` for its content. The filter searches only text columns.
+// A column has a `title`, a `key` to sort by, and a `cell` for its content.
 const textColumn = (title, key, cell = key) => ({title, key, cell});
 const numberColumn = (title, key, text) =>
     ({title, key, cell: (row) => key(row) !== undefined && text(key(row), row), isNumber: true});
+
+// The words by which the filter finds a row: all that its cells show. Ids and bare counts are left out, so that "32"
+// finds a size or a knob, and not the case of that rank.
+function wordsIn(cells, columns) {
+  const textOf = (node) => node.nodeType === Node.TEXT_NODE ? node.data : [...node.childNodes].map(textOf).join(" ");
+  const isSearched = (text, i) => !columns[i].isId && !(columns[i].isNumber && /^\d+$/.test(text));
+  return cells.map(textOf).filter(isSearched).join(" ").toLowerCase();
+}
+
+function tableRow(source, columns) {
+  const cells = columns.map((column) => make(column.isNumber ? "td.number" : "td", column.cell(source)));
+  return {source, id: source.id, words: wordsIn(cells, columns), element: make("tr", cells)};
+}
 
 function sortRows(rows, column, sign) {
   rows.sort((first, second) => {
@@ -57,16 +70,7 @@ function sortingHeadings(columns, rows, body) {
 // of `sources`, until the reader asks for all again; `rowOf(source)` gives the <tr> of a source.
 function dataTable(noun, allColumns, sources) {
   const columns = allColumns.filter((column) => column && sources.some((source) => (column.key(source) ?? "") !== ""));
-  const rows = sources.map(
-      (source) => ({
-        source,
-        id: source.id,
-        words: columns.filter((column) => !column.isNumber && !column.isId)
-                   .map((column) => column.key(source))
-                   .join(" ")
-                   .toLowerCase(),
-        element: make("tr", columns.map((column) => make(column.isNumber ? "td.number" : "td", column.cell(source)))),
-      }));
+  const rows = sources.map((source) => tableRow(source, columns));
   const body = make("tbody", rows.map((row) => row.element));
   const input =
       Object.assign(make("input"), {type: "search", ariaLabel: `Filter the ${noun}s`, placeholder: "Filter by words"});
