@@ -4,6 +4,29 @@
 namespace warpsweep::test {
 namespace {
 
+// Six cases with long names and many metrics, as a tuned kernel has. Only the last case has a message.
+std::vector<Record> wordy_cases(double time) {
+  std::vector<Record> records;
+  for (const int64_t depth : {8, 16, 24, 32, 40, 48}) {
+    Record& record =
+        records.emplace_back(record_at("product", {{"dtype", "f32"}, {"rows", int64_t{2048}}, {"cols", int64_t{2048}}},
+                                       depth == 40 ? "plain" : "tiled", time * static_cast<double>(depth)));
+    record.which.knobs = {{"define.TILE_ROWS", int64_t{128}},
+                          {"define.TILE_COLS", int64_t{128}},
+                          {"define.DEPTH", depth},
+                          {"define.THREAD_ROWS", int64_t{16}},
+                          {"define.THREAD_COLS", int64_t{4}}};
+    record.which.launch = Launch{"auto", "32x8"};
+    record.outcome.metrics.insert(
+        {{"bandwidth", 2e12}, {"flop_rate", 3e13}, {"peak_fraction", 0.6}, {"occupancy", 0.5}, {"registers", 128}});
+    record.outcome.occupancy_limit = "registers";
+  }
+  records.back().outcome = {
+      .status = Status::failed,
+      .message = "an illegal address was read, in a block at the edge of the grid, by a thread that had no element"};
+  return records;
+}
+
 TEST_F(Page, TheFilterFindsEveryWordThatARowShows) {
   std::vector<Record> records = many_problems();
   const Record& first = records[1];
@@ -25,6 +48,25 @@ TEST_F(Page, TheFilterFindsEveryWordThatARowShows) {
   }
   browser().type(".cases input", "3");
   EXPECT_EQ(browser().text(".cases output"), "0 of 90 cases") << "a rank is no word";
+}
+
+TEST_F(Page, ALongNameTakesFewLinesAndNoColumnIsMostlyEmpty) {
+  store_run(scratch.path() / "old", wordy_cases(1e-4));
+  store_run(scratch.path() / "new", wordy_cases(2e-4));
+  open({"old", "new"});
+  browser().resize(1280);
+  // For each table, the most lines that a case's name takes.
+  const std::vector<int> lines = browser().evaluate(R"([...document.querySelectorAll("tbody")].map((body) => {
+    const texts = [...body.querySelectorAll("*")].flatMap((one) => [...one.childNodes]);
+    return Math.max(...texts.filter((node) => node.data?.includes("TILE_ROWS")).map((node) => {
+      const range = new Range();
+      range.selectNode(node);
+      return range.getClientRects().length;
+    }));
+  }))");
+  EXPECT_THAT(lines, AllOf(::testing::SizeIs(5), Each(::testing::Le(3))));
+  EXPECT_THAT(browser().texts("th"), Not(Contains("notes")));
+  EXPECT_THAT(browser().texts("#run0 .cases td"), Contains(AllOf(HasSubstr("DEPTH=48"), HasSubstr("illegal address"))));
 }
 
 }  // namespace

@@ -11,9 +11,9 @@ function caseColumns(run, runNumber) {
   const status = (row) => ["ok", "skipped"].includes(row.status) ? row.status : make("span.fault", row.status);
   const [first, ...others] = metricsOf(run.rows, run.objective).map(metric);
   return [
-    textColumn("problem", (row) => row.label, problem),
+    nameColumn("problem", (row) => row.label, problem),
     run.devices.length > 1 && textColumn("device", (row) => row.device),
-    textColumn("case", (row) => row.case),
+    nameColumn("case", (row) => row.case, undefined, (row) => noteLine(row.notes)),
     textColumn("status", (row) => row.status, status),
     numberColumn("rank", (row) => row.rank || undefined, String),
     first,
@@ -21,7 +21,6 @@ function caseColumns(run, runNumber) {
     numberColumn("to baseline", (row) => row.to_baseline, ratioText),
     ...others,
     {...textColumn("id", (row) => row.id, (row) => make("code.faint", row.id)), isId: true},
-    textColumn("notes", (row) => row.notes, (row) => row.notes && make("div.notes", row.notes)),
   ];
 }
 

@@ -69,10 +69,9 @@ function comparisonBlock(comparison, subject) {
     numberColumn("change", (row) => row.ratio, changeText),
     numberColumn("±", (row) => row.high > row.low ? (row.high - row.low) / 2 : undefined,
                  (spread) => `${(100 * spread).toFixed(1)}%`),
-    textColumn(noun, (row) => row.label),
+    nameColumn(noun, (row) => row.label, undefined, (row) => noteLine(row.message)),
     side("old"),
     side("new"),
-    textColumn("notes", (row) => row.message),
   ];
   return [
     make("p.lead",

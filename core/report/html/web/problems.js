@@ -30,20 +30,24 @@ function problemNotes(problem) {
         `Ranked across ${problem.cards} cards of this model, whose speeds may differ by a few percent.`,
     ...problem.accuracy.map((remark) => `Accuracy: ${remark}.`),
     ...problem.audit.map((remark) => `Audit: ${remark}.`),
-  ].filter(Boolean)
-      .map((note) => make("div.faint", note));
+  ].map(noteLine);
 }
 
-function winnerCell(problem, run, place) {
+function winnerName(problem, run, place) {
   const {winner} = problem;
   if (problem.dispute) return problem.dispute;
   if (!winner)
     return problem.ok === 0 ? "no case is ok"
                             : `no contender has ${run.objective === "time" ? "a time" : run.objective}`;
+  return make("span.winner", link(winner.name, place));
+}
+
+function winnerNotes(problem) {
+  const {winner} = problem;
+  if (!winner) return [];
   const unnamed = winner.ties - winner.tied.length;
-  const ties = winner.ties > 0 &&
-      make("div.faint", `tied with ${winner.tied.join("; ")}${unnamed > 0 ? `; and ${unnamed} more` : ""}`);
-  return [make("span.winner", link(winner.name, place)), ties];
+  const ties = winner.ties > 0 && `tied with ${winner.tied.join("; ")}${unnamed > 0 ? `; and ${unnamed} more` : ""}`;
+  return noteLine(ties);
 }
 
 const aboutTheEmulator = "The emulator verifies each case and counts what its warps do to memory. It gives no times, " +
@@ -57,11 +61,11 @@ function winnersTable(run, runNumber) {
   const isRanked = !run.emulated || run.problems.some((problem) => problem.search);
   const faults = (problem) => problem.faults > 0 && [", ", make("span.fault", counted(problem.faults, "fault"))];
   const columns = [
-    textColumn("problem", (problem) => problemName(problem, run),
-               (problem) => [link(problemName(problem, run), chartPlace(problem)), problemNotes(problem)]),
+    nameColumn("problem", (problem) => problemName(problem, run),
+               (problem) => link(problemName(problem, run), chartPlace(problem)), problemNotes),
     isRanked &&
-        textColumn(run.objective === "time" ? "fastest" : "best", (problem) => problem.winner?.name ?? "none",
-                   (problem) => winnerCell(problem, run, chartPlace(problem))),
+        nameColumn(run.objective === "time" ? "fastest" : "best", (problem) => problem.winner?.name ?? "none",
+                   (problem) => winnerName(problem, run, chartPlace(problem)), winnerNotes),
     run.objective !== "time" && metric(run.objective, metricTitle(run.objective)),
     metric("time", "time"),
     numberColumn("speedup", (problem) => problem.winner?.rival?.speedup,

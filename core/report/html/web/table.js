@@ -31,6 +31,10 @@ function rowTest(query) {
 
 // A column has a `title`, a `key` to sort by, and a `cell` for its content.
 const textColumn = (title, key, cell = key) => ({title, key, cell});
+// A column of names that may be long, such as a case with its knobs. `notesOf` gives what stands under a row's name.
+const nameColumn = (title, key, cell = key, notesOf = () => []) =>
+    ({title, key, cell: (row) => [make("span.name", cell(row)), notesOf(row)], isName: true});
+const noteLine = (text) => text && make("div.faint", text);
 const numberColumn = (title, key, text) =>
     ({title, key, cell: (row) => key(row) !== undefined && text(key(row), row), isNumber: true});
 
@@ -42,8 +46,18 @@ function wordsIn(cells, columns) {
   return cells.map(textOf).filter(isSearched).join(" ").toLowerCase();
 }
 
+// A browser squeezes whichever column can wrap. So a name asks for the width, in characters, at which it takes about
+// two lines, within bounds that leave room for the numbers.
+const nameWidth = (name) => Math.min(name.length, Math.max(Math.ceil(name.length / 2), 16), 44);
+
+function tableCell(source, column) {
+  const cell = make(column.isNumber ? "td.number" : column.isName ? "td.named" : "td", column.cell(source));
+  if (column.isName) cell.style.setProperty("--name-width", `${nameWidth(column.key(source))}ch`);
+  return cell;
+}
+
 function tableRow(source, columns) {
-  const cells = columns.map((column) => make(column.isNumber ? "td.number" : "td", column.cell(source)));
+  const cells = columns.map((column) => tableCell(source, column));
   return {source, id: source.id, words: wordsIn(cells, columns), element: make("tr", cells)};
 }
 
