@@ -69,5 +69,20 @@ TEST_F(Page, ALongNameTakesFewLinesAndNoColumnIsMostlyEmpty) {
   EXPECT_THAT(browser().texts("#run0 .cases td"), Contains(AllOf(HasSubstr("DEPTH=48"), HasSubstr("illegal address"))));
 }
 
+TEST_F(Page, OnAPhoneEveryNumberOfATableIsOnTheScreenWithItsTitle) {
+  store_run(scratch.path() / "old", wordy_cases(1e-4));
+  store_run(scratch.path() / "new", wordy_cases(2e-4));
+  open({"old", "new"});
+  browser().resize(390);
+  EXPECT_THAT(browser().texts("#run0 .winners td"), Contains("800.0 µs"));
+  const Words off_screen = browser().evaluate(R"([...document.querySelectorAll("td, th")]
+      .filter((cell) => cell.getBoundingClientRect().right > innerWidth).map((cell) => cell.textContent))");
+  EXPECT_THAT(off_screen, IsEmpty());
+  EXPECT_THAT(browser()
+                  .evaluate("getComputedStyle(document.querySelector('.winners td.number'), '::before').content")
+                  .get<std::string>(),
+              HasSubstr("time"));
+}
+
 }  // namespace
 }  // namespace warpsweep::test

@@ -52,6 +52,7 @@ const nameWidth = (name) => Math.min(name.length, Math.max(Math.ceil(name.length
 
 function tableCell(source, column) {
   const cell = make(column.isNumber ? "td.number" : column.isName ? "td.named" : "td", column.cell(source));
+  cell.dataset.title = column.title;
   if (column.isName) cell.style.setProperty("--name-width", `${nameWidth(column.key(source))}ch`);
   return cell;
 }
