@@ -93,5 +93,13 @@ TEST_F(Charts, ShapesATimelineAndTheRooflineAreDrawnAndNamesInThemStayText) {
   EXPECT_THAT(labels_in("timeline", ".legend"), ElementsAre(hostile_markup, "copy to host", "median time"));
 }
 
+TEST_F(Charts, OnAPhoneATimelineLabelsEachOfItsCases) {
+  std::vector<Record> records{record_at("copy", {}, "overlapped", 1e-3), record_at("copy", {}, "serial", 2e-3)};
+  for (Record& record : records) record.outcome.timeline = {{"work", 0, 0, 0.6e-3}, {"copy to host", 1, 0.6e-3, 1e-3}};
+  open_records(records);
+  browser().resize(390);
+  EXPECT_THAT(labels_in("timeline", ".annotation"), ElementsAre("overlapped", "serial"));
+}
+
 }  // namespace
 }  // namespace warpsweep::test

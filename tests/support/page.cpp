@@ -19,6 +19,8 @@ constexpr const char* layout_faults_script = R"({
     const labels = [...chart.querySelectorAll(":not(.hoverlayer) > * > text")].filter((one) => one.textContent.trim())
                        .map((one) => [one.textContent, one.getBoundingClientRect()]);
     if (labels.length === 0) faults.push(`${chart.ariaLabel} is empty`);
+    if (chart.querySelectorAll(".annotation-text").length < (chart.layout?.annotations?.length ?? 0))
+      faults.push(`${chart.ariaLabel} has lost a label`);
     labels.forEach(([text, box], i) => {
       if (box.left < frame.left - 2 || box.right > frame.right + 2 || box.top < frame.top - 2 || box.bottom > frame.bottom + 2)
         faults.push(`${chart.ariaLabel}: "${text}" is cut off`);

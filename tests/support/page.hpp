@@ -9,8 +9,8 @@ namespace warpsweep::test {
 // Markup that would mark the page's body, if a browser ever read it as such.
 inline const std::string hostile_markup = "</script><img src=x onerror=document.body.dataset.error=1><b>";
 
-// When a test ends, its page must have had no error, and must fit at 1200, 640 and 390 pixels with no label over
-// another. If WARPSWEEP_PICTURES names a folder, a picture at each width goes there.
+// When a test ends, its page must have had no error, and must fit at 1200, 640 and 390 pixels with no label lost or
+// over another. If WARPSWEEP_PICTURES names a folder, a picture at each width goes there.
 class Page : public ProgramTest {
  protected:
   void SetUp() override;

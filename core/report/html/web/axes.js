@@ -100,7 +100,8 @@ function labelledRows(labels, view, markHeight = 18) {
     Object.assign(yaxis, {tickvals: labels.map((_, row) => row), ticktext: texts, tickcolor: view.paper});
     return {markShare, layout: {height, yaxis, annotations: []}};
   }
-  yaxis.range = [labels.length - 1 + markShare, markShare - 1];
+  // The range starts a whole row above the first marks' lower edge. Plotly hides a label whose place is out of range.
+  yaxis.range = [labels.length - 1 + markShare / 2 + 4 / rowHeight, markShare / 2 - 1];
   const above =
       {xref: "paper", x: 0, xanchor: "left", yanchor: "bottom", align: "left", showarrow: false, borderpad: 0};
   return {
