@@ -276,7 +276,7 @@ TEST_F(Page, PrintingLosesNoRowAndNoColumn) {
   const std::string printed = run_program({"pdftotext", "-raw", scratch.path() / "page.pdf", "-"}).out;
   for (const std::string& id : ids) EXPECT_NE(printed.find(id), std::string::npos) << id;
   EXPECT_THAT(printed,
-              AllOf(HasSubstr("tuned 2.689 ms 1.25× cub"), HasSubstr("benchmark: sorting"), HasSubstr("286.6 µs ★")));
+              AllOf(HasSubstr("2.689 ms 1.25× cub"), HasSubstr("benchmark: sorting"), HasSubstr("286.6 µs ★")));
 }
 
 TEST_F(Page, ItWorksByKeyboardInTheDarkAndASwipeOverAChartScrolls) {

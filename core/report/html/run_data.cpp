@@ -6,6 +6,7 @@
 #include "report/html/case_rows.hpp"
 #include "report/html/charts.hpp"
 #include "report/html/reasons.hpp"
+#include "report/html/winner_checks.hpp"
 #include "report/text/claim_lines.hpp"
 #include "report/text/columns.hpp"
 #include "report/text/remarks.hpp"
@@ -59,8 +60,8 @@ Json problem_data(const Results& results, const Contest& contest, const ContestA
                {"charts", contest_charts(contest, objective, allowance)},
                {"tuning", tuning_charts(contest, objective, findings, allowance)},
                {"reasons", reasons.reasons_for(entries_to_explain(contest, allowance.bars))}};
-  problem["accuracy"] = accuracy_remarks(contest);
-  problem["audit"] = audit_remarks(contest);
+  problem["accuracy"] = accuracy_findings(contest);
+  problem["audit"] = audit_findings(contest);
   if (contest.against_reference > 0) problem["dispute"] = reference_remark(contest);
   if (findings) problem["search"] = findings->extent;
   if (contest.best != nullptr) problem["winner"] = winner_of(contest, objective);

@@ -22,14 +22,16 @@ function chartElement(chartData, run, subject, effects = []) {
   return kinds[chart.kind]();
 }
 
+const checkNotes = (problem) => [["Audit", problem.audit], ["Accuracy", problem.accuracy]].map(
+    ([title, findings]) => findings.length > 0 && `${title}: ${findings.join("; ")}.`);
+
 function problemNotes(problem) {
   return [
     problem.search,
     problem.models > 1 && `Split across ${problem.models} GPU models: only this one's cases are ranked here.`,
     problem.cards > 1 &&
         `Ranked across ${problem.cards} cards of this model, whose speeds may differ by a few percent.`,
-    ...problem.accuracy.map((remark) => `Accuracy: ${remark}.`),
-    ...problem.audit.map((remark) => `Audit: ${remark}.`),
+    ...(problem.winner ? [] : checkNotes(problem)),
   ].map(noteLine);
 }
 
@@ -47,7 +49,7 @@ function winnerNotes(problem) {
   if (!winner) return [];
   const unnamed = winner.ties - winner.tied.length;
   const ties = winner.ties > 0 && `tied with ${winner.tied.join("; ")}${unnamed > 0 ? `; and ${unnamed} more` : ""}`;
-  return noteLine(ties);
+  return [ties, ...checkNotes(problem)].map(noteLine);
 }
 
 const aboutTheEmulator = "The emulator verifies each case and counts what its warps do to memory. It gives no times, " +
@@ -89,6 +91,9 @@ function problemDetails(run, runNumber, number) {
   const noEffects = problem.tuning.some((chart) => chart.kind === "pairs") && !effects;
   return [
     make("p", make("strong", problemName(problem, run)), " · ", link("its rows", rowsPlace(runNumber, number))),
+    problem.winner &&
+        make("div.verdict", make("p", "The winner is ", make("span.winner", problem.winner.name), "."),
+             winnerNotes(problem)),
     problem.ok === 0 && make("p.hint", "No case of this problem is ok, so it has no chart. Its rows say why."),
     elements(problem.charts),
     problem.tuning.length > 0 && make("h3", "Tuning"),

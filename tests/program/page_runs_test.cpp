@@ -1,0 +1,36 @@
+// What the web page says of how far a run's winners can be trusted.
+#include "support/page.hpp"
+
+namespace warpsweep::test {
+namespace {
+
+TEST_F(Page, EachWinnerHasItsAuditAndItsAccuracy) {
+  using End = PassResult::End;
+  std::vector<Record> records;
+  for (const int64_t n : {1, 2, 3, 4}) records.push_back(record_at("sum", {{"n", n}}, "tuned", 1e-3));
+  records[0].outcome.audit = Audit{{{AuditPass::inputs}, {AuditPass::schedules}}, {}};
+  records[0].outcome.accuracy = {{.buffer = "output `count`"}};
+  records[1].outcome.audit = Audit{{{AuditPass::inputs},
+                                    {AuditPass::bounds, End::passed_in_part, "too little memory"},
+                                    {AuditPass::emulator, End::not_run, hostile_markup}},
+                                   {}};
+  records[1].outcome.accuracy = {{.buffer = "output `count`"},
+                                 {.buffer = "output `sum`", .mean = 2e-7, .worst = 0.125, .is_from_reference = true}};
+  records[3].outcome.verified = false;
+  store_run(scratch.path() / "run", records);
+  open({"run"});
+  const auto second =
+      AllOf(HasSubstr("Audit: the winner passed `inputs`, `bounds` (in part);"),
+            HasSubstr("`emulator` pass did not run: " + hostile_markup),
+            HasSubstr("error from the reference is 2e-07 in output `sum`"), HasSubstr("12.5% of the tolerance"));
+  EXPECT_THAT(browser().texts(".winners tbody tr"),
+              ElementsAre(AllOf(HasSubstr("Audit: the winner passed `inputs`, `schedules`."),
+                                HasSubstr("Accuracy: the winner matches the right answer exactly.")),
+                          second, AllOf(HasSubstr("the winner is not audited"), HasSubstr("verified, with no measure")),
+                          HasSubstr("the winner is not verified")));
+  browser().choose("Problem", "n=2");
+  EXPECT_THAT(browser().text(".problem .verdict"), second);
+}
+
+}  // namespace
+}  // namespace warpsweep::test
