@@ -32,5 +32,17 @@ TEST_F(Page, EachWinnerHasItsAuditAndItsAccuracy) {
   EXPECT_THAT(browser().text(".problem .verdict"), second);
 }
 
+TEST_F(Page, ACutRunSaysThatItsWinnersAreOnlyTheBestSoFar) {
+  store_cut_run(scratch.path() / "cut", many_problems(), 3);
+  store_cut_run(scratch.path() / "unstarted", many_problems(), 0);
+  store_run(scratch.path() / "whole", many_problems());
+  open({"whole", "cut", "unstarted"});
+  EXPECT_THAT(browser().texts("#run0 .unfinished"), IsEmpty());
+  EXPECT_THAT(browser().text("#run1 .unfinished"), AllOf(HasSubstr("it lacks 85 cases"), HasSubstr("best so far")));
+  EXPECT_THAT(browser().texts("#run1 .winners .winner"), ElementsAre("tuned", "cub"));
+  EXPECT_THAT(browser().text("#run2 .unfinished"), HasSubstr("it lacks 88 cases"));
+  EXPECT_THAT(browser().text(".changes .lead"), AllOf(StartsWith("A regression."), HasSubstr("85 not finished")));
+}
+
 }  // namespace
 }  // namespace warpsweep::test

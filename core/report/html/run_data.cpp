@@ -107,6 +107,7 @@ Json run_data(const Results& results) {
           {"devices", devices},
           {"tally", to_text(tally)},
           {"faults", tally.faults()},
+          {"lack", tally.is_finished() ? "" : tally.lack()},
           {"claims", claims_data(results.claims)},
           {"claims_tally", claims_text(results.claims)},
           {"problem_count", contests.size()},

@@ -3,6 +3,11 @@
 // For each run, the functions that show a problem's charts (`problem`) or cases (`rows`), and return its heading.
 const destinations = [];
 
+function unfinishedHint(run) {
+  const warning = `This run is not finished: it lacks ${run.lack}. Any winner is only the best so far. `;
+  return make("p.hint.unfinished", warning, make("code", "warpsweep run RUN"), " goes on with the run.");
+}
+
 function runSection(run, runNumber) {
   const method = `${run.cache} cache${run.graph ? ", timed in graphs" : ""}`;
   const facts = [run.devices.join(" and "), !run.emulated && method, run.created.slice(0, 10), run.folder];
@@ -10,13 +15,13 @@ function runSection(run, runNumber) {
   const problem = hasRecords && problemPart(run, runNumber);
   const cases = hasRecords && casesPart(run, runNumber);
   destinations.push({problem: problem.showProblem, rows: cases.showProblem});
-  const section =
-      make("section.run", make("h1", run.name), make("p.lead", run.description),
-           make("p.faint", make(run.faults > 0 ? "span.fault" : "span", run.tally),
-                ` · ${facts.filter(Boolean).join(" · ")}`),
-           hasRecords && winnersTable(run, runNumber), claimsPart(run), trendsPart(run), problem.element, cases.element,
-           make("details", make("summary", "The spec"),
-                make("pre", run.spec, run.overrides.map((one) => `\n# --set ${one}`))));
+  const section = make("section.run", make("h1", run.name), make("p.lead", run.description),
+                       make("p.faint", make(run.faults > 0 ? "span.fault" : "span", run.tally),
+                            ` · ${facts.filter(Boolean).join(" · ")}`),
+                       run.lack && unfinishedHint(run), hasRecords && winnersTable(run, runNumber), claimsPart(run),
+                       trendsPart(run), problem.element, cases.element,
+                       make("details", make("summary", "The spec"),
+                            make("pre", run.spec, run.overrides.map((one) => `\n# --set ${one}`))));
   return Object.assign(section, {id: `run${runNumber}`});
 }
 
