@@ -101,5 +101,24 @@ TEST_F(Charts, OnAPhoneATimelineLabelsEachOfItsCases) {
   EXPECT_THAT(labels_in("timeline", ".annotation"), ElementsAre("overlapped", "serial"));
 }
 
+TEST_F(Charts, TheEnergyChartJoinsTheBestTradesAndLeavesAYardstickOffThatLine) {
+  std::vector<Record> records;
+  for (const auto& [variant, time, joules] :
+       {std::tuple{"quick", 1e-3, 0.6}, {"wasteful", 2e-3, 0.7}, {"frugal", 3e-3, 0.4}, {"copy", 5e-4, 0.1}})
+    records.emplace_back(record_at("sum", {}, variant, time)).outcome.metrics[joules_metric] = joules;
+  records.back().role = Role::yardstick;
+  records.push_back(record_at("sum", {}, "unmetered", 4e-3));
+  open_records(records);
+  EXPECT_EQ(notes_of("energy"),
+            "The fastest is quick (1.000 ms, 600.0 mJ). The least energy goes to frugal (3.000 ms, 400.0 mJ).");
+  EXPECT_THAT(labels_in("energy", ".legend"),
+              ElementsAre("copy", "quick", "wasteful", "frugal", "none is better in both"));
+  EXPECT_THAT(labels_in("energy", ".ytick"), Contains("600 mJ"));
+  EXPECT_THAT(browser()
+                  .evaluate("document.querySelector('[data-kind=energy] .chart').data.at(-1).y")
+                  .get<std::vector<double>>(),
+              ElementsAre(0.6, 0.4));
+}
+
 }  // namespace
 }  // namespace warpsweep::test

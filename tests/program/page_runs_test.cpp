@@ -44,5 +44,25 @@ TEST_F(Page, ACutRunSaysThatItsWinnersAreOnlyTheBestSoFar) {
   EXPECT_THAT(browser().text(".changes .lead"), AllOf(StartsWith("A regression."), HasSubstr("85 not finished")));
 }
 
+TEST_F(Page, EachGpuModelHasItsOwnWinnersChartsAndRows) {
+  std::vector<Record> records;
+  for (const int64_t n : {1, 2, 4}) {
+    for (const auto& [variant, model, time] :
+         {std::tuple{"a", "Fast GPU", 1e-3}, {"b", "Fast GPU", 2e-3}, {"c", "Slow GPU", 8e-3}, {"d", "Slow GPU", 5e-3}})
+      records.emplace_back(record_at("sum", {{"n", n}}, variant, time * static_cast<double>(n))).device.name = model;
+  }
+  store_run(scratch.path() / "run", records);
+  open({"run"});
+  EXPECT_THAT(browser().texts(".winners .winner"), ::testing::UnorderedElementsAre("a", "a", "a", "d", "d", "d"));
+  EXPECT_THAT(browser().texts(".winners tbody tr"), Each(HasSubstr("Split across 2 GPU models")));
+  browser().choose("Chart", "Slow GPU");
+  EXPECT_THAT(labels_in("lines", ".legend"), ElementsAre("c", "d"));
+  browser().choose("Problem", "n=2, on Slow GPU");
+  EXPECT_THAT(labels_in("bars"), AllOf(Contains("10.00 ms ★"), Contains("16.00 ms"), Not(Contains("a"))));
+  browser().click(".problem a", "its rows");
+  EXPECT_THAT(browser().texts(".cases tbody tr"),
+              ElementsAre(AllOf(HasSubstr("Slow GPU"), HasSubstr("10.00 ms\t1.00×")), HasSubstr("16.00 ms\t1.60×")));
+}
+
 }  // namespace
 }  // namespace warpsweep::test
