@@ -44,7 +44,7 @@ std::optional<SearchFindings> search_findings(const Results& results, const Cont
   if (part == results.search->problems.end()) return {};
   const size_t tried = contest.entries.size() + contest.others.size();
   return SearchFindings{extent_of(tried, part->second, *search), tried, improvements_in(contest, search->objective),
-                        knob_effects(knob_table(contest), search->objective)};
+                        knob_effects(knob_table(contest), search->objective, true)};
 }
 
 }  // namespace warpsweep

@@ -16,7 +16,7 @@ struct SearchFindings {
   std::string extent;  // "a search tried 200 of 54720 legal cases, among 37748736 combinations"
   size_t tried = 0;
   std::vector<Improvement> improvements;
-  std::vector<AxisEffect> effects;
+  KnobEffects knobs;
 };
 
 // Empty if the run is not a search.

@@ -120,5 +120,43 @@ TEST_F(Charts, TheEnergyChartJoinsTheBestTradesAndLeavesAYardstickOffThatLine) {
               ElementsAre(0.6, 0.4));
 }
 
+Record knobbed_record(const std::string& variant, Settings knobs, double time) {
+  Record record = record_at("sum", {}, variant, time);
+  record.which.knobs = std::move(knobs);
+  return record;
+}
+
+TEST_F(Charts, AKnobThatTheWinnerLacksIsJudgedInItsOwnVariantAndRanksBelowTheVariant) {
+  std::vector<Record> records{knobbed_record("tuned", {}, 1e-3)};
+  for (const auto& [block, time] : {std::pair{"128", 8e-3}, {"256", 8.4e-3}, {"512", 8.88e-3}}) {
+    for (const int64_t idle : {0, 1, 2, 3})
+      records.emplace_back(knobbed_record("naive", {{"idle", idle}, {"unroll", int64_t{4}}}, time)).which.launch =
+          Launch{"auto", block};
+  }
+  open_records(records);
+  EXPECT_THAT(labels_in("effects", ".ytick"), ElementsAre(StartsWith("variant: best at tuned"),
+                                                          StartsWith("block (in naive, which lost): best at 128")));
+  EXPECT_THAT(labels_in("effects", ".textpoint"), ElementsAre(HasSubstr("8.00×"), HasSubstr("1.11×")));
+  EXPECT_EQ(notes_of("effects"), "No clear effect: idle. Not varied among any variant's ranked cases: unroll.");
+}
+
+TEST_F(Charts, TheOnlyKnobOfASmallSweepIsShownAndSoIsAWinnerAtTheEdgeOfItsRange) {
+  std::vector<Record> records;
+  for (const int64_t tile : {8, 16, 32, 64})
+    records.push_back(knobbed_record("tuned", {{"define.TILE", tile}}, 1 / static_cast<double>(tile)));
+  open_records(records);
+  EXPECT_THAT(labels_in("effects", ".ytick"), ElementsAre(StartsWith("TILE: best at 64")));
+  EXPECT_EQ(notes_of("effects"),
+            "The winner's TILE=64 is at the edge of the range tried: a larger value may be better still.");
+}
+
+TEST_F(Charts, KnobsAreNamedEvenIfNoneMattered) {
+  std::vector<Record> records;
+  for (const int64_t idle : {1, 2, 3, 4}) records.push_back(knobbed_record("tuned", {{hostile_markup, idle}}, 1e-3));
+  open_records(records);
+  EXPECT_THAT(browser().texts(".problem p"),
+              Contains("No knob stands out as having mattered. No clear effect: " + hostile_markup + "."));
+}
+
 }  // namespace
 }  // namespace warpsweep::test

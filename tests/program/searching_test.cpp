@@ -41,7 +41,7 @@ TEST_F(Searching, ItFindsTheBestOfABillionAndSaysHow) {
   EXPECT_THAT(result.err, HasSubstr("; best so far cost 1."));
   EXPECT_THAT(lines_of(result.out),
               AllOf(Contains("  a search tried 80 of 1.2e+09 legal cases"), Contains(HasSubstr("best cost so far")),
-                    Contains(::testing::ContainsRegex("^  x +[0-9]+% ")), Not(Contains(StartsWith("  idle  ")))));
+                    Contains(::testing::ContainsRegex("^  x +[0-9.]+x ")), Not(Contains(StartsWith("  idle  ")))));
   EXPECT_EQ(result.status, 1) << "a wrong case fails a search too";
   const auto best = nlohmann::json::parse(warpsweep({"best", "run", "--format", "json"}).out).at(0);
   EXPECT_LT(best["objective"]["cost"], 1.05);

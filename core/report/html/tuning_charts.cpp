@@ -30,12 +30,17 @@ Json progress_chart(const SearchFindings& findings) {
   return chart;
 }
 
-Json effects_chart(const std::vector<AxisEffect>& effects, bool is_search) {
-  Json chart{{"kind", "effects"}, {"title", "Which knobs mattered"}};
-  if (is_search) chart["notes"] = {"Among the cases that were tried, which crowd round the best."};
-  for (const auto& [name, share, best_value, best_otherwise] : effects) {
-    Json& bar = chart["effects"].emplace_back(Json{{"name", name}, {"share", share}, {"best", best_value}});
-    if (best_otherwise) bar["otherwise"] = *best_otherwise;
+Json effects_chart(const KnobEffects& knobs, bool is_search) {
+  Json chart{
+      {"kind", "effects"}, {"title", "Which knobs mattered"}, {"effects", Json::array()}, {"notes", knobs.remarks}};
+  if (is_search) chart["notes"].push_back("This is among the cases that were tried, which crowd round the best.");
+  for (const AxisEffect& effect : knobs.effects) {
+    Json& bar = chart["effects"].emplace_back(Json{{"name", effect.name},
+                                                   {"losing_variant", effect.losing_variant},
+                                                   {"best", effect.best_value},
+                                                   {"otherwise", short_number(effect.best_otherwise)},
+                                                   {"loss", short_number(effect.loss())}});
+    if (const std::optional<double> ratio = effect.loss_ratio()) bar["ratio"] = short_number(*ratio);
   }
   return chart;
 }
@@ -93,8 +98,9 @@ Json tuning_charts(const Contest& contest, const Objective& objective, const std
   if (findings && !findings->improvements.empty()) charts.push_back(progress_chart(*findings));
   if (contest.entries.size() >= fewest_tuned_cases && (findings || sweeps_knobs(contest))) {
     const KnobTable table = knob_table(contest, allowance.tuning_cases);
-    const std::vector<AxisEffect> effects = findings ? findings->effects : knob_effects(table, objective);
-    if (!effects.empty()) charts.push_back(effects_chart(effects, findings.has_value()));
+    if (!table.cases.empty())
+      charts.push_back(
+          effects_chart(findings ? findings->knobs : knob_effects(table, objective, false), findings.has_value()));
     add_knob_pairs(charts, table, objective);
   }
   add_energy_chart(charts, contest, allowance.tuning_cases);

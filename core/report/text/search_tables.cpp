@@ -5,6 +5,27 @@
 #include "report/text/layout.hpp"
 
 namespace warpsweep {
+namespace {
+
+std::string effects_table(const std::vector<AxisEffect>& effects, const Objective& objective) {
+  if (effects.empty()) return "  No knob stands out as having mattered, among the cases that were tried.\n";
+  std::vector<Column> columns{{"what mattered", Align::left, {}},
+                              {"worst value costs", Align::right, {}},
+                              {"best at", Align::right, {}},
+                              {"best with another value", Align::right, {}}};
+  for (const AxisEffect& effect : effects) {
+    const std::optional<double> ratio = effect.loss_ratio();
+    columns[0].cells.push_back(effect.losing_variant.empty()
+                                   ? effect.name
+                                   : fmt::format("{} (in {}, which lost)", effect.name, effect.losing_variant));
+    columns[1].cells.push_back(ratio ? fmt::format("{:.2f}x", *ratio) : metric_text(objective.metric, effect.loss()));
+    columns[2].cells.push_back(effect.best_value);
+    columns[3].cells.push_back(metric_text(objective.metric, effect.best_otherwise));
+  }
+  return lay_out(columns);
+}
+
+}  // namespace
 
 std::string findings_text(const SearchFindings& findings, const Objective& objective) {
   constexpr size_t most_improvements_listed = 6;
@@ -19,19 +40,9 @@ std::string findings_text(const SearchFindings& findings, const Objective& objec
     steps[0].cells.push_back(std::to_string(step.cases));
     steps[1].cells.push_back(metric_text(objective.metric, step.value));
   }
-  if (findings.effects.empty())
-    return "\n" + lay_out(steps) + "\n  No knob stands out as having mattered, among the cases that were tried.\n";
-  std::vector<Column> effects{{"what mattered", Align::left, {}},
-                              {"explains", Align::right, {}},
-                              {"the winner's", Align::right, {}},
-                              {"best with another value", Align::right, {}}};
-  for (const auto& [name, share, best_value, best_otherwise] : findings.effects) {
-    effects[0].cells.push_back(name);
-    effects[1].cells.push_back(fmt::format("{:.0f}%", 100 * share));
-    effects[2].cells.push_back(best_value);
-    effects[3].cells.push_back(best_otherwise ? metric_text(objective.metric, *best_otherwise) : "");
-  }
-  return "\n" + lay_out(steps) + "\n" + lay_out(effects);
+  std::string text = "\n" + lay_out(steps) + "\n" + effects_table(findings.knobs.effects, objective);
+  for (const std::string& remark : findings.knobs.remarks) text += "  " + printable(remark) + "\n";
+  return text;
 }
 
 }  // namespace warpsweep

@@ -73,15 +73,18 @@ function caseBars(chart, run) {
 }
 
 function effectBars(chart, run, view) {
-  const otherwise = (effect) =>
-      effect.otherwise === undefined ? "" : `; with another value, ${metricText(run.objective, effect.otherwise)}`;
-  const bars = chart.effects.map((effect) => ({
-                                   label: `${effect.name}: best at ${effect.best}${otherwise(effect)}`,
-                                   value: effect.share,
-                                   text: `${Math.round(100 * effect.share)}%`,
-                                   colour: view.neutral,
-                                 }));
-  return barPlot(bars, "share of the differences in rank that it explains", percent, view);
+  const text = (value, round) => metricText(run.objective, value, round);
+  const bars = chart.effects.map((effect) => {
+    const name = effect.name + (effect.losing_variant && ` (in ${effect.losing_variant}, which lost)`);
+    return {
+      label: `${name}: best at ${effect.best}; with another value, ${text(effect.otherwise)}`,
+      value: effect.loss,
+      text: effect.ratio ? ratioText(effect.ratio) : text(effect.loss),
+      colour: view.neutral,
+    };
+  });
+  const title = `${metricTitle(run.objective)} lost at the worst value, with the other knobs at their best`;
+  return barPlot(bars, title, (value) => text(value, true), view);
 }
 
 function timeline(chart, view) {

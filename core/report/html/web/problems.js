@@ -14,7 +14,9 @@ function chartElement(chartData, run, subject, effects = []) {
     pairs: () => knobPairs(chart, run, effects),
     timeline: () => drawnBy((view) => timeline(chart, view)),
     improvements: () => drawnBy((view) => improvements(chart, run, view)),
-    effects: () => drawnBy((view) => effectBars(chart, run, view)),
+    effects: () => chart.effects.length > 0
+        ? drawnBy((view) => effectBars(chart, run, view))
+        : make("p", ["No knob stands out as having mattered.", ...chart.notes].join(" ")),
     energy: () => drawnBy((view) => energy(chart, view)),
     lines: () => drawnBy((view) => lines(chart, view)),
     roofline: () => drawnBy((view) => roofline(chart, view)),
@@ -88,7 +90,6 @@ function problemDetails(run, runNumber, number) {
   const subject = `${problem.label}, on ${problem.device}`;
   const effects = problem.tuning.find((chart) => chart.kind === "effects")?.effects;
   const elements = (charts) => charts.map((chart) => chartElement(chart, run, subject, effects));
-  const noEffects = problem.tuning.some((chart) => chart.kind === "pairs") && !effects;
   return [
     make("p", make("strong", problemName(problem, run)), " · ", link("its rows", rowsPlace(runNumber, number))),
     problem.winner &&
@@ -97,7 +98,6 @@ function problemDetails(run, runNumber, number) {
     problem.ok === 0 && make("p.hint", "No case of this problem is ok, so it has no chart. Its rows say why."),
     elements(problem.charts),
     problem.tuning.length > 0 && make("h3", "Tuning"),
-    noEffects && make("p", "No knob stands out as having mattered."),
     elements(problem.tuning),
     problem.ok > 0 && [make("h3", "Why, by source line"), make("div.reasons", reasonsFor(problem, run))],
   ];
