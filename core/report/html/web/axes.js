@@ -1,5 +1,9 @@
 // Axes that cannot be misread: each tick has its whole number and unit, and none is printed over another.
 
+const chartFont = {
+  family: "system-ui, sans-serif",
+  size: 12
+};
 // The size of the charts' font, in pixels.
 const characterWidth = 7;
 const lineHeight = 16;
@@ -85,10 +89,21 @@ function categoryAxis(title, texts, length, view) {
   return axis(title, view, {showgrid: false, range: [-0.5, texts.length - 0.5], ...ticksAt(tickvals, (i) => texts[i])});
 }
 
+// The most characters a line at which each of the labels, when wrapped, fits in `room` pixels. The lines are measured,
+// since a macro's capitals are wider than `characterWidth`.
+function fittingLineLength(labels, room) {
+  const ruler = Object.assign(make("canvas").getContext("2d"), {font: `${chartFont.size}px ${chartFont.family}`});
+  const fits = (length) =>
+      labels.every((label) => wrapped(label, length).every((line) => ruler.measureText(line).width <= room));
+  let length = Math.floor(room / characterWidth);
+  while (length > 1 && !fits(length)) --length;
+  return length;
+}
+
 // The layout of a chart with a row for each label, at y = 0, 1, 2 and so on from the top. On a narrow page a label
 // stands above its row. `markShare` is the share of a row that its marks may take.
 function labelledRows(labels, view, markHeight = 18) {
-  const width = Math.floor((view.isNarrow ? view.width - 24 : 0.4 * view.width) / characterWidth);
+  const width = fittingLineLength(labels, view.isNarrow ? view.width - 40 : 0.4 * view.width);
   const labelHeight = lineHeight * most(labels.map((label) => wrapped(label, width).length));
   const rowHeight = 8 + (view.isNarrow ? labelHeight + markHeight : Math.max(labelHeight, markHeight));
   const texts = labels.map((label) => wrappedLabel(label, width));

@@ -25,7 +25,7 @@ function plotFor(chart, theme, width) {
     paper_bgcolor: view.paper,
     plot_bgcolor: view.paper,
     margin: {t: 8, r: 24, b: 44, l: 12},
-    font: {family: "system-ui, sans-serif", size: 12, color: view.ink},
+    font: {...chartFont, color: view.ink},
   };
   return {data: traces, layout: {...common, ...layout}, notes: [...(chart.notes ?? []), ...notes].filter(Boolean)};
 }
