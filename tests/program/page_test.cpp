@@ -87,7 +87,7 @@ TEST_F(Page, AGpusReasonLeadsWithTheBoundAndGivesEachLinesShareOfTheStalls) {
   browser().choose("Case", "conflicted");
   EXPECT_THAT(browser().text(".reasons .lead"), HasSubstr("Bound by memory: the use of L1"));
   EXPECT_THAT(browser().texts(".costly code"), ElementsAre("tile[i] = in[i];", "out[i] = tile[32 * i];"));
-  EXPECT_THAT(browser().texts(".cost"), ElementsAre(StartsWith("25% of the stalls. Warps wait here for data"),
+  EXPECT_THAT(browser().texts(".cost"), ElementsAre(StartsWith("25% of the stalls. Warps wait for data"),
                                                     AllOf(StartsWith("75% of the stalls."), HasSubstr("32-way"))));
   browser().choose("Case", "library");
   EXPECT_THAT(browser().text(".reasons"), AllOf(HasSubstr("closed_kernel"), HasSubstr("without -lineinfo")));
