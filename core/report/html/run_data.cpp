@@ -103,7 +103,7 @@ Json run_data(const Results& results) {
           {"objective", manifest.objective().metric},
           {"maximizes", manifest.objective().maximizes},
           {"cache", to_text(manifest.measure.cache)},
-          {"graph", manifest.measure.timer == TimerKind::graph},
+          {"timed", manifest.measure.timer == TimerKind::events ? "" : how_timed(manifest.measure.timer)},
           {"devices", devices},
           {"tally", to_text(tally)},
           {"faults", tally.faults()},

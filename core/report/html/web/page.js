@@ -9,7 +9,7 @@ function unfinishedHint(run) {
 }
 
 function runSection(run, runNumber) {
-  const method = `${run.cache} cache${run.graph ? ", timed in graphs" : ""}`;
+  const method = `${run.cache} cache${run.timed ? `, each case timed ${run.timed}` : ""}`;
   const facts = [run.devices.join(" and "), !run.emulated && method, run.created.slice(0, 10), run.folder];
   const hasRecords = run.problems.length > 0;
   const problem = hasRecords && problemPart(run, runNumber);
