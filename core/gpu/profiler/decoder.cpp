@@ -62,8 +62,8 @@ DecodedFunction::DecodedFunction(const std::string& cubin, const std::string& fu
     const bool has_width =
         work == Work::load || work == Work::store || (work == Work::shared && opcode != matrix_load_opcode);
     // Scoreboard 7 stands for none.
-    code_.push_back({work, has_width && field(73, 3) < 6, ((1U << field(110, 3)) | (1U << field(113, 3))) % 64,
-                     static_cast<unsigned>(field(116, 6))});
+    code_.push_back({work, halves[0], has_width && field(73, 3) < 6,
+                     ((1U << field(110, 3)) | (1U << field(113, 3))) % 64, static_cast<unsigned>(field(116, 6))});
   }
 }
 
@@ -108,6 +108,10 @@ Blame DecodedFunction::blame(uint64_t offset, const std::string& reason,
     const bool is_long = reason == "long_scoreboard";
     std::optional<size_t> cause = awaited_by(index, is_long, runs_at);
     if (!cause && is_long) cause = just_run({Work::async_copy, Work::mbarrier});
+    // ptxas moves the first try of an mbarrier's loop ahead, under another line. The loop's own copy comes later.
+    for (size_t later = cause.value_or(code_.size()); later < code_.size(); ++later) {
+      if (code_[later].work == Work::mbarrier && code_[later].operands == code_[*cause].operands) cause = later;
+    }
     return cause ? on(*cause) : Blame{offset, "unknown"};
   }
   if (reason == "barrier") {

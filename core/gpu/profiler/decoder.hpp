@@ -35,6 +35,7 @@ class DecodedFunction {
   // A slow instruction raises one or two of six scoreboards, and a later one waits until they have fallen.
   struct Instruction {
     Work work = Work::other;
+    uint64_t operands = 0;  // Its first half, with the opcode.
     bool is_narrow = false;
     unsigned raises = 0, awaits = 0;  // A bit for each scoreboard.
   };
