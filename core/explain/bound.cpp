@@ -21,11 +21,11 @@ constexpr const char* fewer_multiply_adds = "To gain much, do fewer multiply-add
 constexpr std::array<UnitWords, 11> unit_words{{
     {"device_memory", "device memory", Bound::memory,
      "To gain much, move fewer bytes: use a smaller type, or fuse this kernel with its neighbour."},
-    {"l2", "L2", Bound::memory, "Use all of each sector, and keep what is reused in shared memory or registers."},
+    {"l2", "L2", Bound::memory, "Ask it for less: keep what is reused in the multiprocessor, in larger tiles."},
     {"l2_atomics", "L2's busiest atomic unit", Bound::memory,
      "Combine values within a warp or a block first, or spread them over more addresses."},
     {"l1", "L1 and shared memory", Bound::memory,
-     "Make fewer or wider accesses, with no conflicts, and keep what is reused in registers."},
+     "Make fewer or wider accesses, and keep what is reused in registers."},
     {"issue", "instruction issue", Bound::arithmetic,
      "Run fewer instructions: give each thread more elements, and work out indices once."},
     {"fma", "multiply-adds", Bound::arithmetic, fewer_multiply_adds},
@@ -44,6 +44,21 @@ double share_of_time(double seconds, const Outcome& outcome) {
 }
 
 double busy_sm_share(const Profile& profile) { return profile.mean_sm_seconds / profile.busiest_sm_seconds; }
+
+std::string advice_on_unit(const UnitShare& unit, const Outcome& outcome) {
+  double local_sectors = 0, traffic = 0;
+  for (const LineProfile& line : outcome.profile->lines) local_sectors += static_cast<double>(line.local_sectors);
+  for (const Access& access : outcome.accesses) traffic += cost_of(access);
+  const Access* worst = worst_access(outcome);
+  const bool is_wasteful =
+      local_sectors > traffic / 4 || (worst != nullptr && (is_global(*worst) || unit.label.starts_with("L1")));
+  if (unit.bound == Bound::memory && is_wasteful && !is_clogged_by_atomics(outcome))
+    return "Mend the waste at the lines below first.";
+  const bool is_issuing_them = unit.bound == Bound::arithmetic && is_mostly_multiply_adds(*outcome.profile);
+  if ((is_issuing_them || unit.label == "the tensor cores") && unit.share < near_peak_share)
+    return "What is left to gain is in the time that it stands idle.";
+  return is_issuing_them ? fewer_multiply_adds : unit.advice;
+}
 
 std::string grounds_for(Bound bound, const Outcome& outcome) {
   const Profile& profile = *outcome.profile;
@@ -67,14 +82,8 @@ std::string grounds_for(Bound bound, const Outcome& outcome) {
         whole_percent(bounding_share),
         is_limited ? fmt::format(", or fit more warps: now the limit is {}", outcome.occupancy_limit) : "");
   }
-  const UnitShare& unit = units.front();
-  const bool is_issuing_them = unit.bound == Bound::arithmetic && is_mostly_multiply_adds(profile);
-  const bool is_useful_work = is_issuing_them || unit.label == "the tensor cores";
-  return fmt::format("the use of {} is at {} of its peak. {}", unit.label, whole_percent(unit.share),
-                     is_useful_work && unit.share < near_peak_share
-                         ? "What is left to gain is in the waits of its warps."
-                     : is_issuing_them ? fewer_multiply_adds
-                                       : unit.advice);
+  return fmt::format("the use of {} is at {} of its peak. {}", units.front().label, whole_percent(units.front().share),
+                     advice_on_unit(units.front(), outcome));
 }
 
 }  // namespace
@@ -87,6 +96,11 @@ std::vector<UnitShare> unit_shares(const Outcome& outcome) {
   }
   std::ranges::stable_sort(units, std::greater{}, &UnitShare::share);
   return units;
+}
+
+bool is_clogged_by_atomics(const Outcome& outcome) {
+  const auto found = outcome.profile->unit_seconds.find("l2_atomics");
+  return found != outcome.profile->unit_seconds.end() && share_of_time(found->second, outcome) > bounding_share;
 }
 
 bool is_mostly_multiply_adds(const Profile& profile) {

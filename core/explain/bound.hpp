@@ -30,6 +30,8 @@ std::string_view to_text(Bound bound);
 // "Bound by memory: ...", with the grounds and what to try.
 std::string bound_text(const Outcome& outcome);
 
+// If true, atomics queue at L2. They then hold up every other global access, and the last of them outlive their warps.
+bool is_clogged_by_atomics(const Outcome& outcome);
 // If true, nearly every instruction does useful work, so there is no overhead to cut.
 bool is_mostly_multiply_adds(const Profile& profile);
 

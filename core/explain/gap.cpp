@@ -38,16 +38,10 @@ Metrics idle_samples_of(const LineProfile& line) {
   return waiting;
 }
 
-// Atomics that queue at L2 hold up every other global access, and the last of them outlive their warps.
-bool is_clogged_by_atomics(const Outcome& outcome) {
-  const auto found = outcome.profile->unit_seconds.find("l2_atomics");
-  return found != outcome.profile->unit_seconds.end() && found->second > bounding_share * outcome.metrics.at("time");
-}
-
 void blame_atomics(Budget& budget, const Profile& profile) {
   double seconds = std::exchange(budget.outside, 0) + std::exchange(budget.uneven, 0);
   budget.idle += seconds;
-  for (const Wait wait : {Wait::load, Wait::global_queue}) {
+  for (const Wait wait : {Wait::load, Wait::global_queue, Wait::unknown}) {
     for (const auto& line : std::exchange(budget.by_line[wait], {})) seconds += line.second;
   }
   const LineProfile& line =
@@ -188,10 +182,16 @@ Gap account_of_gap(const Outcome& slower, const Outcome& quicker) {
           slow.outside - quick.outside,
           {}};
   const double least = least_share_of_gap * (slower.metrics.at("time") - quicker.metrics.at("time"));
-  for (const auto& [spending, lines] : slow.by_line) {
-    const double seconds = sum_of(lines) - sum_of(quick.by_line[spending]);
-    if (seconds <= least) continue;
-    gap.causes.push_back(describe(spending, places_of_excess(lines, quick.by_line[spending]), slower, quicker));
+  // Warps that wait longer for one thing wait less for others, so what has grown is scaled down to the net growth.
+  std::map<Spending, double> growth;
+  double all_growth = 0;
+  for (const auto& [spending, lines] : slow.by_line)
+    all_growth += growth[spending] = std::max(sum_of(lines) - sum_of(quick.by_line[spending]), 0.0);
+  for (const auto& [spending, grown] : growth) {
+    const double seconds = grown > 0 ? grown * std::min((gap.issuing + gap.idle) / all_growth, 1.0) : 0;
+    if (seconds <= least || spending == Wait::unknown) continue;
+    gap.causes.push_back(
+        describe(spending, places_of_excess(slow.by_line.at(spending), quick.by_line[spending]), slower, quicker));
     gap.causes.back().seconds = seconds;
   }
   if (gap.uneven > least) gap.causes.push_back({gap.uneven, uneven_cause(slower)});

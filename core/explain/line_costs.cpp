@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "explain/bound.hpp"
 #include "explain/stalls.hpp"
 #include "explain/waste.hpp"
 
@@ -83,35 +84,37 @@ Wait commonest_wait(const LineProfile& line) {
   return std::ranges::max_element(samples, {}, &std::pair<const Wait, double>::second)->first;
 }
 
-// Lines that mostly wait for the same thing are added up, and have one sentence. Their advice must suit them all, so
-// running lines, whose instructions differ, stay apart.
+// Lines that mostly wait for the same thing, and that the same advice suits, are added up and have one sentence.
 void add_waits(std::map<Place, LineCost>& costs, const Outcome& outcome, const Sums& all) {
   struct Like {
     double stall_share = 0;
     LineProfile sum;
     std::vector<LineCost*> lines;
   };
-  std::map<std::pair<Wait, Place>, Like> groups;
+  std::map<std::pair<Wait, std::string>, Like> groups;
   for (const LineProfile& line : outcome.profile->lines) {
     const Place place{line.file, line.line};
     if (costs[place].stall_share < least_telling_share / 4) continue;
-    const Wait wait = commonest_wait(line);
-    Like& like = groups[{wait, wait == Wait::running ? place : Place{}}];
+    const bool clogs = is_clogged_by_atomics(outcome) && count_of(line, Work::atomic) > 0;
+    const Wait wait = clogs ? Wait::atomic : commonest_wait(line);
+    Like& like = groups[{wait, wait == Wait::running ? advice_on(wait, line, outcome) : ""}];
     like.stall_share += costs[place].stall_share;
     add_to(like.sum, line);
     like.lines.push_back(&costs[place]);
   }
   for (const auto& [key, like] : groups) {
-    if (like.stall_share < least_telling_share) continue;
     const Wait wait = key.first;
+    if (like.stall_share < least_telling_share || wait == Wait::unknown) continue;
     const std::string text =
         wait == Wait::running
-            ? fmt::format("It runs {} of the instructions.",
+            ? fmt::format("{} {} of the instructions.", like.lines.size() > 1 ? "Together they run" : "It runs",
                           whole_percent(share_in(static_cast<double>(like.sum.instructions), all.instructions)))
             : fmt::format("Warps wait {}.", wait_text(wait));
-    const std::string advice = advice_on(wait, like.sum, outcome);
-    // Where a line has another cause, its waits follow from that.
-    for (LineCost* line : like.lines) line->causes.push_back({text, line->causes.empty() ? advice : ""});
+    // Where a line has another cause, the waits follow from that.
+    const bool is_explained =
+        std::ranges::any_of(like.lines, [](const LineCost* line) { return !line->causes.empty(); });
+    const std::string advice = is_explained ? "" : advice_on(wait, like.sum, outcome);
+    for (LineCost* line : like.lines) line->causes.push_back({text, advice});
   }
 }
 

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 #include "explain/bound.hpp"
+#include "explain/waste.hpp"
 #include "model/text.hpp"
 
 namespace warpsweep {
@@ -48,6 +50,12 @@ bool is_mostly_narrow(const LineProfile& lines) {
   return static_cast<double>(lines.narrow_accesses) > accesses / 2;
 }
 
+// Such a kernel works mostly from shared memory, and each of its warps passes many barriers.
+bool loops_over_tiles(const LineProfile& all, const Outcome& outcome) {
+  const double warps = outcome.grid && outcome.block ? outcome.grid->volume() * outcome.block->volume() / 32 : HUGE_VAL;
+  return count_of(all, Work::barrier) >= 4 * warps && count_of(all, Work::shared) > count_of(all, Work::load);
+}
+
 std::string advice_on_running(const LineProfile& lines, const Outcome& outcome) {
   if (divides(lines)) return fewer_divisions;
   const bool is_overhead =
@@ -70,12 +78,13 @@ std::string advice_on(Wait wait, const LineProfile& lines, const Outcome& outcom
   for (const LineProfile& line : outcome.profile->lines) add_to(all, line);
   // Where a unit is at its peak, warps must wait for it, however early they ask.
   const std::vector<UnitShare> units = unit_shares(outcome);
-  const bool can_be_hidden = units.empty() || units.front().share < near_peak_share;
+  const bool can_be_hidden =
+      (units.empty() || units.front().share < near_peak_share) && !is_clogged_by_atomics(outcome);
   const auto given = [](bool holds, const char* advice) { return holds ? advice : ""; };
   switch (wait) {
     case Wait::running: return bound_of(outcome) == Bound::memory ? "" : advice_on_running(lines, outcome);
     case Wait::load:
-      if (count_of(all, Work::barrier) > 0 && count_of(all, Work::shared) > count_of(all, Work::load))
+      if (loops_over_tiles(all, outcome))
         return given(can_be_hidden, "Prefetch: start the next tile's loads before the work on this one.");
       return given(can_be_hidden, "Have more loads in flight: load several elements before using any.");
     case Wait::global_queue: return given(can_be_hidden && is_mostly_narrow(lines), "Make fewer, wider accesses.");
@@ -88,7 +97,9 @@ std::string advice_on(Wait wait, const LineProfile& lines, const Outcome& outcom
     case Wait::mbarrier:
       return given(can_be_hidden && count_of(all, Work::tensor_copy) + count_of(all, Work::async_copy) > 0,
                    "Use more stages, so that more copies are in flight.");
-    case Wait::barrier: return given(can_be_hidden, "Use fewer barriers, or even out the warps' work before them.");
+    case Wait::barrier:
+      return given(can_be_hidden && worst_access(outcome) == nullptr,
+                   "Use fewer barriers, or even out the warps' work before them.");
     case Wait::fence: return "Fence less often, or at a narrower scope.";
     case Wait::fetch: return "If the kernel is long, unroll it less. Every launch pays some of this.";
     default: return "";

@@ -49,7 +49,7 @@ TEST(Causes, FewerInstructionsAreAdvisedOnlyWhereTheyCanBeSparedAndWouldHelp) {
     return bound_text(outcome) + costly_lines(outcome).at(0).causes.at(0).advice;
   };
   EXPECT_THAT(advice("fma", 0.3), AllOf(HasSubstr("Run fewer instructions"), HasSubstr("Work out once")));
-  EXPECT_THAT(advice("fma", 0.63), ::testing::EndsWith("in the waits of its warps."));
+  EXPECT_THAT(advice("fma", 0.63), ::testing::EndsWith("that it stands idle."));
   EXPECT_THAT(advice("fma", 0.9), ::testing::EndsWith("or use the tensor cores."));
   EXPECT_THAT(advice("device_memory", 0.9), Not(HasSubstr("Work out once")));
 }
@@ -122,6 +122,12 @@ TEST(Gaps, AConflictThatIsSpreadOverLinesIsAddedUpAndThePartsMakeTheGap) {
   EXPECT_THAT(gap.causes[0].cause.text, HasSubstr("4-way bank conflict"));
   EXPECT_EQ(gap.causes[0].lines.size(), 4U);
   EXPECT_EQ(gap.causes[1].cause.text, "Warps wait for data from global memory.");
+}
+
+TEST(Gaps, NoCauseIsLargerThanTheGap) {
+  const Gap gap = account_of_gap(waiting_case(83e-6, {{"mbarrier", 1}}, 1), waiting_case(73e-6, {{"tensor", 1}}, 1));
+  ASSERT_EQ(gap.causes.size(), 1U);
+  EXPECT_NEAR(gap.causes[0].seconds, 10e-6, 1e-12);
 }
 
 TEST(Gaps, EmptyMultiprocessorsAreALastPartialWave) {
