@@ -20,6 +20,7 @@ struct SeenLaunch {
   std::vector<SeenKernel> kernels;     // In the order of their launches.
   std::vector<std::string> host_work;  // What else kept the host busy, each once: "allocates memory".
   bool waits = false;                  // The host surely waited for the device.
+  bool copies = false, launches_graph = false;
   bool uses_main_stream = false, uses_default_stream = false, uses_own_stream = false;
 };
 

@@ -83,6 +83,8 @@ class LaunchWatcher final : public DriverListener {
   }
 
   void other_call(std::string_view name) override {
+    seen_->copies |= name.starts_with("cuMemcpy");
+    seen_->launches_graph |= name == "cuGraphLaunch";
     const auto* call = std::ranges::find(host_calls, name, &HostCall::name);
     if (call == host_calls.end()) return;
     seen_->waits |= call->surely_waits;

@@ -4,6 +4,7 @@
 
 #include "measure/energy.hpp"
 #include "measure/metrics.hpp"
+#include "measure/remembered_answer.hpp"
 #include "measure/timing.hpp"
 #include "verify/diagnosis.hpp"
 #include "verify/verify.hpp"
@@ -257,6 +258,7 @@ void measure(const ReadyCase& ready, Checker& checker, bool is_variants_first, O
     if (ready.measure.energy && !shortcut) add_energy(ready, checker, outcome);
   });
   if (shortcut) throw CaseEnded(Status::wrong, *shortcut);
+  require_fresh_answer(ready, checker);
   if (timing && ready.measure.timer != TimerKind::events) timing->retime(outcome);
 }
 

@@ -244,6 +244,23 @@ TEST_P(LauncherOnAGpu, WorkThatIsLeftOnItsOwnStreamFailsAndWorkThatIsJoinedDoesN
   EXPECT_FALSE(outcome_of("joins").is_ungated);
 }
 
+TEST_P(LauncherOnAGpu, ARememberedAnswerIsWrongAndAPlainCopyIsNot) {
+  scratch.write("k.cu", "__global__ void copy(const int* x, int* y) { y[threadIdx.x] = x[threadIdx.x]; }");
+  EXPECT_THAT(verdicts(R"yaml(benchmark:
+  source: k.cu
+  buffers: {x: {input: i32, size: 256}, y: {output: i32, size: 256, expect: "x[i]"}}
+  variants:
+    copies: {host: "cudaMemcpy(y, x, 1024, cudaMemcpyDefault)"}
+    remembers:
+      host: |
+        static int* kept = nullptr;
+        if (kept == nullptr && cudaMalloc(&kept, 1024) == cudaSuccess) copy<<<1, 256>>>(x, kept);
+        cudaMemcpy(y, kept, 1024, cudaMemcpyDefault);
+)yaml"),
+              ElementsAre("copies ok", "remembers wrong"));
+  EXPECT_THAT(message_of("remembers"), HasSubstr("worked out earlier"));
+}
+
 TEST_P(LauncherOnAGpu, ItsKernelsAreDisturbedThoughItWaitsAndFillsVariables) {
   scratch.write("k.cu", R"(
 __constant__ float factor;
