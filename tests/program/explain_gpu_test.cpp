@@ -43,7 +43,7 @@ TEST_P(ExplainingGpu, EachRungOfTheSumHasItsLineAndCause) {
   expect_cause("divergent", "thread % (2 * step) == 0", "The warps diverge");
   expect_cause("interleaved", "sums[at] += sums[at + step]", "-way bank conflict");
   EXPECT_THAT(explained({"sequential"}), AllOf(Not(HasSubstr("-way bank conflict")), Not(HasSubstr("diverge:"))));
-  expect_cause("shuffle", "sum += in[i]", "data from global memory");
+  expect_cause("shuffle", "thread_sum(in, n)", "data from global memory");
 }
 
 TEST_P(ExplainingGpu, APairsAccountNamesThePlantedCauseFirst) {

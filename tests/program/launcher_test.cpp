@@ -246,8 +246,7 @@ TEST_P(LauncherOnAGpu, WorkThatIsLeftOnItsOwnStreamFailsAndWorkThatIsJoinedDoesN
 
 TEST_P(LauncherOnAGpu, ARememberedAnswerIsWrongAndAPlainCopyIsNot) {
   scratch.write("k.cu", "__global__ void copy(const int* x, int* y) { y[threadIdx.x] = x[threadIdx.x]; }");
-  EXPECT_THAT(verdicts(R"yaml(benchmark:
-  source: k.cu
+  EXPECT_THAT(verdicts(R"yaml(
   buffers: {x: {input: i32, size: 256}, y: {output: i32, size: 256, expect: "x[i]"}}
   variants:
     copies: {host: "cudaMemcpy(y, x, 1024, cudaMemcpyDefault)"}

@@ -1,5 +1,5 @@
 // Kernels that each have one planted cause of slowness, which a template argument or the launch takes away.
-
+// NOLINTBEGIN(bugprone-narrowing-conversions, bugprone-implicit-widening-of-multiplication-result): as users index.
 // With `stride` 4, each of four lines reads shared memory with a 4-way bank conflict.
 template <int stride>
 __global__ void smooth(const float* in, float* out) {
@@ -71,3 +71,4 @@ __global__ void churn(const float* in, float* out, int n) {
     out[i] = value;
   }
 }
+// NOLINTEND(bugprone-narrowing-conversions, bugprone-implicit-widening-of-multiplication-result)
