@@ -10,6 +10,9 @@ constexpr double bounding_share = 0.6;
 // From this share on, little is to be gained without giving the unit less work.
 constexpr double near_peak_share = 0.8;
 
+constexpr const char* atomics_advice =
+    "Combine values within a warp or a block first, or spread them over more addresses.";
+
 enum class Bound { memory, arithmetic, latency, too_few_blocks, launch };
 
 // How busy one of the GPU's units was. `bound` and `advice` apply if that unit limits the case.

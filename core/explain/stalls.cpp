@@ -89,7 +89,7 @@ std::string advice_on(Wait wait, const LineProfile& lines, const Outcome& outcom
       return given(can_be_hidden, "Have more loads in flight: load several elements before using any.");
     case Wait::global_queue: return given(can_be_hidden && is_mostly_narrow(lines), "Make fewer, wider accesses.");
     case Wait::local: return local_memory_advice;
-    case Wait::atomic: return "Combine values within a warp or a block first, or spread them over more addresses.";
+    case Wait::atomic: return atomics_advice;
     case Wait::shared:
       return given(is_mostly_narrow(lines), "Keep what is reused in registers, and access shared memory in vectors.");
     case Wait::special: return given(divides(lines), fewer_divisions);

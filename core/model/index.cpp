@@ -41,6 +41,8 @@ void put_events_time_first(Record& record) {
 
 }  // namespace
 
+uint64_t Summary::contest() const { return random_bits(problem, hash_of(labels->device)); }
+
 Record Summary::read() const {
   Record record = labels->index->read(*this);
   if (yields_to_events) put_events_time_first(record);
@@ -104,13 +106,12 @@ Summary RecordIndex::summarise(const Record& record, RecordPlace place) {
 
 void RecordIndex::agree_on_timers() {
   if (std::ranges::none_of(summaries_, &Summary::is_retimed)) return;
-  const auto contest_of = [](const Summary& one) { return random_bits(one.problem, hash_of(one.labels->device)); };
   std::unordered_set<uint64_t> between_events;
   for (const Summary& one : summaries_) {
-    if (one.status == Status::ok && one.has_time() && !one.is_retimed) between_events.insert(contest_of(one));
+    if (one.status == Status::ok && one.has_time() && !one.is_retimed) between_events.insert(one.contest());
   }
   for (Summary& one : summaries_) {
-    if (!one.is_retimed || !one.has_time() || !between_events.contains(contest_of(one))) continue;
+    if (!one.is_retimed || !one.has_time() || !between_events.contains(one.contest())) continue;
     one.is_retimed = false;
     one.yields_to_events = true;
     const Record record = one.read();

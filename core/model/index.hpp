@@ -49,6 +49,8 @@ struct Summary {
   bool has_doubts = false;        // It has a note, or a gap in its audit that the user could have avoided.
 
   [[nodiscard]] bool has_time() const { return time.median < HUGE_VAL; }
+  // The same for all cases that are ranked together: those of one problem on one model of GPU.
+  [[nodiscard]] uint64_t contest() const;
   [[nodiscard]] Record read() const;
 };
 

@@ -101,8 +101,7 @@ Contests gather_contests(const RecordIndex& records) {
   Contests contests;
   std::unordered_map<uint64_t, size_t> positions;  // By problem and model.
   for (const Summary& summary : records.summaries()) {
-    const uint64_t key = random_bits(summary.problem, hash_of(summary.labels->device));
-    const auto [found, is_new] = positions.try_emplace(key, contests.size());
+    const auto [found, is_new] = positions.try_emplace(summary.contest(), contests.size());
     Contest& contest = is_new ? contests.emplace_back() : contests[found->second];
     if (summary.status == Status::ok) {
       contest.entries.push_back({&summary, 0});
