@@ -35,7 +35,6 @@ void put_events_time_first(Record& record) {
   set_time(outcome, allowing_for({.kernels = outcome.metric(kernel_count_metric).value_or(1)},
                                  {time, time - reach, time + reach}));
   outcome.metrics[unranked_time_metric] = other.median;
-  outcome.samples.clear();
   outcome.warnings.emplace_back("ranked by its time between events, since a rival has no other");
 }
 
@@ -114,6 +113,7 @@ void RecordIndex::agree_on_timers() {
     if (!one.is_retimed || !one.has_time() || !between_events.contains(one.contest())) continue;
     one.is_retimed = false;
     one.yields_to_events = true;
+    one.playoff = nullptr;  // Its playoff was held by the other timer.
     const Record record = one.read();
     one.time = time_of(record);
     one.score = objective_.score_of(record.outcome).value_or(HUGE_VAL);

@@ -65,18 +65,20 @@ std::vector<Record> decide_playoff(const Contest& contest, const std::vector<con
   const size_t first = quickest(times);
   const TurnTimes& winner = times[first];
   const std::string hash = contest.hash();
+  const auto has_like_samples = [&](const Record& record) {
+    return record.device.uuid == device.uuid && !record.outcome.metric(unranked_time_metric);
+  };
   std::vector<Record> records;
   for (size_t i = 0; i < finalists.size(); ++i) {
     Record& record = records.emplace_back(*finalists[i]);
     const Estimate ratio = paired_ratio(times[i], winner);
     record.playoff = {hash, finalists.size(), winner.turns.size(), ratio.median, ratio.low <= 1};
     std::vector<double>& samples = record.outcome.samples;
-    if (record.device.uuid == device.uuid)
-      samples.insert(samples.end(), times[i].samples.begin(), times[i].samples.end());
+    if (has_like_samples(record)) samples.insert(samples.end(), times[i].samples.begin(), times[i].samples.end());
   }
   // The turns tell the finalists apart better than their own samples do, so their times keep the turns' ratios.
-  const double time = records[first].device.uuid == device.uuid ? estimate_median(records[first].outcome.samples).median
-                                                                : time_of(records[first]).median;
+  const double time = has_like_samples(records[first]) ? estimate_median(records[first].outcome.samples).median
+                                                       : time_of(records[first]).median;
   for (size_t i = 0; i < records.size(); ++i) {
     set_time(records[i].outcome,
              interval_around(time * paired_ratio(times[i], winner).median, time_of(records[i]), times[i]));

@@ -192,12 +192,14 @@ TEST_F(Turns, ACaseWhoseClockReadLowDoesNotTieFromFarDown) {
 TEST_F(Turns, ACaseThatFellBackToEventsMeetsItsRivalsTimeBetweenEvents) {
   Record in_graph = timed_record("in a graph", 2e-6);
   in_graph.outcome.metrics.insert({{events_time_metric, 6e-6}, {"bandwidth", 3e9}});
+  in_graph.outcome.samples = {2e-6};
   EXPECT_EQ(contests_of({in_graph}).at(0).best->time.median, 2e-6);
   const Contest contest = contests_of({in_graph, timed_record("fell back", 5e-6)}).at(0);
   EXPECT_EQ(contest.best->labels->variant, "fell back");
   const Outcome read = contest.entries.back().summary->read().outcome;
   EXPECT_EQ(read.metric("time"), 6e-6);
   EXPECT_EQ(read.metric(unranked_time_metric), 2e-6);
+  EXPECT_THAT(read.samples, ElementsAre(2e-6));
   EXPECT_DOUBLE_EQ(read.metrics.at("bandwidth"), 1e9);
 }
 
