@@ -21,7 +21,7 @@ struct RoundRequest {
   size_t samples = 1;
   Cache cache = Cache::cold;
   bool gated = true;  // Hold the GPU until each launch is wholly queued, so that the host's delay is not timed.
-  bool is_on_default_stream = false;  // Time it there, since each change of stream would add up to 2 µs.
+  bool is_on_default_stream = false;  // Put the events on that stream too. A change of stream adds up to 2 µs.
   bool is_paced = true;               // Rest between samples if a power limit would lower the clock.
   Action restore;                     // Untimed, before each launch.
   Action launch;

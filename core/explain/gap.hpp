@@ -17,10 +17,10 @@ struct GapCause {
 // quicker case's, so the four add up to the gap.
 struct Gap {
   double issuing = 0, idle = 0, uneven = 0, outside = 0;
-  std::vector<GapCause> causes;  // Those that matter, the largest first.
+  std::vector<GapCause> causes;  // The causes that matter, the largest first.
 };
 
-// Both must have a time and a profile.
+// Both outcomes must have a time and a profile.
 Gap account_of_gap(const Outcome& slower, const Outcome& quicker);
 
 }  // namespace warpsweep

@@ -50,7 +50,7 @@ bool is_mostly_narrow(const LineProfile& lines) {
   return static_cast<double>(lines.narrow_accesses) > accesses / 2;
 }
 
-// Such a kernel works mostly from shared memory, and each of its warps passes many barriers.
+// A kernel that loops over tiles works mostly from shared memory, and each of its warps passes many barriers.
 bool loops_over_tiles(const LineProfile& all, const Outcome& outcome) {
   const double warps = outcome.grid && outcome.block ? outcome.grid->volume() * outcome.block->volume() / 32 : HUGE_VAL;
   return count_of(all, Work::barrier) >= 4 * warps && count_of(all, Work::shared) > count_of(all, Work::load);

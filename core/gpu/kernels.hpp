@@ -25,7 +25,7 @@ cudaError_t queue_gate(cudaStream_t stream, volatile Signals* signals, uint32_t 
 cudaError_t queue_clock_reading(cudaStream_t stream, volatile Signals* signals);
 // Sets `kernel_number` to this kernel's number. The driver numbers the kernels of a process as they are launched.
 cudaError_t queue_number_reading(cudaStream_t stream, volatile Signals* signals);
-// Does nothing. It marks where a sample begins or ends among CUPTI's records.
+// An empty kernel, which marks where a sample begins or ends among CUPTI's records.
 cudaError_t queue_edge(cudaStream_t stream);
 constexpr const char* edge_kernel_name = "warpsweep_sample_edge";
 // Spins for `duration_ns`, and sets `longest_pause_ns` to the longest time that the kernel was kept off the GPU.

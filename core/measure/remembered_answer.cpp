@@ -5,7 +5,8 @@
 namespace warpsweep {
 namespace {
 
-// A launch with no kernel cannot be sent out of bounds by what its inputs hold.
+// Whether the results stay right when every input is filled with `byte`. The launcher has no kernel that such inputs
+// could send out of bounds.
 bool is_right_with_inputs_of(uint8_t byte, const ReadyCase& ready, const std::vector<const Buffer*>& inputs) {
   Checker checker(ready);
   checker.start_afresh(Poison::all_ones, Poison::all_ones);

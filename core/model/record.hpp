@@ -76,7 +76,7 @@ struct DeviceInfo {
   double peak_sm_clock = 0;   // In hertz.
 };
 
-// Its tensor cores take twice as long when they sum in f32.
+// A GeForce's tensor cores take twice as long when they sum in f32.
 inline bool is_geforce(const DeviceInfo& device) { return device.name.find("GeForce") != std::string::npos; }
 
 // A kernel or copy, from when its stream reached it until it ended. Times are in seconds from the launch's start.

@@ -25,7 +25,7 @@ class DecodedFunction {
 
   // Each `offset` is in bytes from the function's start.
   [[nodiscard]] Work work_at(uint64_t offset) const;
-  // Whether it is a load or store of under 128 bits.
+  // Whether the instruction is a load or store of under 128 bits.
   [[nodiscard]] bool is_narrow_at(uint64_t offset) const;
   // `reason` is CUPTI's. `runs_at` gives how often warps ran an instruction, to tell a loop's load from one before it.
   [[nodiscard]] Blame blame(uint64_t offset, const std::string& reason,
@@ -35,7 +35,7 @@ class DecodedFunction {
   // A slow instruction raises one or two of six scoreboards, and a later one waits until they have fallen.
   struct Instruction {
     Work work = Work::other;
-    uint64_t operands = 0;  // Its first half, with the opcode.
+    uint64_t operands = 0;  // The instruction's first 64 bits, with its opcode.
     bool is_narrow = false;
     unsigned raises = 0, awaits = 0;  // A bit for each scoreboard.
   };
