@@ -177,7 +177,8 @@ Timing take_samples(Timer& timer, RoundRequest request, const Measure& measure, 
     timing.warnings.push_back(std::move(warning));
   timing.unsampled = {.tick = timer.tick(),
                       .clock_drop = 1 - timing.sm_clock / timer.full_sm_clock(),
-                      .is_on_default_stream = request.is_on_default_stream};
+                      .is_on_default_stream = request.is_on_default_stream,
+                      .is_ungated = !timing.gated};
   return timing;
 }
 

@@ -9,8 +9,12 @@ namespace {
 // On an H100, what a launch costs differs between processes by up to this, and by this for each of its kernels.
 constexpr double process_seconds = 0.1e-6;
 constexpr double process_seconds_per_kernel = 0.05e-6;
-// The default stream cannot be chosen for its speed, so there each kernel differs by up to this.
+// The default stream cannot be chosen for its speed, so there each kernel differs by up to this. And the gap between
+// two kernels there has one of two lengths, 1 µs apart, for as long as a case lasts.
 constexpr double default_stream_seconds_per_kernel = 0.2e-6;
+constexpr double default_stream_seconds_per_gap = 0.5e-6;
+// With no gate, the time includes the host's launch and wait, which differ between processes by up to this.
+constexpr double ungated_seconds = 0.6e-6;
 // Within a graph, by this share of those.
 constexpr double share_in_graph = 0.25;
 // Long kernels differ by about this share between processes.
@@ -47,9 +51,11 @@ Estimate estimate_from_groups(const Samples& samples) {
 Estimate allowing_for(const Unsampled& unsampled, const Estimate& sampled) {
   const double time = sampled.median;
   const double drop = unsampled.clock_drop < least_clock_drop ? 0 : unsampled.clock_drop;
-  const double per_kernel =
-      unsampled.is_on_default_stream ? default_stream_seconds_per_kernel : process_seconds_per_kernel;
-  const double launching = process_seconds + per_kernel * std::max(unsampled.kernels, 1.0);
+  const double kernels = std::max(unsampled.kernels, 1.0);
+  const double of_stream = unsampled.is_on_default_stream ? default_stream_seconds_per_kernel * kernels +
+                                                                default_stream_seconds_per_gap * (kernels - 1)
+                                                          : process_seconds_per_kernel * kernels;
+  const double launching = process_seconds + of_stream + (unsampled.is_ungated ? ungated_seconds : 0);
   const double allowance = launching * (unsampled.is_in_graph ? share_in_graph : 1) +
                            (process_share + wandering_share_of_drop * drop) * time;
   const auto reach_of = [&](double end) { return std::max(std::hypot(end - time, allowance), unsampled.tick); };

@@ -23,7 +23,7 @@ struct Unsampled {
   double tick = 0;        // Of the timer.
   double kernels = 1;     // In a launch.
   double clock_drop = 0;  // How far the GPU's clock fell from its highest, as a fraction.
-  bool is_on_default_stream = false, is_in_graph = false;
+  bool is_on_default_stream = false, is_ungated = false, is_in_graph = false;
 };
 Estimate allowing_for(const Unsampled& unsampled, const Estimate& sampled);
 

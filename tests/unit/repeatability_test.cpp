@@ -37,6 +37,16 @@ Repeats repeat(const std::function<void(SimulatedTimer&)>& set_up, double kernel
   return repeats;
 }
 
+TEST(Repeatability, TheIntervalsOfTwoRunsOfALauncherOverlap) {
+  const auto overlap = [](const Unsampled& unsampled, double one, double other) {
+    return allowing_for(unsampled, {one, one, one}).overlaps(allowing_for(unsampled, {other, other, other}));
+  };
+  // Each pair of times is one case's, in two runs on an H100.
+  EXPECT_TRUE(overlap({.kernels = 2, .is_on_default_stream = true}, 6.50e-6, 7.97e-6));
+  EXPECT_TRUE(overlap({.is_on_default_stream = true, .is_ungated = true}, 15.87e-6, 17.44e-6));
+  EXPECT_FALSE(overlap({.is_on_default_stream = true}, 6.50e-6, 7.20e-6));
+}
+
 TEST(Repeatability, AQuietKernelGetsANarrowInterval) {
   const Repeats repeats = repeat([](SimulatedTimer& timer) { timer.noise = 0.003; });
   EXPECT_GE(repeats.held, 0.95);
