@@ -3,7 +3,8 @@
 if(POLICY CMP0207)
   install(CODE "cmake_policy(SET CMP0207 NEW)" ALL_COMPONENTS)
 endif()
-install(TARGETS warpsweep RUNTIME_DEPENDENCY_SET libraries DESTINATION bin COMPONENT runtime)
+install(TARGETS warpsweep DESTINATION bin COMPONENT runtime)
+install(TARGETS warpsweep_library RUNTIME_DEPENDENCY_SET libraries DESTINATION ${WARPSWEEP_LIBRARY_DIR} COMPONENT runtime)
 install(RUNTIME_DEPENDENCY_SET libraries DESTINATION ${WARPSWEEP_LIBRARY_DIR} COMPONENT runtime
   PRE_EXCLUDE_REGEXES ${WARPSWEEP_SYSTEM_LIBRARIES})
 
@@ -16,10 +17,10 @@ endif()
 install(CODE "
   set(compiled_in \"${compiled_in}\")
   set(system_libraries [==[${WARPSWEEP_SYSTEM_LIBRARIES}]==])
-  set(program \"$<TARGET_FILE:warpsweep>\")
+  set(program \"$<TARGET_FILE:warpsweep_library>\")
   set(script \"${PROJECT_SOURCE_DIR}/cmake/write_notices.sh\")" COMPONENT runtime)
 install(CODE [[
-  file(GET_RUNTIME_DEPENDENCIES EXECUTABLES "${program}" RESOLVED_DEPENDENCIES_VAR bundled
+  file(GET_RUNTIME_DEPENDENCIES LIBRARIES "${program}" RESOLVED_DEPENDENCIES_VAR bundled
     PRE_EXCLUDE_REGEXES ${system_libraries})
   execute_process(COMMAND bash "${script}" "$ENV{DESTDIR}${CMAKE_INSTALL_PREFIX}/share/warpsweep/notices"
     ${bundled} ${compiled_in} COMMAND_ERROR_IS_FATAL ANY)]] COMPONENT runtime)

@@ -32,6 +32,7 @@ function(warpsweep_add_part)
   target_link_libraries(warpsweep_${name} PUBLIC ${part_PUBLIC} PRIVATE fmt::fmt ${part_PRIVATE})
   # Its sources share most of their headers, which take longer to read than they do themselves.
   set_target_properties(warpsweep_${name} PROPERTIES UNITY_BUILD ON)
+  set_target_properties(warpsweep_${name} PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
 endfunction()
 
 # Gives a target a header that holds each of these text files as a string: page.css becomes page_css.
@@ -64,9 +65,14 @@ function(warpsweep_ship destination component)
   endforeach()
 endfunction()
 
-# A program that finds the libraries installed with it, wherever the folder is moved. The old kind of search path is
+# A program or library that finds the libraries installed with it, wherever the folder is moved. The old kind of search path is
 # used since it holds for those libraries' own needs too.
 function(warpsweep_make_relocatable target)
-  set_target_properties(${target} PROPERTIES INSTALL_RPATH "$ORIGIN/../${WARPSWEEP_LIBRARY_DIR}")
+  get_target_property(type ${target} TYPE)
+  set(path "$ORIGIN")
+  if(type STREQUAL EXECUTABLE)
+    string(APPEND path /../${WARPSWEEP_LIBRARY_DIR})
+  endif()
+  set_target_properties(${target} PROPERTIES INSTALL_RPATH ${path})
   target_link_options(${target} PRIVATE LINKER:--disable-new-dtags)
 endfunction()

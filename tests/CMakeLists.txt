@@ -49,9 +49,9 @@ add_test(NAME Building.APartCannotIncludeOneThatItDoesNotLink
 set_tests_properties(Building.APartCannotIncludeOneThatItDoesNotLink PROPERTIES PASS_REGULAR_EXPRESSION "error: .?store/run.hpp")
 
 # A build with no CUDA differs only in core/gpu. So the program is linked once more, with that folder's stand-ins first.
-add_executable(warpsweep_without_cuda $<TARGET_OBJECTS:warpsweep> ../core/gpu/without_cuda.cpp
-  ../core/gpu/profiler/without_cupti.cpp)
-target_link_libraries(warpsweep_without_cuda PRIVATE $<TARGET_PROPERTY:warpsweep,LINK_LIBRARIES> warpsweep_gpu)
+add_executable(warpsweep_without_cuda $<TARGET_OBJECTS:warpsweep> $<TARGET_OBJECTS:warpsweep_library>
+  ../core/gpu/without_cuda.cpp ../core/gpu/profiler/without_cupti.cpp)
+target_link_libraries(warpsweep_without_cuda PRIVATE $<TARGET_PROPERTY:warpsweep_library,LINK_LIBRARIES> warpsweep_gpu)
 add_test(NAME Building.WithNoCudaItConfigures COMMAND ${CMAKE_COMMAND} -S ${PROJECT_SOURCE_DIR} -B without_cuda
   -DWARPSWEEP_CUDA=OFF -DWARPSWEEP_TESTS=ON -DWARPSWEEP_PLOTLY=${WARPSWEEP_PLOTLY})
 add_test(NAME Building.WithNoCudaTheProgramCompares

@@ -25,7 +25,8 @@ if command -v dpkg-query >/dev/null; then
   grep -q 'GNU LESSER GENERAL PUBLIC LICENSE' "$notices"/LGPL-3
   grep -q 'Mozilla Public License Version 2.0' "$notices"/libeigen3-dev.txt
   for library in "$prefix"/lib/warpsweep/lib*.so*; do
-    [[ -L $library || -s $notices/$(dpkg-query --search "*/${library##*/}" | sed 's/:.*//; q').txt ]]
+    [[ -L $library || $library == */libwarpsweep.so ||
+      -s $notices/$(dpkg-query --search "*/${library##*/}" | sed 's/:.*//; q').txt ]]
   done
 fi
 "$prefix/bin/warpsweep" run "$prefix/share/warpsweep/experiments/coalescing.yaml" --device emulator >/dev/null

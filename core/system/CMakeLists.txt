@@ -1,2 +1,2 @@
 warpsweep_add_part(PUBLIC warpsweep_model
-  PRIVATE Threads::Threads)
+  PRIVATE Threads::Threads ${CMAKE_DL_LIBS})

@@ -1,5 +1,6 @@
 #include "system/host.hpp"
 
+#include <dlfcn.h>
 #include <sched.h>
 #include <unistd.h>
 
@@ -33,7 +34,14 @@ std::string slurm_job() {
   return array.empty() ? environment("SLURM_JOB_ID") : array + "_" + environment("SLURM_ARRAY_TASK_ID");
 }
 
-std::filesystem::path program_folder() { return std::filesystem::read_symlink("/proc/self/exe").parent_path(); }
+// The process may be Python's, so the library's own place counts: PREFIX/lib/warpsweep/libwarpsweep.so.
+std::filesystem::path program_folder() {
+  Dl_info own{};
+  dladdr(reinterpret_cast<void*>(&program_folder), &own);
+  if (!std::string_view(own.dli_fname).ends_with(".so"))
+    return std::filesystem::read_symlink("/proc/self/exe").parent_path();
+  return std::filesystem::canonical(own.dli_fname).parent_path().parent_path().parent_path() / "bin";
+}
 
 std::string utc_now(const char* format) {
   const std::time_t now = std::time(nullptr);
