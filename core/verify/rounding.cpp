@@ -6,6 +6,7 @@
 #include <map>
 #include <utility>
 
+#include "verify/saved_results.hpp"
 #include "verify/sum_model.hpp"
 
 namespace warpsweep {
@@ -25,32 +26,6 @@ double input_size_of(const std::vector<const Buffer*>& buffers) {
   }
   return size;
 }
-
-// Copies of the results that a plain launch left.
-class SavedResults {
- public:
-  SavedResults(Device& device, const std::vector<const Buffer*>& buffers) : device_(&device) {
-    for (const Buffer* buffer : buffers) {
-      if (!buffer->is_result()) continue;
-      const Region& region = buffer->region();
-      const MemoryKind space = space_of_copies(region.space);
-      const Allocation& copy = copies_[buffer] = device.allocate(space, region.size + 1);
-      device.copy({copy.get(), region.size, space}, region.data);
-    }
-  }
-
-  [[nodiscard]] std::byte* copy_for(const Expectation& expectation) const {
-    const Buffer& buffer = expectation.buffer();
-    return copies_.at(&buffer).get() + (expectation.actual().data - buffer.region().data);
-  }
-  void restore() const {
-    for (const auto& [buffer, copy] : copies_) device_->copy(buffer->region(), copy.get());
-  }
-
- private:
-  Device* device_;
-  std::map<const Buffer*, Allocation> copies_;
-};
 
 // Raises the part's scales to what the jittered launch shows, and sets their typical size. The sample of the scales
 // lies after the scales themselves.
