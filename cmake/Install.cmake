@@ -26,6 +26,7 @@ install(CODE [[
     ${bundled} ${compiled_in} COMMAND_ERROR_IS_FATAL ANY)]] COMPONENT runtime)
 
 warpsweep_ship(share/warpsweep runtime CHANGELOG.md README.md docs examples experiments plugins)
+warpsweep_ship(${WARPSWEEP_LIBRARY_DIR}/python runtime core/python/warpsweep_host)
 warpsweep_ship(include sdk core/sdk/include/warpsweep)
 warpsweep_ship(lib/cmake/warpsweep sdk
   cmake/AddPlugin.cmake cmake/Architectures.cmake cmake/EnableCuda.cmake cmake/warpsweepConfig.cmake

@@ -10,7 +10,7 @@ if(WARPSWEEP_CUDA)
 endif()
 
 foreach(part
-    model system data spec plan search build registry store
+    model system python data spec plan search build registry store
     ptx device gpu emulator
     described draft verify measure worker schedule audit cluster
     results explain report workflow)

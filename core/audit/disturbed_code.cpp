@@ -34,12 +34,26 @@ const CodeDisturber::Binary& CodeDisturber::binary_of(const Case& which, const D
   return binaries_[key] = std::move(binary);
 }
 
+// Python has no binary. Its trial has brought the PTX of each kernel that Triton compiled.
+CodeDisturber::Binary CodeDisturber::binary_of_triton(const std::vector<LaunchedKernel>& kernels) {
+  Binary binary;
+  for (const LaunchedKernel& kernel : kernels) {
+    if (kernel.is_triton) binary.bytes += kernel.name + "\n";
+    if (!kernel.ptx.empty()) binary.texts.push_back(kernel.ptx);
+  }
+  for (const std::string& text : binary.texts) binary.modules.emplace_back(text);
+  return binary;
+}
+
 DisturbedCode CodeDisturber::code_for(const Case& which, const std::vector<LaunchedKernel>& kernels,
                                       const DeviceInfo& device) {
   if (kernels.empty()) return {.why_not = "the case launches no kernel, unless through a graph"};
   DisturbedCode code;
   try {
-    const Binary& binary = binary_of(which, device);
+    const Binary of_triton = binary_of_triton(kernels);
+    const bool is_python =
+        find_named(run_->benchmark_for(*which.problem).benchmark->variants, which.variant)->is_python;
+    const Binary& binary = is_python ? of_triton : binary_of(which, device);
     // A plugin holds the names of its own kernels, to register them with CUDA.
     const auto is_closed = [&](const LaunchedKernel& kernel) {
       return binary.bytes.find(kernel.name) == std::string::npos;

@@ -32,6 +32,7 @@ class CodeDisturber {
     std::list<ptx::Declarations> modules{};  // They point into `texts`.
   };
 
+  static Binary binary_of_triton(const std::vector<LaunchedKernel>& kernels);
   const Binary& binary_of(const Case& which, const DeviceInfo& device);
 
   const Run* run_;

@@ -34,6 +34,14 @@ void EmulatorPass::start(const std::optional<OtherContents>& contents) {
   const auto [plugin, benchmark] = runner_->run.benchmark_for(*which.problem);
   if (find_named(benchmark->variants, which.variant)->gpu_only) {
     why_not_ = "the variant is for a GPU only";
+    is_avoidable_ = false;
+    return;
+  }
+  const std::vector<LaunchedKernel>& kernels = audit_->record().outcome.kernels;
+  if (find_named(benchmark->variants, which.variant)->is_python &&
+      std::ranges::none_of(kernels, &LaunchedKernel::is_triton)) {
+    why_not_ = "the case launches closed code, which has no PTX";
+    is_avoidable_ = false;
     return;
   }
   if (!plugin->source && plugin->emulator_hash.empty()) {
@@ -54,7 +62,6 @@ void EmulatorPass::start(const std::optional<OtherContents>& contents) {
     why_not_ = fmt::format("the case does not suit the size under `emulator:`: {}", error.what());
   }
   // A later kernel would read what the blocks that were left out should have written.
-  const std::vector<LaunchedKernel>& kernels = audit_->record().outcome.kernels;
   const bool is_one_launch = !find_named(benchmark->variants, which.variant)->is_launcher ||
                              (kernels.size() == 1 && kernels.front().launches == 1);
   if (plugin->is_described && is_one_launch && !is_quick) sample_ = &runner_->emulations.request({which, sampled});
@@ -82,9 +89,7 @@ bool EmulatorPass::confirm_finding(const Emulation& emulation) {
 
 void EmulatorPass::judge_whole() {
   constexpr AuditPass pass = AuditPass::emulator;
-  const Case& which = audit_->which();
-  const Variant& variant = *find_named(runner_->run.benchmark_for(*which.problem).benchmark->variants, which.variant);
-  if (whole_ == nullptr) return audit_->leave_out(pass, why_not_, !variant.gpu_only);
+  if (whole_ == nullptr) return audit_->leave_out(pass, why_not_, is_avoidable_);
   const Outcome& outcome = whole_->reply->outcome;
   if (outcome.status == Status::ok) return audit_->pass(pass);
   // A plugin passes on no cause for a buffer that the emulator has refused.

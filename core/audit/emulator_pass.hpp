@@ -33,6 +33,7 @@ class EmulatorPass {
   const Emulation* whole_ = nullptr;
   const Emulation* sample_ = nullptr;
   std::string why_not_;  // Why there is no whole emulation.
+  bool is_avoidable_ = true;
 };
 
 }  // namespace warpsweep

@@ -5,9 +5,11 @@
 #include <cstdlib>
 
 #include "build/diagnostics.hpp"
+#include "build/python_source.hpp"
 #include "build/source.hpp"
 #include "model/statistics.hpp"
 #include "model/text.hpp"
+#include "python/fork_server.hpp"
 #include "spec/expression.hpp"
 #include "system/signals.hpp"
 
@@ -22,6 +24,14 @@ constexpr int lowest_priority = 19;
 
 bool is_built_already(const Recipe& recipe) { return recipe.source && language_of(*recipe.source) == Language::cubin; }
 
+// The reply is empty, or a status and a message. After a crash it is empty too, and the worker meets the fault itself.
+Build build_python(const Recipe& recipe) {
+  const std::string reply = run_python_task(recipe.source->python_libraries, "build",
+                                            "[" + python_part_of(*recipe.source) + "," + recipe.generated + "]");
+  if (reply.empty()) return {};
+  return {reply.starts_with("skipped\n") ? Status::skipped : Status::failed, reply.substr(reply.find('\n') + 1), ""};
+}
+
 std::optional<size_t> asked_jobs() {
   const Text asked{environment("WARPSWEEP_BUILD_JOBS"), {"WARPSWEEP_BUILD_JOBS"}};
   if (asked.text.empty()) return {};
@@ -33,6 +43,7 @@ std::optional<size_t> asked_jobs() {
 }  // namespace
 
 uint64_t Builder::key_of(const Recipe& recipe) {
+  if (recipe.target == Target::python) return hash_of(recipe.generated);
   return hash_of(is_built_already(recipe) ? hash_of_source(*recipe.source) : compiler_.fingerprint(recipe));
 }
 
@@ -44,6 +55,7 @@ uint64_t Builder::key_in_cache(const Recipe& recipe, const std::vector<Build>& o
 }
 
 std::optional<Build> Builder::find(const Recipe& recipe) {
+  if (recipe.target == Target::python) return {};
   if (is_built_already(recipe)) return Build{Status::ok, "", recipe.source->files.front().text};
   std::vector<Build> objects;
   for (const Recipe& object : recipe.objects) {
@@ -57,6 +69,7 @@ std::optional<Build> Builder::find(const Recipe& recipe) {
 }
 
 Build Builder::get(const Recipe& recipe) {
+  if (recipe.target == Target::python) return build_python(recipe);
   if (std::optional<Build> found = find(recipe)) return *std::move(found);
   std::vector<Build> objects;
   for (const Recipe& object : recipe.objects) {
@@ -85,6 +98,8 @@ size_t BuildPool::most_jobs() const {
 }
 
 void BuildPool::start(const Recipe& recipe) {
+  // The server must be this process's, to outlast the job.
+  if (recipe.target == Target::python) start_importing(recipe.source->python_libraries);
   jobs_.emplace_back(builder_.key_of(recipe), [&](Channel& parent) {
     if (priority_ == Priority::lowest) setpriority(PRIO_PROCESS, 0, lowest_priority);
     setenv("TMPDIR", folder_.path().c_str(), 1);

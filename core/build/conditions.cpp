@@ -10,9 +10,11 @@
 #include "build/commands.hpp"
 #include "build/flags.hpp"
 #include "build/includes.hpp"
+#include "build/python_source.hpp"
 #include "build/scan.hpp"
 #include "build/source.hpp"
 #include "model/text.hpp"
+#include "python/fork_server.hpp"
 #include "system/files.hpp"
 #include "system/host.hpp"
 #include "system/program.hpp"
@@ -64,18 +66,27 @@ void add_uncopied_headers(BuildConditions& conditions, const Source& source) {
   }
 }
 
-}  // namespace
-
-BuildConditions build_conditions(const std::vector<Source>& sources) {
+void add_compiler(BuildConditions& conditions) {
   static const std::string version = nvcc_version();
-  BuildConditions conditions{{"nvcc", version}};
+  conditions["nvcc"] = version;
   for (const char* variable : flag_variables) {
     // A set-up script that is run twice repeats its flags, to no effect.
     std::vector<std::string> words = split(environment(variable), " \t\n");
     words.erase(std::unique(words.begin(), words.end()), words.end());
     if (!words.empty()) conditions[variable] = join(words, " ");
   }
-  for (const Source& source : sources) add_uncopied_headers(conditions, source);
+}
+
+}  // namespace
+
+BuildConditions build_conditions(const std::vector<Source>& sources) {
+  BuildConditions conditions;
+  for (const Source& source : sources) {
+    if (!source.python_libraries.empty()) conditions.merge(python_versions(source.python_libraries));
+    if (!has_compiled_part(source) || language_of(source) == Language::cubin) continue;
+    add_compiler(conditions);
+    add_uncopied_headers(conditions, compiled_part_of(source));
+  }
   return conditions;
 }
 

@@ -8,10 +8,11 @@
 namespace warpsweep {
 
 // By name: nvcc's version, the variables that add to nvcc's flags, and a hash for each of the user's headers that a
-// source reaches through -isystem, CPATH or those variables.
+// source reaches through -isystem, CPATH or those variables. For Python, the versions of the interpreter and the
+// libraries.
 using BuildConditions = std::map<std::string, std::string>;
 
-// The conditions here and now. The sources must have their text. Throws NoCompiler.
+// The conditions here and now. The sources must have their text. Throws NoCompiler or NoPython.
 BuildConditions build_conditions(const std::vector<Source>& sources);
 
 // A line for each condition, and back.

@@ -13,9 +13,10 @@ enum class Target {
   cubin,
   plugin,
   emulator_plugin,
-  host_library,    // A shared library of plain C++, with no kernel.
-  object,          // One translation unit. With no architecture, it is plain C++ or C.
-  variant_library  // Objects, linked with the harness. With no architecture, it is for the emulator.
+  host_library,     // A shared library of plain C++, with no kernel.
+  object,           // One translation unit. With no architecture, it is plain C++ or C.
+  variant_library,  // Objects, linked with the harness. With no architecture, it is for the emulator.
+  python            // No binary: the source is imported, and Triton's own cache is filled. `generated` is the request.
 };
 
 struct Recipe {

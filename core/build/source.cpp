@@ -6,6 +6,7 @@
 
 #include "build/flags.hpp"
 #include "build/includes.hpp"
+#include "build/python_source.hpp"
 #include "build/scan.hpp"
 #include "model/text.hpp"
 #include "system/files.hpp"
@@ -162,12 +163,18 @@ Source gather_source(const fs::path& folder, const Text& file, const std::vector
 }
 
 Source gather_source(const fs::path& folder, const SourceRequest& request) {
-  std::vector<fs::path> files;
-  files.reserve(request.files.size());
-  for (const Text& file : request.files) files.push_back(path_of_listed(folder, file, request.files.size() == 1));
+  const auto is_compiled = [](const Text& file) { return !is_python_file(file.text); };
+  const bool is_alone = std::ranges::count_if(request.files, is_compiled) == 1;
+  std::vector<fs::path> files, python_files;
+  for (const Text& file : request.files)
+    (is_compiled(file) ? files : python_files).push_back(path_of_listed(folder, file, is_alone));
   Flags read = read_flags(request.flags, folder);
-  Source source = Gatherer(files, read, request.spec_code).gather();
-  if (leave_libraries(read, source, request.macros)) source = Gatherer(files, read, request.spec_code).gather();
+  Source source{.flags = read.words};
+  if (!files.empty()) {
+    source = Gatherer(files, read, request.spec_code).gather();
+    if (leave_libraries(read, source, request.macros)) source = Gatherer(files, read, request.spec_code).gather();
+  }
+  add_python_files(source, python_files);
 
   fs::path root = fs::path(source.files.front().path).parent_path();
   for (const fs::path& one : read.include_folders) root = common_folder(root, one);
@@ -177,7 +184,9 @@ Source gather_source(const fs::path& folder, const SourceRequest& request) {
   source.root = root;
   for (const fs::path& one : read.include_folders) source.include_folders.push_back(one.lexically_relative(root));
   for (const fs::path& one : read.pre_includes) source.pre_includes.push_back(one.lexically_relative(root));
-  for (std::string& one : source.further_files) one = fs::path(one).lexically_relative(root);
+  for (auto* paths : {&source.further_files, &source.python_files}) {
+    for (std::string& one : *paths) one = fs::path(one).lexically_relative(root);
+  }
   for (FolderLink& link : source.links)
     link = {fs::path(link.path).lexically_relative(root), fs::path(link.target).lexically_relative(root)};
   for (SourceFile& one : source.files) {

@@ -108,7 +108,8 @@ std::string hash_of_files(const std::vector<FileUse>& uses, const Settings& choi
 DataFile read_data_file(const Text& path, const std::filesystem::path& folder) {
   try {
     const Array array = load_array(folder, path.text);
-    return {path.text, hash_of_array(array), std::string(array.type->name), array.count(), folder, path.text};
+    return {path.text, hash_of_array(array), std::string(array.type->name), array.count(), array.shape, folder,
+            path.text};
   } catch (const UserError& error) {
     path.where.fail(error.what());
   }

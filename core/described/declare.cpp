@@ -2,10 +2,12 @@
 
 #include <fmt/format.h>
 
+#include "build/python_source.hpp"
 #include "build/scan.hpp"
 #include "build/users.hpp"
 #include "described/data_files.hpp"
 #include "described/macro_checks.hpp"
+#include "described/python/python_request.hpp"
 #include "described/uses.hpp"
 #include "model/text.hpp"
 #include "plan/axis.hpp"
@@ -92,10 +94,11 @@ std::vector<Variant> declare_variants(const Description& description, const Sour
                 .block = usual_block,
                 .is_reference = description.reference && same_name(description.reference->text, described.name),
                 .knobs = knobs,
-                .is_launcher = described.kind == VariantDescription::Kind::host,
-                .is_on_cpu = described.kind == VariantDescription::Kind::cpu});
-    const bool keeps_first_values =
-        (variant.is_reference && description.variants.size() > 1) || contains(free_of_macros, variant.name);
+                .is_launcher = described.kind != VariantDescription::Kind::call && !described.is_on_cpu(),
+                .is_on_cpu = described.is_on_cpu(),
+                .is_python = described.code.is_python()});
+    const bool keeps_first_values = variant.is_python || (variant.is_reference && description.variants.size() > 1) ||
+                                    contains(free_of_macros, variant.name);
     std::ranges::move(macros_of(described, macros, keeps_first_values), std::back_inserter(variant.knobs));
   }
   return variants;
@@ -108,8 +111,13 @@ Source source_of(const Spec& spec, const Description& description, const std::ve
   }
   Source source = gather_source(spec.folder(), request);
   if (language_of(source) != Language::cuda && !trimmed(request.spec_code).empty())
-    description.sources.front().where.fail(
-        "this file is compiled already, so it takes only `call` variants, and no `setup`");
+    description.sources.front().where.fail("this file is compiled already, so it takes no C++ statements");
+  for (const VariantDescription& variant : description.variants) {
+    if (variant.kind == VariantDescription::Kind::call && !has_compiled_part(source))
+      variant.where.fail(
+          "a `call` launches a CUDA kernel, and the `source` is only Python; write `python:` for Python");
+  }
+  source.python_libraries = libraries_imported_by(description, source);
   return source;
 }
 
@@ -172,9 +180,19 @@ void tell_of_replaced_blocks(const Description& description, const std::vector<A
 
 }  // namespace
 
+std::vector<std::string> python_libraries_of(const Spec& spec) {
+  std::vector<std::string> libraries;
+  for (const Description& description : spec.descriptions) {
+    if (std::ranges::any_of(description.statements(), &SpecCode::is_python))
+      std::ranges::copy(source_of(spec, description, {}).python_libraries, std::back_inserter(libraries));
+  }
+  return libraries;
+}
+
 Plugin declare(const Spec& spec, const Description& description, DeviceKind kind, std::vector<DataFile>& data) {
   const std::vector<Axis> swept = axes_for(spec, description.name, kind);
-  const Source source = source_of(spec, description, swept);
+  const Source whole = source_of(spec, description, swept);
+  const Source source = compiled_part_of(whole);
   check_macros(swept, {source}, description.all_code() + "\n");
 
   Aliases aliases = names_before_planning(spec, description);
@@ -192,7 +210,7 @@ Plugin declare(const Spec& spec, const Description& description, DeviceKind kind
   for (const NamedText& knob : description.knobs) knobs.push_back(read_parameter(knob, swept, aliases));
   benchmark.variants = declare_variants(description, source, knobs, benchmark.macros);
 
-  Plugin plugin{description.name, shown_path(source), hash_of_source(source), {benchmark}, source, true};
+  Plugin plugin{description.name, shown_path(whole), hash_of_source(whole), {benchmark}, whole, true};
   const Described described(spec, plugin, data);
   require_exact_names(spec, described, swept);
   keep_used_knobs(plugin.benchmarks.front(), described, swept);

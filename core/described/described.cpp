@@ -4,6 +4,7 @@
 
 #include <regex>
 
+#include "build/python_source.hpp"
 #include "build/scan.hpp"
 #include "build/source.hpp"
 #include "described/call/arguments.hpp"
@@ -66,7 +67,8 @@ Described::Described(const Spec& spec, const Plugin& plugin, std::vector<DataFil
     : benchmark(plugin.benchmarks.at(0)),
       description(description_of(spec, benchmark)),
       aliases(aliases_of({&benchmark}, spec.lets)),
-      source(std::make_shared<Source>(plugin.source.value_or(Source{}))),
+      source(std::make_shared<Source>(compiled_part_of(plugin.source.value_or(Source{})))),
+      whole_source(std::make_shared<Source>(plugin.source.value_or(Source{}))),
       data(std::move(its_data)) {
   if (source->files.empty() || language_of(*source) != Language::cuda) return;
   const std::vector<DeclaredFunction> kernels = kernels_in(code_of(*source));
@@ -191,6 +193,9 @@ std::vector<const BufferDescription*> buffers_given(const Described& described, 
   std::vector<const BufferDescription*> buffers;
   for (const Argument& argument : read_arguments(described, variant.call)) buffers.push_back(argument.buffer);
   for (const Text& name : variant.code.names()) buffers.push_back(described.buffer_named(name.text));
+  for (const BufferDescription& buffer : described.description.buffers) {
+    if (variant.code.is_python() && buffer.is_result() && !contains(buffers, &buffer)) buffers.push_back(&buffer);
+  }
   std::erase(buffers, nullptr);
   return buffers;
 }

@@ -40,7 +40,8 @@ struct Described {
   Benchmark benchmark;
   Description description;
   Aliases aliases;
-  std::shared_ptr<const Source> source;
+  std::shared_ptr<const Source> source;  // Without its Python.
+  std::shared_ptr<const Source> whole_source;
   std::vector<DataFile> data;
 
  private:
@@ -82,7 +83,7 @@ class CaseValues {
   mutable size_t sizes_being_worked_out_ = 0;
 };
 
-// The buffers that the variant's call or statements name.
+// The buffers that the variant's call or statements name. Python may return the other results, so it has those too.
 std::vector<const BufferDescription*> buffers_given(const Described& described, const VariantDescription& variant);
 // Whether a case has the buffer. A case has only the scratch that its variant or a `check` names.
 bool has_buffer(const CaseValues& values, const BufferDescription& buffer);

@@ -8,6 +8,7 @@
 #include "described/code/cpu_code.hpp"
 #include "described/judges.hpp"
 #include "described/launch.hpp"
+#include "described/python/python_variant.hpp"
 #include "described/variant.hpp"
 #include "registry/abi_support.hpp"
 
@@ -53,6 +54,7 @@ class DescribedProblem {
       : provider_(&provider),
         values_(*provider.described, problem_of(provider, which), provider.device->info().sms),
         judges_(provider, values_, regions_, launch_) {
+    if (!provider.described->whole_source->python_libraries.empty()) import_python_source(provider);
     std::vector<CpuBuffer> set_up;
     for (const BufferDescription& buffer : buffers()) {
       if (buffer.role == BufferDescription::Role::scratch) continue;
@@ -65,7 +67,8 @@ class DescribedProblem {
       }
     }
     if (const std::optional<SpecCode>& code = provider.described->description.setup) {
-      run_on_cpu(provider, values_, *code, *setup.launch->device, setup.seed, set_up);
+      code->is_python() ? set_up_in_python(provider, values_, *code, setup.seed, set_up)
+                        : run_on_cpu(provider, values_, *code, *setup.launch->device, setup.seed, set_up);
       for (const CpuBuffer& buffer : set_up) add_buffer(values_, *buffer.description, buffer.contents(), setup);
     }
     if (!provider.has_no_answers) judges_.declare(setup);

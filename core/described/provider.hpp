@@ -7,6 +7,7 @@
 #include "described/contents.hpp"
 #include "described/expected.hpp"
 #include "device/device.hpp"
+#include "device/returned_results.hpp"
 
 namespace warpsweep {
 
@@ -14,6 +15,7 @@ struct DescribedProvider {
   const Described* described;
   Device* device;
   Builder* builder;
+  ReturnedResults* returned;
   ArrayReader read_array;
   std::function<Case(Case)> with_every_macro;  // Gives a case the macro values that its knobs leave open.
   // Called each second, from another thread, while slow code runs on the CPU. Its time is not held to

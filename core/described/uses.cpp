@@ -144,8 +144,7 @@ void add_names_behind(std::vector<std::string>& names, const std::vector<Axis>& 
 void require_results_passed(const Described& described) {
   std::vector<const BufferDescription*> passed;
   for (const VariantDescription& variant : described.description.variants) {
-    if (variant.kind != VariantDescription::Kind::cpu)
-      std::ranges::copy(buffers_given(described, variant), std::back_inserter(passed));
+    if (!variant.is_on_cpu()) std::ranges::copy(buffers_given(described, variant), std::back_inserter(passed));
   }
   for (const BufferDescription& buffer : described.description.buffers) {
     if (buffer.is_result() && !contains(passed, &buffer))

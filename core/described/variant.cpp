@@ -5,10 +5,12 @@
 #include "described/call/call_variant.hpp"
 #include "described/code/code_variant.hpp"
 #include "described/launch.hpp"
+#include "described/python/python_variant.hpp"
 
 namespace warpsweep {
 
 const VariantKind& kind_of(const VariantDescription& variant) {
+  if (variant.code.is_python()) return python_kind();
   return variant.kind == VariantDescription::Kind::call ? call_kind() : code_kind();
 }
 

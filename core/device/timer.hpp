@@ -25,6 +25,7 @@ struct RoundRequest {
   bool is_paced = true;               // Rest between samples if a power limit would lower the clock.
   Action restore;                     // Untimed, before each launch.
   Action launch;
+  Action collect{};  // Untimed, after each launch that has `comparisons`, and before them.
   // Untimed, after each launch: `comparisons` of device or pinned memory are queued without waiting, and then the host
   // calls `check_each`, which may wait. Either may be empty. Each round asks for the comparisons again, since a
   // default tolerance can widen between rounds.

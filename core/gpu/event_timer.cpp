@@ -231,6 +231,7 @@ Round EventTimer::take_round(const RoundRequest& request, double rest) {
       check(cudaCtxResetPersistingL2Cache());
     }
     round.host_seconds = std::min(round.host_seconds, queue_sample(request, samples_[i], i >= first_watched));
+    if (request.collect) request.collect();
     comparer_.queue(MemoryKind::pinned);
     if (!runs_ahead || rest > 0) wait();
     const auto ended = std::chrono::steady_clock::now();

@@ -46,7 +46,8 @@ void launch_first(const ReadyCase& ready, Checker& checker, Purpose purpose, Out
   checker.start_afresh(Poison::all_ones, Poison::all_ones);
   if (purpose == Purpose::replay) ready.device.set_profiling(true);
   if (Timer* timer = purpose == Purpose::measure ? ready.device.timer() : nullptr) {
-    outcome.metrics[kernel_count_metric] = static_cast<double>(timer->count_kernels([&] { checker.launch(); }));
+    outcome.metrics[kernel_count_metric] =
+        static_cast<double>(timer->count_kernels([&] { checker.launch_without_collecting(); }));
   } else {
     checker.launch();
   }
@@ -130,9 +131,9 @@ void launch_with_nudges(const ReadyCase& ready, Checker& checker, Outcome& outco
 
 // Work on a stream that never waits for the main stream may be over before a sample has begun. Here such work ends
 // during the stall, and the poison then overwrites its results.
-void launch_after_stall(Timer& timer, Checker& checker) {
+void launch_after_stall(const ReadyCase& ready, Timer& timer, Checker& checker) {
   constexpr double stall_seconds = 400e-6;
-  timer.stall(stall_seconds);
+  timer.stall(stall_seconds + (ready.watch.seen().uses_own_stream ? checker.launch_seconds() : 0));
   checker.start_afresh(Poison::all_ones, Poison::all_ones);
   checker.launch_and_check();
 }
@@ -147,7 +148,7 @@ void launch_further(const ReadyCase& ready, Checker& checker, std::optional<Case
   verify_unharmed(ready.device, ready.fixture);
   if (!timing->checks_each_sample()) launch_with_later_poisons(ready, checker);
   // If there is time for only one more launch, a nudge tells more.
-  if (checker.has_time_for(2)) launch_after_stall(*timer, checker);
+  if (checker.has_time_for(2)) launch_after_stall(ready, *timer, checker);
 }
 
 void add_own_metrics(const ReadyCase& ready, Outcome& outcome) {

@@ -132,6 +132,7 @@ void CaseTimer::check_each_launch(RoundRequest& request) {
   const auto can_queue_pinned = [this] { return gated_ && checker_->has_time_for(16) && !writes_results_from_host(); };
   if (!needs_host && (farthest == MemoryKind::device || (farthest == MemoryKind::pinned && can_queue_pinned()))) {
     request.restore = [this] { checker_->queue_fresh_start(); };
+    request.collect = [this] { checker_->collect_results(); };
     request.comparisons = [expectations] { return comparisons_of(expectations); };
     request.check_round = [this](const std::vector<Difference>& differences) { checker_->check_round(differences); };
   } else {
@@ -186,6 +187,7 @@ Timing CaseTimer::take_in_graph(const Outcome& alone) {
   // A launcher's error checks would end the case at the first call that a capture forbids.
   if (const SeenLaunch& seen = ready_->watch.seen(); seen.uses_default_stream || !seen.host_work.empty())
     throw CannotRetime(seen.uses_default_stream ? "it uses the default stream" : "it " + seen.host_work.front());
+  if (!ready_->launcher.returned().results.empty()) throw CannotRetime("it returns its results in arrays of its own");
   return time_in_graph(*ready_, *checker_, alone, std::bind_front(&CaseTimer::take, this));
 }
 

@@ -40,6 +40,7 @@ struct Alteration {
   Fence fence = Fence::none;
   std::optional<uint64_t> fenced_buffer{};  // The number of the only buffer that is fenced. Empty: all are.
   bool has_no_answers = false;              // The results are not judged, so no right answers are worked out.
+  bool is_jittered = false;                 // Inputs of reals are moved by about a tenth. No trial asks for this.
 
   auto operator<=>(const Alteration&) const = default;
 };

@@ -58,6 +58,7 @@ struct Variant {
   std::vector<Parameter> knobs;
   bool is_launcher = false;  // It announces no kernel, so the runner watches what its launches do.
   bool is_on_cpu = false;    // It serves only as the reference, and has no cases.
+  bool is_python = false;    // It is a launcher too, unless it is on the CPU.
   bool operator==(const Variant&) const = default;
 };
 

@@ -46,6 +46,7 @@ void fields(auto& io, Variant& variant) {
   io.extra("knobs", variant.knobs);
   io.extra("launcher", variant.is_launcher);
   io.extra("on_cpu", variant.is_on_cpu);
+  io.extra("python", variant.is_python);
 }
 
 void fields(auto& io, MetricDescription& metric) {
@@ -82,6 +83,8 @@ void fields(auto& io, Source& source) {
   io.extra("links", source.links);
   io.extra("further_files", source.further_files);
   io.extra("unroll_names", source.unroll_names);
+  io.extra("python_files", source.python_files);
+  io.extra("python_libraries", source.python_libraries);
 }
 
 void fields(auto& io, DataFile& file) {
@@ -89,6 +92,7 @@ void fields(auto& io, DataFile& file) {
   io.field("hash", file.hash);
   io.field("type", file.type);
   io.field("count", file.count);
+  io.extra("shape", file.shape);
 }
 
 void fields(auto& io, Plugin& plugin) {
@@ -304,6 +308,8 @@ void fields(auto& io, LaunchedKernel& kernel) {
   io.extra("registers", kernel.registers);
   io.extra("shared_bytes", kernel.shared_bytes);
   io.extra("occupancy", kernel.occupancy);
+  io.extra("triton", kernel.is_triton);
+  io.extra("ptx", kernel.ptx);
 }
 
 void fields(auto& io, PassResult& result) {

@@ -95,6 +95,8 @@ struct LaunchedKernel {
   uint64_t launches = 1;
   uint64_t registers = 0, shared_bytes = 0;
   double occupancy = 0;  // The emulator knows neither this nor the registers.
+  bool is_triton = false;
+  std::string ptx{};  // Of a Triton kernel, and only in a trial's outcome.
 
   bool operator==(const LaunchedKernel&) const = default;
 };

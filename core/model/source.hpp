@@ -30,7 +30,10 @@ struct Source {
   std::vector<FolderLink> links{};
   std::vector<std::string> further_files{};  // If the spec lists several: the paths of those `files` after the first.
   std::vector<std::string> unroll_names{};   // The names that follow a `#pragma unroll`.
-  // The paths of all the files that the spec lists.
+  // Python's files come last in `files`: those that the spec lists, and the modules beside them that they import.
+  std::vector<std::string> python_files{};      // The paths of those that the spec lists.
+  std::vector<std::string> python_libraries{};  // The modules that they and the spec import. Empty if no Python is run.
+  // The paths of the files that the spec lists for the compiler.
   [[nodiscard]] std::vector<std::string> listed() const;
   bool operator==(const Source&) const = default;
 };
@@ -50,6 +53,7 @@ struct DataFile {
   std::string hash;
   std::string type{};  // "f32".
   uint64_t count = 0;
+  std::vector<uint64_t> shape{};
   std::string folder{}, path{};  // Where it was found, as load_array takes them. Not in a run's plan.
   bool operator==(const DataFile&) const = default;
 };

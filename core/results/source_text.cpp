@@ -12,7 +12,7 @@ namespace warpsweep {
 namespace {
 
 constexpr std::array source_extensions{".cu", ".cuh", ".c",   ".cc",  ".cpp", ".cxx", ".h",
-                                       ".hh", ".hpp", ".hxx", ".inc", ".inl", ".ptx"};
+                                       ".hh", ".hpp", ".hxx", ".inc", ".inl", ".ptx", ".py"};
 
 std::vector<std::string> lines_in(std::istream&& text) {
   std::vector<std::string> lines;

@@ -7,11 +7,16 @@
 namespace warpsweep {
 namespace {
 
-// Calls visit(name, offset) for each free name.
-void for_each_free_name(const std::string& code, const std::function<void(const std::string&, size_t)>& visit) {
-  static const std::regex token(
+// Calls visit(name, offset) for each free name. In Python, a name within an f-string counts, and a keyword argument's
+// name does not.
+void for_each_free_name(const std::string& code, const std::function<void(const std::string&, size_t)>& visit,
+                        bool is_python = false) {
+  static const std::regex cpp_token(
       R"(//.*|/\*[\s\S]*?\*/|#\s*include.*|"(?:\\.|[^"\\])*"|'\\?.'|(?:\.|->|::)\s*\w+|\d[\w.']*)"
       R"(|([A-Za-z_]\w*(?:\.size\b(?!\s*\())?))");
+  static const std::regex python_token(
+      R"(#.*|"[^"{\n]*"|'[^'{\n]*'|\.\s*\w+|\d\w*|[(,]\s*\w+\s*=(?!=)|([A-Za-z_]\w*))");
+  const std::regex& token = is_python ? python_token : cpp_token;
   for (std::sregex_iterator found(code.begin(), code.end(), token); found != std::sregex_iterator(); ++found) {
     if ((*found)[1].matched) visit(found->str(), static_cast<size_t>(found->position()));
   }
@@ -22,9 +27,10 @@ void for_each_free_name(const std::string& code, const std::function<void(const 
 std::vector<Text> SpecCode::names() const {
   std::vector<Text> found;
   for (const Text& text : {prepare.value_or(Text{}), statements}) {
-    for_each_free_name(text.text, [&](const std::string& name, size_t offset) {
+    const auto add = [&](const std::string& name, size_t offset) {
       if (std::ranges::find(found, name, &Text::text) == found.end()) found.push_back({name, text.at(offset)});
-    });
+    };
+    for_each_free_name(text.text, add, is_python());
   }
   return found;
 }

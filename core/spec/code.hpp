@@ -1,4 +1,4 @@
-// C++ statements in a spec: those of a `host` or `cpu` variant, or of `setup`.
+// Statements in a spec, in C++ or Python: those of a `host`, `cpu` or `python` variant, or of `setup`.
 #pragma once
 
 #include <functional>
@@ -10,9 +10,12 @@
 namespace warpsweep {
 
 struct SpecCode {
-  std::string key;  // "host", "cpu" or "setup", for messages.
+  std::string key;  // "host", "cpu", "python" or "setup", for messages.
   Text statements;
   std::optional<Text> prepare{};
+  std::string arrays{};  // The library whose arrays Python gets: "torch", "cupy" or "numpy". Empty for C++.
+
+  [[nodiscard]] bool is_python() const { return !arrays.empty(); }
 
   // `prepare`, and then the statements.
   [[nodiscard]] std::string whole() const { return (prepare ? prepare->text + ";\n" : "") + statements.text; }
@@ -22,8 +25,8 @@ struct SpecCode {
   [[nodiscard]] bool takes(const std::string& name) const;
 };
 
-// A free name is an identifier that is no member, and lies in no comment, literal or #include. `x.size` is one name.
-// Returns the code with each free name replaced by what `replacement` gives for it.
+// A free name is an identifier that is no member, and lies in no comment, literal or #include. In C++, `x.size` is one
+// name. Returns the code with each free name replaced by what `replacement` gives for it.
 std::string with_free_names(const std::string& code, const std::function<std::string(const std::string&)>& replacement);
 
 }  // namespace warpsweep

@@ -33,18 +33,22 @@ void read_work(Description& description, const YamlNode& work) {
   description.flops = scalar_at(work, "flops");
 }
 
-// A lone `cpu` variant can be nothing but the reference.
+// A lone variant on the CPU can be nothing but the reference.
 void settle_cpu_reference(Description& description) {
-  const auto is_on_cpu = [](const VariantDescription& one) { return one.kind == VariantDescription::Kind::cpu; };
-  if (std::ranges::all_of(description.variants, is_on_cpu))
-    description.where.fail("a `cpu` variant is only a reference; add a variant with `call` or `host`");
+  const auto noun = [](const VariantDescription& one) {
+    return one.code.is_python() ? "a variant with `arrays: numpy`" : "a `cpu` variant";
+  };
+  if (std::ranges::all_of(description.variants, &VariantDescription::is_on_cpu)) {
+    description.where.fail(
+        fmt::format("{} is only a reference; add a variant that runs on the GPU", noun(description.variants.front())));
+  }
   for (const VariantDescription& variant : description.variants) {
-    if (!is_on_cpu(variant)) continue;
+    if (!variant.is_on_cpu()) continue;
     if (!description.reference) description.reference = {variant.name, variant.where};
     if (const auto* other = find_named(description.variants, description.reference->text);
         other != nullptr && other != &variant) {
-      variant.where.fail(fmt::format(
-          "a `cpu` variant is never timed, and serves only as the `reference`, which is `{}` here", other->name));
+      variant.where.fail(fmt::format("{} is never timed, and serves only as the `reference`, which is `{}` here",
+                                     noun(variant), other->name));
     }
   }
 }
@@ -86,10 +90,16 @@ void require_axis_names(const Description& description) {
 
 }  // namespace
 
+std::vector<SpecCode> Description::statements() const {
+  std::vector<SpecCode> all{setup.value_or(SpecCode{})};
+  for (const VariantDescription& variant : variants) all.push_back(variant.code);
+  return all;
+}
+
 std::string Description::all_code() const {
-  std::string code = setup ? setup->whole() : "";
-  for (const VariantDescription& variant : variants) code += "\n" + variant.code.whole();
-  return code;
+  std::vector<std::string> texts;
+  for (const SpecCode& code : statements()) texts.push_back(code.is_python() ? "" : code.whole());
+  return join(texts, "\n");
 }
 
 const BufferDescription* Description::check_that_reads(const BufferDescription& buffer) const {
@@ -120,10 +130,10 @@ Description read_description(const YamlNode& node) {
   if (const YamlNode* misplaced = node.find("define")) misplaced->key.where.fail("`define` goes under `sweep`");
   allow_keys(node,
              {"source", "name", "races", "flags", "params", "knobs", "buffers", "setup", "variants", "reference",
-              "tolerance", "work"},
+              "tolerance", "work", "arrays"},
              " in `benchmark`");
   const std::vector<Text> sources = scalars(node.find("source"), "a source file");
-  if (sources.empty()) node.key.where.fail("the benchmark needs a `source`: a .cu, .ptx or .cubin file");
+  if (sources.empty()) node.key.where.fail("the benchmark needs a `source`: a .cu, .py, .ptx or .cubin file");
   const std::optional<Text> name = scalar_at(node, "name");
   Description description{.name = name ? require_plain(*name, "a benchmark")
                                        : plain_text(std::filesystem::path(sources.front().text).stem()),
@@ -140,9 +150,10 @@ Description read_description(const YamlNode& node) {
     require_quotes(child);
     description.buffers.push_back(read_buffer(child));
   }
+  const std::string arrays = read_arrays(node, "torch");
   for (const YamlNode& child : required_entries(node, "variants", "plain: {call: \"add(a, b, n)\", threads: n}"))
-    description.variants.push_back(read_variant(child, description.buffers));
-  if (const YamlNode* setup = node.find("setup")) description.setup = read_setup(*setup, description.buffers);
+    description.variants.push_back(read_variant(child, description.buffers, arrays));
+  if (const YamlNode* setup = node.find("setup")) description.setup = read_setup(*setup, description.buffers, arrays);
   if (const YamlNode* work = node.find("work")) read_work(description, *work);
   require_axis_names(description);
   settle_cpu_reference(description);

@@ -42,7 +42,7 @@ struct BufferDescription {
 };
 
 struct VariantDescription {
-  enum class Kind { call, host, cpu };
+  enum class Kind { call, host, cpu, python };
 
   std::string name;
   Location where;
@@ -55,6 +55,9 @@ struct VariantDescription {
   bool has_own_block = false;  // A sweep's `block` does not replace this variant's.
   // A launcher may choose its grid itself, or its whole shape.
   bool takes_shape = true, takes_grid = true;
+
+  // Such a variant serves only as the reference.
+  [[nodiscard]] bool is_on_cpu() const { return kind == Kind::cpu || code.arrays == "numpy"; }
 };
 
 struct Description {
@@ -70,7 +73,9 @@ struct Description {
   StatedTolerance tolerance{};  // For each buffer of reals that has none of its own.
   std::optional<Text> items{}, bytes{}, flops{};
 
-  // All the statements of the variants and of `setup`.
+  // The statements of `setup` and of the variants.
+  [[nodiscard]] std::vector<SpecCode> statements() const;
+  // Those of them that are C++, as one text.
   [[nodiscard]] std::string all_code() const;
   // The buffer whose `check` covers `buffer`: the buffer itself, or else one whose check names it. Null if none does.
   [[nodiscard]] const BufferDescription* check_that_reads(const BufferDescription& buffer) const;

@@ -217,7 +217,7 @@ Spec parse_stored_spec(const Manifest& manifest) {
 }
 
 Spec load_spec(const std::filesystem::path& file, const std::vector<std::string>& overrides) {
-  if (contains(std::array{".cu", ".cuh", ".cpp", ".so"}, file.extension()))
+  if (contains(std::array{".cu", ".cuh", ".cpp", ".py", ".so"}, file.extension()))
     throw UserError(
         file.string() +
         " is code; give the YAML spec that names its benchmark, which `warpsweep new --from FILE.cu` drafts");

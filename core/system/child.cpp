@@ -32,10 +32,12 @@ bool receive_exactly(int socket, void* out, size_t count) {
 pid_t own_process = 0;
 int own_socket = -1;
 
+}  // namespace
+
 // An exception must end the child here, not unwind into its copy of the parent's frames.
 // NOLINTNEXTLINE(bugprone-exception-escape)
-[[noreturn]] void live_as_child(pid_t parent, Channel channel, const std::function<void(Channel&)>& body,
-                                Offspring offspring) noexcept {
+void live_as_child(pid_t parent, Channel channel, const std::function<void(Channel&)>& body,
+                   Offspring offspring) noexcept {
   if (offspring == Offspring::ended_too) {
     setpgid(0, 0);
     std::signal(SIGUSR2, [](int /*signal*/) { kill(0, SIGKILL); });
@@ -54,7 +56,11 @@ int own_socket = -1;
   _exit(0);
 }
 
-}  // namespace
+std::pair<Descriptor, Descriptor> connected_sockets() {
+  std::array<int, 2> ends{};
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) fail_to("connect to", "a child process");
+  return {Descriptor(ends[0]), Descriptor(ends[1])};
+}
 
 void end_if_stray_fork() {
   constexpr int as_if_exec_had_failed = 127;
@@ -90,10 +96,8 @@ bool Channel::any_ready(const std::vector<Channel*>& channels, std::chrono::mill
 }
 
 Child::Child(const std::function<void(Channel&)>& body, Offspring offspring) : offspring_(offspring) {
-  std::array<int, 2> ends{};
-  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) fail_to("connect to", "a child process");
-  channel_.emplace(Descriptor(ends[0]));
-  Descriptor theirs(ends[1]);
+  auto [ours, theirs] = connected_sockets();
+  channel_.emplace(std::move(ours));
   std::fflush(nullptr);  // Or the child would print it again.
   const pid_t parent = getpid();
   process_ = fork();

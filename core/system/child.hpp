@@ -47,12 +47,23 @@ void end_if_stray_fork();
 // What becomes of the programs that a child has started, when it is stopped or its parent dies.
 enum class Offspring { left_alone, ended_too };
 
+// The two ends of a new connection.
+std::pair<Descriptor, Descriptor> connected_sockets();
+
+// Makes this process what a Child's is, and runs `body`. For a process that a Child adopts.
+[[noreturn]] void live_as_child(pid_t parent, Channel channel, const std::function<void(Channel&)>& body,
+                                Offspring offspring = Offspring::left_alone) noexcept;
+
 // A fork of this process, which must have one thread and no CUDA context. The child dies with its parent, leaves
 // SIGINT, SIGTERM and SIGHUP to the parent, and has its stdout sent to stderr. It outlives a closed stderr, and its own
 // forks cannot use its channel.
 class Child {
  public:
   explicit Child(const std::function<void(Channel&)>& body, Offspring offspring = Offspring::left_alone);
+  // For a process that another program starts and then orphans, while this process is a subreaper. Until `adopt` has
+  // been called, `stop` can only close the channel.
+  explicit Child(Channel channel) : offspring_(Offspring::left_alone), channel_(std::move(channel)) {}
+  void adopt(pid_t process) { process_ = process; }
   Child(const Child&) = delete;
   Child& operator=(const Child&) = delete;
   ~Child() { stop(); }

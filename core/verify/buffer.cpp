@@ -87,6 +87,10 @@ bool Buffer::spans_its_type() const {
   return highest - lowest > std::ldexp(0.5, static_cast<int>(8 * spec_.members.front().type->bytes));
 }
 
+void Buffer::keep_contents() const {
+  if (pristine_) device_->copy({pristine_.get(), region_.size, spec_.space}, region_.data);
+}
+
 void Buffer::reset() const {
   if (pristine_) device_->copy(region_, pristine_.get());
 }

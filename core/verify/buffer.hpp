@@ -62,7 +62,9 @@ class Buffer {
   void mark_blank() const { device_->fill(region_, blank_byte); }
   // Gives an input or an inout its first contents back.
   void reset() const;
-  // The same for an inout alone, which each launch changes.
+  // Makes the present contents the first ones.
+  void keep_contents() const;
+  // The same as `reset` for an inout alone, which each launch changes.
   void restore() const {
     if (spec_.role == BufferRole::inout) reset();
   }

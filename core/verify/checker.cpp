@@ -28,9 +28,21 @@ void Checker::start_scratch_afresh(Poison scratch) {
   scratch_poison_ = scratch;
 }
 
+// The next launch may get the same memory for its arrays, where it must not find the last launch's results.
+void Checker::spoil_returned_arrays() const {
+  for (const auto& [array, buffer] : ready_->launcher.returned().results) ready_->device.copy(array, buffer.data);
+}
+
+void Checker::collect_results() const {
+  ReturnedResults& returned = ready_->launcher.returned();
+  if (!std::exchange(returned.are_uncollected, false)) return;
+  for (const auto& [array, buffer] : returned.results) ready_->device.copy(buffer, array.data);
+}
+
 void Checker::start_afresh(Poison outputs, Poison scratch) {
   start_scratch_afresh(scratch);
   poison(ready_->fixture, BufferRole::output, outputs);
+  spoil_returned_arrays();
   output_poison_ = outputs;
 }
 
@@ -46,11 +58,13 @@ void Checker::queue_fresh_start() {
     if (buffer->spec().role == BufferRole::output)
       ready_->device.queue_fill(buffer->region(), buffer->spec().byte_of(next));
   }
+  spoil_returned_arrays();
   output_poison_ = next;
 }
 
 void Checker::keep_leftovers() {
   for (const Buffer* buffer : ready_->fixture.buffers()) buffer->restore();
+  ready_->launcher.returned().are_uncollected = false;
   output_poison_ = scratch_poison_ = std::nullopt;
   is_nudged_ = false;
 }
@@ -61,6 +75,7 @@ void Checker::nudge_leftovers(bool upward, bool spares_flags) {
     if (buffer->spec().role == BufferRole::output)
       ready_->device.rewrite(Nudge{.region = buffer->region(), .upward = upward, .spares_flags = spares_flags});
   }
+  spoil_returned_arrays();
   ready_->carried.nudge(upward, spares_flags);
   is_nudged_ = true;
 }
@@ -75,7 +90,18 @@ void Checker::queue_timed(const ws_launch& launch) {
   call_plugin(ready_->bound.table().run, ready_->instance, &launch);
 }
 
+void Checker::warm_up() {
+  start_afresh(Poison::all_ones, Poison::all_ones);
+  ready_->device.wait();
+  ready_->device.run([&] { queue_timed(ready_->launcher.quiet(ready_->shape)); });
+}
+
 void Checker::launch() {
+  launch_without_collecting();
+  collect_results();
+}
+
+void Checker::launch_without_collecting() {
   const Stopwatch launching;
   try {
     const Action announced = [&] { queue(ready_->launcher.announced(ready_->shape)); };
@@ -125,6 +151,7 @@ bool Checker::widen_default_tolerances() {
 }
 
 void Checker::check_expectations(bool is_survey) {
+  collect_results();
   const auto compare = [&] { return compare_results(ready_->device, ready_->fixture.expectations(), is_survey); };
   Findings findings = compare();
   if (may_be_rounding(findings) && widen_default_tolerances()) findings = compare();

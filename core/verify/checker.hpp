@@ -23,7 +23,9 @@ struct ReadyCase {
   LauncherWatch& watch;
   Shape shape;
   const Measure& measure;
-  Stopwatch since_start;        // Runs from the start of the case. `measure.timeout` limits this time.
+  Stopwatch since_start;  // Runs from the start of the case. `measure.timeout` limits this time.
+  // Lends the same problem with other inputs, and its answers. Empty if there is no such problem, or no need of it.
+  std::function<void(const std::function<void(const Fixture&)>&)> with_other_inputs{};
   double drop_time = HUGE_VAL;  // Once the case is surely slower than this, it gets no more samples.
 };
 
@@ -52,6 +54,12 @@ class Checker {
   void queue_timed(const ws_launch& launch);
   // Launches with each kernel checked against the device's limits, and waits for the launch to finish.
   void launch();
+  // The same, but leaves returned results where they lie.
+  void launch_without_collecting();
+  // An unchecked launch, in which a variant may compile and tune itself.
+  void warm_up();
+  // Queues copies of the results that the last launch returned into their buffers. Each check does this first.
+  void collect_results() const;
 
   // Checks the guards, the inputs and the results.
   void check_all();
@@ -81,6 +89,7 @@ class Checker {
  private:
   Poison next_poison();
   void start_scratch_afresh(Poison scratch);
+  void spoil_returned_arrays() const;
   void check_own();
   void check_expectations(bool is_survey);
   // False if this case has already tried often enough.

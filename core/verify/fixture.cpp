@@ -7,6 +7,7 @@
 #include "model/text.hpp"
 #include "registry/abi_support.hpp"
 #include "system/host.hpp"
+#include "verify/sum_model.hpp"
 #include "verify/tolerances.hpp"
 
 namespace warpsweep {
@@ -128,9 +129,14 @@ void* Fixture::add_buffer(const ws_buffer& buffer) {
                         read_value_bits(buffer)};
   const Fence fence =
       alteration_.fenced_buffer.value_or(earlier.size()) == earlier.size() ? alteration_.fence : Fence::none;
-  return buffers_.emplace_back(*device_, spec, generator_from(buffer.fill, buffer.source), earlier.size(), fence)
-      .region()
-      .data;
+  const Buffer& added =
+      buffers_.emplace_back(*device_, spec, generator_from(buffer.fill, buffer.source), earlier.size(), fence);
+  if (alteration_.is_jittered) {
+    constexpr double jitter = 0.125;
+    for (const Jitter& one : jitters_for({&added}, jitter)) device_->rewrite(one);
+    added.keep_contents();
+  }
+  return added.region().data;
 }
 
 void Fixture::add_expectation(const ws_expectation& expectation) {

@@ -6,6 +6,7 @@
 #include <optional>
 #include <utility>
 
+#include "device/returned_results.hpp"
 #include "verify/shape.hpp"
 
 namespace warpsweep {
@@ -27,10 +28,13 @@ class Launcher {
   // Returns the main kernel among those announced since the last call.
   std::optional<ws_kernel> take_main_kernel() { return std::exchange(main_kernel_, std::nullopt); }
 
+  ReturnedResults& returned() { return returned_; }
+
  private:
   Device* device_;
   ws_device facts_;
   std::optional<ws_kernel> main_kernel_;
+  ReturnedResults returned_;
 };
 
 }  // namespace warpsweep

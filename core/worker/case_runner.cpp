@@ -10,6 +10,7 @@
 #include "described/launch.hpp"
 #include "measure/trials.hpp"
 #include "model/text.hpp"
+#include "python/interpreter.hpp"
 #include "registry/abi_support.hpp"
 #include "verify/wrong_result.hpp"
 
@@ -70,12 +71,12 @@ CaseRunner::CaseRunner(Device& device, Run run, SetupListener listener)
       run_(std::move(run)),
       listener_(std::move(listener)),
       launcher_(device),
-      loader_(device, run_, [this] { listener_(true); }),
+      loader_(device, run_, launcher_.returned(), [this] { listener_(true); }),
       memory_used_at_start_(device.memory_use().used) {}
 
 bool CaseRunner::is_fit_for(const Case& which, bool is_alone) {
-  // Loaded modules and libraries take memory too.
-  constexpr int64_t least_leak = 256 << 20;
+  // Loaded modules and libraries take memory too, and PyTorch has many.
+  const int64_t least_leak = is_within_python() ? 1 << 30 : 256 << 20;
   if (place_.is_spoiled) return false;
   if (open_ && open_->problem() != *which.problem) close_problem();
   const auto [used, total] = device_->memory_use();
@@ -86,6 +87,7 @@ bool CaseRunner::is_fit_for(const Case& which, bool is_alone) {
 Outcome CaseRunner::run(const Case& which, Purpose purpose, double drop_time) {
   return attempt(which, nullptr, purpose != Purpose::profile, [&](ReadyCase ready, Outcome& outcome) {
     ready.drop_time = drop_time;
+    ready.with_other_inputs = std::bind_front(&CaseRunner::lend_other_inputs, this, std::cref(which));
     run_passes(ready, purpose, !memory_.variants_run.contains(which.variant), outcome);
     memory_.variants_run.insert(which.variant);
     const bool has_tried_graph =
@@ -161,7 +163,9 @@ Outcome CaseRunner::attempt(const Case& which, const Trial* trial, bool is_judgi
     outcome.also_verified_on = memory_.remedy.contents;
     loader_.complete(which, trial == nullptr && is_judging, outcome);
     for (LaunchedKernel& kernel : outcome.kernels) {
-      if (trial == nullptr) kernel.name = plain_label(kernel.name);
+      if (trial != nullptr) continue;
+      kernel.name = plain_label(kernel.name);
+      kernel.ptx.clear();
     }
     name_places(outcome, run_.benchmark_for(*which.problem).plugin->source);
   } catch (const CaseEnded& ended) {
@@ -201,7 +205,9 @@ Outcome CaseRunner::attempt(const Case& which, const Trial* trial, bool is_judgi
 // The reference runs with no fence, so that its own stray reads convict only the reference.
 std::unique_ptr<OpenProblem> CaseRunner::open_problem(const Case& which, const Alteration& alteration) {
   const BoundCase bound = loader_.bind(which, alteration);
-  const Alteration inputs{.has_other_seed = alteration.has_other_seed, .contents = alteration.contents};
+  const Alteration inputs{.has_other_seed = alteration.has_other_seed,
+                          .contents = alteration.contents,
+                          .is_jittered = alteration.is_jittered};
   const std::optional<Case> reference = loader_.recipes().reference_case(which);
   if (!reference || alteration.has_no_answers)
     return std::make_unique<OpenProblem>(place_, bound, alteration, std::nullopt);
@@ -215,6 +221,23 @@ std::unique_ptr<OpenProblem> CaseRunner::open_problem(const Case& which, const A
     if (opened->serves(bound, alteration)) return opened;
   }
   return std::make_unique<OpenProblem>(place_, bound, alteration, answers);
+}
+
+// A variant that has shown once that it reads its inputs is spared the cost of another set-up.
+void CaseRunner::lend_other_inputs(const Case& which, const std::function<void(const Fixture&)>& use) {
+  const Described* described = loader_.recipes().described(*which.problem);
+  if (described == nullptr || described->has_answer_in_file() || memory_.tried_on_other_inputs.contains(which.variant))
+    return;
+  std::unique_ptr<OpenProblem> other;
+  listener_(true);
+  try {
+    other = open_problem(which, {.has_other_seed = true, .is_jittered = true});
+  } catch (const CaseEnded&) {
+    // The reference may not suit such inputs, or there is no room for them.
+  }
+  listener_(false);
+  if (other) use(other->fixture());
+  memory_.tried_on_other_inputs.insert(which.variant);
 }
 
 void CaseRunner::close_problem() {

@@ -36,7 +36,7 @@ class CaseRunner {
     std::map<Alteration, std::optional<ReferenceAnswers>> answers{};
     IdleRemedy remedy{};
     bool has_remedy = false;
-    std::set<std::string> variants_run{};
+    std::set<std::string> variants_run{}, tried_on_other_inputs{};
   };
 
   // With no `trial`, the problem is set up as the spec gives it.
@@ -44,6 +44,7 @@ class CaseRunner {
                   const std::function<void(const ReadyCase&, Outcome&)>& action);
   const OpenProblem& set_up(const BoundCase& bound, const Alteration& alteration);
   std::unique_ptr<OpenProblem> open_problem(const Case& which, const Alteration& alteration);
+  void lend_other_inputs(const Case& which, const std::function<void(const Fixture&)>& use);
   void close_problem();
   [[nodiscard]] std::optional<EndCause> trap_on_device() const;
   void verify_on_other_contents(const Case& which, const Shape& shape);

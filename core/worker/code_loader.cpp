@@ -18,8 +18,8 @@ const CodeLoader::LoadedDescription& CodeLoader::load(const Described& described
   if (!loaded) {
     const ArrayReader read_array = [this](const std::string& name) { return run_->array_named(name); };
     const auto with_every_macro = std::bind_front(&Recipes::with_every_macro, &recipes_);
-    loaded.reset(new LoadedDescription{{&described, device_, &builder(), read_array, with_every_macro, still_working_,
-                                        alteration.contents, alteration.has_no_answers}});
+    loaded.reset(new LoadedDescription{{&described, device_, &builder(), returned_, read_array, with_every_macro,
+                                        still_working_, alteration.contents, alteration.has_no_answers}});
   }
   return *loaded;
 }

@@ -10,10 +10,13 @@ namespace warpsweep {
 // Loads each case's code into this process on first use, and gives all three kinds one interface, the BoundCase.
 class CodeLoader {
  public:
-  // The device and the run must outlive the loader.
-  // See DescribedProvider for `still_working`.
-  CodeLoader(Device& device, const Run& run, Action still_working)
-      : device_(&device), run_(&run), still_working_(std::move(still_working)), recipes_(Recipes::of(run)) {}
+  // The device, the run and `returned` must outlive the loader. See DescribedProvider for `still_working`.
+  CodeLoader(Device& device, const Run& run, ReturnedResults& returned, Action still_working)
+      : device_(&device),
+        run_(&run),
+        returned_(&returned),
+        still_working_(std::move(still_working)),
+        recipes_(Recipes::of(run)) {}
 
   [[nodiscard]] const Recipes& recipes() const { return recipes_; }
   // Finds the case's code. Compiles a plugin that the build cache lacks, and throws CaseEnded if the build fails.
@@ -40,6 +43,7 @@ class CodeLoader {
 
   Device* device_;
   const Run* run_;
+  ReturnedResults* returned_;
   Action still_working_;
   Recipes recipes_;
   std::optional<Builder> builder_;

@@ -88,8 +88,19 @@ void OpenProblem::while_prepared(const BoundCase& bound, const Shape& shape,
     fixture.seal();
     carried.emplace(device, fixture);
     if (Tracer* tracer = device.tracer()) tracer->notes() = {};  // What set-up launched is no part of the variant.
-    action({device, place_->launcher, bound, instance_.get(), fixture, *carried, watch, shape,
-            place_->run.manifest().measure, since_start});
+    const ReadyCase ready{device,
+                          place_->launcher,
+                          bound,
+                          instance_.get(),
+                          fixture,
+                          *carried,
+                          watch,
+                          shape,
+                          place_->run.manifest().measure,
+                          since_start};
+    if (bound.variant().is_python && bound.variant().is_launcher && device.tracer() == nullptr)
+      Checker(ready).warm_up();
+    action(ready);
   } catch (const CaseEnded& ended) {
     if (ended.status() != Status::failed) release();
     if (ended.cause() != EndCause::stray_access && ended.cause() != EndCause::stray_shared_access) throw;

@@ -7,6 +7,7 @@
 #include "described/generated_code.hpp"
 #include "described/host_check.hpp"
 #include "described/launch.hpp"
+#include "described/python/python_request.hpp"
 #include "described/variant.hpp"
 #include "model/text.hpp"
 #include "plan/macros.hpp"
@@ -131,9 +132,11 @@ std::vector<NeededBuild> Recipes::needed_by(const Case& which, const std::string
     if (const auto& code = buffer.values) add(element_recipe(values, {&buffer, &*code}, architecture), *code, "values");
     if (buffer.check) add(check_recipe(values, buffer), *buffer.check, "check");
   }
-  if (const std::optional<SpecCode>& setup = description->description.setup)
+  if (const std::optional<SpecCode>& setup = description->description.setup) {
+    const auto make_recipe = setup->is_python() ? python_recipe : library_recipe;
     needed.push_back(
-        {library_recipe({*description, {0, which.problem}}, *setup, architecture), NeededBuild::Part::setup, which});
+        {make_recipe({*description, {0, which.problem}}, *setup, architecture), NeededBuild::Part::setup, which});
+  }
   return needed;
 }
 

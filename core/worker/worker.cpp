@@ -6,6 +6,7 @@
 
 #include <charconv>
 #include <cstdio>
+#include <sstream>
 #include <thread>
 #include <utility>
 
@@ -13,6 +14,7 @@
 #include "gpu/cuda_device.hpp"
 #include "model/json.hpp"
 #include "model/text.hpp"
+#include "python/interpreter.hpp"
 #include "system/files.hpp"
 #include "system/host.hpp"
 #include "system/signals.hpp"
@@ -30,6 +32,7 @@ constexpr char next_case_drops_at = 'l';
 constexpr char next_case_is_trial = 'a';
 constexpr char next_case_has_cubin = 'b';
 // The tags of messages from the child.
+constexpr char process_id = 'p';  // Only a fork of Python sends this.
 constexpr char device_ready = 'd';
 constexpr char setup_began = 's';
 constexpr char setup_ended = 'e';
@@ -116,10 +119,45 @@ void Worker::start() {
   cases_begun_ = 0;
   open_folder_.clear();
   waited_ = 0;
-  child_.emplace([&](Channel& supervisor) { serve_cases(supervisor, choice_); });
+  if (libraries_.empty()) {
+    child_.emplace([&](Channel& supervisor) { serve_cases(supervisor, choice_); });
+    return;
+  }
+  child_.reset();
+  const int timer = choice_.timer ? static_cast<int>(*choice_.timer) : -1;
+  child_.emplace(
+      fork_python_worker(libraries_, fmt::format("{} {} {} {} {:d}", getpid(), static_cast<int>(choice_.kind),
+                                                 choice_.ordinal, timer, choice_.is_profiled)));
+}
+
+void serve_within_python(Channel supervisor, const std::string& argument) {
+  int parent = 0, kind = 0, timer = 0;
+  DeviceChoice choice;
+  std::istringstream(argument) >> parent >> kind >> choice.ordinal >> timer >> choice.is_profiled;
+  choice.kind = static_cast<DeviceKind>(kind);
+  choice.timer = timer < 0 ? std::nullopt : std::optional(static_cast<TimerKind>(timer));
+  live_as_child(parent, std::move(supervisor), [&](Channel& channel) {
+    channel.send({process_id, std::to_string(getpid())});
+    serve_cases(channel, choice);
+  });
+}
+
+PythonLibraries python_libraries_of(const Run& run) {
+  PythonLibraries libraries;
+  for (const Plugin& plugin : run.manifest().plugins) {
+    if (plugin.source) std::ranges::copy(plugin.source->python_libraries, std::back_inserter(libraries));
+  }
+  return libraries;
+}
+
+void Worker::host_in_python(const PythonLibraries& libraries) {
+  if (libraries.empty() || !libraries_.empty()) return;
+  libraries_ = libraries;
+  start();
 }
 
 void Worker::take_greeting(const std::optional<Message>& message) {
+  if (message && message->tag == process_id) return child_->adopt(std::stoi(message->body));
   if (!message) throw NoDevice("the process that was starting the device " + child_->stop().text);
   if (message->tag == cannot_go_on) throw NoDevice(message->body);
   device_ = from_json_text<DeviceInfo>(message->body);
@@ -155,6 +193,7 @@ void Worker::begin_trial(const Run& run, const Case& which, const Trial& trial,
 }
 
 void Worker::send_first(const Run& run, const Case& which) {
+  host_in_python(python_libraries_of(run));
   // The path is absolute, since a plugin may change the current folder as it loads.
   opening_ = {run.manifest().measure.counters ? open_run_with_counters : open_run, canonical(run.folder()).string()};
   which_ = which;
@@ -249,7 +288,10 @@ int count_gpus_in_child() {
 }
 
 std::unique_ptr<Device> open_device(const DeviceChoice& choice) {
-  return choice.kind == DeviceKind::emulator ? open_emulator() : open_cuda_device(choice);
+  const bool is_emulator = choice.kind == DeviceKind::emulator;
+  std::unique_ptr<Device> device = is_emulator ? open_emulator() : open_cuda_device(choice);
+  if (is_within_python()) call_python("start", is_emulator ? "null" : std::to_string(choice.ordinal));
+  return device;
 }
 
 }  // namespace warpsweep

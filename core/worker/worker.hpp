@@ -6,6 +6,7 @@
 
 #include "device/device.hpp"
 #include "model/turns.hpp"
+#include "python/fork_server.hpp"
 #include "store/run.hpp"
 #include "system/child.hpp"
 #include "system/host.hpp"
@@ -29,6 +30,10 @@ class Worker {
  public:
   // The device starts in the background. With `choice.is_profiled`, the worker takes one case, and profiles it.
   explicit Worker(DeviceChoice choice);
+
+  // From now on the child is a Python with these libraries, unless there are none. A run with Python calls this itself.
+  // Returns at once, while the new child starts.
+  void host_in_python(const PythonLibraries& libraries);
 
   // Waits for the device's first start.
   const DeviceInfo& device();
@@ -56,6 +61,7 @@ class Worker {
   std::optional<Reply> finish(Outcome outcome);
 
   DeviceChoice choice_;
+  PythonLibraries libraries_;
   std::optional<Child> child_;
   std::optional<DeviceInfo> device_;
   Message opening_;          // Tells a child to open the present case's run.
@@ -67,9 +73,16 @@ class Worker {
   double timeout_ = 0, setup_timeout_ = 0, waited_ = 0;
 };
 
+// The modules that the run's Python imports. Empty if the run has no Python.
+PythonLibraries python_libraries_of(const Run& run);
+
+// The life of a Worker's child that is a fork of Python. `argument` is what the Worker gave to fork_python_worker.
+[[noreturn]] void serve_within_python(Channel supervisor, const std::string& argument);
+
 // Counts the GPUs in a child, so that CUDA does not start in this process. Throws NoDevice if there is no GPU.
 int count_gpus_in_child();
 
+// Also tells Python of the device, in a process that has one.
 // Throws NoDevice. Opening a GPU starts CUDA in this process, which then must not fork a worker.
 std::unique_ptr<Device> open_device(const DeviceChoice& choice);
 

@@ -40,6 +40,7 @@ std::vector<Winner> winners_to_hand_over(const Run& run, const Contests& contest
       if (described != nullptr && is_macro(knob.name) && can_do_without(knob, *described->source))
         std::erase_if(winner.macros, [&](const MacroValue& macro) { return macro.name == short_name(knob.name); });
     }
+    if (described != nullptr && CaseValues(*described, winner.record->which).variant().code.is_python()) continue;
     Recipe recipe = cubin_recipe(std::make_shared<Source>(*winner.source), architecture_of(winner.record->device));
     recipe.macros = winner.macros;
     if (described == nullptr) recipe.target = Target::plugin;

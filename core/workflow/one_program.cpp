@@ -4,22 +4,25 @@
 
 #include "build/compiler.hpp"
 #include "build/conditions.hpp"
-#include "build/source.hpp"
 #include "model/text.hpp"
+#include "python/fork_server.hpp"
 #include "system/files.hpp"
 
 namespace warpsweep {
 namespace {
 
-// Empty if nothing will be built, because the run has no source or this machine has no compiler.
+// Empty if nothing will be built, because the run has no source or this machine has no compiler or no Python.
 std::optional<BuildConditions> conditions_here(const Run& run) {
   std::vector<Source> sources;
   for (const Plugin& plugin : run.manifest().plugins) {
-    if (plugin.source && language_of(*plugin.source) != Language::cubin) sources.push_back(run.source_of(plugin));
+    if (plugin.source) sources.push_back(run.source_of(plugin));
   }
   try {
-    return sources.empty() ? std::nullopt : std::optional(build_conditions(sources));
+    BuildConditions conditions = build_conditions(sources);
+    return conditions.empty() ? std::nullopt : std::optional(std::move(conditions));
   } catch (const NoCompiler&) {
+    return {};
+  } catch (const NoPython&) {
     return {};
   }
 }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "cluster/options.hpp"
+#include "described/declare.hpp"
 #include "model/text.hpp"
 #include "registry/search.hpp"
 #include "search/search_plan.hpp"
@@ -125,6 +126,9 @@ std::optional<Run> start_run(const PlanRequest& request, Devices devices, bool r
   spec.measure.counters |= reads_counters;
   devices.timer = spec.measure.timer;
   if (!request.out.empty()) Run::require_vacant(request.out);
+  // Importing PyTorch takes seconds, in which the device starts and nvcc builds.
+  const PythonLibraries libraries = python_libraries_of(spec);
+  if (!libraries.empty()) start_importing(libraries);
   start_workers(devices, workers);
   try {
     if (!devices.kind) workers.front().device();
@@ -133,8 +137,9 @@ std::optional<Run> start_run(const PlanRequest& request, Devices devices, bool r
   }
   const DeviceKind kind = devices.kind ? *devices.kind : workers.front().device().kind;
   const bool builds_for_gpu = kind == DeviceKind::cuda && !(spec.descriptions.empty() && spec.plugin_sources.empty());
-  const Plan plan = plan_for(spec, request, kind, Unbuildable::is_left_to_the_run,
-                             builds_for_gpu ? &workers.front().device() : nullptr);
+  const DeviceInfo* gpu = builds_for_gpu ? &workers.front().device() : nullptr;
+  for (Worker& worker : workers) worker.host_in_python(libraries);
+  const Plan plan = plan_for(spec, request, kind, Unbuildable::is_left_to_the_run, gpu);
   if (!has_cases(plan)) return {};
   for (Worker& worker : workers) worker.device();
   return create_run(spec, plan, request, kind, !devices.kind && kind == DeviceKind::emulator);

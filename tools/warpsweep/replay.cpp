@@ -4,6 +4,7 @@
 
 #include "audit/auditor.hpp"
 #include "model/text.hpp"
+#include "python/interpreter.hpp"
 #include "report/text/layout.hpp"
 #include "shared.hpp"
 #include "store/index.hpp"
@@ -27,7 +28,13 @@ int replay(const Arguments& arguments) {
   Record record{.which = find_case(run, arguments.operands[1])};
   const Devices devices = devices_for(run, chosen_devices(arguments));
   if (devices.ordinals.size() != 1) throw UserError("`replay` takes one device");
-  if (const std::string changes = changed_build_conditions(run); !changes.empty()) notice(changes);
+  if (!is_within_python()) {
+    if (const std::string changes = changed_build_conditions(run); !changes.empty()) notice(changes);
+    if (const PythonLibraries libraries = python_libraries_of(run); !libraries.empty()) {
+      run_again_within_python(libraries, {"replay", absolute(run.folder()), arguments.operands[1], "--device",
+                                          arguments.one("device", "auto")});
+    }
+  }
   if (const std::optional<Conviction> conviction = conviction_of(run, record.which)) {
     notice("repeating the trial of the audit that convicted this case");
     record.outcome = repeat_conviction(run, *conviction, devices.ordinals.front());

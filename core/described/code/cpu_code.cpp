@@ -2,11 +2,9 @@
 
 #include <fmt/format.h>
 
-#include <condition_variable>
-#include <thread>
-
 #include "described/code/library_code.hpp"
 #include "described/code/loaded_code.hpp"
+#include "described/slow_code.hpp"
 #include "model/statistics.hpp"
 #include "system/host.hpp"
 
@@ -43,25 +41,6 @@ class ChangedShare {
  private:
   std::vector<std::pair<const volatile uint64_t*, uint64_t>> sample_;
 };
-
-// Tells the user how the work is going, ever more seldom, until the thread is stopped. After an hour the code is taken
-// to hang, and is left to `measure.timeout`.
-std::jthread show_progress(const std::string& what, const Written& written, const Action& still_working) {
-  return std::jthread([what, share = ChangedShare(written), &still_working](const std::stop_token& stop) {
-    constexpr int most_seconds = 3600, longest_silence = 60;
-    std::mutex mutex;
-    std::unique_lock lock(mutex);
-    std::condition_variable_any wakeup;
-    for (int second = 1, next = 2; second < most_seconds; ++second) {
-      wakeup.wait_for(lock, stop, std::chrono::seconds(1), [] { return false; });
-      if (stop.stop_requested()) return;
-      still_working();
-      if (second < next) continue;
-      notice(fmt::format("{} has run for {} s on the CPU{}", what, second, share.text()));
-      next += std::min(second, longest_silence);
-    }
-  });
-}
 
 // The result depends on the code, on its numbers and on what the buffers start with, but not on where the buffers lie.
 uint64_t key_of_result(const std::string& library, const CaseValues& values, const SpecCode& code, uint64_t seed,
@@ -107,6 +86,11 @@ CpuBuffer cpu_buffer_for(const CaseValues& values, const BufferDescription& buff
   return {&buffer, std::move(memory), data, size, element_bytes};
 }
 
+std::string label_of_cpu_code(const CaseValues& values, const SpecCode& code) {
+  return fmt::format("{} of {}", code.key == "setup" ? "the `setup`" : "the reference `" + values.which().variant + "`",
+                     problem_label(*values.which().problem));
+}
+
 void run_on_cpu(const DescribedProvider& provider, const CaseValues& values, const SpecCode& code,
                 const ws_device& device, uint64_t seed, const std::vector<CpuBuffer>& buffers) {
   constexpr double quick_seconds = 0.02, cached_bytes_per_second = 1e9;
@@ -117,11 +101,8 @@ void run_on_cpu(const DescribedProvider& provider, const CaseValues& values, con
   for (const CpuBuffer& buffer : buffers) {
     if (is_setup || buffer.description->is_result()) written.push_back(&buffer);
   }
-  const std::jthread progress =
-      show_progress(fmt::format("{} of {}", is_setup ? "the `setup`" : "the reference `" + values.which().variant + "`",
-                                problem_label(*values.which().problem)),
-                    written, provider.still_working);
-
+  const std::jthread progress = show_progress(label_of_cpu_code(values, code), provider.still_working,
+                                              [share = ChangedShare(written)] { return share.text(); });
   const CachedResult cached(key_of_result(library, values, code, seed, buffers));
   if (const std::optional<std::string> found = cached.find()) {
     size_t offset = 0;

@@ -21,6 +21,9 @@ struct CpuBuffer {
 // Its contents are zeros.
 CpuBuffer cpu_buffer_for(const CaseValues& values, const BufferDescription& buffer);
 
+// "the reference `plain` of softmax rows=64", or the same for a `setup`.
+std::string label_of_cpu_code(const CaseValues& values, const SpecCode& code);
+
 // `buffers` are those that the code names. What `setup` leaves in them is kept in the cache, and so is a reference's
 // answer if it took a while, so that no other process works it out again. Slow code shows its progress. Throws
 // CaseEnded.

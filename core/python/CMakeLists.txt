@@ -1,0 +1,2 @@
+warpsweep_add_part(PUBLIC warpsweep_system
+  PRIVATE nlohmann_json::nlohmann_json)
