@@ -13,7 +13,9 @@ from .failures import Refusal
 
 # The libraries agree on these names. NumPy and CuPy get the last three from ml_dtypes.
 TYPE_NAMES = {
-    **{f"{letter}{bits}": f"{word}{bits}" for letter, word in (("u", "uint"), ("i", "int")) for bits in (8, 16, 32, 64)},
+    **{
+        f"{letter}{bits}": f"{word}{bits}" for letter, word in (("u", "uint"), ("i", "int")) for bits in (8, 16, 32, 64)
+    },
     **{f"f{bits}": f"float{bits}" for bits in (16, 32, 64)},
     "bf16": "bfloat16",
     "e4m3": "float8_e4m3fn",

@@ -8,7 +8,7 @@ import traceback
 
 # A record's message holds about 1,000 bytes.
 LONGEST_CAUSE = 500
-MOST_FRAMES = 4
+MOST_FRAMES = 5
 # With no GPU, an error that has one of these shows only that the code needs one. The last is Triton's.
 GPU_WORDS = ("cuda", "cupy", "nvidia", "active drivers")
 
@@ -52,7 +52,7 @@ def cause_text(error: BaseException) -> str:
 
 
 def traceback_text(error: BaseException) -> str:
-    """The user's own frames, outermost first, or if there are many, the innermost of those."""
+    """The user's own frames, innermost first, on one line as every message is."""
     own_folder = os.path.dirname(__file__)
     frames = [
         frame
@@ -60,11 +60,12 @@ def traceback_text(error: BaseException) -> str:
         if not frame.filename.startswith((own_folder, "<frozen", os.path.dirname(os.__file__)))
         and "-packages/" not in frame.filename
     ]
-    return "".join(
-        f"\n  {short_path(frame.filename)}:{frame.lineno}"
-        + (f", in {frame.name}: {(frame.line or '')[:80]}" if frame.name != "<module>" else "")
-        for frame in frames[-MOST_FRAMES:]
-    )
+    places = [
+        f"{short_path(frame.filename)}:{frame.lineno}" + (f" in {frame.name}" if frame.name != "<module>" else "")
+        for frame in reversed(frames[-MOST_FRAMES:])
+    ]
+    quote = f", `{frames[-1].line[:100]}`" if frames and frames[-1].line and frames[-1].name != "<module>" else ""
+    return f"; at {', called from '.join([places[0] + quote, *places[1:]])}" if places else ""
 
 
 def describe(error: BaseException, has_gpu: bool) -> tuple[str, str]:

@@ -65,6 +65,8 @@ class Code:
                 continue
             if node.id not in USUAL_MODULES:
                 near = difflib.get_close_matches(node.id, known, 1)
-                advice = f"did you mean `{near[0]}`?" if near else "it is no buffer, parameter or knob, nor the source's"
+                advice = (
+                    f"did you mean `{near[0]}`?" if near else "it is no buffer, parameter or knob, nor the source's"
+                )
                 raise Refusal(f"{self.statements.file}:{node.lineno}: unknown name `{node.id}`; {advice}")
             namespace[node.id] = importlib.import_module(USUAL_MODULES[node.id])

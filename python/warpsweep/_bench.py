@@ -1,0 +1,196 @@
+"""Writes a spec for Python functions, and runs it."""
+
+from __future__ import annotations
+
+import inspect
+import itertools
+import re
+import tempfile
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from ._adapter import Adapter, Layout, as_arguments, is_array, is_module
+from ._pickling import write_sources
+from ._probing import Probe, free_cached_memory, probe, save_arrays, type_word
+from ._program import Error
+from ._runs import RESERVED_NAMES, AnyPath, Run, new_folder, run, to_json
+
+Function = Callable[..., Any]
+
+
+def parameter_names(function: Function) -> list[str]:
+    """Empty for a function that has no signature, as many of PyTorch's have none."""
+    try:
+        parameters = inspect.signature(getattr(function, "forward") if is_module(function) else function).parameters
+    except (TypeError, ValueError):
+        return []
+    return [name for name, one in parameters.items() if one.kind not in (one.VAR_POSITIONAL, one.VAR_KEYWORD)]
+
+
+def spec_name(name: str) -> str:
+    return name + "_" if name.lower() in RESERVED_NAMES else name
+
+
+def words_for(given: Any) -> dict[Any, Any]:
+    """A swept keyword's values, by what stands for each in the spec."""
+    values = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+    values = [value.item() if hasattr(value, "item") and not isinstance(value, type) else value for value in values]
+    if {type(value) for value in values} in ({int}, {float}, {int, float}, {bool}):
+        return {value: value for value in values}
+    words = {}
+    for value in values:
+        text = getattr(value, "__name__", str(value))
+        word = type_word(text) if re.fullmatch(r"(\w+\.)?(b?float|u?int)\d+\w*", text) else re.sub(r"\W+", "_", text)
+        words[word if word[:1].isalpha() else "v" + word.rstrip("_")] = value
+    if len(words) < len(values):
+        raise Error(f"a table could not tell these values apart: {values}")
+    return words
+
+
+class SpecWriter:
+    """`axes` are the swept keywords. Those that `inputs` takes are the parameters, and the rest are knobs."""
+
+    def __init__(self, functions: Mapping[str, Function], inputs: Any, sweep: Mapping[str, Any]) -> None:
+        self.functions = dict(functions)
+        self.inputs = inputs
+        self.axes = {name: words_for(values) for name, values in sweep.items()}
+        self.params = [name for name in self.axes if callable(inputs) and name in parameter_names(inputs)]
+        self.probes: dict[tuple[Any, ...], Probe] = {}
+
+    def keywords_of(self, function: Function, input_count: int) -> list[str]:
+        return [name for name in parameter_names(function)[input_count:] if name in self.axes]
+
+    def probe_problems(self, reference: Function, is_for_gpu: bool) -> None:
+        for words in itertools.product(*(self.axes[name] for name in self.params)):
+            values = {name: next(iter(axis.values())) for name, axis in self.axes.items()}
+            values.update({name: self.axes[name][word] for name, word in zip(self.params, words)})
+            made = self.inputs(**{name: values[name] for name in self.params}) if callable(self.inputs) else self.inputs
+            given = as_arguments(made)
+            keywords = {name: values[name] for name in self.keywords_of(reference, len(given))}
+            self.probes[words] = probe(given, reference, keywords, is_for_gpu)
+        free_cached_memory()
+
+    def formula_for(self, values: Sequence[Any], what: str) -> Any:
+        """An expression in the parameters that has these values, one for each problem."""
+        if len(set(values)) == 1:
+            return values[0]
+        for index, name in enumerate(self.params):
+            if all(words[index] == value for words, value in zip(self.probes, values)):
+                return spec_name(name)
+        if not isinstance(values[0], int):
+            raise Error(f"{what} differs between the problems, and is no parameter's value; bench those apart")
+        tests = (zip(map(spec_name, self.params), map(to_json, words)) for words in self.probes)
+        conditions = (" and ".join(f"{name} == {word}" for name, word in test) for test in tests)
+        return " + ".join(f"({condition}) * {value}" for condition, value in zip(conditions, values))
+
+    def buffers(self, reference: Function) -> dict[str, dict[str, Any]]:
+        """An input has the name that the reference gives it, if that is free."""
+        probes = list(self.probes.values())
+        if len({(len(one.buffers), len(one.problem.arguments)) for one in probes}) > 1:
+            raise Error("the problems differ in their count of inputs or of results; bench those apart")
+        own_names = dict(enumerate(parameter_names(reference)))
+        places = [i for i, one in enumerate(probes[0].problem.arguments) if isinstance(one, Layout)]
+        names = [own_names.get(place, f"input{place}") for place in places]
+        outputs = len(probes[0].buffers) - len(names)
+        names += ["result"] if outputs == 1 else [f"result{i}" for i in range(outputs)]
+        buffers: dict[str, dict[str, Any]] = {}
+        for name, *alike in zip(names, *(one.buffers for one in probes)):
+            while name.lower() in map(str.lower, (*buffers, *self.axes, "adapter", "call")):
+                name += "_"
+            rank = max(len(one.shape) for one in alike)
+            sides = zip(*([1] * (rank - len(one.shape)) + one.shape for one in alike))
+            role = "inout" if any(one.role == "inout" for one in alike) else alike[0].role
+            buffers[name] = {
+                role: self.formula_for([one.type for one in alike], f"the type of `{name}`"),
+                "shape": [self.formula_for(side, "a side") for side in sides],
+            }
+        return buffers
+
+    def benchmark(self, reference: str, folder: Path) -> dict[str, Any]:
+        """Also writes the files that the benchmark names."""
+        first = next(iter(self.probes.values()))
+        buffers = self.buffers(self.functions[reference])
+        inputs = [name for name, buffer in buffers.items() if "output" not in buffer]
+        problem_and_inputs = f"[{', '.join(map(spec_name, self.params))}], [{', '.join(inputs)}]"
+        taken = {name: self.keywords_of(one, len(first.problem.arguments)) for name, one in self.functions.items()}
+        for axis in self.axes:
+            if axis not in self.params and not any(axis in keywords for keywords in taken.values()):
+                raise Error(f"`sweep` has `{axis}`, and no function takes such a keyword after its inputs")
+
+        def passing(names: list[str]) -> str:
+            return ", ".join(f"{name}={spec_name(name)}" for name in names)
+
+        def first_values(are_params: bool) -> dict[str, Any]:
+            return {
+                spec_name(n): next(iter(words)) for n, words in self.axes.items() if (n in self.params) == are_params
+            }
+
+        benchmark: dict[str, Any] = {
+            "arrays": first.library,
+            "params": first_values(are_params=True),
+            "knobs": first_values(are_params=False),
+            "buffers": buffers,
+            "variants": {
+                name: {
+                    "prepare": f"call = adapter.bind({name!r}, {problem_and_inputs}, {passing(keywords)})",
+                    "python": "call()",
+                }
+                for name, keywords in taken.items()
+            },
+            "reference": reference,
+        }
+        if callable(self.inputs):
+            benchmark["setup"] = {"python": f"adapter.inputs({passing(self.params)})"}
+        else:
+            arrays = dict(zip(inputs, filter(is_array, as_arguments(self.inputs))))
+            save_arrays(arrays, str(folder / "inputs.safetensors"))
+            for name in inputs:
+                buffers[name]["file"] = f"inputs.safetensors#{name}"
+        problems = {words: one.problem for words, one in self.probes.items()}
+        adapter = Adapter(self.functions, self.inputs if callable(self.inputs) else None, problems, self.axes)
+        return {"source": write_sources("adapter", adapter, folder / "benched.py"), **benchmark}
+
+
+def bench(
+    functions: Mapping[str, Function],
+    inputs: Any,
+    reference: str | None = None,
+    sweep: Mapping[str, Any] | None = None,
+    *,
+    name: str = "bench",
+    tolerance: Mapping[str, Any] | None = None,
+    work: Mapping[str, Any] | None = None,
+    out: AnyPath | None = None,
+    device: str | int | None = None,
+    **keys: Any,
+) -> Run:
+    """Races functions on the same inputs, and returns the run. They may be defined in a script or a notebook.
+
+    Each function takes the inputs in order, and returns its results or changes inputs in place. A `torch.nn.Module`
+    is moved to the device, and runs with no gradients. `reference` names the function that is right, by default the
+    first; it is also called once here for each problem, to learn the results' shapes.
+
+    `inputs` is a tuple of tensors and plain values, or a function that makes one, which an audit calls again with other
+    seeds. `sweep` gives lists of values by keyword. Those that `inputs` takes make the problems, and each function gets
+    those that its own signature names.
+
+    `tolerance`, `work` and other keywords are the spec's keys: `where="tile <= n"`, `search={"cases": 40}`,
+    `measure={"cache": "warm"}`. `out` and `device` are as for `run`.
+    """
+    reference = reference or next(iter(functions), "")
+    if reference not in functions:
+        raise Error(f"the reference `{reference}` is not among the functions: {', '.join(functions)}")
+    writer = SpecWriter(functions, inputs, sweep or {})
+    writer.probe_problems(functions[reference], is_for_gpu=device != "emulator")
+    with tempfile.TemporaryDirectory(prefix="bench-") as folder:
+        stated = {key: value for key, value in (("tolerance", tolerance), ("work", work)) if value}
+        spec = {
+            "benchmark": {"name": name, **writer.benchmark(reference, Path(folder)), **stated},
+            "sweep": {spec_name(axis): list(words) for axis, words in writer.axes.items()},
+            "baseline": reference,
+            **keys,
+        }
+        path = Path(folder) / "bench.yaml"
+        path.write_text(to_json({"name": name, **spec}, indent=1), encoding="utf-8")
+        return run(path, out=out or new_folder(name), device=device)
