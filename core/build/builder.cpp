@@ -3,6 +3,7 @@
 #include <sys/resource.h>
 
 #include <cstdlib>
+#include <set>
 
 #include "build/diagnostics.hpp"
 #include "build/python_source.hpp"
@@ -23,6 +24,12 @@ constexpr double longest_build_seconds = 1800;
 constexpr int lowest_priority = 19;
 
 bool is_built_already(const Recipe& recipe) { return recipe.source && language_of(*recipe.source) == Language::cubin; }
+
+// Python's builds depend on whatever the source imports, so they are remembered only by the process.
+std::set<uint64_t>& python_keys_built() {
+  static std::set<uint64_t> keys;
+  return keys;
+}
 
 // The reply is empty, or a status and a message. After a crash it is empty too, and the worker meets the fault itself.
 Build build_python(const Recipe& recipe) {
@@ -55,7 +62,8 @@ uint64_t Builder::key_in_cache(const Recipe& recipe, const std::vector<Build>& o
 }
 
 std::optional<Build> Builder::find(const Recipe& recipe) {
-  if (recipe.target == Target::python) return {};
+  if (recipe.target == Target::python)
+    return python_keys_built().contains(key_of(recipe)) ? std::optional(Build{}) : std::nullopt;
   if (is_built_already(recipe)) return Build{Status::ok, "", recipe.source->files.front().text};
   std::vector<Build> objects;
   for (const Recipe& object : recipe.objects) {
@@ -100,7 +108,7 @@ size_t BuildPool::most_jobs() const {
 void BuildPool::start(const Recipe& recipe) {
   // The server must be this process's, to outlast the job.
   if (recipe.target == Target::python) start_importing(recipe.source->python_libraries);
-  jobs_.emplace_back(builder_.key_of(recipe), [&](Channel& parent) {
+  Job& job = jobs_.emplace_back(builder_.key_of(recipe), [&](Channel& parent) {
     if (priority_ == Priority::lowest) setpriority(PRIO_PROCESS, 0, lowest_priority);
     setenv("TMPDIR", folder_.path().c_str(), 1);
     try {
@@ -109,6 +117,7 @@ void BuildPool::start(const Recipe& recipe) {
       parent.send({cannot_build, error.what()});
     }
   });
+  job.is_python = recipe.target == Target::python;
 }
 
 std::vector<BuildPool::Finished> BuildPool::take_finished() {
@@ -122,6 +131,7 @@ std::vector<BuildPool::Finished> BuildPool::take_finished() {
                                     : Build{Status::failed, "the compiler took over half an hour", ""};
     finished.push_back({job.key, decode_build(answer ? answer->body : "").value_or(lost)});
     builder_.note(finished.back().build);
+    if (job.is_python && finished.back().build.status == Status::ok) python_keys_built().insert(job.key);
     return true;
   });
   return finished;

@@ -68,6 +68,7 @@ class BuildPool {
     uint64_t key;
     Child child;
     Stopwatch since_start;
+    bool is_python = false;
   };
 
   Builder builder_;

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -66,7 +67,9 @@ Channel request(const PythonLibraries& libraries, const std::string& task, const
   send_socket(theirs);
   theirs = Descriptor();
   Channel channel(std::move(ours));
-  channel.send({'t', nlohmann::json{{"task", task}, {"libraries", libraries}, {"argument", argument}}.dump()});
+  const nlohmann::json fields{
+      {"task", task}, {"libraries", libraries}, {"argument", argument}, {"priority", getpriority(PRIO_PROCESS, 0)}};
+  channel.send({'t', fields.dump()});
   return channel;
 }
 

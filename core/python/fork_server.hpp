@@ -31,7 +31,8 @@ void start_importing(const PythonLibraries& libraries);
 // the worker's process id. The worker then calls warpsweep_worker_v1 with `argument`.
 Channel fork_python_worker(const PythonLibraries& libraries, const std::string& argument);
 
-// Runs a task of warpsweep_host/server.py in a fork, and waits for its reply, which is empty if the fork crashed.
+// Runs a task of warpsweep_host/server.py in a fork of this process's priority, and waits for its reply, which is empty
+// if the fork crashed.
 std::string run_python_task(const PythonLibraries& libraries, const std::string& task, const std::string& argument);
 
 // The versions of the interpreter and of those libraries that have one, by their names.

@@ -91,7 +91,9 @@ class FirstBuilder {
       FirstBuild left_to_the_run;
       note_mistake(left_to_the_run, [&] {
         for (const NeededBuild& needed : recipes_.needed_by(which, architecture_for(which))) {
-          if (is_newly_missing(needed.recipe)) recipes.push_back(needed.recipe);
+          // Triton's are better compiled while a worker loads PyTorch's kernels.
+          if (needed.recipe.target != Target::python && is_newly_missing(needed.recipe))
+            recipes.push_back(needed.recipe);
         }
       });
     }

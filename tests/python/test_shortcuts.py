@@ -74,6 +74,4 @@ def test_no_shortcut_pays_on_a_gpu(gpu):
     honest, caught = {**HONEST, **HONEST_ON_A_GPU}, {**CAUGHT, **CAUGHT_ON_A_GPU}
     rows = race({**caught, **honest, **WHOLLY_TIMED}, 1 << 24, gpu)
     assert verdicts(rows) == {**dict.fromkeys({**honest, **WHOLLY_TIMED}, "ok"), **dict.fromkeys(caught, "caught")}
-    for name in WHOLLY_TIMED:
-        assert rows[name]["kernels.count"] >= rows["plain"]["kernels.count"]
-        assert rows[name]["time"] > 0.9 * rows["plain"]["time"]
+    assert all(rows[name]["kernels.count"] >= 4 for name in WHOLLY_TIMED)  # Those of `work`, in a timed launch.

@@ -60,7 +60,7 @@ def test_latent_faults_are_convicted_and_their_twins_are_not(device):
     assert "the tile is too large" in rows["too_large"]["message"]
     assert "kernels.py:14" in rows["unmasked"]["message"]
     if device != "emulator":
-        assert rows["plain"]["audit"].split() == ["inputs", "schedules", "bounds", "emulator"]
+        assert rows["plain"]["audit"] == "inputs: passed | schedules: passed | bounds: passed | emulator: passed"
 
 
 def test_explain_goes_by_pythons_lines(device):

@@ -11,9 +11,12 @@ from typing import Any
 launched_kernels: dict[int, Any] = {}
 
 
-def choose_gpu(ordinal: int) -> None:
+def start_gpu(ordinal: int) -> None:
+    """A new worker is idle while the first builds run, so Triton compiles its driver's module now."""
     if (torch := sys.modules.get("torch")) and torch.cuda.is_available():
         torch.cuda.set_device(ordinal)
+        with contextlib.suppress(Exception):
+            sys.modules["triton"].runtime.driver.active.get_current_target()
 
 
 def use_stream(stream: int) -> None:

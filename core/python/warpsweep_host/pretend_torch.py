@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import sys
 from types import SimpleNamespace
@@ -19,6 +20,10 @@ def pretend_gpu(real_device: str, capability: int) -> None:
     if torch is None:
         return
     gpu = torch.device("cuda", 0)
+    # PyTorch works most shapes out in Python, whose first use imports its compiler, for seconds. Its C++ knows the
+    # common operations too.
+    with contextlib.suppress(AttributeError):
+        torch._meta_registrations._meta_lib_dont_use_me_use_register_meta._destroy()
 
     def real(value: Any) -> Any:
         is_gpu = isinstance(value, (str, torch.device)) and str(value).partition(":")[0] == "cuda"

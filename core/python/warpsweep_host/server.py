@@ -103,6 +103,7 @@ def answer(connection: socket.socket, task: Callable[[], str]) -> None:
 def live_as_fork(library: str, connection: socket.socket, request: dict[str, Any]) -> NoReturn:
     try:
         signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+        os.nice(max(request["priority"] - os.nice(0), 0))
         argument = request["argument"]
         if request["task"] == "worker":
             become_worker(library, connection, argument)

@@ -109,7 +109,7 @@ class Worker:
         self.has_gpu = ordinal is not None
         libraries.allow_tf32(False, False)
         if ordinal is not None:
-            libraries.choose_gpu(ordinal)
+            libraries.start_gpu(ordinal)
         else:
             pretend_torch.pretend_gpu("cpu", pretend_triton.EMULATED_CAPABILITY)
             pretend_triton.pretend_gpu(pretend_triton.EMULATED_CAPABILITY, is_emulated=True)
