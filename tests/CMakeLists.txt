@@ -62,6 +62,11 @@ set_tests_properties(Building.WithNoCudaTheProgramCompares PROPERTIES PASS_REGUL
 set_tests_properties(Building.WithNoCudaTheProgramSaysWhyItHasNoGpu
   PROPERTIES PASS_REGULAR_EXPRESSION "built without the CUDA Toolkit")
 
+foreach(part package shortcuts triton variants)
+  add_test(NAME Python.${part} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/python_test.sh ${PROJECT_BINARY_DIR}
+    ${CMAKE_CURRENT_SOURCE_DIR}/python/test_${part}.py)
+  set_tests_properties(Python.${part} PROPERTIES SKIP_RETURN_CODE 77 COST 30 RESOURCE_LOCK gpu)
+endforeach()
 add_test(NAME Sdk.AMistakeGivesOneShortError COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/mistakes_test.sh ${CMAKE_CUDA_COMPILER})
 add_test(NAME Installed.ANewPluginRunsFromTheTarball
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/installed_test.sh ${PROJECT_BINARY_DIR})

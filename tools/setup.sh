@@ -58,6 +58,12 @@ TEXT
   export PATH=$PWD/$folder/cuda/bin:$PATH
 }
 
+# The tests of Python run in this environment, if it can be made.
+need_python() {
+  need_conda_packages build/python python=3.13 pytorch-cpu triton=3.6 numpy ml_dtypes pandas cloudpickle safetensors pytest ||
+    echo "The tests of Python will be skipped, since there is no micromamba, mamba or conda." >&2
+}
+
 # Runs a command, and then prints how long that stage took.
 stage() {
   local start=$SECONDS
