@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "emulator/engine/block.hpp"
+#include "emulator/engine/cluster.hpp"
 
 namespace warpsweep::emulator {
 
@@ -26,36 +26,36 @@ void Mbarrier::complete_if_ready() {
   copies_.clear();
 }
 
-void Mbarrier::release(Block& block, unsigned thread) { block.order.release(thread / warp_size, released_); }
+void Mbarrier::release(Cluster& cluster, unsigned thread) { cluster.order.release(thread / warp_size, released_); }
 
 // Completed copies count as writes by the first thread to see the phase complete, which releases them to other threads.
-void Mbarrier::acquire(Block& block, unsigned thread) {
+void Mbarrier::acquire(Cluster& cluster, unsigned thread) {
   if (!completed_copies_.empty()) {
-    for (const AsyncCopy& copy : completed_copies_) block.memory.land(copy.place, copy.bytes, thread);
+    for (const AsyncCopy& copy : completed_copies_) cluster.memory.land(copy.place, copy.bytes, thread);
     completed_copies_.clear();
-    block.order.release(thread / warp_size, completed_);
-    release(block, thread);
+    cluster.order.release(thread / warp_size, completed_);
+    release(cluster, thread);
   }
-  block.order.acquire(thread / warp_size, completed_);
+  cluster.order.acquire(thread / warp_size, completed_);
 }
 
-void Mbarrier::land_all(Block& block) {
+void Mbarrier::land_all(Cluster& cluster) {
   for (const std::vector<AsyncCopy>* copies : {&copies_, &completed_copies_}) {
-    for (const AsyncCopy& copy : *copies) block.memory.land(copy.place, copy.bytes, 0);
+    for (const AsyncCopy& copy : *copies) cluster.memory.land(copy.place, copy.bytes, 0);
   }
 }
 
 void AsyncCopies::start(unsigned thread, const std::byte* place, uint64_t bytes) {
   ThreadCopies& own = threads_[thread];
   own.copies.push_back({place, bytes, own.committed});
-  block_->memory.note_in_flight(place, bytes);
+  cluster_->memory.note_in_flight(place, bytes);
 }
 
 void AsyncCopies::wait_for_groups(unsigned thread, uint64_t groups_left) {
   ThreadCopies& own = threads_[thread];
   const auto end = std::ranges::find_if(
       own.copies, [&](const AsyncCopy& copy) { return copy.group + groups_left >= own.committed; });
-  for (auto copy = own.copies.begin(); copy != end; ++copy) block_->memory.land(copy->place, copy->bytes, thread);
+  for (auto copy = own.copies.begin(); copy != end; ++copy) cluster_->memory.land(copy->place, copy->bytes, thread);
   own.handed_over -= std::min(own.handed_over, static_cast<size_t>(end - own.copies.begin()));
   own.copies.erase(own.copies.begin(), end);
 }
@@ -67,7 +67,7 @@ void AsyncCopies::hand_over(unsigned thread, Mbarrier& barrier) {
 
 void AsyncCopies::make_barrier(uint32_t address, int64_t count) {
   Mbarrier& barrier = barriers_[address];
-  barrier.land_all(*block_);
+  barrier.land_all(*cluster_);
   barrier = Mbarrier(count);
 }
 
@@ -80,9 +80,9 @@ Mbarrier& AsyncCopies::barrier_at(uint32_t address, CodeOffset pc) {
 
 void AsyncCopies::land_all() {
   for (const auto& [thread, own] : threads_) {
-    for (const AsyncCopy& copy : own.copies) block_->memory.land(copy.place, copy.bytes, thread);
+    for (const AsyncCopy& copy : own.copies) cluster_->memory.land(copy.place, copy.bytes, thread);
   }
-  for (auto& [address, barrier] : barriers_) barrier.land_all(*block_);
+  for (auto& [address, barrier] : barriers_) barrier.land_all(*cluster_);
   threads_.clear();
   barriers_.clear();
 }

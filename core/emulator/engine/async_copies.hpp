@@ -5,11 +5,11 @@
 #include <map>
 
 #include "emulator/engine/registers.hpp"
-#include "emulator/findings/block_order.hpp"
+#include "emulator/findings/cluster_order.hpp"
 
 namespace warpsweep::emulator {
 
-class Block;
+class Cluster;
 
 struct AsyncCopy {
   const std::byte* place = nullptr;
@@ -30,9 +30,9 @@ class Mbarrier {
   void track(const AsyncCopy& copy) { copies_.push_back(copy); }
 
   // A thread calls `release` before it arrives, and `acquire` once it has seen a phase complete.
-  void release(Block& block, unsigned thread);
-  void acquire(Block& block, unsigned thread);
-  void land_all(Block& block);
+  void release(Cluster& cluster, unsigned thread);
+  void acquire(Cluster& cluster, unsigned thread);
+  void land_all(Cluster& cluster);
 
  private:
   void complete_if_ready();
@@ -40,13 +40,13 @@ class Mbarrier {
   int64_t expected_, pending_, pending_bytes_ = 0;
   uint64_t phase_ = 0;
   std::vector<AsyncCopy> copies_, completed_copies_;
-  BlockOrder::Knowledge released_{}, completed_{};
+  ClusterOrder::Knowledge released_{}, completed_{};
 };
 
 // One block's mbarriers, by shared address, and each thread's cp.async copies that are still in flight.
 class AsyncCopies {
  public:
-  explicit AsyncCopies(Block& block) : block_(&block) {}
+  explicit AsyncCopies(Cluster& cluster) : cluster_(&cluster) {}
 
   void start(unsigned thread, const std::byte* place, uint64_t bytes);
   void commit_group(unsigned thread) { ++threads_[thread].committed; }
@@ -68,7 +68,7 @@ class AsyncCopies {
     uint64_t committed = 0;
   };
 
-  Block* block_;
+  Cluster* cluster_;
   std::unordered_map<unsigned, ThreadCopies> threads_;
   std::map<uint32_t, Mbarrier> barriers_;
 };

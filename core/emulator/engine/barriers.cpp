@@ -2,21 +2,21 @@
 
 #include <fmt/format.h>
 
-#include "emulator/engine/block.hpp"
+#include "emulator/engine/cluster.hpp"
 
 namespace warpsweep::emulator {
 
-void Barriers::begin_block() {
+void Barriers::begin_cluster() {
   barriers_.clear();
-  living_warps_ = static_cast<uint32_t>(block_->warps.size());
+  living_warps_ = static_cast<uint32_t>(cluster_->warps.size());
 }
 
 // Compares source lines and not instructions, since nvcc may copy one call into several paths. A GPU counts a barrier's
 // arrivals by warp, wherever they come from, so only the lanes of one warp must agree.
 void Barriers::compare_lines(const Barrier& barrier, const Warp& warp, const Arrival& arrival) const {
   const auto differs_from = [&](const Arrival& other) {
-    const SourceLine& own = block_->launch.kernel.lines[arrival.pc];
-    const SourceLine& others = block_->launch.kernel.lines[other.pc];
+    const SourceLine& own = cluster_->launch.kernel.lines[arrival.pc];
+    const SourceLine& others = cluster_->launch.kernel.lines[other.pc];
     // A line with no column is a line of the PTX itself, not of the source.
     return other.pc != arrival.pc && other.is_aligned && arrival.is_aligned && own.column != 0 && others.column != 0 &&
            own.text() != others.text();
@@ -27,7 +27,7 @@ void Barriers::compare_lines(const Barrier& barrier, const Warp& warp, const Arr
         sibling.pc, arrival.pc};
   }
   if (barrier.first && differs_from(*barrier.first))
-    block_->add_note(NoteKind::two_barriers, barrier.first->pc, arrival.pc);
+    cluster_->add_note(NoteKind::two_barriers, barrier.first->pc, arrival.pc);
 }
 
 void Barriers::arrive(Warp& warp, const Arrival& arrival) {
@@ -60,7 +60,7 @@ void Barriers::note_exit(Warp& warp) {
 void Barriers::settle(Barrier& barrier, const Warp& warp) {
   if (!barrier.first) return;
   const uint32_t counted_threads = barrier.first->threads;
-  BlockOrder& order = block_->order;
+  ClusterOrder& order = cluster_->order;
   if (LaneMask& gathered = barrier.gathering[warp.number]; gathered != 0 && (warp.alive() & ~gathered) == 0) {
     gathered = 0;
     ++barrier.warps;
@@ -68,7 +68,7 @@ void Barriers::settle(Barrier& barrier, const Warp& warp) {
   }
   if (barrier.warps < (counted_threads > 0 ? (counted_threads + warp_size - 1) / warp_size : living_warps_)) return;
   if (counted_threads == 0) order.block_barrier();
-  for (Warp& waiter : block_->warps) {
+  for (Warp& waiter : cluster_->warps) {
     if (barrier.waiting[waiter.number] == 0) continue;
     if (counted_threads > 0) order.acquire(waiter.number, barrier.known);
     waiter.wake(barrier.waiting[waiter.number]);

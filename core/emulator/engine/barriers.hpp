@@ -2,11 +2,11 @@
 #pragma once
 
 #include "emulator/engine/registers.hpp"
-#include "emulator/findings/block_order.hpp"
+#include "emulator/findings/cluster_order.hpp"
 
 namespace warpsweep::emulator {
 
-class Block;
+class Cluster;
 class Warp;
 
 // Suspends the lanes that reach a barrier, wakes them when it completes, and finds divergent barriers. Arrivals count
@@ -22,9 +22,9 @@ class Barriers {
     LaneMask lanes = 0, votes = 0;
   };
 
-  explicit Barriers(Block& block) : block_(&block) {}
+  explicit Barriers(Cluster& cluster) : cluster_(&cluster) {}
 
-  void begin_block();
+  void begin_cluster();
   void arrive(Warp& warp, const Arrival& arrival);
   void note_exit(Warp& warp);
 
@@ -39,13 +39,13 @@ class Barriers {
     unsigned first_thread = 0;
     ByWarp gathering{}, waiting{};  // `gathering` has the lanes whose warp has not yet arrived in full.
     uint32_t warps = 0, threads = 0, votes = 0;
-    BlockOrder::Knowledge known{};
+    ClusterOrder::Knowledge known{};
   };
 
   void compare_lines(const Barrier& barrier, const Warp& warp, const Arrival& arrival) const;
   void settle(Barrier& barrier, const Warp& warp);
 
-  Block* block_;
+  Cluster* cluster_;
   std::vector<Barrier> barriers_;                                 // Up to the highest barrier that the block has used.
   std::array<Arrival, most_block_threads / warp_size> latest_{};  // For each warp.
   uint32_t living_warps_ = 0;

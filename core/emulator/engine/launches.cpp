@@ -5,7 +5,7 @@
 #include <list>
 #include <thread>
 
-#include "emulator/engine/block.hpp"
+#include "emulator/engine/cluster.hpp"
 #include "system/undo.hpp"
 
 namespace warpsweep::emulator {
@@ -22,9 +22,9 @@ constexpr uint64_t workspace_bytes = 64;
 constexpr size_t most_resident_blocks = 256;
 
 // One core's blocks. The core starts another block only when all its running blocks wait, as at a grid-wide barrier.
-class ResidentBlocks {
+class ResidentClusters {
  public:
-  ResidentBlocks(RunningLaunch& launch, BlockQueue& queue) : launch_(&launch), queue_(&queue) {}
+  ResidentClusters(RunningLaunch& launch, BlockQueue& queue) : launch_(&launch), queue_(&queue) {}
 
   void run() {
     for (bool all_wait = true;; all_wait = run_round()) {
@@ -35,7 +35,7 @@ class ResidentBlocks {
   }
 
   void add_counts_to(Counts& counts) const {
-    for (const Block& block : idle_) block.add_counts_to(counts);
+    for (const Cluster& cluster : idle_) cluster.add_counts_to(counts);
   }
 
  private:
@@ -54,13 +54,13 @@ class ResidentBlocks {
     for (auto next = running_.begin(); next != running_.end();) {
       const auto block = next++;
       try {
-        const Block::State state = block->run_round();
-        if (state == Block::State::finished) {
+        const Cluster::State state = block->run_round();
+        if (state == Cluster::State::finished) {
           queue_->note_finished();
           idle_.splice(idle_.end(), running_, block);
         } else if (queue_->has_abandoned(block->number)) {
           running_.erase(block);
-        } else if (state == Block::State::running) {
+        } else if (state == Cluster::State::running) {
           all_wait = false;
         }
       } catch (const Finding& finding) {
@@ -73,7 +73,7 @@ class ResidentBlocks {
 
   RunningLaunch* launch_;
   BlockQueue* queue_;
-  std::list<Block> running_, idle_;
+  std::list<Cluster> running_, idle_;
 };
 
 }  // namespace
@@ -113,7 +113,7 @@ void PtxLaunches::run(Kernel& kernel, const PtxLaunch& launch, const LaunchLimit
   Counts counts;
   std::mutex adding;
   queue.run(line_of, [&] {
-    ResidentBlocks blocks(running, queue);
+    ResidentClusters blocks(running, queue);
     blocks.run();
     const std::lock_guard lock(adding);
     blocks.add_counts_to(counts);

@@ -1,8 +1,8 @@
-// Describes an instruction's memory access, for BlockMemory to check and count.
+// Describes an instruction's memory access, for ClusterMemory to check and count.
 #pragma once
 
 #include "emulator/engine/registers.hpp"
-#include "emulator/findings/block_order.hpp"
+#include "emulator/findings/cluster_order.hpp"
 #include "ptx/syntax.hpp"
 
 namespace warpsweep::emulator {

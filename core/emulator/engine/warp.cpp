@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "emulator/engine/block.hpp"
+#include "emulator/engine/cluster.hpp"
 
 namespace warpsweep::emulator {
 namespace {
@@ -15,18 +15,18 @@ constexpr unsigned most_starved_slices = 64;
 
 }  // namespace
 
-Warp::Warp(Block& block, const Kernel& kernel, unsigned number, LaneMask lanes)
-    : block(block), kernel(kernel), number(number), registers(kernel.rows), present_(lanes) {
+Warp::Warp(Cluster& cluster, const Kernel& kernel, unsigned number, LaneMask lanes)
+    : cluster(cluster), kernel(kernel), number(number), registers(kernel.rows), present_(lanes) {
   for (const auto& [slot, value] : kernel.constants) registers.fill(slot, value, all_lanes);
   for (const auto& [slot, special] : kernel.special_registers) {
     for (unsigned lane = 0; lane < warp_size && !special.is_of_block; ++lane)
-      registers.set(slot, lane, special.value(block.launch.shape, thread_of(lane)));
+      registers.set(slot, lane, special.value(cluster.launch.shape, thread_of(lane)));
   }
 }
 
-void Warp::begin_block(uint64_t block_number) {
+void Warp::begin_cluster(uint64_t block_number) {
   for (const auto& [slot, special] : kernel.special_registers) {
-    if (special.is_of_block) registers.fill(slot, special.value(block.launch.shape, block_number), all_lanes);
+    if (special.is_of_block) registers.fill(slot, special.value(cluster.launch.shape, block_number), all_lanes);
   }
   const Routine& routine = kernel.routines.back();
   if (routine.frame_bytes > 0 || kernel.routines.size() > 1)
@@ -112,7 +112,7 @@ bool Warp::goes_round_again(LaneMask active) {
     polled_ = 0;
     if (is_waiting) {
       held_back_ |= active;
-      if (std::exchange(has_polled_global_, false)) block.note_waiting();
+      if (std::exchange(has_polled_global_, false)) cluster.note_waiting();
       return false;
     }
   }
@@ -132,7 +132,7 @@ void Warp::exit(LaneMask lanes) {
   alive_ &= ~lanes;
   runnable_ &= ~lanes;
   finish_collectives();
-  block.barriers.note_exit(*this);
+  cluster.barriers.note_exit(*this);
 }
 
 void Warp::join_collective(const Instruction& instruction, CodeOffset pc, LaneMask lanes) {
@@ -157,7 +157,7 @@ void Warp::finish_collectives() {
     members = group;
     in_collective_ &= ~group;
     wake(group);
-    block.order.warp_exchange(number);
+    cluster.order.warp_exchange(number);
     for (LaneMask rest = group; rest != 0;) {
       const CodeOffset after = pcs_[first_lane(rest)];
       const LaneMask lanes = rest & lanes_where([&](unsigned lane) { return pcs_[lane] == after; });

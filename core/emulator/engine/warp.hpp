@@ -6,15 +6,15 @@
 
 namespace warpsweep::emulator {
 
-class Block;
+class Cluster;
 
 // Each lane has its own program counter. The lanes at the earliest instruction run first, together, so lanes that part
 // at a branch meet again. A warp runs in slices, so that a loop that waits for other threads lets them run.
 class Warp {
  public:
-  Warp(Block& block, const Kernel& kernel, unsigned number, LaneMask lanes);
+  Warp(Cluster& cluster, const Kernel& kernel, unsigned number, LaneMask lanes);
 
-  void begin_block(uint64_t block_number);
+  void begin_cluster(uint64_t block_number);
   [[nodiscard]] bool can_run() const { return runnable_ != 0; }
   // Runs until all lanes wait, or it is another warp's turn.
   void run_slice();
@@ -32,7 +32,7 @@ class Warp {
   // Notes a read that another thread may change. A loop that sees the same values twice is waiting, and ends its slice.
   void note_poll(uint64_t seen, bool is_global);
 
-  Block& block;
+  Cluster& cluster;
   const Kernel& kernel;
   const unsigned number;
   Registers registers;

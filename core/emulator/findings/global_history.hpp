@@ -11,22 +11,24 @@
 
 namespace warpsweep::emulator {
 
-// Finds races in global memory, across blocks and launches. Within a block, BlockOrder decides what is ordered. Between
-// blocks the check is lenient: block A's access comes before all that block B does after reading any flag (an atomic or
-// volatile access), if A set any flag after the access. If the access was a write, A must also have fenced after it.
+// Finds races in global memory, across blocks and launches. Within a block, ClusterOrder decides what is ordered.
+// Between blocks the check is lenient: block A's access comes before all that block B does after reading any flag (an
+// atomic or volatile access), if A set any flag after the access. If the access was a write, A must also have fenced
+// after it.
 class GlobalHistory {
  public:
   struct Accessor {
     uint64_t block = 0;
     unsigned warp = 0;
-    const BlockOrder* order = nullptr;
+    const ClusterOrder* order = nullptr;
     bool has_read_flag = false;
   };
   // The last write and read of one piece of a buffer. Each is a request's number times 32, plus a lane.
   struct Cell {
     std::atomic<uint32_t> write, read;
   };
-  // The buffer, cells and request number that one instruction last used, in one Block. It saves looking them up again.
+  // The buffer, cells and request number that one instruction last used, in one Cluster. It saves looking them up
+  // again.
   struct SiteCache {
     const GlobalMemory::Extent* buffer = nullptr;
     Cell* cells = nullptr;
@@ -43,8 +45,8 @@ class GlobalHistory {
   // Any host thread may call these three. `note` throws a Finding at a race.
   void note(const Accessor& accessor, const MemoryAccess& access, const GlobalMemory::Extent& buffer,
             const Lanes<uint64_t>& addresses, LaneMask lanes, SiteCache& cache);
-  void note_fence(uint64_t block, const BlockOrder& order) { blocks_[block].fenced_at = order.latest_time(); }
-  void note_signal(uint64_t block, const BlockOrder& order) { blocks_[block].signalled_at = order.latest_time(); }
+  void note_fence(uint64_t block, const ClusterOrder& order) { blocks_[block].fenced_at = order.latest_time(); }
+  void note_signal(uint64_t block, const ClusterOrder& order) { blocks_[block].signalled_at = order.latest_time(); }
 
  private:
   struct Request {

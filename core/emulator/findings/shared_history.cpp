@@ -4,14 +4,14 @@
 
 namespace warpsweep::emulator {
 
-void SharedHistory::put_off(const WarpRead& read, const BlockOrder& order) {
+void SharedHistory::put_off(const WarpRead& read, const ClusterOrder& order) {
   constexpr size_t most_put_off = 1 << 14;
   if (!put_off_.empty() && (put_off_.back().first.time < order.last_barrier() || put_off_.size() == most_put_off))
     catch_up(order);
   put_off_.push_back(read);
 }
 
-void SharedHistory::catch_up(const BlockOrder& order) {
+void SharedHistory::catch_up(const ClusterOrder& order) {
   if (put_off_.back().first.time < order.last_barrier()) return put_off_.clear();
   for (const auto& [first, lanes, bytes, offsets] : put_off_) {
     for (unsigned lane = 0; lane < warp_size; ++lane) {
@@ -31,7 +31,7 @@ void SharedHistory::note_in_flight(uint64_t offset, uint64_t bytes) {
     cells_[cell].write.time = in_flight;
 }
 
-void SharedHistory::land(uint64_t offset, uint64_t bytes, unsigned waiting_thread, const BlockOrder& order) {
+void SharedHistory::land(uint64_t offset, uint64_t bytes, unsigned waiting_thread, const ClusterOrder& order) {
   for (uint64_t cell = offset >> cell_bits_; cell < (offset + bytes) >> cell_bits_; ++cell) {
     Touch& write = cells_[cell].write;
     if (write.time != in_flight) continue;
@@ -41,7 +41,7 @@ void SharedHistory::land(uint64_t offset, uint64_t bytes, unsigned waiting_threa
 }
 
 SharedHistory::Harmless SharedHistory::excuse(const Touch& earlier, const ThreadAccess& access, bool is_unchanged,
-                                              const BlockOrder& order) {
+                                              const ClusterOrder& order) {
   const ThreadAccess& other = earlier.access;
   if (is_unchanged && other.kind == AccessKind::store && earlier.time != in_flight) return {NoteKind::same_value};
   if (order.exchange_orders(earlier.time, other.thread, access.thread)) return {NoteKind::shuffle_as_barrier, other.pc};

@@ -4,11 +4,11 @@
 #include <algorithm>
 #include <vector>
 
-#include "emulator/findings/block_order.hpp"
+#include "emulator/findings/cluster_order.hpp"
 
 namespace warpsweep::emulator {
 
-// The race check for one Block's shared memory. Two accesses to a byte race if either writes and nothing orders them.
+// The race check for one Cluster's shared memory. Two accesses to a byte race if either writes and nothing orders them.
 class SharedHistory {
  public:
   struct Touch {
@@ -29,16 +29,16 @@ class SharedHistory {
     cells_.resize((bytes >> cell_bits) + 1);
   }
 
-  [[nodiscard]] bool is_unwritten(uint64_t offset, const BlockOrder& order) const {
-    return cells_[offset >> cell_bits_].write.time < order.block_began();
+  [[nodiscard]] bool is_unwritten(uint64_t offset, const ClusterOrder& order) const {
+    return cells_[offset >> cell_bits_].write.time < order.cluster_began();
   }
 
   // With no write since the last barrier, a read can race only with a later write. Recording such reads can be put off:
   // most are then dropped at the next barrier, and never reach the cells.
-  [[nodiscard]] bool can_put_off_reads(const BlockOrder& order) const {
+  [[nodiscard]] bool can_put_off_reads(const ClusterOrder& order) const {
     return last_write_ < order.last_barrier() && !has_copies_;
   }
-  void put_off(const WarpRead& read, const BlockOrder& order);
+  void put_off(const WarpRead& read, const ClusterOrder& order);
 
   // Two accesses that nothing orders as CUDA asks, and that do no harm.
   struct Harmless {
@@ -48,7 +48,7 @@ class SharedHistory {
 
   // Records `access`, and throws a Finding if it races. `is_unchanged` marks a store of the value that was there.
   std::optional<Harmless> note(uint64_t offset, uint64_t bytes, const ThreadAccess& access, bool is_unchanged,
-                               const BlockOrder& order) {
+                               const ClusterOrder& order) {
     std::optional<Harmless> harmless;
     const auto check = [&](const Touch& earlier) {
       if (races(earlier, access, order)) [[unlikely]]
@@ -80,7 +80,7 @@ class SharedHistory {
   // Marks the last write to these bytes as an asynchronous copy. The copy races with every read until it lands, and
   // from then on counts as a write by the thread that waited.
   void note_in_flight(uint64_t offset, uint64_t bytes);
-  void land(uint64_t offset, uint64_t bytes, unsigned waiting_thread, const BlockOrder& order);
+  void land(uint64_t offset, uint64_t bytes, unsigned waiting_thread, const ClusterOrder& order);
 
  private:
   static constexpr uint64_t in_flight = UINT64_MAX;  // The Touch::time of a copy that has not landed.
@@ -94,7 +94,7 @@ class SharedHistory {
     return read.kind == AccessKind::load && swap.strength == Strength::compare_and_swap;
   }
 
-  static bool races(const Touch& earlier, const ThreadAccess& access, const BlockOrder& order) {
+  static bool races(const Touch& earlier, const ThreadAccess& access, const ClusterOrder& order) {
     const ThreadAccess& other = earlier.access;
     if (earlier.time < order.last_barrier()) return false;
     if (earlier.time == in_flight && access.kind != AccessKind::store) return true;
@@ -109,7 +109,7 @@ class SharedHistory {
   }
 
   // Only two reads fit in a cell. A read by another warp is the better one to keep, since fewer things order it.
-  static void remember_read(Cell& cell, const Touch& now, const BlockOrder& order) {
+  static void remember_read(Cell& cell, const Touch& now, const ClusterOrder& order) {
     const ThreadAccess& last = cell.read.access;
     if (last.thread != now.access.thread &&
         (cell.other_read.time < order.last_barrier() || last.warp() != now.access.warp()))
@@ -118,9 +118,10 @@ class SharedHistory {
   }
 
   // Throws a Finding unless the race is harmless.
-  static Harmless excuse(const Touch& earlier, const ThreadAccess& access, bool is_unchanged, const BlockOrder& order);
+  static Harmless excuse(const Touch& earlier, const ThreadAccess& access, bool is_unchanged,
+                         const ClusterOrder& order);
   static Finding race_finding(const Touch& earlier, const ThreadAccess& access);
-  void catch_up(const BlockOrder& order);
+  void catch_up(const ClusterOrder& order);
 
   uint64_t last_write_ = 0;
   bool has_copies_ = false;

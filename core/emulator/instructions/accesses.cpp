@@ -33,8 +33,8 @@ std::byte* locate_one(Warp& warp, const MemoryAccess& access, unsigned lane, uin
   sized.counted_bytes = 0;
   Lanes<uint64_t> addresses;
   addresses.fill(address);
-  const Places places = warp.block.memory.locate(warp, sized, addresses, lane_bits[lane]);
-  if (access.kind == AccessKind::store) warp.block.memory.note_changed(warp, sized, addresses, places.global);
+  const Places places = warp.cluster.memory.locate(warp, sized, addresses, lane_bits[lane]);
+  if (access.kind == AccessKind::store) warp.cluster.memory.note_changed(warp, sized, addresses, places.global);
   return places.of_lane[lane];
 }
 

@@ -1,7 +1,7 @@
 // What the instructions that reach memory have in common.
 #pragma once
 
-#include "emulator/engine/block.hpp"
+#include "emulator/engine/cluster.hpp"
 #include "emulator/instructions/lanewise.hpp"
 
 namespace warpsweep::emulator {
@@ -27,7 +27,7 @@ inline uint64_t read_bytes(const std::byte* place, uint64_t bytes) {
 [[nodiscard]] inline std::unique_lock<std::mutex> lock_if_strong(const Warp& warp, const MemoryAccess& access,
                                                                  const Places& places) {
   if (access.strength == Strength::plain || places.global == 0) return {};
-  return std::unique_lock(warp.block.launch.strong_accesses);
+  return std::unique_lock(warp.cluster.launch.strong_accesses);
 }
 
 // Tells the warp what a volatile or atomic read saw, to detect a waiting loop. Call it under lock_if_strong's lock.

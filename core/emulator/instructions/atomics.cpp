@@ -67,8 +67,8 @@ struct AtomicAccess {
 
   void operator()(Warp& warp, LaneMask lanes) const {
     Registers& registers = warp.registers;
-    if (releases) warp.block.memory.fence(warp, lanes);
-    const Places places = warp.block.memory.locate(warp, access, address.in(registers), lanes);
+    if (releases) warp.cluster.memory.fence(warp, lanes);
+    const Places places = warp.cluster.memory.locate(warp, access, address.in(registers), lanes);
     const auto lock = lock_if_strong(warp, access, places);
     const uint64_t bytes = access.bytes / operands.size();
     for_each_lane(lanes, [&](unsigned lane) {
@@ -111,7 +111,7 @@ void decode_fence(Decoder& decoder) {
   take_ordering(decoder);
   decoder.ignore({"gl", "sc", "proxy", "alias", "async", "mbarrier_init"});
   decoder.take_space();
-  decoder.emit([](Warp& warp, LaneMask lanes) { warp.block.memory.fence(warp, lanes); });
+  decoder.emit([](Warp& warp, LaneMask lanes) { warp.cluster.memory.fence(warp, lanes); });
 }
 
 }  // namespace

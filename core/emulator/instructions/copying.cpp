@@ -19,7 +19,7 @@ struct BarrierOperand {
   [[nodiscard]] uint32_t address_in(const Warp& warp, unsigned lane) const {
     return static_cast<uint32_t>(warp.registers.get(address.base, lane) + address.offset);
   }
-  Mbarrier& in(Warp& warp, unsigned lane) const { return warp.block.copies.barrier_at(address_in(warp, lane), pc); }
+  Mbarrier& in(Warp& warp, unsigned lane) const { return warp.cluster.copies.barrier_at(address_in(warp, lane), pc); }
 };
 
 template <class Body>
@@ -40,8 +40,8 @@ struct ThreadCopy {
     };
     const Lanes<uint64_t> addresses = from.in(warp.registers);
     const LaneMask whole = lanes & lanes_where([&](unsigned lane) { return bytes_of(lane) == load.bytes; });
-    const Places sources = warp.block.memory.locate(warp, load, addresses, whole);
-    const Places targets = warp.block.memory.locate(warp, store, to.in(warp.registers), lanes);
+    const Places sources = warp.cluster.memory.locate(warp, load, addresses, whole);
+    const Places targets = warp.cluster.memory.locate(warp, store, to.in(warp.registers), lanes);
     for_each_lane(lanes, [&](unsigned lane) {
       std::memset(targets.of_lane[lane], 0, store.bytes);
       if (const uint64_t bytes = bytes_of(lane); bytes > 0) {
@@ -50,7 +50,7 @@ struct ThreadCopy {
             has_lane(whole, lane) ? sources.of_lane[lane] : locate_one(warp, load, lane, addresses[lane], bytes),
             bytes);
       }
-      warp.block.copies.start(warp.thread_of(lane), targets.of_lane[lane], store.bytes);
+      warp.cluster.copies.start(warp.thread_of(lane), targets.of_lane[lane], store.bytes);
     });
   }
 };
@@ -90,7 +90,7 @@ void decode_bulk_copy(Decoder& decoder) {
     std::byte* target = locate_one(warp, store, lane, to.in(warp.registers)[lane], bytes);
     std::memmove(target, source, bytes);
     if (!barrier) return;
-    warp.block.memory.note_in_flight(target, bytes);
+    warp.cluster.memory.note_in_flight(target, bytes);
     barrier->in(warp, lane).track({target, bytes});
     barrier->in(warp, lane).expect_bytes(-static_cast<int64_t>(bytes));
   });
@@ -102,7 +102,7 @@ void decode_arrival_after_copies(Decoder& decoder) {
   emit_for_each_lane(decoder,
                      [counts = decoder.take("noinc"), operand = BarrierOperand(decoder, 0)](Warp& warp, unsigned lane) {
                        Mbarrier& barrier = operand.in(warp, lane);
-                       warp.block.copies.hand_over(warp.thread_of(lane), barrier);
+                       warp.cluster.copies.hand_over(warp.thread_of(lane), barrier);
                        if (counts) barrier.arrive(1);
                      });
 }
@@ -121,8 +121,8 @@ void decode_copy(Decoder& decoder) {
   const auto groups_left = action == "wait_group" ? static_cast<uint32_t>(decoder.operand(0).value) : 0;
   emit_for_each_lane(
       decoder, [=, commits = action != "wait_group", waits = action != "commit_group"](Warp& warp, unsigned lane) {
-        if (commits) warp.block.copies.commit_group(warp.thread_of(lane));
-        if (waits) warp.block.copies.wait_for_groups(warp.thread_of(lane), groups_left);
+        if (commits) warp.cluster.copies.commit_group(warp.thread_of(lane));
+        if (waits) warp.cluster.copies.wait_for_groups(warp.thread_of(lane), groups_left);
       });
 }
 
@@ -136,7 +136,7 @@ void decode_arrival(Decoder& decoder, bool drops_out) {
     Mbarrier& barrier = operand.in(warp, lane);
     const int64_t given = warp.registers.at<uint32_t>(amount, lane);
     warp.registers.set(out, lane, barrier.phase());
-    barrier.release(warp.block, warp.thread_of(lane));
+    barrier.release(warp.cluster, warp.thread_of(lane));
     if (gives_bytes) barrier.expect_bytes(given);
     barrier.arrive(gives_bytes ? 1 : given, drops_out);
   });
@@ -151,7 +151,7 @@ void decode_wait(Decoder& decoder) {
     const uint64_t phase = warp.registers.get(awaited, lane);
     const bool is_complete = is_by_parity ? (barrier.phase() ^ phase) % 2 == 1 : barrier.phase() != phase;
     warp.registers.set(out, lane, is_complete ? 1 : 0);
-    is_complete ? barrier.acquire(warp.block, warp.thread_of(lane)) : warp.note_poll(phase, false);
+    is_complete ? barrier.acquire(warp.cluster, warp.thread_of(lane)) : warp.note_poll(phase, false);
   });
 }
 
@@ -169,7 +169,7 @@ void decode_mbarrier(Decoder& decoder) {
   emit_for_each_lane(decoder,
                      [=, is_init = action == "init", sign = action == "expect_tx" ? 1 : -1](Warp& warp, unsigned lane) {
                        const int64_t given = warp.registers.at<uint32_t>(amount, lane);
-                       is_init ? warp.block.copies.make_barrier(operand.address_in(warp, lane), given)
+                       is_init ? warp.cluster.copies.make_barrier(operand.address_in(warp, lane), given)
                                : operand.in(warp, lane).expect_bytes(sign * given);
                      });
 }

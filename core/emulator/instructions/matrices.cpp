@@ -84,13 +84,13 @@ struct FragmentTransfer {
         addresses[lane] =
             starts[lane] + bytes * (is_by_rows ? row * strides[lane] + column : column * strides[lane] + row);
       }
-      const Places places = warp.block.memory.locate(warp, access, addresses, all_lanes);
+      const Places places = warp.cluster.memory.locate(warp, access, addresses, all_lanes);
       LaneMask changed = 0;
       for_each_lane(all_lanes, [&](unsigned lane) {
         for (unsigned i = 0; i < together; ++i)
           changed |= move(warp.registers, lane, first + i, places.of_lane[lane] + i * bytes) ? lane_bits[lane] : 0;
       });
-      warp.block.memory.note_changed(warp, access, addresses, changed & places.global);
+      warp.cluster.memory.note_changed(warp, access, addresses, changed & places.global);
     }
   }
 
@@ -104,7 +104,7 @@ struct FragmentTransfer {
       for (unsigned lane = 0; lane < warp_size; ++lane)
         addresses[lane] =
             starts[lane] + sizeof(uint16_t) * ((left + lane / 4) * strides[lane] + top + uint64_t{lane} % 4 * 2);
-      const Places words = warp.block.memory.locate(warp, access, addresses, all_lanes);
+      const Places words = warp.cluster.memory.locate(warp, access, addresses, all_lanes);
       for (unsigned lane = 0; lane < warp_size; ++lane) {
         for (unsigned half = 0; half < 2; ++half) {
           const auto [row, column] = half_in_tile(lane, half, true);
@@ -166,7 +166,7 @@ void decode_tile_transfer(Decoder& decoder) {
   const MemoryAccess access = decoder.access(address, is_load ? AccessKind::load : AccessKind::store, row_bytes);
   emit_for_whole_warp(decoder, [=](Warp& warp) {
     const auto givers = static_cast<LaneMask>(low_bits(8 * static_cast<unsigned>(tiles.size())));
-    const Places rows = warp.block.memory.locate(warp, access, address.in(warp.registers), givers);
+    const Places rows = warp.cluster.memory.locate(warp, access, address.in(warp.registers), givers);
     for (size_t tile = 0; tile < tiles.size(); ++tile) {
       for (unsigned lane = 0; lane < warp_size; ++lane) {
         auto halves = warp.registers.at<std::array<uint16_t, 2>>(tiles[tile], lane);

@@ -90,7 +90,7 @@ const std::byte* argument_read_by(Decoder& decoder, const Transfer& load) {
 
 template <class T>
 void load(const Transfer& load, Warp& warp, LaneMask lanes) {
-  const Places places = warp.block.memory.locate(warp, load.access, load.address.in(warp.registers), lanes);
+  const Places places = warp.cluster.memory.locate(warp, load.access, load.address.in(warp.registers), lanes);
   const auto lock = lock_if_strong(warp, load.access, places);
   for (size_t i = 0; i < load.slots.size(); ++i) {
     with_word(load.slots[i].is_wide, [&]<class Out>(Out) {
@@ -122,7 +122,7 @@ void decode_load(Decoder& decoder) {
 
 template <class T>
 void store(const Transfer& store, Warp& warp, LaneMask lanes) {
-  BlockMemory& memory = warp.block.memory;
+  ClusterMemory& memory = warp.cluster.memory;
   if (store.releases) memory.fence(warp, lanes);
   const Lanes<uint64_t> addresses = store.address.in(warp.registers);
   const Places places = memory.locate(warp, store.access, addresses, lanes);

@@ -92,7 +92,7 @@ void emit_failed_assertion(Decoder& decoder, const CallStack::Call& call) {
     const CallReader reader(warp, lane, access);
     throw Finding{
         fmt::format("the assertion `{}` failed, in thread {} of block {}",
-                    reader.text_at(reader.argument(call.arguments[0])), warp.thread_of(lane), warp.block.number),
+                    reader.text_at(reader.argument(call.arguments[0])), warp.thread_of(lane), warp.cluster.number),
         call.pc,
         {},
         Status::failed};

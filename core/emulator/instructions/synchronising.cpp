@@ -1,5 +1,5 @@
 // bar and barrier, for a block or a warp.
-#include "emulator/engine/block.hpp"
+#include "emulator/engine/cluster.hpp"
 #include "emulator/instructions/lanewise.hpp"
 
 namespace warpsweep::emulator {
@@ -19,7 +19,8 @@ void decode_barrier(Decoder& decoder) {
   if (decoder.take("warp")) {
     decoder.take("sync");
     const Slot members = decoder.input(0);
-    decoder.emit_collective(members, members, [](Warp& warp, LaneMask) { warp.block.order.warp_barrier(warp.number); });
+    decoder.emit_collective(members, members,
+                            [](Warp& warp, LaneMask) { warp.cluster.order.warp_barrier(warp.number); });
     return;
   }
   if (decoder.take("cluster")) throw Unsupported("a barrier across a cluster of blocks");
@@ -36,7 +37,7 @@ void decode_barrier(Decoder& decoder) {
       [=, pc = decoder.pc(), waits = action != "arrive"](Warp& warp, LaneMask lanes) {
         const Registers& registers = warp.registers;
         const unsigned lane = first_lane(lanes);
-        warp.block.barriers.arrive(
+        warp.cluster.barriers.arrive(
             warp, {pc, registers.at<uint32_t>(number, lane), registers.at<uint32_t>(count, lane), waits, is_aligned,
                    lanes, has_votes ? registers.lanes_with(vote) & lanes : 0});
       },

@@ -1,11 +1,11 @@
-#include "emulator/engine/block_memory.hpp"
+#include "emulator/engine/cluster_memory.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
 #include "emulator/engine/addresses.hpp"
-#include "emulator/engine/block.hpp"
+#include "emulator/engine/cluster.hpp"
 
 namespace warpsweep::emulator {
 namespace {
@@ -38,11 +38,11 @@ void locate_local(Warp& warp, const MemoryAccess& access, const Lanes<uint64_t>&
 
 }  // namespace
 
-BlockMemory::BlockMemory(Block& block) : block_(&block), sites_(block.launch.kernel.sites.size()) {
-  const Kernel& kernel = block.launch.kernel;
+ClusterMemory::ClusterMemory(Cluster& cluster) : cluster_(&cluster), sites_(cluster.launch.kernel.sites.size()) {
+  const Kernel& kernel = cluster.launch.kernel;
   uint64_t end = 0;
   for (const uint64_t declared : kernel.shared_array_bytes) {
-    const uint64_t bytes = arrays_.size() == dynamic_shared_array ? block.launch.shape.shared_bytes : declared;
+    const uint64_t bytes = arrays_.size() == dynamic_shared_array ? cluster.launch.shape.shared_bytes : declared;
     arrays_.push_back({end, bytes});
     end += (bytes + shared_alignment - 1) / shared_alignment * shared_alignment;
   }
@@ -50,14 +50,14 @@ BlockMemory::BlockMemory(Block& block) : block_(&block), sites_(block.launch.ker
   shared_history_.resize(end, static_cast<unsigned>(std::countr_zero(kernel.smallest_shared_access)));
 }
 
-void BlockMemory::begin_block() {
+void ClusterMemory::begin_cluster() {
   // As reals these are NaN, a very large number and a very negative one: a maximum or a minimum drops two of them.
   constexpr std::array poisons{std::byte{0xff}, std::byte{0x7b}, std::byte{0xfb}};
-  std::ranges::fill(shared_, poisons.at((block_->launch.kernel.launches - 1 + block_->number) % poisons.size()));
+  std::ranges::fill(shared_, poisons.at((cluster_->launch.kernel.launches - 1 + cluster_->number) % poisons.size()));
   has_read_flag_ = false;
 }
 
-Places BlockMemory::locate(Warp& warp, const MemoryAccess& access, const Lanes<uint64_t>& addresses, LaneMask lanes) {
+Places ClusterMemory::locate(Warp& warp, const MemoryAccess& access, const Lanes<uint64_t>& addresses, LaneMask lanes) {
   require_aligned(access, addresses, lanes);
   const auto lanes_in = [&](Space space, uint64_t window) -> LaneMask {
     if (access.space != Space::generic) return access.space == space ? lanes : 0;
@@ -68,7 +68,7 @@ Places BlockMemory::locate(Warp& warp, const MemoryAccess& access, const Lanes<u
   if (access.strength != Strength::plain) {
     for_each_lane(lanes & ~local, [&](unsigned lane) {
       const uint64_t flag = has_lane(shared, lane) ? addresses[lane] | shared_window : addresses[lane];
-      block_->order.touch_flag(flag, {warp.thread_of(lane), access.kind, access.strength, access.pc});
+      cluster_->order.touch_flag(flag, {warp.thread_of(lane), access.kind, access.strength, access.pc});
     });
   }
   Places places;
@@ -79,10 +79,10 @@ Places BlockMemory::locate(Warp& warp, const MemoryAccess& access, const Lanes<u
 }
 
 template <class Visit>
-void BlockMemory::for_each_buffer(const MemoryAccess& access, const Lanes<uint64_t>& addresses, LaneMask lanes,
-                                  const Visit& visit) {
+void ClusterMemory::for_each_buffer(const MemoryAccess& access, const Lanes<uint64_t>& addresses, LaneMask lanes,
+                                    const Visit& visit) {
   const Extent*& buffer = sites_[access.site].buffer;
-  const GlobalMemory& memory = block_->launch.memory;
+  const GlobalMemory& memory = cluster_->launch.memory;
   while (lanes != 0) {
     const uint64_t first = addresses[first_lane(lanes)];
     if (buffer == nullptr || !buffer->holds(first, access.bytes)) buffer = memory.find(first, access.bytes);
@@ -103,18 +103,18 @@ void BlockMemory::for_each_buffer(const MemoryAccess& access, const Lanes<uint64
   }
 }
 
-void BlockMemory::note_in_history(const Warp& warp, const MemoryAccess& access, const Extent& buffer,
-                                  const Lanes<uint64_t>& addresses, LaneMask lanes) {
-  block_->launch.history.note({block_->number, warp.number, &block_->order, has_read_flag_}, access, buffer, addresses,
-                              lanes, sites_[access.site].history);
+void ClusterMemory::note_in_history(const Warp& warp, const MemoryAccess& access, const Extent& buffer,
+                                    const Lanes<uint64_t>& addresses, LaneMask lanes) {
+  cluster_->launch.history.note({cluster_->number, warp.number, &cluster_->order, has_read_flag_}, access, buffer,
+                                addresses, lanes, sites_[access.site].history);
 }
 
-void BlockMemory::locate_global(Warp& warp, const MemoryAccess& access, const Lanes<uint64_t>& addresses,
-                                LaneMask lanes, Places& places) {
+void ClusterMemory::locate_global(Warp& warp, const MemoryAccess& access, const Lanes<uint64_t>& addresses,
+                                  LaneMask lanes, Places& places) {
   const bool is_plain = access.strength == Strength::plain;
   const bool writes = access.kind != AccessKind::load;
   if (!is_plain && access.kind != AccessKind::store) has_read_flag_ = true;
-  if (!is_plain && writes) block_->launch.history.note_signal(block_->number, block_->order);
+  if (!is_plain && writes) cluster_->launch.history.note_signal(cluster_->number, cluster_->order);
   for_each_buffer(access, addresses, lanes, [&](const Extent& buffer, LaneMask inside) {
     if (buffer.use == BufferUse::constant) {
       if (writes) throw Finding{fmt::format("{} to constant memory", access_text(access.kind)), access.pc};
@@ -134,14 +134,14 @@ void BlockMemory::locate_global(Warp& warp, const MemoryAccess& access, const La
     sites_[access.site].global.count(access.kind, MemorySpace::global, places.global, access.counted_bytes, addresses);
 }
 
-void BlockMemory::note_changed(const Warp& warp, const MemoryAccess& access, const Lanes<uint64_t>& addresses,
-                               LaneMask lanes) {
+void ClusterMemory::note_changed(const Warp& warp, const MemoryAccess& access, const Lanes<uint64_t>& addresses,
+                                 LaneMask lanes) {
   for_each_buffer(access, addresses, lanes, [&](const Extent& buffer, LaneMask inside) {
     note_in_history(warp, access, buffer, addresses, inside);
   });
 }
 
-uint32_t BlockMemory::shared_offset(const MemoryAccess& access, uint32_t address) const {
+uint32_t ClusterMemory::shared_offset(const MemoryAccess& access, uint32_t address) const {
   const uint32_t number = shared_array_at(address);
   if (number >= arrays_.size()) [[unlikely]]
     throw stray_finding(fmt::format("{} far outside every shared array", access_text(access.kind)), access.pc,
@@ -155,8 +155,8 @@ uint32_t BlockMemory::shared_offset(const MemoryAccess& access, uint32_t address
 }
 
 // Lanes mostly reach the same array as the first lane, so all lanes are checked against that array at once.
-Lanes<uint32_t> BlockMemory::shared_offsets(const MemoryAccess& access, const Lanes<uint64_t>& addresses,
-                                            LaneMask lanes) const {
+Lanes<uint32_t> ClusterMemory::shared_offsets(const MemoryAccess& access, const Lanes<uint64_t>& addresses,
+                                              LaneMask lanes) const {
   const auto address = [&](unsigned lane) { return static_cast<uint32_t>(addresses[lane]); };
   const uint32_t first = address(first_lane(lanes));
   const uint32_t shift = shared_offset(access, first) - first;
@@ -169,9 +169,9 @@ Lanes<uint32_t> BlockMemory::shared_offsets(const MemoryAccess& access, const La
   return offsets;
 }
 
-void BlockMemory::locate_shared(Warp& warp, const MemoryAccess& access, const Lanes<uint64_t>& addresses,
-                                LaneMask lanes, Places& places) {
-  const BlockOrder& order = block_->order;
+void ClusterMemory::locate_shared(Warp& warp, const MemoryAccess& access, const Lanes<uint64_t>& addresses,
+                                  LaneMask lanes, Places& places) {
+  const ClusterOrder& order = cluster_->order;
   const Lanes<uint32_t> offsets = shared_offsets(access, addresses, lanes);
   places.shared = lanes;
   std::byte* const start = shared_.data();
@@ -180,7 +180,7 @@ void BlockMemory::locate_shared(Warp& warp, const MemoryAccess& access, const La
     places.of_lane[lane] = start + offsets[lane];
     if (shared_history_.is_unwritten(offsets[lane], order)) unwritten |= lane_bits[lane];
   });
-  if (access.needs_written && unwritten != 0) block_->add_note(NoteKind::unwritten_read, access.pc);
+  if (access.needs_written && unwritten != 0) cluster_->add_note(NoteKind::unwritten_read, access.pc);
   if (access.kind == AccessKind::load && shared_history_.can_put_off_reads(order)) {
     const ThreadAccess first{warp.thread_of(0), access.kind, access.strength, access.pc};
     shared_history_.put_off({{order.now(warp.number), first}, lanes, static_cast<uint32_t>(access.bytes), offsets},
@@ -192,32 +192,33 @@ void BlockMemory::locate_shared(Warp& warp, const MemoryAccess& access, const La
     sites_[access.site].shared.count(access.kind, MemorySpace::shared, lanes, access.counted_bytes, addresses);
 }
 
-void BlockMemory::note_shared(const Warp& warp, const MemoryAccess& access, const Places& places, LaneMask unchanged) {
+void ClusterMemory::note_shared(const Warp& warp, const MemoryAccess& access, const Places& places,
+                                LaneMask unchanged) {
   for_each_lane(places.shared, [&](unsigned lane) {
     const std::optional<SharedHistory::Harmless> harmless = shared_history_.note(
         static_cast<uint64_t>(places.of_lane[lane] - shared_.data()), access.bytes,
-        {warp.thread_of(lane), access.kind, access.strength, access.pc}, has_lane(unchanged, lane), block_->order);
+        {warp.thread_of(lane), access.kind, access.strength, access.pc}, has_lane(unchanged, lane), cluster_->order);
     // Only the user's own code is worth a note.
-    if (harmless && !access.is_in_library) block_->add_note(harmless->kind, access.pc, harmless->other_pc);
+    if (harmless && !access.is_in_library) cluster_->add_note(harmless->kind, access.pc, harmless->other_pc);
   });
 }
 
-void BlockMemory::fence(const Warp& warp, LaneMask lanes) {
-  for_each_lane(lanes, [&](unsigned lane) { block_->order.fence(warp.thread_of(lane)); });
-  block_->launch.history.note_fence(block_->number, block_->order);
+void ClusterMemory::fence(const Warp& warp, LaneMask lanes) {
+  for_each_lane(lanes, [&](unsigned lane) { cluster_->order.fence(warp.thread_of(lane)); });
+  cluster_->launch.history.note_fence(cluster_->number, cluster_->order);
 }
 
-void BlockMemory::note_in_flight(const std::byte* place, uint64_t bytes) {
+void ClusterMemory::note_in_flight(const std::byte* place, uint64_t bytes) {
   shared_history_.note_in_flight(static_cast<uint64_t>(place - shared_.data()), bytes);
 }
 
-void BlockMemory::land(const std::byte* place, uint64_t bytes, unsigned waiting_thread) {
-  shared_history_.land(static_cast<uint64_t>(place - shared_.data()), bytes, waiting_thread, block_->order);
+void ClusterMemory::land(const std::byte* place, uint64_t bytes, unsigned waiting_thread) {
+  shared_history_.land(static_cast<uint64_t>(place - shared_.data()), bytes, waiting_thread, cluster_->order);
 }
 
-void BlockMemory::add_counts_to(Counts& counts) const {
+void ClusterMemory::add_counts_to(Counts& counts) const {
   for (size_t i = 0; i < sites_.size(); ++i) {
-    const auto [pc, kind, is_estimate, path] = block_->launch.kernel.sites[i];
+    const auto [pc, kind, is_estimate, path] = cluster_->launch.kernel.sites[i];
     for (const MemorySpace space : {MemorySpace::global, MemorySpace::shared}) {
       const AccessCounts& total = (space == MemorySpace::global ? sites_[i].global : sites_[i].shared).total();
       if (total.requests > 0) counts.accesses[{pc, kind, space}] += total;

@@ -7,7 +7,7 @@
 
 namespace warpsweep::emulator {
 
-class Block;
+class Cluster;
 class Warp;
 
 struct Places {
@@ -17,11 +17,11 @@ struct Places {
 
 // Owns a block's shared memory, and is the way to local and global memory. `locate` only gives host addresses: the
 // instruction then moves the bytes itself. The functions throw a Finding at a bad access or a race.
-class BlockMemory {
+class ClusterMemory {
  public:
-  explicit BlockMemory(Block& block);
+  explicit ClusterMemory(Cluster& cluster);
 
-  void begin_block();
+  void begin_cluster();
   Places locate(Warp& warp, const MemoryAccess& access, const Lanes<uint64_t>& addresses, LaneMask lanes);
   // Call after a plain global store, with the lanes that changed memory. Storing an unchanged value is never a race.
   void note_changed(const Warp& warp, const MemoryAccess& access, const Lanes<uint64_t>& addresses, LaneMask lanes);
@@ -58,7 +58,7 @@ class BlockMemory {
   void note_in_history(const Warp& warp, const MemoryAccess& access, const GlobalMemory::Extent& buffer,
                        const Lanes<uint64_t>& addresses, LaneMask lanes);
 
-  Block* block_;
+  Cluster* cluster_;
   std::vector<Site> sites_;
   std::vector<SharedArray> arrays_;
   std::vector<std::byte> shared_;

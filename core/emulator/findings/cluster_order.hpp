@@ -20,12 +20,12 @@ struct ThreadAccess {
 
 // Tells the race checks whether two accesses are ordered: by a block barrier, __syncwarp(), or a fence and then
 // an atomic or volatile flag that the other thread reads. There is one logical clock for each warp, not each thread.
-class BlockOrder {
+class ClusterOrder {
  public:
   // A vector clock, with a time for each warp: whatever that warp did before the time is known to have happened.
   using Knowledge = std::array<uint64_t, most_block_threads / warp_size>;
 
-  void begin_block();
+  void begin_cluster();
   void block_barrier();
   void warp_barrier(unsigned warp) { known_[warp][warp] = clocks_[warp] = ++latest_time_; }
   // A shuffle or a vote. It orders a warp's accesses on every GPU so far, but CUDA does not promise that.
@@ -39,7 +39,7 @@ class BlockOrder {
 
   [[nodiscard]] uint64_t now(unsigned warp) const { return clocks_[warp]; }
   [[nodiscard]] uint64_t latest_time() const { return latest_time_; }
-  [[nodiscard]] uint64_t block_began() const { return block_began_; }
+  [[nodiscard]] uint64_t cluster_began() const { return cluster_began_; }
   [[nodiscard]] uint64_t last_barrier() const { return last_barrier_; }
   // Whether what `earlier_thread` did at `time` comes before what `thread` does now.
   [[nodiscard]] bool orders(uint64_t time, unsigned earlier_thread, unsigned thread) const {
@@ -54,7 +54,7 @@ class BlockOrder {
  private:
   // All clocks take their times from one counter, so that a block barrier can be recorded as a single time.
   uint64_t latest_time_ = 0;
-  uint64_t block_began_ = 0;
+  uint64_t cluster_began_ = 0;
   uint64_t last_barrier_ = 0;
   Knowledge clocks_{}, exchanged_at_{};
   std::array<Knowledge, most_block_threads / warp_size> known_{};

@@ -1,26 +1,26 @@
-#include "emulator/engine/block.hpp"
+#include "emulator/engine/cluster.hpp"
 
 #include <algorithm>
 
 namespace warpsweep::emulator {
 
-Block::Block(RunningLaunch& launch) : launch(launch), memory(*this), barriers(*this), copies(*this) {
+Cluster::Cluster(RunningLaunch& launch) : launch(launch), memory(*this), barriers(*this), copies(*this) {
   const auto threads = static_cast<unsigned>(launch.shape.block.volume());
   for (unsigned first = 0; first < threads; first += warp_size)
     warps.emplace_back(*this, launch.kernel, first / warp_size,
                        all_lanes >> (warp_size - std::min(warp_size, threads - first)));
 }
 
-void Block::begin(uint64_t block_number) {
+void Cluster::begin(uint64_t block_number) {
   number = block_number;
   copies.land_all();
-  order.begin_block();
-  memory.begin_block();
-  barriers.begin_block();
-  for (Warp& warp : warps) warp.begin_block(number);
+  order.begin_cluster();
+  memory.begin_cluster();
+  barriers.begin_cluster();
+  for (Warp& warp : warps) warp.begin_cluster(number);
 }
 
-Block::State Block::run_round() {
+Cluster::State Cluster::run_round() {
   is_waiting_ = false;
   bool has_run = false;
   for (Warp& warp : warps) {
@@ -36,7 +36,7 @@ Block::State Block::run_round() {
   throw barriers.deadlock();
 }
 
-void Block::add_note(NoteKind kind, CodeOffset pc, std::optional<CodeOffset> other_pc) {
+void Cluster::add_note(NoteKind kind, CodeOffset pc, std::optional<CodeOffset> other_pc) {
   if (has_note_[pc]) return;
   has_note_[pc] = true;
   const Finding finding{note_text(kind), pc, other_pc};
@@ -45,7 +45,7 @@ void Block::add_note(NoteKind kind, CodeOffset pc, std::optional<CodeOffset> oth
       .insert(finding.text([&](CodeOffset at) { return launch.kernel.lines.at(at); }));
 }
 
-void Block::add_counts_to(Counts& counts) const {
+void Cluster::add_counts_to(Counts& counts) const {
   memory.add_counts_to(counts);
   for (const Warp& warp : warps) {
     counts.basic_blocks += warp.basic_blocks;

@@ -5,7 +5,7 @@
 
 #include "emulator/engine/async_copies.hpp"
 #include "emulator/engine/barriers.hpp"
-#include "emulator/engine/block_memory.hpp"
+#include "emulator/engine/cluster_memory.hpp"
 #include "emulator/engine/warp.hpp"
 
 namespace warpsweep::emulator {
@@ -21,15 +21,15 @@ struct RunningLaunch {
   std::mutex strong_accesses{};  // Held for a volatile or atomic access to global memory.
 };
 
-// Runs a block's warps in turns, on one host thread. A Block is reused: `begin` resets it for another block of the
+// Runs a block's warps in turns, on one host thread. A Cluster is reused: `begin` resets it for another block of the
 // launch, and keeps its counts.
-class Block {
+class Cluster {
  public:
   enum class State : uint8_t { running, waiting_for_another_block, finished };
 
-  explicit Block(RunningLaunch& launch);
-  Block(const Block&) = delete;
-  Block& operator=(const Block&) = delete;
+  explicit Cluster(RunningLaunch& launch);
+  Cluster(const Cluster&) = delete;
+  Cluster& operator=(const Cluster&) = delete;
 
   void begin(uint64_t block_number);
   // Runs each warp that can run for one slice. Throws a Finding at a bug.
@@ -42,8 +42,8 @@ class Block {
 
   RunningLaunch& launch;
   uint64_t number = 0;
-  BlockOrder order;
-  BlockMemory memory;
+  ClusterOrder order;
+  ClusterMemory memory;
   Barriers barriers;
   AsyncCopies copies;
   std::deque<Warp> warps;

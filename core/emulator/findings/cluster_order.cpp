@@ -1,4 +1,4 @@
-#include "emulator/findings/block_order.hpp"
+#include "emulator/findings/cluster_order.hpp"
 
 #include <algorithm>
 #include <atomic>
@@ -6,18 +6,18 @@
 namespace warpsweep::emulator {
 namespace {
 
-void take_later(BlockOrder::Knowledge& times, const BlockOrder::Knowledge& others) {
+void take_later(ClusterOrder::Knowledge& times, const ClusterOrder::Knowledge& others) {
   std::ranges::transform(times, others, times.begin(), [](uint64_t a, uint64_t b) { return std::max(a, b); });
 }
 
 }  // namespace
 
-void BlockOrder::begin_block() {
+void ClusterOrder::begin_cluster() {
   block_barrier();
-  block_began_ = last_barrier_;
+  cluster_began_ = last_barrier_;
 }
 
-void BlockOrder::block_barrier() {
+void ClusterOrder::block_barrier() {
   last_barrier_ = ++latest_time_;
   clocks_.fill(last_barrier_);
   if (fenced_at_.empty()) return;
@@ -25,19 +25,19 @@ void BlockOrder::block_barrier() {
   flags_.clear();
 }
 
-void BlockOrder::fence(unsigned thread) {
+void ClusterOrder::fence(unsigned thread) {
   std::atomic_thread_fence(std::memory_order_seq_cst);  // For the blocks that run on other host threads.
   fenced_at_[thread] = clocks_[thread / warp_size] = ++latest_time_;
 }
 
-void BlockOrder::release(unsigned warp, Knowledge& published) {
+void ClusterOrder::release(unsigned warp, Knowledge& published) {
   warp_barrier(warp);
   take_later(published, known_[warp]);
 }
 
-void BlockOrder::acquire(unsigned warp, const Knowledge& published) { take_later(known_[warp], published); }
+void ClusterOrder::acquire(unsigned warp, const Knowledge& published) { take_later(known_[warp], published); }
 
-void BlockOrder::touch_flag(uintptr_t address, const ThreadAccess& access) {
+void ClusterOrder::touch_flag(uintptr_t address, const ThreadAccess& access) {
   if (fenced_at_.empty()) return;
   const unsigned warp = access.warp();
   if (const auto flag = flags_.find(address); flag != flags_.end() && access.kind != AccessKind::store) {
