@@ -20,6 +20,19 @@ def items_in(value: Any) -> list[Any]:
     return [item for part in value for item in items_in(part)] if isinstance(value, (tuple, list)) else [value]
 
 
+def mapped(value: Any, change: Callable[[Any], Any]) -> Any:
+    """The same tuples, lists and dicts, with each item changed, in the order of `items_in`."""
+    if isinstance(value, dict):
+        return {key: mapped(part, change) for key, part in value.items()}
+    if isinstance(value, (tuple, list)):
+        return getattr(value, "_make", type(value))([mapped(part, change) for part in value])
+    return change(value)
+
+
+def is_result(value: Any) -> bool:
+    return is_array(value) or isinstance(value, (int, float))
+
+
 def is_module(function: Any) -> bool:
     return "torch" in sys.modules and isinstance(function, sys.modules["torch"].nn.Module)
 
@@ -31,24 +44,25 @@ def load_extension(name: str, path: str) -> Any:
     return module
 
 
-def as_arguments(inputs: Any) -> list[Any]:
-    return list(inputs) if isinstance(inputs, (tuple, list)) else [inputs]
-
-
 @dataclass(frozen=True)
 class Layout:
     """A buffer is an array with its sides in the order of memory, so that a transposed input stays one."""
 
     order: tuple[int, ...]
-    is_bool: bool = False
+    dtype: str
+    requires_grad: bool = False
+    #: Whether the array is only memory to write in, as torch.empty's is.
+    is_blank: bool = False
 
     @staticmethod
-    def of(array: Any) -> Layout:
+    def of(array: Any, is_blank: bool = False) -> Layout:
+        if not is_array(array):
+            return Layout((), type(array).__name__)
         strides = array.stride() if hasattr(array, "stride") else array.strides
         is_plain = array.is_contiguous() if hasattr(array, "stride") else array.flags.c_contiguous
         sides = range(len(strides))
         order = sides if is_plain or 0 in strides else sorted(sides, key=lambda side: -strides[side])
-        return Layout(tuple(order), str(array.dtype).endswith("bool"))
+        return Layout(tuple(order), str(array.dtype), getattr(array, "requires_grad", False), is_blank)
 
     @staticmethod
     def permuted(array: Any, order: Sequence[int]) -> Any:
@@ -57,20 +71,25 @@ class Layout:
         return array.permute(*order) if hasattr(array, "permute") else array.transpose(order)
 
     def to_buffer(self, array: Any) -> Any:
-        return self.permuted(array, self.order)
+        array = self.permuted(array.detach() if self.requires_grad else array, self.order)
+        return sys.modules["torch"].view_as_real(array) if self.dtype.startswith("torch.complex") else array
 
     def from_buffer(self, buffer: Any) -> Any:
-        array = buffer if self.order else buffer.reshape(())
-        if self.is_bool:
+        array = sys.modules["torch"].view_as_complex(buffer) if self.dtype.startswith("torch.complex") else buffer
+        array = array if self.order else array.reshape(())
+        if self.dtype.endswith("bool"):
             array = array.view(sys.modules["torch"].bool if hasattr(array, "permute") else bool)
-        return self.permuted(array, [self.order.index(side) for side in range(len(self.order))])
+        array = self.permuted(array, [self.order.index(side) for side in range(len(self.order))])
+        return array.detach().requires_grad_() if self.requires_grad else array
 
 
 @dataclass
 class Problem:
-    #: A Layout stands for the next buffer, and any other value is passed as it is.
-    arguments: list[Any]
+    #: The positional arguments and the keywords. A Layout stands for the next buffer.
+    arguments: tuple[list[Any], dict[str, Any]]
     results: list[Layout]
+    #: For each result, the bytes of a real that the default tolerance takes it to have, or else 0.
+    precisions: list[int]
 
 
 @dataclass
@@ -81,25 +100,45 @@ class Adapter:
     problems: dict[tuple[Any, ...], Problem]
     #: For each keyword, the values that the spec has only a word for.
     meanings: dict[str, dict[Any, Any]]
+    has_tolerance: bool
 
     def meant(self, keywords: dict[str, Any]) -> dict[str, Any]:
         return {name: self.meanings.get(name, {}).get(value, value) for name, value in keywords.items()}
 
     def inputs(self, **params: Any) -> list[Any]:
         assert self.make_inputs is not None
-        given = as_arguments(self.make_inputs(**self.meant(params)))
-        layouts = self.problems[tuple(params.values())].arguments
-        return [layout.to_buffer(value) for layout, value in zip(layouts, given) if isinstance(layout, Layout)]
+        given = filter(is_array, items_in(self.make_inputs(**self.meant(params))))
+        layouts = [one for one in items_in(self.problems[tuple(params.values())].arguments) if isinstance(one, Layout)]
+        return [layout.to_buffer(array) for layout, array in zip(layouts, given) if not layout.is_blank]
+
+    def results_in(self, value: Any, problem: Problem) -> list[Any]:
+        given = list(filter(is_result, items_in(value)))
+        if len(given) != len(problem.results):
+            given = list(filter(is_array, given))
+        if len(given) != len(problem.results):
+            return given
+        for one, precision in zip(given, problem.precisions):
+            if is_array(one) and one.dtype.itemsize < precision and not self.has_tolerance:
+                raise TypeError(
+                    f"it returns {one.dtype}, where the reference returns reals of {8 * precision} bits; "
+                    "if that is meant, have the reference round its result to that type"
+                )
+        return [layout.to_buffer(one) for layout, one in zip(problem.results, given)]
 
     def bind(self, name: str, params: list[Any], buffers: list[Any], /, **keywords: Any) -> Callable[[], Any]:
-        problem, unused = self.problems[tuple(params)], iter(buffers)
-        arguments = [one.from_buffer(next(unused)) if isinstance(one, Layout) else one for one in problem.arguments]
+        problem = self.problems[tuple(params)]
         function: Any = self.functions[name]
         if is_module(function):
             function = sys.modules["torch"].no_grad()(function.to(buffers[0].device))
-        call = functools.partial(function, *arguments, **self.meant(keywords))
-        if all(list(layout.order) == sorted(layout.order) for layout in problem.results):
-            return call
-        return lambda: [
-            layout.to_buffer(array) for layout, array in zip(problem.results, filter(is_array, items_in(call())))
-        ]
+
+        def with_arguments() -> Callable[[], Any]:
+            unused = iter(buffers)
+            positional, named = mapped(
+                problem.arguments, lambda one: one.from_buffer(next(unused)) if isinstance(one, Layout) else one
+            )
+            return functools.partial(function, *positional, **{**named, **self.meant(keywords)})
+
+        # Gradients would add up in a tensor that several launches share.
+        has_gradients = any(getattr(one, "requires_grad", False) for one in items_in(problem.arguments))
+        call: Callable[[], Any] = (lambda: with_arguments()()) if has_gradients else with_arguments()
+        return lambda: self.results_in(call(), problem)

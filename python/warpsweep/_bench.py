@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import inspect
+import functools
 import itertools
 import re
 import tempfile
@@ -10,9 +10,9 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from ._adapter import Adapter, Layout, as_arguments, is_array, is_module
+from ._adapter import Adapter, Layout, is_array, items_in
 from ._pickling import write_sources
-from ._probing import Probe, free_cached_memory, probe, save_arrays, type_word
+from ._probing import Probe, as_arguments, free_cached_memory, make_inputs, probe, save_arrays, signature_of, type_word
 from ._program import Error
 from ._runs import RESERVED_NAMES, AnyPath, Run, new_folder, run, to_json
 
@@ -20,12 +20,40 @@ Function = Callable[..., Any]
 
 
 def parameter_names(function: Function) -> list[str]:
-    """Empty for a function that has no signature, as many of PyTorch's have none."""
-    try:
-        parameters = inspect.signature(getattr(function, "forward") if is_module(function) else function).parameters
-    except (TypeError, ValueError):
-        return []
+    parameters = signature.parameters if (signature := signature_of(function)) else {}
     return [name for name, one in parameters.items() if one.kind not in (one.VAR_POSITIONAL, one.VAR_KEYWORD)]
+
+
+def takes_any_keyword(function: Function) -> bool:
+    parameters = signature.parameters if (signature := signature_of(function)) else {}
+    return any(one.kind == one.VAR_KEYWORD for one in parameters.values())
+
+
+def by_variant_name(functions: Mapping[str, Function] | Iterable[Function]) -> dict[str, Function]:
+    """A name keeps only the characters that a spec takes."""
+    if isinstance(functions, Mapping):
+        pairs = list(functions.items())
+    else:
+        pairs = [(getattr(one, "__name__", type(one).__name__), one) for one in functions]
+    named = {variant_name(name): function for name, function in pairs}
+    if len(named) < len(pairs):
+        raise Error(f"the functions need names that differ: {', '.join(name for name, _ in pairs)}")
+    if kernel := next((name for name, one in pairs if hasattr(one, "warmup") and hasattr(one, "arg_names")), None):
+        raise Error(f"`{kernel}` is a Triton kernel; give a function that launches it")
+    return named
+
+
+def variant_name(name: str) -> str:
+    return re.sub(r"[^\w.-]+", "_", name, flags=re.ASCII).strip("_")
+
+
+def names_of_arrays(value: Any, name: str) -> list[str]:
+    """One for each Layout in an argument, from the argument's name or the keys of its dicts."""
+    if isinstance(value, dict):
+        return [one for key, part in value.items() for one in names_of_arrays(part, re.sub(r"\W+", "_", str(key)))]
+    if isinstance(value, (tuple, list)):
+        return [one for i, part in enumerate(value) for one in names_of_arrays(part, f"{name}{i}")]
+    return [name if name[:1].isalpha() else "input" + name] if isinstance(value, Layout) else []
 
 
 def spec_name(name: str) -> str:
@@ -48,6 +76,17 @@ def words_for(given: Any) -> dict[Any, Any]:
     return words
 
 
+def share_out(tolerance: Mapping[str, Any], buffers: dict[str, dict[str, Any]]) -> dict[str, Any]:
+    """Gives buffers the tolerances that are theirs, and returns the benchmark's own key, if it needs one."""
+    results = {name: one for name, one in buffers.items() if "output" in one or "inout" in one}
+    general = {key: value for key, value in tolerance.items() if key not in results}
+    are_integers = all(re.fullmatch(r"[iu]\d+", one.get("output") or one["inout"]) for one in results.values())
+    for name, buffer in results.items():
+        if own := tolerance.get(name, general if are_integers else None):
+            buffer["tolerance"] = own
+    return {"tolerance": general} if general and not are_integers else {}
+
+
 class SpecWriter:
     """`axes` are the swept keywords. Those that `inputs` takes are the parameters, and the rest are knobs."""
 
@@ -59,16 +98,21 @@ class SpecWriter:
         self.probes: dict[tuple[Any, ...], Probe] = {}
 
     def keywords_of(self, function: Function, input_count: int) -> list[str]:
-        return [name for name in parameter_names(function)[input_count:] if name in self.axes]
+        """A `**keywords` takes the knobs that no function names."""
+        named = {name for one in self.functions.values() for name in parameter_names(one)}
+        others = [name for name in self.axes if name not in (*named, *self.params) and takes_any_keyword(function)]
+        return [name for name in parameter_names(function)[input_count:] if name in self.axes] + others
 
     def probe_problems(self, reference: Function, is_for_gpu: bool) -> None:
         for words in itertools.product(*(self.axes[name] for name in self.params)):
             values = {name: next(iter(axis.values())) for name, axis in self.axes.items()}
             values.update({name: self.axes[name][word] for name, word in zip(self.params, words)})
-            made = self.inputs(**{name: values[name] for name in self.params}) if callable(self.inputs) else self.inputs
-            given = as_arguments(made)
-            keywords = {name: values[name] for name in self.keywords_of(reference, len(given))}
-            self.probes[words] = probe(given, reference, keywords, is_for_gpu)
+            made, are_blank = self.inputs, list[bool]()
+            if callable(self.inputs):
+                made, are_blank = make_inputs(functools.partial(self.inputs, **{n: values[n] for n in self.params}))
+            arguments = as_arguments(made, reference)
+            keywords = {name: values[name] for name in self.keywords_of(reference, len(arguments[0]))}
+            self.probes[words] = probe(arguments, are_blank, reference, keywords, is_for_gpu)
         free_cached_memory()
 
     def formula_for(self, values: Sequence[Any], what: str) -> Any:
@@ -87,11 +131,13 @@ class SpecWriter:
     def buffers(self, reference: Function) -> dict[str, dict[str, Any]]:
         """An input has the name that the reference gives it, if that is free."""
         probes = list(self.probes.values())
-        if len({(len(one.buffers), len(one.problem.arguments)) for one in probes}) > 1:
+        if len({(len(one.buffers), len(items_in(one.problem.arguments))) for one in probes}) > 1:
             raise Error("the problems differ in their count of inputs or of results; bench those apart")
         own_names = dict(enumerate(parameter_names(reference)))
-        places = [i for i, one in enumerate(probes[0].problem.arguments) if isinstance(one, Layout)]
-        names = [own_names.get(place, f"input{place}") for place in places]
+        positional, named = probes[0].problem.arguments
+        names = names_of_arrays(
+            {**{own_names.get(i, f"input{i}"): one for i, one in enumerate(positional)}, **named}, ""
+        )
         outputs = len(probes[0].buffers) - len(names)
         names += ["result"] if outputs == 1 else [f"result{i}" for i in range(outputs)]
         buffers: dict[str, dict[str, Any]] = {}
@@ -107,13 +153,13 @@ class SpecWriter:
             }
         return buffers
 
-    def benchmark(self, reference: str, folder: Path) -> dict[str, Any]:
+    def benchmark(self, reference: str, tolerance: Mapping[str, Any], folder: Path) -> dict[str, Any]:
         """Also writes the files that the benchmark names."""
         first = next(iter(self.probes.values()))
         buffers = self.buffers(self.functions[reference])
-        inputs = [name for name, buffer in buffers.items() if "output" not in buffer]
+        inputs = list(buffers)[: len(names_of_arrays(first.problem.arguments, ""))]
         problem_and_inputs = f"[{', '.join(map(spec_name, self.params))}], [{', '.join(inputs)}]"
-        taken = {name: self.keywords_of(one, len(first.problem.arguments)) for name, one in self.functions.items()}
+        taken = {name: self.keywords_of(one, len(first.problem.arguments[0])) for name, one in self.functions.items()}
         for axis in self.axes:
             if axis not in self.params and not any(axis in keywords for keywords in taken.values()):
                 raise Error(f"`sweep` has `{axis}`, and no function takes such a keyword after its inputs")
@@ -139,23 +185,25 @@ class SpecWriter:
                 for name, keywords in taken.items()
             },
             "reference": reference,
+            **share_out(tolerance, buffers),
         }
         if callable(self.inputs):
             benchmark["setup"] = {"python": f"adapter.inputs({passing(self.params)})"}
         else:
-            arrays = dict(zip(inputs, filter(is_array, as_arguments(self.inputs))))
+            arrays = dict(zip(inputs, filter(is_array, items_in(self.inputs))))
             save_arrays(arrays, str(folder / "inputs.safetensors"))
             for name in inputs:
                 buffers[name]["file"] = f"inputs.safetensors#{name}"
         problems = {words: one.problem for words, one in self.probes.items()}
-        adapter = Adapter(self.functions, self.inputs if callable(self.inputs) else None, problems, self.axes)
+        make = self.inputs if callable(self.inputs) else None
+        adapter = Adapter(self.functions, make, problems, self.axes, bool(tolerance))
         return {"source": write_sources("adapter", adapter, folder / "benched.py"), **benchmark}
 
 
 def bench(
-    functions: Mapping[str, Function],
+    functions: Mapping[str, Any] | Iterable[Function],
     inputs: Any,
-    reference: str | None = None,
+    reference: str | Function | None = None,
     sweep: Mapping[str, Any] | None = None,
     *,
     name: str = "bench",
@@ -168,7 +216,7 @@ def bench(
     """Races functions on the same inputs, and returns the run. They may be defined in a script or a notebook.
 
     Each function takes the inputs in order, and returns its results or changes inputs in place. A `torch.nn.Module`
-    is moved to the device, and runs with no gradients. `reference` names the function that is right, by default the
+    is moved to the device, and runs with no gradients. `reference` is the right function or its name, by default the
     first; it is also called once here for each problem, to learn the results' shapes.
 
     `inputs` is a tuple of tensors and plain values, or a function that makes one, which an audit calls again with other
@@ -178,15 +226,20 @@ def bench(
     `tolerance`, `work` and other keywords are the spec's keys: `where="tile <= n"`, `search={"cases": 40}`,
     `measure={"cache": "warm"}`. `out` and `device` are as for `run`.
     """
-    reference = reference or next(iter(functions), "")
+    functions = by_variant_name(functions)
+    if callable(reference):
+        function = reference
+        reference = next((name for name, one in functions.items() if one is function), "reference")
+        functions = {reference: function, **functions}
+    reference = variant_name(reference or next(iter(functions), ""))
     if reference not in functions:
         raise Error(f"the reference `{reference}` is not among the functions: {', '.join(functions)}")
     writer = SpecWriter(functions, inputs, sweep or {})
     writer.probe_problems(functions[reference], is_for_gpu=device != "emulator")
     with tempfile.TemporaryDirectory(prefix="bench-") as folder:
-        stated = {key: value for key, value in (("tolerance", tolerance), ("work", work)) if value}
+        benchmark = writer.benchmark(reference, tolerance or {}, Path(folder))
         spec = {
-            "benchmark": {"name": name, **writer.benchmark(reference, Path(folder)), **stated},
+            "benchmark": {"name": name, **benchmark, **({"work": work} if work else {})},
             "sweep": {spec_name(axis): list(words) for axis, words in writer.axes.items()},
             "baseline": reference,
             **keys,

@@ -152,6 +152,56 @@ def test_bench_takes_a_compiled_function_and_values_of_any_kind(device):
     assert list(run.table.status) == ["ok", "ok", "wrong"]
 
 
+def test_bench_takes_nested_inputs_and_varies_them_though_they_seed_themselves(device):
+    def generate_input(size, seed):
+        generator = torch.Generator().manual_seed(seed)
+        keys = torch.randint(0, 100, (size,), generator=generator)
+        return keys, {"weights": torch.randn(size, generator=generator)}, torch.empty(size), torch.empty(4)
+
+    def right(data):
+        keys, named, out, _ = data
+        return out.copy_(keys * named["weights"])
+
+    def uses_workspace(data):
+        data[3].zero_()
+        return right(data)
+
+    def adds(data):
+        return data[2].add_(data[0] * data[1]["weights"])
+
+    def keeps_keys(data, kept=[]):  # noqa: B006
+        kept.append(kept[0] if kept else data[0].clone())
+        return data[2].copy_(kept[0] * data[1]["weights"])
+
+    functions = [right, uses_workspace, adds, keeps_keys]
+    keys = {"sweep": {"size": 512, "seed": 42}, "measure": {"audit": "all"}}
+    run = warpsweep.bench(functions, generate_input, device=device, **keys)
+    assert verdicts(run) == {"right": {"ok"}, "uses_workspace": {"ok"}, "adds": {"wrong"}, "keeps_keys": {"wrong"}}
+
+
+def test_bench_checks_plain_numbers_gradients_and_complex_results(device):
+    def step(x, turn, scale=1, **_):
+        loss = (x * x).sum()
+        loss.backward()
+        return x.grad, turn * turn, scale * loss.item()
+
+    functions = {"Step (v2)": step, "halved": lambda x, turn, **_: step(x, turn, 0.5)}
+    inputs = {"x": torch.randn(64, requires_grad=True), "turn": torch.randn(8, dtype=torch.complex64)}
+    run = warpsweep.bench(functions, inputs, reference=step, sweep={"tile": 4}, device=device)
+    assert verdicts(run) == {"Step_v2": {"ok"}, "halved": {"wrong"}}
+
+
+def test_bench_takes_a_more_exact_reference_and_a_tolerance_for_integers(device):
+    a = torch.randn(32, 32)
+    run = warpsweep.bench({"plain": lambda a: a @ a}, a, lambda a: a.double() @ a.double(), device=device)
+    assert verdicts(run) == {"reference": {"ok"}, "plain": {"ok"}}
+    run = warpsweep.bench({"wide": lambda a: a.float() @ a.float(), "half": lambda a: a @ a}, a.half(), device=device)
+    assert "have the reference round its result" in run.table.message[1]
+    functions = {"down": lambda a: a.floor().int(), "up": lambda a: a.ceil().int(), "far": lambda a: a.int() + 2}
+    run = warpsweep.bench(functions, 100 * a, tolerance={"atol": 1}, device=device)
+    assert verdicts(run) == {"down": {"ok"}, "up": {"ok"}, "far": {"wrong"}}
+
+
 def test_bench_names_what_it_cannot_take():
     x, lock = torch.randn(8), threading.Lock()
     with pytest.raises(warpsweep.Error, match="`sweep` has `tile`, and no function takes"):

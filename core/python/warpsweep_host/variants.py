@@ -5,7 +5,6 @@ from __future__ import annotations
 import contextlib
 import ctypes
 import json
-import random
 import sys
 import threading
 from typing import Any
@@ -14,16 +13,9 @@ from . import libraries, pretend_torch, pretend_triton
 from .arrays import Buffer, library_named
 from .failures import Refusal, describe
 from .results import pair_with_buffers
+from .seeds import seed_generators, shifting_seeds
 from .sources import Source
 from .statements import Code
-
-
-def seed_generators(seed: int) -> None:
-    random.seed(seed)
-    if numpy := sys.modules.get("numpy"):
-        numpy.random.seed(seed % 2**32)
-    if torch := sys.modules.get("torch"):
-        torch.manual_seed(seed)
 
 
 class Variant:
@@ -52,6 +44,8 @@ class Variant:
         self.views = {buffer.name: self.library.view(buffer) for buffer in self.buffers}
         self.namespace.update({b.name: self.library.view(b) for b in self.buffers if b.name in self.code.given})
         seed_generators(request.get("seed", 0))
+        if "seed" in request:
+            cleanup.enter_context(shifting_seeds(request["seed"]))
         cleanup.enter_context(libraries.keeping_precision())
         self._ready_libraries()
         self.code.prepare.run(self.namespace)
