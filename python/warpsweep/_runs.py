@@ -128,7 +128,8 @@ def set_options(settings: Mapping[str, Any], prefix: str = "") -> Iterator[str]:
 
 
 def new_folder(name: str) -> Path:
-    stem = Path("results") / f"{name}-{time.strftime('%Y%m%d-%H%M%S', time.gmtime())}"
+    """The process's number parts the runs of scripts that start in the same second."""
+    stem = Path("results") / f"{name}-{time.strftime('%Y%m%d-%H%M%S', time.gmtime())}-{os.getpid()}"
     return next(folder for n in range(1 << 20) if not (folder := Path(f"{stem}-{n + 1}" if n else stem)).exists())
 
 
