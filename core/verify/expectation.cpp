@@ -5,12 +5,16 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
+#include <set>
 
 #include "verify/ordering.hpp"
 #include "verify/rounding.hpp"
 
 namespace warpsweep {
 namespace {
+
+// Half a step, so that a step counts as a failure, and its size is known.
+constexpr double quantised_allowance = 0.5;
 
 // NaN in a reference's plain f32 or f64 is more often a mistake than meant, unless the answer is to be exact. In any
 // other element, a NaN with the same bits passes.
@@ -57,10 +61,30 @@ void Expectation::seal(const Comparing& comparing, const std::vector<const Buffe
   // Integers that must all be exact are quicker to compare as bits.
   const bool are_integers_loose =
       !spec.has_reals() && (matched_ < 1 || !asked_.by_benchmark.value_or(Tolerance{}).is_exact());
+  if (!are_integers_loose && is_quantised(buffers)) {
+    add_number(spec.members.front(), buffers);
+    parts_.back().is_quantised = true;
+    parts_.back().comparison.allowance = {{.absolute = quantised_allowance}};
+    return;
+  }
   for (const Member& member : spec.members) {
     if (member.type->is_real() || are_integers_loose) add_number(member, buffers);
   }
   add_other_bits();
+}
+
+// A mask or a sign has too few levels to count.
+bool Expectation::is_quantised(const std::vector<const Buffer*>& buffers) const {
+  constexpr size_t fewest_levels = 12;
+  const BufferSpec& spec = buffer_->spec();
+  const auto is_real_input = [](const Buffer* one) {
+    return one->spec().role == BufferRole::input && one->spec().has_reals();
+  };
+  if (spec.element_bytes != 1 || spec.members.size() != 1 || spec.has_reals() || asked_.by_benchmark ||
+      std::ranges::none_of(buffers, is_real_input))
+    return false;
+  const std::vector<double> values = sample_.values_of(spec.members.front());
+  return std::set(values.begin(), values.end()).size() >= fewest_levels;
 }
 
 Allocation Expectation::upload(std::string_view bytes) const {
@@ -185,6 +209,10 @@ bool Expectation::fails(const Part& part, const Difference& difference) const {
   const auto count = static_cast<double>(compared_count_);
   constexpr double tails_share = 1.0 / 32, tails_reach = 32;
   if (part.has_long_tail && difference.sums.failures <= tails_share * count && difference.worst <= tails_reach)
+    return false;
+  constexpr double ties_share = 1.0 / 256;
+  if (part.is_quantised && difference.sums.failures <= ties_share * count &&
+      difference.worst * quantised_allowance <= 1)
     return false;
   return difference.sums.unbounded > 0 || (count - difference.sums.failures) / count < matched_;
 }

@@ -44,6 +44,8 @@ class Expectation {
     // The results are no long sums, and their errors range smoothly from tiny to large. So the errors grow within the
     // kernel, as in the sine of a rounded angle, and a few may lie well beyond their allowance.
     bool has_long_tail = false;
+    // The numbers are bytes that reals were rounded to. A few lie so near a tie that they may round either way.
+    bool is_quantised = false;
 
     [[nodiscard]] double typical() const { return comparison.survey.typical; }
   };
@@ -85,6 +87,7 @@ class Expectation {
   void select_and_sort(const Comparing& comparing);
   void add_number(const Member& member, const std::vector<const Buffer*>& buffers);
   [[nodiscard]] const Buffer* origin_of(const Part& part, const std::vector<const Buffer*>& buffers) const;
+  [[nodiscard]] bool is_quantised(const std::vector<const Buffer*>& buffers) const;
   void add_other_bits();
   [[nodiscard]] Comparison plain_comparison() const;
   [[nodiscard]] bool holds_answer_in_any_order(const Region& region) const;

@@ -124,7 +124,8 @@ std::optional<Tolerance> tolerance_to_pass(Device& device, const Findings& findi
 
 std::string stated_text(const Expectation& expectation, const Part& part) {
   const Tolerance& tolerance = part.comparison.allowance.tolerance;
-  const bool is_stated = !part.has_default_tolerance && (part.comparison.number->is_real() || !tolerance.is_exact());
+  const bool is_stated =
+      !part.has_default_tolerance && !part.is_quantised && (part.comparison.number->is_real() || !tolerance.is_exact());
   std::string limits = !is_stated ? "" : expectation.asked().is_described ? spec_text(tolerance) : sdk_text(tolerance);
   if (expectation.matched() == 1) return limits;
   return fmt::format("{}{}`matched: {:g}%`", limits, limits.empty() ? "" : " and ", 100 * expectation.matched());
@@ -133,7 +134,7 @@ std::string stated_text(const Expectation& expectation, const Part& part) {
 std::optional<std::string> width_warning(Device& device, const Expectation& expectation) {
   for (const Part& part : expectation.parts()) {
     const Tolerance& tolerance = part.comparison.allowance.tolerance;
-    if (part.has_default_tolerance || tolerance.is_exact()) continue;
+    if (part.has_default_tolerance || part.is_quantised || tolerance.is_exact()) continue;
     if (!is_too_wide(tolerance, telling_values(device, expectation, part))) continue;
     return fmt::format(
         "the tolerance is so wide that much of {} could be anything: {}; narrow it, or choose inputs that spread the "

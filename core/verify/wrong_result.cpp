@@ -85,7 +85,7 @@ class WorstElement {
     if (part.has_default_tolerance)
       return fmt::format(", and rounding explains {:.2g}", allowed_error(*device_, expectation(), part, index_));
     const std::string stated = stated_text(expectation(), part);
-    return part.comparison.allowance.tolerance.is_exact() && expectation().matched() == 1 ? "" : ", within " + stated;
+    return stated.empty() ? "" : ", within " + stated;
   }
   [[nodiscard]] std::string nan_message() const {
     const bool is_described = expectation().asked().is_described;

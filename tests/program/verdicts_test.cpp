@@ -48,6 +48,23 @@ TEST_P(Verdicts, LongSumsPassInAnyOrderAgainstAnExpressionOrAReferenceThatRounds
               StartsWith("32 of 64 elements are wrong; at worst, output `y` was not written at index 32"));
 }
 
+TEST_P(Verdicts, QuantisingMayRoundATieEitherWayButMayNotTruncate) {
+  scratch.write("k.cu", R"(
+__global__ void quantise(const float* x, signed char* q, float bias, int slip) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x;
+  q[i] = floorf(x[i] * 100 + bias) + (i == 5 ? slip : 0);
+})");
+  EXPECT_THAT(verdicts(R"yaml(
+  buffers:
+    x: {input: f32, size: 64Ki, random: [-1, 1]}
+    q: {output: i8, size: 64Ki, expect: "floorf(x[i] * 100 + 0.5f)"}
+  variants:
+    near_ties: {call: "quantise(x, q, 0.499, 0)", grid: 256, block: 256}
+    truncates: {call: "quantise(x, q, 0, 0)", grid: 256, block: 256}
+    slips: {call: "quantise(x, q, 0.5, 2)", grid: 256, block: 256})yaml"),
+              ElementsAre("near_ties ok", "truncates wrong", "slips wrong"));
+}
+
 TEST_P(Verdicts, AMasksFillerSetsNoTolerance) {
   scratch.write("k.cu", R"(
 #include <cuda_bf16.h>
