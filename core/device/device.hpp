@@ -47,10 +47,14 @@ class Tracer {
   [[nodiscard]] virtual const ws_emulator* services() const = 0;
   // Lets kernels touch this part of an allocation, until the allocation is freed. Findings call the region `label`.
   virtual void expose(const Region& region, const std::string& label, uint64_t element_bytes, BufferUse use) = 0;
+  // A buffer or a launch that could not be emulated in `seconds` is refused at once. This also limits each launch.
+  virtual void limit_case_to(double seconds) = 0;
   // A launch is stopped early if its pace shows that it would take longer than `seconds`.
   virtual void limit_launches_to(double seconds) = 0;
   // While this is on, a launch runs only a few blocks from its grid's corners, and buffers may be far larger.
   virtual void sample_blocks(bool is_on) = 0;
+  // The listener hears at once why a call from a plugin has failed, since code that ignores the error may then crash.
+  virtual void tell_of_failures(std::function<void(const CaseEnded&)> listener) = 0;
   // Returns the trace of the launches since the last call.
   virtual Trace take_trace() = 0;
   // The notes on all launches so far, also on one that a fault stopped. The caller clears them.

@@ -6,16 +6,17 @@
 
 #include "emulator/engine/block_queue.hpp"
 #include "emulator/ptx_kernels.hpp"
+#include "system/limits.hpp"
 
 namespace warpsweep::emulator {
 namespace {
 
-// About the largest buffer that is emulated in seconds, not minutes. The extra MiB is for a buffer's guard zones.
-constexpr uint64_t largest_buffer_mib = 16;
-constexpr uint64_t largest_allocation = (largest_buffer_mib + 1) << 20;
+// A buffer may have so much for each second that its case has, and always two seconds' worth.
+constexpr double buffer_mib_per_second = 8;
+// The runner keeps two copies of a buffer, and the race check takes up to eight bytes for each of its bytes.
+constexpr uint64_t copies_of_buffer = 16;
 // For a few blocks, only filling the buffers takes time.
-constexpr uint64_t largest_sampled_allocation = 257 << 20;
-
+constexpr uint64_t largest_sampled_mib = 256;
 // Unused bytes after each cudaMalloc, so that an overrun does not land in the next allocation.
 constexpr uint64_t plugin_red_zone = 64 << 10;
 
@@ -24,6 +25,9 @@ constexpr uint64_t plugin_red_zone = 64 << 10;
 bool Emulator::keeping_failure(const Action& call) noexcept {
   try {
     if (!failure_) call();
+  } catch (const CaseEnded& ended) {
+    failure_ = std::current_exception();
+    if (failure_listener_) failure_listener_(ended);
   } catch (...) {
     failure_ = std::current_exception();
   }
@@ -32,9 +36,17 @@ bool Emulator::keeping_failure(const Action& call) noexcept {
 
 Emulator::Emulator() : services_(plugin_services(*this)) {}
 
+void Emulator::require_room_for(uint64_t bytes) const {
+  static const uint64_t fitting_mib = free_memory() / copies_of_buffer >> 20;
+  const double timely_mib = buffer_mib_per_second * std::max(limits_.case_seconds, 2.0);
+  const uint64_t most_mib =
+      limits_.samples_blocks ? largest_sampled_mib : static_cast<uint64_t>(std::min(timely_mib, double(fitting_mib)));
+  // One MiB more is for the buffer's guard zones.
+  if (bytes >> 20 > most_mib) skip_as_too_large(fmt::format("a buffer is above {} MiB", most_mib));
+}
+
 Allocation Emulator::allocate(uint64_t bytes) {
-  if (bytes > (limits_.samples_blocks ? largest_sampled_allocation : largest_allocation))
-    skip_as_too_large(fmt::format("a buffer is above {} MiB", largest_buffer_mib));
+  require_room_for(bytes);
   Allocation memory = allocate_on_host(bytes);
   allocated_bytes_ += bytes;
   const auto unmap = memory.get_deleter();
@@ -49,7 +61,7 @@ void* Emulator::allocate_for_plugin(uint64_t bytes, MemoryKind space) noexcept {
   void* data = nullptr;
   keeping_failure([&] {
     const Undo lowered = guard_.lower();
-    Allocation memory = allocate(std::min(bytes, largest_allocation) + plugin_red_zone);
+    Allocation memory = allocate(std::min<uint64_t>(bytes, INT64_MAX) + plugin_red_zone);
     expose({memory.get(), bytes, space}, "a cudaMalloc of bytes", 1, BufferUse::writable);
     data = memory.get();
     plugin_allocations_[data] = std::move(memory);

@@ -26,7 +26,11 @@ class Emulator final : public Tracer {
   void expose(const Region& region, const std::string& label, uint64_t element_bytes, BufferUse use) override {
     memory_.add(region, label, element_bytes, use);
   }
+  void limit_case_to(double seconds) override { limits_.case_seconds = limits_.most_seconds = seconds; }
   void limit_launches_to(double seconds) override { limits_.most_seconds = seconds; }
+  void tell_of_failures(std::function<void(const CaseEnded&)> listener) override {
+    failure_listener_ = std::move(listener);
+  }
   void sample_blocks(bool is_on) override { limits_.samples_blocks = is_on; }
   Trace take_trace() override { return std::exchange(trace_, {}); }
   Notes& notes() override { return ptx_.notes(); }
@@ -61,6 +65,7 @@ class Emulator final : public Tracer {
   HostGuard& guard() { return guard_; }
 
  private:
+  void require_room_for(uint64_t bytes) const;
   void rethrow_failure();
 
   ws_emulator services_{};
@@ -74,6 +79,7 @@ class Emulator final : public Tracer {
   Trace trace_;
   SeenLaunch* seen_ = nullptr;
   std::exception_ptr failure_;
+  std::function<void(const CaseEnded&)> failure_listener_;
 };
 
 }  // namespace warpsweep::emulator

@@ -13,7 +13,8 @@ decltype(auto) skipping_what_it_lacks(const Body& body) {
   } catch (const Unsupported& what) {
     throw CaseEnded(Status::skipped, lack_text(what.what()));
   } catch (const SyntaxError& error) {
-    throw CaseEnded(Status::skipped, std::string("the emulator cannot read the PTX, at its ") + error.what());
+    throw CaseEnded(Status::skipped,
+                    lack_text(std::string("a form of PTX that it does not know, at its ") + error.what()));
   }
 }
 
@@ -39,7 +40,6 @@ class PtxKernel final : public LoadedKernel {
     return facts_of(*kernel_, {launch.grid, launch.block, launch.shared_bytes});
   }
   void require_groups_fit(const KernelLaunch& launch, uint64_t blocks_per_sm) override {
-    if (launch.cluster.value_or(Dim3{}).volume() > 1) throw CaseEnded(Status::skipped, lack_text("clusters of blocks"));
     require_cooperative_grid_fits(launch, blocks_per_sm * emulated_sms);
   }
 
@@ -47,8 +47,8 @@ class PtxKernel final : public LoadedKernel {
     std::vector<const void*> arguments;
     arguments.reserve(launch.arguments.size());
     for (const uint64_t& value : launch.arguments) arguments.push_back(&value);
-    const PtxLaunch ptx_launch{launch.grid,           launch.block, launch.shared_bytes,
-                               launch.is_cooperative, stream,       arguments.data()};
+    const PtxLaunch ptx_launch{launch.grid, launch.block,     launch.shared_bytes, launch.is_cooperative,
+                               stream,      arguments.data(), launch.cluster};
     // The emulator keeps the failure whole, and throws it in place of this one when the action ends.
     if (!emulator_->keeping_failure([&] { emulator_->run(*kernel_, ptx_launch); }))
       throw CaseEnded(Status::failed, "the launch failed");
@@ -72,13 +72,19 @@ Kernel& kernel_of(Emulator& emulator, const ws_ptx_launch& launch) {
   return emulator.module_of({launch.kernel.ptx, launch.kernel.ptx_bytes}).kernel(launch.kernel.name);
 }
 
-PtxLaunch launch_of(const ws_ptx_launch& given) {
+// A plugin of release 0.2 has no fields after `arguments`.
+PtxLaunch launch_of(const ws_ptx_launch& sized) {
+  ws_ptx_launch given{};
+  std::memcpy(&given, &sized, std::min<size_t>(sized.size, sizeof given));
+  const Dim3 cluster{given.cluster[0], given.cluster[1], given.cluster[2]};
   return {{given.grid[0], given.grid[1], given.grid[2]},
           {given.block[0], given.block[1], given.block[2]},
           given.shared_bytes,
           given.is_cooperative != 0,
           given.stream,
-          given.arguments};
+          given.arguments,
+          cluster.volume() > 0 ? std::optional(cluster) : std::nullopt,
+          given.starts_early != 0};
 }
 
 }  // namespace
@@ -124,7 +130,7 @@ ws_emulator plugin_services(Emulator& owner) {
   };
   table.with_device_memory = [](void* self, void (*work)(void*), void* argument) {
     const Undo lowered = emulator_of(self).guard().lower();
-    work(argument);
+    emulator_of(self).keeping_failure([&] { work(argument); });
   };
   table.order = [](void* self, const void* earlier, const void* later) {
     emulator_of(self).history().order(earlier, later);

@@ -59,10 +59,12 @@ class FunctionReader {
     if (!tokens_.is_at_directive()) tokens_.fail_expecting("`{`");
     const std::string_view word = tokens_.next();
     if (word == ".pragma") return tokens_.skip_past(";");
-    uint64_t product = 1;
-    for (; tokens_.is_at_number(); tokens_.take(",")) product *= tokens_.count(INT32_MAX);
-    if (word == ".maxntid" || word == ".reqntid") function_.most_threads = product;
-    if (word == ".reqnctapercluster") function_.cluster_blocks = product;
+    std::array<uint64_t, 3> sides{1, 1, 1};
+    for (size_t i = 0; tokens_.is_at_number(); tokens_.take(",")) sides.at(i++ % 3) = tokens_.count(INT32_MAX);
+    if (word == ".maxntid" || word == ".reqntid") function_.most_threads = sides[0] * sides[1] * sides[2];
+    if (word == ".minnctapersm") function_.least_blocks_per_sm = sides[0];
+    if (word == ".maxnreg") function_.most_registers = sides[0];
+    if (word == ".reqnctapercluster") function_.cluster = sides;
   }
 
   void read_item() {
@@ -199,11 +201,11 @@ class FunctionReader {
       Operand address{.form = Form::address, .parts = {read_single()}};
       std::swap(address.value, address.parts.front().value);
       // A texture or a tensor is followed by coordinates.
-      if (tokens_.take(",")) {
-        tokens_.skip_past("]");
-      } else {
-        tokens_.expect("]");
+      while (tokens_.take(",")) {
+        const Operand more = tokens_.take("{") ? read_list("}") : Operand{.form = Form::list, .parts = {read_single()}};
+        address.parts.insert(address.parts.end(), more.parts.begin(), more.parts.end());
       }
+      tokens_.expect("]");
       return address;
     }
     Operand operand = tokens_.take("{") ? read_list("}") : read_single();

@@ -1,6 +1,7 @@
 #include "ptx/module.hpp"
 
 #include <algorithm>
+#include <charconv>
 #include <regex>
 
 #include "ptx/declarations.hpp"
@@ -32,8 +33,10 @@ void Module::read_directive(Tokens& tokens) {
   } else if (word == "entry" || word == "func") {
     note_function(tokens, word == "entry");
   } else if (word == "target") {
-    do tokens.name();
-    while (tokens.take(","));
+    do {
+      const std::string_view name = tokens.name();
+      if (name.starts_with("sm_")) std::from_chars(name.data() + 3, name.data() + name.size(), compute_capability_);
+    } while (tokens.take(","));
   } else if (word == "address_size") {
     if (tokens.next() != "64") throw Unsupported("addresses of 32 bits");
   } else if (word == "file") {

@@ -16,6 +16,8 @@ class Module {
   explicit Module(std::string_view text);
 
   [[nodiscard]] const std::vector<Variable>& variables() const { return variables_; }
+  // 90 for `.target sm_90a`.
+  [[nodiscard]] uint32_t compute_capability() const { return compute_capability_; }
   // Both are in order. The second has only those that are no kernels.
   [[nodiscard]] std::vector<std::string> kernel_names() const { return names_of_functions(true); }
   [[nodiscard]] std::vector<std::string> function_names() const { return names_of_functions(false); }
@@ -42,6 +44,7 @@ class Module {
   void read_directive(Tokens& tokens);
   void note_function(Tokens& tokens, bool is_kernel);
 
+  uint32_t compute_capability_ = 0;
   std::vector<Variable> variables_;
   std::map<std::string, Definition> functions_;
   std::map<int, File> files_;

@@ -76,7 +76,8 @@ std::vector<uint32_t> Statement::written_registers() const {
 
 std::vector<uint32_t> Statement::read_registers() const {
   std::vector<uint32_t> found;
-  for (size_t i = writes_first_operand(*this) ? 1 : 0; i < operands.size(); ++i)
+  // A wgmma adds to its first operand.
+  for (size_t i = writes_first_operand(*this) && name() != "wgmma" ? 1 : 0; i < operands.size(); ++i)
     collect(operands[i], Operand::Form::register_number, found);
   if (guard) collect(*guard, Operand::Form::register_number, found);
   return found;

@@ -76,7 +76,7 @@ struct Operand {
     f64,
     discarded,  // `_`
     list,       // {a, b} or (a, b) or a|b
-    address     // [parts[0] + value]
+    address     // [parts[0] + value], or for a texture or a tensor, [parts[0], {the other parts}]
   };
 
   Form form = Form::discarded;
@@ -117,9 +117,11 @@ struct Function {
   std::vector<Variable> variables;
   std::vector<uint32_t> parameters, results;  // Among the variables.
   std::vector<unsigned> register_bits;
-  std::vector<Statement> statements;  // The last is a `ret`.
-  uint64_t most_threads = 1024;       // As __launch_bounds__ gives it.
-  uint64_t cluster_blocks = 1;        // As __cluster_dims__ gives it.
+  std::vector<Statement> statements;                 // The last is a `ret`.
+  uint64_t most_threads = 1024;                      // As __launch_bounds__ gives it.
+  uint64_t least_blocks_per_sm = 1;                  // The same.
+  uint64_t most_registers = 255;                     // As __maxnreg__ gives it.
+  std::optional<std::array<uint64_t, 3>> cluster{};  // As __cluster_dims__ gives it.
 };
 
 }  // namespace warpsweep::ptx

@@ -1,4 +1,4 @@
-// Errors, and questions about the device. The stand-in answers as a small H100 would.
+// Errors, and questions about the device. The stand-in answers as a small GPU of the plugin's architecture would.
 #include <map>
 #include <utility>
 
@@ -35,6 +35,11 @@ cudaError_t cudaGetDeviceCount(int* count) {
   *count = 1;
   return cudaSuccess;
 }
+cudaError_t cudaRuntimeGetVersion(int* version) {
+  *version = CUDART_VERSION;
+  return cudaSuccess;
+}
+cudaError_t cudaDriverGetVersion(int* version) { return cudaRuntimeGetVersion(version); }
 // CUDA 12's headers add _v2 to this function's name, and CUDA 13's do not. The plugin's sdk fills in the properties.
 #undef cudaGetDeviceProperties
 void ws_fill_properties(cudaDeviceProp* all);
@@ -48,9 +53,11 @@ cudaError_t cudaGetDeviceProperties_v2(cudaDeviceProp* all, int ordinal) {
 
 // An attribute that is not listed is 0, which says that the device lacks the feature.
 cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int /*ordinal*/) {
-  constexpr size_t reserved_shared_bytes = 1 << 10;
+  constexpr size_t reserved_shared_bytes = 1 << 10, nominal_kilohertz = 1000000;
+  const warpsweep::SmLimits sm = warpsweep::sm_limits_of(compute_capability);
   std::map<cudaDeviceAttr, size_t> known{
-      {cudaDevAttrComputeCapabilityMajor, 9},
+      {cudaDevAttrComputeCapabilityMajor, compute_capability / 10},
+      {cudaDevAttrComputeCapabilityMinor, compute_capability % 10},
       {cudaDevAttrMultiProcessorCount, device.sms},
       {cudaDevAttrWarpSize, 32},
       {cudaDevAttrMaxThreadsPerBlock, 1024},
@@ -60,8 +67,8 @@ cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int /*o
       {cudaDevAttrMaxGridDimX, INT32_MAX},
       {cudaDevAttrMaxGridDimY, 65535},
       {cudaDevAttrMaxGridDimZ, 65535},
-      {cudaDevAttrMaxThreadsPerMultiProcessor, 2048},
-      {cudaDevAttrMaxBlocksPerMultiprocessor, 32},
+      {cudaDevAttrMaxThreadsPerMultiProcessor, 32 * sm.warps},
+      {cudaDevAttrMaxBlocksPerMultiprocessor, sm.blocks},
       {cudaDevAttrMaxRegistersPerBlock, 65536},
       {cudaDevAttrMaxRegistersPerMultiprocessor, 65536},
       {cudaDevAttrMaxSharedMemoryPerBlock, 48 << 10},
@@ -70,6 +77,11 @@ cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int /*o
       {cudaDevAttrMaxSharedMemoryPerMultiprocessor, device.shared_bytes_per_block + reserved_shared_bytes},
       {cudaDevAttrTotalConstantMemory, 64 << 10},
       {cudaDevAttrCooperativeLaunch, 1},
+      {cudaDevAttrClusterLaunch, compute_capability >= 90 ? 1 : 0},
+      {cudaDevAttrMemoryPoolsSupported, 1},
+      {cudaDevAttrClockRate, nominal_kilohertz},
+      {cudaDevAttrTextureAlignment, 512},
+      {cudaDevAttrTexturePitchAlignment, 32},
       {cudaDevAttrUnifiedAddressing, 1},
       {cudaDevAttrManagedMemory, 1},
       {cudaDevAttrCanMapHostMemory, 1},

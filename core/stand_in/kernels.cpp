@@ -1,8 +1,11 @@
 // The calls that nvcc's generated code makes to register a file's kernels and variables, and the calls that launch a
 // kernel or ask about one. A "twin" is the host function or variable whose address stands for a device symbol.
+#include <algorithm>
+#include <array>
 #include <cstring>
 #include <deque>
 #include <map>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -12,6 +15,7 @@ namespace ws::runtime {
 namespace {
 
 constexpr size_t usual_shared_bytes = 48 << 10;
+constexpr int most_portable_cluster_blocks = 8;
 
 struct Registered {
   ws_ptx_symbol symbol{};
@@ -52,6 +56,12 @@ ws_ptx_symbol ptx_in(const void* wrapper) {
   return {"", 0, nullptr};
 }
 
+uint32_t target_of(std::string_view ptx) {
+  constexpr std::string_view directive = ".target sm_";
+  const size_t start = ptx.find(directive);
+  return start == std::string_view::npos ? 0 : static_cast<uint32_t>(std::atoi(&ptx[start + directive.size()]));
+}
+
 ws_ptx_symbol symbol_in(void** file, const char* name) {
   ws_ptx_symbol symbol = *reinterpret_cast<ws_ptx_symbol*>(file);
   symbol.name = name;
@@ -80,13 +90,24 @@ size_t allowed_shared_bytes(const Registered& kernel, size_t static_bytes) {
   return kernel.bytes > 0 ? kernel.bytes : usual_shared_bytes - std::min(static_bytes, usual_shared_bytes);
 }
 
+void take(const cudaLaunchAttribute& attribute, ws_ptx_launch& launch) {
+  const cudaLaunchAttributeValue& value = attribute.val;
+  if (attribute.id == cudaLaunchAttributeCooperative) launch.is_cooperative = value.cooperative != 0 ? 1 : 0;
+  if (attribute.id == cudaLaunchAttributeProgrammaticStreamSerialization)
+    launch.starts_early = value.programmaticStreamSerializationAllowed != 0 ? 1 : 0;
+  if (attribute.id == cudaLaunchAttributeClusterDimension)
+    std::ranges::copy(std::array{value.clusterDim.x, value.clusterDim.y, value.clusterDim.z}, launch.cluster);
+}
+
 cudaError_t launch(const void* function, const cudaLaunchConfig_t& config, void** arguments, bool is_cooperative) {
   return with_kernel(function, config, [&](const Registered& kernel, ws_ptx_launch& launch, const ws_kernel& facts) {
     if (launch.shared_bytes > allowed_shared_bytes(kernel, facts.shared_bytes - launch.shared_bytes))
       return cudaErrorInvalidValue;
-    if (is_cooperative && uint64_t{launch.grid[0]} * launch.grid[1] * launch.grid[2] > facts.blocks_per_sm * device.sms)
-      return cudaErrorCooperativeLaunchTooLarge;
     launch.is_cooperative = is_cooperative ? 1 : 0;
+    for (const cudaLaunchAttribute& attribute : std::span(config.attrs, config.numAttrs)) take(attribute, launch);
+    if (launch.is_cooperative != 0 &&
+        uint64_t{launch.grid[0]} * launch.grid[1] * launch.grid[2] > facts.blocks_per_sm * device.sms)
+      return cudaErrorCooperativeLaunchTooLarge;
     launch.arguments = arguments;
     return emulator->launch_ptx(emulator->self, &launch) == WS_OK ? cudaSuccess : cudaErrorLaunchFailure;
   });
@@ -114,6 +135,8 @@ extern "C" {
 void ws_use_emulator(const ws_device* given) {
   std::memcpy(&device, given, std::min<size_t>(given->size, sizeof device));
   emulator = given->emulator;
+  if (compute_capability == 0) compute_capability = 90;
+  device.shared_bytes_per_block = warpsweep::sm_limits_of(compute_capability).shared_bytes_per_block;
   for (const auto& [pointer, symbol] : registry().managed_pointers)
     *pointer = emulator->find_variable(emulator->self, &symbol);
 }
@@ -121,7 +144,9 @@ void ws_use_emulator(const ws_device* given) {
 int ws_refuse_call(const char* name) { return refuse(("a call to `" + std::string(name) + "`").c_str()); }
 
 void** __cudaRegisterFatBinary(void* wrapper) {
-  return reinterpret_cast<void**>(&registry().files.emplace_back(ptx_in(wrapper)));
+  ws_ptx_symbol& file = registry().files.emplace_back(ptx_in(wrapper));
+  compute_capability = std::max(compute_capability, target_of({file.ptx, file.ptx_bytes}));
+  return reinterpret_cast<void**>(&file);
 }
 void __cudaRegisterFatBinaryEnd(void** /*file*/) {}
 void __cudaUnregisterFatBinary(void** /*file*/) {}
@@ -176,15 +201,7 @@ cudaError_t cudaLaunchCooperativeKernel(const void* function, dim3 grid, dim3 bl
   return launch(function, {grid, block, shared_bytes, stream}, arguments, true);
 }
 cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const void* function, void** arguments) {
-  bool is_cooperative = false;
-  for (unsigned i = 0; i < config->numAttrs; ++i) {
-    const cudaLaunchAttributeValue& value = config->attrs[i].val;
-    if (config->attrs[i].id == cudaLaunchAttributeCooperative) is_cooperative = value.cooperative != 0;
-    if (config->attrs[i].id == cudaLaunchAttributeClusterDimension &&
-        value.clusterDim.x * value.clusterDim.y * value.clusterDim.z > 1)
-      return refuse("clusters of blocks");
-  }
-  return launch(function, *config, arguments, is_cooperative);
+  return launch(function, *config, arguments, false);
 }
 
 cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* function) {
@@ -193,7 +210,7 @@ cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* fu
     attributes->sharedSizeBytes = facts.shared_bytes;
     attributes->maxThreadsPerBlock = static_cast<int>(facts.max_threads);
     attributes->maxDynamicSharedSizeBytes = static_cast<int>(allowed_shared_bytes(kernel, facts.shared_bytes));
-    attributes->ptxVersion = attributes->binaryVersion = 90;
+    attributes->ptxVersion = attributes->binaryVersion = static_cast<int>(compute_capability);
     return cudaSuccess;
   });
 }
@@ -225,6 +242,20 @@ cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const voi
 cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int* blocks, const void* function, int threads,
                                                                    size_t shared_bytes, unsigned /*flags*/) {
   return cudaOccupancyMaxActiveBlocksPerMultiprocessor(blocks, function, threads, shared_bytes);
+}
+
+cudaError_t cudaOccupancyMaxPotentialClusterSize(int* blocks, const void* /*function*/,
+                                                 const cudaLaunchConfig_t* /*config*/) {
+  *blocks = most_portable_cluster_blocks;
+  return cudaSuccess;
+}
+cudaError_t cudaOccupancyMaxActiveClusters(int* clusters, const void* function, const cudaLaunchConfig_t* config) {
+  return with_kernel(function, *config, [&](const Registered&, ws_ptx_launch& launch, const ws_kernel& facts) {
+    for (const cudaLaunchAttribute& attribute : std::span(config->attrs, config->numAttrs)) take(attribute, launch);
+    const uint32_t blocks = std::max(launch.cluster[0] * launch.cluster[1] * launch.cluster[2], 1U);
+    *clusters = static_cast<int>((facts.blocks_per_sm * device.sms + blocks - 1) / blocks);
+    return cudaSuccess;
+  });
 }
 
 }  // extern "C"

@@ -30,8 +30,8 @@ cudaError_t copy_rows(void* to, size_t to_pitch, const void* from, size_t from_p
       std::memmove(static_cast<char*>(to) + row * to_pitch, static_cast<const char*>(from) + row * from_pitch, bytes);
   });
   if (error != cudaSuccess) return error;
-  const bool waits = handle_of(stream) == nullptr || emulator->memory_space(emulator->self, to) == WS_PAGEABLE_MEMORY;
-  return waits ? order(handle_of(stream), nullptr) : cudaSuccess;
+  const bool waits = emulator->memory_space(emulator->self, to) == WS_PAGEABLE_MEMORY;
+  return order(handle_of(stream), waits ? nullptr : handle_of(stream));
 }
 
 template <class Body>
@@ -76,6 +76,27 @@ cudaError_t cudaFree(void* data) {
 cudaError_t cudaFreeAsync(void* data, cudaStream_t /*stream*/) { return cudaFree(data); }
 cudaError_t cudaFreeHost(void* data) { return cudaFree(data); }
 
+// A pool keeps nothing, so all pools are one.
+cudaError_t cudaDeviceGetDefaultMemPool(cudaMemPool_t* pool, int /*ordinal*/) {
+  *pool = reinterpret_cast<cudaMemPool_t>(&device);
+  return cudaSuccess;
+}
+cudaError_t cudaDeviceGetMemPool(cudaMemPool_t* pool, int ordinal) {
+  return cudaDeviceGetDefaultMemPool(pool, ordinal);
+}
+cudaError_t cudaMemPoolCreate(cudaMemPool_t* pool, const cudaMemPoolProps* /*properties*/) {
+  return cudaDeviceGetDefaultMemPool(pool, 0);
+}
+cudaError_t cudaDeviceSetMemPool(int /*ordinal*/, cudaMemPool_t /*pool*/) { return cudaSuccess; }
+cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t /*pool*/, cudaMemPoolAttr /*attribute*/, void* /*value*/) {
+  return cudaSuccess;
+}
+cudaError_t cudaMemPoolTrimTo(cudaMemPool_t /*pool*/, size_t /*bytes*/) { return cudaSuccess; }
+cudaError_t cudaMemPoolDestroy(cudaMemPool_t /*pool*/) { return cudaSuccess; }
+cudaError_t cudaMallocFromPoolAsync(void** data, size_t bytes, cudaMemPool_t /*pool*/, cudaStream_t stream) {
+  return cudaMallocAsync(data, bytes, stream);
+}
+
 cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const void* address) {
   return with_emulator([&] {
     const uint32_t space = emulator->memory_space(emulator->self, address);
@@ -105,14 +126,20 @@ cudaError_t cudaMemcpy(void* to, const void* from, size_t bytes, cudaMemcpyKind 
   return cudaMemcpyAsync(to, from, bytes, kind, nullptr);
 }
 
-cudaError_t cudaMemset(void* to, int byte, size_t bytes) {
-  return with_device_memory([&] {
-    if (bytes > 0) std::memset(to, byte, bytes);
+cudaError_t cudaMemset2DAsync(void* to, size_t pitch, int byte, size_t bytes, size_t rows, cudaStream_t stream) {
+  const cudaError_t error = with_device_memory([&] {
+    for (size_t row = 0; row < rows && bytes > 0; ++row) std::memset(static_cast<char*>(to) + row * pitch, byte, bytes);
   });
+  // A dependent launch that comes next cannot overlap the kernel before.
+  return error != cudaSuccess || handle_of(stream) == nullptr ? error : order(stream, stream);
 }
-cudaError_t cudaMemsetAsync(void* to, int byte, size_t bytes, cudaStream_t /*stream*/) {
-  return cudaMemset(to, byte, bytes);
+cudaError_t cudaMemset2D(void* to, size_t pitch, int byte, size_t bytes, size_t rows) {
+  return cudaMemset2DAsync(to, pitch, byte, bytes, rows, nullptr);
 }
+cudaError_t cudaMemsetAsync(void* to, int byte, size_t bytes, cudaStream_t stream) {
+  return cudaMemset2DAsync(to, 0, byte, bytes, 1, stream);
+}
+cudaError_t cudaMemset(void* to, int byte, size_t bytes) { return cudaMemsetAsync(to, byte, bytes, nullptr); }
 
 cudaError_t cudaGetSymbolAddress(void** address, const void* symbol) {
   return with_variable(symbol, 0, 0, [&](char* data, size_t) {

@@ -8,11 +8,14 @@
 
 #include <mutex>
 
+#include "device/sm_limits.hpp"
+
 namespace ws::runtime {
 
 // Null until the runner creates a problem.
 inline const ws_emulator* emulator = nullptr;
 inline ws_device device{};
+inline uint32_t compute_capability = 0;  // The highest that the plugin's PTX targets.
 inline std::recursive_mutex one_call;
 inline thread_local cudaError_t last_error = cudaSuccess;
 

@@ -42,6 +42,11 @@ cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned /*flags*/) { r
 cudaError_t cudaEventDestroy(cudaEvent_t /*event*/) { return cudaSuccess; }
 cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) { return order(handle_of(stream), event); }
 cudaError_t cudaEventSynchronize(cudaEvent_t event) { return order(event, nullptr); }
+// The emulator has no GPU's times. Host code may divide by this one, so it is not 0.
+cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t /*start*/, cudaEvent_t /*end*/) {
+  *milliseconds = 1;
+  return cudaSuccess;
+}
 cudaError_t cudaEventQuery(cudaEvent_t event) { return cudaEventSynchronize(event); }
 
 cudaError_t cudaDeviceSynchronize() { return order(nullptr, nullptr); }

@@ -151,7 +151,7 @@ Outcome CaseRunner::attempt(const Case& which, const Trial* trial, bool is_judgi
     const Alteration alteration = trial != nullptr ? trial->alteration : Alteration{};
     const BoundCase bound = loader_.bind(which, alteration);
     if (Tracer* tracer = device_->tracer()) {
-      tracer->limit_launches_to(trial != nullptr ? trial->seconds : run_.manifest().measure.timeout);
+      tracer->limit_case_to(trial != nullptr ? trial->seconds : run_.manifest().measure.timeout);
       tracer->sample_blocks(trial != nullptr && trial->samples_blocks);
       outcome.engine = "ptx";
     }

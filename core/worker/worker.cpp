@@ -37,6 +37,7 @@ constexpr char device_ready = 'd';
 constexpr char setup_began = 's';
 constexpr char setup_ended = 'e';
 constexpr char case_ended = 'o';
+constexpr char case_is_doomed = 'f';  // The outcome that stands if the process dies or hangs before the case ends.
 constexpr char needs_new_process = 'n';
 constexpr char cannot_go_on = 'x';
 
@@ -81,6 +82,12 @@ void serve_cases(Channel& supervisor, const DeviceChoice& choice) {
   try {
     device = open_device(choice);
     supervisor.send({device_ready, to_json_text(device->info())});
+    if (Tracer* tracer = device->tracer()) {
+      tracer->tell_of_failures([&](const CaseEnded& ended) {
+        const Outcome outcome{.status = ended.status(), .message = ended.what(), .cause = ended.cause()};
+        supervisor.send({case_is_doomed, to_json_text(outcome)});
+      });
+    }
     runners.emplace(*device, [&](bool began) { supervisor.send({began ? setup_began : setup_ended, ""}); });
     while (const std::optional<Message> request = supervisor.receive()) {
       if (preface.take(*request)) continue;
@@ -215,6 +222,7 @@ void Worker::send_case() {
   channel().send({run_case, to_json_text(which_)});
   waited_ = 0;
   is_setting_up_ = false;
+  doom_.reset();
 }
 
 void Worker::send_case_to_new_process() {
@@ -229,10 +237,10 @@ std::optional<Reply> Worker::poll(double seconds) {
     if (!has_greeted_ && waited_ > longest_device_start) throw NoDevice("the device did not start within two minutes");
     const double limit = is_setting_up_ ? setup_timeout_ : timeout_;
     if (!has_greeted_ || waited_ < limit) return {};
-    return finish({.status = Status::timeout,
-                   .message = fmt::format(
-                       "still running after {:g} s, {}", limit,
-                       limit < setup_timeout_ ? "far longer than it took before" : "the limit in measure.timeout")});
+    return finish_with_child_lost({.status = Status::timeout,
+                                   .message = fmt::format("still running after {:g} s, {}", limit,
+                                                          limit < setup_timeout_ ? "far longer than it took before"
+                                                                                 : "the limit in measure.timeout")});
   }
   waited_ = 0;
   const std::optional<Message> message = channel().receive();
@@ -243,7 +251,7 @@ std::optional<Reply> Worker::poll(double seconds) {
     // Slurm kills a job's processes one by one. Wait to see if the supervisor is next: the case then gets no record.
     if (end.was_killed) std::this_thread::sleep_for(std::chrono::seconds(1));
     stop_if_asked();
-    return finish({.status = Status::failed, .message = "the process " + end.text});
+    return finish_with_child_lost({.status = Status::failed, .message = "the process " + end.text});
   } else if (message->tag == cannot_go_on) {
     child_.reset();
     throw UserError(message->body);
@@ -251,12 +259,19 @@ std::optional<Reply> Worker::poll(double seconds) {
     const std::string id = to_hex(which_.id);
     if (message->body.starts_with(id)) return finish(from_json_text<Outcome>(message->body.substr(id.size())));
     return finish({.status = Status::failed, .message = "the process answered for another case"});
+  } else if (message->tag == case_is_doomed) {
+    doom_ = from_json_text<Outcome>(message->body);
   } else if (message->tag == needs_new_process) {
     send_case_to_new_process();
   } else {
     is_setting_up_ = message->tag == setup_began;
   }
   return {};
+}
+
+std::optional<Reply> Worker::finish_with_child_lost(const Outcome& outcome) {
+  child_.reset();
+  return finish(doom_.value_or(outcome));
 }
 
 std::optional<Reply> Worker::finish(Outcome outcome) {

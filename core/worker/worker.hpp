@@ -59,6 +59,7 @@ class Worker {
   void send_case_to_new_process();
   // Empty if the case is being tried again.
   std::optional<Reply> finish(Outcome outcome);
+  std::optional<Reply> finish_with_child_lost(const Outcome& outcome);
 
   DeviceChoice choice_;
   PythonLibraries libraries_;
@@ -67,6 +68,7 @@ class Worker {
   Message opening_;          // Tells a child to open the present case's run.
   std::string open_folder_;  // The run that the present child has open.
   Case which_;
+  std::optional<Outcome> doom_;   // Why the emulator has refused a call of the present case.
   std::vector<Message> preface_;  // Tells a child how to run the present case.
   uint64_t cases_begun_ = 0;      // By the present child.
   bool has_greeted_ = false, is_setting_up_ = false;

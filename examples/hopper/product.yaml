@@ -25,3 +25,4 @@ sweep:
   define: {TILE_M: [128, 64], TILE_N: [256, 128], STAGES: [4, 3, 2], CLUSTER: [2, 1], BAND: [8, 2]}
 baseline: cublas
 search: {cases: 32}
+emulator: {m: 256, n: 256, k: 256}

@@ -126,12 +126,12 @@ __global__ void not_cooperative(int* /*data*/) {
   cooperative_groups::this_grid().sync();  // not_cooperative
 }
 
-__global__ void reads_clock(int* data) {
-  data[own_index()] = int(clock64());  // reads_clock
+__global__ void allocates(int* data) {
+  data[own_index()] = *static_cast<int*>(malloc(sizeof(int)));  // allocates
 }
 
-__global__ void fetches_texture(int* data) {
-  data[own_index()] = tex1Dfetch<int>(cudaTextureObject_t(data), 0);  // fetches_texture
+__global__ void reads_surface(int* data) {
+  data[own_index()] = surf1Dread<int>(cudaSurfaceObject_t(data), 0);  // reads_surface
 }
 
 // No bug, and nothing that the emulator lacks is reached.
@@ -163,8 +163,8 @@ struct Hazards {
     add_kernel("local_overrun", local_overrun);
     add_kernel("assertion", assertion);
     add_kernel("not_cooperative", not_cooperative);
-    add_kernel("reads_clock", reads_clock);
-    add_kernel("fetches_texture", fetches_texture);
+    add_kernel("allocates", allocates);
+    add_kernel("reads_surface", reads_surface);
     add_kernel("clock_not_reached", clock_not_reached);
     add("unordered_streams", [](Hazards& own, ws::Launch& launch) {
       write_low<<<2, 64, 0, launch.side(0).stream>>>(own.data.data());

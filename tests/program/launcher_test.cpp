@@ -354,7 +354,7 @@ TEST_P(LauncherBuilds, AMistakeIsShownAtTheSpecsLine) {
   expect_mistake(" {host: \"centre(x, sum, y, n)\", block: 64}", "the statements do not use `block`");
   expect_mistake(" {host: \"centre(x, sum, y, n)\", shared: 64}", "`shared` goes with `call`");
   expect_mistake(" {call: \"add_up(x, y, n)\", prepare: f()}", "`prepare` goes with `host` or `cpu`");
-  expect_mistake(" {cpu: \"centre_cpu(x, y, n)\"}", "add a variant with `call` or `host`");
+  expect_mistake(" {cpu: \"centre_cpu(x, y, n)\"}", "add a variant that runs on the GPU");
   expect_mistake(" {host: \"centre(x, sum, x, n)\"}", "no variant is given `y`");
 }
 

@@ -49,3 +49,9 @@ def product(c, a, N: tl.constexpr, TILE: tl.constexpr):
         tile = tl.load(a + i[:, None] * N + start + k[None, :])
         total = tl.dot(tile, tl.trans(tile), total)
     tl.store(c + i[:, None] * TILE + i[None, :], total)
+
+
+@triton.jit
+def double_in_place(y, TILE: tl.constexpr):
+    i = tl.program_id(0) * TILE + tl.arange(0, TILE)
+    tl.store(y + i, 2 * tl.load(y + i))

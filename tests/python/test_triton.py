@@ -63,6 +63,19 @@ def test_latent_faults_are_convicted_and_their_twins_are_not(device):
         assert rows["plain"]["audit"] == "inputs: passed | schedules: passed | bounds: passed | emulator: passed"
 
 
+def test_a_tile_that_is_smaller_than_its_block_may_change_in_place(device):
+    spec = """
+        benchmark:
+          source: kernels.py
+          buffers: {y: {inout: f32, size: 256, expect: "2 * y[i]"}}
+          variants:
+            one: {python: "double_in_place[(256,)](y, 1)"}
+            half: {python: "double_in_place[(4,)](y, 64)"}
+        measure: {audit: all}
+    """
+    assert statuses(rows_of(spec, device)) == {"one": "ok", "half": "ok"}
+
+
 def test_explain_goes_by_pythons_lines(device):
     case = rows_of(spec_with(plain="wrapper(x, tile)"), device, n=1000 if device == "emulator" else 1 << 24)["plain"][
         "case"

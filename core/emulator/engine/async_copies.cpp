@@ -1,8 +1,11 @@
 #include "emulator/engine/async_copies.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "emulator/engine/cluster.hpp"
+#include "model/text.hpp"
 
 namespace warpsweep::emulator {
 
@@ -45,6 +48,16 @@ void Mbarrier::land_all(Cluster& cluster) {
   }
 }
 
+std::string Mbarrier::lack_text() const {
+  const auto amount = [](int64_t count, const char* noun) {
+    return count < 0 ? counted(static_cast<uint64_t>(-count), noun) + " too many"
+                     : counted(static_cast<uint64_t>(count), noun) + " too few";
+  };
+  if (pending_ == 0 || pending_bytes_ == 0)
+    return pending_ != 0 ? amount(pending_, "arrival") : amount(pending_bytes_, "byte");
+  return amount(pending_, "arrival") + " and " + amount(pending_bytes_, "byte");
+}
+
 void AsyncCopies::start(unsigned thread, const std::byte* place, uint64_t bytes) {
   ThreadCopies& own = threads_[thread];
   own.copies.push_back({place, bytes, own.committed});
@@ -65,26 +78,57 @@ void AsyncCopies::hand_over(unsigned thread, Mbarrier& barrier) {
   for (; own.handed_over < own.copies.size(); ++own.handed_over) barrier.track(own.copies[own.handed_over]);
 }
 
-void AsyncCopies::make_barrier(uint32_t address, int64_t count) {
-  Mbarrier& barrier = barriers_[address];
-  barrier.land_all(*cluster_);
-  barrier = Mbarrier(count);
-}
-
-Mbarrier& AsyncCopies::barrier_at(uint32_t address, CodeOffset pc) {
-  const auto found = barriers_.find(address);
-  if (found != barriers_.end()) return found->second;
-  throw Finding{"an mbarrier is used before it is initialised; its init, or a __syncthreads() after that, is missing",
-                pc};
-}
-
-void AsyncCopies::land_all() {
-  for (const auto& [thread, own] : threads_) {
-    for (const AsyncCopy& copy : own.copies) cluster_->memory.land(copy.place, copy.bytes, thread);
+// A store's writes were noted when it started. Noting them again here makes them race with whatever came between.
+void AsyncCopies::wait_for_bulk_groups(unsigned thread, uint64_t groups_left, bool only_for_reads) {
+  ThreadCopies& own = threads_[thread];
+  const auto end = std::ranges::find_if(
+      own.stores, [&](const BulkStore& store) { return store.group + groups_left >= own.committed_stores; });
+  for (auto store = own.stores.begin(); store != end; ++store) {
+    if (const auto read = std::exchange(store->read, std::nullopt)) cluster_->memory.land(*read);
+    for (const Region& region : only_for_reads ? std::vector<Region>{} : store->changed)
+      cluster_->memory.note_changed(cluster_->warps[thread / warp_size], thread % warp_size, store->store, region);
   }
-  for (auto& [address, barrier] : barriers_) barrier.land_all(*cluster_);
+  if (!only_for_reads) own.stores.erase(own.stores.begin(), end);
+}
+
+void AsyncCopies::make_barrier(const std::byte* place, int64_t count, const ThreadAccess& init) {
+  Mbarrier& barrier = barriers_[place];
+  barrier.land_all(*cluster_);
+  barrier = Mbarrier(count, {cluster_->order.now(init.warp()), init});
+}
+
+Mbarrier& AsyncCopies::barrier_at(const std::byte* place, const ThreadAccess& use) {
+  const auto found = barriers_.find(place);
+  if (found != barriers_.end()) {
+    const auto& [time, init] = found->second.init;
+    if (cluster_->order.orders_warps(time, init.warp(), use.warp())) return found->second;
+  }
+  throw Finding{"an mbarrier is used before it is initialised; its init, or a barrier after that, is missing", use.pc};
+}
+
+// A wait for bytes that never come holds up the waits for arrivals.
+std::optional<Finding> AsyncCopies::deadlock() const {
+  if (failed_waits_.empty()) return {};
+  const auto& [barrier, wait] = *std::ranges::min_element(
+      failed_waits_, {}, [](const auto& one) { return std::pair(!one.first->awaits_bytes(), one.second.thread); });
+  return Finding{fmt::format("{} waits for ever, since this phase of the mbarrier has had {}",
+                             cluster_->order.name_of(wait.thread), barrier->lack_text()),
+                 wait.pc};
+}
+
+void AsyncCopies::end_cluster() {
+  for (auto& [thread, own] : threads_) {
+    for (const AsyncCopy& copy : own.copies) cluster_->memory.land(copy.place, copy.bytes, thread);
+    for (const BulkStore& store : own.stores) {
+      if (store.read) cluster_->add_note(NoteKind::exit_before_store, store.store.pc);
+    }
+    ++own.committed_stores;
+    wait_for_bulk_groups(thread, 0, false);
+  }
+  for (auto& [place, barrier] : barriers_) barrier.land_all(*cluster_);
   threads_.clear();
   barriers_.clear();
+  failed_waits_.clear();
 }
 
 }  // namespace warpsweep::emulator

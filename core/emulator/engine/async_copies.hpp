@@ -1,15 +1,20 @@
-// Asynchronous copies to shared memory, and the mbarriers that threads wait on. The bytes are copied at once, but the
-// copy is "in flight" until a thread has waited for it, when it "lands". Reading a copy in flight is a finding.
+// Asynchronous copies to and from shared memory, and the mbarriers that threads wait on. The bytes are copied at once,
+// but the copy is "in flight" until a thread has waited for it, when it "lands". Touching a copy in flight is a
+// finding.
 #pragma once
 
+#include <deque>
 #include <map>
 
+#include "device/memory.hpp"
+#include "emulator/engine/memory_access.hpp"
 #include "emulator/engine/registers.hpp"
-#include "emulator/findings/cluster_order.hpp"
+#include "emulator/findings/shared_history.hpp"
 
 namespace warpsweep::emulator {
 
 class Cluster;
+class Warp;
 
 struct AsyncCopy {
   const std::byte* place = nullptr;
@@ -17,10 +22,21 @@ struct AsyncCopy {
   uint64_t group = 0;  // How many groups the thread had committed when the copy started.
 };
 
+// A copy from shared memory to global memory, in one of a thread's bulk groups.
+struct BulkStore {
+  std::optional<SharedHistory::AsyncRead> read;  // Empty once the thread has waited for that.
+  MemoryAccess store;
+  std::vector<Region> changed;  // The global memory that it has changed, unless it is a reduction.
+  uint64_t group = 0;
+};
+
 // The state of one mbarrier, kept outside shared memory, with the copies and the ordering that each phase passes on.
 class Mbarrier {
  public:
-  explicit Mbarrier(int64_t count = 0) : expected_(count), pending_(count) {}
+  explicit Mbarrier(int64_t count = 0, const SharedHistory::Touch& init = {})
+      : init(init), expected_(count), pending_(count) {}
+
+  SharedHistory::Touch init;
 
   // How many phases have completed.
   [[nodiscard]] uint64_t phase() const { return phase_; }
@@ -33,6 +49,9 @@ class Mbarrier {
   void release(Cluster& cluster, unsigned thread);
   void acquire(Cluster& cluster, unsigned thread);
   void land_all(Cluster& cluster);
+  [[nodiscard]] bool awaits_bytes() const { return pending_bytes_ != 0; }
+  // "4096 bytes too few": why the present phase has not completed.
+  [[nodiscard]] std::string lack_text() const;
 
  private:
   void complete_if_ready();
@@ -43,7 +62,7 @@ class Mbarrier {
   ClusterOrder::Knowledge released_{}, completed_{};
 };
 
-// One block's mbarriers, by shared address, and each thread's cp.async copies that are still in flight.
+// One cluster's mbarriers, by their places in shared memory, and each thread's copies that are still in flight.
 class AsyncCopies {
  public:
   explicit AsyncCopies(Cluster& cluster) : cluster_(&cluster) {}
@@ -54,23 +73,40 @@ class AsyncCopies {
   // Makes the mbarrier's current phase also cover the copies that the thread has started so far.
   void hand_over(unsigned thread, Mbarrier& barrier);
 
-  void make_barrier(uint32_t address, int64_t count);
-  // Throws a Finding if no mbarrier was initialised at the address.
-  Mbarrier& barrier_at(uint32_t address, CodeOffset pc);
+  // The group that the thread's next bulk store joins.
+  uint64_t open_bulk_group(unsigned thread) { return threads_[thread].committed_stores; }
+  void start(unsigned thread, BulkStore store) { threads_[thread].stores.push_back(std::move(store)); }
+  void commit_bulk_group(unsigned thread) { ++threads_[thread].committed_stores; }
+  // With `only_for_reads`, the stores' writes stay in flight.
+  void wait_for_bulk_groups(unsigned thread, uint64_t groups_left, bool only_for_reads);
 
-  // Lands the copies that the previous block left in flight, and forgets that block's mbarriers.
-  void land_all();
+  void make_barrier(const std::byte* place, int64_t count, const ThreadAccess& init);
+  // Throws a Finding unless an mbarrier's init at the place comes before the `use`.
+  Mbarrier& barrier_at(const std::byte* place, const ThreadAccess& use);
+
+  // Of the waits that have failed since they were last forgotten, `deadlock` reports the likeliest cause of the others.
+  void note_failed_wait(const Mbarrier& barrier, const ThreadAccess& wait) {
+    failed_waits_.try_emplace(&barrier, wait);
+  }
+  void forget_failed_waits() { failed_waits_.clear(); }
+  [[nodiscard]] std::optional<Finding> deadlock() const;
+
+  // Lands the copies that are still in flight, and forgets the mbarriers.
+  void end_cluster();
 
  private:
   struct ThreadCopies {
     std::vector<AsyncCopy> copies;
     size_t handed_over = 0;
     uint64_t committed = 0;
+    std::deque<BulkStore> stores;
+    uint64_t committed_stores = 0;
   };
 
   Cluster* cluster_;
   std::unordered_map<unsigned, ThreadCopies> threads_;
-  std::map<uint32_t, Mbarrier> barriers_;
+  std::map<const std::byte*, Mbarrier> barriers_;
+  std::map<const Mbarrier*, ThreadAccess> failed_waits_;
 };
 
 }  // namespace warpsweep::emulator

@@ -1,4 +1,4 @@
-// A block's sixteen barriers, of which __syncthreads() uses the first.
+// Each block's sixteen barriers, of which __syncthreads() uses the first, and the cluster's own barrier.
 #pragma once
 
 #include "emulator/engine/registers.hpp"
@@ -26,14 +26,18 @@ class Barriers {
 
   void begin_cluster();
   void arrive(Warp& warp, const Arrival& arrival);
+  // The cluster's barrier has two steps, and a thread may work between them.
+  void arrive_in_cluster(Warp& warp, LaneMask lanes);
+  void wait_in_cluster(Warp& warp, LaneMask lanes, CodeOffset pc);
   void note_exit(Warp& warp);
+  [[nodiscard]] bool has_block_exited(unsigned rank) const { return blocks_[rank].living_warps == 0; }
 
-  [[nodiscard]] bool have_all_exited() const { return living_warps_ == 0; }
+  [[nodiscard]] bool have_all_exited() const { return living_blocks_ == 0; }
   // The finding to report when no thread can run.
   [[nodiscard]] Finding deadlock() const;
 
  private:
-  using ByWarp = std::array<LaneMask, most_block_threads / warp_size>;
+  using ByWarp = std::array<LaneMask, most_block_threads / warp_size>;  // Of one block.
   struct Barrier {
     std::optional<Arrival> first;
     unsigned first_thread = 0;
@@ -42,13 +46,27 @@ class Barriers {
     ClusterOrder::Knowledge known{};
   };
 
+  struct OfBlock {
+    std::vector<Barrier> barriers;  // Up to the highest barrier that the block has used.
+    uint32_t living_warps = 0;
+  };
+
+  // A warp's lanes at the cluster's barrier.
+  struct InCluster {
+    LaneMask arrived = 0, waiting = 0;
+    CodeOffset pc = 0;
+  };
+
   void compare_lines(const Barrier& barrier, const Warp& warp, const Arrival& arrival) const;
   void settle(Barrier& barrier, const Warp& warp);
+  void settle_cluster();
 
   Cluster* cluster_;
-  std::vector<Barrier> barriers_;                                 // Up to the highest barrier that the block has used.
-  std::array<Arrival, most_block_threads / warp_size> latest_{};  // For each warp.
-  uint32_t living_warps_ = 0;
+  std::vector<OfBlock> blocks_;
+  uint32_t living_blocks_ = 0;
+  std::vector<Arrival> latest_;                 // For each warp.
+  std::vector<InCluster> in_cluster_;           // For each warp. Empty until a thread arrives there.
+  ClusterOrder::Knowledge arriving_, arrived_;  // Of the cluster's barrier: in this phase, and in the last.
 };
 
 }  // namespace warpsweep::emulator

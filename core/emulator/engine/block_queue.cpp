@@ -11,8 +11,9 @@
 namespace warpsweep::emulator {
 namespace {
 
-// About the largest launch that is emulated in seconds, not minutes.
-constexpr double most_launch_threads = 1 << 24;
+// Only the simplest kernels are emulated this quickly, with all of a case's launches. Any case may have two seconds'
+// worth.
+constexpr double most_threads_per_second = 1 << 23;
 // Starting a host thread costs about as much as emulating this many GPU threads.
 constexpr double threads_worth_a_core = 2048;
 constexpr double seconds_to_judge_pace = 2;
@@ -33,11 +34,13 @@ void skip_as_too_large(const std::string& what) {
                   EndCause::too_large_to_emulate);
 }
 
-BlockQueue::BlockQueue(const Dim3& grid, const Dim3& block, uint64_t shared_bytes, const LaunchLimits& limits)
+BlockQueue::BlockQueue(const Dim3& grid, const Dim3& block, unsigned cluster_blocks, uint64_t shared_bytes,
+                       const LaunchLimits& limits)
     : most_seconds_(limits.most_seconds) {
-  const double threads = grid.volume() * block.volume();
-  if (limits.samples_blocks ? grid.volume() > most_launch_threads : threads > most_launch_threads)
-    skip_as_too_large("a launch has more than 2^24 threads");
+  const double threads = grid.volume() * block.volume() * cluster_blocks;
+  const double most_threads = most_threads_per_second * std::clamp(limits.case_seconds, 2.0, 128.0);
+  if ((limits.samples_blocks ? grid.volume() : threads) > most_threads || grid.volume() > 1 << 26)
+    skip_as_too_large(fmt::format("a launch has {:.0f} threads", threads));
   if (threads == 0 || block.volume() > most_block_threads || shared_bytes > most_shared_bytes) {
     throw CaseEnded(Status::failed,
                     "a launch has an empty shape, or more threads or shared memory than a block can have");

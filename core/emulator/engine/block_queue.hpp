@@ -1,4 +1,4 @@
-// Hands a launch's blocks out to the host's cores.
+// Hands a launch's blocks out to the host's cores. Where it has clusters, a "block" here is a whole cluster.
 #pragma once
 
 #include <atomic>
@@ -16,6 +16,7 @@ namespace warpsweep::emulator {
 
 struct LaunchLimits {
   double most_seconds = HUGE_VAL;
+  double case_seconds = 60;     // For all the case's launches. The sizes that are refused at once follow this.
   bool samples_blocks = false;  // Only a few blocks run: those at the grid's corners, and one in its middle.
 };
 
@@ -24,7 +25,8 @@ struct LaunchLimits {
 class BlockQueue {
  public:
   // Throws CaseEnded if no GPU could run the launch, or the launch is too large to emulate.
-  BlockQueue(const Dim3& grid, const Dim3& block, uint64_t shared_bytes, const LaunchLimits& limits);
+  BlockQueue(const Dim3& grid, const Dim3& block, unsigned cluster_blocks, uint64_t shared_bytes,
+             const LaunchLimits& limits);
 
   // Calls `body` on each core at once. Throws CaseEnded if a block has reported a finding, or if the launch was stopped
   // because its pace would take it past the limit.

@@ -31,30 +31,37 @@ void locate_local(Warp& warp, const MemoryAccess& access, const Lanes<uint64_t>&
     places.of_lane[lane] = warp.stacks[lane].find(addresses[lane] - window, access.bytes);
     if (places.of_lane[lane] != nullptr) return;
     throw Finding{
-        fmt::format("{} outside the local arrays of thread {}", access_text(access.kind), warp.thread_of(lane)),
+        fmt::format("{} outside the local arrays of thread {}", access_text(access.kind), warp.thread_in_block(lane)),
         access.pc};
   });
+}
+
+Finding early_exit_finding(const ClusterOrder& order, unsigned rank, const ThreadAccess& visit) {
+  return {fmt::format(
+              "block {} may exit while {} still uses its shared memory; end the kernel with a barrier of the cluster",
+              rank, order.name_of(visit.thread)),
+          visit.pc};
 }
 
 }  // namespace
 
 ClusterMemory::ClusterMemory(Cluster& cluster) : cluster_(&cluster), sites_(cluster.launch.kernel.sites.size()) {
   const Kernel& kernel = cluster.launch.kernel;
-  uint64_t end = 0;
-  for (const uint64_t declared : kernel.shared_array_bytes) {
-    const uint64_t bytes = arrays_.size() == dynamic_shared_array ? cluster.launch.shape.shared_bytes : declared;
-    arrays_.push_back({end, bytes});
-    end += (bytes + shared_alignment - 1) / shared_alignment * shared_alignment;
+  const LaunchShape& shape = cluster.launch.shape;
+  for (const auto& [address, declared] : kernel.shared_arrays) {
+    const uint64_t bytes = arrays_.size() == dynamic_shared_array ? shape.shared_bytes : declared;
+    arrays_.push_back({address, block_bytes_, bytes});
+    block_bytes_ += (bytes + shared_alignment - 1) / shared_alignment * shared_alignment;
   }
-  shared_.resize(end);
-  shared_history_.resize(end, static_cast<unsigned>(std::countr_zero(kernel.smallest_shared_access)));
+  shared_.resize(block_bytes_ * shape.cluster_blocks());
+  shared_history_.resize(shared_.size(), static_cast<unsigned>(std::countr_zero(kernel.smallest_shared_access)));
 }
 
 void ClusterMemory::begin_cluster() {
   // As reals these are NaN, a very large number and a very negative one: a maximum or a minimum drops two of them.
   constexpr std::array poisons{std::byte{0xff}, std::byte{0x7b}, std::byte{0xfb}};
   std::ranges::fill(shared_, poisons.at((cluster_->launch.kernel.launches - 1 + cluster_->number) % poisons.size()));
-  has_read_flag_ = false;
+  visits_.clear();
 }
 
 Places ClusterMemory::locate(Warp& warp, const MemoryAccess& access, const Lanes<uint64_t>& addresses, LaneMask lanes) {
@@ -65,12 +72,6 @@ Places ClusterMemory::locate(Warp& warp, const MemoryAccess& access, const Lanes
   };
   const LaneMask shared = lanes_in(Space::shared, shared_window);
   const LaneMask local = lanes_in(Space::local, local_window);
-  if (access.strength != Strength::plain) {
-    for_each_lane(lanes & ~local, [&](unsigned lane) {
-      const uint64_t flag = has_lane(shared, lane) ? addresses[lane] | shared_window : addresses[lane];
-      cluster_->order.touch_flag(flag, {warp.thread_of(lane), access.kind, access.strength, access.pc});
-    });
-  }
   Places places;
   if (shared != 0) locate_shared(warp, access, addresses, shared, places);
   if (local != 0) locate_local(warp, access, addresses, local, places);
@@ -105,15 +106,15 @@ void ClusterMemory::for_each_buffer(const MemoryAccess& access, const Lanes<uint
 
 void ClusterMemory::note_in_history(const Warp& warp, const MemoryAccess& access, const Extent& buffer,
                                     const Lanes<uint64_t>& addresses, LaneMask lanes) {
-  cluster_->launch.history.note({cluster_->number, warp.number, &cluster_->order, has_read_flag_}, access, buffer,
-                                addresses, lanes, sites_[access.site].history);
+  const GlobalHistory::Accessor accessor{cluster_->number, warp.number, &cluster_->order, &cluster_->flags,
+                                         cluster_->has_awaited_last_kernel(warp.number)};
+  cluster_->launch.history.note(accessor, access, buffer, addresses, lanes, sites_[access.site].history);
 }
 
 void ClusterMemory::locate_global(Warp& warp, const MemoryAccess& access, const Lanes<uint64_t>& addresses,
                                   LaneMask lanes, Places& places) {
   const bool is_plain = access.strength == Strength::plain;
   const bool writes = access.kind != AccessKind::load;
-  if (!is_plain && access.kind != AccessKind::store) has_read_flag_ = true;
   if (!is_plain && writes) cluster_->launch.history.note_signal(cluster_->number, cluster_->order);
   for_each_buffer(access, addresses, lanes, [&](const Extent& buffer, LaneMask inside) {
     if (buffer.use == BufferUse::constant) {
@@ -141,38 +142,91 @@ void ClusterMemory::note_changed(const Warp& warp, const MemoryAccess& access, c
   });
 }
 
-uint32_t ClusterMemory::shared_offset(const MemoryAccess& access, uint32_t address) const {
-  const uint32_t number = shared_array_at(address);
-  if (number >= arrays_.size()) [[unlikely]]
-    throw stray_finding(fmt::format("{} far outside every shared array", access_text(access.kind)), access.pc,
-                        EndCause::stray_shared_access);
-  const SharedArray& array = arrays_[number];
-  const int64_t index = int64_t{address} - address_of_shared_array(number);
+void ClusterMemory::note_changed(const Warp& warp, unsigned lane, MemoryAccess access, const Region& region) {
+  Lanes<uint64_t> addresses;
+  addresses.fill(reinterpret_cast<uintptr_t>(region.data));
+  access.bytes = region.size;
+  note_changed(warp, access, addresses, lane_bits[lane]);
+}
+
+// An address with no mark belongs to the last array that starts at or before it.
+const ClusterMemory::SharedArray& ClusterMemory::array_at(const MemoryAccess& access, uint32_t address) const {
+  const uint32_t mark = array_mark_of(address);
+  if (mark > 0 && mark <= arrays_.size()) [[likely]]
+    return arrays_[mark - 1];
+  const SharedArray* found = nullptr;
+  for (const SharedArray& array : arrays_) {
+    const uint32_t start = array.address % (1U << shared_array_shift);
+    if (start <= within_block(address) && (found == nullptr || start > found->address % (1U << shared_array_shift)))
+      found = &array;
+  }
+  if (mark == 0 && found != nullptr) return *found;
+  throw stray_finding(fmt::format("{} far outside every shared array", access_text(access.kind)), access.pc,
+                      EndCause::stray_shared_access);
+}
+
+uint32_t ClusterMemory::shared_offset(const Warp& warp, const MemoryAccess& access, uint32_t address) const {
+  const SharedArray& array = array_at(access, address);
+  const uint32_t start = array_mark_of(address) > 0 ? array.address : array.address % (1U << shared_array_shift);
+  const int64_t index = int64_t{within_block(address)} - start;
   if (index < 0 || static_cast<uint64_t>(index) + access.bytes > array.bytes) [[unlikely]]
-    throw stray_finding(shared_overrun_text(access.kind, index, array.bytes, number == dynamic_shared_array), access.pc,
-                        EndCause::stray_shared_access);
-  return static_cast<uint32_t>(array.offset + static_cast<uint64_t>(index));
+    throw stray_finding(shared_overrun_text(access.kind, index, array.bytes, &array == &arrays_[dynamic_shared_array]),
+                        access.pc, EndCause::stray_shared_access);
+  const uint32_t rank = rank_of(address, warp.rank);
+  if (rank >= cluster_->launch.shape.cluster_blocks()) [[unlikely]]
+    throw stray_finding(
+        fmt::format("{} in the shared memory of block {}, which the cluster lacks", access_text(access.kind), rank),
+        access.pc, EndCause::stray_shared_access);
+  return static_cast<uint32_t>(rank * block_bytes_ + array.offset + static_cast<uint64_t>(index));
+}
+
+std::byte* ClusterMemory::find_shared(const Warp& warp, const MemoryAccess& access, uint32_t address) {
+  return shared_.data() + shared_offset(warp, access, address);
+}
+
+void ClusterMemory::note_visit(const Warp& warp, unsigned lane, const MemoryAccess& access, uint32_t address) {
+  const uint32_t rank = rank_of(address, warp.rank);
+  if (rank == warp.rank) return;
+  const SharedHistory::Touch visit{cluster_->order.now(warp.number),
+                                   {warp.thread_of(lane), access.kind, access.strength, access.pc}};
+  if (cluster_->barriers.has_block_exited(rank)) throw early_exit_finding(cluster_->order, rank, visit.access);
+  if (!access.is_async_copy) visits_[{rank, warp.number}] = visit;
+}
+
+void ClusterMemory::require_no_visitor(unsigned rank) const {
+  for (const auto& [key, visit] : visits_) {
+    const auto has_waited = [&, &visit = visit](const Warp& warp) {
+      return warp.rank == rank && cluster_->order.orders_warps(visit.time, visit.access.warp(), warp.number);
+    };
+    if (key.first == rank && std::ranges::none_of(cluster_->warps, has_waited))
+      throw early_exit_finding(cluster_->order, rank, visit.access);
+  }
 }
 
 // Lanes mostly reach the same array as the first lane, so all lanes are checked against that array at once.
-Lanes<uint32_t> ClusterMemory::shared_offsets(const MemoryAccess& access, const Lanes<uint64_t>& addresses,
-                                              LaneMask lanes) const {
+Lanes<uint32_t> ClusterMemory::shared_offsets(const Warp& warp, const MemoryAccess& access,
+                                              const Lanes<uint64_t>& addresses, LaneMask lanes) {
   const auto address = [&](unsigned lane) { return static_cast<uint32_t>(addresses[lane]); };
   const uint32_t first = address(first_lane(lanes));
-  const uint32_t shift = shared_offset(access, first) - first;
-  const uint32_t start = address_of_shared_array(shared_array_at(first));
-  const auto last = static_cast<uint32_t>(arrays_[shared_array_at(first)].bytes - access.bytes);
+  const uint32_t first_offset = shared_offset(warp, access, first);
+  const SharedArray& array = array_at(access, first);
+  const auto start =
+      static_cast<uint32_t>(first - (first_offset - rank_of(first, warp.rank) * block_bytes_ - array.offset));
+  const auto last = static_cast<uint32_t>(array.bytes - access.bytes);
   Lanes<uint32_t> offsets;
-  for (unsigned lane = 0; lane < warp_size; ++lane) offsets[lane] = address(lane) + shift;
+  for (unsigned lane = 0; lane < warp_size; ++lane) offsets[lane] = address(lane) - first + first_offset;
   const LaneMask others = lanes & lanes_where([&](unsigned lane) { return address(lane) - start > last; });
-  for_each_lane(others, [&](unsigned lane) { offsets[lane] = shared_offset(access, address(lane)); });
+  for_each_lane(others, [&](unsigned lane) { offsets[lane] = shared_offset(warp, access, address(lane)); });
+  if (shared_.size() > block_bytes_)
+    for_each_lane(others | lane_bits[first_lane(lanes)],
+                  [&](unsigned lane) { note_visit(warp, lane, access, address(lane)); });
   return offsets;
 }
 
 void ClusterMemory::locate_shared(Warp& warp, const MemoryAccess& access, const Lanes<uint64_t>& addresses,
                                   LaneMask lanes, Places& places) {
   const ClusterOrder& order = cluster_->order;
-  const Lanes<uint32_t> offsets = shared_offsets(access, addresses, lanes);
+  const Lanes<uint32_t> offsets = shared_offsets(warp, access, addresses, lanes);
   places.shared = lanes;
   std::byte* const start = shared_.data();
   LaneMask unwritten = 0;
@@ -203,10 +257,34 @@ void ClusterMemory::note_shared(const Warp& warp, const MemoryAccess& access, co
   });
 }
 
-void ClusterMemory::fence(const Warp& warp, LaneMask lanes) {
-  for_each_lane(lanes, [&](unsigned lane) { cluster_->order.fence(warp.thread_of(lane)); });
-  cluster_->launch.history.note_fence(cluster_->number, cluster_->order);
+void ClusterMemory::pass_flags(const Warp& warp, const MemoryAccess& access, const Places& places, LaneMask lanes,
+                               bool acquires) {
+  for_each_lane(lanes & (places.shared | places.global), [&](unsigned lane) {
+    const std::byte* place = places.of_lane[lane];
+    const AccessKind kind = acquires ? access.kind : AccessKind::store;
+    cluster_->order.touch_flag(place, {warp.thread_of(lane), kind, access.strength, access.pc});
+    if (!has_lane(places.global, lane)) return;
+    if (acquires) cluster_->flags.read(warp.number, reinterpret_cast<uintptr_t>(place), access.bytes);
+    if (access.kind != AccessKind::load)
+      cluster_->flags.write(warp.number, reinterpret_cast<uintptr_t>(place), access.bytes);
+  });
 }
+
+void ClusterMemory::fence(const Warp& warp, LaneMask lanes, Scope scope) {
+  for_each_lane(lanes, [&](unsigned lane) { cluster_->order.fence(warp.thread_of(lane)); });
+  if (scope != Scope::device) return;
+  cluster_->order.cover(warp.number, ClusterOrder::Fenced::for_device);
+  cluster_->flags.note_fence();
+}
+
+SharedHistory::AsyncRead ClusterMemory::start_async_read(const std::byte* place, uint64_t bytes,
+                                                         const ThreadAccess& issue, uint16_t thread, uint64_t group) {
+  const SharedHistory::AsyncRead read{static_cast<uint64_t>(place - shared_.data()), bytes, thread, group};
+  shared_history_.note_async_read(read, issue, cluster_->launch.kernel, cluster_->order);
+  return read;
+}
+
+void ClusterMemory::land(const SharedHistory::AsyncRead& read) { shared_history_.land(read, cluster_->order); }
 
 void ClusterMemory::note_in_flight(const std::byte* place, uint64_t bytes) {
   shared_history_.note_in_flight(static_cast<uint64_t>(place - shared_.data()), bytes);

@@ -5,7 +5,8 @@
 #include <algorithm>
 
 #include "emulator/engine/addresses.hpp"
-#include "emulator/engine/warp.hpp"
+#include "emulator/engine/cluster.hpp"
+#include "model/text.hpp"
 
 namespace warpsweep::emulator {
 namespace {
@@ -19,6 +20,10 @@ uint64_t literal_bits(const Operand& literal, const Type& type) {
                        : literal.form == Operand::Form::f64 ? std::bit_cast<double>(literal.value)
                                                             : static_cast<double>(literal.value);
   return type.bits == 32 ? std::bit_cast<uint32_t>(static_cast<float>(value)) : std::bit_cast<uint64_t>(value);
+}
+
+bool is_async_copy(const Statement& statement) {
+  return statement.name() == "cp" || statement.opcode.starts_with("st.async");
 }
 
 }  // namespace
@@ -107,9 +112,16 @@ Slot Decoder::named_input(const Operand& operand, bool is_wide) {
     return symbol->in_frame->address;
   }
   if (const std::optional<Slot> special = symbols.shared.special_register(operand.name, is_wide)) return *special;
-  if (operand.name.starts_with("%clock") || operand.name.starts_with("%globaltimer"))
-    throw Unsupported(fmt::format("a read of the clock, `{}`", operand.name));
+  if (operand.name.starts_with("%clock") || operand.name.starts_with("%globaltimer")) return clock(operand, is_wide);
   throw Unsupported(fmt::format("`{}` with `{}`", statement.opcode, operand.name));
+}
+
+Slot Decoder::clock(const Operand& name, bool is_wide) {
+  const Slot result = symbols.temporary(is_wide);
+  emit([=, shift = name.name.ends_with("_hi") ? 32 : 0](Warp& warp, LaneMask lanes) {
+    warp.registers.fill(result, warp.cluster.read_clock() >> shift, lanes);
+  });
+  return result;
 }
 
 Slot Decoder::negated(Slot predicate) {
@@ -168,12 +180,16 @@ MemoryAccess Decoder::access(const Address& address, AccessKind kind, unsigned b
           .alignment = bytes,
           .counted_bytes = merged_bytes.value_or(bytes),
           .is_in_library = statement.is_in_library,
+          .is_async_copy = is_async_copy(statement),
           // CUB reads whole tiles, and then ignores what lies past the end of the data.
           .needs_written = kind == AccessKind::atomic || (kind == AccessKind::load && !statement.is_in_library)};
 }
 
 Instruction& Decoder::emit(Handler run, Instruction::Flow flow) {
   Instruction instruction{.run = std::move(run), .flow = flow, .inputs = inputs_, .outputs = outputs_};
+  instruction.is_move = name() == "mov";
+  instruction.is_product = name() == "wgmma";
+  instruction.is_async_copy = is_async_copy(statement);
   if (statement.guard) {
     instruction.has_guard = true;
     instruction.is_guard_negated = statement.guard->is_negated;
@@ -184,6 +200,7 @@ Instruction& Decoder::emit(Handler run, Instruction::Flow flow) {
 
 Instruction& Decoder::emit_collective(Slot members, Slot offered, Handler run) {
   Instruction& instruction = emit(std::move(run), Instruction::Flow::collective);
+  instruction.collective = hash_of(statement.opcode);
   instruction.members = members;
   instruction.offered = offered;
   return instruction;

@@ -25,7 +25,7 @@ struct Address {
 };
 
 // What a decoding function uses to read its statement and emit instructions. The function must take each modifier that
-// it knows: any modifier left over makes the statement unsupported. Operands that ptxas would refuse throw SyntaxError.
+// it knows: any modifier left over makes the statement unsupported. Operands of an unknown form throw SyntaxError.
 class Decoder {
  public:
   using Words = std::initializer_list<std::string_view>;
@@ -78,6 +78,7 @@ class Decoder {
  private:
   Slot register_slot(const Operand& operand, bool is_wide) const;
   Slot named_input(const Operand& operand, bool is_wide);
+  Slot clock(const Operand& name, bool is_wide);
   Slot negated(Slot predicate);
 
   std::vector<std::string_view> modifiers_;

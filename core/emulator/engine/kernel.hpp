@@ -28,7 +28,9 @@ struct Instruction {
   Flow flow = Flow::next;
   Spread spread = Spread::from_any_input;
   bool starts_block = false, has_guard = false, is_guard_negated = false;
+  bool is_move = false, is_product = false, is_async_copy = false;  // A product is a wgmma.
   Slot guard{}, members{}, offered{};
+  uint64_t collective = 0;  // Only collectives with the same number meet.
   CodeOffset target = 0;
   std::vector<Slot> inputs{}, outputs{};
 };
@@ -62,6 +64,11 @@ struct Kernel {
     uint64_t offset = 0, bytes = 0;
   };
 
+  struct SharedArray {
+    uint32_t address = 0;
+    uint64_t bytes = 0;
+  };
+
   std::vector<Instruction> instructions;
   std::vector<SourceLine> lines;  // One for each instruction.
   std::vector<Routine> routines;  // The kernel's own routine is last.
@@ -74,14 +81,18 @@ struct Kernel {
   std::vector<Parameter> parameters;
   std::vector<std::byte> arguments;  // The argument bytes of the running launch.
 
-  std::vector<uint64_t> shared_array_bytes{0};  // The dynamic array is first, and a launch gives its size.
+  std::vector<SharedArray> shared_arrays{};  // The dynamic array is first, and a launch gives its size.
   uint64_t smallest_shared_access = 16;
-  uint64_t most_threads = 0, cluster_blocks = 1;
+  uint64_t most_threads = 0;
+  uint64_t first_registers = 0;  // A thread's, until its setmaxnreg.
+  std::optional<Dim3> cluster{};
+  uint32_t compute_capability = 0;
+  bool lets_next_start = false;  // It has a griddepcontrol.launch_dependents.
   uint64_t launches = 0;
 
   [[nodiscard]] uint64_t static_shared_bytes() const {
     uint64_t sum = 0;
-    for (const uint64_t bytes : shared_array_bytes) sum += bytes;
+    for (const SharedArray& array : shared_arrays) sum += array.bytes;
     return sum;
   }
 };

@@ -54,12 +54,17 @@ void decode_statement(FunctionSymbols& symbols, const Statement& statement, std:
   Kernel& kernel = symbols.shared.kernel;
   const size_t first = kernel.instructions.size();
   Decoder decoder(symbols, statement, merged_bytes);
+  const auto emit_skip = [&](const std::string& what) {
+    kernel.instructions.resize(first);
+    const Finding skip{lack_text(what), decoder.pc(), {}, Status::skipped};
+    decoder.emit([skip](Warp&, LaneMask) { throw Finding(skip); });
+  };
   try {
     decode_instruction(decoder);
   } catch (const Unsupported& what) {
-    kernel.instructions.resize(first);
-    const Finding skip{lack_text(what.what()), decoder.pc(), {}, Status::skipped};
-    decoder.emit([skip](Warp&, LaneMask) { throw Finding(skip); });
+    emit_skip(what.what());
+  } catch (const SyntaxError&) {
+    emit_skip("this form of the instruction `" + statement.opcode + "`");  // ptxas has accepted it.
   }
   kernel.lines.resize(kernel.instructions.size(), symbols.shared.loaded_module.line_of(statement));
 }
@@ -89,12 +94,23 @@ void decode_function(KernelSymbols& shared, Function& function, Routine& routine
   }
 }
 
+// ptxas gives a kernel with setmaxnreg as many registers as its launch bounds allow.
+uint64_t first_registers_of(const Function& kernel) {
+  constexpr uint64_t sm_registers = 65536, unit = 8;
+  const uint64_t threads = std::max<uint64_t>(kernel.most_threads * kernel.least_blocks_per_sm, 1);
+  return std::min(sm_registers / threads / unit * unit, (kernel.most_registers + 1) / unit * unit);
+}
+
 }  // namespace
 
 Kernel build_kernel(const LoadedModule& loaded_module, const std::string& name) {
   std::vector<Function> functions = functions_reached_from(name, loaded_module.module());
-  Kernel kernel{.most_threads = functions.back().most_threads, .cluster_blocks = functions.back().cluster_blocks};
-  KernelSymbols symbols(loaded_module, kernel);
+  const Function& entry = functions.back();
+  Kernel kernel{.most_threads = entry.most_threads,
+                .first_registers = first_registers_of(entry),
+                .compute_capability = loaded_module.module().compute_capability()};
+  if (const auto& sides = entry.cluster) kernel.cluster = {(*sides)[0], (*sides)[1], (*sides)[2]};
+  KernelSymbols symbols(loaded_module, functions, kernel);
   for (const Function& function : functions) {
     kernel.routines.push_back({.pointer = loaded_module.address_of(function.name).value_or(0)});
   }

@@ -5,15 +5,13 @@
 #include <list>
 #include <thread>
 
+#include "device/sm_limits.hpp"
 #include "emulator/engine/cluster.hpp"
 #include "system/undo.hpp"
 
 namespace warpsweep::emulator {
 namespace {
 
-constexpr uint64_t most_sm_blocks = 32;
-constexpr uint64_t most_sm_warps = 64;
-constexpr uint64_t sm_shared_bytes = 228 << 10;
 constexpr uint64_t reserved_shared_bytes = 1 << 10;  // For each block.
 
 constexpr uint64_t workspace_bytes = 64;
@@ -21,7 +19,7 @@ constexpr uint64_t workspace_bytes = 64;
 // The limit for each core. It exceeds any cooperative grid, and is enough for a block on each of a large GPU's SMs.
 constexpr size_t most_resident_blocks = 256;
 
-// One core's blocks. The core starts another block only when all its running blocks wait, as at a grid-wide barrier.
+// One core's clusters. The core starts another only when all its running ones wait, as at a grid-wide barrier.
 class ResidentClusters {
  public:
   ResidentClusters(RunningLaunch& launch, BlockQueue& queue) : launch_(&launch), queue_(&queue) {}
@@ -76,22 +74,44 @@ class ResidentClusters {
   std::list<Cluster> running_, idle_;
 };
 
+Dim3 cluster_of(const Kernel& kernel, const PtxLaunch& launch) {
+  const Dim3 cluster = launch.cluster.value_or(kernel.cluster.value_or(Dim3{}));
+  const auto refuse = [&](const std::string& why) {
+    throw CaseEnded(Status::skipped, "a cluster of " + to_text(cluster) + why);
+  };
+  if (kernel.cluster.value_or(cluster) != cluster) refuse(" is not the one of the kernel's __cluster_dims__");
+  if (cluster.volume() == 0 || cluster.volume() > most_cluster_blocks) refuse(" blocks is beyond every GPU");
+  if (launch.grid.x % cluster.x != 0 || launch.grid.y % cluster.y != 0 || launch.grid.z % cluster.z != 0)
+    refuse(" blocks does not divide the grid, " + to_text(launch.grid));
+  return cluster;
+}
+
+void require_fits_architecture(const Kernel& kernel, uint64_t shared_bytes) {
+  const uint64_t most = sm_limits_of(kernel.compute_capability).shared_bytes_per_block;
+  if (shared_bytes <= most || most == most_shared_bytes) return;
+  throw CaseEnded(Status::skipped, fmt::format("{} bytes of shared memory are above the limit of sm_{}, {}",
+                                               shared_bytes, kernel.compute_capability, most));
+}
+
 }  // namespace
 
 uint64_t blocks_per_sm(const Kernel& kernel, uint64_t threads, uint64_t dynamic_shared_bytes) {
-  if (threads == 0 || threads > kernel.most_threads || dynamic_shared_bytes > sm_shared_bytes) return 0;
-  const uint64_t shared_bytes = kernel.static_shared_bytes() + dynamic_shared_bytes + reserved_shared_bytes;
-  return std::min(
-      {most_sm_blocks, most_sm_warps / ((threads + warp_size - 1) / warp_size), sm_shared_bytes / shared_bytes});
+  if (threads == 0 || threads > kernel.most_threads || dynamic_shared_bytes > most_shared_bytes) return 0;
+  const SmLimits sm = sm_limits_of(kernel.compute_capability);
+  const uint64_t shared_bytes = kernel.static_shared_bytes() + dynamic_shared_bytes;
+  require_fits_architecture(kernel, shared_bytes);
+  return std::min({sm.blocks, sm.warps / ((threads + warp_size - 1) / warp_size),
+                   (sm.shared_bytes_per_block + reserved_shared_bytes) / (shared_bytes + reserved_shared_bytes)});
 }
 
 PtxLaunches::PtxLaunches(GlobalMemory& memory)
     : memory_(&memory), history_(memory), grid_workspace_(allocate_on_host(workspace_bytes)) {}
 
 void PtxLaunches::run(Kernel& kernel, const PtxLaunch& launch, const LaunchLimits& limits, Trace& trace) {
-  if (kernel.cluster_blocks > 1) throw CaseEnded(Status::skipped, lack_text("clusters of blocks"));
+  LaunchShape shape{launch.grid, launch.block, cluster_of(kernel, launch), launch.shared_bytes};
   if (limits.samples_blocks && launch.is_cooperative) skip_as_too_large("a cooperative grid runs only whole");
-  BlockQueue queue(launch.grid, launch.block, launch.shared_bytes + kernel.static_shared_bytes(), limits);
+  BlockQueue queue(shape.clusters(), launch.block, shape.cluster_blocks(),
+                   launch.shared_bytes + kernel.static_shared_bytes(), limits);
   if (launch.block.volume() > static_cast<double>(kernel.most_threads)) {
     throw CaseEnded(Status::failed, fmt::format("a launch has more threads in a block than its kernel's "
                                                 "__launch_bounds__ of {}",
@@ -103,11 +123,10 @@ void PtxLaunches::run(Kernel& kernel, const PtxLaunch& launch, const LaunchLimit
   std::memset(workspace.data, 0, workspace.size);
   if (launch.is_cooperative) memory_->add(workspace, "the grid's barrier", 1, BufferUse::writable);
   const Undo hidden([&] { memory_->remove_within(workspace); });
-  const uint64_t workspace_address = launch.is_cooperative ? reinterpret_cast<uintptr_t>(workspace.data) : 0;
-  RunningLaunch running{
-      kernel, {launch.grid, launch.block, launch.shared_bytes, workspace_address}, *memory_, history_, notes_};
+  if (launch.is_cooperative) shape.grid_workspace = reinterpret_cast<uintptr_t>(workspace.data);
+  RunningLaunch running{kernel, shape, *memory_, history_, notes_, launch.starts_early};
   ++kernel.launches;
-  history_.begin_launch(kernel, static_cast<uint64_t>(launch.grid.volume()), launch.stream);
+  history_.begin_launch(kernel, static_cast<uint64_t>(shape.clusters().volume()), launch.stream, launch.starts_early);
 
   const LineFinder line_of = [&](CodeOffset pc) { return kernel.lines.at(pc); };
   Counts counts;

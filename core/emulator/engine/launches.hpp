@@ -12,9 +12,12 @@ struct PtxLaunch {
   bool is_cooperative = false;
   StreamHandle stream = nullptr;
   const void* const* arguments = nullptr;  // One for each parameter.
+  std::optional<Dim3> cluster{};           // Empty for a kernel that has none, or whose own is in its code.
+  bool starts_early = false;               // A dependent launch.
 };
 
-// Occupancy as on an H100, except that registers set no limit. 0 if such a block cannot run.
+// Occupancy as on the architecture that the kernel was compiled for, except that registers set no limit. 0 if such a
+// block cannot run. Skips the case if only that architecture has too little shared memory.
 uint64_t blocks_per_sm(const Kernel& kernel, uint64_t threads, uint64_t dynamic_shared_bytes);
 
 // Runs launches one at a time, each to its end. The GlobalHistory outlives a launch, to show races between streams.

@@ -7,6 +7,9 @@
 
 namespace warpsweep::emulator {
 
+// Whom a fence or a release orders accesses for.
+enum class Scope : uint8_t { cluster, device };
+
 // What each lane of a warp does to memory, in one instruction.
 struct MemoryAccess {
   CodeOffset pc = 0;
@@ -17,7 +20,8 @@ struct MemoryAccess {
   uint64_t bytes = 0, alignment = 1;
   uint64_t counted_bytes = 0;  // Each lane's bytes in the GPU's request. 0 if the GPU makes no request.
   bool is_in_library = false;
-  bool needs_written = false;         // The access gets a note if nothing has written the shared memory.
+  bool is_async_copy = false;  // Its thread goes on, so what waits for the copy also keeps the copy's block alive.
+  bool needs_written = false;  // The access gets a note if nothing has written the shared memory.
   bool is_noted_once_stored = false;  // A store whose race check waits to learn which lanes changed memory.
 };
 

@@ -2,8 +2,6 @@
 
 #include <map>
 
-#include "emulator/findings/finding.hpp"
-
 namespace warpsweep::emulator {
 namespace {
 
@@ -17,17 +15,31 @@ SpecialRegister always(uint64_t value) {
   return {false, [value](const LaunchShape&, uint64_t) { return value; }};
 }
 
-// Each block is a cluster of its own.
+uint64_t number_in(const Dim3& shape, const std::function<uint64_t(size_t axis)>& index) {
+  return index(0) + shape.x * (index(1) + shape.y * index(2));
+}
+
+uint64_t index_in_cluster(const LaunchShape& shape, uint64_t block, size_t axis) {
+  return index_in(shape.grid, block, axis) % side_of(shape.cluster, axis);
+}
+
+uint64_t rank_in_cluster(const LaunchShape& shape, uint64_t block) {
+  return number_in(shape.cluster, std::bind_front(index_in_cluster, shape, block));
+}
+
 std::optional<SpecialRegister> find_with_axis(std::string_view name, size_t axis) {
   using Shape = const LaunchShape&;
   if (name == "%tid") return {{false, [=](Shape shape, uint64_t n) { return index_in(shape.block, n, axis); }}};
   if (name == "%ntid") return {{false, [=](Shape shape, uint64_t) { return side_of(shape.block, axis); }}};
-  if (name == "%ctaid" || name == "%clusterid")
-    return {{true, [=](Shape shape, uint64_t n) { return index_in(shape.grid, n, axis); }}};
-  if (name == "%nctaid" || name == "%nclusterid")
-    return {{false, [=](Shape shape, uint64_t) { return side_of(shape.grid, axis); }}};
-  if (name == "%cluster_ctaid") return always(0);
-  if (name == "%cluster_nctaid") return always(1);
+  if (name == "%ctaid") return {{true, [=](Shape shape, uint64_t n) { return index_in(shape.grid, n, axis); }}};
+  if (name == "%nctaid") return {{false, [=](Shape shape, uint64_t) { return side_of(shape.grid, axis); }}};
+  if (name == "%clusterid")
+    return {
+        {true, [=](Shape shape, uint64_t n) { return index_in(shape.grid, n, axis) / side_of(shape.cluster, axis); }}};
+  if (name == "%nclusterid") return {{false, [=](Shape shape, uint64_t) { return side_of(shape.clusters(), axis); }}};
+  if (name == "%cluster_ctaid")
+    return {{true, [=](Shape shape, uint64_t n) { return index_in_cluster(shape, n, axis); }}};
+  if (name == "%cluster_nctaid") return {{false, [=](Shape shape, uint64_t) { return side_of(shape.cluster, axis); }}};
   return {};
 }
 
@@ -36,6 +48,13 @@ SpecialRegister lane_mask(uint64_t (*of_own_bit)(uint64_t)) {
 }
 
 }  // namespace
+
+uint64_t LaunchShape::block_number(uint64_t cluster_number, unsigned rank) const {
+  if (cluster_blocks() == 1) return cluster_number;
+  return number_in(grid, [&](size_t axis) {
+    return index_in(clusters(), cluster_number, axis) * side_of(cluster, axis) + index_in(cluster, rank, axis);
+  });
+}
 
 std::optional<SpecialRegister> find_special_register(std::string_view name) {
   if (name.ends_with(".x") || name.ends_with(".y") || name.ends_with(".z"))
@@ -49,9 +68,9 @@ std::optional<SpecialRegister> find_special_register(std::string_view name) {
       {"%smid", {true, [](Shape, uint64_t block) { return block % emulated_sms; }}},
       {"%nsmid", always(emulated_sms)},
       {"%gridid", always(1)},
-      {"%cluster_ctarank", always(0)},
-      {"%cluster_nctarank", always(1)},
-      {"%is_explicit_cluster", always(0)},
+      {"%cluster_ctarank", {true, rank_in_cluster}},
+      {"%cluster_nctarank", {false, [](Shape shape, uint64_t) { return shape.cluster_blocks(); }}},
+      {"%is_explicit_cluster", {false, [](Shape shape, uint64_t) { return shape.cluster_blocks() > 1; }}},
       {"%lanemask_eq", lane_mask([](uint64_t bit) { return bit; })},
       {"%lanemask_lt", lane_mask([](uint64_t bit) { return bit - 1; })},
       {"%lanemask_le", lane_mask([](uint64_t bit) { return 2 * bit - 1; })},

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "emulator/engine/addresses.hpp"
 #include "emulator/engine/slots.hpp"
 
 namespace warpsweep::emulator {
@@ -11,10 +10,6 @@ namespace {
 // Both are CUDA's limits.
 constexpr uint64_t most_argument_bytes = 32764;
 constexpr uint64_t most_frame_bytes = 512 << 10;
-
-// The reserved shared memory, where cooperative groups keep their own state for large tiles.
-constexpr std::string_view reserved_shared_name = "%reserved_smem_offset";
-constexpr uint64_t group_scratch_bytes = 1024;
 
 // Adds the variable to the end of a layout of `bytes`, and returns the variable's offset.
 uint64_t append(uint64_t& bytes, const Variable& variable) {
@@ -44,20 +39,16 @@ Slot KernelSymbols::carry() {
   return *carry_;
 }
 
-uint64_t KernelSymbols::shared_array(const std::string& name, const Variable& variable) {
-  if (variable.is_extern) return address_of_shared_array(dynamic_shared_array);
-  const auto [entry, is_new] = shared_arrays_.try_emplace(name, kernel.shared_array_bytes.size());
-  if (entry->second >= most_shared_arrays) throw Unsupported("so many shared variables");
-  if (is_new) kernel.shared_array_bytes.push_back(variable.bytes);
-  return address_of_shared_array(entry->second);
-}
-
 FunctionSymbols::FunctionSymbols(KernelSymbols& shared, const Function& function, Routine& routine, bool is_kernel)
     : shared(shared),
       function(function),
       is_kernel(is_kernel),
       routine_(&routine),
-      slots_(assign_slots(function, shared.kernel)) {
+      slots_(assign_slots(function, shared.kernel)),
+      is_read_(slots_.size()) {
+  for (const Statement& statement : function.statements) {
+    for (const uint32_t number : statement.read_registers()) is_read_[number] = true;
+  }
   routine.slots = slots_;
   if (is_kernel) place_arguments();
   for (uint32_t i = 0; i < function.variables.size(); ++i) {
@@ -92,23 +83,14 @@ void FunctionSymbols::place_in_frame(uint32_t variable) {
 Slot FunctionSymbols::temporary(bool is_wide) { return routine_->slots.emplace_back(new_slot(shared.kernel, is_wide)); }
 
 std::optional<Symbol> FunctionSymbols::find(const Operand& operand) const {
-  if (operand.form == Operand::Form::variable) {
-    if (variables_.contains(operand.index)) return variables_.at(operand.index);
-    const Variable& variable = function.variables[operand.index];
-    if (variable.space != Space::shared) return {};
-    return Symbol{Space::shared, shared.shared_array(function.name + " " + std::to_string(operand.index), variable)};
-  }
-  if (operand.form != Operand::Form::name) return {};
-  if (operand.name.starts_with(reserved_shared_name)) {
-    const Variable reserved{.bytes = group_scratch_bytes};
-    return Symbol{Space::shared, shared.shared_array(std::string(reserved_shared_name), reserved)};
-  }
+  if (operand.form != Operand::Form::variable && operand.form != Operand::Form::name) return {};
+  if (operand.form == Operand::Form::variable && variables_.contains(operand.index))
+    return variables_.at(operand.index);
+  if (const std::optional<uint64_t> address = shared.shared_layout.address_of(function, operand))
+    return Symbol{Space::shared, *address};
   if (const std::optional<uint64_t> address = shared.loaded_module.address_of(operand.name))
     return Symbol{Space::global, *address};
-  const std::vector<Variable>& variables = shared.loaded_module.module().variables();
-  const auto variable = std::ranges::find(variables, operand.name, &Variable::name);
-  if (variable == variables.end() || variable->space != Space::shared) return {};
-  return Symbol{Space::shared, shared.shared_array(operand.name, *variable)};
+  return {};
 }
 
 }  // namespace warpsweep::emulator

@@ -2,29 +2,30 @@
 #pragma once
 
 #include "emulator/engine/loaded_module.hpp"
+#include "emulator/engine/shared_layout.hpp"
 
 namespace warpsweep::emulator {
 
-// What a kernel's functions share: constants, special registers and shared arrays. Each is allotted on first use.
+// What a kernel's functions share: shared arrays, and the constants and special registers, which are allotted on first
+// use.
 class KernelSymbols {
  public:
-  KernelSymbols(const LoadedModule& loaded_module, Kernel& kernel) : loaded_module(loaded_module), kernel(kernel) {}
+  KernelSymbols(const LoadedModule& loaded_module, const std::vector<Function>& functions, Kernel& kernel)
+      : loaded_module(loaded_module), kernel(kernel), shared_layout(loaded_module.module(), functions, kernel) {}
 
   Slot constant(uint64_t value, bool is_wide);
   std::optional<Slot> special_register(const std::string& name, bool is_wide);
   // The flag that `add.cc` sets.
   Slot carry();
-  // Returns the array's shared address. Equal names are one array, and so are all dynamic arrays.
-  uint64_t shared_array(const std::string& name, const Variable& variable);
 
   const LoadedModule& loaded_module;
   Kernel& kernel;
+  const SharedLayout shared_layout;
 
  private:
   std::map<std::pair<uint64_t, bool>, Slot> constants_;
   std::map<std::pair<std::string, bool>, Slot> special_registers_;
   std::optional<Slot> carry_;
-  std::map<std::string, uint32_t> shared_arrays_;
 };
 
 // A variable or a function.
@@ -42,6 +43,8 @@ class FunctionSymbols {
 
   [[nodiscard]] Slot slot_of(const Operand& operand) const { return slots_.at(operand.index); }
   [[nodiscard]] std::optional<Symbol> find(const Operand& operand) const;
+  // Whether any statement reads this operand, which is a register or `_`.
+  [[nodiscard]] bool is_read(const Operand& operand) const { return operand.is_register() && is_read_[operand.index]; }
   // A new slot for an intermediate value of one statement.
   Slot temporary(bool is_wide);
 
@@ -55,6 +58,7 @@ class FunctionSymbols {
 
   Routine* routine_;
   std::vector<Slot> slots_;
+  std::vector<bool> is_read_;
   std::map<uint32_t, Symbol> variables_;
 };
 

@@ -16,15 +16,22 @@ constexpr unsigned most_starved_slices = 64;
 }  // namespace
 
 Warp::Warp(Cluster& cluster, const Kernel& kernel, unsigned number, LaneMask lanes)
-    : cluster(cluster), kernel(kernel), number(number), registers(kernel.rows), present_(lanes) {
+    : cluster(cluster),
+      kernel(kernel),
+      number(number),
+      rank(number / cluster.launch.shape.block_warps()),
+      number_in_block(number % cluster.launch.shape.block_warps()),
+      registers(kernel.rows),
+      present_(lanes) {
   for (const auto& [slot, value] : kernel.constants) registers.fill(slot, value, all_lanes);
   for (const auto& [slot, special] : kernel.special_registers) {
     for (unsigned lane = 0; lane < warp_size && !special.is_of_block; ++lane)
-      registers.set(slot, lane, special.value(cluster.launch.shape, thread_of(lane)));
+      registers.set(slot, lane, special.value(cluster.launch.shape, thread_in_block(lane)));
   }
 }
 
-void Warp::begin_cluster(uint64_t block_number) {
+void Warp::begin_cluster(uint64_t cluster_number) {
+  const uint64_t block_number = cluster.launch.shape.block_number(cluster_number, rank);
   for (const auto& [slot, special] : kernel.special_registers) {
     if (special.is_of_block) registers.fill(slot, special.value(cluster.launch.shape, block_number), all_lanes);
   }
@@ -35,15 +42,18 @@ void Warp::begin_cluster(uint64_t block_number) {
   alive_ = runnable_ = present_;
   held_back_ = 0;
   undefined.forget();
+  sums = {};
 }
 
-void Warp::run_slice() {
+bool Warp::run_slice() {
+  is_waiting_ = false;
   trips_left_ = trips_in_slice;
   if ((runnable_ & ~held_back_) == 0) held_back_ = 0;
   const LaneMask held = held_back_;
   while ((runnable_ & ~held) != 0 && run_path(runnable_ & ~held)) {
   }
   if (held_back_ == held) held_back_ = 0;
+  return !is_waiting_;
 }
 
 void Warp::set_pcs(LaneMask lanes, CodeOffset pc) {
@@ -101,6 +111,8 @@ bool Warp::run_path(LaneMask candidates) {
 }
 
 void Warp::run_handler(const Instruction& instruction, LaneMask lanes) {
+  if (sums.has_any()) [[unlikely]]
+    sums.follow(instruction, *this);
   if (undefined.has_any()) [[unlikely]]
     return undefined.run_and_spread(instruction, *this, lanes);
   instruction.run(*this, lanes);
@@ -108,9 +120,9 @@ void Warp::run_handler(const Instruction& instruction, LaneMask lanes) {
 
 bool Warp::goes_round_again(LaneMask active) {
   if (polled_ != 0) {
-    const bool is_waiting = std::exchange(polled_before_, polled_) == polled_;
+    is_waiting_ = std::exchange(polled_before_, polled_) == polled_;
     polled_ = 0;
-    if (is_waiting) {
+    if (is_waiting_) {
       held_back_ |= active;
       if (std::exchange(has_polled_global_, false)) cluster.note_waiting();
       return false;
@@ -138,7 +150,7 @@ void Warp::exit(LaneMask lanes) {
 void Warp::join_collective(const Instruction& instruction, CodeOffset pc, LaneMask lanes) {
   for_each_lane(lanes, [&](unsigned lane) {
     awaited_[lane] = registers.at<uint32_t>(instruction.members, lane);
-    if (!has_lane(awaited_[lane], lane)) throw Finding{left_out_of_mask_text(thread_of(lane)), pc};
+    if (!has_lane(awaited_[lane], lane)) throw Finding{left_out_of_mask_text(thread_in_block(lane)), pc};
     offered[lane] = registers.get(instruction.offered, lane);
   });
   undefined_offers = (undefined_offers & ~lanes) | (undefined.lanes_in(instruction.offered) & lanes);
@@ -147,17 +159,28 @@ void Warp::join_collective(const Instruction& instruction, CodeOffset pc, LaneMa
   finish_collectives();
 }
 
-// Lanes with the same mask meet even at different instructions, since nvcc may copy one call into several paths.
+void Warp::suspend_and_repeat() {
+  suspend(members);
+  for_each_lane(members, [&](unsigned lane) { --pcs_[lane]; });
+}
+
+// Lanes with the same mask and the same kind of call meet even at different instructions, since nvcc may copy one call
+// into several paths.
 void Warp::finish_collectives() {
   for (LaneMask unseen = in_collective_; unseen != 0;) {
     const LaneMask mask = awaited_[first_lane(unseen)];
-    const LaneMask group = unseen & lanes_where([&](unsigned lane) { return awaited_[lane] == mask; });
+    const CodeOffset pc = pcs_[first_lane(unseen)];
+    LaneMask group = unseen & lanes_where([&](unsigned lane) { return awaited_[lane] == mask; });
+    for_each_lane(group & lanes_where([&](unsigned lane) { return pcs_[lane] != pc; }), [&](unsigned lane) {
+      if (kernel.instructions[pcs_[lane] - 1].collective != kernel.instructions[pc - 1].collective)
+        group &= ~lane_bits[lane];
+    });
     unseen &= ~group;
     if (group != (mask & alive_)) continue;
     members = group;
     in_collective_ &= ~group;
     wake(group);
-    cluster.order.warp_exchange(number);
+    cluster.order.warp_exchange(number, group, group == alive_);
     for (LaneMask rest = group; rest != 0;) {
       const CodeOffset after = pcs_[first_lane(rest)];
       const LaneMask lanes = rest & lanes_where([&](unsigned lane) { return pcs_[lane] == after; });
@@ -170,7 +193,7 @@ void Warp::finish_collectives() {
 std::optional<Finding> Warp::stranded_lanes() const {
   if (in_collective_ == 0) return {};
   const unsigned lane = first_lane(in_collective_);
-  return Finding{stranded_text(thread_of(lane)), pcs_[lane] - 1};
+  return Finding{stranded_text(thread_in_block(lane)), pcs_[lane] - 1};
 }
 
 }  // namespace warpsweep::emulator

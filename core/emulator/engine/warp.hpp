@@ -2,6 +2,7 @@
 #pragma once
 
 #include "emulator/engine/call_stack.hpp"
+#include "emulator/findings/sums_in_flight.hpp"
 #include "emulator/findings/undefined_values.hpp"
 
 namespace warpsweep::emulator {
@@ -14,30 +15,36 @@ class Warp {
  public:
   Warp(Cluster& cluster, const Kernel& kernel, unsigned number, LaneMask lanes);
 
-  void begin_cluster(uint64_t block_number);
+  void begin_cluster(uint64_t cluster_number);
   [[nodiscard]] bool can_run() const { return runnable_ != 0; }
   // Runs until all lanes wait, or it is another warp's turn.
-  void run_slice();
+  // Returns false if the slice ended in a loop that only waits.
+  bool run_slice();
   // Call when no lane can run. Returns a finding if some lanes still wait in a *_sync call.
   [[nodiscard]] std::optional<Finding> stranded_lanes() const;
 
   // The remaining public members are for the instructions' handlers.
+  // A thread's number in the cluster, and in its block.
   [[nodiscard]] uint16_t thread_of(unsigned lane) const { return static_cast<uint16_t>(number * warp_size + lane); }
+  [[nodiscard]] unsigned thread_in_block(unsigned lane) const { return number_in_block * warp_size + lane; }
   [[nodiscard]] LaneMask alive() const { return alive_; }
   [[nodiscard]] CodeOffset pc_of(unsigned lane) const { return pcs_[lane]; }
   void jump(unsigned lane, CodeOffset pc) { pcs_[lane] = pc; }
   void exit(LaneMask lanes);
   void suspend(LaneMask lanes) { runnable_ &= ~lanes; }
+  // For a collective's handler: the whole warp sleeps, and makes the call again when it is woken.
+  void suspend_and_repeat();
   void wake(LaneMask lanes) { runnable_ |= lanes; }
   // Notes a read that another thread may change. A loop that sees the same values twice is waiting, and ends its slice.
   void note_poll(uint64_t seen, bool is_global);
 
   Cluster& cluster;
   const Kernel& kernel;
-  const unsigned number;
+  const unsigned number, rank, number_in_block;  // `number` is in the cluster, and `rank` is the block's.
   Registers registers;
   Lanes<CallStack> stacks;
   UndefinedValues undefined;
+  SumsInFlight sums;
   uint64_t basic_blocks = 0, basic_block_lanes = 0;
 
   // While a collective's handler runs: the lanes that take part, and the value that each lane offers.
@@ -64,7 +71,7 @@ class Warp {
   unsigned trips_left_ = 0, slices_with_starved_lanes_ = 0;
   LaneMask held_back_ = 0;  // Lanes that have given up their turn to the warp's other lanes.
   uint64_t polled_ = 0, polled_before_ = 0;
-  bool has_polled_global_ = false;
+  bool has_polled_global_ = false, is_waiting_ = false;
 };
 
 }  // namespace warpsweep::emulator

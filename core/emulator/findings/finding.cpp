@@ -30,11 +30,15 @@ std::string shared_overrun_text(AccessKind kind, int64_t offset, uint64_t array_
 }
 
 const char* note_text(NoteKind kind) {
-  return std::array{"several threads store the same value in one element of shared memory, with nothing to order them",
-                    "only a shuffle or a vote, where CUDA asks for __syncwarp(), orders this access to shared memory "
-                    "after the one at",
-                    "whole warps meet at different barriers, which CUDA does not promise to match: here, and at",
-                    "a thread reads shared memory that nothing has written yet"}
+  return std::array{
+      "several threads store the same value in one element of shared memory, with nothing to order them",
+      "only a shuffle or a vote, where CUDA asks for __syncwarp(), orders this access to shared memory "
+      "after the one at",
+      "whole warps meet at different barriers, which CUDA does not promise to match: here, and at",
+      "a thread reads shared memory that nothing has written yet",
+      "a block ends while this bulk store may still be reading its shared memory; cp.async.bulk.wait_group.read is "
+      "missing",
+      "sums are used before their wgmma.wait_group, so ptxas must make each wgmma wait at once; that wgmma is at"}
       .at(static_cast<size_t>(kind));
 }
 
@@ -43,7 +47,9 @@ std::string left_out_of_mask_text(unsigned thread) {
 }
 
 std::string stranded_text(unsigned thread) {
-  return fmt::format("thread {} waits in a *_sync call for a lane of its mask that never joins it", thread);
+  return fmt::format(
+      "thread {} waits in a *_sync call for a lane of its mask that never makes a call of the same kind and mask",
+      thread);
 }
 
 std::string divergent_barrier_text(unsigned thread, unsigned other_thread) {

@@ -13,8 +13,12 @@ namespace warpsweep::emulator {
 using namespace ptx;
 
 constexpr unsigned warp_size = 32;
+constexpr unsigned warpgroup_warps = 4;
 constexpr unsigned most_block_threads = 1024;
+constexpr unsigned most_cluster_blocks = 16;
 constexpr uint64_t most_shared_bytes = 227 << 10;
+
+constexpr unsigned warpgroups_for(unsigned warps) { return (warps + warpgroup_warps - 1) / warpgroup_warps; }
 
 // An index into a kernel's decoded instructions. A LineFinder gives the instruction's source line.
 using CodeOffset = uint32_t;
@@ -45,7 +49,14 @@ inline Finding stray_finding(std::string message, CodeOffset pc, EndCause cause 
 }
 
 // The findings that do not stop a kernel.
-enum class NoteKind : uint8_t { same_value, shuffle_as_barrier, two_barriers, unwritten_read };
+enum class NoteKind : uint8_t {
+  same_value,
+  shuffle_as_barrier,
+  two_barriers,
+  unwritten_read,
+  exit_before_store,
+  use_before_wait
+};
 // Names no thread, so that a note is the same whichever block makes it first.
 const char* note_text(NoteKind kind);
 

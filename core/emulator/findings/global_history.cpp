@@ -27,13 +27,18 @@ void GlobalHistory::forget() {
   first_request_ = next_request_;
 }
 
-void GlobalHistory::begin_launch(const Kernel& kernel, uint64_t blocks, StreamHandle stream) {
+void GlobalHistory::begin_launch(const Kernel& kernel, uint64_t clusters, StreamHandle stream, bool starts_early) {
   if (!requests_) requests_ = allocate_on_host(most_requests * sizeof(Request));
   if (next_request_ - first_request_ > most_requests / 2 || launches_.size() >= most_launches) forget();
+  overlapped_launch_ = starts_early ? streams_.launch_just_before(stream) : std::nullopt;
+  // A kernel that never lets the next one start has ended by then. CUB's merge sort relies on that.
+  if (overlapped_launch_ && !launches_.at(*overlapped_launch_).kernel->lets_next_start) overlapped_launch_.reset();
   StreamOrder::Clock before = streams_.issue(stream, static_cast<uint32_t>(launches_.size()));
   for (size_t i = 0; i < launches_.size(); ++i) launches_[i].is_before_latest = i < before[launches_[i].stream];
-  launches_.push_back({&kernel, stream});
-  blocks_ = std::vector<BlockSignals>(blocks);
+  const bool is_tritons =
+      std::ranges::any_of(kernel.lines, [](const SourceLine& at) { return at.file.ends_with(".py"); });
+  launches_.push_back({&kernel, stream, false, is_tritons});
+  signalled_at_ = std::vector<std::atomic<uint64_t>>(clusters);
 }
 
 GlobalHistory::Request& GlobalHistory::request_numbered(uint32_t number) const {
@@ -63,17 +68,32 @@ GlobalHistory::Cell* GlobalHistory::cells_for(const GlobalMemory::Extent& buffer
 bool GlobalHistory::races(uint32_t touch, AccessKind kind, const Accessor& accessor, unsigned lane) const {
   if (touch / warp_size < first_request_) return false;
   const Request& earlier = request_numbered(touch / warp_size);
+  // A dependent kernel may rightly wait on a flag instead.
+  if (earlier.launch == overlapped_launch_ && kind == AccessKind::store && !accessor.has_awaited_last_kernel)
+    return !accessor.flags->has_read_flag();
   if (earlier.launch + 1 != launches_.size()) return !launches_[earlier.launch].is_before_latest;
-  if (earlier.block == accessor.block) {
-    const unsigned earlier_thread = earlier.warp * warp_size + touch % warp_size;
+  if (earlier.cluster == accessor.cluster) {
+    const unsigned earlier_thread = thread_of(touch);
     const unsigned thread = accessor.warp * warp_size + lane;
     return !accessor.order->orders(earlier.time, earlier_thread, thread) &&
            !accessor.order->exchange_orders(earlier.time, earlier_thread, thread);
   }
-  const BlockSignals& signals = blocks_[earlier.block];
-  const bool is_published =
-      signals.signalled_at >= earlier.time && (kind == AccessKind::load || signals.fenced_at > earlier.time);
-  return !is_published || !accessor.has_read_flag;
+  if (kind == AccessKind::load)
+    return signalled_at_[earlier.cluster] < earlier.time || !accessor.flags->has_read_flag();
+  return !accessor.flags->knows(accessor.warp, earlier.cluster, earlier.warp, earlier.time);
+}
+
+uint32_t GlobalHistory::thread_of(uint32_t touch) const {
+  return request_numbered(touch / warp_size).warp * warp_size + touch % warp_size;
+}
+
+// Where a tile is smaller than its block, Triton has several threads load each element, and only the first store it.
+// The others' loads race with that store, and their values are dropped.
+bool GlobalHistory::repeats_load(uint32_t read, const Accessor& accessor, const MemoryAccess& access) const {
+  if (!launches_.back().is_tritons || access.kind != AccessKind::load || read / warp_size < first_request_)
+    return false;
+  const Request& earlier = request_numbered(read / warp_size);
+  return earlier.launch + 1 == launches_.size() && earlier.cluster == accessor.cluster && earlier.pc == access.pc;
 }
 
 void GlobalHistory::note(const Accessor& accessor, const MemoryAccess& access, const GlobalMemory::Extent& buffer,
@@ -82,22 +102,26 @@ void GlobalHistory::note(const Accessor& accessor, const MemoryAccess& access, c
   const unsigned cell_bits = access.bytes >= 4 ? 2 : access.bytes >= 2 ? 1 : 0;
   if (cache.buffer != &buffer) cache = {&buffer, cells_for(buffer, cell_bits), cache.request};
   const Request request{accessor.order->now(accessor.warp), static_cast<uint32_t>(launches_.size() - 1),
-                        static_cast<uint32_t>(accessor.block), accessor.warp, access.pc};
+                        static_cast<uint32_t>(accessor.cluster), accessor.warp, access.pc};
   const uint32_t number = access.kind == AccessKind::atomic ? 0 : number_for(request, cache);
   for_each_lane(lanes, [&](unsigned lane) {
     const uint32_t own = number * warp_size + lane;
     Cell* const first = cache.cells + ((addresses[lane] - buffer.start) >> cell_bits);
     for (Cell* cell = first; cell != first + (access.bytes >> cell_bits); ++cell) {
       const uint32_t write = cell->write.load(std::memory_order_acquire);
-      if (races(write, AccessKind::store, accessor, lane))
-        throw race_finding(write, AccessKind::store, accessor, lane, access, addresses[lane]);
-      if (access.kind == AccessKind::atomic) continue;
       const uint32_t read = cell->read.load(std::memory_order_acquire);
+      if (races(write, AccessKind::store, accessor, lane)) {
+        if (repeats_load(read, accessor, access) && thread_of(read) == thread_of(write)) continue;
+        throw race_finding(write, AccessKind::store, accessor, lane, access, addresses[lane]);
+      }
+      if (access.kind == AccessKind::atomic) continue;
       // An earlier read that is unordered with this one stays in the cell: it would race with this thread's write too.
       if (!races(read, AccessKind::load, accessor, lane)) {
         (access.kind == AccessKind::load ? cell->read : cell->write).store(own, std::memory_order_release);
       } else if (access.kind == AccessKind::store) {
         throw race_finding(read, AccessKind::load, accessor, lane, access, addresses[lane]);
+      } else if (repeats_load(read, accessor, access) && accessor.warp * warp_size + lane < thread_of(read)) {
+        cell->read.store(own, std::memory_order_release);
       }
     }
   });
@@ -106,15 +130,16 @@ void GlobalHistory::note(const Accessor& accessor, const MemoryAccess& access, c
 Finding GlobalHistory::race_finding(uint32_t touch, AccessKind kind, const Accessor& accessor, unsigned lane,
                                     const MemoryAccess& access, uint64_t address) const {
   const Request& earlier = request_numbered(touch / warp_size);
-  const std::string other =
-      earlier.launch + 1 != launches_.size()
-          ? "a kernel on another stream"
-          : fmt::format("thread {} of block {}", earlier.warp * warp_size + touch % warp_size, earlier.block);
-  return {
-      fmt::format("a race in global memory, on {}: nothing orders {} by thread {} of block {} here and {} by {} at {}",
-                  memory_->describe_element(address), access_text(access.kind), accessor.warp * warp_size + lane,
-                  accessor.block, access_text(kind), other, launches_[earlier.launch].kernel->lines[earlier.pc].text()),
-      access.pc, std::nullopt, Status::wrong, EndCause::global_race};
+  const ClusterOrder& order = *accessor.order;
+  const std::string other = earlier.launch + 1 == launches_.size() ? order.name_of(thread_of(touch), earlier.cluster)
+                            : earlier.launch == overlapped_launch_
+                                ? "the kernel before, which this dependent launch has not waited for yet,"
+                                : "a kernel on another stream";
+  return {fmt::format("a race in global memory, on {}: nothing orders {} by {} here and {} by {} at {}",
+                      memory_->describe_element(address), access_text(access.kind),
+                      order.name_of(accessor.warp * warp_size + lane, accessor.cluster), access_text(kind), other,
+                      launches_[earlier.launch].kernel->lines[earlier.pc].text()),
+          access.pc, std::nullopt, Status::wrong, EndCause::global_race};
 }
 
 }  // namespace warpsweep::emulator

@@ -7,22 +7,24 @@
 #include "emulator/engine/global_memory.hpp"
 #include "emulator/engine/kernel.hpp"
 #include "emulator/engine/memory_access.hpp"
+#include "emulator/findings/flag_order.hpp"
 #include "emulator/findings/stream_order.hpp"
 
 namespace warpsweep::emulator {
 
-// Finds races in global memory, across blocks and launches. Within a block, ClusterOrder decides what is ordered.
-// Between blocks the check is lenient: block A's access comes before all that block B does after reading any flag (an
-// atomic or volatile access), if A set any flag after the access. If the access was a write, A must also have fenced
-// after it.
+// Finds races in global memory, across clusters and launches. Within a cluster, ClusterOrder decides what is ordered,
+// and between clusters, FlagOrder decides for an earlier write. For an earlier read, the check is lenient: the reader
+// must have set any flag since, and the writer must have read any.
 class GlobalHistory {
  public:
   struct Accessor {
-    uint64_t block = 0;
+    uint64_t cluster = 0;
     unsigned warp = 0;
     const ClusterOrder* order = nullptr;
-    bool has_read_flag = false;
+    FlagOrder* flags = nullptr;
+    bool has_awaited_last_kernel = true;
   };
+
   // The last write and read of one piece of a buffer. Each is a request's number times 32, plus a lane.
   struct Cell {
     std::atomic<uint32_t> write, read;
@@ -40,18 +42,18 @@ class GlobalHistory {
   // Declares that all launches so far have ended. Each kernel passed to `begin_launch` must live until this call.
   void forget();
   void order(StreamHandle earlier, StreamHandle later) { streams_.order(earlier, later); }
-  void begin_launch(const Kernel& kernel, uint64_t blocks, StreamHandle stream);
+  // A launch that `starts_early` may overlap the stream's last one, until its threads have waited for that.
+  void begin_launch(const Kernel& kernel, uint64_t clusters, StreamHandle stream, bool starts_early);
 
-  // Any host thread may call these three. `note` throws a Finding at a race.
+  // Any host thread may call these two. `note` throws a Finding at a race.
   void note(const Accessor& accessor, const MemoryAccess& access, const GlobalMemory::Extent& buffer,
             const Lanes<uint64_t>& addresses, LaneMask lanes, SiteCache& cache);
-  void note_fence(uint64_t block, const ClusterOrder& order) { blocks_[block].fenced_at = order.latest_time(); }
-  void note_signal(uint64_t block, const ClusterOrder& order) { blocks_[block].signalled_at = order.latest_time(); }
+  void note_signal(uint64_t cluster, const ClusterOrder& order) { signalled_at_[cluster] = order.latest_time(); }
 
  private:
   struct Request {
     uint64_t time;
-    uint32_t launch, block, warp;
+    uint32_t launch, cluster, warp;
     CodeOffset pc;
     bool operator==(const Request&) const = default;
   };
@@ -59,22 +61,22 @@ class GlobalHistory {
     const Kernel* kernel = nullptr;
     StreamHandle stream = nullptr;
     bool is_before_latest = false;
+    bool is_tritons = false;
   };
-  struct BlockSignals {
-    std::atomic<uint64_t> fenced_at = 0, signalled_at = 0;
-  };
-
   [[nodiscard]] Request& request_numbered(uint32_t number) const;
   uint32_t number_for(const Request& request, SiteCache& cache);
   Cell* cells_for(const GlobalMemory::Extent& buffer, unsigned cell_bits);
   [[nodiscard]] bool races(uint32_t touch, AccessKind kind, const Accessor& accessor, unsigned lane) const;
+  [[nodiscard]] bool repeats_load(uint32_t read, const Accessor& accessor, const MemoryAccess& access) const;
+  [[nodiscard]] uint32_t thread_of(uint32_t touch) const;
   [[nodiscard]] Finding race_finding(uint32_t touch, AccessKind kind, const Accessor& accessor, unsigned lane,
                                      const MemoryAccess& access, uint64_t address) const;
 
   const GlobalMemory* memory_;
   StreamOrder streams_;
   std::vector<PastLaunch> launches_;
-  std::vector<BlockSignals> blocks_;
+  std::optional<uint32_t> overlapped_launch_;
+  std::vector<std::atomic<uint64_t>> signalled_at_;  // For each cluster, when it last set a flag.
 
   Allocation requests_;
   uint32_t first_request_ = 1;  // Requests with lower numbers are forgotten.

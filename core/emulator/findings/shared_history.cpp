@@ -40,32 +40,71 @@ void SharedHistory::land(uint64_t offset, uint64_t bytes, unsigned waiting_threa
   }
 }
 
+// A copy that cp.async or the copy engine has made needs no proxy fence on any GPU so far.
+void SharedHistory::note_async_read(const AsyncRead& read, const ThreadAccess& issue, const Kernel& kernel,
+                                    const ClusterOrder& order) {
+  has_copies_ = true;
+  const Touch mark{in_flight + read.group, {read.thread, AccessKind::load, Strength::plain, issue.pc}};
+  for (uint64_t index = read.offset >> cell_bits_; index < (read.offset + read.bytes) >> cell_bits_; ++index) {
+    Cell& cell = cells_[index];
+    const auto& [time, write] = cell.write;
+    const bool is_within_warp = write.warp() == issue.warp() && time < in_flight;
+    if (races(cell.write, issue, order) && !(is_within_warp && read.thread != issue.thread))
+      excuse(cell.write, issue, false, order);
+    if (time >= order.cluster_began() && !kernel.instructions[write.pc].is_async_copy &&
+        time >= order.fenced_until(ClusterOrder::Fenced::for_async_proxy, write.warp(), issue.warp())) {
+      throw Finding{
+          fmt::format("this reads shared memory through the asynchronous proxy, but no fence.proxy.async stands "
+                      "between it and a write by {} at",
+                      order.name_of(write.thread)),
+          issue.pc, write.pc};
+    }
+    remember_read(cell, mark, order);
+  }
+}
+
+void SharedHistory::land(const AsyncRead& read, const ClusterOrder& order) {
+  for (uint64_t index = read.offset >> cell_bits_; index < (read.offset + read.bytes) >> cell_bits_; ++index) {
+    for (Touch* touch : {&cells_[index].read, &cells_[index].other_read}) {
+      if (touch->time == in_flight + read.group && touch->access.thread == read.thread)
+        touch->time = order.now(touch->access.warp());
+    }
+  }
+}
+
 SharedHistory::Harmless SharedHistory::excuse(const Touch& earlier, const ThreadAccess& access, bool is_unchanged,
                                               const ClusterOrder& order) {
   const ThreadAccess& other = earlier.access;
-  if (is_unchanged && other.kind == AccessKind::store && earlier.time != in_flight) return {NoteKind::same_value};
+  if (is_unchanged && other.kind == AccessKind::store && earlier.time < in_flight) return {NoteKind::same_value};
   if (order.exchange_orders(earlier.time, other.thread, access.thread)) return {NoteKind::shuffle_as_barrier, other.pc};
-  Finding finding = race_finding(earlier, access);
+  Finding finding = race_finding(earlier, access, order);
   finding.cause = EndCause::shared_race;
   throw finding;  // NOLINT(misc-throw-by-value-catch-by-reference)
 }
 
-Finding SharedHistory::race_finding(const Touch& earlier, const ThreadAccess& access) {
+Finding SharedHistory::race_finding(const Touch& earlier, const ThreadAccess& access, const ClusterOrder& order) {
   const ThreadAccess& other = earlier.access;
-  if (earlier.time == in_flight && access.kind != AccessKind::store) {
-    return {fmt::format("{} by thread {} finds an asynchronous copy that nothing has waited for yet; it was started at",
-                        access_text(access.kind), access.thread),
+  const std::string own = fmt::format("{} by {}", access_text(access.kind), order.name_of(access.thread));
+  if (earlier.time >= in_flight && other.kind == AccessKind::load) {
+    return {fmt::format("{} changes shared memory that {} may still be reading, since nothing has waited for it yet; "
+                        "it was started at",
+                        own, other.warp() < order.warps() ? "a bulk store" : "a wgmma"),
             access.pc, other.pc};
   }
+  if (earlier.time >= in_flight && access.kind != AccessKind::store)
+    return {own + " finds an asynchronous copy that nothing has waited for yet; it was started at", access.pc,
+            other.pc};
   if (other.pc == access.pc && other.kind == AccessKind::store && access.kind == AccessKind::store) {
-    return {fmt::format("a race in shared memory: threads {} and {} both write one element; let one thread do it, use "
+    return {fmt::format("a race in shared memory: {} and {} both write one element; let one thread do it, use "
                         "an atomic, or put a barrier between",
-                        other.thread, access.thread),
+                        order.name_of(other.thread), order.name_of(access.thread)),
             access.pc};
   }
-  return {fmt::format("a race in shared memory: no {} stands between {} by thread {} here and {} by thread {} at",
-                      other.warp() == access.warp() ? "__syncthreads() or __syncwarp()" : "__syncthreads()",
-                      access_text(access.kind), access.thread, access_text(other.kind), other.thread),
+  const char* barrier = other.warp() == access.warp()                         ? "__syncthreads() or __syncwarp()"
+                        : order.are_in_one_block(other.warp(), access.warp()) ? "__syncthreads()"
+                                                                              : "barrier";
+  return {fmt::format("a race in shared memory: no {} stands between {} here and {} by {} at", barrier, own,
+                      access_text(other.kind), order.name_of(other.thread)),
           access.pc, other.pc};
 }
 

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "emulator/engine/kernel.hpp"
 #include "emulator/findings/cluster_order.hpp"
 
 namespace warpsweep::emulator {
@@ -82,8 +83,24 @@ class SharedHistory {
   void note_in_flight(uint64_t offset, uint64_t bytes);
   void land(uint64_t offset, uint64_t bytes, unsigned waiting_thread, const ClusterOrder& order);
 
+  // A read by the copy engine or a wgmma, which races with every write until it lands. `group` tells the reads of one
+  // `thread` apart.
+  struct AsyncRead {
+    uint64_t offset = 0, bytes = 0;
+    uint16_t thread = 0;
+    uint64_t group = 0;
+  };
+
+  // `issue` is the instruction that starts the read. Throws a Finding if that races with a write, or if an ordinary
+  // write lacks its proxy fence.
+  void note_async_read(const AsyncRead& read, const ThreadAccess& issue, const Kernel& kernel,
+                       const ClusterOrder& order);
+  // From now on, the read counts as one that its thread makes at this moment.
+  void land(const AsyncRead& read, const ClusterOrder& order);
+
  private:
-  static constexpr uint64_t in_flight = UINT64_MAX;  // The Touch::time of a copy that has not landed.
+  // The Touch::time of a copy that has not landed. That of an AsyncRead has its group added.
+  static constexpr uint64_t in_flight = uint64_t{1} << 63;
 
   // The last write, the last read, and an earlier read, or store of the same value, by another thread.
   struct Cell {
@@ -97,7 +114,7 @@ class SharedHistory {
   static bool races(const Touch& earlier, const ThreadAccess& access, const ClusterOrder& order) {
     const ThreadAccess& other = earlier.access;
     if (earlier.time < order.last_barrier()) return false;
-    if (earlier.time == in_flight && access.kind != AccessKind::store) return true;
+    if (earlier.time >= in_flight && (access.kind != AccessKind::store || other.kind == AccessKind::load)) return true;
     if (order.orders(earlier.time, other.thread, access.thread)) return false;
     // A loop around atomicCAS starts from a plain read, and is correct whatever value the read gives.
     if (is_guess_for(other, access) || is_guess_for(access, other)) return false;
@@ -108,19 +125,22 @@ class SharedHistory {
            other.warp() == access.warp();
   }
 
-  // Only two reads fit in a cell. A read by another warp is the better one to keep, since fewer things order it.
+  // Only two reads fit in a cell. One in flight, or else one by another warp, is the better to keep: less orders it.
   static void remember_read(Cell& cell, const Touch& now, const ClusterOrder& order) {
     const ThreadAccess& last = cell.read.access;
-    if (last.thread != now.access.thread &&
-        (cell.other_read.time < order.last_barrier() || last.warp() != now.access.warp()))
-      cell.other_read = cell.read;
+    const bool is_worth_keeping =
+        cell.read.time >= in_flight
+            ? now.time < in_flight || last.thread != now.access.thread
+            : last.thread != now.access.thread && cell.other_read.time < in_flight &&
+                  (cell.other_read.time < order.last_barrier() || last.warp() != now.access.warp());
+    if (is_worth_keeping) cell.other_read = cell.read;
     cell.read = now;
   }
 
   // Throws a Finding unless the race is harmless.
   static Harmless excuse(const Touch& earlier, const ThreadAccess& access, bool is_unchanged,
                          const ClusterOrder& order);
-  static Finding race_finding(const Touch& earlier, const ThreadAccess& access);
+  static Finding race_finding(const Touch& earlier, const ThreadAccess& access, const ClusterOrder& order);
   void catch_up(const ClusterOrder& order);
 
   uint64_t last_write_ = 0;

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 
 namespace warpsweep::emulator {
 
@@ -18,6 +19,7 @@ class StreamOrder {
 
   // The work now on `earlier` ends before any work that is put on `later` from now on.
   void order(StreamHandle earlier, StreamHandle later) {
+    std::erase_if(last_launches_, [&](const auto& last) { return earlier == nullptr || last.first == earlier; });
     if (earlier != nullptr) return join(earlier, later);
     for (const auto& [handle, clock] : std::map(clocks_)) join(handle, later);
   }
@@ -27,7 +29,14 @@ class StreamOrder {
     stream == nullptr ? order(nullptr, nullptr) : join(nullptr, stream);
     Clock before = clocks_[stream];
     clocks_[stream][stream] = launch + 1;
+    last_launches_[stream] = launch;
     return before;
+  }
+
+  // The stream's last launch, unless a wait, an event or a copy has followed it.
+  [[nodiscard]] std::optional<uint32_t> launch_just_before(StreamHandle stream) const {
+    const auto found = last_launches_.find(stream);
+    return found != last_launches_.end() ? std::optional(found->second) : std::nullopt;
   }
 
  private:
@@ -37,6 +46,7 @@ class StreamOrder {
   }
 
   std::map<StreamHandle, Clock> clocks_;
+  std::map<StreamHandle, uint32_t> last_launches_;
 };
 
 }  // namespace warpsweep::emulator

@@ -40,7 +40,7 @@ void UndefinedValues::require_defined(const Warp& warp, CodeOffset pc, LaneMask 
       throw Finding{
           fmt::format("a shuffle reads a lane that is absent: it has returned, is outside the mask, or is "
                       "past the end of the block. Its value is undefined, and thread {} uses it in a write at",
-                      warp.thread_of(first_lane(found))),
+                      warp.thread_in_block(first_lane(found))),
           origin_of(input), pc};
     }
   }

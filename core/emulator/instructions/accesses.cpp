@@ -2,15 +2,21 @@
 
 namespace warpsweep::emulator {
 
+Scope take_scope(Decoder& decoder) {
+  return decoder.take_one_of({"cta", "cluster", "gpu", "gl", "sys"}).starts_with("c") ? Scope::cluster : Scope::device;
+}
+
 Ordering take_ordering(Decoder& decoder) {
-  decoder.ignore({"weak", "cta", "cluster", "gpu", "sys", "mmio", "nc", "ca", "cs", "lu", "wb"});
+  const Scope scope = take_scope(decoder);
+  decoder.ignore({"weak", "mmio", "nc", "ca", "cs", "lu", "wb"});
   while (!decoder.take_starting("L1::").empty() || !decoder.take_starting("L2::").empty()) {
   }
   // Older lock-free code bypasses the SM's own cache with .cg, .cv and .wt, so these count as atomic.
   const std::string_view kind =
       decoder.take_one_of({"volatile", "relaxed", "acquire", "release", "acq_rel", "cg", "cv", "wt"});
   if (kind.empty()) return {};
-  return {kind == "volatile" ? Strength::volatile_access : Strength::atomic, kind == "release" || kind == "acq_rel"};
+  return {kind == "volatile" ? Strength::volatile_access : Strength::atomic,
+          kind == "release" || kind == "acq_rel" ? std::optional(scope) : std::nullopt};
 }
 
 unsigned take_vector_length(Decoder& decoder) {
@@ -33,9 +39,7 @@ std::byte* locate_one(Warp& warp, const MemoryAccess& access, unsigned lane, uin
   sized.counted_bytes = 0;
   Lanes<uint64_t> addresses;
   addresses.fill(address);
-  const Places places = warp.cluster.memory.locate(warp, sized, addresses, lane_bits[lane]);
-  if (access.kind == AccessKind::store) warp.cluster.memory.note_changed(warp, sized, addresses, places.global);
-  return places.of_lane[lane];
+  return warp.cluster.memory.locate(warp, sized, addresses, lane_bits[lane]).of_lane[lane];
 }
 
 }  // namespace warpsweep::emulator

@@ -9,13 +9,30 @@ namespace warpsweep::emulator {
 // What an access's modifiers say of its order among other threads' accesses.
 struct Ordering {
   Strength strength = Strength::plain;
-  bool releases = false;  // A fence comes before the access.
+  std::optional<Scope> fence{};  // The one that comes before an access that releases.
 };
 
 // Also takes the cache hints, which change nothing on the emulator.
 Ordering take_ordering(Decoder& decoder);
+// The default is the device.
+Scope take_scope(Decoder& decoder);
 // 2 for .v2, and so on.
 unsigned take_vector_length(Decoder& decoder);
+
+template <class Body>
+void emit_for_each_lane(Decoder& decoder, const Body& body) {
+  decoder.emit([=](Warp& warp, LaneMask lanes) { for_each_lane(lanes, [&](unsigned lane) { body(warp, lane); }); });
+}
+
+template <class Body>
+void emit_for_whole_warp(Decoder& decoder, const Body& body) {
+  decoder.ignore({"sync", "aligned"});
+  const Slot members = decoder.constant(all_lanes);
+  decoder.emit_collective(members, members, [body, pc = decoder.pc()](Warp& warp, LaneMask lanes) {
+    if (lanes != all_lanes) throw Finding{"this instruction needs all 32 lanes of its warp, together", pc};
+    body(warp);
+  });
+}
 
 inline uint64_t read_bytes(const std::byte* place, uint64_t bytes) {
   uint64_t value = 0;

@@ -1,4 +1,6 @@
 // atom and red, and fences.
+#include "emulator/instructions/atomics.hpp"
+
 #include <algorithm>
 
 #include "emulator/instructions/accesses.hpp"
@@ -6,9 +8,6 @@
 
 namespace warpsweep::emulator {
 namespace {
-
-// Returns an element's new value, from the old value and the instruction's operands.
-using Update = std::function<uint64_t(uint64_t old, uint64_t b, uint64_t c, bool is_global)>;
 
 Update real_update(Decoder& decoder, const Type& type, std::string_view name) {
   if (name != "add" && (type.element_bits() != 16 || (name != "min" && name != "max"))) decoder.refuse();
@@ -36,9 +35,13 @@ Update real_update(Decoder& decoder, const Type& type, std::string_view name) {
   };
 }
 
-Update take_update(Decoder& decoder, const Type& type) {
-  const std::string_view name =
-      decoder.take_one_of({"add", "and", "or", "xor", "exch", "cas", "inc", "dec", "min", "max"});
+}  // namespace
+
+std::string_view take_operation(Decoder& decoder) {
+  return decoder.take_one_of({"add", "and", "or", "xor", "exch", "cas", "inc", "dec", "min", "max"});
+}
+
+Update update_for(Decoder& decoder, std::string_view name, const Type& type) {
   if (type.is_real()) return real_update(decoder, type, name);
   const auto of_two = [](auto function) -> Update {
     return [=](uint64_t old, uint64_t b, uint64_t, bool) { return function(old, b); };
@@ -57,17 +60,20 @@ Update take_update(Decoder& decoder, const Type& type) {
   return [=](uint64_t old, uint64_t b, uint64_t c, bool) { return value(old) == value(b) ? c : old; };
 }
 
+namespace {
+
 struct AtomicAccess {
   Address address;
   Update update;
   std::vector<Slot> operands{}, results{};  // A slot for each element. `red` has no results.
   Slot replacement{};
   MemoryAccess access{};
-  bool releases = false;
+  std::optional<Scope> fence{};
+  bool acquires = false;  // A thread learns nothing from a result that it never looks at.
 
   void operator()(Warp& warp, LaneMask lanes) const {
     Registers& registers = warp.registers;
-    if (releases) warp.cluster.memory.fence(warp, lanes);
+    if (fence) warp.cluster.memory.fence(warp, lanes, *fence);
     const Places places = warp.cluster.memory.locate(warp, access, address.in(registers), lanes);
     const auto lock = lock_if_strong(warp, access, places);
     const uint64_t bytes = access.bytes / operands.size();
@@ -82,6 +88,7 @@ struct AtomicAccess {
       }
     });
     if (!results.empty()) note_poll(warp, access, places, lanes);
+    warp.cluster.memory.pass_flags(warp, access, places, lanes, acquires);
   }
 };
 
@@ -89,16 +96,18 @@ void decode_atomic(Decoder& decoder) {
   const size_t first = decoder.name() == "atom" ? 1 : 0;
   const Type type = decoder.take_type();
   if (type.bits < 16) decoder.refuse();
-  AtomicAccess atomic{decoder.address(first, decoder.take_space()), take_update(decoder, type)};
+  AtomicAccess atomic{decoder.address(first, decoder.take_space()), update_for(decoder, take_operation(decoder), type)};
   for (const Operand& part : decoder.parts(first + 1)) atomic.operands.push_back(decoder.input(part, type));
   atomic.replacement =
       decoder.statement.has_modifier("cas") ? decoder.input(decoder.operand(first + 2), type) : decoder.constant(0);
-  for (const Operand& part : first > 0 ? decoder.parts(0) : std::vector<Operand>{})
+  for (const Operand& part : first > 0 ? decoder.parts(0) : std::vector<Operand>{}) {
     atomic.results.push_back(decoder.output(part, type.bits > 32));
+    atomic.acquires |= decoder.symbols.is_read(part);
+  }
   const unsigned length = take_vector_length(decoder);
   if (atomic.operands.size() != length || atomic.results.size() != first * length)
     decoder.fail("has a list of the wrong length");
-  atomic.releases = take_ordering(decoder).releases;
+  atomic.fence = take_ordering(decoder).fence;
   atomic.access = decoder.access(atomic.address, AccessKind::atomic, length * type.bits / 8);
   atomic.access.strength = decoder.statement.has_modifier("cas") ? Strength::compare_and_swap : Strength::atomic;
   // Cooperative groups initialise a barrier by clearing its bits.
@@ -107,11 +116,21 @@ void decode_atomic(Decoder& decoder) {
   decoder.emit(std::move(atomic));
 }
 
-void decode_fence(Decoder& decoder) {
-  take_ordering(decoder);
-  decoder.ignore({"gl", "sc", "proxy", "alias", "async", "mbarrier_init"});
+// A proxy fence orders nothing between threads. Only the asynchronous proxy's, for shared memory, is checked.
+void decode_proxy_fence(Decoder& decoder) {
+  const bool is_for_copies = decoder.take("async") && !decoder.take("global");
+  if (!is_for_copies) return decode_hint(decoder);
   decoder.take_space();
-  decoder.emit([](Warp& warp, LaneMask lanes) { warp.cluster.memory.fence(warp, lanes); });
+  decoder.emit(
+      [](Warp& warp, LaneMask) { warp.cluster.order.cover(warp.number, ClusterOrder::Fenced::for_async_proxy); });
+}
+
+void decode_fence(Decoder& decoder) {
+  if (decoder.take("proxy")) return decode_proxy_fence(decoder);
+  const Scope scope = take_scope(decoder);
+  decoder.ignore({"sc", "acq_rel", "acquire", "release", "mbarrier_init"});
+  decoder.take_starting("sync_restrict");
+  decoder.emit([=](Warp& warp, LaneMask lanes) { warp.cluster.memory.fence(warp, lanes, scope); });
 }
 
 }  // namespace

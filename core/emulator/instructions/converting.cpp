@@ -1,8 +1,8 @@
-// cvt, between numbers; and cvta, between pointers.
+// cvt, between numbers; and cvta and mapa, between pointers.
 #include <algorithm>
 
 #include "emulator/engine/addresses.hpp"
-#include "emulator/instructions/lanewise.hpp"
+#include "emulator/instructions/accesses.hpp"
 #include "emulator/instructions/real_formats.hpp"
 
 namespace warpsweep::emulator {
@@ -158,10 +158,31 @@ void decode_space_test(Decoder& decoder) {
   compute(decoder, [window = window_for(space)](uint64_t address) { return window_of(address) == window; });
 }
 
+// mapa and getctarank. A generic pointer keeps its window.
+void decode_block_address(Decoder& decoder) {
+  decoder.take_space();
+  const Type type = decoder.take_type();
+  const Slot in = decoder.input(decoder.operand(1), type, decoder.is_wide(decoder.operand(1), type));
+  const std::optional<Slot> rank = decoder.name() == "mapa" ? std::optional(decoder.input(2)) : std::nullopt;
+  emit_for_each_lane(decoder, [=, out = decoder.output(0, rank && type.bits > 32)](Warp& warp, unsigned lane) {
+    const uint64_t pointer = warp.registers.get(in, lane);
+    const auto address = static_cast<uint32_t>(pointer);
+    // A rank that no cluster has must not wrap round to one that it has.
+    const auto block = [&] {
+      return std::min<uint32_t>(warp.registers.at<uint32_t>(*rank, lane), most_cluster_blocks);
+    };
+    warp.registers.set(out, lane, rank ? window_of(pointer) | in_block(address, block()) : rank_of(address, warp.rank));
+  });
+}
+
 }  // namespace
 
 InstructionTable converting_instructions() {
-  return {{"cvt", decode_conversion}, {"cvta", decode_address_conversion}, {"isspacep", decode_space_test}};
+  return {{"cvt", decode_conversion},
+          {"cvta", decode_address_conversion},
+          {"isspacep", decode_space_test},
+          {"mapa", decode_block_address},
+          {"getctarank", decode_block_address}};
 }
 
 }  // namespace warpsweep::emulator

@@ -1,31 +1,9 @@
-// cp.async, bulk copies and mbarriers.
-#include <fmt/format.h>
-
-#include "emulator/instructions/accesses.hpp"
+// cp.async: the copies that each thread makes for itself.
+#include "emulator/instructions/bulk_copies.hpp"
+#include "emulator/instructions/mbarriers.hpp"
 
 namespace warpsweep::emulator {
 namespace {
-
-constexpr unsigned bulk_alignment = 16;
-
-// An operand that names an mbarrier.
-struct BarrierOperand {
-  Address address;
-  CodeOffset pc = 0;
-
-  BarrierOperand(Decoder& decoder, size_t index) : address(decoder.address(index, Space::shared)), pc(decoder.pc()) {}
-
-  // A generic pointer has the same low 32 bits as the shared address, so either works.
-  [[nodiscard]] uint32_t address_in(const Warp& warp, unsigned lane) const {
-    return static_cast<uint32_t>(warp.registers.get(address.base, lane) + address.offset);
-  }
-  Mbarrier& in(Warp& warp, unsigned lane) const { return warp.cluster.copies.barrier_at(address_in(warp, lane), pc); }
-};
-
-template <class Body>
-void emit_for_each_lane(Decoder& decoder, const Body& body) {
-  decoder.emit([=](Warp& warp, LaneMask lanes) { for_each_lane(lanes, [&](unsigned lane) { body(warp, lane); }); });
-}
 
 struct ThreadCopy {
   Address to, from;
@@ -70,32 +48,6 @@ void decode_thread_copy(Decoder& decoder) {
   decoder.emit(copy);
 }
 
-// A bulk copy to shared memory signals an mbarrier. A bulk copy to global memory is simply made at once.
-void decode_bulk_copy(Decoder& decoder) {
-  take_ordering(decoder);
-  const Address to = decoder.address(0, decoder.take_space());
-  const Address from = decoder.address(1, decoder.take_space());
-  const Slot size = decoder.input(2);
-  const bool signals = decoder.take("mbarrier::complete_tx::bytes");
-  if (signals ? to.space != Space::shared : !decoder.take("bulk_group")) decoder.refuse();
-  const auto barrier = signals ? std::optional(BarrierOperand(decoder, 3)) : std::nullopt;
-  const MemoryAccess store = decoder.access(to, AccessKind::store, bulk_alignment);
-  const MemoryAccess load = decoder.access(from, AccessKind::load, bulk_alignment);
-  emit_for_each_lane(decoder, [=](Warp& warp, unsigned lane) {
-    const uint64_t bytes = warp.registers.get(size, lane);
-    if (bytes % bulk_alignment != 0)
-      throw Finding{fmt::format("a bulk copy of {} bytes, which is no multiple of {}", bytes, bulk_alignment), load.pc};
-    if (bytes == 0) return;
-    const std::byte* source = locate_one(warp, load, lane, from.in(warp.registers)[lane], bytes);
-    std::byte* target = locate_one(warp, store, lane, to.in(warp.registers)[lane], bytes);
-    std::memmove(target, source, bytes);
-    if (!barrier) return;
-    warp.cluster.memory.note_in_flight(target, bytes);
-    barrier->in(warp, lane).track({target, bytes});
-    barrier->in(warp, lane).expect_bytes(-static_cast<int64_t>(bytes));
-  });
-}
-
 void decode_arrival_after_copies(Decoder& decoder) {
   decoder.ignore({"arrive", "b64"});
   decoder.take_space();
@@ -108,16 +60,11 @@ void decode_arrival_after_copies(Decoder& decoder) {
 }
 
 void decode_copy(Decoder& decoder) {
-  if (!decoder.take("async") || decoder.take("tensor")) decoder.refuse();
+  if (!decoder.take("async")) decoder.refuse();
   if (decoder.take("mbarrier")) return decode_arrival_after_copies(decoder);
-  const bool is_bulk = decoder.take("bulk");
-  const std::string_view action = decoder.take_one_of({"commit_group", "wait_group", "wait_all", "prefetch"});
-  if (action.empty()) return is_bulk ? decode_bulk_copy(decoder) : decode_thread_copy(decoder);
-  if (is_bulk) {
-    decoder.ignore({"read", "L2", "global", "L2::cache_hint"});
-    decoder.emit([](Warp&, LaneMask) {});
-    return;
-  }
+  if (decoder.take("bulk")) return decode_bulk_instruction(decoder);
+  const std::string_view action = decoder.take_one_of({"commit_group", "wait_group", "wait_all"});
+  if (action.empty()) return decode_thread_copy(decoder);
   const auto groups_left = action == "wait_group" ? static_cast<uint32_t>(decoder.operand(0).value) : 0;
   emit_for_each_lane(
       decoder, [=, commits = action != "wait_group", waits = action != "commit_group"](Warp& warp, unsigned lane) {
@@ -126,56 +73,8 @@ void decode_copy(Decoder& decoder) {
       });
 }
 
-// mbarrier.arrive: the result is the current phase, for a later wait to name.
-void decode_arrival(Decoder& decoder, bool drops_out) {
-  decoder.take("noComplete");
-  const bool gives_bytes = decoder.take("expect_tx");
-  const BarrierOperand operand(decoder, 1);
-  const Slot amount = decoder.operand_count() > 2 ? decoder.input(2) : decoder.constant(1);
-  emit_for_each_lane(decoder, [=, out = decoder.output(0, true)](Warp& warp, unsigned lane) {
-    Mbarrier& barrier = operand.in(warp, lane);
-    const int64_t given = warp.registers.at<uint32_t>(amount, lane);
-    warp.registers.set(out, lane, barrier.phase());
-    barrier.release(warp.cluster, warp.thread_of(lane));
-    if (gives_bytes) barrier.expect_bytes(given);
-    barrier.arrive(gives_bytes ? 1 : given, drops_out);
-  });
-}
-
-void decode_wait(Decoder& decoder) {
-  const bool is_by_parity = decoder.take("parity");
-  const BarrierOperand operand(decoder, 1);
-  const Slot awaited = decoder.input(2, is_by_parity ? "b32" : "b64");
-  emit_for_each_lane(decoder, [=, out = decoder.output(0)](Warp& warp, unsigned lane) {
-    Mbarrier& barrier = operand.in(warp, lane);
-    const uint64_t phase = warp.registers.get(awaited, lane);
-    const bool is_complete = is_by_parity ? (barrier.phase() ^ phase) % 2 == 1 : barrier.phase() != phase;
-    warp.registers.set(out, lane, is_complete ? 1 : 0);
-    is_complete ? barrier.acquire(warp.cluster, warp.thread_of(lane)) : warp.note_poll(phase, false);
-  });
-}
-
-void decode_mbarrier(Decoder& decoder) {
-  take_ordering(decoder);
-  decoder.take_space();
-  decoder.take("b64");
-  const std::string_view action = decoder.take_one_of(
-      {"init", "inval", "arrive", "arrive_drop", "test_wait", "try_wait", "expect_tx", "complete_tx"});
-  if (action.empty()) decoder.refuse();
-  if (action.starts_with("arrive")) return decode_arrival(decoder, action == "arrive_drop");
-  if (action.ends_with("_wait")) return decode_wait(decoder);
-  const BarrierOperand operand(decoder, 0);
-  const Slot amount = action == "inval" ? decoder.constant(0) : decoder.input(1);
-  emit_for_each_lane(decoder,
-                     [=, is_init = action == "init", sign = action == "expect_tx" ? 1 : -1](Warp& warp, unsigned lane) {
-                       const int64_t given = warp.registers.at<uint32_t>(amount, lane);
-                       is_init ? warp.cluster.copies.make_barrier(operand.address_in(warp, lane), given)
-                               : operand.in(warp, lane).expect_bytes(sign * given);
-                     });
-}
-
 }  // namespace
 
-InstructionTable async_instructions() { return {{"cp", decode_copy}, {"mbarrier", decode_mbarrier}}; }
+InstructionTable async_instructions() { return {{"cp", decode_copy}}; }
 
 }  // namespace warpsweep::emulator

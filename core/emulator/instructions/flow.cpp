@@ -91,11 +91,14 @@ void decode_trap(Decoder& decoder) {
   });
 }
 
-// These hints do nothing: a kernel that a launch depends on has always ended already, and caches are not modelled.
-void decode_hint(Decoder& decoder) {
-  while (!decoder.take_starting("").empty()) {
+// The kernel that a launch depends on has always ended already, so the wait only tells the race check.
+void decode_dependency(Decoder& decoder) {
+  if (decoder.take("launch_dependents")) {
+    decoder.symbols.shared.kernel.lets_next_start = true;
+    return decode_hint(decoder);
   }
-  decoder.emit([](Warp&, LaneMask) {});
+  decoder.take("wait");
+  decoder.emit([](Warp& warp, LaneMask) { warp.cluster.await_last_kernel(warp.number); });
 }
 
 }  // namespace
@@ -103,10 +106,9 @@ void decode_hint(Decoder& decoder) {
 InstructionTable flow_instructions() {
   return {{"bra", decode_branch},    {"brx", decode_indexed_branch}, {"call", decode_call},
           {"ret", decode_return},    {"exit", decode_return},        {"trap", decode_trap},
-          {"nop", decode_hint},      {"nanosleep", decode_hint},     {"griddepcontrol", decode_hint},
+          {"nop", decode_hint},      {"nanosleep", decode_hint},     {"griddepcontrol", decode_dependency},
           {"prefetch", decode_hint}, {"prefetchu", decode_hint},     {"applypriority", decode_hint},
-          {"discard", decode_hint},  {"createpolicy", decode_hint},  {"setmaxnreg", decode_hint},
-          {"pmevent", decode_hint}};
+          {"discard", decode_hint},  {"createpolicy", decode_hint},  {"pmevent", decode_hint}};
 }
 
 }  // namespace warpsweep::emulator

@@ -7,16 +7,6 @@ namespace {
 
 using Role = Fragment::Role;
 
-template <class Body>
-void emit_for_whole_warp(Decoder& decoder, const Body& body) {
-  decoder.ignore({"sync", "aligned"});
-  const Slot members = decoder.constant(all_lanes);
-  decoder.emit_collective(members, members, [body, pc = decoder.pc()](Warp& warp, LaneMask lanes) {
-    if (lanes != all_lanes) throw Finding{"a matrix instruction needs all 32 lanes of its warp, together", pc};
-    body(warp);
-  });
-}
-
 struct MatrixProduct {
   Fragment a, b, c, d;
   bool saturates = false;
@@ -47,7 +37,7 @@ void decode_matrix_product(Decoder& decoder) {
   std::vector<Type> types;
   while (decoder.has_type()) types.push_back(decoder.take_type());
   if (types.size() == 2) types.insert(types.begin() + 1, 2, type_named("f16"));
-  if (types.size() != 4 || decoder.take_starting("sp").starts_with("sp")) decoder.refuse();
+  if (shape.m > 32 || types.size() != 4 || decoder.take_starting("sp").starts_with("sp")) decoder.refuse();
   if (types[0].is_real() != types[1].is_real() || types[0].is_real() != types[2].is_real() ||
       types[0].is_real() != types[3].is_real())
     decoder.refuse();

@@ -1,5 +1,5 @@
 // Moves between registers, and loads and stores.
-#include "emulator/instructions/accesses.hpp"
+#include "emulator/instructions/mbarriers.hpp"
 
 namespace warpsweep::emulator {
 namespace {
@@ -32,9 +32,7 @@ void decode_move(Decoder& decoder) {
   const Type type = decoder.take_type();
   if (decoder.operand(0).form == Operand::Form::list || decoder.operand(1).form == Operand::Form::list)
     return decode_joining(decoder, type);
-  // The toolkit's waits read the time only to choose how long to sleep, so 0 will do.
-  const bool is_time_for_wait = decoder.statement.is_in_library && decoder.operand(1).name == "%globaltimer";
-  const Slot in = is_time_for_wait ? decoder.constant(0, type.bits > 32) : decoder.input(decoder.operand(1), type);
+  const Slot in = decoder.input(decoder.operand(1), type);
   with_word(in.is_wide,
             [&]<class T>(T) { compute(decoder, decoder.output(0, in.is_wide), {in}, [](T a) { return a; }); });
 }
@@ -58,7 +56,7 @@ struct Transfer {
   Address address;
   std::vector<Slot> slots;
   MemoryAccess access;
-  bool releases = false;
+  std::optional<Scope> fence{};
 };
 
 Transfer decode_transfer(Decoder& decoder, AccessKind kind) {
@@ -75,7 +73,7 @@ Transfer decode_transfer(Decoder& decoder, AccessKind kind) {
       decoder.access(transfer.address, kind, static_cast<unsigned>(transfer.slots.size()) * transfer.type.bits / 8);
   transfer.access.strength = ordering.strength;
   transfer.access.is_noted_once_stored = !is_load;
-  transfer.releases = ordering.releases;
+  transfer.fence = ordering.fence;
   return transfer;
 }
 
@@ -102,7 +100,9 @@ void load(const Transfer& load, Warp& warp, LaneMask lanes) {
       warp.registers.write(load.slots[i], values, lanes);
     });
   }
-  if (load.access.strength != Strength::plain) note_poll(warp, load.access, places, lanes);
+  if (load.access.strength == Strength::plain) return;
+  note_poll(warp, load.access, places, lanes);
+  warp.cluster.memory.pass_flags(warp, load.access, places, lanes, true);
 }
 
 void decode_load(Decoder& decoder) {
@@ -123,7 +123,7 @@ void decode_load(Decoder& decoder) {
 template <class T>
 void store(const Transfer& store, Warp& warp, LaneMask lanes) {
   ClusterMemory& memory = warp.cluster.memory;
-  if (store.releases) memory.fence(warp, lanes);
+  if (store.fence) memory.fence(warp, lanes, *store.fence);
   const Lanes<uint64_t> addresses = store.address.in(warp.registers);
   const Places places = memory.locate(warp, store.access, addresses, lanes);
   const auto lock = lock_if_strong(warp, store.access, places);
@@ -138,9 +138,27 @@ void store(const Transfer& store, Warp& warp, LaneMask lanes) {
   if (store.access.strength == Strength::plain)
     memory.note_changed(warp, store.access, addresses, changed & places.global);
   memory.note_shared(warp, store.access, places, ~changed);
+  if (store.access.strength != Strength::plain) memory.pass_flags(warp, store.access, places, lanes, false);
+}
+
+// st.async: a store to any block of the cluster, which is in flight until its mbarrier's phase has been waited for.
+void decode_async_store(Decoder& decoder) {
+  if (!decoder.take("mbarrier::complete_tx::bytes")) decoder.refuse();
+  Transfer transfer = decode_transfer(decoder, AccessKind::store);
+  transfer.access.is_noted_once_stored = false;
+  emit_for_each_lane(decoder, [transfer, barrier = BarrierOperand(decoder, 2)](Warp& warp, unsigned lane) {
+    const uint64_t bytes = transfer.access.bytes, element_bytes = transfer.type.bits / 8;
+    std::byte* place = locate_one(warp, transfer.access, lane, transfer.address.in(warp.registers)[lane], bytes);
+    for (size_t i = 0; i < transfer.slots.size(); ++i) {
+      const uint64_t value = warp.registers.get(transfer.slots[i], lane);
+      std::memcpy(place + i * element_bytes, &value, element_bytes);
+    }
+    signal_copy(warp, barrier.in(warp, lane), {place, bytes}, bytes);
+  });
 }
 
 void decode_store(Decoder& decoder) {
+  if (decoder.take("async")) return decode_async_store(decoder);
   const Transfer transfer = decode_transfer(decoder, AccessKind::store);
   with_element(decoder, transfer.type, [&]<class T>(T) {
     decoder.emit([transfer](Warp& warp, LaneMask lanes) { store<std::make_unsigned_t<T>>(transfer, warp, lanes); });

@@ -1,4 +1,4 @@
-// bar and barrier, for a block or a warp.
+// bar and barrier, for a warp, a block or a cluster.
 #include "emulator/engine/cluster.hpp"
 #include "emulator/instructions/lanewise.hpp"
 
@@ -15,15 +15,27 @@ void emit_barrier_result(Decoder& decoder) {
   });
 }
 
+void decode_cluster_barrier(Decoder& decoder) {
+  decoder.ignore({"aligned", "release", "acquire", "relaxed"});
+  const bool waits = decoder.take_one_of({"arrive", "wait"}) == "wait";
+  decoder.emit(
+      [=, pc = decoder.pc()](Warp& warp, LaneMask lanes) {
+        Barriers& barriers = warp.cluster.barriers;
+        waits ? barriers.wait_in_cluster(warp, lanes, pc) : barriers.arrive_in_cluster(warp, lanes);
+      },
+      Instruction::Flow::control);
+}
+
 void decode_barrier(Decoder& decoder) {
   if (decoder.take("warp")) {
     decoder.take("sync");
     const Slot members = decoder.input(0);
-    decoder.emit_collective(members, members,
-                            [](Warp& warp, LaneMask) { warp.cluster.order.warp_barrier(warp.number); });
+    decoder.emit_collective(members, members, [](Warp& warp, LaneMask) {
+      warp.cluster.order.warp_barrier(warp.number, warp.members, (warp.alive() & ~warp.members) == 0);
+    });
     return;
   }
-  if (decoder.take("cluster")) throw Unsupported("a barrier across a cluster of blocks");
+  if (decoder.take("cluster")) return decode_cluster_barrier(decoder);
   decoder.take("cta");
   const std::string_view action = decoder.take_one_of({"sync", "arrive", "red"});
   const bool has_votes = action == "red";

@@ -2,13 +2,20 @@
 
 namespace warpsweep::emulator {
 
+void decode_hint(Decoder& decoder) {
+  while (!decoder.take_starting("").empty()) {
+  }
+  decoder.emit([](Warp&, LaneMask) {});
+}
+
 void decode_instruction(Decoder& decoder) {
   static const InstructionTable of_reals = real_instructions();
   static const InstructionTable others = [] {
     InstructionTable all;
-    for (const auto table : {async_instructions, atomic_instructions, barrier_instructions, bit_instructions,
-                             comparing_instructions, converting_instructions, flow_instructions, integer_instructions,
-                             matrix_instructions, moving_instructions, warp_instructions})
+    for (const auto table :
+         {async_instructions, atomic_instructions, barrier_instructions, bit_instructions, comparing_instructions,
+          converting_instructions, flow_instructions, integer_instructions, matrix_instructions, mbarrier_instructions,
+          moving_instructions, texture_instructions, warp_instructions, warpgroup_instructions})
       all.merge(table());
     return all;
   }();

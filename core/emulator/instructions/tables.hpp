@@ -19,8 +19,14 @@ InstructionTable converting_instructions();
 InstructionTable flow_instructions();
 InstructionTable integer_instructions();
 InstructionTable matrix_instructions();
+InstructionTable mbarrier_instructions();
 InstructionTable moving_instructions();
+InstructionTable texture_instructions();
 InstructionTable warp_instructions();
+InstructionTable warpgroup_instructions();
+
+// For an instruction that does nothing here, such as a prefetch: caches and time are not modelled.
+void decode_hint(Decoder& decoder);
 
 // Emits at least one instruction. Throws Unsupported and SyntaxError.
 void decode_instruction(Decoder& decoder);

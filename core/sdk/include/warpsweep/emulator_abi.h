@@ -26,7 +26,32 @@ typedef struct ws_ptx_launch {
   ws_ptx_symbol kernel;
   const void* stream;           /* Null for the default stream. */
   const void* const* arguments; /* Each points to one's value. */
+  uint32_t cluster[3];          /* Zeros unless the launch itself asks for clusters. */
+  uint32_t starts_early;        /* A dependent launch. */
 } ws_ptx_launch;
+
+/* What the stand-in writes into a CUtensorMap. Sides are in elements, and the innermost comes first. */
+typedef struct ws_tensor_map {
+  uint64_t address;
+  uint64_t unused;     /* CUTLASS clears a bit here, for a driver's sake. */
+  uint64_t strides[4]; /* In bytes, from the second side on. */
+  uint32_t last_indexes[5];
+  uint16_t box[5];
+  uint8_t steps[5];
+  uint8_t last_side;
+  uint8_t type, interleave, swizzle, fills_with_nan; /* As the driver's enums number them. */
+} ws_tensor_map;
+
+/* What a cudaTextureObject_t points to. It and its texels lie in the emulator's memory. */
+typedef struct ws_texture {
+  const void* texels;
+  uint64_t sides[3]; /* 1 for a side that it lacks. */
+  uint64_t row_bytes;
+  uint32_t channels, channel_bytes;
+  uint32_t kind, address_modes[3]; /* As cudaChannelFormatKind and cudaTextureAddressMode number them. */
+  uint32_t interpolates, has_unit_coordinates, has_unit_values;
+  float border[4];
+} ws_texture;
 
 /* The emulator's services, which live as long as the process. A plugin's host code calls them one at a time. */
 typedef struct ws_emulator {
@@ -44,7 +69,7 @@ typedef struct ws_emulator {
   void* (*find_variable)(void* self, const ws_ptx_symbol* variable); /* Null if there is none. */
   void* (*allocate_on_device)(void* self, uint64_t bytes);           /* As `allocate`, but not for the host to touch. */
   uint32_t (*memory_space)(void* self, const void* address);         /* WS_DEVICE_MEMORY, or one of its fellows. */
-  /* Calls `work`, which may touch device memory, as a copy does. */
+  /* Calls `work`, which may touch device memory, as a copy does. It does nothing once a call has failed. */
   void (*with_device_memory)(void* self, void (*work)(void* argument), void* argument);
   /* What is now on one stream or event ends before what is later put on another. Null stands for the host, and for the
    * default stream. */

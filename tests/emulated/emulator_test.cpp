@@ -94,7 +94,7 @@ TEST_P(Emulator, ExplainShowsAStoredCase) {
 
 TEST_P(Emulator, ItFindsDivergentBarriers) {
   expect_finding("barrier_in_branches", "a divergent barrier");
-  expect_finding("shuffle_mask", "never joins it");
+  expect_finding("shuffle_mask", "never makes a call of the same kind");
 }
 
 TEST_P(Emulator, AThreadMayReturnBeforeABarrier) {

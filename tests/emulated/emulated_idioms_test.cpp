@@ -94,8 +94,8 @@ TEST_P(EmulatedIdioms, AnAssertionOrATrapFailsTheCase) {
 }
 
 TEST_P(EmulatedIdioms, WhatItLacksIsSkippedByNameAndLine) {
-  expect_hazard("reads_clock", "cannot run a read of the clock", Status::skipped);
-  expect_hazard("fetches_texture", "cannot run the instruction `tex.1d", Status::skipped);
+  expect_hazard("allocates", "malloc", Status::skipped);
+  expect_hazard("reads_surface", "cannot run the instruction `suld.b.1d", Status::skipped);
   remove_all(scratch.path() / "run");
   run("benchmark: hazards\nsweep: {variant: makes_a_graph}");
   EXPECT_EQ(records().at(0).outcome.message, "the emulator cannot run a call to `cudaGraphCreate`");
