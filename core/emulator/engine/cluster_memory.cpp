@@ -253,7 +253,8 @@ void ClusterMemory::note_shared(const Warp& warp, const MemoryAccess& access, co
         static_cast<uint64_t>(places.of_lane[lane] - shared_.data()), access.bytes,
         {warp.thread_of(lane), access.kind, access.strength, access.pc}, has_lane(unchanged, lane), cluster_->order);
     // Only the user's own code is worth a note.
-    if (harmless && !access.is_in_library) cluster_->add_note(harmless->kind, access.pc, harmless->other_pc);
+    if (harmless && !access.is_in_library && !warp.kernel.is_tritons)
+      cluster_->add_note(harmless->kind, access.pc, harmless->other_pc);
   });
 }
 

@@ -87,6 +87,7 @@ struct Kernel {
   uint64_t first_registers = 0;  // A thread's, until its setmaxnreg.
   std::optional<Dim3> cluster{};
   uint32_t compute_capability = 0;
+  bool is_tritons = false;       // Its author chose neither its threads' work nor its use of shared memory.
   bool lets_next_start = false;  // It has a griddepcontrol.launch_dependents.
   uint64_t launches = 0;
 

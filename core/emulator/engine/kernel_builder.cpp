@@ -116,6 +116,7 @@ Kernel build_kernel(const LoadedModule& loaded_module, const std::string& name) 
   }
   for (size_t i = 0; i < functions.size(); ++i)
     decode_function(symbols, functions[i], kernel.routines[i], i + 1 == functions.size());
+  kernel.is_tritons = std::ranges::any_of(kernel.lines, [](const SourceLine& at) { return at.file.ends_with(".py"); });
   return kernel;
 }
 

@@ -35,9 +35,7 @@ void GlobalHistory::begin_launch(const Kernel& kernel, uint64_t clusters, Stream
   if (overlapped_launch_ && !launches_.at(*overlapped_launch_).kernel->lets_next_start) overlapped_launch_.reset();
   StreamOrder::Clock before = streams_.issue(stream, static_cast<uint32_t>(launches_.size()));
   for (size_t i = 0; i < launches_.size(); ++i) launches_[i].is_before_latest = i < before[launches_[i].stream];
-  const bool is_tritons =
-      std::ranges::any_of(kernel.lines, [](const SourceLine& at) { return at.file.ends_with(".py"); });
-  launches_.push_back({&kernel, stream, false, is_tritons});
+  launches_.push_back({&kernel, stream});
   signalled_at_ = std::vector<std::atomic<uint64_t>>(clusters);
 }
 
@@ -90,7 +88,7 @@ uint32_t GlobalHistory::thread_of(uint32_t touch) const {
 // Where a tile is smaller than its block, Triton has several threads load each element, and only the first store it.
 // The others' loads race with that store, and their values are dropped.
 bool GlobalHistory::repeats_load(uint32_t read, const Accessor& accessor, const MemoryAccess& access) const {
-  if (!launches_.back().is_tritons || access.kind != AccessKind::load || read / warp_size < first_request_)
+  if (!launches_.back().kernel->is_tritons || access.kind != AccessKind::load || read / warp_size < first_request_)
     return false;
   const Request& earlier = request_numbered(read / warp_size);
   return earlier.launch + 1 == launches_.size() && earlier.cluster == accessor.cluster && earlier.pc == access.pc;

@@ -61,7 +61,6 @@ class GlobalHistory {
     const Kernel* kernel = nullptr;
     StreamHandle stream = nullptr;
     bool is_before_latest = false;
-    bool is_tritons = false;
   };
   [[nodiscard]] Request& request_numbered(uint32_t number) const;
   uint32_t number_for(const Request& request, SiteCache& cache);
