@@ -62,7 +62,7 @@ void* Emulator::allocate_for_plugin(uint64_t bytes, MemoryKind space) noexcept {
   keeping_failure([&] {
     const Undo lowered = guard_.lower();
     Allocation memory = allocate(std::min<uint64_t>(bytes, INT64_MAX) + plugin_red_zone);
-    expose({memory.get(), bytes, space}, "a cudaMalloc of bytes", 1, BufferUse::writable);
+    expose({memory.get(), bytes, space}, "the bytes of a cudaMalloc", 1, BufferUse::writable);
     data = memory.get();
     plugin_allocations_[data] = std::move(memory);
   });

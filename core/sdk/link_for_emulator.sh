@@ -28,6 +28,11 @@ done
       # Linking device code would define this one, for a file built with -rdc.
       if (name ~ /^__cudaRegisterLinkedBinary/)
         print "void " name "(void (*symbols)(void**), void* file) { ws_register_linked(symbols, file); }"
+      # These only tune a GPU, so they have nothing to do.
+      else if (name ~ /^cuda(Profiler|MemPrefetchAsync|MemAdvise|DeviceSet(Limit|CacheConfig|SharedMemConfig)|SetDeviceFlags)/ ||
+               name ~ /^cuda(FuncSetSharedMemConfig|StreamSetAttribute|StreamAttachMemAsync|CtxResetPersistingL2Cache)/ ||
+               name ~ /^cuda(DeviceSetMemPool|MemPool(SetAttribute|TrimTo|Destroy))$/)
+        print "__attribute__((weak)) int " name "() { return 0; }"
       else
         print "__attribute__((weak)) int " name "() { return ws_refuse_call(\"" name "\"); }"
     }

@@ -80,6 +80,8 @@ cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int /*o
       {cudaDevAttrClusterLaunch, compute_capability >= 90 ? 1 : 0},
       {cudaDevAttrMemoryPoolsSupported, 1},
       {cudaDevAttrClockRate, nominal_kilohertz},
+      {cudaDevAttrMemoryClockRate, nominal_kilohertz},
+      {cudaDevAttrGlobalMemoryBusWidth, 256},
       {cudaDevAttrTextureAlignment, 512},
       {cudaDevAttrTexturePitchAlignment, 32},
       {cudaDevAttrUnifiedAddressing, 1},

@@ -59,7 +59,9 @@ ws_ptx_symbol ptx_in(const void* wrapper) {
 uint32_t target_of(std::string_view ptx) {
   constexpr std::string_view directive = ".target sm_";
   const size_t start = ptx.find(directive);
-  return start == std::string_view::npos ? 0 : static_cast<uint32_t>(std::atoi(&ptx[start + directive.size()]));
+  return start == std::string_view::npos
+             ? 0
+             : static_cast<uint32_t>(std::strtoul(&ptx[start + directive.size()], nullptr, 10));
 }
 
 ws_ptx_symbol symbol_in(void** file, const char* name) {

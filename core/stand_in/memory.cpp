@@ -76,6 +76,12 @@ cudaError_t cudaFree(void* data) {
 cudaError_t cudaFreeAsync(void* data, cudaStream_t /*stream*/) { return cudaFree(data); }
 cudaError_t cudaFreeHost(void* data) { return cudaFree(data); }
 
+// Host code may size a workspace by this, so it is small.
+cudaError_t cudaMemGetInfo(size_t* free, size_t* total) {
+  *free = *total = size_t{256} << 20;
+  return cudaSuccess;
+}
+
 // A pool keeps nothing, so all pools are one.
 cudaError_t cudaDeviceGetDefaultMemPool(cudaMemPool_t* pool, int /*ordinal*/) {
   *pool = reinterpret_cast<cudaMemPool_t>(&device);
@@ -87,12 +93,6 @@ cudaError_t cudaDeviceGetMemPool(cudaMemPool_t* pool, int ordinal) {
 cudaError_t cudaMemPoolCreate(cudaMemPool_t* pool, const cudaMemPoolProps* /*properties*/) {
   return cudaDeviceGetDefaultMemPool(pool, 0);
 }
-cudaError_t cudaDeviceSetMemPool(int /*ordinal*/, cudaMemPool_t /*pool*/) { return cudaSuccess; }
-cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t /*pool*/, cudaMemPoolAttr /*attribute*/, void* /*value*/) {
-  return cudaSuccess;
-}
-cudaError_t cudaMemPoolTrimTo(cudaMemPool_t /*pool*/, size_t /*bytes*/) { return cudaSuccess; }
-cudaError_t cudaMemPoolDestroy(cudaMemPool_t /*pool*/) { return cudaSuccess; }
 cudaError_t cudaMallocFromPoolAsync(void** data, size_t bytes, cudaMemPool_t /*pool*/, cudaStream_t stream) {
   return cudaMallocAsync(data, bytes, stream);
 }

@@ -1,4 +1,4 @@
-// A softmax over each row of a bf16 matrix. A block takes one row, and reads it twice: the second read comes from cache.
+// A softmax over each row of a bf16 matrix. A block takes one row, and reads it twice, the second time from cache.
 #include <cuda_bf16.h>
 
 #include <cfloat>

@@ -115,7 +115,8 @@ TEST_P(Emulator, ARecordHasCountersAndNeverATime) {
 }
 
 TEST_P(Emulator, WhatItCannotRunIsSkippedWithTheReason) {
-  run("benchmark: transpose\nsweep: [{variant: cublas}, {variant: padded}, {variant: padded, rows: 8, cols: 8, grid: "
+  run("benchmark: transpose\nsweep: [{variant: cublas}, {variant: padded, rows: 40000}, {variant: padded, rows: 8, "
+      "cols: 8, grid: "
       "60000x60000}]");
   std::vector<std::string> messages;
   for (const Record& record : records())

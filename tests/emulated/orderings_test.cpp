@@ -1,4 +1,6 @@
 // The emulator takes only CUDA's own orderings, and ordinary host code runs on it or is skipped with the reason.
+#include <fmt/format.h>
+
 #include "support/verdicts.hpp"
 
 namespace warpsweep::test {
@@ -40,12 +42,12 @@ template <int Form> __global__ void swap(const int* x, int* y) {
 
 TEST_P(Orderings, AFlagCoversOnlyWhatComesBeforeItAndOnlyForItsReaders) {
   scratch.write("k.cu", R"(
-enum Form { right, no_barrier, block_fence, other_flag };
+enum Form { right, no_barrier, block_fence, other_flag, volatile_read, read_only };
 template <Form F> __global__ void relay(const int* x, int* y, int* staged, int* flags) {
   const unsigned t = threadIdx.x;
   if (blockIdx.x == 0) {
     staged[t] = x[t];
-    F == block_fence ? __threadfence_block() : __threadfence();
+    F == block_fence || F == volatile_read ? __threadfence_block() : __threadfence();
     if (F != no_barrier) __syncthreads();
     if (t == 0) atomicExch(flags, 1);
     return;
@@ -53,16 +55,21 @@ template <Form F> __global__ void relay(const int* x, int* y, int* staged, int* 
   if (t == 0 && F == other_flag) y[0] = atomicAdd(flags + 1, 0);
   while (t == 0 && F != other_flag && atomicAdd(flags, 0) == 0) {}
   __syncthreads();
-  y[t] = staged[t ^ 16];
+  int* const place = staged + (t ^ 16);
+  y[t] = F == volatile_read ? *static_cast<volatile int*>(place) : F == read_only ? __ldg(place) : *place;
 })");
   std::string variants;
-  for (const std::string form : {"right", "no_barrier", "block_fence", "other_flag"}) {
-    variants += "\n    " + form + ": {host: 'cudaMemset(flags, 0, 8), cudaMemset(staged, 0, 256), relay<" + form +
-                "><<<2, 64>>>(x, y, staged, flags)'}";
+  for (const char* form : {"right", "no_barrier", "block_fence", "other_flag", "volatile_read", "read_only"}) {
+    variants += fmt::format(
+        "\n    {0}: {{host: 'cudaMemset(flags, 0, 8), cudaMemset(staged, 0, 256), "
+        "relay<{0}><<<2, 64>>>(x, y, staged, flags)'}}",
+        form);
   }
   EXPECT_THAT(verdicts(swapped_halves + variants),
-              ElementsAre("right ok", "no_barrier wrong", "block_fence wrong", "other_flag wrong"));
-  for (const char* form : {"no_barrier", "block_fence", "other_flag"})
+              ElementsAre("right ok", "no_barrier wrong", "block_fence wrong", "other_flag wrong",
+                          "volatile_read wrong", "read_only wrong"));
+  EXPECT_THAT(message_of("read_only"), HasSubstr("through the read-only cache"));
+  for (const char* form : {"no_barrier", "block_fence", "other_flag", "volatile_read"})
     EXPECT_THAT(message_of(form), HasSubstr("a race in global memory"));
 }
 
@@ -118,10 +125,12 @@ void pooled_and_timed(const int* x, int* y, size_t bytes) {
   cudaEvent_t event;
   int* copy = nullptr;
   float milliseconds = 0;
+  size_t free = 0, total = 0;
+  cudaDeviceSetCacheConfig(cudaFuncCachePreferL1), cudaMemGetInfo(&free, &total);
   cudaDeviceGetDefaultMemPool(&pool, 0), cudaMallocFromPoolAsync(&copy, bytes, pool, 0);
   cudaMemcpy(copy, x, 256, cudaMemcpyDeviceToDevice);
   cudaEventCreate(&event), cudaEventRecord(event), cudaEventElapsedTime(&milliseconds, event, event);
-  if (milliseconds > 0) swap<<<1, 64>>>(copy, y);
+  if (milliseconds > 0 && free > 0) swap<<<1, 64>>>(copy, y);
   cudaFreeAsync(copy, 0);
 })");
   EXPECT_THAT(verdicts(swapped_halves + R"yaml(

@@ -122,7 +122,7 @@ void ClusterMemory::locate_global(Warp& warp, const MemoryAccess& access, const 
       return;
     }
     places.global |= inside;
-    const bool may_race = access.kind == AccessKind::atomic || (is_plain && !writes && buffer.use != BufferUse::input);
+    const bool may_race = access.kind == AccessKind::atomic || (!writes && buffer.use != BufferUse::input);
     if (may_race) note_in_history(warp, access, buffer, addresses, inside);
   });
   if (lanes == all_lanes) {

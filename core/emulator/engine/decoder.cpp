@@ -180,6 +180,7 @@ MemoryAccess Decoder::access(const Address& address, AccessKind kind, unsigned b
           .alignment = bytes,
           .counted_bytes = merged_bytes.value_or(bytes),
           .is_in_library = statement.is_in_library,
+          .is_read_only = statement.has_modifier("nc") || name() == "tex",
           .is_async_copy = is_async_copy(statement),
           // CUB reads whole tiles, and then ignores what lies past the end of the data.
           .needs_written = kind == AccessKind::atomic || (kind == AccessKind::load && !statement.is_in_library)};

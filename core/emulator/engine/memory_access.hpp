@@ -20,6 +20,7 @@ struct MemoryAccess {
   uint64_t bytes = 0, alignment = 1;
   uint64_t counted_bytes = 0;  // Each lane's bytes in the GPU's request. 0 if the GPU makes no request.
   bool is_in_library = false;
+  bool is_read_only = false;   // It goes through a cache that the kernel's own writes do not update.
   bool is_async_copy = false;  // Its thread goes on, so what waits for the copy also keeps the copy's block alive.
   bool needs_written = false;  // The access gets a note if nothing has written the shared memory.
   bool is_noted_once_stored = false;  // A store whose race check waits to learn which lanes changed memory.

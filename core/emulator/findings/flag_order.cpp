@@ -25,7 +25,7 @@ void FlagOrder::read(unsigned warp, uintptr_t address, uint64_t bytes) {
     warps_.resize(order_->warps());
     // A loop that waits reads the same flags again and again.
     std::vector<Read>& reads = warps_[warp].reads;
-    const auto recent = reads.end() - std::min<std::ptrdiff_t>(std::ssize(reads), 2 * warp_size);
+    const auto recent = reads.end() - std::min<std::ptrdiff_t>(std::ssize(reads), std::ptrdiff_t{2} * warp_size);
     if (std::ranges::find(recent, reads.end(), flag->second, &Read::publication) == reads.end())
       reads.push_back({order_->now(warp), flag->second});
   }

@@ -81,6 +81,10 @@ bool GlobalHistory::races(uint32_t touch, AccessKind kind, const Accessor& acces
   return !accessor.flags->knows(accessor.warp, earlier.cluster, earlier.warp, earlier.time);
 }
 
+bool GlobalHistory::is_of_latest_launch(uint32_t touch) const {
+  return touch / warp_size >= first_request_ && request_numbered(touch / warp_size).launch + 1 == launches_.size();
+}
+
 uint32_t GlobalHistory::thread_of(uint32_t touch) const {
   return request_numbered(touch / warp_size).warp * warp_size + touch % warp_size;
 }
@@ -88,10 +92,10 @@ uint32_t GlobalHistory::thread_of(uint32_t touch) const {
 // Where a tile is smaller than its block, Triton has several threads load each element, and only the first store it.
 // The others' loads race with that store, and their values are dropped.
 bool GlobalHistory::repeats_load(uint32_t read, const Accessor& accessor, const MemoryAccess& access) const {
-  if (!launches_.back().kernel->is_tritons || access.kind != AccessKind::load || read / warp_size < first_request_)
+  if (!launches_.back().kernel->is_tritons || access.kind != AccessKind::load || !is_of_latest_launch(read))
     return false;
   const Request& earlier = request_numbered(read / warp_size);
-  return earlier.launch + 1 == launches_.size() && earlier.cluster == accessor.cluster && earlier.pc == access.pc;
+  return earlier.cluster == accessor.cluster && earlier.pc == access.pc;
 }
 
 void GlobalHistory::note(const Accessor& accessor, const MemoryAccess& access, const GlobalMemory::Extent& buffer,
@@ -101,7 +105,9 @@ void GlobalHistory::note(const Accessor& accessor, const MemoryAccess& access, c
   if (cache.buffer != &buffer) cache = {&buffer, cells_for(buffer, cell_bits), cache.request};
   const Request request{accessor.order->now(accessor.warp), static_cast<uint32_t>(launches_.size() - 1),
                         static_cast<uint32_t>(accessor.cluster), accessor.warp, access.pc};
-  const uint32_t number = access.kind == AccessKind::atomic ? 0 : number_for(request, cache);
+  // A strong access is checked against plain writes, and is not recorded.
+  const bool is_strong = access.strength != Strength::plain || access.kind == AccessKind::atomic;
+  const uint32_t number = is_strong ? 0 : number_for(request, cache);
   for_each_lane(lanes, [&](unsigned lane) {
     const uint32_t own = number * warp_size + lane;
     Cell* const first = cache.cells + ((addresses[lane] - buffer.start) >> cell_bits);
@@ -112,7 +118,9 @@ void GlobalHistory::note(const Accessor& accessor, const MemoryAccess& access, c
         if (repeats_load(read, accessor, access) && thread_of(read) == thread_of(write)) continue;
         throw race_finding(write, AccessKind::store, accessor, lane, access, addresses[lane]);
       }
-      if (access.kind == AccessKind::atomic) continue;
+      if (access.is_read_only && is_of_latest_launch(write)) [[unlikely]]
+        throw stale_finding(write, access, addresses[lane]);
+      if (is_strong) continue;
       // An earlier read that is unordered with this one stays in the cell: it would race with this thread's write too.
       if (!races(read, AccessKind::load, accessor, lane)) {
         (access.kind == AccessKind::load ? cell->read : cell->write).store(own, std::memory_order_release);
@@ -123,6 +131,13 @@ void GlobalHistory::note(const Accessor& accessor, const MemoryAccess& access, c
       }
     }
   });
+}
+
+Finding GlobalHistory::stale_finding(uint32_t write, const MemoryAccess& access, uint64_t address) const {
+  return {fmt::format("{} is read through the read-only cache, as by a texture, __ldg or a const __restrict__ pointer, "
+                      "so it may be stale: this kernel writes it at",
+                      memory_->describe_element(address)),
+          access.pc, request_numbered(write / warp_size).pc, Status::wrong, EndCause::global_race};
 }
 
 Finding GlobalHistory::race_finding(uint32_t touch, AccessKind kind, const Accessor& accessor, unsigned lane,

@@ -68,6 +68,8 @@ class GlobalHistory {
   [[nodiscard]] bool races(uint32_t touch, AccessKind kind, const Accessor& accessor, unsigned lane) const;
   [[nodiscard]] bool repeats_load(uint32_t read, const Accessor& accessor, const MemoryAccess& access) const;
   [[nodiscard]] uint32_t thread_of(uint32_t touch) const;
+  [[nodiscard]] bool is_of_latest_launch(uint32_t touch) const;
+  [[nodiscard]] Finding stale_finding(uint32_t write, const MemoryAccess& access, uint64_t address) const;
   [[nodiscard]] Finding race_finding(uint32_t touch, AccessKind kind, const Accessor& accessor, unsigned lane,
                                      const MemoryAccess& access, uint64_t address) const;
 

@@ -194,7 +194,8 @@ std::vector<BulkStoreInstruction::Reduction> take_reductions(Decoder& decoder, b
   for (const std::string_view name : tensor_types) {
     const Type type = type_named(name == "tf32" ? "f32" : name);
     const bool has_it = !type.is_real() || operation == "add" || (type.bits == 16 && operation.starts_with("m"));
-    reductions.push_back({has_it ? update_for(decoder, operation, type) : Update{}, type.bits / 8});
+    reductions.push_back({.element_bytes = type.bits / 8});
+    if (has_it) reductions.back().update = update_for(decoder, operation, type);
   }
   return reductions;
 }

@@ -64,8 +64,8 @@ struct Copy {
                "l"(&map), "r"(at[0]), "r"(at[1])                          \
                : "memory")
 
-__global__ void move_box(const __grid_constant__ CUtensorMap map, Move move, int sides, Corner corner, int offset,
-                         int bytes, uint32_t* shared_words) {
+__global__ void move_box(const __grid_constant__ CUtensorMap map, Move move, uint32_t sides, Corner corner,
+                         uint32_t offset, int bytes, uint32_t* shared_words) {
   __shared__ alignas(1024) uint32_t tile[words];
   __shared__ Mbarrier full;
   for (int i = 0; i < words; ++i) tile[i] = (noise(~i) & 0x87ff87ff) | 0x38003800;
@@ -103,7 +103,7 @@ void record(Move move, const Copy& copy) {
   if (cuTensorMapEncodeTiled(&map, copy.type, sides, tensor, sizes, strides, copy.box.data(), steps,
                              CU_TENSOR_MAP_INTERLEAVE_NONE, CUtensorMapSwizzle(copy.swizzle),
                              CU_TENSOR_MAP_L2_PROMOTION_NONE, CUtensorMapFloatOOBfill(copy.fill)) == CUDA_SUCCESS)
-    move_box<<<1, 1>>>(map, move, sides, copy.corner, copy.offset, bytes, shared_words);
+    move_box<<<1, 1>>>(map, move, sides, copy.corner, copy.offset, int(bytes), shared_words);
   print_digest((move == Move::load ? "load " : "store ") + copy.name, move == Move::load ? shared_words : tensor);
   cudaFree(move == Move::load ? tensor : shared_words);
 }
@@ -197,8 +197,8 @@ void record_products() {
 
 // Points lie on a grid of quarters, so that every interpolation is exact. Some lie outside the texture.
 __global__ void sample(cudaTextureObject_t texture, int sides, float unit, float2* out) {
-  const int i = blockIdx.x * blockDim.x + threadIdx.x;
-  const auto at = [&](int side) { return (int(noise(3 * i + side) >> 25) - 48) * 0.25F * unit; };
+  const int i = int(blockIdx.x * blockDim.x + threadIdx.x);
+  const auto at = [&](int side) { return float(int(noise(3 * i + side) >> 25) - 48) * 0.25F * unit; };
   out[i] = sides == 0   ? tex1Dfetch<float2>(texture, i - 5)
            : sides == 1 ? tex1D<float2>(texture, at(0))
            : sides == 2 ? tex2D<float2>(texture, at(0), at(1))
