@@ -127,7 +127,9 @@ void CaseTimer::check_each_launch(RoundRequest& request) {
   for (const Expectation* expectation : expectations) {
     farthest = std::max(farthest, expectation->actual().space);
     needs_host |= expectation->is_unordered() || expectation->matched() < 1 ||
-                  std::ranges::any_of(expectation->parts(), &Expectation::Part::has_long_tail);
+                  std::ranges::any_of(expectation->parts(), [](const Expectation::Part& part) {
+                    return part.has_long_tail || part.is_quantised;
+                  });
   }
   const auto can_queue_pinned = [this] { return gated_ && checker_->has_time_for(16) && !writes_results_from_host(); };
   if (!needs_host && (farthest == MemoryKind::device || (farthest == MemoryKind::pinned && can_queue_pinned()))) {

@@ -59,7 +59,7 @@ __global__ void quantise(const float* x, signed char* q, float bias, int slip) {
     x: {input: f32, size: 64Ki, random: [-1, 1]}
     q: {output: i8, size: 64Ki, expect: "floorf(x[i] * 100 + 0.5f)"}
   variants:
-    near_ties: {call: "quantise(x, q, 0.499, 0)", grid: 256, block: 256}
+    near_ties: {call: "quantise(x, q, 0.4975, 0)", grid: 256, block: 256}
     truncates: {call: "quantise(x, q, 0, 0)", grid: 256, block: 256}
     slips: {call: "quantise(x, q, 0.5, 2)", grid: 256, block: 256})yaml"),
               ElementsAre("near_ties ok", "truncates wrong", "slips wrong"));
