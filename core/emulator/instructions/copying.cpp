@@ -55,6 +55,8 @@ void decode_arrival_after_copies(Decoder& decoder) {
                      [counts = decoder.take("noinc"), operand = BarrierOperand(decoder, 0)](Warp& warp, unsigned lane) {
                        Mbarrier& barrier = operand.in(warp, lane);
                        warp.cluster.copies.hand_over(warp.thread_of(lane), barrier);
+                       // CUTLASS hands its zeros for a tile's edge over with its copies, and has no proxy fence.
+                       warp.cluster.order.cover(warp.number, ClusterOrder::Fenced::for_async_proxy);
                        if (counts) barrier.arrive(1);
                      });
 }
