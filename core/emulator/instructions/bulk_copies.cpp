@@ -198,7 +198,7 @@ std::vector<BulkStoreInstruction::Reduction> take_reductions(Decoder& decoder, b
     if (has_it) reductions.back().update = update_for(decoder, operation, type);
   }
   return reductions;
-}
+}  // NOLINT(clang-analyzer-cplusplus.NewDeleteLeaks): the analyser loses track of a std::function that is moved.
 
 void decode_bulk_copy(Decoder& decoder) {
   take_ordering(decoder);
