@@ -13,6 +13,7 @@
 #include "build/python_source.hpp"
 #include "build/scan.hpp"
 #include "build/source.hpp"
+#include "build/units.hpp"
 #include "model/text.hpp"
 #include "python/fork_server.hpp"
 #include "system/files.hpp"
@@ -83,9 +84,12 @@ BuildConditions build_conditions(const std::vector<Source>& sources) {
   BuildConditions conditions;
   for (const Source& source : sources) {
     if (!source.python_libraries.empty()) conditions.merge(python_versions(source.python_libraries));
-    if (!has_compiled_part(source) || language_of(source) == Language::cubin) continue;
-    add_compiler(conditions);
-    add_uncopied_headers(conditions, compiled_part_of(source));
+    if (!has_compiled_part(source)) continue;
+    for (const Source& part : compiled_parts_of(source)) {
+      if (language_of(part) == Language::cubin) continue;
+      add_compiler(conditions);
+      add_uncopied_headers(conditions, part);
+    }
   }
   return conditions;
 }

@@ -68,7 +68,7 @@ std::string python_part_of(const Source& source) {
   return part.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
-Source compiled_part_of(Source source) {
+Source without_python(Source source) {
   if (!source.files.empty() && !has_compiled_part(source)) source.files = {{"empty.cu", to_hex(hash_of(""))}};
   std::erase_if(source.files, [](const SourceFile& file) { return is_python_file(file.path); });
   source.python_files = source.python_libraries = {};

@@ -16,7 +16,7 @@ void add_python_files(Source& source, const std::vector<std::filesystem::path>& 
 std::string python_part_of(const Source& source);
 
 // The source without its Python, and with one empty file if that leaves none.
-Source compiled_part_of(Source source);
+Source without_python(Source source);
 bool has_compiled_part(const Source& source);
 
 }  // namespace warpsweep

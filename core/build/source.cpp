@@ -36,12 +36,15 @@ std::vector<std::string> headers_that_preprocessor_opens(const fs::path& file, c
 // Reads a file and every header that it may include. All paths stay absolute.
 class Gatherer {
  public:
-  Gatherer(const std::vector<fs::path>& files, const Flags& flags, const std::string& spec_code) : flags_(&flags) {
+  Gatherer(const std::vector<fs::path>& files, const std::vector<fs::path>& variant_files, const Flags& flags,
+           const std::string& spec_code)
+      : flags_(&flags) {
     source_.flags = flags.words;
     for (const fs::path& file : files) add(file);
     for (size_t i = 1; i < source_.files.size(); ++i) source_.further_files.push_back(source_.files[i].path);
     for (const Directive& directive : directives_in(spec_code)) add_named(directive.quoted_file(), files.front());
     for (const fs::path& header : flags.pre_includes) add(header);
+    for (const fs::path& file : variant_files) add(source_.variant_files.emplace_back(file));
   }
 
   Source gather() {
@@ -49,7 +52,10 @@ class Gatherer {
     if (!has_computed_include_) return source_;
     const fs::path main = source_.files.front().path;
     for (const std::string& flag : flags_->words) add_named(Directive{.rest = flag}.quoted_file(), main);
-    for (const std::string& file : source_.listed()) {
+    std::vector<std::string> compiled = source_.listed();
+    std::ranges::copy(source_.variant_files, std::back_inserter(compiled));
+    for (const std::string& file : compiled) {
+      if (language_of(file) != Language::cuda) continue;
       for (const std::string& header : headers_that_preprocessor_opens(file, *flags_)) {
         if (header.starts_with('/') && !holds_system_headers(fs::path(header).parent_path()))
           add_named('"' + header + '"', main);
@@ -84,7 +90,7 @@ class Gatherer {
     for (; files_read_ < source_.files.size(); ++files_read_) {
       const fs::path path = source_.files[files_read_].path;
       const std::string& text = source_.files[files_read_].text = read_file(path);
-      const std::string code = language_of(source_) == Language::cuda ? without_comments(text) : "";
+      const std::string code = language_of(path) == Language::cuda ? without_comments(text) : "";
       for (const Directive& directive : directives_in(code)) {
         // Any directive counts, since a macro may hold a header's name.
         add_named(directive.quoted_file(), path);
@@ -146,17 +152,21 @@ fs::path path_of_listed(const fs::path& folder, const Text& file, bool is_alone)
   if (!files_on_disk().is_file(typed))
     file.where.fail(fmt::format("there is no file {}; paths are relative to the spec", typed.string()));
   if (!is_alone && contains(std::array{".ptx", ".cubin", ".o", ".a", ".so"}, lower(typed.extension().string())))
-    file.where.fail("a list of sources takes no compiled code; a library goes in `flags`, with -L and -l");
+    file.where.fail(
+        "a list of sources takes no compiled code; a library goes in `flags`, with -L and -l, and a .cubin in its "
+        "variant's own `source`");
   const fs::path given = absolute(typed);
   return canonical(given.parent_path()) / given.filename();
 }
 
 }  // namespace
 
-Language language_of(const Source& source) {
-  const std::string extension = lower(fs::path(source.files.front().path).extension().string());
+Language language_of(const fs::path& file) {
+  const std::string extension = lower(file.extension().string());
   return extension == ".ptx" ? Language::ptx : extension == ".cubin" ? Language::cubin : Language::cuda;
 }
+
+Language language_of(const Source& source) { return language_of(source.files.front().path); }
 
 Source gather_source(const fs::path& folder, const Text& file, const std::vector<Text>& flags) {
   return gather_source(folder, {{file}, flags});
@@ -165,14 +175,20 @@ Source gather_source(const fs::path& folder, const Text& file, const std::vector
 Source gather_source(const fs::path& folder, const SourceRequest& request) {
   const auto is_compiled = [](const Text& file) { return !is_python_file(file.text); };
   const bool is_alone = std::ranges::count_if(request.files, is_compiled) == 1;
-  std::vector<fs::path> files, python_files;
+  std::vector<fs::path> files, python_files, variant_files;
   for (const Text& file : request.files)
     (is_compiled(file) ? files : python_files).push_back(path_of_listed(folder, file, is_alone));
+  for (const Text& file : request.variant_files) {
+    if (!is_compiled(file) || files.empty())
+      file.where.fail("a variant's own `source` and the benchmark's must each be a .cu, .ptx or .cubin file");
+    variant_files.push_back(path_of_listed(folder, file, true));
+  }
   Flags read = read_flags(request.flags, folder);
   Source source{.flags = read.words};
   if (!files.empty()) {
-    source = Gatherer(files, read, request.spec_code).gather();
-    if (leave_libraries(read, source, request.macros)) source = Gatherer(files, read, request.spec_code).gather();
+    const auto gather = [&] { return Gatherer(files, variant_files, read, request.spec_code).gather(); };
+    source = gather();
+    if (leave_libraries(read, source, request.macros)) source = gather();
   }
   add_python_files(source, python_files);
 
@@ -184,7 +200,7 @@ Source gather_source(const fs::path& folder, const SourceRequest& request) {
   source.root = root;
   for (const fs::path& one : read.include_folders) source.include_folders.push_back(one.lexically_relative(root));
   for (const fs::path& one : read.pre_includes) source.pre_includes.push_back(one.lexically_relative(root));
-  for (auto* paths : {&source.further_files, &source.python_files}) {
+  for (auto* paths : {&source.further_files, &source.variant_files, &source.python_files}) {
     for (std::string& one : *paths) one = fs::path(one).lexically_relative(root);
   }
   for (FolderLink& link : source.links)
@@ -204,6 +220,7 @@ std::string hash_of_source(const Source& source) {
   for (const SourceFile& file : source.files) all += fmt::format("\n{} {}", file.hash, file.path);
   for (const std::string& header : source.pre_includes) all += "\n-include " + header;
   for (const std::string& file : source.further_files) all += "\nand " + file;
+  for (const std::string& file : source.variant_files) all += "\nor " + file;
   for (const FolderLink& link : source.links) all += fmt::format("\n{} -> {}", link.path, link.target);
   return to_hex(hash_of(all));
 }

@@ -9,6 +9,8 @@
 namespace warpsweep {
 
 enum class Language { cuda, ptx, cubin };
+Language language_of(const std::filesystem::path& file);
+// Of the first file.
 Language language_of(const Source& source);
 
 // Reads the file, and each header that an #include in it could name, whatever the macros. Those of the system, the
@@ -20,6 +22,7 @@ struct SourceRequest {
   std::vector<Text> flags;
   std::string spec_code{};            // C++ from the spec, whose #include lines count as the first file's.
   std::vector<std::string> macros{};  // Those that are swept.
+  std::vector<Text> variant_files{};
 };
 
 // The same for several files. An -I folder that holds a large library, such as CUTLASS, is left where it is too, unless

@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <span>
 
+#include "build/python_source.hpp"
 #include "build/scan.hpp"
 #include "build/source.hpp"
 #include "model/text.hpp"
@@ -21,6 +22,7 @@ bool is_header(const std::string& path) { return has_extension(path, {".h", ".hh
 // The files, and those that they may include. Only the last part of a header's name is matched.
 Paths with_headers(const Source& source, Paths paths) {
   for (size_t i = 0; i < paths.size(); ++i) {
+    if (language_of(paths[i]) != Language::cuda) continue;
     const std::string code = without_comments(std::ranges::find(source.files, paths[i], &SourceFile::path)->text);
     for (const Directive& directive : directives_in(code)) {
       const std::string_view quoted = directive.quoted_file();
@@ -144,6 +146,22 @@ Units units_for(const std::shared_ptr<const Source>& source, const std::vector<s
       units.others.push_back(unit_of(*source, {path}));
   }
   return units;
+}
+
+std::vector<Source> compiled_parts_of(const Source& whole) {
+  Source all = without_python(whole);
+  const Paths variant_files = std::exchange(all.variant_files, {});
+  if (variant_files.empty()) return {all};
+  const Paths listed = all.listed();
+  std::ranges::copy(variant_files, std::back_inserter(all.further_files));
+  const auto part_with = [&](const Paths& paths) {
+    Source part = *unit_of(all, paths);
+    if (language_of(part) != Language::cuda) part.files.resize(1);
+    return part;
+  };
+  std::vector<Source> parts{part_with(listed)};
+  for (const std::string& path : variant_files) parts.push_back(part_with({path}));
+  return parts;
 }
 
 bool has_device_code(const Source& unit) {

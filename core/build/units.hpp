@@ -19,6 +19,10 @@ enum class Need { declarations, definitions };
 // it has every file with device code too, so that its PTX is whole.
 Units units_for(const std::shared_ptr<const Source>& source, const std::vector<std::string>& names, Need need);
 
+// A spec's source as what is compiled apart: first the benchmark's files, and then each of `variant_files`. Each part
+// has only its own headers, and no Python.
+std::vector<Source> compiled_parts_of(const Source& whole);
+
 // Whether the unit needs the compiler's pass for the GPU.
 bool has_device_code(const Source& unit);
 // Whether the flags ask for relocatable device code.

@@ -97,7 +97,10 @@ std::vector<Variant> declare_variants(const Description& description, const Sour
                 .is_launcher = described.kind != VariantDescription::Kind::call && !described.is_on_cpu(),
                 .is_on_cpu = described.is_on_cpu(),
                 .is_python = described.code.is_python()});
-    const bool keeps_first_values = variant.is_python || (variant.is_reference && description.variants.size() > 1) ||
+    const bool is_compiled =
+        (described.source ? language_of(described.source->text) : language_of(source)) != Language::cuda;
+    const bool keeps_first_values = is_compiled || variant.is_python ||
+                                    (variant.is_reference && description.variants.size() > 1) ||
                                     contains(free_of_macros, variant.name);
     std::ranges::move(macros_of(described, macros, keeps_first_values), std::back_inserter(variant.knobs));
   }
@@ -108,6 +111,9 @@ Source source_of(const Spec& spec, const Description& description, const std::ve
   SourceRequest request{description.sources, description.flags, description.all_code()};
   for (const Axis& axis : swept) {
     if (is_macro(axis.name)) request.macros.push_back(axis.spelling);
+  }
+  for (const VariantDescription& variant : description.variants) {
+    if (variant.source) request.variant_files.push_back(*variant.source);
   }
   Source source = gather_source(spec.folder(), request);
   if (language_of(source) != Language::cuda && !trimmed(request.spec_code).empty())
@@ -192,8 +198,10 @@ std::vector<std::string> python_libraries_of(const Spec& spec) {
 Plugin declare(const Spec& spec, const Description& description, DeviceKind kind, std::vector<DataFile>& data) {
   const std::vector<Axis> swept = axes_for(spec, description.name, kind);
   const Source whole = source_of(spec, description, swept);
-  const Source source = compiled_part_of(whole);
-  check_macros(swept, {source}, description.all_code() + "\n");
+  std::vector<Source> parts = compiled_parts_of(whole);
+  const Source source = parts.front();
+  std::erase_if(parts, [](const Source& part) { return language_of(part) != Language::cuda; });
+  check_macros(swept, parts.empty() ? std::vector{source} : parts, description.all_code() + "\n");
 
   Aliases aliases = names_before_planning(spec, description);
   Benchmark benchmark{.name = description.name,

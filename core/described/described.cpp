@@ -4,7 +4,6 @@
 
 #include <regex>
 
-#include "build/python_source.hpp"
 #include "build/scan.hpp"
 #include "build/source.hpp"
 #include "described/call/arguments.hpp"
@@ -67,14 +66,26 @@ Described::Described(const Spec& spec, const Plugin& plugin, std::vector<DataFil
     : benchmark(plugin.benchmarks.at(0)),
       description(description_of(spec, benchmark)),
       aliases(aliases_of({&benchmark}, spec.lets)),
-      source(std::make_shared<Source>(compiled_part_of(plugin.source.value_or(Source{})))),
       whole_source(std::make_shared<Source>(plugin.source.value_or(Source{}))),
       data(std::move(its_data)) {
-  if (source->files.empty() || language_of(*source) != Language::cuda) return;
-  const std::vector<DeclaredFunction> kernels = kernels_in(code_of(*source));
+  const std::vector<Source> parts = compiled_parts_of(*whole_source);
+  source = std::make_shared<Source>(parts.front());
+  std::map<const Source*, std::vector<DeclaredFunction>> kernels;
   for (VariantDescription& variant : description.variants) {
-    if (variant.kind == VariantDescription::Kind::call) add_defaults(variant.call, kernels);
+    if (variant.source) {
+      const size_t part = own_sources_.size() + 1;
+      own_sources_[variant.name] = std::make_shared<Source>(parts.at(part));
+    }
+    const Source* own = source_of(variant).get();
+    if (variant.kind != VariantDescription::Kind::call || own->files.empty() || language_of(*own) != Language::cuda)
+      continue;
+    if (!kernels.contains(own)) kernels[own] = kernels_in(code_of(*own));
+    add_defaults(variant.call, kernels[own]);
   }
+}
+
+const std::shared_ptr<const Source>& Described::source_of(const VariantDescription& variant) const {
+  return variant.source ? own_sources_.at(variant.name) : source;
 }
 
 const BufferDescription* Described::buffer_named(std::string_view name) const {

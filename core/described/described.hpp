@@ -34,17 +34,20 @@ struct Described {
   [[nodiscard]] bool has_value_named(const std::string& name) const;
   // How the source is compiled for code that has these names. See units_for.
   [[nodiscard]] const Units& units(const std::vector<std::string>& names, Need need) const;
-  // The same for constant_names_in. `unit` is the one that `code` is compiled in.
+  // The variant's own `source`, or else the benchmark's.
+  [[nodiscard]] const std::shared_ptr<const Source>& source_of(const VariantDescription& variant) const;
+  // See constant_names_in. `unit` is the one that `code` is compiled in.
   [[nodiscard]] const std::set<std::string>& constant_names(const SpecCode& code, const Source& unit) const;
 
   Benchmark benchmark;
   Description description;
   Aliases aliases;
-  std::shared_ptr<const Source> source;  // Without its Python.
+  std::shared_ptr<const Source> source;  // Without its Python, and without the variants' own files.
   std::shared_ptr<const Source> whole_source;
   std::vector<DataFile> data;
 
  private:
+  std::map<std::string, std::shared_ptr<const Source>> own_sources_;  // By the variant's name.
   mutable std::map<std::pair<std::vector<std::string>, Need>, Units> units_;
   mutable std::map<std::string, std::set<std::string>> constant_names_;
 };
@@ -59,6 +62,7 @@ class CaseValues {
   [[nodiscard]] const Described& described() const { return *described_; }
   [[nodiscard]] const Case& which() const { return which_; }
   [[nodiscard]] const VariantDescription& variant() const;
+  [[nodiscard]] const Source& source() const { return *described_->source_of(variant()); }
 
   [[nodiscard]] Value of(const Expression& expression) const;
   [[nodiscard]] Value of(const Text& text) const { return of(described_->aliases.read(text)); }

@@ -43,7 +43,7 @@ void require_type_of_symbol(const ElementType& type, const Text& symbol, std::ve
 // Another configuration may have a variable that this one lacks, so the source is asked too.
 void check_symbol(const CaseValues& values, const BufferDescription& buffer, const Text& symbol,
                   const std::vector<VariableSymbol>& variables) {
-  const Source& source = *values.described().source;
+  const Source& source = values.source();
   const std::string code = language_of(source) == Language::cuda ? code_of(source) : "";
   const std::string name = symbol.text.substr(symbol.text.rfind(':') + 1);
   require_type_of_symbol(values.type_of(buffer), symbol, constants_in(code), name);

@@ -104,8 +104,8 @@ class CubinKernel final : public LoadedKernel {
  private:
   void require_loaded(cudaError_t error) const {
     if (error == cudaErrorNoKernelImageForDevice) {
-      throw CaseEnded(Status::failed, fmt::format("the cubin was built for another GPU; this one is sm_{}",
-                                                  device_->info().compute_capability));
+      throw CaseEnded(Status::skipped, fmt::format("the cubin was built for another GPU; this one is sm_{}",
+                                                   device_->info().compute_capability));
     }
     check(error);
   }

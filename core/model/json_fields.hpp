@@ -83,6 +83,7 @@ void fields(auto& io, Source& source) {
   io.extra("links", source.links);
   io.extra("further_files", source.further_files);
   io.extra("unroll_names", source.unroll_names);
+  io.extra("variant_files", source.variant_files);
   io.extra("python_files", source.python_files);
   io.extra("python_libraries", source.python_libraries);
 }

@@ -30,6 +30,8 @@ struct Source {
   std::vector<FolderLink> links{};
   std::vector<std::string> further_files{};  // If the spec lists several: the paths of those `files` after the first.
   std::vector<std::string> unroll_names{};   // The names that follow a `#pragma unroll`.
+  // The paths of those `files` that variants name as their own `source`, in the variants' order.
+  std::vector<std::string> variant_files{};
   // Python's files come last in `files`: those that the spec lists, and the modules beside them that they import.
   std::vector<std::string> python_files{};      // The paths of those that the spec lists.
   std::vector<std::string> python_libraries{};  // The modules that they and the spec import. Empty if no Python is run.

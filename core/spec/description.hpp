@@ -47,8 +47,9 @@ struct VariantDescription {
   std::string name;
   Location where;
   Kind kind = Kind::call;
-  Call call{};      // Empty for the other kinds.
-  SpecCode code{};  // Empty for a `call`.
+  Call call{};                   // Empty for the other kinds.
+  SpecCode code{};               // Empty for a `call`.
+  std::optional<Text> source{};  // The file with a call's kernel, if that is not the benchmark's.
   std::optional<Text> threads{}, grid{}, block{}, shared{}, cluster{};
   std::optional<std::vector<Text>> macros{};  // Those that it is swept over, if it lists them.
   bool is_cooperative = false;

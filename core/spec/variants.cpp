@@ -96,7 +96,7 @@ VariantDescription read_variant(const YamlNode& node, const std::vector<BufferDe
   require_quotes(node);
   allow_keys(node,
              {"call", "host", "cpu", "python", "arrays", "prepare", "threads", "grid", "block", "shared", "cluster",
-              "define", "cooperative", "own_block"},
+              "define", "cooperative", "own_block", "source"},
              " in a variant");
   variant.kind = kind_of_variant(node);
   variant.threads = shape_at(node, "threads");
@@ -122,8 +122,10 @@ VariantDescription read_variant(const YamlNode& node, const std::vector<BufferDe
                 "goes with `host` or `cpu`; write this launch as `host: \"kernel<<<grid, block, 0, stream>>>(...)\"`");
     refuse_keys(node, {"arrays"}, "goes with `python`");
     variant.call = parse_call(scalar(*node.find("call")));
+    variant.source = scalar_at(node, "source");
     return variant;
   }
+  refuse_keys(node, {"source"}, "goes with `call`; for statements, list the file under the benchmark's `source`");
   refuse_keys(node, {"shared", "cluster", "cooperative"}, "goes with `call`; statements make their own launches");
   const std::string key = variant.kind == VariantForm::host  ? "host"
                           : variant.kind == VariantForm::cpu ? "cpu"

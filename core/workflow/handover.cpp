@@ -37,7 +37,7 @@ std::vector<Winner> winners_to_hand_over(const Run& run, const Contests& contest
       winner.cluster = cluster_of(values);
     }
     for (const IdleKnob& knob : winner.idle_knobs) {
-      if (described != nullptr && is_macro(knob.name) && can_do_without(knob, *described->source))
+      if (described != nullptr && is_macro(knob.name) && can_do_without(knob, CaseValues(*described, which).source()))
         std::erase_if(winner.macros, [&](const MacroValue& macro) { return macro.name == short_name(knob.name); });
     }
     if (described != nullptr && CaseValues(*described, winner.record->which).variant().code.is_python()) continue;

@@ -110,10 +110,14 @@ std::string kernel_text(const CaseValues& values) {
 
 Recipe kernel_recipe(const CaseValues& values, const std::string& architecture) {
   const Described& described = values.described();
-  Recipe recipe = cubin_recipe(
-      described.units(identifiers_in(values.variant().call.kernel.text), Need::definitions).own, architecture);
+  const VariantDescription& variant = values.variant();
+  Recipe recipe =
+      cubin_recipe(variant.source ? described.source_of(variant)
+                                  : described.units(identifiers_in(variant.call.kernel.text), Need::definitions).own,
+                   architecture);
+  if (language_of(values.source()) != Language::cuda) return recipe;
   recipe.macros = macros_in(described.benchmark, values.which());
-  if (language_of(*described.source) == Language::cuda) recipe.generated = call_code(values, recipe.macros);
+  recipe.generated = call_code(values, recipe.macros);
   return recipe;
 }
 
@@ -121,7 +125,7 @@ void blame_call(const CaseValues& values, const Build& build) {
   const std::string error = error_in_generated(build);
   if (error.empty()) return;
   const Text& called = values.variant().call.kernel;
-  const Source& source = *values.described().source;
+  const Source& source = values.source();
   const std::vector<DeclaredFunction> kernels = kernels_in(code_of(source));
   const auto declared = std::ranges::find(kernels, called.text, &DeclaredFunction::name);
   if (declared != kernels.end()) {

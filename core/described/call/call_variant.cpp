@@ -15,26 +15,30 @@
 namespace warpsweep {
 namespace {
 
-ObjectFile open_cubin(const Described& described, const std::string& bytes) {
+const Location& place_of_source(const CaseValues& values) {
+  const std::optional<Text>& own = values.variant().source;
+  return own ? own->where : values.described().description.sources.front().where;
+}
+
+ObjectFile open_cubin(const CaseValues& values, const std::string& bytes) {
   try {
     ObjectFile cubin(bytes);
     if (!cubin.is_cubin()) throw UserError("it holds the host's code; make a cubin with nvcc -cubin");
     return cubin;
   } catch (const UserError& error) {
-    described.description.sources.front().where.fail(
-        fmt::format("cannot use {}: {}", shown_path(*described.source), error.what()));
+    place_of_source(values).fail(fmt::format("cannot use {}: {}", shown_path(values.source()), error.what()));
   }
 }
 
 // With -rdc=true, a call of a function that nothing defines is left to a linker, and there is none.
-void require_linked(const Described& described, const ObjectFile& cubin) {
+void require_linked(const CaseValues& values, const ObjectFile& cubin) {
   for (const std::string& symbol : cubin.undefined_functions()) {
     const bool is_drivers = contains(std::array{"vprintf", "malloc", "free"}, symbol) || symbol.starts_with("__") ||
                             symbol.starts_with("cuda") || symbol.starts_with("cnp");
     if (is_drivers) continue;
-    described.description.sources.front().where.fail(
+    place_of_source(values).fail(
         fmt::format("{} calls `{}`, and does not define it; list the file that does under `source`",
-                    shown_path(*described.source), demangled(symbol)));
+                    shown_path(values.source()), demangled(symbol)));
   }
 }
 
@@ -79,8 +83,8 @@ class CallKind final : public VariantKind {
   void blame_spec(const CaseValues& values, const Build& build) const override { blame_call(values, build); }
 
   void check(const CaseValues& values, const std::string& binary) const override {
-    const ObjectFile cubin = open_cubin(values.described(), binary);
-    require_linked(values.described(), cubin);
+    const ObjectFile cubin = open_cubin(values, binary);
+    require_linked(values, cubin);
     check_symbols(values, cubin.variables());
     pass_arguments(values, find_kernel(values, cubin));
   }

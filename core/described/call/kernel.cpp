@@ -87,7 +87,7 @@ void narrow_down(std::vector<BuiltKernel>& kernels, const Test& passes) {
 
 BuiltKernel choose_kernel(const CaseValues& values, std::vector<BuiltKernel> kernels) {
   const Text& called = values.variant().call.kernel;
-  const Source& source = *values.described().source;
+  const Source& source = values.source();
   std::vector<std::string> names = names_of(kernels);
   std::erase_if(kernels, [&](const BuiltKernel& kernel) {
     return kernel.symbol != called.text && !is_named(without_template_arguments(kernel.name), called.text);
@@ -169,7 +169,7 @@ BuiltKernel read_kernel(const KernelSymbol& symbol) {
 }
 
 BuiltKernel find_kernel(const CaseValues& values, const ObjectFile& cubin) {
-  const Source& source = *values.described().source;
+  const Source& source = values.source();
   std::vector<BuiltKernel> kernels;
   std::vector<std::string> marked_types;
   for (const KernelSymbol& symbol : cubin.kernels()) {

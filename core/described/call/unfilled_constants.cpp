@@ -46,8 +46,9 @@ std::set<std::string> words_reached_from(const std::string& kernel, std::string_
 
 std::string unfilled_constant_text(const DescribedProvider& provider, const Case& which) {
   const Described& described = *provider.described;
-  if (language_of(*described.source) != Language::cuda) return "";
-  std::vector<Declared> unfilled = constants_in(code_of(*described.source));
+  const Source& source = CaseValues(described, which).source();
+  if (language_of(source) != Language::cuda) return "";
+  std::vector<Declared> unfilled = constants_in(code_of(source));
   std::erase_if(unfilled, [&](const Declared& constant) {
     return std::ranges::any_of(described.description.buffers, [&](const BufferDescription& buffer) {
       return buffer.symbol &&
