@@ -36,7 +36,7 @@ std::string name_or_none(const char* name) { return name == nullptr ? "" : name;
 // A kernel's .nv.info section is a list of attributes, of which one kind gives a parameter's place and size.
 std::vector<uint32_t> parameter_bytes_in(const Elf_Data* info) {
   constexpr uint8_t has_payload = 4;
-  constexpr uint8_t about_parameter = 0x17;
+  constexpr uint8_t about_parameter = 0x17, about_one_of_large_parameters = 0x45;
   struct Attribute {
     uint8_t format, kind;
     uint16_t payload_bytes;
@@ -44,7 +44,7 @@ std::vector<uint32_t> parameter_bytes_in(const Elf_Data* info) {
   struct Payload {
     uint32_t unused;
     uint16_t ordinal, offset;
-    uint32_t bits;  // The size is the top 14.
+    uint32_t bits;  // The size is the top 14; or the low 16, where the parameters take over 4 KiB.
   } payload{};
   std::vector<uint32_t> sizes;
   if (info == nullptr || info->d_buf == nullptr) return sizes;
@@ -52,10 +52,11 @@ std::vector<uint32_t> parameter_bytes_in(const Elf_Data* info) {
     std::memcpy(&attribute, rest.data(), sizeof attribute);
     rest.remove_prefix(sizeof attribute);
     if (attribute.format != has_payload) continue;
-    if (attribute.kind == about_parameter && rest.size() >= sizeof payload) {
+    const bool are_large = attribute.kind == about_one_of_large_parameters;
+    if ((attribute.kind == about_parameter || are_large) && rest.size() >= sizeof payload) {
       std::memcpy(&payload, rest.data(), sizeof payload);
       sizes.resize(std::max<size_t>(sizes.size(), payload.ordinal + 1U));
-      sizes[payload.ordinal] = payload.bits >> 18;
+      sizes[payload.ordinal] = are_large ? payload.bits & 0xffff : payload.bits >> 18;
     }
     rest.remove_prefix(std::min<size_t>(attribute.payload_bytes, rest.size()));
   }

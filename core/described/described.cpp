@@ -202,7 +202,7 @@ uint64_t CaseValues::size_of(const BufferDescription& buffer) const {
 
 std::vector<const BufferDescription*> buffers_given(const Described& described, const VariantDescription& variant) {
   std::vector<const BufferDescription*> buffers;
-  for (const Argument& argument : read_arguments(described, variant.call)) buffers.push_back(argument.buffer);
+  for (const Argument& argument : all_parts_of(described, variant.call)) buffers.push_back(argument.buffer);
   for (const Text& name : variant.code.names()) buffers.push_back(described.buffer_named(name.text));
   for (const BufferDescription& buffer : described.description.buffers) {
     if (variant.code.is_python() && buffer.is_result() && !contains(buffers, &buffer)) buffers.push_back(&buffer);

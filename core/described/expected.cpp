@@ -121,17 +121,18 @@ std::string work_out_elements(const CaseValues& values, const ElementCode& code,
   if (Tracer* tracer = device.tracer()) tracer->expose(all, "the expected values", 1, BufferUse::writable);
   const Region answer_region = all.part(sizeof fault, bytes);
   const Region only_region = all.part(sizeof fault + bytes, only.size());
-  const auto address = [](const Region& region) { return reinterpret_cast<uintptr_t>(region.data); };
-  KernelLaunch launch{
-      .grid = {8 * uint64_t{device.info().sms}},
-      .block = {128},
-      .arguments = {address(answer_region), count, address(all), only.empty() ? 0 : address(only_region)}};
+  const auto address = [](const Region& region) { return word_argument(reinterpret_cast<uintptr_t>(region.data)); };
+  KernelLaunch launch{.grid = {8 * uint64_t{device.info().sms}},
+                      .block = {128},
+                      .arguments = {address(answer_region), word_argument(count), address(all),
+                                    address(only.empty() ? Region{} : only_region)}};
   const std::vector<Mention> mentions = readable_mentions(values, code);
   for (const Mention& mention : mentions) {
     // `values` may take the size of a buffer that is not there yet.
     if (mention.buffer != nullptr)
-      launch.arguments.push_back(regions.contains(mention.name) ? address(regions.at(mention.name)) : 0);
-    launch.arguments.push_back(mention.buffer != nullptr ? values.size_of(*mention.buffer) : mention.bits());
+      launch.arguments.push_back(address(regions.contains(mention.name) ? regions.at(mention.name) : Region{}));
+    launch.arguments.push_back(
+        word_argument(mention.buffer != nullptr ? values.size_of(*mention.buffer) : mention.bits()));
   }
 
   device.fill(all, 0);

@@ -73,7 +73,7 @@ class NameChecker {
     check(variant.shared, Known::block);
     for (const Text& text : variant.call.template_arguments.value_or(std::vector<Text>{}))
       add_known_words(used_, text, described_->aliases);
-    for (const Argument& argument : read_arguments(*described_, variant.call)) {
+    for (const Argument& argument : all_parts_of(*described_, variant.call)) {
       if (argument.value) check(*argument.value, Known::grid);
     }
     check_code(variant.code, variant.takes_shape ? Known::grid : Known::knobs);

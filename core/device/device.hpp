@@ -9,6 +9,7 @@
 #include "device/comparison.hpp"
 #include "device/rewrite.hpp"
 #include "device/seen_launch.hpp"
+#include "device/tensor_map.hpp"
 #include "device/timer.hpp"
 #include "model/error.hpp"
 #include "model/manifest.hpp"
@@ -64,10 +65,12 @@ class Tracer {
 struct KernelLaunch {
   Dim3 grid, block;
   uint64_t shared_bytes = 0;
-  std::vector<uint64_t> arguments{};  // Each argument is in the low bytes of its word.
+  std::vector<std::string> arguments{};  // The bytes of each. The kernel ignores any beyond its parameter's size.
   bool is_cooperative = false;
   std::optional<Dim3> cluster{};  // Empty for a kernel that has none, or whose own is in its code.
 };
+
+inline std::string word_argument(uint64_t word) { return {reinterpret_cast<const char*>(&word), sizeof word}; }
 
 // Skips the case if the launch is cooperative, and has more blocks than can run at once.
 void require_cooperative_grid_fits(const KernelLaunch& launch, uint64_t resident_blocks);
@@ -175,6 +178,9 @@ class Device {
   // Call only within an action. The side stream forks from where the action started, and is joined at the action's end.
   virtual Stream side_stream(uint32_t index) = 0;
   virtual void order(Stream earlier, Stream later) = 0;
+
+  // The bytes that a kernel takes for the map. Empty if the device refuses the map.
+  virtual std::string encode(const TensorMap& map) = 0;
 
   // The emulator skips the case if `code` has no PTX.
   virtual std::unique_ptr<LoadedKernel> load(const DeviceCode& code, const std::string& symbol) = 0;

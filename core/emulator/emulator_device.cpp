@@ -55,6 +55,13 @@ class EmulatorDevice final : public Device {
   Stream side_stream(uint32_t index) override { return handle_of(&side_streams_[index]); }
   void order(Stream earlier, Stream later) override { emulator_.history().order(earlier, later); }
 
+  std::string encode(const TensorMap& map) override {
+    const std::optional<ws_tensor_map> form = emulated_form(map);
+    if (!form) return "";
+    std::string bytes(tensor_map_bytes, '\0');
+    std::memcpy(bytes.data(), &*form, sizeof *form);
+    return bytes;
+  }
   std::unique_ptr<LoadedKernel> load(const DeviceCode& code, const std::string& symbol) override {
     return load_ptx_kernel(emulator_, code, symbol);
   }

@@ -46,7 +46,7 @@ class PtxKernel final : public LoadedKernel {
   void queue(const KernelLaunch& launch, Stream stream) override {
     std::vector<const void*> arguments;
     arguments.reserve(launch.arguments.size());
-    for (const uint64_t& value : launch.arguments) arguments.push_back(&value);
+    for (const std::string& bytes : launch.arguments) arguments.push_back(bytes.data());
     const PtxLaunch ptx_launch{launch.grid, launch.block,     launch.shared_bytes, launch.is_cooperative,
                                stream,      arguments.data(), launch.cluster};
     // The emulator keeps the failure whole, and throws it in place of this one when the action ends.

@@ -1,7 +1,10 @@
 #include "gpu/cubin.hpp"
 
+#include <cudaTypedefs.h>
 #include <fmt/format.h>
 #include <warpsweep/abi.h>
+
+#include <bit>
 
 #include "gpu/handles.hpp"
 
@@ -78,10 +81,9 @@ class CubinKernel final : public LoadedKernel {
   }
 
   void queue(const KernelLaunch& launch, Stream stream) override {
-    std::vector<uint64_t> values = launch.arguments;
     std::vector<void*> arguments;
-    arguments.reserve(values.size());
-    for (uint64_t& value : values) arguments.push_back(&value);
+    arguments.reserve(launch.arguments.size());
+    for (const std::string& bytes : launch.arguments) arguments.push_back(const_cast<char*>(bytes.data()));
     std::vector<cudaLaunchAttribute> attributes;
     if (launch.is_cooperative)
       attributes.emplace_back(cudaLaunchAttribute{cudaLaunchAttributeCooperative}).val.cooperative = 1;
@@ -118,6 +120,20 @@ class CubinKernel final : public LoadedKernel {
 };
 
 }  // namespace
+
+std::string encode_tensor_map(const TensorMap& map) {
+  static const auto encode = driver_function<PFN_cuTensorMapEncodeTiled_v12000>("cuTensorMapEncodeTiled");
+  std::vector<uint64_t> strides = map.strides;
+  strides.push_back(0);  // The driver refuses a null pointer, even for a map of one side.
+  CUtensorMap encoded{};
+  if (encode == nullptr ||
+      encode(&encoded, CUtensorMapDataType(map.type), cuuint32_t(map.sizes.size()), std::bit_cast<void*>(map.address),
+             map.sizes.data(), strides.data(), map.box.data(), map.steps.data(), CU_TENSOR_MAP_INTERLEAVE_NONE,
+             CUtensorMapSwizzle(map.swizzle), CUtensorMapL2promotion(map.promotion),
+             CUtensorMapFloatOOBfill(map.fills_with_nan)) != CUDA_SUCCESS)
+    return "";
+  return {reinterpret_cast<const char*>(&encoded), sizeof encoded};
+}
 
 std::unique_ptr<LoadedKernel> load_kernel(const std::string& cubin, const std::string& symbol, const Device& device) {
   return std::make_unique<CubinKernel>(cubin, symbol, device);

@@ -133,6 +133,7 @@ class CudaDevice final : public Device {
   Stream side_stream(uint32_t index) override { return streams_.side(index); }
   void order(Stream earlier, Stream later) override { streams_.order(earlier, later); }
 
+  std::string encode(const TensorMap& map) override { return encode_tensor_map(map); }
   std::unique_ptr<LoadedKernel> load(const DeviceCode& code, const std::string& symbol) override {
     return load_kernel(code.cubin, symbol, *this);
   }

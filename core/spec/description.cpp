@@ -72,6 +72,21 @@ void require_answers(const Description& description) {
   }
 }
 
+// A call's argument is told to be a struct or a tensor map by its name alone.
+void require_argument_names(const Description& description) {
+  std::vector<std::string> taken = names_of(description.buffers);
+  for (const auto* axes : {&description.params, &description.knobs}) {
+    for (const NamedText& axis : *axes) taken.push_back(axis.name.text);
+  }
+  const auto take = [&](const auto& one) {
+    if (contains(taken, one.name))
+      one.where.fail(fmt::format("`{}` names something else in the benchmark too", one.name));
+    taken.push_back(one.name);
+  };
+  std::ranges::for_each(description.structs, take);
+  std::ranges::for_each(description.tensor_maps, take);
+}
+
 void require_axis_names(const Description& description) {
   for (const auto* axes : {&description.params, &description.knobs}) {
     for (const auto& [name, value] : *axes) {
@@ -130,7 +145,7 @@ Description read_description(const YamlNode& node) {
   if (const YamlNode* misplaced = node.find("define")) misplaced->key.where.fail("`define` goes under `sweep`");
   allow_keys(node,
              {"source", "name", "races", "flags", "params", "knobs", "buffers", "setup", "variants", "reference",
-              "tolerance", "work", "arrays"},
+              "tolerance", "work", "arrays", "structs", "tensor_maps"},
              " in `benchmark`");
   const std::vector<Text> sources = scalars(node.find("source"), "a source file");
   if (sources.empty()) node.key.where.fail("the benchmark needs a `source`: a .cu, .py, .ptx or .cubin file");
@@ -150,12 +165,15 @@ Description read_description(const YamlNode& node) {
     require_quotes(child);
     description.buffers.push_back(read_buffer(child));
   }
+  description.structs = read_structs(node.find("structs"));
+  description.tensor_maps = read_tensor_maps(node.find("tensor_maps"));
   const std::string arrays = read_arrays(node, "torch");
   for (const YamlNode& child : required_entries(node, "variants", "plain: {call: \"add(a, b, n)\", threads: n}"))
     description.variants.push_back(read_variant(child, description.buffers, arrays));
   if (const YamlNode* setup = node.find("setup")) description.setup = read_setup(*setup, description.buffers, arrays);
   if (const YamlNode* work = node.find("work")) read_work(description, *work);
   require_axis_names(description);
+  require_argument_names(description);
   settle_cpu_reference(description);
   require_answers(description);
   return description;

@@ -5,6 +5,7 @@
 #include "spec/aliases.hpp"
 #include "spec/call.hpp"
 #include "spec/code.hpp"
+#include "spec/structs.hpp"
 #include "spec/yaml.hpp"
 
 namespace warpsweep {
@@ -69,6 +70,8 @@ struct Description {
   std::optional<Text> races{}, reference{};
   std::vector<NamedText> params{}, knobs{};
   std::vector<BufferDescription> buffers{};
+  std::vector<StructDescription> structs{};
+  std::vector<TensorMapDescription> tensor_maps{};
   std::vector<VariantDescription> variants{};
   std::optional<SpecCode> setup{};
   StatedTolerance tolerance{};  // For each buffer of reals that has none of its own.

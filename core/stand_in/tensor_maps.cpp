@@ -1,27 +1,11 @@
 // The driver's calls that encode tensor maps, and the runtime's calls that find those by name.
 #include <cuda.h>
 
-#include <array>
 #include <cstring>
 #include <string>
 
+#include "device/tensor_map.hpp"
 #include "state.hpp"
-
-namespace ws::runtime {
-namespace {
-
-constexpr uint64_t map_alignment = 16;
-
-// Whether the driver would take this box. `swizzle` counts doublings of 16 bytes.
-bool is_valid_row(CUtensorMapDataType type, cuuint32_t elements, CUtensorMapSwizzle swizzle) {
-  constexpr std::array<uint64_t, 13> element_bytes{1, 2, 4, 4, 8, 8, 2, 4, 8, 2, 4, 4, 4};
-  if (type >= element_bytes.size() || swizzle > CU_TENSOR_MAP_SWIZZLE_128B) return false;
-  const uint64_t bytes = elements * element_bytes[type];
-  return bytes % map_alignment == 0 && (swizzle == CU_TENSOR_MAP_SWIZZLE_NONE || bytes <= map_alignment << swizzle);
-}
-
-}  // namespace
-}  // namespace ws::runtime
 
 using namespace ws::runtime;
 
@@ -32,31 +16,28 @@ CUresult cuTensorMapEncodeTiled(CUtensorMap* result, CUtensorMapDataType type, c
                                 const cuuint64_t* sizes, const cuuint64_t* strides, const cuuint32_t* box,
                                 const cuuint32_t* steps, CUtensorMapInterleave interleave, CUtensorMapSwizzle swizzle,
                                 CUtensorMapL2promotion /*promotion*/, CUtensorMapFloatOOBfill fill) {
-  constexpr uint32_t most_sides = 5, longest_box = 256, longest_step = 8;
   if (interleave != CU_TENSOR_MAP_INTERLEAVE_NONE) {
     refuse("an interleaved tensor map");
     return CUDA_ERROR_NOT_SUPPORTED;
   }
-  if (sides - 1 >= most_sides || !is_valid_row(type, box[0], swizzle)) return CUDA_ERROR_INVALID_VALUE;
-  ws_tensor_map map{.last_side = static_cast<uint8_t>(sides - 1),
-                    .type = static_cast<uint8_t>(type),
-                    .swizzle = static_cast<uint8_t>(swizzle),
-                    .fills_with_nan = static_cast<uint8_t>(fill)};
-  for (uint32_t side = 0; side < sides; ++side) {
-    if (sizes[side] - 1 > UINT32_MAX || box[side] - 1 >= longest_box || steps[side] - 1 >= longest_step ||
-        (side > 0 && strides[side - 1] % map_alignment != 0))
-      return CUDA_ERROR_INVALID_VALUE;
-    map.last_indexes[side] = static_cast<uint32_t>(sizes[side] - 1);
-    map.box[side] = static_cast<uint16_t>(box[side]);
-    map.steps[side] = static_cast<uint8_t>(steps[side]);
-    if (side > 0) map.strides[side - 1] = strides[side - 1];
-  }
+  if (sides == 0) return CUDA_ERROR_INVALID_VALUE;
+  const std::optional<ws_tensor_map> map =
+      warpsweep::emulated_form({.address = reinterpret_cast<uintptr_t>(address),
+                                .type = type,
+                                .swizzle = swizzle,
+                                .fills_with_nan = fill != CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE,
+                                .sizes = {sizes, sizes + sides},
+                                .strides = {strides, strides + (sides - 1)},
+                                .box = {box, box + sides},
+                                .steps = {steps, steps + sides}});
+  if (!map) return CUDA_ERROR_INVALID_VALUE;
   std::memset(result, 0, sizeof *result);
-  std::memcpy(result, &map, sizeof map);
-  return cuTensorMapReplaceAddress(result, address);
+  std::memcpy(result, &*map, sizeof *map);
+  return CUDA_SUCCESS;
 }
 CUresult cuTensorMapReplaceAddress(CUtensorMap* map, void* address) {
-  if (reinterpret_cast<uintptr_t>(address) % map_alignment != 0) return CUDA_ERROR_INVALID_VALUE;
+  constexpr uint64_t alignment = 16;
+  if (reinterpret_cast<uintptr_t>(address) % alignment != 0) return CUDA_ERROR_INVALID_VALUE;
   std::memcpy(map, static_cast<const void*>(&address), sizeof address);
   return CUDA_SUCCESS;
 }

@@ -85,9 +85,8 @@ TEST_F(DescribedCheck, ACallThatDoesNotSuitItsKernelIsRefusedAtItsPlace) {
   expect_mistake(calling("twice(y, x, n)"), "`y` is an output, but parameter 1");
   expect_mistake(calling("twice(x + 2000, y, n)"), "this lies outside `x`");
   expect_mistake(calling("twice(z, y, n)"), "spec.yaml:9:19: unknown name `z`");
-  expect_mistake(calling("paired(y, 1)"), "is Pair; to pass a struct or a vector, write the launch as `host`");
-  expect_mistake(calling("paired(y, {1, 2})"),
-                 "spec.yaml:9:23: to pass a struct or a vector, write the launch as `host`");
+  expect_mistake(calling("paired(y, 1)"), "is Pair; to pass a struct or a vector, list it under `structs`");
+  expect_mistake(calling("paired(y, {1, 2})"), "spec.yaml:9:23: to pass a struct or a vector, list it under `structs`");
   expect_mistake(calling("twice(x, y, Op::add)"), "does not know the source's names; give its number");
   expect_mistake(calling("batched(x, y)"), "to pass an array of pointers, write the launch as `host`");
   expect_mistake(calling("by_rows(x, y, 1e60)"), "is float, which cannot hold it");

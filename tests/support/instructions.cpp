@@ -177,7 +177,9 @@ std::vector<uint64_t> run_instruction(Device& device, LoadedKernel& kernel, cons
                   generator_of({reinterpret_cast<const char*>(padded.data()), value_bytes}, 1));
   const auto start = reinterpret_cast<uintptr_t>(all.data);
   device.run([&] {
-    kernel.queue({.grid = {warps}, .block = {32}, .arguments = {start, start + value_bytes}}, device.main_stream());
+    kernel.queue(
+        {.grid = {warps}, .block = {32}, .arguments = {word_argument(start), word_argument(start + value_bytes)}},
+        device.main_stream());
   });
   std::vector<uint64_t> results(values.size());
   device.read(results.data(), all.part(value_bytes, results.size() * sizeof(uint64_t)));

@@ -49,6 +49,7 @@ class TimedEmulator final : public Device, public SimulatedTimer {
   [[nodiscard]] Stream main_stream() const override { return nullptr; }
   Stream side_stream(uint32_t /*index*/) override { return nullptr; }
   void order(Stream /*earlier*/, Stream /*later*/) override {}
+  std::string encode(const TensorMap& /*map*/) override { return ""; }
   std::unique_ptr<LoadedKernel> load(const DeviceCode& /*code*/, const std::string& /*symbol*/) override { return {}; }
   Metrics count(const std::vector<std::string>& /*further*/, const Action& /*action*/) override { return {}; }
   void set_profiling(bool /*on*/) override {}

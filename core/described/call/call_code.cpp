@@ -7,6 +7,7 @@
 #include "build/scan.hpp"
 #include "build/source.hpp"
 #include "described/call/arguments.hpp"
+#include "described/call/kernel.hpp"
 #include "described/generated_code.hpp"
 #include "model/text.hpp"
 #include "plan/macros.hpp"

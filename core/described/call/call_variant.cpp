@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include "build/source.hpp"
-#include "described/call/arguments.hpp"
 #include "described/call/call_code.hpp"
 #include "described/call/launch_hash.hpp"
+#include "described/call/passing.hpp"
 #include "described/call/unfilled_constants.hpp"
 #include "described/launch.hpp"
 #include "described/variables.hpp"
@@ -53,9 +53,8 @@ class PreparedCall final : public PreparedVariant {
     const DeviceCode code = provider.code_from(kernel_recipe(values, architecture_of(provider.device->info())));
     const ObjectFile object(code.cubin);
     const BuiltKernel kernel = find_kernel(values, object);
-    for (const auto& [buffer, bits] : pass_arguments(values, kernel))
-      launch_.arguments.push_back(bits +
-                                  (buffer != nullptr ? reinterpret_cast<uintptr_t>(regions.at(buffer->name).data) : 0));
+    for (const PassedArgument& argument : pass_arguments(values, kernel))
+      launch_.arguments.push_back(linked_bytes(argument, regions, *provider.device));
     kernel_ = provider.device->load(code, kernel.symbol);
     connect_variables(setting, object.variables(), std::bind_front(&LoadedKernel::variable, kernel_.get()));
   }

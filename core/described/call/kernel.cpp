@@ -7,8 +7,8 @@
 
 #include "build/scan.hpp"
 #include "build/source.hpp"
-#include "described/call/arguments.hpp"
 #include "described/call/call_code.hpp"
+#include "described/call/passing.hpp"
 #include "described/variables.hpp"
 #include "model/text.hpp"
 #include "spec/buffers.hpp"

@@ -1,9 +1,10 @@
 #include "described/call/launch_hash.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
-#include "described/call/arguments.hpp"
 #include "described/call/call_code.hpp"
+#include "described/call/passing.hpp"
 #include "described/launch.hpp"
 #include "model/text.hpp"
 #include "ptx/excerpt.hpp"
@@ -19,7 +20,14 @@ std::string hash_of_launch(const DescribedProvider& provider, const Case& which,
   std::string all = fmt::format("{} {} {}", to_text(outcome.grid.value_or(Dim3{})),
                                 to_text(outcome.block.value_or(Dim3{})), outcome.dynamic_shared_bytes);
   all += " " + to_text(cluster_of(values).value_or(Dim3{}));
-  for (const auto& [buffer, bits] : pass_arguments(values, kernel)) all += fmt::format(" {}", bits);
+  for (const auto& [bytes, links] : pass_arguments(values, kernel)) {
+    all += bytes;
+    for (const PassedArgument::Link& link : links) {
+      const TensorMap map = link.map.value_or(TensorMap{});
+      all += fmt::format(" {} {} {} {} {} {} {}", link.offset, map.swizzle, map.promotion, map.sizes, map.strides,
+                         map.box, map.steps);
+    }
+  }
   for (const BufferDescription& buffer : provider.described->description.buffers) {
     if (!has_buffer(values, buffer)) continue;
     all += fmt::format(" {}", values.size_of(buffer));
