@@ -159,7 +159,7 @@ void require_tolerances_apply(const Spec& spec, const Described& described) {
           "only a `check` judges `{}`, so `tolerance`, `only` and `unordered` cannot apply to it", buffer.name));
     }
     const ElementType* type = buffer.type ? find_element_type(buffer.type->text) : nullptr;
-    has_reals |= is_compared && (type == nullptr || type->is_real());
+    has_reals |= is_compared && (type == nullptr || type->is_real() || !buffer.members.empty());
   }
   const bool is_alone = std::ranges::all_of(
       spec.sweeps, [&](const Sweep& sweep) { return same_name(sweep.benchmark.text, description.name); });

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "described/elements.hpp"
 #include "model/text.hpp"
 #include "registry/abi_support.hpp"
 
@@ -30,8 +31,8 @@ ws_status fill_from_generator(const void* generator, uint64_t first, uint64_t co
 }
 
 Judges::Judges(const DescribedProvider& provider, CaseValues values, const std::map<std::string, Region>& regions,
-               const std::optional<KernelLaunch>& launch)
-    : provider_(&provider), values_(std::move(values)), regions_(&regions), launch_(&launch) {}
+               const AddressMap& addresses, const std::optional<KernelLaunch>& launch)
+    : provider_(&provider), values_(std::move(values)), regions_(&regions), addresses_(&addresses), launch_(&launch) {}
 
 void Judges::declare(const ws_setup& setup) {
   for (const BufferDescription& buffer : values_.described().description.buffers) {
@@ -43,7 +44,8 @@ void Judges::declare(const ws_setup& setup) {
 }
 
 const StatedTolerance& Judges::tolerance_of(const BufferDescription& buffer) const {
-  const bool inherits = buffer.tolerance.is_empty() && values_.type_of(buffer).is_real();
+  const bool inherits =
+      buffer.tolerance.is_empty() && std::ranges::any_of(Elements(values_, buffer).members(), &ElementType::is_real);
   return inherits ? values_.described().description.tolerance : buffer.tolerance;
 }
 
@@ -61,10 +63,12 @@ void Judges::declare_answer(const BufferDescription& buffer, const ws_setup& set
     worked_out = work_out({&buffer, &*buffer.expected_code}, can_select ? work_out({&buffer, &*buffer.only}) : "");
     answer = generator_of(worked_out, values_.type_of(buffer).bytes);
   }
+  const Elements elements(values_, buffer);
+  answer = elements.generator_from(answer, *addresses_);
   const std::optional<Tolerance>& limits = tolerance_of(buffer).limits;
   const ws_expectation expectation{sizeof(ws_expectation),
                                    regions_->at(buffer.name).data,
-                                   values_.size_of(buffer),
+                                   elements.count(),
                                    limits.value_or(Tolerance{}).absolute,
                                    limits.value_or(Tolerance{}).relative,
                                    answer ? fill_from_generator : nullptr,
@@ -79,7 +83,8 @@ void Judges::declare_comparing(const BufferDescription& buffer, const ws_setup& 
                          tolerance_of(buffer).matched.value_or(1),
                          stretch_of(values_, buffer),
                          nullptr,
-                         nullptr};
+                         nullptr,
+                         buffer.has_equal_nans ? 1U : 0U};
   if (buffer.only) {
     const ElementCode only{&buffer, &*buffer.only};
     comparing.only = select_by_function;

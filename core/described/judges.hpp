@@ -6,6 +6,7 @@
 #include "described/expected.hpp"
 #include "described/host_check.hpp"
 #include "described/provider.hpp"
+#include "device/address_map.hpp"
 
 namespace warpsweep {
 
@@ -15,7 +16,7 @@ class Judges {
  public:
   // `regions` has each buffer's. `launch` is the present case's, and is empty between cases.
   Judges(const DescribedProvider& provider, CaseValues values, const std::map<std::string, Region>& regions,
-         const std::optional<KernelLaunch>& launch);
+         const AddressMap& addresses, const std::optional<KernelLaunch>& launch);
   Judges(const Judges&) = delete;
   Judges& operator=(const Judges&) = delete;
 
@@ -31,6 +32,7 @@ class Judges {
   const DescribedProvider* provider_;
   CaseValues values_;
   const std::map<std::string, Region>* regions_;
+  const AddressMap* addresses_;
   const std::optional<KernelLaunch>* launch_;
   std::deque<std::function<std::string()>> selections_;
   std::deque<Action> checks_;

@@ -6,6 +6,7 @@
 
 #include "build/source.hpp"
 #include "described/code/cpu_code.hpp"
+#include "described/elements.hpp"
 #include "described/judges.hpp"
 #include "described/launch.hpp"
 #include "described/python/python_variant.hpp"
@@ -53,7 +54,7 @@ class DescribedProblem {
   DescribedProblem(const DescribedProvider& provider, const ws_case& which, const ws_setup& setup)
       : provider_(&provider),
         values_(*provider.described, problem_of(provider, which), provider.device->info().sms),
-        judges_(provider, values_, regions_, launch_) {
+        judges_(provider, values_, regions_, addresses_, launch_) {
     if (!provider.described->whole_source->python_libraries.empty()) import_python_source(provider);
     std::vector<CpuBuffer> set_up;
     for (const BufferDescription& buffer : buffers()) {
@@ -71,6 +72,7 @@ class DescribedProblem {
                         : run_on_cpu(provider, values_, *code, *setup.launch->device, setup.seed, set_up);
       for (const CpuBuffer& buffer : set_up) add_buffer(values_, *buffer.description, buffer.contents(), setup);
     }
+    move_pointers(setup);
     if (!provider.has_no_answers) judges_.declare(setup);
     declare_work(values_, setup);
   }
@@ -90,10 +92,12 @@ class DescribedProblem {
   void run(const ws_launch& launch) {
     if (!variant_) throw std::logic_error("no case is prepared");
     variant_->run(launch);
+    provider_->returned->are_uncollected = true;
   }
 
   void release() {
     launch_.reset();
+    provider_->returned->results.clear();
     if (const std::unique_ptr<PreparedVariant> variant = std::move(variant_)) variant->release();
   }
 
@@ -118,26 +122,48 @@ class DescribedProblem {
                                                                               void* out) { read(first, count, out); };
   }
 
-  void add_buffer(const CaseValues& values, const BufferDescription& buffer, const Generator& contents,
+  // A file's pointers can be moved only once every buffer has its place.
+  void move_pointers(const ws_setup& setup) {
+    for (const BufferDescription& buffer : buffers()) {
+      if (!buffer.address) continue;
+      const Region& region = regions_.at(buffer.name);
+      addresses_.add(*buffer.address, region.size, reinterpret_cast<uintptr_t>(region.data));
+    }
+    for (const BufferDescription& buffer : buffers()) {
+      if (!buffer.has_pointers || !buffer.file) continue;
+      const Generator moved = Elements(values_, buffer).generator_from(contents_of(values_, buffer, setup), addresses_);
+      call_plugin(setup.refill, setup.self, regions_.at(buffer.name).data, fill_from_generator, &moved);
+    }
+  }
+
+  void add_buffer(const CaseValues& values, const BufferDescription& buffer, const Generator& numbers,
                   const ws_setup& setup) {
-    const ElementType& type = values.type_of(buffer);
-    const std::string type_name(type.name);
-    const ws_member member{sizeof(ws_member), 0, type.bytes, type_name.c_str()};
-    const ws_member* const members = &member;
+    const Elements elements(values, buffer);
+    const Generator contents = elements.generator_from(numbers, addresses_);
+    std::deque<std::string> type_names;
+    std::deque<ws_member> members;
+    std::vector<const ws_member*> member_list;
+    for (const ElementType* type : elements.members()) {
+      const ws_member member{sizeof(ws_member), static_cast<uint32_t>(elements.layout().offsets[members.size()]),
+                             type->bytes, type_names.emplace_back(type->name).c_str()};
+      member_list.push_back(&members.emplace_back(member));
+    }
+    const std::vector<uint8_t> value_bits = elements.value_bits();
     const ws_buffer wanted{.size = sizeof(ws_buffer),
                            .role = role_of(buffer),
                            .space = WS_DEVICE_MEMORY,
-                           .element_bytes = type.bytes,
-                           .element_type = type_name.c_str(),
+                           .element_bytes = static_cast<uint32_t>(elements.layout().bytes),
+                           .element_type = members.size() == 1 ? type_names.front().c_str() : "",
                            .name = buffer.name.c_str(),
-                           .count = values.size_of(buffer),
+                           .count = elements.count(),
                            .fill = fill_from_generator,
                            .source = &contents,
-                           .members = &members,
-                           .member_count = 1};
+                           .members = member_list.data(),
+                           .member_count = member_list.size(),
+                           .value_bits = value_bits.data()};
     void* data = nullptr;
     call_plugin(setup.buffer, setup.self, &wanted, &data);
-    regions_[buffer.name] = {static_cast<std::byte*>(data), wanted.count * type.bytes};
+    regions_[buffer.name] = {static_cast<std::byte*>(data), wanted.count * wanted.element_bytes};
     if (buffer.is_result() || wanted.role != WS_INOUT) return;
     // Scratch with a `fill` may end as it likes, so none of its elements is expected.
     const ws_expectation of_nothing{sizeof(ws_expectation), data, 0, 0, 0, fill_from_generator, &contents, 0};
@@ -147,6 +173,7 @@ class DescribedProblem {
   const DescribedProvider* provider_;
   CaseValues values_;  // The problem's alone.
   std::map<std::string, Region> regions_;
+  AddressMap addresses_;
   std::optional<CaseValues> case_values_;
   std::optional<KernelLaunch> launch_;  // The present case's shape.
   std::unique_ptr<PreparedVariant> variant_;

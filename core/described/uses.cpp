@@ -147,7 +147,7 @@ void require_results_passed(const Described& described) {
     if (!variant.is_on_cpu()) std::ranges::copy(buffers_given(described, variant), std::back_inserter(passed));
   }
   for (const BufferDescription& buffer : described.description.buffers) {
-    if (buffer.is_result() && !contains(passed, &buffer))
+    if (buffer.is_result() && !buffer.is_reached_indirectly() && !contains(passed, &buffer))
       buffer.where.fail(fmt::format("no variant is given `{}`, so nothing can write it", buffer.name));
   }
 }

@@ -14,15 +14,6 @@
 namespace warpsweep {
 namespace {
 
-// The toolkit's headers bring tables, and dozens of empty function objects.
-bool is_sources_own(const VariableSymbol& variable) {
-  const std::string& name = variable.name;
-  const bool is_toolkits =
-      variable.bytes == 1 && (name.find("4cuda") != name.npos || name.find("6thrust") != name.npos);
-  return !is_toolkits && name != kernel_pointer && !name.starts_with(default_variable_prefix) &&
-         !name.starts_with("__cudart") && !name.starts_with('$');
-}
-
 void require_room(const BufferDescription& buffer, uint64_t bytes, const VariableSymbol& variable) {
   if (bytes <= variable.bytes) return;
   buffer.where.fail(fmt::format("`{}` has {}, and the variable `{}` only {}", buffer.name, counted(bytes, "byte"),
@@ -64,6 +55,15 @@ std::string demangled(const std::string& symbol) {
   return boost::erase_all_copy(text, "(anonymous namespace)::");
 }
 
+// The toolkit's headers bring tables, and dozens of empty function objects.
+bool is_sources_own(const VariableSymbol& variable) {
+  const std::string& name = variable.name;
+  const bool is_toolkits =
+      variable.bytes == 1 && (name.find("4cuda") != name.npos || name.find("6thrust") != name.npos);
+  return !is_toolkits && name != kernel_pointer && !name.starts_with(default_variable_prefix) &&
+         !name.starts_with("__cudart") && !name.starts_with('$');
+}
+
 std::optional<VariableSymbol> find_variable(const std::vector<VariableSymbol>& variables, const std::string& name) {
   std::optional<VariableSymbol> found;
   for (const VariableSymbol& variable : variables) {
@@ -79,8 +79,11 @@ void check_symbols(const CaseValues& values, const std::vector<VariableSymbol>& 
   }
 }
 
-void connect_variables(const CaseOnDevice& setting, const std::vector<VariableSymbol>& variables,
-                       const VariableFinder& find) {
+std::map<std::string, Region> connect_variables(const CaseOnDevice& setting,
+                                                const std::vector<VariableSymbol>& variables,
+                                                const VariableFinder& find) {
+  std::map<std::string, Region> regions = setting.regions;
+  std::vector<std::string> results;
   for (const BufferDescription& buffer : setting.values.described().description.buffers) {
     // A configuration that has no use for a variable may lack it.
     const std::optional<VariableSymbol> variable =
@@ -91,12 +94,17 @@ void connect_variables(const CaseOnDevice& setting, const std::vector<VariableSy
     const std::optional<Region> region = find(variable->name);
     if (!region) buffer.where.fail(fmt::format("the driver cannot find the variable `{}`", variable->name));
     setting.provider.device->copy(region->part(0, contents.size), contents.data);
+    if (!buffer.is_result()) continue;
+    results.push_back(variable->name);
+    regions[buffer.name] = region->part(0, contents.size);
+    setting.provider.returned->results.push_back({regions[buffer.name], contents, buffer.has_contents()});
   }
   for (const VariableSymbol& variable : variables) {
-    if (variable.is_constant || !is_sources_own(variable)) continue;
+    if (variable.is_constant || !is_sources_own(variable) || contains(results, variable.name)) continue;
     if (const std::optional<Region> region = find(variable.name))
       call_plugin(setting.setup.variable, setting.setup.self, variable.name.c_str(), region->data, region->size);
   }
+  return regions;
 }
 
 }  // namespace warpsweep

@@ -9,6 +9,9 @@ namespace warpsweep {
 // A symbol as the source names it. An unmangled symbol stays as it is.
 std::string demangled(const std::string& symbol);
 
+// False for the compiler's and the toolkit's own.
+bool is_sources_own(const VariableSymbol& variable);
+
 // The variable that a buffer's `symbol` names. Empty if the compiler has dropped it.
 std::optional<VariableSymbol> find_variable(const std::vector<VariableSymbol>& variables, const std::string& name);
 
@@ -19,8 +22,10 @@ void check_symbols(const CaseValues& values, const std::vector<VariableSymbol>& 
 // Finds a loaded variable by its symbol. Empty if the driver does not know the symbol.
 using VariableFinder = std::function<std::optional<Region>(const std::string& symbol)>;
 
-// Copies each buffer that has a `symbol` to that variable, and has the runner watch the source's __device__ variables.
-void connect_variables(const CaseOnDevice& setting, const std::vector<VariableSymbol>& variables,
-                       const VariableFinder& find);
+// Copies each buffer that has a `symbol` to that variable, and has the runner watch the source's other __device__
+// variables. Returns where the variant finds each buffer: a result that has a `symbol` lies in its variable.
+std::map<std::string, Region> connect_variables(const CaseOnDevice& setting,
+                                                const std::vector<VariableSymbol>& variables,
+                                                const VariableFinder& find);
 
 }  // namespace warpsweep

@@ -4,6 +4,7 @@
 
 #include "described/call/call_variant.hpp"
 #include "described/code/code_variant.hpp"
+#include "described/elements.hpp"
 #include "described/launch.hpp"
 #include "described/python/python_variant.hpp"
 
@@ -23,8 +24,7 @@ void check_case(const Described& described, const Case& which, const std::string
   std::ignore = work_of(values);
   for (const BufferDescription& buffer : described.description.buffers) {
     if (!has_buffer(values, buffer)) continue;
-    std::ignore = values.size_of(buffer);
-    std::ignore = values.type_of(buffer);
+    std::ignore = Elements(values, buffer);
     if (buffer.has_contents()) first_contents(values, buffer, 0, {}, {});
     std::ignore = stretch_of(values, buffer);
   }

@@ -1,4 +1,4 @@
-// Results that a launch has left in arrays of its own, as Python's expressions do.
+// Results that a launch has left in arrays of its own: those that Python returns, and __device__ variables.
 #pragma once
 
 #include <vector>
@@ -7,11 +7,12 @@
 
 namespace warpsweep {
 
-// Those of the last launch. The variant keeps the arrays until its next launch, which is likely to get their memory
+// Those of the last launch. Python keeps its arrays until its next launch, which is likely to get their memory
 // again.
 struct ReturnedResults {
   struct Result {
     Region array, buffer;
+    bool is_read = false;  // Each launch must find the buffer's first contents in the array.
   };
 
   std::vector<Result> results;

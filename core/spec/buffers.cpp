@@ -4,6 +4,7 @@
 
 #include <array>
 #include <map>
+#include <regex>
 
 #include "model/element_type.hpp"
 #include "model/text.hpp"
@@ -55,6 +56,20 @@ std::optional<Text> read_unordered(const YamlNode& buffer) {
   return *truth ? std::optional(Text{buffer.key_spelling + ".size", given->where}) : std::nullopt;
 }
 
+std::optional<uint64_t> read_address(const YamlNode& buffer) {
+  const std::optional<Text> given = scalar_at(buffer, "address");
+  if (!given) return {};
+  static const std::regex hexadecimal("0[xX][0-9a-fA-F]{1,15}");
+  if (!std::regex_match(given->text, hexadecimal))
+    given->where.fail("an `address` is hexadecimal, such as 0x7f2c40000000");
+  return std::stoull(given->text, nullptr, 16);
+}
+
+bool truth_at(const YamlNode& buffer, std::string_view key) {
+  const std::optional<Text> given = scalar_at(buffer, key);
+  return given && read_truth(*given, key);
+}
+
 void require_sense(const BufferDescription& buffer, const YamlNode& node) {
   const auto refuse_if = [&](bool holds, const std::string& key, const std::string& problem) {
     const YamlNode* given = node.find(key);
@@ -73,14 +88,19 @@ void require_sense(const BufferDescription& buffer, const YamlNode& node) {
   refuse_if(buffer.shape.empty() && !has_file, "",
             fmt::format("`{}` needs a `size`, in elements, or a `shape`", buffer.name));
   refuse_if(!buffer.type && !has_file, "", fmt::format("`{}` needs a type after its role, such as f32", buffer.name));
-  for (const std::string key : {"expect", "tolerance", "only", "unordered", "check"}) {
+  for (const std::string key : {"expect", "tolerance", "only", "unordered", "equal_nan", "check"}) {
     refuse_if(node.find(key) != nullptr && !buffer.is_result(), key, "only an output or an inout is checked");
     refuse_if(node.find(key) != nullptr && buffer.check && key != "check", key,
               fmt::format("`check` stands in place of a right answer, so `{}` cannot apply beside it", key));
   }
   refuse_if(buffer.check && buffer.expected_file, "check",
             "a buffer takes either a file of right answers or a `check`");
-  refuse_if(buffer.symbol && buffer.role != BufferRole::input, "symbol", "only an input can be copied to a variable");
+  for (const std::string key : {"symbol", "address"})
+    refuse_if(node.find(key) != nullptr && buffer.role == BufferRole::scratch, key,
+              fmt::format("scratch takes no `{}`", key));
+  refuse_if(buffer.has_pointers && !has_file, "pointers", "`pointers` is for a buffer whose data comes from a file");
+  refuse_if(!buffer.members.empty() && (buffer.only || buffer.unordered), "members",
+            "`only` and `unordered` cannot apply beside `members`");
   refuse_if(buffer.role == BufferRole::scratch && (buffer.file || buffer.values || is_random), "scratch",
             "scratch takes only a `fill`; for other contents, make it an inout");
 }
@@ -115,9 +135,9 @@ std::string element_type_word(const std::string& word) {
 
 BufferDescription read_buffer(const YamlNode& node) {
   entries(node, "a buffer", "{input: f32, size: n}");
-  allow_keys(node,
-             {"input", "output", "inout", "scratch", "size", "shape", "random", "fill", "values", "file", "symbol",
-              "expect", "tolerance", "only", "unordered", "check"},
+  allow_keys(node, {"input",     "output", "inout",     "scratch", "size",    "shape",     "random",
+                    "fill",      "values", "file",      "symbol",  "expect",  "tolerance", "only",
+                    "unordered", "check",  "equal_nan", "members", "address", "pointers"},
              " in a buffer");
   BufferDescription buffer{.name = node.key_spelling,
                            .where = node.key.where,
@@ -127,9 +147,13 @@ BufferDescription read_buffer(const YamlNode& node) {
                            .file = scalar_at(node, "file"),
                            .values = scalar_at(node, "values"),
                            .symbol = scalar_at(node, "symbol"),
+                           .members = scalars(node.find("members"), "a member's type"),
+                           .address = read_address(node),
+                           .has_pointers = truth_at(node, "pointers"),
                            .check = scalar_at(node, "check"),
                            .only = scalar_at(node, "only"),
-                           .unordered = read_unordered(node)};
+                           .unordered = read_unordered(node),
+                           .has_equal_nans = truth_at(node, "equal_nan")};
   if (!is_identifier(buffer.name))
     buffer.where.fail(fmt::format("`{}` cannot name a buffer: use letters, digits and `_`", buffer.name));
   if (const std::optional<Text> size = scalar_at(node, "size")) buffer.shape = {*size};

@@ -27,14 +27,20 @@ struct BufferDescription {
   std::optional<Text> fill{}, file{}, values{};
   bool is_set_up = false;  // The benchmark's `setup` names the buffer, and so may change those contents.
   std::optional<Text> symbol{};
+  std::vector<Text> members{};        // The types of a struct's members, if the buffer's bytes are an array of structs.
+  std::optional<uint64_t> address{};  // Where the buffer lay in the program that the data files are from.
+  bool has_pointers = false;          // Its files hold such addresses, which are moved to the buffers' new places.
   // At most one of these three says what is right. With none, the reference does.
   std::optional<Text> expected_file{}, expected_code{}, check{};
   // How the buffer is held to its right answer.
   StatedTolerance tolerance{};
   std::optional<Text> only{};
   std::optional<Text> unordered{};  // The length of a stretch.
+  bool has_equal_nans = false;      // Any NaN passes where NaN is expected.
 
   [[nodiscard]] bool is_result() const { return role == Role::output || role == Role::inout; }
+  // True if a kernel may get at the buffer without its being an argument.
+  [[nodiscard]] bool is_reached_indirectly() const { return role != Role::scratch && (address || symbol); }
   [[nodiscard]] bool is_read() const { return role == Role::input || role == Role::inout; }
   [[nodiscard]] bool has_stated_contents() const { return fill || file || values || !random.empty() || is_set_up; }
   [[nodiscard]] bool has_contents() const { return is_read() || is_normal || has_stated_contents(); }

@@ -57,9 +57,14 @@ Buffer::Buffer(Device& device, BufferSpec spec, const Generator& initial, size_t
   if (bytes == 0 || (spec_.role != BufferRole::input && spec_.role != BufferRole::inout)) return;
 
   pristine_ = device.allocate(space_of_copies(spec_.space), bytes);
+  refill(initial);
+}
+
+void Buffer::refill(const Generator& initial) {
+  if (!pristine_) return;
   sample_ = {spec_.count, spec_.element_bytes};
-  device.generate(region_, spec_.element_bytes, sample_.collecting(initial));
-  device.copy({pristine_.get(), bytes, spec_.space}, region_.data);
+  device_->generate(region_, spec_.element_bytes, sample_.collecting(initial));
+  keep_contents();
 }
 
 // Kernels may rely on cudaMalloc's alignment, which can leave a gap before the unmapped page. The gap holds NaN, which

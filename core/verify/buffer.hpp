@@ -62,6 +62,8 @@ class Buffer {
   void mark_blank() const { device_->fill(region_, blank_byte); }
   // Gives an input or an inout its first contents back.
   void reset() const;
+  // Gives an input or an inout other first contents.
+  void refill(const Generator& initial);
   // Makes the present contents the first ones.
   void keep_contents() const;
   // The same as `reset` for an inout alone, which each launch changes.

@@ -30,13 +30,14 @@ void Checker::start_scratch_afresh(Poison scratch) {
 
 // The next launch may get the same memory for its arrays, where it must not find the last launch's results.
 void Checker::spoil_returned_arrays() const {
-  for (const auto& [array, buffer] : ready_->launcher.returned().results) ready_->device.copy(array, buffer.data);
+  for (const auto& [array, buffer, is_read] : ready_->launcher.returned().results)
+    ready_->device.copy(array, buffer.data);
 }
 
 void Checker::collect_results() const {
   ReturnedResults& returned = ready_->launcher.returned();
   if (!std::exchange(returned.are_uncollected, false)) return;
-  for (const auto& [array, buffer] : returned.results) ready_->device.copy(buffer, array.data);
+  for (const auto& [array, buffer, is_read] : returned.results) ready_->device.copy(buffer, array.data);
 }
 
 void Checker::start_afresh(Poison outputs, Poison scratch) {
@@ -64,6 +65,9 @@ void Checker::queue_fresh_start() {
 
 void Checker::keep_leftovers() {
   for (const Buffer* buffer : ready_->fixture.buffers()) buffer->restore();
+  for (const auto& [array, buffer, is_read] : ready_->launcher.returned().results) {
+    if (is_read) ready_->device.copy(array, buffer.data);
+  }
   ready_->launcher.returned().are_uncollected = false;
   output_poison_ = scratch_poison_ = std::nullopt;
   is_nudged_ = false;

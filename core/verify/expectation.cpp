@@ -56,6 +56,7 @@ Expectation::Expectation(Device& device, const Buffer& buffer, const Region& act
 void Expectation::seal(const Comparing& comparing, const std::vector<const Buffer*>& buffers) {
   const BufferSpec& spec = buffer_->spec();
   matched_ = spec.has_reals() && !asked_.by_spec.is_empty() ? asked_.by_spec.matched.value_or(1) : comparing.matched;
+  has_equal_nans_ = comparing.has_equal_nans;
   if (actual_.size > 0 && (comparing.stretch > 0 || !comparing.only.empty())) select_and_sort(comparing);
   if (is_unordered()) return add_number({sorted_type_, 0}, buffers);
   // Integers that must all be exact are quicker to compare as bits.
@@ -139,7 +140,7 @@ void Expectation::add_number(const Member& member, const std::vector<const Buffe
   Comparison& comparison = part.comparison;
   comparison.number = &type;
   comparison.number_offset = member.offset;
-  comparison.nan_matches = nan_matches_for(buffer_->spec(), member, asked_);
+  comparison.nan_matches = has_equal_nans_ ? NanMatches::any_nan : nan_matches_for(buffer_->spec(), member, asked_);
   comparison.survey.typical = typical_size(part.sample);
   comparison.allowance = part.has_default_tolerance ? default_allowance(type, part.typical(), buffers)
                                                     : Allowance{stated.value_or(Tolerance{})};

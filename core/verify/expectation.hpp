@@ -23,6 +23,7 @@ struct Comparing {
   double matched = 1;
   uint64_t stretch = 0;         // Each stretch of so many elements may be in any order. 0: the order counts.
   std::vector<uint8_t> only{};  // For each element of the buffer, whether it is compared. Empty: all are.
+  bool has_equal_nans = false;
 };
 
 // Keeps the expected values in the same kind of memory as the results, so that the results are compared where they lie.
@@ -105,6 +106,7 @@ class Expectation {
   const ElementType* sorted_type_ = nullptr;
   uint64_t stretch_ = 0, compared_count_;
   double matched_ = 1;
+  bool has_equal_nans_ = false;
   std::vector<Part> parts_;
 };
 

@@ -95,6 +95,14 @@ ws_setup Fixture::services(const ws_launch* launch) {
   table.compare = [](void* self, const ws_comparing* comparing, ws_reason* reason) {
     return serve(reason, [&] { fixture_at(self).add_comparing(read_sized(comparing)); });
   };
+  table.refill = [](void* self, const void* data, ws_fill fill, const void* source, ws_reason* reason) {
+    return serve(reason, [&] {
+      std::deque<Buffer>& own = fixture_at(self).buffers_;
+      const auto buffer = std::ranges::find_if(own, [&](const Buffer& one) { return one.region().data == data; });
+      require(buffer != own.end(), "only a buffer's start can be refilled, by the function that added the buffer");
+      buffer->refill(generator_from(fill, source));
+    });
+  };
   return table;
 }
 
@@ -178,6 +186,7 @@ void Fixture::select_elements() {
     require(std::ranges::any_of(expectations_, answers_it),
             fmt::format("compare() needs a right answer for {}, given in the same function", buffer->spec().label));
     Comparing& comparing = comparings_[buffer] = {asked.matched, asked.unordered == 1 ? UINT64_MAX : asked.unordered};
+    comparing.has_equal_nans = asked.equal_nan != 0;
     if (asked.only == nullptr) continue;
     for (const Expectation* expectation : expectations()) expectation->write_answer();
     comparing.only.resize(buffer->spec().count);

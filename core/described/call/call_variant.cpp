@@ -53,10 +53,12 @@ class PreparedCall final : public PreparedVariant {
     const DeviceCode code = provider.code_from(kernel_recipe(values, architecture_of(provider.device->info())));
     const ObjectFile object(code.cubin);
     const BuiltKernel kernel = find_kernel(values, object);
-    for (const PassedArgument& argument : pass_arguments(values, kernel))
-      launch_.arguments.push_back(linked_bytes(argument, regions, *provider.device));
+    const std::vector<PassedArgument> arguments = pass_arguments(values, kernel);
     kernel_ = provider.device->load(code, kernel.symbol);
-    connect_variables(setting, object.variables(), std::bind_front(&LoadedKernel::variable, kernel_.get()));
+    const std::map<std::string, Region> places =
+        connect_variables(setting, object.variables(), std::bind_front(&LoadedKernel::variable, kernel_.get()));
+    for (const PassedArgument& argument : arguments)
+      launch_.arguments.push_back(linked_bytes(argument, places, *provider.device));
   }
 
   void run(const ws_launch& launch) override {

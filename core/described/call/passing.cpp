@@ -153,7 +153,9 @@ class ArgumentPasser {
 
   [[nodiscard]] PassedArgument pass_buffer(const BufferDescription& buffer) const {
     require_pointer("a buffer");
-    if (parameter_->plain_type().ends_with('*') || parameter_->plain_type().ends_with("* const"))
+    const std::string pointed_to = parameter_->plain_type();
+    if ((pointed_to.ends_with('*') || pointed_to.ends_with("* const")) && !buffer.has_pointers &&
+        argument_->cast.empty())
       refuse("a buffer of numbers", "; to pass an array of pointers, write the launch as `host`");
     const ElementType& type = values_->type_of(buffer);
     if (!parameter_->takes(type) && argument_->cast.empty()) {

@@ -17,14 +17,13 @@ class PreparedLauncher final : public PreparedVariant {
       variables.push_back({name, bytes, is_constant != 0});
       places[name] = Region{static_cast<std::byte*>(data), bytes};
     }
-    connect_variables(setting, variables, [&](const std::string& symbol) { return places[symbol]; });
+    const std::map<std::string, Region> regions =
+        connect_variables(setting, variables, [&](const std::string& symbol) { return places[symbol]; });
 
     // `prepare` may read the inputs on any stream.
     setting.provider.device->wait();
     const ws_launch& launch = *setting.setup.launch;
-    const auto address_of = [&](const BufferDescription& buffer) -> void* {
-      return setting.regions.at(buffer.name).data;
-    };
+    const auto address_of = [&](const BufferDescription& buffer) -> void* { return regions.at(buffer.name).data; };
     code_.prepare(&setting.setup, words_for(setting.values, setting.values.variant().code,
                                             {address_of, launch.stream, to_dim3(launch.grid), to_dim3(launch.block)}));
   }

@@ -70,13 +70,9 @@ class PythonOnGpu final : public PreparedVariant {
     for (size_t i = 0; i < buffers_.size(); ++i) {
       if (arrays_[i] != nullptr) returned_->results.push_back({{arrays_[i], buffers_[i].size}, buffers_[i]});
     }
-    returned_->are_uncollected = true;
   }
 
-  void release() override {
-    returned_->results.clear();
-    python_->release();
-  }
+  void release() override { python_->release(); }
 
  private:
   ReturnedResults* returned_;

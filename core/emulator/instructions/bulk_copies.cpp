@@ -48,6 +48,9 @@ class FarEnd {
     const MemoryAccess of_map{.pc = access.pc, .site = access.site, .space = Space::global};
     ws_tensor_map map;
     std::memcpy(&map, locate_one(warp, of_map, lane, map_address, sizeof map), sizeof map);
+    // A capture may hold such a map among its data.
+    if (map.unused != 0 && warp.cluster.launch.memory.device_buffer_at(map.address) != nullptr)
+      throw CaseEnded(Status::skipped, lack_text("a tensor map that a GPU's driver has encoded"), EndCause::gpu_only);
     if (map.box[0] == 0 || map.type >= tensor_types.size() || map.last_side + size_t{1} != corner_.size())
       throw Finding{fmt::format("a tensor copy in {} dimensions, with no tensor map of that many", corner_.size()),
                     access.pc};

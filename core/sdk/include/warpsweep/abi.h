@@ -206,6 +206,7 @@ typedef struct ws_comparing {
   uint64_t unordered; /* Each stretch of so many elements may be in any order. 0: none. 1: the whole. */
   ws_select only;     /* Null: every element is compared. */
   void* closure;
+  uint64_t equal_nan; /* Not 0: any NaN passes where NaN is expected. */
 } ws_comparing;
 
 enum { WS_THROUGH_MEMORY = 0, WS_THROUGH_LINK = 1, WS_THROUGH_LINK_BOTH_WAYS = 2 };
@@ -250,6 +251,8 @@ typedef struct ws_setup {
   /* `name` is the value of a file parameter. */
   ws_status (*array)(void* self, const char* name, ws_array* array, ws_reason* reason);
   ws_status (*compare)(void* self, const ws_comparing* comparing, ws_reason* reason);
+  /* Gives an input or inout other first contents, such as pointers to buffers that were added after it. */
+  ws_status (*refill)(void* self, const void* data, ws_fill fill, const void* source, ws_reason* reason);
 } ws_setup;
 
 /* ---- Benchmarks ---- */

@@ -263,7 +263,8 @@ class Setup {
                                  kept->matched,
                                  kept->unordered,
                                  kept->only ? detail::select : nullptr,
-                                 kept.get()};
+                                 kept.get(),
+                                 0};
     detail::call(runner_->compare, runner_->self, &comparing);
   }
 
