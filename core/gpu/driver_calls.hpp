@@ -17,8 +17,11 @@ struct DriverLaunch {
   const char* name;     // Mangled.
   Dim3 grid, block;
   uint64_t shared_bytes;
-  CUstream stream;   // Null for the legacy default stream.
-  bool is_captured;  // The launch is being recorded into a graph, and does not run yet.
+  CUstream stream;         // Null for the legacy default stream.
+  bool is_captured;        // The launch is being recorded into a graph, and does not run yet.
+  void** extra = nullptr;  // The driver's list that holds the arguments as one block, if they are given so.
+  bool is_cooperative = false;
+  std::optional<Dim3> cluster{};
 };
 
 // Calls come one at a time, from the thread that calls the driver. A listener's own CUDA calls are not reported.

@@ -16,6 +16,13 @@ void check(cudaError_t error) {
   throw CaseEnded(Status::failed, std::string("CUDA error: ") + cudaGetErrorString(error), cause);
 }
 
+void* find_in_driver(const char* name) {
+  void* function = nullptr;
+  if (cudaGetDriverEntryPointByVersion(name, &function, driver_function_version, cudaEnableDefault) != cudaSuccess)
+    cudaGetLastError();
+  return function;
+}
+
 OwnedStream make_stream() {
   cudaStream_t stream = nullptr;
   check(cudaStreamCreate(&stream));

@@ -13,13 +13,12 @@ namespace warpsweep::cuda {
 void check(cudaError_t error);
 
 // Looks up a function of the driver API, in its CUDA 12.5 version. Null if the driver lacks the function.
+void* find_in_driver(const char* name);
+constexpr unsigned driver_function_version = 12050;
+
 template <class Function>
 Function driver_function(const char* name) {
-  constexpr unsigned cuda_12_5 = 12050;
-  void* function = nullptr;
-  if (cudaGetDriverEntryPointByVersion(name, &function, cuda_12_5, cudaEnableDefault) != cudaSuccess)
-    cudaGetLastError();
-  return reinterpret_cast<Function>(function);
+  return reinterpret_cast<Function>(find_in_driver(name));
 }
 
 struct Destroy {

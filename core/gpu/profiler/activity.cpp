@@ -31,7 +31,12 @@ template <class Fields>
 Activity activity_in(const CUpti_Activity* record) {
   const auto& fields = *reinterpret_cast<const Fields*>(record);
   Activity activity{"", fields.start, fields.end, fields.correlationId};
-  if constexpr (requires { fields.name; }) activity.kernel = fields.name != nullptr ? fields.name : "?";
+  if constexpr (requires { fields.name; }) {
+    activity.kernel = fields.name != nullptr ? fields.name : "?";
+    activity.grid = {uint64_t(fields.gridX), uint64_t(fields.gridY), uint64_t(fields.gridZ)};
+    activity.block = {uint64_t(fields.blockX), uint64_t(fields.blockY), uint64_t(fields.blockZ)};
+    activity.is_in_graph = fields.graphId != 0;
+  }
   return activity;
 }
 
@@ -70,8 +75,9 @@ void stop_recording_activities() noexcept {
   });
 }
 
-std::vector<Activity> take_activities() {
-  WARPSWEEP_PLAIN_CUPTI(cuptiActivityFlushAll, 0);
+std::vector<Activity> take_activities(Taking taking) {
+  WARPSWEEP_PLAIN_CUPTI(cuptiActivityFlushAll,
+                        taking == Taking::last ? CUPTI_ACTIVITY_FLAG_FLUSH_FORCED : CUPTI_ACTIVITY_FLAG_NONE);
   const std::scoped_lock lock(recorded().mutex);
   std::vector<Activity> all = std::exchange(recorded().activities, {});
   std::ranges::stable_sort(all, {}, &Activity::call);

@@ -27,7 +27,7 @@ void listen_during(DriverListener& /*listener*/, const Action& /*action*/) {
 
 void start_recording_activities() { refuse_for_lack_of_cupti(); }
 void stop_recording_activities() noexcept {}
-std::vector<Activity> take_activities() { return {}; }
+std::vector<Activity> take_activities(Taking /*taking*/) { return {}; }
 
 void start_profiler(int /*ordinal*/) { refuse_for_lack_of_cupti(); }
 
