@@ -12,7 +12,7 @@ endif()
 foreach(part
     model system python data spec plan search build registry store
     ptx device gpu emulator
-    described draft verify measure worker schedule audit cluster
+    described draft capture verify measure worker schedule audit cluster
     results explain report workflow)
   add_subdirectory(${part})
 endforeach()

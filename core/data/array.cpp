@@ -96,6 +96,16 @@ Array load_array(const std::filesystem::path& folder, const std::string& name) {
   }
 }
 
+// NumPy has no bf16 or fp8.
+std::pair<std::string, std::string> start_of_file(const ElementType& type, uint64_t count) {
+  if (!contains(std::string_view("iuf"), type.name.front()))
+    return {".safetensors", safetensors_header({&type, {count}, ""})};
+  constexpr size_t text_bytes = 118;  // The numbers then start at a multiple of 64.
+  const std::string text = fmt::format("{{'descr': '<{}{}', 'fortran_order': False, 'shape': ({},), }}",
+                                       type.name.front(), type.bytes, count);
+  return {".npy", "\x93NUMPY" + std::string{1, 0, text_bytes, 0} + fmt::format("{:<{}}\n", text, text_bytes - 1)};
+}
+
 std::string hash_of_array(const Array& array) {
   return to_hex(hash_of(fmt::format("{} {} {}", array.type->name, fmt::join(array.shape, ","), hash_of(array.bytes))));
 }

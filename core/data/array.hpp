@@ -26,6 +26,9 @@ Array read_array(std::istream& stream, const std::string& tensor);
 // Of its type, its shape and its numbers, whatever file they came from.
 std::string hash_of_array(const Array& array);
 
+// The extension of a file that can hold so many numbers of the type, and what comes before the numbers there.
+std::pair<std::string, std::string> start_of_file(const ElementType& type, uint64_t count);
+
 // What comes before its bytes in a .safetensors file that holds it alone.
 std::string safetensors_header(const Array& array);
 

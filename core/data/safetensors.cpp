@@ -3,6 +3,7 @@
 
 #include <cctype>
 #include <nlohmann/json.hpp>
+#include <numeric>
 
 #include "data/headers.hpp"
 #include "model/error.hpp"
@@ -61,8 +62,10 @@ ArrayHeader parse_safetensors_header(const std::string& text, const std::string&
 }
 
 std::string safetensors_header(const Array& array) {
+  const uint64_t bytes =
+      std::accumulate(array.shape.begin(), array.shape.end(), uint64_t{array.type->bytes}, std::multiplies{});
   const nlohmann::json entry{
-      {"dtype", safetensors_name(*array.type)}, {"shape", array.shape}, {"data_offsets", {0, array.bytes.size()}}};
+      {"dtype", safetensors_name(*array.type)}, {"shape", array.shape}, {"data_offsets", {0, bytes}}};
   const std::string text = nlohmann::json{{"array", entry}}.dump();
   const uint64_t length = text.size();
   return std::string(reinterpret_cast<const char*>(&length), sizeof length) + text;

@@ -20,12 +20,6 @@
 namespace warpsweep {
 namespace {
 
-// YAML for a path or a flag.
-std::string yaml_word(const std::string& text) {
-  static const std::regex plain(R"([\w.-][\w./-]*)");
-  return std::regex_match(text, plain) ? text : "'" + boost::replace_all_copy(text, "'", "''") + "'";
-}
-
 std::string flags_line(const BuildableSource& found, const std::filesystem::path& folder, const std::string& code) {
   std::vector<std::string> flags;
   flags.reserve(found.include_folders.size());
@@ -71,6 +65,11 @@ std::string benchmark_text(const std::vector<DeclaredFunction>& kernels, const s
 }
 
 }  // namespace
+
+std::string yaml_word(const std::string& text) {
+  static const std::regex plain(R"([\w.-][\w./-]*)");
+  return std::regex_match(text, plain) ? text : "'" + boost::replace_all_copy(text, "'", "''") + "'";
+}
 
 std::string draft_spec(const std::filesystem::path& path, const std::filesystem::path& folder) {
   const BuildableSource found = make_buildable(path);

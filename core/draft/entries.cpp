@@ -12,7 +12,8 @@ namespace warpsweep {
 std::string section(const std::string& heading, const std::string& indent, const DraftEntries& entries) {
   std::string text = entries.empty() ? "" : heading + "\n";
   for (const auto& [name, value, comment] : entries)
-    text += fmt::format("{}{}: {}{}\n", indent, name, value, comment.empty() ? "" : "  # " + comment);
+    text += fmt::format("{}{}:{}{}{}\n", indent, name, value.starts_with('\n') ? "" : " ", value,
+                        comment.empty() ? "" : "  # " + comment);
   return text;
 }
 

@@ -57,6 +57,7 @@ struct DataFile {
   uint64_t count = 0;
   std::vector<uint64_t> shape{};
   std::string folder{}, path{};  // Where it was found, as load_array takes them. Not in a run's plan.
+  bool is_linked = false;        // A new run links to the file, and keeps no copy. Not in a run's plan either.
   bool operator==(const DataFile&) const = default;
 };
 

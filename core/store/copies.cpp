@@ -46,9 +46,10 @@ void copy_source(Plugin& plugin, const Source& source, const fs::path& folder) {
 // Only the array is kept, since its file may hold a whole model.
 void copy_data(const DataFile& file, const fs::path& folder) {
   if (exists(folder / data_copy(file))) return;
+  create_directories((folder / data_copy(file)).parent_path());
+  if (file.is_linked) return create_symlink(absolute(path_from(file.folder, file.path)), folder / data_copy(file));
   const Array array = load_array(file.folder, file.path);
   if (hash_of_array(array) != file.hash) throw UserError(file.path + " changed while the run was being planned");
-  create_directories((folder / data_copy(file)).parent_path());
   NewFile copy(folder / data_copy(file));
   copy.write(safetensors_header(array));
   copy.write(array.bytes);

@@ -5,6 +5,7 @@
 #include <pthread.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
+#include <sys/un.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -26,6 +27,18 @@ bool receive_exactly(int socket, void* out, size_t count) {
     if (got > 0) done += static_cast<size_t>(got);
   }
   return true;
+}
+
+// `join` is bind or connect.
+Descriptor socket_for(const std::filesystem::path& path, int (*join)(int, const sockaddr*, socklen_t)) {
+  sockaddr_un address{.sun_family = AF_UNIX};
+  errno = ENAMETOOLONG;
+  if (path.native().size() >= sizeof address.sun_path) fail_to("make a socket at", path);
+  path.native().copy(address.sun_path, sizeof address.sun_path);
+  Descriptor made(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));
+  if (join(made.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0)
+    fail_to("make a socket at", path);
+  return made;
 }
 
 // Set only in a child.
@@ -61,6 +74,16 @@ std::pair<Descriptor, Descriptor> connected_sockets() {
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) fail_to("connect to", "a child process");
   return {Descriptor(ends[0]), Descriptor(ends[1])};
 }
+
+Descriptor listen_at(const std::filesystem::path& path) {
+  Descriptor listening = socket_for(path, bind);
+  if (listen(listening.get(), SOMAXCONN) != 0) fail_to("listen at", path);
+  return listening;
+}
+
+Descriptor accept_at(int listening) { return Descriptor(accept4(listening, nullptr, nullptr, SOCK_CLOEXEC)); }
+
+Descriptor connect_to(const std::filesystem::path& path) { return socket_for(path, connect); }
 
 void end_if_stray_fork() {
   constexpr int as_if_exec_had_failed = 127;

@@ -50,6 +50,11 @@ enum class Offspring { left_alone, ended_too };
 // The two ends of a new connection.
 std::pair<Descriptor, Descriptor> connected_sockets();
 
+// A socket at a new path, at which other programs may connect; the connection of one that has; and such a connection.
+Descriptor listen_at(const std::filesystem::path& path);
+Descriptor accept_at(int listening);
+Descriptor connect_to(const std::filesystem::path& path);
+
 // Makes this process what a Child's is, and runs `body`. For a process that a Child adopts.
 [[noreturn]] void live_as_child(pid_t parent, Channel channel, const std::function<void(Channel&)>& body,
                                 Offspring offspring = Offspring::left_alone) noexcept;

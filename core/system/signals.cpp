@@ -31,6 +31,12 @@ void listen_for_warning() {
 
 bool was_warned() { return warned != 0; }
 
+int take_stop_signal() {
+  const int signal = noted_signal;
+  if (signal != 0) noted_signal = 0;
+  return signal;
+}
+
 void stop_if_asked() {
   if (noted_signal != 0) throw Interrupted(noted_signal);
 }

@@ -43,6 +43,9 @@ class OutliveClosedPipes {
 void listen_for_warning();
 bool was_warned();
 
+// Returns the stop signal that was noted, or 0, and forgets it.
+int take_stop_signal();
+
 // Throws Interrupted if a stop signal was noted.
 void stop_if_asked();
 

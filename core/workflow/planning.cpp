@@ -117,8 +117,10 @@ Run create_run(const Spec& spec, const Plan& plan, const PlanRequest& request, D
                                                          : "warpsweep_add_plugin builds one for the emulator"));
   }
   const std::deque<Case> none;
-  return Run::create(request.out.empty() ? Run::claim_default_folder(spec.name) : request.out,
-                     manifest_for(spec, plan, request, kind, fell_back), plan.search ? none : plan.cases);
+  Manifest manifest = manifest_for(spec, plan, request, kind, fell_back);
+  for (DataFile& file : manifest.data) file.is_linked = request.links_data;
+  return Run::create(request.out.empty() ? Run::claim_default_folder(spec.name) : request.out, std::move(manifest),
+                     plan.search ? none : plan.cases);
 }
 
 std::optional<Run> start_run(const PlanRequest& request, Devices devices, bool reads_counters, Workers& workers) {

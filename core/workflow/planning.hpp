@@ -13,6 +13,7 @@ struct PlanRequest {
   std::vector<std::string> overrides;               // As --set gives them: "n=2^20".
   std::vector<std::filesystem::path> plugin_paths;  // Searched before the spec's own plugin paths.
   std::filesystem::path out;                        // The new run's folder. Empty for results/NAME-TIME.
+  bool links_data = false;  // For a run that is not kept: it links to the data files, which must each hold one array.
 
   [[nodiscard]] Spec load_spec() const { return warpsweep::load_spec(spec_file, overrides); }
 };

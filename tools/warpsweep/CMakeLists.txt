@@ -15,3 +15,6 @@ warpsweep_make_relocatable(warpsweep)
 if(WARPSWEEP_CUDA)
   add_dependencies(warpsweep warpsweep_harness warpsweep_stand_in)  # The program links them into what it builds.
 endif()
+if(TARGET warpsweep_injected)
+  add_dependencies(warpsweep warpsweep_injected)
+endif()

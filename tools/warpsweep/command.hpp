@@ -49,6 +49,7 @@ struct Command {
 std::optional<Arguments> parse_arguments(const Command& command, const std::vector<std::string>& words);
 
 Command new_command();
+Command capture_command();
 Command list_command();
 Command check_command();
 Command run_command();

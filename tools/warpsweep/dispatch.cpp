@@ -25,7 +25,8 @@ void print_usage(std::ostream& out, const std::vector<Command>& commands) {
 int dispatch(std::vector<std::string> words) {
   const std::vector commands{list_command(),   check_command(),   run_command(),    explain_command(),
                              replay_command(), submit_command(),  status_command(), report_command(),
-                             best_command(),   compare_command(), new_command(),    task_command()};
+                             best_command(),   compare_command(), new_command(),    capture_command(),
+                             task_command()};
   if (words.empty()) {
     print_usage(std::cerr, commands);
     return exit_bad_input;

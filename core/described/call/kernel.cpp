@@ -54,16 +54,6 @@ void set_types(BuiltKernel& kernel, const std::vector<std::string>& types) {
 
 std::string without_template_arguments(const std::string& name) { return name.substr(0, name.find('<')); }
 
-// The demangler writes `8u` and `(Mode)1`, and adds those that were deduced.
-bool starts_with_arguments(const std::string& name, const std::string& wanted) {
-  const auto arguments_of = [](const std::string& text) {
-    static const std::regex noise(R"((\d)u?l{0,2}\b|\([\w:]+\)| )");
-    return split(std::regex_replace(text.substr(without_template_arguments(text).size()), noise, "$1"), "<,>");
-  };
-  const std::vector<std::string> given = arguments_of(wanted);
-  return std::ranges::mismatch(given, arguments_of(name)).in1 == given.end();
-}
-
 // Whether each template argument that the call leaves out, and that has a number as its default, is that number.
 bool has_template_defaults(const BuiltKernel& kernel, const Call& call, const std::vector<DeclaredFunction>& declared) {
   const std::string name = without_template_arguments(kernel.name);
@@ -153,6 +143,16 @@ std::string BuiltKernel::signature() const {
   for (const KernelParameter& one : parameters)
     types.push_back(one.type.empty() ? counted(one.bytes, "byte") : one.type);
   return fmt::format("`{}({})`", name, join(types, ", "));
+}
+
+// The demangler writes `8u` and `(Mode)1`, and adds those that were deduced.
+bool starts_with_arguments(const std::string& name, const std::string& wanted) {
+  const auto arguments_of = [](const std::string& text) {
+    static const std::regex noise(R"((\d)u?l{0,2}\b|\([\w:]+\)| )");
+    return split(std::regex_replace(text.substr(without_template_arguments(text).size()), noise, "$1"), "<,>");
+  };
+  const std::vector<std::string> given = arguments_of(wanted);
+  return std::ranges::mismatch(given, arguments_of(name)).in1 == given.end();
 }
 
 BuiltKernel read_kernel(const KernelSymbol& symbol) {

@@ -36,6 +36,9 @@ struct BuiltKernel {
 // With the types that its mangled name gives.
 BuiltKernel read_kernel(const KernelSymbol& symbol);
 
+// Whether the template's arguments in a kernel's `name` start with those in `wanted`.
+bool starts_with_arguments(const std::string& name, const std::string& wanted);
+
 // Among several of one name, it is the one that the call's arguments suit. Throws a UserError at the call.
 BuiltKernel find_kernel(const CaseValues& values, const ObjectFile& cubin);
 

@@ -1,0 +1,34 @@
+#include "system/staging.hpp"
+
+#include <fcntl.h>
+#include <sys/file.h>
+
+namespace warpsweep {
+
+StagedFolder::StagedFolder(const std::filesystem::path& target) : target_(weakly_canonical(absolute(target))) {
+  if (!target_.has_filename()) target_ = target_.parent_path();
+  if (!is_vacant(target)) throw UserError(target.string() + " is in the way; name a new or empty folder");
+  path_ = target_.parent_path() / ("." + target_.filename().string() + ".unfinished");
+  create_directories(path_);
+  lock_ = Descriptor(open(path_.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  if (flock(lock_.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+    throw UserError("another process is making " + target.string());
+  clear();
+}
+
+StagedFolder::~StagedFolder() {
+  std::error_code ignored;
+  if (!path_.empty()) remove_all(path_, ignored);
+}
+
+void StagedFolder::clear() const {
+  for (const std::filesystem::directory_entry& entry : std::filesystem::directory_iterator(path_))
+    remove_all(entry.path());
+}
+
+void StagedFolder::publish() {
+  rename(path_, target_);
+  path_.clear();
+}
+
+}  // namespace warpsweep
