@@ -32,19 +32,11 @@ std::string sample_of(const Replay& replay, const Range& range) {
   return sample;
 }
 
-// The whole elements of the stretch that hold the range.
-Range elements_round(const Stretch& stretch, const Range& range, uint64_t element_bytes) {
-  const uint64_t start = stretch.range.begin;
-  return Range{start + (range.begin - start) / element_bytes * element_bytes,
-               start + (range.end - start + element_bytes - 1) / element_bytes * element_bytes}
-      .within(stretch.range);
-}
-
 // `differing` is where the last launch's result is not the answer, within the piece's range `whole`.
 Spread spread_in(const Replay& replay, const Stretch& stretch, const Range& differing, const Range& whole) {
   Spread spread(*stretch.members);
   const uint64_t element_bytes = stretch.members->bytes();
-  for_each_part(elements_round(stretch, differing, element_bytes).within(whole), element_bytes, [&](const Range& part) {
+  for_each_part(differing.in_whole(element_bytes, stretch.range).within(whole), element_bytes, [&](const Range& part) {
     spread.add(replay.read(replay.expected(part)), replay.read(replay.result(part)));
   });
   return spread;
@@ -56,7 +48,7 @@ void note_change(const Replay& replay, Stretch& stretch) {
       (stretch.type != nullptr && !stretch.type->may_hold_pointers()))
     return;
   stretch.pointers =
-      stretch.pointers.with(replay.pointers_in_result(elements_round(stretch, stretch.changed, sizeof(uint64_t))));
+      stretch.pointers.with(replay.pointers_in_result(stretch.changed.in_whole(sizeof(uint64_t), stretch.range)));
 }
 
 void note_noise(const Replay& replay, Stretch& stretch) {
@@ -64,7 +56,7 @@ void note_noise(const Replay& replay, Stretch& stretch) {
   stretch.changed = stretch.changed.with(differing);
   if (stretch.changed.empty()) return;
   if (!stretch.members)
-    stretch.members = members_of(replay, stretch, elements_round(stretch, stretch.changed, sizeof(uint64_t)));
+    stretch.members = members_of(replay, stretch, stretch.changed.in_whole(sizeof(uint64_t), stretch.range));
   if (differing.empty()) return;
   const Spread spread = spread_in(replay, stretch, differing, stretch.range);
   if (!stretch.noise || spread.is_worse_than(*stretch.noise)) stretch.noise = spread;

@@ -129,7 +129,9 @@ class ArgumentWriter {
       const auto [width, value] = field_text(index, offset, field);
       if (!value.empty()) {
         named += fmt::format("\n      {}: {}", offset, value) +
-                 (field != nullptr && field->offset == offset && !field->name.empty() ? "  # " + field->name : "");
+                 (field != nullptr && field->offset == offset && !field->name.empty() && field->name != value
+                      ? "  # " + field->name
+                      : "");
         flowing += fmt::format(
             ",{}{}: {}", flowing.size() - (flowing.rfind('\n') + 1) > longest_line ? "\n      " : " ", offset, value);
       }

@@ -30,12 +30,12 @@ bool is_answer_or_unwritten(const Replay& replay, const Fill& fill, const Range&
 }
 
 // Empty if the launch reads the piece. Otherwise the last launch has been made on poison.
-std::optional<Writing> writing_of(Replay& replay, const Range& range, const Range& changed) {
+std::optional<Writing> writing_of(Replay& replay, const Range& range, const Range& changed, uint64_t element_bytes) {
   Writing writing{changed};
   for (const uint64_t word : probing_words) {
     const Fill fill{range, word};
     if (replay.launch(fill) != LaunchEnd::ran || !has_answer_outside(replay, range)) return {};
-    writing.written = writing.written.with(replay.difference(fill));
+    writing.written = writing.written.with(replay.difference(fill)).in_whole(element_bytes, range);
     if (has_answer_in(replay, writing.written)) continue;
     if (!is_answer_or_unwritten(replay, fill, writing.written)) return {};
     writing.is_scattered = true;
@@ -53,6 +53,7 @@ class BufferMaker {
       buffer_.has_pointers |= !stretch.pointers.within(piece.range).empty();
       if (stretch.noise && (!buffer_.noise || stretch.noise->is_worse_than(*buffer_.noise)))
         buffer_.noise = stretch.noise;
+      if (stretch.members) element_bytes_ = stretch.members->bytes();
       if (buffer_.name.empty()) buffer_.name = stretch.name;
     }
   }
@@ -65,7 +66,7 @@ class BufferMaker {
     buffer_.range = piece_->padded();
     buffer_.role = changed_.empty() ? BufferRole::input : BufferRole::inout;
     const std::optional<Writing> writing =
-        may_be_output() ? writing_of(*replay_, piece_->range, changed_) : std::nullopt;
+        may_be_output() ? writing_of(*replay_, piece_->range, changed_, element_bytes_) : std::nullopt;
     if (extent.variable) {
       const bool is_unused = writing && writing->written.empty() && extent.range.bytes() > most_unneeded_bytes;
       if (changed_.empty() && !is_argument() && (extent.is_as_loaded || is_unused)) return {};
@@ -115,12 +116,9 @@ class BufferMaker {
   }
 
   void make_output(const Writing& writing) {
-    const uint64_t element_bytes = buffer_.members.bytes();
     Range& range = buffer_.range;
     buffer_.role = BufferRole::output;
-    buffer_.written = {
-        writing.written.begin - (writing.written.begin - range.begin) % element_bytes,
-        writing.written.end + (element_bytes - (writing.written.end - range.begin) % element_bytes) % element_bytes};
+    buffer_.written = writing.written.in_whole(buffer_.members.bytes(), range);
     if (piece_->extent->is_block && pointed_to_.size() == 1 && buffer_.written.end > pointed_to_.front()->range.begin) {
       range.end = buffer_.written.end;
       buffer_.own.end = std::min(buffer_.own.end, range.end);
@@ -137,6 +135,7 @@ class BufferMaker {
   const Piece* piece_;
   std::vector<const Stretch*> pointed_to_;
   Range changed_;
+  uint64_t element_bytes_ = 1;  // As far as the first replays show.
   CapturedBuffer buffer_{};
 };
 

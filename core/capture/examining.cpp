@@ -57,14 +57,19 @@ std::vector<Extent> variables_to_take(const PausedLaunch& paused, PausedProgram&
 }
 
 // If half the block does the same work in the same grid, the kernel loops over its work, and any block suits that grid.
-bool has_fixed_grid(Replay& replay) {
+bool has_fixed_grid(Replay& replay, const std::vector<CapturedBuffer>& buffers) {
   constexpr uint64_t two_warps = 64;
   const KernelLaunch& launch = replay.paused().launch;
   Dim3 block = launch.block;
   if (launch.cluster || launch.is_cooperative || !replay.paused().maps.empty() || block.volume() < 2) return true;
   if (block.volume() < two_warps) return false;
   (block.z > 1 ? block.z : block.y > 1 ? block.y : block.x) /= 2;
-  return replay.launch({}, block) != LaunchEnd::ran || has_answer_outside(replay, {}, Likeness::within_rounding);
+  // The answer may be there already, from an earlier launch.
+  const auto output = std::ranges::find_if(
+      buffers, [](const CapturedBuffer& one) { return one.role == CapturedBuffer::Role::output && !one.scattered; });
+  return replay.launch(output != buffers.end() ? Fill{output->written.within(output->own), poison_word} : Fill{},
+                       block) != LaunchEnd::ran ||
+         has_answer_outside(replay, {}, Likeness::within_rounding);
 }
 
 // The likeliest reading, which copies least, comes first.
@@ -83,7 +88,7 @@ Examined examine_here(Device& device, const PausedLaunch& paused, const Signatur
     trim(replay);
     std::vector<CapturedBuffer> buffers = buffers_of(replay);
     if (std::ranges::none_of(buffers, &CapturedBuffer::is_result)) continue;
-    const bool is_fixed = has_fixed_grid(replay);
+    const bool is_fixed = has_fixed_grid(replay, buffers);
     name_buffers(buffers, paused, signature);
     save_data(buffers, replay, program, folder);
     write_file(folder / cubin_file, paused.code.cubin);

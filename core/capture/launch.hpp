@@ -19,6 +19,11 @@ struct Range {
   [[nodiscard]] Range with(const Range& other) const {
     return empty() ? other : other.empty() ? *this : Range{std::min(begin, other.begin), std::max(end, other.end)};
   }
+  // The whole elements of `array` that hold this range.
+  [[nodiscard]] Range in_whole(uint64_t element_bytes, const Range& array) const {
+    const auto down = [&](uint64_t address) { return address - (address - array.begin) % element_bytes; };
+    return empty() ? *this : Range{down(begin), down(end + element_bytes - 1)}.within(array);
+  }
   auto operator<=>(const Range&) const = default;
 };
 

@@ -71,13 +71,23 @@ std::string shape_text(const KernelLaunch& launch, const SpecChoices& choices) {
   return is_cooperative ? text + "\n      cooperative: true" : text;
 }
 
-// The kernel's plain name, unless its module has several of that name.
+// The kernel's shortest name that tells it from the others of its module, and that a call reads as it is.
 std::string name_in_cubin(const PausedLaunch& paused) {
-  const std::string name = plain_label(paused.symbol);
-  const auto has_name = [&](const KernelSymbol& one) { return plain_label(one.name) == name; };
-  const bool is_demangled = !read_kernel({paused.symbol, {}}).name.starts_with("_Z");
-  return is_demangled && std::ranges::count_if(ObjectFile(paused.code.cubin).kernels(), has_name) == 1 ? name
-                                                                                                       : paused.symbol;
+  const std::string label = plain_label(paused.symbol), whole = read_kernel({paused.symbol, {}}).name;
+  std::vector<std::string> namesakes;
+  for (const KernelSymbol& one : ObjectFile(paused.code.cubin).kernels()) {
+    if (plain_label(one.name) == label) namesakes.push_back(read_kernel(one).name);
+  }
+  if (namesakes.size() == 1 && !whole.starts_with("_Z")) return label;
+  const auto is_replaced = [](const std::string& word) {
+    return find_element_type(word) != nullptr || Names().take(word, "") != word;
+  };
+  std::vector<std::string> words = identifiers_in(whole);
+  std::erase_if(words, [](const std::string& word) { return truth_of(word).has_value(); });
+  const bool is_plain =
+      whole.find_first_of("(){}[]&#") == std::string::npos && std::ranges::none_of(words, is_replaced);
+  const auto is_like = [&](const std::string& other) { return starts_with_arguments(other, whole); };
+  return is_plain && std::ranges::count_if(namesakes, is_like) == 1 ? whole : paused.symbol;
 }
 
 std::string variants_text(const PausedLaunch& paused, const Signature& signature,

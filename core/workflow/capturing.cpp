@@ -149,7 +149,7 @@ class Capturer {
       outcomes = try_spec(examined_.lenient_spec, result);
     if (const Outcome& own = outcomes.at(capture::program_variant); own.status != Status::ok)
       throw Refusal(
-          fmt::format("its replay is {} ({}); {}", to_text(own.status), own.message, capture::likely_causes(*paused_)));
+          fmt::format("{}; its replay is {}: {}", capture::likely_causes(*paused_), to_text(own.status), own.message));
     if (const auto rebuilt = outcomes.find(capture::rebuilt_variant);
         rebuilt != outcomes.end() && rebuilt->second.status != Status::ok)
       result.source_fault = rebuilt->second.message;
