@@ -3,8 +3,6 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <cstring>
-
 #include "data/headers.hpp"
 #include "model/text.hpp"
 #include "system/files.hpp"
@@ -12,44 +10,37 @@
 namespace warpsweep {
 namespace {
 
-// It never asks for more memory than the file has bytes.
 class BoundedReader {
  public:
-  explicit BoundedReader(std::istream& stream)
-      : stream_(&stream),
-        size_(static_cast<uint64_t>(std::max<std::streamoff>(stream.seekg(0, std::ios::end).tellg(), 0))) {}
+  explicit BoundedReader(std::string_view all) : all_(all) {}
 
-  [[nodiscard]] uint64_t size() const { return size_; }
+  [[nodiscard]] uint64_t size() const { return all_.size(); }
 
-  std::string bytes(uint64_t offset, uint64_t count, std::string_view what) {
-    if (offset > size_ || count > size_ - offset)
-      throw UserError(fmt::format("it is cut short: it ends at byte {}, within {}", size_, what));
-    std::string read(count, '\0');
-    if (!stream_->seekg(static_cast<std::streamoff>(offset)).read(read.data(), static_cast<std::streamsize>(count)))
-      throw UserError("it cannot be read");
-    return read;
+  [[nodiscard]] std::string_view bytes(uint64_t offset, uint64_t count, std::string_view what) const {
+    if (offset > size() || count > size() - offset)
+      throw UserError(fmt::format("it is cut short: it ends at byte {}, within {}", size(), what));
+    return all_.substr(offset, count);
   }
 
   // A little-endian length of `length_bytes`, and then that much text. `offset` moves past both.
-  std::string header(uint64_t& offset, uint64_t length_bytes) {
+  std::string header(uint64_t& offset, uint64_t length_bytes) const {
     uint64_t length = 0;
-    std::memcpy(&length, bytes(offset, length_bytes, "its header").data(), length_bytes);
-    std::string text = bytes(offset + length_bytes, length, "its header");
+    bytes(offset, length_bytes, "its header").copy(reinterpret_cast<char*>(&length), length_bytes);
+    std::string text(bytes(offset + length_bytes, length, "its header"));
     offset += length_bytes + length;
     return text;
   }
 
  private:
-  std::istream* stream_;
-  uint64_t size_;
+  std::string_view all_;
 };
 
 // `offset` is set to the header's end.
-ArrayHeader read_header(BoundedReader& file, const std::string& tensor, uint64_t& offset) {
+ArrayHeader read_header(const BoundedReader& file, const std::string& tensor, uint64_t& offset) {
   constexpr std::string_view npy_magic = "\x93NUMPY";
   constexpr uint64_t safetensors_length_bytes = 8;
   if (file.size() == 0) throw UserError("it is empty");
-  const std::string start = file.bytes(0, safetensors_length_bytes + 1, "its header");
+  const std::string_view start = file.bytes(0, safetensors_length_bytes + 1, "its header");
   if (start.starts_with(npy_magic)) {
     const int version = static_cast<unsigned char>(start[npy_magic.size()]);
     if (version < 1 || version > 3) throw UserError(fmt::format("it has version {} of the .npy format", version));
@@ -65,8 +56,8 @@ ArrayHeader read_header(BoundedReader& file, const std::string& tensor, uint64_t
 
 }  // namespace
 
-Array read_array(std::istream& stream, const std::string& tensor) {
-  BoundedReader file(stream);
+Array read_array(std::string_view bytes, const std::string& tensor) {
+  const BoundedReader file(bytes);
   uint64_t offset = 0;
   const ArrayHeader header = read_header(file, tensor, offset);
   uint64_t needed = header.type->bytes;
@@ -87,10 +78,12 @@ Array load_array(const std::filesystem::path& folder, const std::string& name) {
   const size_t found = name.find(with_tensor);
   const size_t mark = found == std::string::npos ? name.size() : found + with_tensor.size() - 1;
   const std::filesystem::path file = path_from(folder, name.substr(0, mark));
-  std::ifstream stream = open_to_read(file);
+  const auto mapped = std::make_shared<MappedFile>(file);
   try {
     if (!is_regular_file(file)) throw UserError("it is not a file");
-    return read_array(stream, name.substr(std::min(mark + 1, name.size())));
+    Array array = read_array(mapped->bytes(), name.substr(std::min(mark + 1, name.size())));
+    array.owner = mapped;
+    return array;
   } catch (const UserError& error) {
     throw UserError(fmt::format("cannot use {}: {}", file.string(), error.what()));
   }

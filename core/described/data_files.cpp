@@ -2,11 +2,14 @@
 
 #include <fmt/format.h>
 
+#include <future>
+
 #include "data/array.hpp"
 #include "model/text.hpp"
 #include "plan/axis.hpp"
 #include "plan/inference.hpp"
 #include "system/files.hpp"
+#include "system/host.hpp"
 
 namespace warpsweep {
 namespace {
@@ -93,13 +96,23 @@ bool are_all_there(const std::vector<FileUse>& uses, const Settings& choice, con
 
 std::string hash_of_files(const std::vector<FileUse>& uses, const Settings& choice, const std::filesystem::path& folder,
                           std::vector<DataFile>& data) {
-  std::vector<std::string> parts;
-  for (const auto& [label, pattern] : uses) {
-    const Text path{filled_pattern(pattern.text, choice), pattern.where};
-    auto known = std::ranges::find(data, path.text, &DataFile::name);
-    if (known == data.end()) known = data.insert(known, read_data_file(path, folder));
-    parts.push_back(label + known->hash);
+  std::vector<Text> unread;
+  for (const FileUse& use : uses) {
+    const Text path{filled_pattern(use.path.text, choice), use.path.where};
+    if (!contains(names_of(data), path.text) && std::ranges::count(unread, path.text, &Text::text) == 0)
+      unread.push_back(path);
   }
+  // Of several mistakes, the first is reported.
+  std::vector<std::future<DataFile>> reading;
+  for (size_t i = 0; i < unread.size(); ++i) {
+    while (reading.size() < std::min<size_t>(unread.size(), i + usable_cores()))
+      reading.push_back(std::async(std::launch::async, read_data_file, unread[reading.size()], folder));
+    data.push_back(reading[i].get());
+  }
+  std::vector<std::string> parts;
+  parts.reserve(uses.size());
+  for (const auto& [label, pattern] : uses)
+    parts.push_back(label + std::ranges::find(data, filled_pattern(pattern.text, choice), &DataFile::name)->hash);
   return to_hex(hash_of(join(parts, ",")));
 }
 

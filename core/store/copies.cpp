@@ -2,9 +2,12 @@
 
 #include <fmt/format.h>
 
+#include <mutex>
+
 #include "model/text.hpp"
 #include "store/run.hpp"
 #include "system/files.hpp"
+#include "system/host.hpp"
 
 namespace warpsweep {
 namespace {
@@ -45,7 +48,6 @@ void copy_source(Plugin& plugin, const Source& source, const fs::path& folder) {
 
 // Only the array is kept, since its file may hold a whole model.
 void copy_data(const DataFile& file, const fs::path& folder) {
-  if (exists(folder / data_copy(file))) return;
   create_directories((folder / data_copy(file)).parent_path());
   if (file.is_linked) return create_symlink(absolute(path_from(file.folder, file.path)), folder / data_copy(file));
   const Array array = load_array(file.folder, file.path);
@@ -72,7 +74,12 @@ void copy_files_in(Manifest& manifest, const fs::path& folder) {
     if (!plugin.source && has_emulator_pass) copy_emulator_build(plugin, folder);
     plugin.source ? copy_source(plugin, *plugin.source, folder) : copy_binary(plugin, folder);
   }
-  for (const DataFile& file : manifest.data) copy_data(file, folder);
+  std::vector<const DataFile*> distinct;
+  for (const DataFile& file : manifest.data) {
+    if (std::ranges::count(distinct, file.hash, &DataFile::hash) == 0) distinct.push_back(&file);
+  }
+  parallel_for(distinct.size(), usable_cores(),
+               [&](unsigned /*thread*/, uint64_t i) { copy_data(*distinct[i], folder); });
 }
 
 fs::path Run::unchanged_file_of(const Plugin& plugin) const {
@@ -109,8 +116,16 @@ Array Run::array_named(const std::string& name) const {
   const auto file = std::ranges::find(manifest_.data, name, &DataFile::name);
   if (file == manifest_.data.end())
     throw UserError(fmt::format("the run keeps no data file `{}`; a file must be the value of a parameter", name));
+  const fs::path copy = folder_ / data_copy(*file);
   Array array = load_array(folder_, data_copy(*file));
-  require_unchanged(hash_of_array(array) == file->hash, folder_ / data_copy(*file));
+  // An audit sets a problem up several times, and hashing takes longer than uploading. A link is no copy.
+  static std::map<fs::path, fs::file_time_type> checked;
+  static std::mutex checking;
+  const fs::file_time_type written = last_write_time(copy);
+  if (const std::scoped_lock lock(checking); checked[copy] == written || is_symlink(copy)) return array;
+  require_unchanged(hash_of_array(array) == file->hash, copy);
+  const std::scoped_lock lock(checking);
+  checked[copy] = written;
   return array;
 }
 

@@ -55,6 +55,16 @@ Descriptor::~Descriptor() {
   if (number_ >= 0) close(number_);
 }
 
+MappedFile::MappedFile(const std::filesystem::path& path) {
+  const Descriptor file(open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
+  if (file.get() < 0) fail_to("read", path);
+  if (!is_regular_file(path) || (size_ = file_size(path)) == 0) return;
+  data_ = mmap(nullptr, size_, PROT_READ, MAP_SHARED, file.get(), 0);
+  if (data_ == MAP_FAILED) fail_to("read", path);
+}
+
+MappedFile::~MappedFile() { munmap(data_, size_); }
+
 NewFile::NewFile(std::filesystem::path path)
     : path_(std::move(path)), descriptor_(open(path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666)) {
   if (descriptor_.get() < 0) fail_to("create", path_);

@@ -40,6 +40,22 @@ class Descriptor {
   int number_;
 };
 
+// A file's bytes as the system's own pages, so that a large file costs no memory and no copy. Anything but a plain file
+// has no bytes.
+class MappedFile {
+ public:
+  explicit MappedFile(const std::filesystem::path& path);
+  MappedFile(const MappedFile&) = delete;
+  MappedFile& operator=(const MappedFile&) = delete;
+  ~MappedFile();
+
+  [[nodiscard]] std::string_view bytes() const { return {static_cast<const char*>(data_), size_}; }
+
+ private:
+  void* data_ = nullptr;
+  size_t size_ = 0;
+};
+
 // A file that did not exist before. Each `write` goes straight to the system.
 class NewFile {
  public:

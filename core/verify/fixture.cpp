@@ -107,12 +107,17 @@ ws_setup Fixture::services(const ws_launch* launch) {
 }
 
 void Fixture::give_array(const std::string& name, ws_array& array) {
-  if (!arrays_.contains(name)) arrays_.emplace(name, run_->array_named(name));
+  if (!arrays_.contains(name)) {
+    Array& read = arrays_.emplace(name, run_->array_named(name)).first->second;
+    const auto aligned = std::make_shared<std::string>(read.bytes);
+    read.bytes = *aligned;
+    read.owner = aligned;
+  }
   const Array& held = arrays_.at(name);
   // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): a type's name is a literal.
   const char* type = held.type->name.data();
-  array = {sizeof array,     static_cast<uint32_t>(held.shape.size()), type, held.shape.data(), held.count(),
-           held.bytes.data()};
+  array = {sizeof array,      static_cast<uint32_t>(held.shape.size()), type, held.shape.data(), held.count(),
+           held.bytes.begin()};
 }
 
 void* Fixture::add_buffer(const ws_buffer& buffer) {

@@ -87,9 +87,11 @@ bool has_cases(const Plan& plan) {
   return !plan.cases.empty();
 }
 
-Plan plan_for(Spec spec, const PlanRequest& request, DeviceKind kind, Unbuildable unbuildable, const DeviceInfo* gpu) {
+Plan plan_for(Spec spec, const PlanRequest& request, DeviceKind kind, Unbuildable unbuildable,
+              const std::function<const DeviceInfo*()>& gpu) {
   for (const Text& option : spec.sbatch_options) require_open_option(option.text, option.where);
-  const AvailableBenchmarks available = gather_benchmarks(spec, request.plugin_paths, kind, gpu);
+  const AvailableBenchmarks available =
+      gather_benchmarks(spec, request.plugin_paths, kind, spec.plugin_sources.empty() ? nullptr : gpu());
   Plan plan =
       spec.search ? plan_search(spec, *spec.search, available.plugins, kind) : make_plan(spec, available.plugins, kind);
   if (plan.search && kind == DeviceKind::emulator && plan.search->objective.favours_speed()) {
@@ -105,7 +107,7 @@ Plan plan_for(Spec spec, const PlanRequest& request, DeviceKind kind, Unbuildabl
           fmt::format("{} is older than {}; build it again, or name the .cu file in `plugins` and it is built for you",
                       short_path(plugin.file), short_path(*newer)));
   }
-  try_building(spec, plan, kind, gpu, unbuildable);
+  try_building(spec, plan, kind, gpu(), unbuildable);
   return plan;
 }
 
@@ -139,7 +141,8 @@ std::optional<Run> start_run(const PlanRequest& request, Devices devices, bool r
   }
   const DeviceKind kind = devices.kind ? *devices.kind : workers.front().device().kind;
   const bool builds_for_gpu = kind == DeviceKind::cuda && !(spec.descriptions.empty() && spec.plugin_sources.empty());
-  const DeviceInfo* gpu = builds_for_gpu ? &workers.front().device() : nullptr;
+  const auto gpu = [&] { return builds_for_gpu ? &workers.front().device() : nullptr; };
+  if (!libraries.empty()) gpu();  // The worker that Python hosts would answer only after its imports.
   for (Worker& worker : workers) worker.host_in_python(libraries);
   const Plan plan = plan_for(spec, request, kind, Unbuildable::is_left_to_the_run, gpu);
   if (!has_cases(plan)) return {};

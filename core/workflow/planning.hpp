@@ -18,9 +18,11 @@ struct PlanRequest {
   [[nodiscard]] Spec load_spec() const { return warpsweep::load_spec(spec_file, overrides); }
 };
 
-// Plans the spec, and builds one configuration of each variant that has a source. `gpu` is null if it is not known.
-Plan plan_for(Spec spec, const PlanRequest& request, DeviceKind kind, Unbuildable unbuildable,
-              const DeviceInfo* gpu = nullptr);
+// Plans the spec, and builds one configuration of each variant that has a source. `gpu` waits for the GPU, and gives
+// null if none is known.
+Plan plan_for(
+    Spec spec, const PlanRequest& request, DeviceKind kind, Unbuildable unbuildable,
+    const std::function<const DeviceInfo*()>& gpu = [] { return nullptr; });
 // False, with a notice, if the spec's `where` has left no case to run.
 bool has_cases(const Plan& plan);
 // `fell_back` is true if the run is for the emulator only because no GPU could be used.

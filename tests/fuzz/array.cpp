@@ -3,16 +3,14 @@
 
 #include <cstdlib>
 #include <numeric>
-#include <sstream>
 
 #include "model/error.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
   using namespace warpsweep;
   for (const char* tensor : {"", "f32"}) {
-    std::istringstream stream(std::string(data, size));
     try {
-      const Array array = read_array(stream, tensor);
+      const Array array = read_array({data, size}, tensor);
       if (array.count() != std::accumulate(array.shape.begin(), array.shape.end(), uint64_t{1}, std::multiplies{}))
         std::abort();
     } catch (const UserError&) {

@@ -13,11 +13,8 @@ class Contents : public VerdictTest {
  protected:
   template <class T>
   void save(const std::string& file, const std::string& type, const std::vector<T>& numbers) {
-    Array array;
-    array.type = find_element_type(type);
-    array.shape = {numbers.size()};
-    array.bytes.assign(reinterpret_cast<const char*>(numbers.data()), numbers.size() * sizeof(T));
-    scratch.write(file, safetensors_header(array) + array.bytes);
+    const std::string bytes(reinterpret_cast<const char*>(numbers.data()), numbers.size() * sizeof(T));
+    scratch.write(file, safetensors_header({find_element_type(type), {numbers.size()}, bytes}) + bytes);
   }
 
   // Row i has i % 3 + 1 entries.

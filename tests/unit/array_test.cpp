@@ -20,8 +20,7 @@ std::vector<double> numbers_in(const Array& array) {
 }
 
 std::string refusal_of_bytes(const std::string& bytes, const std::string& tensor = "") {
-  std::istringstream stream(bytes);
-  return error_of([&] { read_array(stream, tensor); });
+  return error_of([&] { read_array(bytes, tensor); });
 }
 
 TEST(Arrays, EachTypeIsReadWithItsShapeAndNumbers) {
@@ -69,7 +68,7 @@ TEST(Arrays, WhatCannotBeReadIsRefusedByName) {
 TEST(Arrays, AFileThatIsCutAnywhereIsRefused) {
   const std::string npy = read_file(arrays_folder() / "f32.npy");
   const Array array = load_array(arrays_folder(), "f32.npy");
-  for (const std::string& whole : {npy, safetensors_header(array) + array.bytes}) {
+  for (const std::string& whole : {npy, safetensors_header(array) + std::string(array.bytes)}) {
     EXPECT_EQ(refusal_of_bytes(whole), "no error");
     for (size_t size = 1; size < whole.size(); ++size)
       EXPECT_THAT(refusal_of_bytes(whole.substr(0, size)), HasSubstr("cut short")) << size;
