@@ -101,8 +101,14 @@ void EmulatorPass::judge_whole() {
         sampled != nullptr && !sampled->from_setup && sampled->outcome.status == Status::skipped &&
         sampled->outcome.cause == EndCause::other)
       return audit_->leave_out(pass, sampled->outcome.message);
-    return audit_->leave_out(pass, "the problem is too large to emulate whole; give a smaller size under `emulator:`",
-                             true);
+    // Data files give a capture its only size.
+    const bool has_size = std::ranges::any_of(audit_->which().problem->params,
+                                              [](const Setting& one) { return one.name != "data.hash"; }) ||
+                          audit_->which().problem->params.empty();
+    return audit_->leave_out(pass,
+                             fmt::format("the problem is too large to emulate whole{}",
+                                         has_size ? "; give a smaller size under `emulator:`" : ""),
+                             has_size);
   }
   if (outcome.cause == EndCause::gpu_only || (outcome.status == Status::skipped && !is_resized(*whole_)))
     return audit_->leave_out(pass, outcome.message);

@@ -120,10 +120,14 @@ std::vector<KernelSymbol> ObjectFile::kernels() const {
 
 std::vector<VariableSymbol> ObjectFile::variables() const {
   std::vector<VariableSymbol> found;
+  const auto relocated = relocations();
   for (const Symbol& symbol : symbols()) {
     const bool is_constant = symbol.section == ".nv.constant3";
-    if (symbol.type() == STT_OBJECT && (is_constant || symbol.section.starts_with(".nv.global")))
-      found.push_back({symbol.name, symbol.entry.st_size, is_constant});
+    if (symbol.type() != STT_OBJECT || !(is_constant || symbol.section.starts_with(".nv.global"))) continue;
+    const auto from = [&](uint64_t offset) {
+      return relocated.lower_bound({symbol.section, symbol.entry.st_value + offset});
+    };
+    found.push_back({symbol.name, symbol.entry.st_size, is_constant, from(0) != from(symbol.entry.st_size)});
   }
   return found;
 }
@@ -152,17 +156,25 @@ std::string ObjectFile::pointed_to_by(const std::string& variable) const {
   const std::vector<Symbol> all = symbols();
   const auto pointer = std::ranges::find(all, variable, &Symbol::name);
   if (pointer == all.end()) return "";
+  const auto relocated = relocations();
+  const auto found = relocated.find({pointer->section, pointer->entry.st_value});
+  return found != relocated.end() ? all.at(found->second).name : "";
+}
+
+std::map<std::pair<std::string, uint64_t>, size_t> ObjectFile::relocations() const {
+  std::map<std::pair<std::string, uint64_t>, size_t> all;
   for (const Section& section : sections()) {
-    if (section.name != ".rela" + pointer->section && section.name != ".rel" + pointer->section) continue;
+    const size_t target = section.name.find(".nv.");
+    if (!section.name.starts_with(".rel") || target == std::string::npos) continue;
     GElf_Rel plain{};
     GElf_Rela added{};
     for (int i = 0; gelf_getrel(section.data, i, &plain) != nullptr || gelf_getrela(section.data, i, &added) != nullptr;
          ++i) {
       if (section.header.sh_type == SHT_RELA) plain = {added.r_offset, added.r_info};
-      if (plain.r_offset == pointer->entry.st_value) return all.at(GELF_R_SYM(plain.r_info)).name;
+      all[{section.name.substr(target), plain.r_offset}] = GELF_R_SYM(plain.r_info);
     }
   }
-  return "";
+  return all;
 }
 
 }  // namespace warpsweep

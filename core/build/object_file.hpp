@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -19,7 +20,8 @@ struct KernelSymbol {
 struct VariableSymbol {
   std::string name;
   uint64_t bytes = 0;
-  bool is_constant = false;  // __constant__, and not __device__.
+  bool is_constant = false;            // __constant__, and not __device__.
+  bool starts_with_addresses = false;  // The loader puts addresses in it, as in a table of virtual functions.
 };
 
 class ObjectFile {
@@ -44,6 +46,8 @@ class ObjectFile {
   struct Symbol;
   [[nodiscard]] std::vector<Section> sections() const;
   [[nodiscard]] std::vector<Symbol> symbols() const;
+  // By a section's name and a place in that section, the number of the symbol whose address the loader puts there.
+  [[nodiscard]] std::map<std::pair<std::string, uint64_t>, size_t> relocations() const;
 
   std::string bytes_;
   std::unique_ptr<Elf, int (*)(Elf*)> elf_;

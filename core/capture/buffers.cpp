@@ -92,6 +92,7 @@ class BufferMaker {
   void choose_members(const Range& written) {
     std::optional<Members> members;
     bool fits = !pointed_to_.empty();
+    uint64_t offsets = 0;  // The bits of every pointer's offset.
     for (const Stretch* stretch : pointed_to_) {
       Range used = stretch->range.within(piece_->range);
       if (const uint64_t end = written.end + (used.begin - written.end) % sizeof(uint64_t);
@@ -101,11 +102,13 @@ class BufferMaker {
       fits &=
           members.value_or(own).types == own.types && (stretch->range.begin - buffer_.range.begin) % own.bytes() == 0;
       members = own;
+      offsets |= (stretch->range.begin - buffer_.range.begin) | stretch->distances;
     }
+    fits = fits && (members->types.size() > 1 || offsets % members->bytes() == 0);
     if (fits && piece_->extent->is_block) round_end(members->bytes());
     fits = fits && buffer_.range.bytes() % members->bytes() == 0;
     buffer_.members =
-        fits ? *members : Members{{find_element_type(buffer_.range.bytes() % 4 == 0 ? "i32" : "u8")}, true};
+        fits ? *members : Members{{find_element_type((buffer_.range.bytes() | offsets) % 4 == 0 ? "i32" : "u8")}, true};
   }
 
   // A cut may fall within an element, or within the garbage that follows the last one.

@@ -4,7 +4,6 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include <cstring>
 #include <set>
 
 #include "capture/answers.hpp"
@@ -35,23 +34,19 @@ void refuse_foreign_memory(const PausedLaunch& paused, const Signature& signatur
       });
 }
 
-// A variable that the loader gave an address, such as a table of virtual functions, has the right one here already.
 std::vector<Extent> variables_to_take(const PausedLaunch& paused, PausedProgram& program, LoadedKernel& kernel,
                                       Device& device) {
-  constexpr Range addresses{uint64_t{1} << 40, uint64_t{1} << 48};
   std::vector<Extent> taken;
   for (Extent variable : variables_of(paused, program)) {
     const std::optional<Region> loaded = kernel.variable(variable.variable->name);
     if (!loaded) continue;
-    bool has_loaded_address = false;
     variable.is_as_loaded = true;
-    for_each_part(variable.range, sizeof(uint64_t), [&](const Range& part) {
-      std::vector<uint64_t> words(part.bytes() / sizeof(uint64_t) + 1);
-      device.read(words.data(), loaded->part(part.begin - variable.range.begin, part.bytes()));
-      variable.is_as_loaded &= std::memcmp(words.data(), program.read(part).data(), part.bytes()) == 0;
-      has_loaded_address |= std::ranges::any_of(words, [&](uint64_t word) { return addresses.holds(word); });
+    for_each_part(variable.range, 1, [&](const Range& part) {
+      std::string bytes(part.bytes(), '\0');
+      device.read(bytes.data(), loaded->part(part.begin - variable.range.begin, part.bytes()));
+      variable.is_as_loaded = variable.is_as_loaded && bytes == program.read(part);
     });
-    if (!has_loaded_address || variable.is_as_loaded) taken.push_back(variable);
+    taken.push_back(variable);
   }
   return taken;
 }
@@ -64,12 +59,33 @@ bool has_fixed_grid(Replay& replay, const std::vector<CapturedBuffer>& buffers) 
   if (launch.cluster || launch.is_cooperative || !replay.paused().maps.empty() || block.volume() < 2) return true;
   if (block.volume() < two_warps) return false;
   (block.z > 1 ? block.z : block.y > 1 ? block.y : block.x) /= 2;
+  // Half of a lone block may well cover a small problem.
+  if (launch.grid.volume() == 1 && block.y == 1 && block.z == 1) block.x = two_warps / 2;
   // The answer may be there already, from an earlier launch.
-  const auto output = std::ranges::find_if(
-      buffers, [](const CapturedBuffer& one) { return one.role == CapturedBuffer::Role::output && !one.scattered; });
-  return replay.launch(output != buffers.end() ? Fill{output->written.within(output->own), poison_word} : Fill{},
-                       block) != LaunchEnd::ran ||
-         has_answer_outside(replay, {}, Likeness::within_rounding);
+  const auto output = std::ranges::find(buffers, CapturedBuffer::Role::output, &CapturedBuffer::role);
+  const Range poisoned = output != buffers.end() ? output->written.within(output->own) : Range{};
+  if (replay.launch({poisoned, poison_word}, block) != LaunchEnd::ran) return true;
+  if (poisoned.empty() || !output->scattered) return has_answer_outside(replay, {}, Likeness::within_rounding);
+  return replay
+      .difference(poisoned, {output->scattered.get() + (poisoned.begin - output->range.begin), poisoned.bytes()})
+      .empty();
+}
+
+std::vector<std::string> remarks_on(const std::vector<CapturedBuffer>& buffers) {
+  std::vector<std::string> remarks;
+  for (const CapturedBuffer& buffer : buffers) {
+    if (buffer.is_unordered)
+      remarks.push_back(
+          fmt::format("the order of `{}` differs from launch to launch, so any order passes; if only some are right, "
+                      "give it a `check`",
+                      buffer.name));
+    if (buffer.role == CapturedBuffer::Role::scratch)
+      remarks.push_back(
+          fmt::format("`{}` differs from launch to launch by more than its order or rounding, so it is not checked; "
+                      "give it a `check`",
+                      buffer.name));
+  }
+  return remarks;
 }
 
 // The likeliest reading, which copies least, comes first.
@@ -92,7 +108,7 @@ Examined examine_here(Device& device, const PausedLaunch& paused, const Signatur
     name_buffers(buffers, paused, signature);
     save_data(buffers, replay, program, folder);
     write_file(folder / cubin_file, paused.code.cubin);
-    return {spec_text(paused, signature, buffers, setting, {is_fixed, false}),
+    return {remarks_on(buffers), spec_text(paused, signature, buffers, setting, {is_fixed, false}),
             spec_text(paused, signature, buffers, setting, {is_fixed, true})};
   }
   throw Refusal(
@@ -138,7 +154,7 @@ void silence_output() {
 Message outcome_of(const std::function<Examined()>& examination) {
   try {
     const Examined examined = examination();
-    return message_of(done, {examined.spec, examined.lenient_spec});
+    return message_of(done, {examined.remarks, examined.spec, examined.lenient_spec});
   } catch (const NoDevice& error) {
     return {no_room, error.what()};
   } catch (const FileError& error) {
@@ -197,8 +213,8 @@ Examined examine(const PausedLaunch& paused, const Signature& signature, PausedP
   if (last->tag == no_room) throw NoRoom(last->body);
   if (last->tag == file_error) throw FileError(last->body);
   if (last->tag != done) throw Refusal(last->body);
-  const auto [spec, lenient_spec] = value_in<std::array<std::string, 2>>(*last);
-  return {spec, lenient_spec};
+  auto [remarks, spec, lenient_spec] = value_in<std::tuple<std::vector<std::string>, std::string, std::string>>(*last);
+  return {std::move(remarks), std::move(spec), std::move(lenient_spec)};
 }
 
 }  // namespace warpsweep::capture

@@ -8,6 +8,7 @@
 namespace warpsweep::capture {
 
 struct Examined {
+  std::vector<std::string> remarks;  // On results that the spec checks only in part.
   std::string spec;
   std::string lenient_spec;  // With a stated tolerance for each result that differs from launch to launch.
 };

@@ -19,7 +19,8 @@ class Lane {
     for (size_t at = top; at < sample.size(); at += stride) {
       const unsigned high = static_cast<uint8_t>(sample[at]), low = static_cast<uint8_t>(sample[at ^ 1]);
       // Zeros, infinities and a mask's lowest number say nothing.
-      if (const unsigned size = (high & 0x7f) << 8 | low; size != 0 && size < 0x7f7f)
+      if (const unsigned size = (high & 0x7f) << 8 | low;
+          size != 0 && size < 0x7f7f && size != 0x7c00 && size != 0x7bff)
         exponents_.push_back(int(size >> 7));
     }
     std::ranges::sort(exponents_);

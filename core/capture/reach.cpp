@@ -37,6 +37,7 @@ void merge_target(Stretch& into, const Stretch& other, uint64_t distance) {
     into.type = other.type;
   }
   if (into.name.empty() || (into.is_const && !other.is_const && !other.name.empty())) into.name = other.name;
+  into.distances |= distance;
   into.is_const &= other.is_const;
   into.is_argument |= other.is_argument;
   if (into.mapped_type == nullptr) into.mapped_type = other.mapped_type;
@@ -285,7 +286,8 @@ std::vector<Extent> find_reach(const PausedLaunch& paused, const Signature& sign
 std::vector<Extent> variables_of(const PausedLaunch& paused, PausedProgram& program) {
   std::vector<Extent> all;
   for (const VariableSymbol& variable : ObjectFile(paused.code.cubin).variables()) {
-    const Range range = is_sources_own(variable) ? program.variable(variable.name) : Range{};
+    const Range range =
+        is_sources_own(variable) && !variable.starts_with_addresses ? program.variable(variable.name) : Range{};
     if (!range.empty()) all.push_back({.range = range, .variable = variable});
   }
   return all;

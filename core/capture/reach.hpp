@@ -18,6 +18,7 @@ struct Stretch {
   std::string name{};
   const Type* type = nullptr;
   const ElementType* mapped_type = nullptr;  // What a tensor map says that the stretch holds.
+  uint64_t distances = 0;                    // The bits of the distances from its start to the other pointers into it.
   uint64_t least_end = 0;                    // The launch is taken to need all that lies before this address.
   Range pointers{};                          // The part that holds pointers, before the launch or after.
 
@@ -47,7 +48,7 @@ struct Reading {
 std::vector<Extent> find_reach(const PausedLaunch& paused, const Signature& signature,
                                const std::vector<Extent>& variables, PausedProgram& program, const Reading& reading);
 
-// The variables of the kernel's module that are not the compiler's own.
+// The variables of the kernel's module, but for the compiler's own, and for those that the loader gives addresses.
 std::vector<Extent> variables_of(const PausedLaunch& paused, PausedProgram& program);
 
 // Calls visit(argument, offset, word, field) for each word of the arguments that may be a pointer, but for those of

@@ -64,8 +64,8 @@ Spread save_answer(CapturedBuffer& buffer, const Replay& replay, PausedProgram& 
 // A result such as a clock's reading has no right answer, but the launch's other results may.
 void leave_unjudged(CapturedBuffer& buffer, const std::vector<CapturedBuffer>& all, const fs::path& folder) {
   const auto is_other_result = [&](const CapturedBuffer& one) { return &one != &buffer && one.is_result(); };
-  if (buffer.role != CapturedBuffer::Role::output || !buffer.symbol.empty() ||
-      std::ranges::none_of(all, is_other_result) || std::ranges::any_of(all, &CapturedBuffer::has_pointers))
+  if (!buffer.symbol.empty() || std::ranges::none_of(all, is_other_result) ||
+      std::ranges::any_of(all, &CapturedBuffer::has_pointers))
     throw Refusal(
         fmt::format("`{}` differs from launch to launch by more than its order or rounding, so no answer can be kept",
                     buffer.name));
@@ -85,7 +85,7 @@ void save_data(std::vector<CapturedBuffer>& buffers, const Replay& replay, Pause
   for (CapturedBuffer& buffer : buffers) {
     if (!buffer.is_result()) continue;
     const Spread spread = save_answer(buffer, replay, program, folder);
-    if (spread.kind() == Spread::Kind::chaos && !buffer.noise)
+    if (spread.kind() == Spread::Kind::chaos && (!buffer.noise || buffer.noise->kind() != Spread::Kind::chaos))
       throw Refusal(fmt::format("a replay does not leave in `{}` what the program's launch left; {}", buffer.name,
                                 likely_causes(replay.paused())));
     if (buffer.noise && spread.is_worse_than(*buffer.noise)) buffer.noise = spread;

@@ -18,6 +18,7 @@ std::string role_text(const CapturedBuffer& buffer) {
     case CapturedRole::input: return "input: " + buffer.file;
     case CapturedRole::inout: return fmt::format("inout: {}, expect: {}", buffer.file, buffer.answer_file);
     case CapturedRole::scratch:
+      if (!buffer.file.empty()) return "scratch: " + buffer.file;
       return fmt::format("scratch: {}, size: {}", buffer.type().name, buffer.range.bytes() / buffer.type().bytes);
     default:
       return "output: " + buffer.answer_file +
@@ -32,7 +33,7 @@ std::string comparing_text(const CapturedBuffer& buffer, const SpecChoices& choi
   std::string text = buffer.has_nan ? ", equal_nan: true" : "";
   if (is_rounded && (choices.states_tolerances || buffer.members.has_narrow_reals()))
     text += fmt::format(", tolerance: {{absolute: {:.2g}}}", leeway * buffer.noise->worst());
-  if (buffer.is_unordered) return text + ", unordered: true";
+  if (buffer.is_unordered) text += ", unordered: true";
   if (buffer.members.types.size() == 1) return text;
   std::vector<std::string> types;
   for (const ElementType* type : buffer.members.types) types.emplace_back(type->name);

@@ -41,6 +41,8 @@ class Spread {
   }
 
  private:
+  void add_reals(double one, double other);
+
   Members members_;
   double worst_ = 0, largest_ = 0;
   bool do_integers_differ_ = false;

@@ -78,10 +78,12 @@ void Judges::declare_answer(const BufferDescription& buffer, const ws_setup& set
 }
 
 void Judges::declare_comparing(const BufferDescription& buffer, const ws_setup& setup) {
+  // `unordered` counts the buffer's numbers, and the runner its elements.
+  const uint64_t count = Elements(values_, buffer).count(), stretch = stretch_of(values_, buffer);
   ws_comparing comparing{sizeof(ws_comparing),
                          regions_->at(buffer.name).data,
                          tolerance_of(buffer).matched.value_or(1),
-                         stretch_of(values_, buffer),
+                         stretch == 0 ? 0 : stretch / (values_.size_of(buffer) / count),
                          nullptr,
                          nullptr,
                          buffer.has_equal_nans ? 1U : 0U};

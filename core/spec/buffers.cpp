@@ -99,10 +99,9 @@ void require_sense(const BufferDescription& buffer, const YamlNode& node) {
     refuse_if(node.find(key) != nullptr && buffer.role == BufferRole::scratch, key,
               fmt::format("scratch takes no `{}`", key));
   refuse_if(buffer.has_pointers && !has_file, "pointers", "`pointers` is for a buffer whose data comes from a file");
-  refuse_if(!buffer.members.empty() && (buffer.only || buffer.unordered), "members",
-            "`only` and `unordered` cannot apply beside `members`");
-  refuse_if(buffer.role == BufferRole::scratch && (buffer.file || buffer.values || is_random), "scratch",
-            "scratch takes only a `fill`; for other contents, make it an inout");
+  refuse_if(!buffer.members.empty() && buffer.only, "members", "`only` cannot apply beside `members`");
+  refuse_if(buffer.role == BufferRole::scratch && (buffer.values || is_random), "scratch",
+            "scratch takes only a `fill` or a `file`; for other contents, make it an inout");
 }
 
 }  // namespace

@@ -2,12 +2,18 @@
 
 #include <fcntl.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 
 namespace warpsweep {
 
 StagedFolder::StagedFolder(const std::filesystem::path& target) : target_(weakly_canonical(absolute(target))) {
   if (!target_.has_filename()) target_ = target_.parent_path();
   if (!is_vacant(target)) throw UserError(target.string() + " is in the way; name a new or empty folder");
+  struct stat own {
+  }, parent{};
+  if (stat(target_.c_str(), &own) == 0 && stat(target_.parent_path().c_str(), &parent) == 0 &&
+      own.st_dev != parent.st_dev)
+    throw UserError(target.string() + " is a mount point, which cannot be replaced whole; name a new folder within it");
   path_ = target_.parent_path() / ("." + target_.filename().string() + ".unfinished");
   create_directories(path_);
   lock_ = Descriptor(open(path_.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
@@ -27,8 +33,9 @@ void StagedFolder::clear() const {
 }
 
 void StagedFolder::publish() {
-  rename(path_, target_);
-  path_.clear();
+  const std::filesystem::path finished = std::exchange(path_, {});
+  if (std::rename(finished.c_str(), target_.c_str()) != 0)
+    fail_to("move the finished " + finished.string() + " to", target_);
 }
 
 }  // namespace warpsweep

@@ -17,6 +17,7 @@ class StagedFolder {
 
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
   void clear() const;
+  // If the target has been filled meanwhile, this throws a FileError, and the hidden folder stays.
   void publish();
 
  private:

@@ -24,18 +24,18 @@ NanMatches nan_matches_for(const BufferSpec& spec, const Member& member, const A
   return is_plain ? NanMatches::nothing : NanMatches::same_bits;
 }
 
-// An element that is no single number is sorted as one integer, which needs all of its bits to count.
-const ElementType& type_to_sort(const BufferSpec& spec) {
+// An element that is no single number is sorted as one integer if all of its bits count. Null for any other struct.
+const ElementType* type_to_sort(const BufferSpec& spec) {
   if (spec.members.size() == 1 && spec.members.front().type->bytes == spec.element_bytes)
-    return *spec.members.front().type;
+    return spec.members.front().type;
   const ElementType* whole = find_element_type(fmt::format("u{}", 8 * spec.element_bytes));
-  if (whole == nullptr || spec.has_reals() ||
-      std::ranges::count(spec.value_bits, 0xff) != std::ssize(spec.value_bits)) {
-    throw CaseEnded(Status::failed, fmt::format("{} cannot be `unordered`: that takes single numbers, or integers that "
-                                                "fill up to 8 bytes; give it a check of its own",
-                                                spec.label));
-  }
-  return *whole;
+  if (whole != nullptr && !spec.has_reals() && std::ranges::count(spec.value_bits, 0xff) == std::ssize(spec.value_bits))
+    return whole;
+  if (!spec.members.empty()) return nullptr;
+  throw CaseEnded(
+      Status::failed,
+      fmt::format("{} cannot be `unordered`: that takes numbers, or structs of those; give it a check of its own",
+                  spec.label));
 }
 
 }  // namespace
@@ -58,7 +58,7 @@ void Expectation::seal(const Comparing& comparing, const std::vector<const Buffe
   matched_ = spec.has_reals() && !asked_.by_spec.is_empty() ? asked_.by_spec.matched.value_or(1) : comparing.matched;
   has_equal_nans_ = comparing.has_equal_nans;
   if (actual_.size > 0 && (comparing.stretch > 0 || !comparing.only.empty())) select_and_sort(comparing);
-  if (is_unordered()) return add_number({sorted_type_, 0}, buffers);
+  if (sorted_type_ != nullptr) return add_number({sorted_type_, 0}, buffers);
   // Integers that must all be exact are quicker to compare as bits.
   const bool are_integers_loose =
       !spec.has_reals() && (matched_ < 1 || !asked_.by_benchmark.value_or(Tolerance{}).is_exact());
@@ -118,11 +118,16 @@ void Expectation::select_and_sort(const Comparing& comparing) {
                       fmt::format("{} has {} elements, which `unordered` cannot cut into stretches of {}",
                                   buffer_->spec().label, count, stretch_));
     }
-    sorted_type_ = &type_to_sort(buffer_->spec());
+    sorted_type_ = type_to_sort(buffer_->spec());
     sorted_ = device_->allocate(actual_.space, actual_.size);
-    sort_stretches(answer, *sorted_type_, stretch_, only_on_host_);
+    sort(answer);
   }
   device_->generate(region_of(values_), size, sample_.collecting(generator_of(answer, size)));
+}
+
+void Expectation::sort(std::string& elements) const {
+  if (sorted_type_ != nullptr) return sort_stretches(elements, *sorted_type_, stretch_, only_on_host_);
+  sort_stretches(elements, element_bytes(), buffer_->spec().members, stretch_, only_on_host_);
 }
 
 Comparison Expectation::plain_comparison() const {
@@ -186,7 +191,9 @@ void Expectation::add_other_bits() {
   parts_.back().comparison.mask = mask_.get();
 }
 
+// A digest covers one number of each element, and so cannot tell for a struct.
 bool Expectation::holds_answer_in_any_order(const Region& region) const {
+  if (sorted_type_ == nullptr) return false;
   Comparison comparison = parts_.front().comparison;
   comparison.actual = region;
   comparison.is_survey = true;
@@ -200,7 +207,7 @@ void Expectation::arrange() const {
   if (holds_answer_in_any_order(actual_)) return device_->copy(region_of(sorted_), values_.get());
   std::string result(actual_.size, '\0');
   device_->read(result.data(), actual_);
-  sort_stretches(result, *sorted_type_, stretch_, only_on_host_);
+  sort(result);
   device_->generate(region_of(sorted_), 1, generator_of(result, 1));
 }
 

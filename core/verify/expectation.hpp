@@ -90,6 +90,7 @@ class Expectation {
   [[nodiscard]] const Buffer* origin_of(const Part& part, const std::vector<const Buffer*>& buffers) const;
   [[nodiscard]] bool is_quantised(const std::vector<const Buffer*>& buffers) const;
   void add_other_bits();
+  void sort(std::string& elements) const;
   [[nodiscard]] Comparison plain_comparison() const;
   [[nodiscard]] bool holds_answer_in_any_order(const Region& region) const;
   // Whether two regions hold the same numbers, with no tolerance.

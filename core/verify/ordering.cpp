@@ -52,4 +52,30 @@ void sort_stretches(std::string& bytes, const ElementType& type, uint64_t stretc
                  });
 }
 
+void sort_stretches(std::string& bytes, uint64_t element_bytes, std::vector<Member> members, uint64_t stretch,
+                    std::span<const uint8_t> only) {
+  std::ranges::stable_partition(members, [](const Member& member) { return !member.type->is_real(); });
+  const std::string unsorted = bytes;
+  const auto key = [&](uint64_t index, const Member& member) {
+    uint64_t bits = 0;
+    std::memcpy(&bits, &unsorted[index * element_bytes + member.offset], member.type->bytes);
+    return SortKeys(*member.type).key_of(bits);
+  };
+  const auto is_before = [&](uint64_t one, uint64_t other) {
+    const auto differing =
+        std::ranges::find_if(members, [&](const Member& member) { return key(one, member) != key(other, member); });
+    return differing != members.end() && key(one, *differing) < key(other, *differing);
+  };
+  for (uint64_t first = 0; first < bytes.size() / element_bytes; first += stretch) {
+    std::vector<uint64_t> places;
+    for (uint64_t i = first; i < first + stretch; ++i) {
+      if (only.empty() || only[i] != 0) places.push_back(i);
+    }
+    std::vector<uint64_t> order = places;
+    boost::sort::block_indirect_sort(order.begin(), order.end(), is_before, usable_cores());
+    for (size_t i = 0; i < places.size(); ++i)
+      unsorted.copy(&bytes[places[i] * element_bytes], element_bytes, order[i] * element_bytes);
+  }
+}
+
 }  // namespace warpsweep

@@ -158,6 +158,7 @@ class Capturer {
       result.bytes += file.is_regular_file() ? file.file_size() : 0;
     stop_if_asked();
     staged_->publish();
+    result.remarks = examined_.remarks;
     result.spec = request_->out / capture::spec_file;
     if (source_) result.kept_source = request_->out / setting_.source;
   }

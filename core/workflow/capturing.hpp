@@ -21,6 +21,7 @@ struct CaptureResult {
   std::vector<capture::KernelTally> kernels{};  // The list that was asked for, or the choices after a `failure`.
   std::string failure{};                        // Why there is no list, or no capture.
   std::string source_fault{};  // The capture is whole, but a build of its source does not give the program's answer.
+  std::vector<std::string> remarks{};  // On results that the spec checks only in part.
   std::filesystem::path spec{}, kept_source{};
   uint64_t bytes = 0;  // Of the capture's files.
 };

@@ -263,6 +263,42 @@ __global__ void select(const float* x, int* kept, float* sum) {
               AllOf(StartsWith("wrong"), HasSubstr("`count`")));
 }
 
+struct QueuedItem {
+  float weight;
+  int id, parity;
+};
+
+TEST_P(Examining, StructsInAnyOrderMoveWholeAndAVariableThatLooksLikeAnAddressIsTaken) {
+  const uint64_t queue = program.allocate(64 * sizeof(QueuedItem)),
+                 count = program.array(1, [](int /*i*/) { return 0; });
+  program.variables["sizes"] = program.array(2, [](int i) { return 100 + i; });
+  program.on_launch = [&] {
+    program.fill(queue, 64, [](int i) { return QueuedItem{static_cast<float>(63 - i) * 101, 63 - i, (63 - i) % 2}; });
+    *program.at<int>(count) = 64;
+  };
+  pause(R"(struct Item { float weight; int id, parity; };
+__constant__ int sizes[2] = {640, 480};
+__global__ void push(Item* queue, int* count) { const int i = threadIdx.x; queue[atomicAdd(count, 1)] = {1.f * i * sizes[1], i, i % 2}; })",
+        {{1}, {64}, 0, {bytes_of(queue), bytes_of(count)}});
+  EXPECT_THAT(capture(), AllOf(HasSubstr("members: [f32, i32, i32], unordered: true}"), HasSubstr("symbol: sizes")));
+  EXPECT_EQ(verdict(), "ok");
+  EXPECT_THAT(verdict("i, i % 2}", "i, 1 - i % 2}"), StartsWith("wrong"));
+  EXPECT_THAT(verdict("1.f * i", "1.f * (63 - i)"), StartsWith("wrong"));
+}
+
+TEST_P(Examining, PointersThatLieOneByteApartOrAliasAnOutputAreTaken) {
+  const uint64_t text = program.array(128, [](int i) { return static_cast<char>(i / 3); }),
+                 out = program.allocate(100 * sizeof(int));
+  program.on_launch = [&] { program.fill(out, 100, [](int i) { return i % 3 == 2 ? 1 : 0; }); };
+  pause(R"(__global__ void ends(const char* a, const char* b, const int* old, int* out, int keeps) {
+  if (threadIdx.x < 100) out[threadIdx.x] = (a[threadIdx.x] != b[threadIdx.x]) + (keeps ? old[threadIdx.x] : 0);
+})",
+        {{1}, {256}, 0, {bytes_of(text), bytes_of(text + 1), bytes_of(out), bytes_of(out), bytes_of(0)}});
+  EXPECT_THAT(capture(),
+              AllOf(HasSubstr("ends(a, a + 1, out, out, 0)'\n      threads: 256"), HasSubstr("out: {output: ")));
+  EXPECT_EQ(verdict(), "ok");
+}
+
 TEST_P(Examining, ATensorMapIsWrittenAsItsArguments) {
   const uint64_t x = program.array(64 * 32, wave), y = program.allocate(128 * sizeof(float));
   program.on_launch = [&] { program.fill(y, 128, [](int i) { return wave((8 + i / 16) * 64 + 16 + i % 16); }); };

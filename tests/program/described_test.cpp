@@ -95,6 +95,37 @@ TEST_F(DescribedCheck, ACallThatDoesNotSuitItsKernelIsRefusedAtItsPlace) {
   expect_mistake("input: f32", "input: f16", "spec.yaml:9:19: `x` is a buffer of f16, but parameter 1");
 }
 
+TEST_F(DescribedCheck, AStructOrATensorMapThatDoesNotFitIsRefusedAtItsPlace) {
+  const auto with = [](const std::string& keys) {
+    return replace_all_copy(calling("paired(y, pair)"), "  variants:", "  " + keys + "\n  variants:");
+  };
+  expect_sound(with("structs: {pair: {size: 8, 4: n / 2, 0: {i16: -1}}}"));
+  expect_mistake(with("structs: {pair: {size: 12}}"), "`pair` is a struct of 12 bytes, but parameter 2");
+  expect_mistake(with("structs: {pair: {0: 1}}"), "`pair` needs its `size`");
+  expect_mistake(with("structs: {pair: {size: 8, a: 1}}"), "a field's offset is a count of bytes");
+  expect_mistake(with("structs: {pair: {size: 8, 0: x, 4: 1}}"), "starts at byte 4, within the one before it");
+  expect_mistake(with("structs: {pair: {size: 8, 4: x}}"), "ends beyond the struct's `size`");
+  expect_mistake(with("structs: {pair: {size: 8, 0: 2^40}}"), "u32 cannot hold 1099511627776");
+  expect_mistake(with("structs: {pair: {size: 8, 0: m}}"), "unknown name `m`");
+  expect_mistake(with("structs: {pair: {size: 8}, x: {size: 8}}"), "`x` names something else");
+  expect_mistake(with("tensor_maps: {pair: {of: x, sizes: [n], box: [64]}}"), "is a tensor map of 128 bytes");
+  expect_mistake(with("tensor_maps: {pair: {of: n, sizes: [n], box: [64]}}"), "`of` takes a buffer");
+  expect_mistake(with("tensor_maps: {pair: {of: x, sizes: [n, 2], box: [64]}}"), "as many sides");
+  expect_mistake(with("tensor_maps: {pair: {of: x, sizes: [n], box: [64], swizzle: 3}}"), "one of 0, 32, 64, 128");
+  expect_mistake("input: f32", "input: f32, members: [f32, f64]", "these members make a struct of 16 bytes");
+  expect_mistake("input: f32", "input: f32, pointers: true", "`pointers` is for a buffer whose data comes from a file");
+}
+
+TEST_F(DescribedCheck, AVariantsOwnSourceHasItsOwnKernelsAndMacros) {
+  scratch.write("edited.cu", "__global__ void twice(const float* x, float* y) { *y = *x * OTHER; }");
+  const std::string both =
+      twice_spec + "    plain: 'twice(x, y, n)'\n    edited: {source: edited.cu, call: 'twice(x, y)'}\n";
+  expect_sound(both + "sweep: {define: {SCALE: 2, OTHER: [1, 2]}}");
+  expect_mistake(replace_all_copy(both, "'twice(x, y)'", "'paired(y, 1)'") + "sweep: {define: {SCALE: 2, OTHER: 1}}",
+                 "edited.cu has no kernel `paired`");
+  expect_mistake(replace_all_copy(both, "edited.cu", "absent.cu"), "there is no file");
+}
+
 TEST_F(DescribedCheck, ACallMayBeWrittenAsCppWouldHaveIt) {
   for (const char* call : {"twice( x,y , (int) n );", "twice(&x[1], y + n / 2, 16u)", "tiled<2 * SCALE>(x, y)",
                            "::twice(NULL, (float*)y, static_cast<int>(x.size))", "tiled<2^3, f32>(x, y)",

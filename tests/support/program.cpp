@@ -52,6 +52,11 @@ pid_t ProgramTest::start(const Words& arguments) {
   _exit(127);
 }
 
+std::string ProgramTest::printed_so_far(pid_t process) {
+  const std::filesystem::path file = scratch.path() / output_file(process, ".err");
+  return exists(file) ? read_file(file) : "";
+}
+
 Result ProgramTest::finish(pid_t process) {
   int status = 0;
   waitpid(process, &status, 0);

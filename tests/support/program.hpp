@@ -28,6 +28,8 @@ class ProgramTest : public ::testing::Test {
 
   pid_t start(const Words& arguments);
   Result finish(pid_t process);
+  // What a process that has been started has written to stderr.
+  std::string printed_so_far(pid_t process);
   Result warpsweep(const Words& arguments) { return finish(start(arguments)); }
 
   // Status 2, with this message and no result.

@@ -77,6 +77,7 @@ int list_or_capture(const Arguments& arguments) {
   } else if (result.failure.empty()) {
     notice(fmt::format("captured {:.1f} MB in {}, and a replay gives the program's own answer",
                        static_cast<double>(result.bytes) * 1e-6, request.out.string()));
+    for (const std::string& remark : result.remarks) notice(remark);
     if (!result.source_fault.empty())
       notice(fmt::format("a build of the source does not: {}; mend the spec's `flags`, or the source",
                          result.source_fault));

@@ -2,7 +2,7 @@
 // and times the program's launches, and pauses at the one that `warpsweep capture` wants. It decides nothing itself.
 #include <cudaTypedefs.h>
 #include <dlfcn.h>
-#include <unistd.h>
+#include <pthread.h>
 
 #include <thread>
 
@@ -25,6 +25,9 @@ void* warpsweep::cuda::find_in_driver(const char* name) {
 
 namespace warpsweep::capture {
 namespace {
+
+// A fork has the locks of threads that it lacks, and connections that are not its own.
+bool is_fork = false;
 
 using ShapeKey = std::tuple<std::string, Dim3, Dim3>;
 
@@ -62,7 +65,7 @@ class Observer {
 
   // False once the last tally has been sent.
   bool send_tally(cuda::Taking taking) {
-    if (getpid() != process_) return false;
+    if (is_fork) return false;
     const std::scoped_lock lock(sending_);
     if (std::exchange(has_ended_, has_ended_ || taking == cuda::Taking::last)) return false;
     std::map<ShapeKey, ShapeTally> shapes;
@@ -95,7 +98,7 @@ class Observer {
     thread_local bool is_hearing = false;
     thread_local int depth = 0;  // Of calls that have passed the turnstile.
     thread_local std::unique_ptr<Pause> pause;
-    if (std::exchange(is_hearing, true)) return;
+    if (is_fork || std::exchange(is_hearing, true)) return;
     const Undo heard([] { is_hearing = false; });
     const bool waits = waits_at_turnstile(cuda::name_of(call));
     if (call.callbackSite == CUPTI_API_EXIT) {
@@ -126,7 +129,6 @@ class Observer {
     return count.launches == count.wanted;
   }
 
-  const pid_t process_ = getpid();
   // Tallies are sent at any time, and so have a connection of their own.
   Channel questions_{connect_to(environment(socket_variable))}, tallies_{connect_to(environment(socket_variable))};
   Holdings holdings_;
@@ -148,6 +150,7 @@ extern "C" [[gnu::visibility("default")]] int InitializeInjection() {
   } catch (const FileError&) {
     return 1;  // The command has ended, and this process has outlived it.
   }
+  pthread_atfork(nullptr, nullptr, [] { capture::is_fork = true; });
   observer->start();
   std::atexit([] { observer->send_tally(cuda::Taking::last); });
   return 1;

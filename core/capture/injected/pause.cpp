@@ -28,19 +28,19 @@ void require_done(CUresult result, const std::string& what) {
 }
 
 // Returns the launch's function. Another thread does the work, since CUPTI does not report a module that is loaded
-// within a callback, and since the GPU may have work that waits for this very launch.
-CUfunction load_and_wait_for_gpu(CUfunction handle) {
+// within a callback, and since the GPU may have work that waits for the program.
+CUfunction load_and_wait_for_gpu(CUfunction handle, const std::string& work) {
   CUcontext context = nullptr;
   WARPSWEEP_DRIVER(cuCtxGetCurrent, 4000)(&context);
   std::packaged_task task([=] {
     WARPSWEEP_DRIVER(cuCtxSetCurrent, 4000)(context);
-    require_done(WARPSWEEP_DRIVER(cuCtxSynchronize, 2000)(), "the program's earlier work failed");
+    require_done(WARPSWEEP_DRIVER(cuCtxSynchronize, 2000)(), work + " failed");
     return cuda::function_of(handle);
   });
   std::future<CUfunction> function = task.get_future();
   std::thread(std::move(task)).detach();
   if (function.wait_for(longest_wait) == std::future_status::timeout)
-    throw Refusal("other work on the GPU does not end without this launch");
+    throw Refusal(work + " does not end while the program waits");
   return function.get();
 }
 
@@ -114,7 +114,7 @@ Pause::~Pause() {
 }
 
 PausedLaunch Pause::describe(const cuda::DriverLaunch& launch, Holdings& holdings) {
-  const CUfunction function = load_and_wait_for_gpu(launch.handle);
+  const CUfunction function = load_and_wait_for_gpu(handle_ = launch.handle, "the program's earlier work");
   WARPSWEEP_DRIVER(cuFuncGetModule, 11000)(&module_, function);
   PausedLaunch paused{launch.name,
                       {holdings.cubin_of(function, launch.name)},
@@ -186,7 +186,7 @@ void Pause::show_results(CUresult result) {
   if (!std::exchange(awaits_results_, false)) return;
   try {
     require_done(result, "the driver refused the program's launch");
-    require_done(WARPSWEEP_DRIVER(cuCtxSynchronize, 2000)(), "the program's launch failed");
+    load_and_wait_for_gpu(handle_, "the launch");
     command_->send(message_of(tags::reply, Range{}));
   } catch (const Refusal& refusal) {
     command_->send({tags::refusal, refusal.what()});

@@ -44,6 +44,7 @@ class Pause {
 
   Channel* command_;
   Turnstile* turnstile_;
+  CUfunction handle_ = nullptr;
   CUmodule module_ = nullptr;
   std::vector<Range> readable_;
   void* window_ = nullptr;

@@ -164,7 +164,8 @@ class ArgumentPasser {
           fmt::format("; make it {}, or cast it if the kernel means to read it so", parameter_->number_type()->name));
     }
     if (parameter_->type.starts_with("const ") && buffer.role == BufferDescription::Role::output &&
-        !buffer.has_contents())
+        !buffer.has_contents() &&
+        std::ranges::count(buffers_given(values_->described(), values_->variant()), &buffer) == 1)
       refuse("an output", "; are the arguments in the kernel's order?");
     return pointer_into_buffer(*values_, *argument_);
   }
