@@ -15,13 +15,13 @@ namespace {
 
 class ArgumentWriter {
  public:
-  ArgumentWriter(const PausedLaunch& paused, const Signature& signature, const std::vector<CapturedBuffer>& buffers)
+  ArgumentWriter(const PausedLaunch& paused, const Signature& signature, const std::vector<ArgumentWord>& words,
+                 const std::vector<CapturedBuffer>& buffers)
       : paused_(&paused), signature_(&signature), buffers_(&buffers) {
     for (const CapturedBuffer& buffer : buffers) names_.take(buffer.name, "");
-    for_each_argument_word(paused, signature,
-                           [&](size_t argument, uint64_t offset, uint64_t word, const Field& /*field*/) {
-                             if (buffer_at(word) != nullptr) pointers_[{argument, offset}] = word;
-                           });
+    for (const ArgumentWord& word : words) {
+      if (buffer_at(word.inside()) != nullptr) pointers_[{word.argument, word.offset}] = word;
+    }
   }
 
   ArgumentTexts write() {
@@ -42,9 +42,9 @@ class ArgumentWriter {
     return found;
   }
 
-  [[nodiscard]] std::string pointer_text(uint64_t address) const {
-    const CapturedBuffer* buffer = buffer_at(address);
-    const uint64_t offset = buffer != nullptr ? address - buffer->range.begin : 0;
+  [[nodiscard]] std::string pointer_text(const ArgumentWord& word) const {
+    const CapturedBuffer* buffer = buffer_at(word.inside());
+    const uint64_t offset = buffer != nullptr ? word.value - buffer->range.begin : 0;
     if (buffer == nullptr || offset % buffer->type().bytes != 0)
       throw Refusal("a pointer lies within an element of its array");
     return offset == 0 ? buffer->name : fmt::format("{} + {}", buffer->name, offset / buffer->type().bytes);
@@ -56,7 +56,7 @@ class ArgumentWriter {
         paused_->maps, [&](const PlacedMap& one) { return one.argument == argument && one.offset == offset; });
     if (placed == paused_->maps.end() || buffer_at(placed->map.address) == nullptr) return "";
     const TensorMap& map = placed->map;
-    std::string text = fmt::format("{{of: {}, type: {}, sizes: {}", pointer_text(map.address),
+    std::string text = fmt::format("{{of: {}, type: {}, sizes: {}", pointer_text({.value = map.address}),
                                    tensor_map_types.at(map.type), map.sizes);
     if (!map.strides.empty()) text += fmt::format(", strides: {}", map.strides);
     text += fmt::format(", box: {}", map.box);
@@ -79,7 +79,7 @@ class ArgumentWriter {
     const KernelParameter mangled{spelling};
     if (const auto pointer = pointers_.find({index, 0}); pointer != pointers_.end()) {
       if (!field.is_pointer && (!spelling.empty() || field.number != nullptr)) return "";
-      const CapturedBuffer& buffer = *buffer_at(pointer->second);
+      const CapturedBuffer& buffer = *buffer_at(pointer->second.inside());
       const std::string text = pointer_text(pointer->second);
       const bool is_refused =
           mangled.plain_type().ends_with('*') ? !buffer.has_pointers : !mangled.takes(buffer.type());
@@ -145,7 +145,7 @@ class ArgumentWriter {
   const PausedLaunch* paused_;
   const Signature* signature_;
   const std::vector<CapturedBuffer>* buffers_;
-  std::map<std::pair<size_t, uint64_t>, uint64_t> pointers_;  // By the argument, and the offset in that.
+  std::map<std::pair<size_t, uint64_t>, ArgumentWord> pointers_;  // By the argument, and the offset in that.
   Names names_;
   ArgumentTexts texts_;
 };
@@ -167,8 +167,8 @@ std::string Names::take(const std::string& wanted, const std::string& otherwise)
 }
 
 ArgumentTexts argument_texts(const PausedLaunch& paused, const Signature& signature,
-                             const std::vector<CapturedBuffer>& buffers) {
-  return ArgumentWriter(paused, signature, buffers).write();
+                             const std::vector<ArgumentWord>& words, const std::vector<CapturedBuffer>& buffers) {
+  return ArgumentWriter(paused, signature, words, buffers).write();
 }
 
 // A real keeps its point, by which a spec tells it from an integer.

@@ -25,7 +25,7 @@ struct ArgumentTexts {
 };
 
 ArgumentTexts argument_texts(const PausedLaunch& paused, const Signature& signature,
-                             const std::vector<CapturedBuffer>& buffers);
+                             const std::vector<ArgumentWord>& words, const std::vector<CapturedBuffer>& buffers);
 
 // A number as a spec reads it back, bit for bit. Empty if a spec cannot say the number.
 std::string exact_text(const ElementType& type, const void* number);

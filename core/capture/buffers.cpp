@@ -123,7 +123,9 @@ class BufferMaker {
     buffer_.role = BufferRole::output;
     buffer_.written = writing.written.in_whole(buffer_.members.bytes(), range);
     if (piece_->extent->is_block && pointed_to_.size() == 1 && buffer_.written.end > pointed_to_.front()->range.begin) {
-      range.end = buffer_.written.end;
+      range.end =
+          std::max(buffer_.written.end,
+                   Range{range.begin, pointed_to_.front()->least_end}.in_whole(buffer_.members.bytes(), range).end);
       buffer_.own.end = std::min(buffer_.own.end, range.end);
     }
     if (!writing.is_scattered) return;

@@ -1,6 +1,5 @@
 #include "capture/examining.hpp"
 
-#include <fcntl.h>
 #include <fmt/format.h>
 #include <unistd.h>
 
@@ -22,16 +21,14 @@ namespace fs = std::filesystem;
 constexpr char risking = 'b', survived = 'e', done = 'd', refused = 'n', no_room = 'm', file_error = 'f';
 
 void refuse_foreign_memory(const PausedLaunch& paused, const Signature& signature) {
-  for_each_argument_word(
-      paused, signature, [&](size_t argument, uint64_t /*offset*/, uint64_t word, const Field& field) {
-        if (!field.is_pointer && signature.parameters()[argument].type->bytes != sizeof word) return;
-        for (const auto& [range, place] : paused.allocations) {
-          if (!range.holds(word) || place == ProgramAllocation::Place::device) continue;
-          throw Refusal(
-              fmt::format("argument {} points to {}", argument + 1,
-                          place == ProgramAllocation::Place::host ? "the host's memory" : "another GPU's memory"));
-        }
-      });
+  for (const ArgumentWord& word : words_of_arguments(paused, signature)) {
+    for (const auto& [range, place] : paused.allocations) {
+      if (!word.is_certain || !range.holds(word.value) || place == ProgramAllocation::Place::device) continue;
+      throw Refusal(
+          fmt::format("argument {} points to {}", word.argument + 1,
+                      place == ProgramAllocation::Place::host ? "the host's memory" : "another GPU's memory"));
+    }
+  }
 }
 
 std::vector<Extent> variables_to_take(const PausedLaunch& paused, PausedProgram& program, LoadedKernel& kernel,
@@ -91,13 +88,18 @@ std::vector<std::string> remarks_on(const std::vector<CapturedBuffer>& buffers) 
 // The likeliest reading, which copies least, comes first.
 Examined examine_here(Device& device, const PausedLaunch& paused, const Signature& signature, PausedProgram& program,
                       const SpecSetting& setting, const fs::path& folder, const Risk& risk) {
-  constexpr auto readings = std::to_array<Reading>(
-      {{512 << 20}, {uint64_t{4} << 30}, {}, {.joins_neighbours = true}, {.follows_held_pointers = false}});
+  constexpr auto readings = std::to_array<Reading>({{512 << 20},
+                                                    {uint64_t{4} << 30},
+                                                    {},
+                                                    {.ends = Ends::by_place},
+                                                    {.ends = Ends::none},
+                                                    {.follows_held_pointers = false}});
   bool has_run = false;
   for (const Reading& reading : readings) {
     const std::unique_ptr<LoadedKernel> kernel = device.load(paused.code, paused.symbol);
     const std::vector<Extent> variables = variables_to_take(paused, program, *kernel, device);
-    Replay replay(device, paused, signature, *kernel, find_reach(paused, signature, variables, program, reading),
+    const std::vector<ArgumentWord> words = words_of_arguments(paused, signature, reading.ends);
+    Replay replay(device, paused, words, *kernel, find_reach(paused, signature, words, variables, program, reading),
                   program, risk);
     if (!learn_answers(replay)) continue;
     has_run = true;
@@ -105,11 +107,11 @@ Examined examine_here(Device& device, const PausedLaunch& paused, const Signatur
     std::vector<CapturedBuffer> buffers = buffers_of(replay);
     if (std::ranges::none_of(buffers, &CapturedBuffer::is_result)) continue;
     const bool is_fixed = has_fixed_grid(replay, buffers);
-    name_buffers(buffers, paused, signature);
+    name_buffers(buffers, paused, words);
     save_data(buffers, replay, program, folder);
     write_file(folder / cubin_file, paused.code.cubin);
-    return {remarks_on(buffers), spec_text(paused, signature, buffers, setting, {is_fixed, false}),
-            spec_text(paused, signature, buffers, setting, {is_fixed, true})};
+    return {remarks_on(buffers), spec_text(paused, signature, words, buffers, setting, {is_fixed, false}),
+            spec_text(paused, signature, words, buffers, setting, {is_fixed, true})};
   }
   throw Refusal(
       has_run
@@ -143,12 +145,6 @@ LaunchEnd take_risk(Device& device, Channel& parent, const std::string& key, con
   }
   parent.send({survived, ""});
   return end;
-}
-
-// What a kernel prints in an experiment is no part of the program's output.
-void silence_output() {
-  const Descriptor nowhere(open("/dev/null", O_WRONLY | O_CLOEXEC));
-  for (const int stream : {STDOUT_FILENO, STDERR_FILENO}) dup2(nowhere.get(), stream);
 }
 
 Message outcome_of(const std::function<Examined()>& examination) {
@@ -198,7 +194,8 @@ Examined examine(const PausedLaunch& paused, const Signature& signature, PausedP
   std::optional<Message> last;
   for (double launch_seconds = 0; !last;) {
     Child child([&](Channel& parent) {
-      silence_output();
+      const Undo silenced = silence_output();
+      std::signal(SIGXFSZ, SIG_IGN);
       std::unique_ptr<Device> device;
       parent.send(outcome_of([&] {
         device = open_device();

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "described/variables.hpp"
+#include "model/text.hpp"
 
 namespace warpsweep::capture {
 namespace {
@@ -44,10 +45,10 @@ void merge_target(Stretch& into, const Stretch& other, uint64_t distance) {
   into.least_end = std::max(into.least_end, other.least_end);
 }
 
-Stretch target_of(const Field& field, const std::string& otherwise) {
+Stretch target_of(const Field& field, const std::string& name) {
   return {.is_pointed_to = true,
           .is_const = field.is_pointer && field.points_to_const,
-          .name = field.name.empty() ? otherwise : field.name,
+          .name = name,
           .type = field.pointed_to};
 }
 
@@ -153,7 +154,9 @@ class Reacher {
           place - (owner != nullptr ? owner->first : holding.extent.range.begin) >= near)
         continue;
       note_pointer(holding, place);
-      add(word, is_declared ? target_of(*field, owner->second.name) : Stretch{.is_pointed_to = true});
+      add(word, is_declared
+                    ? target_of(*field, field->name.empty() ? owner->second.name : join(split(field->name, ".[]"), "_"))
+                    : Stretch{.is_pointed_to = true});
     }
   }
 
@@ -180,16 +183,15 @@ class Reacher {
       if (holding.parts.empty()) continue;
       Holding* last = !all.empty() && is_whole(all.back()) && is_whole(holding) ? &all.back() : nullptr;
       const uint64_t gap = last != nullptr ? begin - last->extent.range.end : UINT64_MAX;
-      const bool is_of_many = are_many && gap < widest_gap && !has_argument(*last) && !has_argument(holding);
-      if (!is_of_many && !(reading_.joins_neighbours && gap == 0)) {
+      if (!are_many || gap >= widest_gap || has_argument(*last) || has_argument(holding)) {
         all.push_back(holding);
         continue;
       }
       last->extent.range.end = holding.extent.range.end;
       while (last->part(last->parts.size()).bytes() > 0) last->parts.insert(last->parts.size());
       last->targets.insert(holding.targets.begin(), holding.targets.end());
-      last->all_targets = last->all_targets.with(is_of_many ? holding.extent.range : holding.all_targets);
-      last->has_many_targets |= is_of_many || holding.has_many_targets;
+      last->all_targets = last->all_targets.with(holding.extent.range);
+      last->has_many_targets = true;
       last->pointers.insert(last->pointers.end(), holding.pointers.begin(), holding.pointers.end());
     }
     return all;
@@ -216,12 +218,13 @@ class Reacher {
   }
 
   static Extent extent_of(const Holding& holding, const Range& range) {
-    constexpr uint64_t page = 2 << 20, large = 16 << 20;
+    constexpr uint64_t page = 2 << 20, large = 16 << 20, middling = 1 << 20;
     Extent extent = holding.extent;
     extent.range = range;
     extent.stretches = stretches_of(holding, range);
     const uint64_t bytes = holding.extent.range.bytes();
-    extent.is_block = !extent.variable && (bytes % page == 0 || bytes >= large);
+    extent.is_block =
+        !extent.variable && (bytes % page == 0 || bytes >= (extent.stretches.size() > 1 ? middling : large));
     for (Stretch& stretch : extent.stretches) {
       if (holding.has_many_targets) stretch.least_end = std::max(stretch.least_end, holding.all_targets.end);
       for (const Range& run : holding.pointers) {
@@ -244,24 +247,9 @@ class Reacher {
 
 }  // namespace
 
-void for_each_argument_word(const PausedLaunch& paused, const Signature& signature,
-                            const std::function<void(size_t, uint64_t, uint64_t, const Field&)>& visit) {
-  for (size_t i = 0; i < paused.launch.arguments.size(); ++i) {
-    const std::string& bytes = paused.launch.arguments[i];
-    for (uint64_t at = 0, word = 0; at + word_bytes <= bytes.size(); at += word_bytes) {
-      const auto holds_it = [&](const PlacedMap& map) {
-        return map.argument == i && at - map.offset < tensor_map_bytes;
-      };
-      const Field* field = signature.parameters()[i].type->field_at(at);
-      if (field == nullptr || !field->may_hold_pointer() || std::ranges::any_of(paused.maps, holds_it)) continue;
-      std::memcpy(&word, &bytes[at], word_bytes);
-      visit(i, at, word, *field);
-    }
-  }
-}
-
 std::vector<Extent> find_reach(const PausedLaunch& paused, const Signature& signature,
-                               const std::vector<Extent>& variables, PausedProgram& program, const Reading& reading) {
+                               const std::vector<ArgumentWord>& words, const std::vector<Extent>& variables,
+                               PausedProgram& program, const Reading& reading) {
   Reacher reacher(paused, variables, program, reading);
   for (const Extent& variable : variables) {
     const std::string name = demangled(variable.variable->name);
@@ -271,14 +259,12 @@ std::vector<Extent> find_reach(const PausedLaunch& paused, const Signature& sign
   }
   for (const auto& [argument, offset, map] : paused.maps)
     reacher.add(map.address, target_of(map, offset == 0 ? signature.parameters()[argument].name : ""));
-  for_each_argument_word(paused, signature,
-                         [&](size_t argument, uint64_t /*offset*/, uint64_t word, const Field& field) {
-                           const Signature::Parameter& parameter = signature.parameters()[argument];
-                           Stretch target = target_of(field, parameter.name);
-                           target.is_argument = field.is_pointer || parameter.type->bytes == word_bytes;
-                           if (!target.is_argument) target.name.clear();
-                           reacher.add(word, target);
-                         });
+  for (const ArgumentWord& word : words) {
+    Stretch target =
+        word.end_of != 0 ? Stretch{.is_const = true, .least_end = word.value} : target_of(*word.field, word.name);
+    target.is_argument = word.is_certain;
+    reacher.add(word.end_of != 0 ? word.end_of : word.value, target);
+  }
   reacher.follow_held_pointers();
   return reacher.extents();
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "build/object_file.hpp"
-#include "capture/signature.hpp"
+#include "capture/argument_words.hpp"
 #include "capture/spread.hpp"
 
 namespace warpsweep::capture {
@@ -41,19 +41,15 @@ struct Extent {
 struct Reading {
   uint64_t reach = UINT64_MAX / 4;  // The bytes that are taken beyond each pointer into a large allocation.
   bool follows_held_pointers = true;
-  bool joins_neighbours = false;  // A pointer to one allocation's end is also one to the start of the next.
+  Ends ends = Ends::by_name;
 };
 
 // Returns the extents by address. `variables` have no stretches yet.
 std::vector<Extent> find_reach(const PausedLaunch& paused, const Signature& signature,
-                               const std::vector<Extent>& variables, PausedProgram& program, const Reading& reading);
+                               const std::vector<ArgumentWord>& words, const std::vector<Extent>& variables,
+                               PausedProgram& program, const Reading& reading);
 
 // The variables of the kernel's module, but for the compiler's own, and for those that the loader gives addresses.
 std::vector<Extent> variables_of(const PausedLaunch& paused, PausedProgram& program);
-
-// Calls visit(argument, offset, word, field) for each word of the arguments that may be a pointer, but for those of
-// tensor maps.
-void for_each_argument_word(const PausedLaunch& paused, const Signature& signature,
-                            const std::function<void(size_t, uint64_t, uint64_t, const Field&)>& visit);
 
 }  // namespace warpsweep::capture

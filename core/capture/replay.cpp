@@ -40,11 +40,11 @@ Range hull(const Range& range, const std::function<bool(const Range&)>& differs)
 
 }  // namespace
 
-Replay::Replay(Device& device, const PausedLaunch& paused, const Signature& signature, LoadedKernel& kernel,
+Replay::Replay(Device& device, const PausedLaunch& paused, std::vector<ArgumentWord> words, LoadedKernel& kernel,
                std::vector<Extent> extents, PausedProgram& program, Risk risk)
     : device_(&device),
       paused_(&paused),
-      signature_(&signature),
+      words_(std::move(words)),
       kernel_(&kernel),
       risk_(std::move(risk)),
       extents_(std::move(extents)) {
@@ -167,10 +167,11 @@ void Replay::lay_out(std::vector<Piece> pieces, Fence fence) {
 
 void Replay::set_arguments() {
   launch_ = paused_->launch;
-  for_each_argument_word(
-      *paused_, *signature_, [&](size_t argument, uint64_t offset, uint64_t word, const Field& /*field*/) {
-        launch_.arguments[argument].replace(offset, sizeof word, word_argument(to_replay_.moved(word)));
-      });
+  for (const ArgumentWord& word : words_) {
+    const uint64_t moved = to_replay_.moved(word.inside()) + (word.value - word.inside());
+    launch_.arguments[word.argument].replace(word.offset, sizeof moved, word_argument(moved));
+    if (word.end_of != 0) layout_key_ += fmt::format(" e{}", word.value);
+  }
   for (auto [argument, offset, map] : paused_->maps) {
     map.address = to_replay_.moved(map.address);
     const std::string encoded = device_->encode(map);

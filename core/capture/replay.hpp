@@ -38,7 +38,7 @@ using Risk = std::function<LaunchEnd(const std::string& key, const Action& launc
 class Replay {
  public:
   // Copies the extents to the device, and makes each one piece.
-  Replay(Device& device, const PausedLaunch& paused, const Signature& signature, LoadedKernel& kernel,
+  Replay(Device& device, const PausedLaunch& paused, std::vector<ArgumentWord> words, LoadedKernel& kernel,
          std::vector<Extent> extents, PausedProgram& program, Risk risk);
 
   [[nodiscard]] Device& device() const { return *device_; }
@@ -89,7 +89,7 @@ class Replay {
 
   Device* device_;
   const PausedLaunch* paused_;
-  const Signature* signature_;
+  std::vector<ArgumentWord> words_;
   LoadedKernel* kernel_;
   Risk risk_;
   std::vector<Extent> extents_;

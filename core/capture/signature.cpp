@@ -147,15 +147,20 @@ class DebugReader {
     } else if (tag == DW_TAG_array_type && inner && bytes_of(*inner) > 0 &&
                field.bytes / bytes_of(*inner) <= most_elements && text_in(*inner, DW_AT_name) != "char") {
       for (uint64_t i = 0; i < field.bytes / bytes_of(*inner); ++i)
-        add_fields(fields, *inner, fmt::format("{}_{}", name, i), offset + i * bytes_of(*inner));
+        add_fields(fields, *inner, fmt::format("{}[{}]", name, i), offset + i * bytes_of(*inner));
       return;
     } else if (field.number == nullptr && tag != DW_TAG_union_type && !members.empty() &&
                std::ranges::none_of(members, is_bits)) {
-      // A struct of one member is a wrapper, whose own name says more.
+      // A struct of one member is a wrapper, whose own name says more. nvcc shows a base class as a member.
       for (const Entry& member : members) {
-        const std::string own = members.size() == 1 && !name.empty() ? name : text_in(member, DW_AT_name);
+        const std::string own = text_in(member, DW_AT_name);
+        const bool is_named = (members.size() > 1 || name.empty()) && !own.empty() && !own.starts_with("__b_");
         if (const std::optional<Entry> its_type = type_of(member))
-          add_fields(fields, *its_type, own, offset + number_in(member, DW_AT_data_member_location));
+          add_fields(fields, *its_type,
+                     !is_named      ? name
+                     : name.empty() ? own
+                                    : name + "." + own,
+                     offset + number_in(member, DW_AT_data_member_location));
       }
       return;
     }

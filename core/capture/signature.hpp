@@ -12,7 +12,7 @@ struct Type;
 
 // A number, a pointer, or bytes of which nothing is known, such as a union's.
 struct Field {
-  std::string name;  // Empty for a type that is no struct.
+  std::string name;  // Its path: "grid.sides[2]". Empty for a type that is no struct.
   uint64_t offset = 0, bytes = 0;
   const ElementType* number = nullptr;
   bool is_pointer = false, points_to_const = false;

@@ -120,13 +120,11 @@ std::string sweep_hint(const SpecSetting& setting) {
 }  // namespace
 
 // Those that the arguments point to come first, in the arguments' order.
-void name_buffers(std::vector<CapturedBuffer>& buffers, const PausedLaunch& paused, const Signature& signature) {
+void name_buffers(std::vector<CapturedBuffer>& buffers, const PausedLaunch& paused,
+                  const std::vector<ArgumentWord>& words) {
   std::map<std::pair<size_t, uint64_t>, uint64_t> pointers;
   for (const PlacedMap& placed : paused.maps) pointers[{placed.argument, placed.offset}] = placed.map.address;
-  for_each_argument_word(paused, signature,
-                         [&](size_t argument, uint64_t offset, uint64_t word, const Field& /*field*/) {
-                           pointers[{argument, offset}] = word;
-                         });
+  for (const ArgumentWord& word : words) pointers[{word.argument, word.offset}] = word.inside();
   std::ranges::stable_sort(buffers, {}, [&](const CapturedBuffer& buffer) {
     return std::distance(pointers.begin(),
                          std::ranges::find_if(pointers, [&](const auto& one) { return buffer.own.holds(one.second); }));
@@ -138,18 +136,18 @@ void name_buffers(std::vector<CapturedBuffer>& buffers, const PausedLaunch& paus
                                                                                 : "inout");
 }
 
-std::string spec_text(const PausedLaunch& paused, const Signature& signature,
+std::string spec_text(const PausedLaunch& paused, const Signature& signature, const std::vector<ArgumentWord>& words,
                       const std::vector<CapturedBuffer>& buffers, const SpecSetting& setting,
                       const SpecChoices& choices) {
-  const ArgumentTexts texts = argument_texts(paused, signature, buffers);
+  const ArgumentTexts texts = argument_texts(paused, signature, words, buffers);
   DraftEntries entries;
   for (const CapturedBuffer& buffer : buffers)
     entries.push_back(entry_of(buffer, std::ranges::any_of(buffers, &CapturedBuffer::has_pointers), choices));
   std::vector<std::string> flags(setting.flags.size());
   std::ranges::transform(setting.flags, flags.begin(), yaml_word);
   return fmt::format(
-             "# {}. The files beside this one hold that program's data and code.\nbenchmark:\n  name: {}\n  source: "
-             "{}\n",
+             "# {0}. The files beside this one hold that program's data and code.\n"
+             "name: {1}\nbenchmark:\n  name: {1}\n  source: {2}\n",
              setting.heading, yaml_word(plain_text(plain_label(paused.symbol))),
              yaml_word(setting.source.empty() ? cubin_file : setting.source)) +
          (flags.empty() ? "" : "  flags: [" + join(flags, ", ") + "]\n") + section("  buffers:", "    ", entries) +

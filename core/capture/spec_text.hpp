@@ -24,9 +24,10 @@ struct SpecChoices {
 };
 
 // Gives each buffer a name of its own that a spec can take.
-void name_buffers(std::vector<CapturedBuffer>& buffers, const PausedLaunch& paused, const Signature& signature);
+void name_buffers(std::vector<CapturedBuffer>& buffers, const PausedLaunch& paused,
+                  const std::vector<ArgumentWord>& words);
 
-std::string spec_text(const PausedLaunch& paused, const Signature& signature,
+std::string spec_text(const PausedLaunch& paused, const Signature& signature, const std::vector<ArgumentWord>& words,
                       const std::vector<CapturedBuffer>& buffers, const SpecSetting& setting,
                       const SpecChoices& choices);
 

@@ -9,7 +9,8 @@ StoredProgram::StoredProgram(const PausedLaunch& paused, const Signature& signat
                              const std::filesystem::path& file) {
   const std::vector<Extent> variables = variables_of(paused, program);
   for (const Extent& variable : variables) variables_[variable.variable->name] = variable.range;
-  for (const Extent& extent : find_reach(paused, signature, variables, program, {}))
+  for (const Extent& extent :
+       find_reach(paused, signature, words_of_arguments(paused, signature), variables, program, {}))
     offsets_[extent.range] = std::exchange(bytes_, bytes_ + extent.range.bytes());
   NewFile kept(file);
   file_ = open_to_read(file);

@@ -10,6 +10,7 @@
 #include <array>
 #include <cerrno>
 #include <cstring>
+#include <map>
 #include <mutex>
 #include <random>
 
@@ -159,6 +160,18 @@ void reserve_standard_streams() {
     // Each takes the lowest number that is free, which is this one.
     if (fcntl(number, F_GETFD) < 0) open("/dev/null", number == STDERR_FILENO ? O_WRONLY : O_RDONLY);
   }
+}
+
+Undo silence_output() {
+  const Descriptor nowhere(open("/dev/null", O_WRONLY | O_CLOEXEC));
+  const auto kept = std::make_shared<std::map<int, Descriptor>>();
+  for (const int stream : {STDOUT_FILENO, STDERR_FILENO}) {
+    kept->emplace(stream, fcntl(stream, F_DUPFD_CLOEXEC, 0));
+    dup2(nowhere.get(), stream);
+  }
+  return Undo([kept] {
+    for (const auto& [stream, old] : *kept) dup2(old.get(), stream);
+  });
 }
 
 Undo keep_current_folder() {

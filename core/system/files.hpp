@@ -108,6 +108,9 @@ class TemporaryFolder {
 // would land there. Writing to a closed stdout still fails.
 void reserve_standard_streams();
 
+// Until it ends, what this process and its new children print is lost.
+Undo silence_output();
+
 // Comes back to the current folder when it ends.
 Undo keep_current_folder();
 

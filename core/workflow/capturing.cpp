@@ -25,6 +25,7 @@ using capture::Refusal;
 // Each variant's outcome, as `run` would find it.
 std::map<std::string, Outcome> outcomes_of(const fs::path& spec, const std::vector<std::string>& overrides,
                                            int ordinal) {
+  const Undo silenced = silence_output();  // A kernel may print, at each of many launches.
   const TemporaryFolder temporary;
   Workers workers;
   const PlanRequest request{

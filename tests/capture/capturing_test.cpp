@@ -132,6 +132,12 @@ TEST_P(Capturing, WhatRealLaunchesHaveIsTakenAndTheRestIsRefusedByName) {
   EXPECT_THAT(replayed(), ElementsAre("program ok"));
 }
 
+TEST_P(Capturing, AProgramThatFillsTheGpuIsExaminedAfterItEnds) {
+  build("habits", habits_program, "-lcuda");
+  EXPECT_THAT(expect_captured("twice", "full"), HasSubstr("out1: {output: "));
+  EXPECT_FALSE(exists(scratch.path() / "cap/memory"));
+}
+
 TEST_P(Capturing, PyTorchsAndTritonsKernelsComeOutOfALargeBlock) {
   const std::string python = environment("WARPSWEEP_PYTHON").empty() ? "python3" : environment("WARPSWEEP_PYTHON");
   if (!run_program({python, "-c", "import torch, triton"}).succeeded)

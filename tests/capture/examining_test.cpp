@@ -299,6 +299,21 @@ TEST_P(Examining, PointersThatLieOneByteApartOrAliasAnOutputAreTaken) {
   EXPECT_EQ(verdict(), "ok");
 }
 
+TEST_P(Examining, APointerToAnArraysEndIsNotTakenForTheNextArray) {
+  const uint64_t x = program.fill(program.allocate(128 * sizeof(float), 0), 128, wave),
+                 y = program.allocate(128 * sizeof(int));
+  program.on_launch = [&] { program.fill(y, 128, [](int i) { return static_cast<int>(100 * wave(127 - i)); }); };
+  const std::string code =
+      "__global__ void reverse(const float* x, const float* end, int* y) { y[threadIdx.x] = 100 * *(end - 1 - "
+      "threadIdx.x); }";
+  for (const bool has_source : {true, false}) {
+    remove_all(scratch.path() / "cap");
+    pause(code, {{1}, {128}, 0, {bytes_of(x), bytes_of(y), bytes_of(y)}}, has_source);
+    EXPECT_THAT(capture(), HasSubstr(has_source ? "reverse(x, x + 128, y)" : "reverse(in1, in1 + 128, out1)"));
+    EXPECT_EQ(verdict(), "ok");
+  }
+}
+
 TEST_P(Examining, ATensorMapIsWrittenAsItsArguments) {
   const uint64_t x = program.array(64 * 32, wave), y = program.allocate(128 * sizeof(float));
   program.on_launch = [&] { program.fill(y, 128, [](int i) { return wave((8 + i / 16) * 64 + 16 + i % 16); }); };

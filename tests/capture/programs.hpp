@@ -124,6 +124,11 @@ int main(int argc, char** argv) {
     cudaTextureObject_t texture;
     cudaCreateTextureObject(&texture, &resource, &reading, nullptr);
     sample<<<1, 256>>>(texture, out);
+  } else if (habit == "full") {
+    void* block;
+    for (size_t bytes = size_t(1) << 36; bytes >= 1 << 26; bytes /= 2) while (cudaMalloc(&block, bytes) == cudaSuccess) {}
+    cudaGetLastError();
+    twice<<<N / 128, 128>>>(in, out);
   } else if (habit == "endless") {
     for (;; usleep(10000)) twice<<<4, 64>>>(in, out), cudaDeviceSynchronize();
   }

@@ -75,7 +75,7 @@ int list_or_capture(const Arguments& arguments) {
         "capture one with `warpsweep capture --kernel NAME --out DIR -- ...`; `--launch` takes a number such as those "
         "under `first`");
   } else if (result.failure.empty()) {
-    notice(fmt::format("captured {:.1f} MB in {}, and a replay gives the program's own answer",
+    notice(fmt::format("captured {:.4g} MB in {}, and a replay gives the program's own answer",
                        static_cast<double>(result.bytes) * 1e-6, request.out.string()));
     for (const std::string& remark : result.remarks) notice(remark);
     if (!result.source_fault.empty())
