@@ -116,7 +116,7 @@ class Reacher {
     for (const Holding& holding : joined_holdings()) {
       for (auto part = holding.parts.begin(); part != holding.parts.end();) {
         Range range = holding.part(*part);
-        while (++part != holding.parts.end() && holding.part(*part).begin == range.end)
+        for (++part; part != holding.parts.end() && holding.part(*part).begin == range.end; ++part)
           range.end = holding.part(*part).end;
         all.push_back(extent_of(holding, range));
       }

@@ -144,10 +144,10 @@ class DebugReader {
     if (tag == DW_TAG_pointer_type || tag == DW_TAG_reference_type) {
       field.is_pointer = true;
       field.pointed_to = read_elements(inner);
-    } else if (tag == DW_TAG_array_type && inner && bytes_of(*inner) > 0 &&
-               field.bytes / bytes_of(*inner) <= most_elements && text_in(*inner, DW_AT_name) != "char") {
-      for (uint64_t i = 0; i < field.bytes / bytes_of(*inner); ++i)
-        add_fields(fields, *inner, fmt::format("{}[{}]", name, i), offset + i * bytes_of(*inner));
+    } else if (const uint64_t step = tag == DW_TAG_array_type && inner ? bytes_of(*inner) : 0;
+               inner && step > 0 && field.bytes / step <= most_elements && text_in(*inner, DW_AT_name) != "char") {
+      for (uint64_t i = 0; i < field.bytes / step; ++i)
+        add_fields(fields, *inner, fmt::format("{}[{}]", name, i), offset + i * step);
       return;
     } else if (field.number == nullptr && tag != DW_TAG_union_type && !members.empty() &&
                std::ranges::none_of(members, is_bits)) {
@@ -159,7 +159,7 @@ class DebugReader {
           add_fields(fields, *its_type,
                      !is_named      ? name
                      : name.empty() ? own
-                                    : name + "." + own,
+                                    : fmt::format("{}.{}", name, own),
                      offset + number_in(member, DW_AT_data_member_location));
       }
       return;

@@ -36,6 +36,7 @@ std::string comparing_text(const CapturedBuffer& buffer, const SpecChoices& choi
   if (buffer.is_unordered) text += ", unordered: true";
   if (buffer.members.types.size() == 1) return text;
   std::vector<std::string> types;
+  types.reserve(buffer.members.types.size());
   for (const ElementType* type : buffer.members.types) types.emplace_back(type->name);
   return fmt::format(", members: [{}]{}", join(types, ", "), text);
 }
@@ -74,7 +75,7 @@ std::string shape_text(const KernelLaunch& launch, const SpecChoices& choices) {
 
 // The kernel's shortest name that tells it from the others of its module, and that a call reads as it is.
 std::string name_in_cubin(const PausedLaunch& paused) {
-  const std::string label = plain_label(paused.symbol), whole = read_kernel({paused.symbol, {}}).name;
+  std::string label = plain_label(paused.symbol), whole = read_kernel({paused.symbol, {}}).name;
   std::vector<std::string> namesakes;
   for (const KernelSymbol& one : ObjectFile(paused.code.cubin).kernels()) {
     if (plain_label(one.name) == label) namesakes.push_back(read_kernel(one).name);
@@ -112,6 +113,7 @@ std::string variants_text(const PausedLaunch& paused, const Signature& signature
 
 std::string sweep_hint(const SpecSetting& setting) {
   std::vector<std::string> macros;
+  macros.reserve(setting.macros.size());
   for (const auto& [name, value] : setting.macros) macros.push_back(fmt::format("{}: [{}]", name, value));
   return "# sweep:\n#   block: [64, 128, 256, 512, 1024]\n" +
          (macros.empty() ? "" : "#   define: {" + join(macros, ", ") + "}\n");

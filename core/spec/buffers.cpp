@@ -145,14 +145,14 @@ BufferDescription read_buffer(const YamlNode& node) {
                            .fill = scalar_at(node, "fill"),
                            .file = scalar_at(node, "file"),
                            .values = scalar_at(node, "values"),
+                           .has_pointers = truth_at(node, "pointers"),
+                           .has_equal_nans = truth_at(node, "equal_nan"),
                            .symbol = scalar_at(node, "symbol"),
                            .members = scalars(node.find("members"), "a member's type"),
                            .address = read_address(node),
-                           .has_pointers = truth_at(node, "pointers"),
                            .check = scalar_at(node, "check"),
                            .only = scalar_at(node, "only"),
-                           .unordered = read_unordered(node),
-                           .has_equal_nans = truth_at(node, "equal_nan")};
+                           .unordered = read_unordered(node)};
   if (!is_identifier(buffer.name))
     buffer.where.fail(fmt::format("`{}` cannot name a buffer: use letters, digits and `_`", buffer.name));
   if (const std::optional<Text> size = scalar_at(node, "size")) buffer.shape = {*size};

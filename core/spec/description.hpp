@@ -25,18 +25,18 @@ struct BufferDescription {
   std::vector<Text> random{};
   bool is_normal = false;
   std::optional<Text> fill{}, file{}, values{};
-  bool is_set_up = false;  // The benchmark's `setup` names the buffer, and so may change those contents.
+  bool is_set_up = false;       // The benchmark's `setup` names the buffer, and so may change those contents.
+  bool has_pointers = false;    // Its files hold buffers' old addresses, which are moved to their new places.
+  bool has_equal_nans = false;  // Any NaN passes where NaN is expected.
   std::optional<Text> symbol{};
   std::vector<Text> members{};        // The types of a struct's members, if the buffer's bytes are an array of structs.
   std::optional<uint64_t> address{};  // Where the buffer lay in the program that the data files are from.
-  bool has_pointers = false;          // Its files hold such addresses, which are moved to the buffers' new places.
   // At most one of these three says what is right. With none, the reference does.
   std::optional<Text> expected_file{}, expected_code{}, check{};
   // How the buffer is held to its right answer.
   StatedTolerance tolerance{};
   std::optional<Text> only{};
   std::optional<Text> unordered{};  // The length of a stretch.
-  bool has_equal_nans = false;      // Any NaN passes where NaN is expected.
 
   [[nodiscard]] bool is_result() const { return role == Role::output || role == Role::inout; }
   // True if a kernel may get at the buffer without its being an argument.

@@ -36,7 +36,7 @@ Descriptor socket_for(const std::filesystem::path& path, int (*join)(int, const 
   if (path.native().size() >= sizeof address.sun_path) fail_to("make a socket at", path);
   path.native().copy(address.sun_path, sizeof address.sun_path);
   Descriptor made(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));
-  if (join(made.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0)
+  if (made.get() < 0 || join(made.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0)
     fail_to("make a socket at", path);
   return made;
 }

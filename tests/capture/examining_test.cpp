@@ -217,7 +217,7 @@ TEST_P(Examining, PointersInDeviceMemoryAreFollowedAndThoseThatTheLaunchWritesAr
   const uint64_t ends = program.array(2, [](int /*i*/) { return ListNode{}; });
   program.on_launch = [&] {
     program.fill(ends, 2, [&](int list) {
-      ListNode end{0, nodes[size_t(count - 2 + list)]};
+      ListNode end{0, nodes[count - 2 + size_t(list)]};
       for (int i = list; i < count; i += 2) end.value += wave(i);
       return end;
     });

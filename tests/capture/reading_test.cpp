@@ -69,7 +69,7 @@ TEST(TypeGuesses, IntegersAreNeverTakenForReals) {
   for (const std::string type : {"i32", "i64"}) {
     EXPECT_EQ(guess_for(type, [](double /*x*/, int i) { return i * 7919; }), "i32");
     EXPECT_EQ(guess_for(type, [](double x, int /*i*/) { return std::round(100 * x); }), "i32");
-    EXPECT_EQ(guess_for(type, [](double /*x*/, int i) { return i * 2654435761U % 2147483647; }), "i32");
+    EXPECT_EQ(guess_for(type, [](double /*x*/, int i) { return unsigned(i) * 2654435761U % 2147483647; }), "i32");
     EXPECT_EQ(guess_for(type, [](double /*x*/, int i) { return i % 4 == 0 ? i : 1e9; }), "i32");
   }
   EXPECT_EQ(guess_for("u8", [](double x, int /*i*/) { return std::round(60 + 3 * x); }), "i32");

@@ -134,10 +134,10 @@ void Holdings::note(const CUpti_CallbackData& call) {
 }
 
 std::string Holdings::cubin_of(CUfunction function, const std::string& symbol) {
-  const CUmodule own = module_of(function);
+  CUmodule own = module_of(function);
   const std::string entry = '\0' + symbol + '\0';
   const std::scoped_lock lock(mutex_);
-  for (const CUmodule handle : {own, CUmodule{}}) {
+  for (CUmodule handle : {own, CUmodule{}}) {
     const auto latest = std::find_if(modules_.rbegin(), modules_.rend(), [&](const Module& module) {
       return module.handle == handle && module.cubin.find(entry) != std::string::npos;
     });

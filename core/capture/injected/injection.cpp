@@ -103,12 +103,14 @@ class Observer {
     const bool waits = waits_at_turnstile(cuda::name_of(call));
     if (call.callbackSite == CUPTI_API_EXIT) {
       holdings_.note(call);
-      if (!waits || depth == 0 || --depth > 0) return;
+      if (!waits || depth == 0) return;
+      if (--depth > 0) return;
       if (!pause) return turnstile_.leave();
       pause->show_results(*static_cast<const CUresult*>(call.functionReturnValue));
       return pause.reset();
     }
-    if (!waits || depth++ > 0) return;
+    if (!waits) return;
+    if (depth++ > 0) return;
     turnstile_.enter();
     const std::optional<cuda::DriverLaunch> launch = cuda::launch_in(call);
     if (!launch || launch->is_captured || !count(*launch)) return;

@@ -114,7 +114,7 @@ Pause::~Pause() {
 }
 
 PausedLaunch Pause::describe(const cuda::DriverLaunch& launch, Holdings& holdings) {
-  const CUfunction function = load_and_wait_for_gpu(handle_ = launch.handle, "the program's earlier work");
+  CUfunction function = load_and_wait_for_gpu(handle_ = launch.handle, "the program's earlier work");
   WARPSWEEP_DRIVER(cuFuncGetModule, 11000)(&module_, function);
   PausedLaunch paused{launch.name,
                       {holdings.cubin_of(function, launch.name)},
