@@ -25,7 +25,7 @@ if command -v dpkg-query >/dev/null; then
   grep -q 'GNU LESSER GENERAL PUBLIC LICENSE' "$notices"/LGPL-3
   grep -q 'Mozilla Public License Version 2.0' "$notices"/libeigen3-dev.txt
   for library in "$prefix"/lib/warpsweep/lib*.so*; do
-    [[ -L $library || $library == */libwarpsweep.so ||
+    [[ -L $library || $library == */libwarpsweep*.so ||
       -s $notices/$(dpkg-query --search "*/${library##*/}" | sed 's/:.*//; q').txt ]]
   done
 fi
