@@ -13,6 +13,6 @@ foreach(part
     model system python data spec plan search build registry store
     ptx device gpu emulator
     described draft capture verify measure worker schedule audit cluster
-    results explain report workflow)
+    results explain report ship workflow)
   add_subdirectory(${part})
 endforeach()

@@ -8,6 +8,7 @@
 #include "report/text/layout.hpp"
 #include "report/text/progress.hpp"
 #include "report/text/table.hpp"
+#include "ship/header.hpp"
 #include "support/held_run.hpp"
 #include "support/program.hpp"
 

@@ -11,8 +11,9 @@
 #include "report/text/layout.hpp"
 #include "report/text/remarks.hpp"
 #include "shared.hpp"
+#include "ship/handover.hpp"
+#include "ship/header.hpp"
 #include "system/host.hpp"
-#include "workflow/handover.hpp"
 
 namespace warpsweep::cli {
 namespace {

@@ -16,7 +16,5 @@ void write_best_json(std::ostream& out, const std::vector<Winner>& winners);
 void write_best_flags(std::ostream& out, const std::vector<Winner>& winners);
 // For each winner, a line of the --set options that plan that case alone.
 void write_best_settings(std::ostream& out, const std::vector<Winner>& winners);
-// A C++ header with a namespace for each task, which docs/kernels.md describes.
-void write_best_header(std::ostream& out, const std::vector<Winner>& winners);
 
 }  // namespace warpsweep

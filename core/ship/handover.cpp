@@ -1,4 +1,4 @@
-#include "workflow/handover.hpp"
+#include "ship/handover.hpp"
 
 #include "build/commands.hpp"
 #include "build/scan.hpp"

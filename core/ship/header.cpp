@@ -1,12 +1,11 @@
-// Writes the winners as a C++ header, for `warpsweep best --format header`.
+#include "ship/header.hpp"
+
 #include <fmt/format.h>
 
 #include <cctype>
 #include <map>
 
 #include "model/text.hpp"
-#include "report/export/best.hpp"
-#include "report/text/columns.hpp"
 
 namespace warpsweep {
 namespace {

@@ -1,0 +1,2 @@
+warpsweep_add_part(PUBLIC warpsweep_results warpsweep_worker
+  PRIVATE Boost::headers)
