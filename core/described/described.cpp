@@ -200,6 +200,10 @@ uint64_t CaseValues::size_of(const BufferDescription& buffer) const {
   return size.value_or(0);
 }
 
+Expression size_name(const BufferDescription& buffer) {
+  return {Expression::Kind::name, lower(buffer.name) + ".size", {}, buffer.where, buffer.name + ".size"};
+}
+
 std::vector<const BufferDescription*> buffers_given(const Described& described, const VariantDescription& variant) {
   std::vector<const BufferDescription*> buffers;
   for (const Argument& argument : all_parts_of(described, variant.call)) buffers.push_back(argument.buffer);

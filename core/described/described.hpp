@@ -87,6 +87,9 @@ class CaseValues {
   mutable size_t sizes_being_worked_out_ = 0;
 };
 
+// The name `NAME.size`, as an expression.
+Expression size_name(const BufferDescription& buffer);
+
 // The buffers that the variant's call or statements name. Python may return the other results, so it has those too.
 std::vector<const BufferDescription*> buffers_given(const Described& described, const VariantDescription& variant);
 // Whether a case has the buffer. A case has only the scratch that its variant or a `check` names.

@@ -3,25 +3,42 @@
 #include <cmath>
 
 #include "model/text.hpp"
+#include "plan/names.hpp"
 
 namespace warpsweep {
 namespace {
 
 using DescribedRole = BufferDescription::Role;
 
-std::vector<Value> sides_of(const CaseValues& values, const Text& shape) {
+std::vector<Value> values_of(const CaseValues& values, const std::vector<Expression>& formulas) {
   std::vector<Value> sides;
-  for (const Expression& side : values.described().aliases.read_shape(shape)) sides.push_back(values.of(side));
+  sides.reserve(formulas.size());
+  for (const Expression& side : formulas) sides.push_back(values.of(side));
   return sides;
 }
 
-// A part of a thread is a whole one.
-Dim3 threads_of(const CaseValues& values, const Text& threads) {
-  std::vector<Value> sides = sides_of(values, threads);
-  for (Value& side : sides) {
-    if (auto* real = std::get_if<double>(&side)) *real = std::ceil(*real);
+std::vector<Value> sides_of(const CaseValues& values, const Text& shape) {
+  return values_of(values, values.described().aliases.read_shape(shape));
+}
+
+// `threads` over the block's side, where a part of a thread is a whole one.
+Expression blocks_for(Expression threads, const std::string& side) {
+  const Location where = threads.where;
+  const Expression block{Expression::Kind::name, side, {}, where, side};
+  return applied(Expression::Kind::ceil,
+                 {applied(Expression::Kind::divide, {applied(Expression::Kind::ceil, {std::move(threads)}), block})});
+}
+
+Expression count_of_items(const Described& described, const Location& where) {
+  Expression most = applied(Expression::Kind::max, {constant(int64_t{1}, where)});
+  if (const std::optional<Text>& items = described.description.items) {
+    most.operands.push_back(described.aliases.read(*items));
+    return most;
   }
-  return to_shape(sides, threads.where, "`threads`");
+  for (const BufferDescription& buffer : described.description.buffers) {
+    if (buffer.role != DescribedRole::scratch) most.operands.push_back(size_name(buffer));
+  }
+  return most;
 }
 
 // An amount that only a rate is made from, so that n^3 / 3 need not be whole.
@@ -48,24 +65,21 @@ std::string about_replaced_block(const CaseValues& values) {
                      launch->block, own);
 }
 
+std::vector<Expression> grid_formula(const Described& described, const VariantDescription& variant) {
+  if (variant.grid) return described.aliases.read_shape(*variant.grid);
+  if (!variant.threads) return {blocks_for(count_of_items(described, variant.where), "block")};
+  std::vector<Expression> sides = described.aliases.read_shape(*variant.threads);
+  // One number is a count for the whole block, whatever its shape.
+  for (size_t i = 0; i < sides.size(); ++i)
+    sides[i] = blocks_for(sides[i], std::string("block") + (sides.size() == 1 ? "" : side_suffixes.at(i)));
+  return sides;
+}
+
 Dim3 wanted_grid(const CaseValues& values) {
   const VariantDescription& variant = values.variant();
-  if (variant.grid) return to_shape(sides_of(values, *variant.grid), variant.grid->where, "the grid");
-  const auto blocks_for = [&](uint64_t threads, const char* side) {
-    return (threads - 1) / values.count_of({side, variant.where}, "the block") + 1;
-  };
-  if (variant.threads) {
-    const Dim3 threads = threads_of(values, *variant.threads);
-    // One number is a count for the whole block, whatever its shape.
-    if (values.described().aliases.read_shape(*variant.threads).size() == 1) return {blocks_for(threads.x, "block")};
-    return {blocks_for(threads.x, "block.x"), blocks_for(threads.y, "block.y"), blocks_for(threads.z, "block.z")};
-  }
-  uint64_t largest = 1;
-  for (const BufferDescription& buffer : values.described().description.buffers) {
-    if (buffer.role != DescribedRole::scratch) largest = std::max(largest, values.size_of(buffer));
-  }
-  const uint64_t items = work_of(values).items;
-  return {blocks_for(items > 0 ? items : largest, "block")};
+  const std::optional<Text>& given = variant.grid ? variant.grid : variant.threads;
+  return to_shape(values_of(values, grid_formula(values.described(), variant)), given ? given->where : variant.where,
+                  variant.threads ? "`threads`" : "the grid");
 }
 
 uint64_t dynamic_shared_bytes(const CaseValues& values) {

@@ -15,7 +15,6 @@ using Kind = Expression::Kind;
 
 constexpr long double longest_range = 10e6;
 
-Expression constant(Value value, const Location& where) { return {Kind::constant, std::move(value), {}, where}; }
 Expression sms(const Location& where) { return {Kind::name, std::string(sms_name), {}, where}; }
 
 Sides read_word(const Axis& axis, const Text& text, const std::vector<std::string>& words) {

@@ -55,6 +55,15 @@ struct Expression {
   [[nodiscard]] const std::string& name() const { return std::get<std::string>(value); }
 };
 
+inline Expression constant(Value value, const Location& where = {}) {
+  return {Expression::Kind::constant, std::move(value), {}, where};
+}
+// An operator or a function with its operands. It takes the first operand's place in the spec.
+inline Expression applied(Expression::Kind kind, std::vector<Expression> operands) {
+  const Location where = operands.front().where;
+  return {kind, {}, std::move(operands), where};
+}
+
 // How a binary operator or a function is written. A higher precedence binds tighter; a function has none.
 struct Spelling {
   Expression::Kind kind;

@@ -20,7 +20,7 @@ std::string hash_of_launch(const DescribedProvider& provider, const Case& which,
   std::string all = fmt::format("{} {} {}", to_text(outcome.grid.value_or(Dim3{})),
                                 to_text(outcome.block.value_or(Dim3{})), outcome.dynamic_shared_bytes);
   all += " " + to_text(cluster_of(values).value_or(Dim3{}));
-  for (const auto& [bytes, links] : pass_arguments(values, kernel)) {
+  for (const auto& [bytes, links, numbers] : pass_arguments(values, kernel)) {
     all += bytes;
     for (const PassedArgument::Link& link : links) {
       const TensorMap map = link.map.value_or(TensorMap{});

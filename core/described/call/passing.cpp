@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <cmath>
+#include <span>
 
 #include "described/call/arguments.hpp"
 #include "model/text.hpp"
@@ -19,7 +20,10 @@ PassedArgument pointer_into_buffer(const CaseValues& values, const Argument& arg
   const int64_t index = argument.value ? to_integer(values.of(*argument.value), argument.text.where, "an offset") : 0;
   if (index < 0 || (index > 0 && static_cast<uint64_t>(index) > values.size_of(buffer)))
     argument.text.where.fail(fmt::format("this lies outside `{}`, at index {}", buffer.name, index));
-  return {word_argument(0), {{0, &buffer, static_cast<uint64_t>(index) * values.type_of(buffer).bytes}}};
+  return {word_argument(0),
+          {{.buffer = &buffer,
+            .offset = static_cast<uint64_t>(index) * values.type_of(buffer).bytes,
+            .index = argument.value}}};
 }
 
 // The index among `choices` of a tensor map's count of bytes.
@@ -52,6 +56,7 @@ PassedArgument tensor_map_from(const CaseValues& values, const Argument& argumen
   add(map.steps, given.steps);
   link.map = std::move(map);
   link.where = given.where;
+  for (const Argument& number : std::span(argument.parts).subspan(1)) link.map_numbers.push_back(*number.value);
   return {std::string(tensor_map_bytes, '\0'), {std::move(link)}};
 }
 
@@ -91,7 +96,7 @@ PassedArgument field_from(const CaseValues& values, const Argument& argument, co
   const std::string bytes = bytes_of_number(*type, exact_number(value));
   if (bytes.empty())
     where.fail(fmt::format("{} cannot hold {}; give the field's type, as in {{i64: n}}", type->name, to_text(value)));
-  return {bytes};
+  return {bytes, {}, {{0, type, *argument.value}}};
 }
 
 PassedArgument struct_from(const CaseValues& values, const Argument& argument) {
@@ -108,6 +113,7 @@ PassedArgument struct_from(const CaseValues& values, const Argument& argument) {
     passed.bytes.resize(offset);
     passed.bytes += field.bytes;
     for (PassedArgument::Link& link : field.links) passed.links.emplace_back(std::move(link)).place = offset;
+    for (PassedArgument::Number& number : field.numbers) passed.numbers.emplace_back(std::move(number)).place = offset;
   }
   passed.bytes.resize(given.bytes);
   return passed;
@@ -131,7 +137,7 @@ class ArgumentPasser {
     const Value value = argument_->value ? values_->of(*argument_->value) : Value(int64_t{0});
     if (parameter_->is_pointer() && value != Value(int64_t{0})) refuse("a number");
     if (!argument_->value) require_pointer("a null pointer");
-    return {parameter_->is_pointer() ? word_argument(0) : bytes_of(value)};
+    return parameter_->is_pointer() ? PassedArgument{word_argument(0)} : pass_number(value);
   }
 
  private:
@@ -180,15 +186,19 @@ class ArgumentPasser {
     return find_element_type(fmt::format("{}{}", kind, 8 * parameter_->bytes));
   }
 
-  [[nodiscard]] std::string bytes_of(Value value) const {
+  [[nodiscard]] PassedArgument pass_number(Value value) const {
+    const bool is_word = std::holds_alternative<std::string>(value);
     if (value == Value("true") || value == Value("false")) value = int64_t{value == Value("true")};
     if (std::holds_alternative<std::string>(value)) refuse(fmt::format("the word `{}`", to_text(value)));
     const ElementType* type = type_for(value);
     if (type == nullptr)
       refuse("a number", "; to pass a struct or a vector, list it under `structs`, or write the launch as `host`");
     const long double number = exact_number(value);
-    if (std::string bytes = bytes_of_number(*type, parameter_->type == "bool" ? number != 0 : number); !bytes.empty())
-      return bytes;
+    const bool is_bool = parameter_->type == "bool";
+    if (std::string bytes = bytes_of_number(*type, is_bool ? number != 0 : number); !bytes.empty()) {
+      const Expression formula = argument_->value && !is_word ? *argument_->value : constant(value);
+      return {std::move(bytes), {}, {{0, type, is_bool ? as_condition(formula) : formula}}};
+    }
     refuse(to_text(value), !type->is_real() && number != std::floor(number) ? "; round it with floor() or ceil()"
                                                                             : ", which cannot hold it");
   }
@@ -218,14 +228,15 @@ std::vector<PassedArgument> pass_arguments(const CaseValues& values, const Built
 
 std::string linked_bytes(const PassedArgument& argument, const std::map<std::string, Region>& regions, Device& device) {
   std::string bytes = argument.bytes;
-  for (auto [place, buffer, offset, map, where] : argument.links) {
-    const uint64_t address = reinterpret_cast<uintptr_t>(regions.at(buffer->name).data) + offset;
+  for (const PassedArgument::Link& link : argument.links) {
+    std::optional<TensorMap> map = link.map;
+    const uint64_t address = reinterpret_cast<uintptr_t>(regions.at(link.buffer->name).data) + link.offset;
     if (map) map->address = address;
     const std::string part = map ? device.encode(*map) : word_argument(address);
     if (part.empty())
       throw CaseEnded(Status::skipped,
-                      fmt::format("the driver refuses the tensor map on line {} of the spec", where.line));
-    bytes.replace(place, part.size(), part);
+                      fmt::format("the driver refuses the tensor map on line {} of the spec", link.where.line));
+    bytes.replace(link.place, part.size(), part);
   }
   return bytes;
 }

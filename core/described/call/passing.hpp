@@ -15,10 +15,19 @@ struct PassedArgument {
     uint64_t offset = 0;
     std::optional<TensorMap> map{};
     Location where{};
+    std::optional<Expression> index{};      // The formula of `offset`, in elements.
+    std::vector<Expression> map_numbers{};  // The formulas of the map's numbers, as `Argument::parts` lists them.
+  };
+  // A number within `bytes`, with the formula that gave it.
+  struct Number {
+    uint64_t place = 0;
+    const ElementType* type = nullptr;
+    Expression formula;
   };
 
   std::string bytes;
   std::vector<Link> links{};
+  std::vector<Number> numbers{};
 };
 
 // Throws a UserError at an argument that does not suit.
