@@ -165,6 +165,8 @@ void fields(auto& io, Manifest& manifest) {
   io.field("plugins", manifest.plugins);
   io.extra("data", manifest.data);
   io.extra("search", manifest.search);
+  io.extra("commit", manifest.commit.hash);
+  io.extra("commit_edited", manifest.commit.is_edited);
 }
 
 void fields(auto& io, Job& job) {

@@ -48,6 +48,15 @@ struct Measure {
 // What a case's result depends on, beside its plugin and its device: "cache=cold seed=1".
 std::string method_text(const Measure& measure);
 
+// The git commit that a run's source was at.
+struct Commit {
+  std::string hash;        // Empty if the source lay in no repository.
+  bool is_edited = false;  // A tracked file had changes that were not committed.
+
+  // "3fa9c2e1d0", or "3fa9c2e1d0, edited". Empty with no hash.
+  [[nodiscard]] std::string short_text() const { return hash.substr(0, 10) + (is_edited ? ", edited" : ""); }
+};
+
 struct Manifest {
   int format = run_format;
   std::string name;
@@ -67,6 +76,7 @@ struct Manifest {
   std::vector<Plugin> plugins;
   std::vector<DataFile> data{};
   std::optional<Search> search{};
+  Commit commit{};
 
   [[nodiscard]] Objective objective() const { return search ? search->objective : Objective{}; }
 };

@@ -9,7 +9,9 @@
 #include "search/search_plan.hpp"
 #include "system/files.hpp"
 #include "system/host.hpp"
+#include "system/program.hpp"
 #include "workflow/gathering.hpp"
+#include "workflow/winners_of.hpp"
 
 namespace warpsweep {
 namespace {
@@ -52,6 +54,21 @@ Measure measure_for(const Spec& spec, const Plan& plan, DeviceKind kind) {
   return measure;
 }
 
+// The commit of the repository that holds the first source, or with no source, the spec.
+Commit commit_of(const Spec& spec, const Plan& plan) {
+  const auto own = std::ranges::find_if(plan.plugins, [](const Plugin& plugin) { return plugin.source.has_value(); });
+  const std::filesystem::path file = own != plan.plugins.end()
+                                         ? std::filesystem::path(own->source->root) / own->source->files.front().path
+                                         : std::filesystem::path(spec.file);
+  const ProgramResult status = run_program({"git", "--no-optional-locks", "-C", absolute(file).parent_path(), "status",
+                                            "--porcelain=v2", "--branch", "--no-ahead-behind", "--untracked-files=no"},
+                                           {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"});
+  constexpr std::string_view heading = "# branch.oid ";
+  const std::vector<std::string> lines = split(status.out, "\n");
+  if (lines.empty() || !lines.front().starts_with(heading) || lines.front().ends_with("(initial)")) return {};
+  return {lines.front().substr(heading.size()), !lines.back().starts_with('#')};
+}
+
 Manifest manifest_for(const Spec& spec, const Plan& plan, const PlanRequest& request, DeviceKind kind, bool fell_back) {
   return {.name = spec.name,
           .description = spec.description,
@@ -68,7 +85,8 @@ Manifest manifest_for(const Spec& spec, const Plan& plan, const PlanRequest& req
           .sbatch_options = texts_of(spec.sbatch_options),
           .plugins = plan.plugins,
           .data = plan.data,
-          .search = plan.search};
+          .search = plan.search,
+          .commit = commit_of(spec, plan)};
 }
 
 // A job that was given no working GPU should fail, not fill a run with emulated cases.
