@@ -1,10 +1,14 @@
 #include "results/ranking.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <set>
 #include <unordered_map>
 
+#include "model/error.hpp"
 #include "model/text.hpp"
+#include "plan/names.hpp"
 #include "results/accuracy.hpp"
 #include "results/audits.hpp"
 
@@ -137,6 +141,7 @@ Problem Contest::problem() const {
 }
 
 size_t Contest::ties() const {
+  if (outright != nullptr) return 0;
   return static_cast<size_t>(std::max<std::ptrdiff_t>(std::ranges::count(entries, 1, &Entry::rank) - 1, 0));
 }
 
@@ -163,6 +168,31 @@ Contests rank(const RecordIndex& records, const Manifest& manifest) {
     contest.baseline = find_baseline(contest.entries, manifest.baselines);
   }
   return contests;
+}
+
+double loss_against_winner(const Contest& contest, const Summary& summary) {
+  const double best = contest.score_of(*contest.best), own = contest.score_of(summary);
+  return own == best ? 0 : (own - best) / std::abs(best);
+}
+
+void narrow_winner(Contest& contest, const CaseFilter& allows) {
+  if (contest.best == nullptr || allows(*contest.best)) return;
+  if (contest.outright == nullptr) contest.outright = contest.best;
+  const auto next =
+      std::ranges::find_if(contest.entries, [&](const Entry& one) { return one.rank > 0 && allows(*one.summary); });
+  contest.best = next != contest.entries.end() ? next->summary : nullptr;
+}
+
+CaseFilter only_variant(const std::string& name, const std::vector<const Manifest*>& runs) {
+  std::vector<const Benchmark*> benchmarks;
+  for (const Manifest* manifest : runs) {
+    for (const Plugin& plugin : manifest->plugins) {
+      for (const Benchmark& benchmark : plugin.benchmarks) benchmarks.push_back(&benchmark);
+    }
+  }
+  if (const std::vector<std::string> known = variant_names(benchmarks); !name.empty() && !contains(known, lower(name)))
+    throw UserError(fmt::format("unknown variant `{}`; {}", name, suggest(name, known)));
+  return [name](const Summary& summary) { return name.empty() || same_name(summary.labels->variant, name); };
 }
 
 }  // namespace warpsweep

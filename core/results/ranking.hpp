@@ -38,6 +38,7 @@ struct Contest {
   // The winner: the fastest case that ranks first in the playoff, or with no playoff, the fastest that is no yardstick.
   // Null if no case is ranked.
   const Summary* best = nullptr;
+  const Summary* outright = nullptr;  // The winner that `narrow_winner` has set aside. Null if it has not.
   const Summary* baseline = nullptr;  // The fastest case of the first baseline that has a time here.
   size_t models = 1;                  // How many GPU models ran this problem. Each has its own contest.
   size_t cards = 1;                   // How many cards of this model timed the cases.
@@ -55,7 +56,7 @@ struct Contest {
   // Reads a record to find the problem. The result's `benchmark` field holds the task's name.
   [[nodiscard]] Problem problem() const;
   [[nodiscard]] const std::string& device() const { return any_case().labels->device; }
-  // How many cases tie with the winner.
+  // How many cases tie with the winner. None do, once the outright winner has been set aside.
   [[nodiscard]] size_t ties() const;
   // A hash of the competing cases' ids and attempts. A stored PlayoffResult counts only while it has this hash.
   [[nodiscard]] std::string hash() const;
@@ -64,5 +65,15 @@ using Contests = std::deque<Contest>;
 
 // The contests point into `records`.
 Contests rank(const RecordIndex& records, const Manifest& manifest);
+
+// The share by which a case's score is worse than that of the contest's winner: 0.05 for a time that is 5% longer.
+double loss_against_winner(const Contest& contest, const Summary& summary);
+
+using CaseFilter = std::function<bool(const Summary&)>;
+// Makes the best ranked case that the filter allows the contest's winner. If there is no such case, nothing wins.
+void narrow_winner(Contest& contest, const CaseFilter& allows);
+// The filter for --variant, which allows every case if the name is empty. Throws a UserError if none of the runs has
+// the variant.
+CaseFilter only_variant(const std::string& name, const std::vector<const Manifest*>& runs);
 
 }  // namespace warpsweep

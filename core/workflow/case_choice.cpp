@@ -35,6 +35,7 @@ class CaseChoice {
   [[nodiscard]] const Summary* in(const Contest& contest) const;
   // Null unless the word was the start of an id.
   [[nodiscard]] const Summary* single() const { return single_; }
+  [[nodiscard]] bool means_best() const { return same_name(word_, "best"); }
 
  private:
   std::string word_;
@@ -63,7 +64,7 @@ const Summary* CaseChoice::in(const Contest& contest) const {
   if (single_ != nullptr) return first_case_in(contest, [&](const Summary& summary) { return &summary == single_; });
   const auto is_named = [&](const Summary& summary) { return same_name(summary.labels->variant, word_); };
   if (const Summary* named = first_case_in(contest, is_named)) return named;
-  if (same_name(word_, "best")) return contest.best;
+  if (means_best()) return contest.best;
   return same_name(word_, "baseline") ? contest.baseline : nullptr;
 }
 
@@ -71,9 +72,16 @@ std::vector<Subject> pairs_chosen(const Contests& contests, const CaseChoice& a,
   if (a.single() != nullptr && b.single() != nullptr) return {{a.single(), b.single()}};
   std::vector<Subject> pairs;
   for (const Contest& contest : contests) {
-    if (a.in(contest) != nullptr && b.in(contest) != nullptr) pairs.push_back({a.in(contest), b.in(contest)});
+    const Summary *first = a.in(contest), *second = b.in(contest);
+    // Where `best` is the very case that the other word names, it means the best case of any other variant.
+    if (first != nullptr && first == second && (a.means_best() || b.means_best())) {
+      Contest rest = contest;
+      narrow_winner(rest, [&](const Summary& one) { return one.labels->variant != first->labels->variant; });
+      (a.means_best() ? first : second) = rest.best;
+    }
+    if (first != nullptr && second != nullptr) pairs.push_back({first, second});
   }
-  if (pairs.empty()) throw UserError("no problem has both those cases; give two ids to set any two side by side");
+  if (pairs.empty()) throw UserError("no problem has two such cases; give two ids to set any two side by side");
   return pairs;
 }
 

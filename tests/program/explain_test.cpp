@@ -183,6 +183,10 @@ TEST_F(Explaining, TwoCasesStandSideBySideHoweverTheyAreNamed) {
   expect_refusal({"explain", "run", "best", "tild"}, "no case `tild`; give `best`");
 }
 
+TEST_F(Explaining, BesideTheVariantThatWonBestIsTheBestOfTheOthers) {
+  EXPECT_EQ(warpsweep({"explain", "run", "best", "padded"}).out, warpsweep({"explain", "run", "tiled", "padded"}).out);
+}
+
 TEST_F(Explaining, AVariantsNameComesBeforeTheStartOfAnId) {
   WARPSWEEP_NEED_NVCC();
   scratch.write("k.cu", "__global__ void k(int* x) { *x = 1; }");
