@@ -7,7 +7,7 @@ if(WARPSWEEP_CUDA)
 endif()
 add_subdirectory(fuzz)
 
-file(GLOB sources CONFIGURE_DEPENDS capture/*.cpp emulated/*.cpp program/*.cpp support/*.cpp unit/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS capture/*.cpp emulated/*.cpp program/*.cpp ship/*.cpp support/*.cpp unit/*.cpp)
 if(NOT WARPSWEEP_CUDA)  # Such a build has no plugins, so its program is tested on stored runs.
   file(GLOB sources CONFIGURE_DEPENDS program/reports_test.cpp program/stored_runs_test.cpp support/*.cpp unit/*.cpp)
 endif()

@@ -243,7 +243,10 @@ Words flags_for_own_build(const Recipe& recipe) {
   for (std::string& word : words) {
     if (word.starts_with("-D")) boost::replace_all(word, ",", "\\,");
   }
-  words.push_back(std::string(architecture_flag) + recipe.architecture);
+  // With -arch=sm_90a, nvcc would also make plain PTX for sm_90, and refuse a kernel that has `wgmma`.
+  words.push_back(recipe.architecture.ends_with('a') ? fmt::format("-gencode=arch=compute_{},code={}",
+                                                                   recipe.architecture.substr(3), recipe.architecture)
+                                                     : std::string(architecture_flag) + recipe.architecture);
   return words;
 }
 

@@ -22,6 +22,11 @@ std::string to_text(const Value& value) {
   return std::visit([](const auto& held) { return fmt::format("{}", held); }, value);
 }
 
+Settings users_parameters(Settings parameters) {
+  std::erase_if(parameters, [](const Setting& parameter) { return parameter.name == "data.hash"; });
+  return parameters;
+}
+
 std::string to_text(const Settings& settings) {
   std::vector<std::string> parts = assignments(settings);
   std::ranges::transform(parts, parts.begin(), short_name);

@@ -37,6 +37,9 @@ std::vector<std::string> short_names_of(const Knobs& knobs) {
   return names;
 }
 
+// A problem's parameters without the hash of its data files, which no user gives.
+Settings users_parameters(Settings parameters);
+
 // "dtype=f32 rows=64", with the short names.
 std::string to_text(const Settings& settings);
 // "cols=64,dtype=f32": the same text in whatever order they were declared.

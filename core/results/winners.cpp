@@ -63,19 +63,16 @@ std::vector<IdleKnob> idle_knobs_of(const Contest& contest) {
   return siblings.empty() ? std::vector<IdleKnob>{} : idle_knobs_among(contest.best->read().which, siblings);
 }
 
-std::vector<Winner> winners_of(const Contests& contests, const Manifest& manifest) {
-  std::vector<Winner> winners;
-  for (const Contest& contest : contests) {
-    if (contest.best == nullptr) continue;
-    auto best = std::make_shared<Record>(contest.best->read());
-    best->outcome.samples = {};
-    const auto [plugin, benchmark] = find_benchmark(manifest.plugins, best->which.problem->benchmark);
-    winners.push_back({&contest, best,
-                       benchmark != nullptr ? macros_in(*benchmark, best->which) : std::vector<MacroValue>{},
-                       manifest.objective(), idle_knobs_of(contest),
-                       plugin != nullptr && plugin->source ? &*plugin->source : nullptr});
-  }
-  return winners;
+Winner winner_of(const Contest& contest, const Manifest& manifest) {
+  auto best = std::make_shared<Record>(contest.best->read());
+  best->outcome.samples = {};
+  const auto [plugin, benchmark] = find_benchmark(manifest.plugins, best->which.problem->benchmark);
+  return {&contest,
+          best,
+          benchmark != nullptr ? macros_in(*benchmark, best->which) : std::vector<MacroValue>{},
+          manifest.objective(),
+          idle_knobs_of(contest),
+          plugin != nullptr && plugin->source ? &*plugin->source : nullptr};
 }
 
 }  // namespace warpsweep

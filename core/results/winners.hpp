@@ -21,14 +21,17 @@ struct Winner {
   Objective objective;
   std::vector<IdleKnob> idle_knobs{};
   const Source* source = nullptr;  // Null for a built plugin.
-  // These need the source's text and the spec, and `winners_of` leaves them unset.
+  // These need the source's text and the spec, and `winner_of` leaves them unset.
   std::vector<std::string> flags{};  // For the user's own nvcc.
   bool is_cooperative = false;
   std::optional<Dim3> cluster{};
+  // If `record` is for a problem that was not swept, and so has no time: the contest's problem is the nearest that was.
+  bool is_for_unswept_problem = false;
+  // The least target for which nvcc makes the code that was tuned, such as "sm_90a". Empty if any will do.
+  std::string needed_target{};
 };
 
-// The winners in the contests' order, pointing into `contests` and `manifest`. A contest with no ranked case is left
-// out.
-std::vector<Winner> winners_of(const Contests& contests, const Manifest& manifest);
+// The contest must have a winner. The result points into both arguments.
+Winner winner_of(const Contest& contest, const Manifest& manifest);
 
 }  // namespace warpsweep

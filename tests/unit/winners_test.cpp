@@ -34,7 +34,9 @@ class Winners : public ::testing::Test {
                               .macros = {{"define.PAD", "", int64_t{0}}, {"define.TYPE", "", "unsigned int"}}};
     const Contests contests = contests_of(records);
     std::ostringstream out;
-    std::vector<Winner> winners = winners_of(contests, {.plugins = {{.benchmarks = {benchmark}}}});
+    const Manifest manifest{.plugins = {{.benchmarks = {benchmark}}}};
+    std::vector<Winner> winners;
+    for (const Contest& contest : contests) winners.push_back(winner_of(contest, manifest));
     for (Winner& winner : winners)
       winner.flags = flags_for_own_build({std::make_shared<Source>(), Target::cubin, "sm_80", winner.macros});
     write(out, winners);

@@ -18,6 +18,18 @@ Option retry_option() {
   return {"retry", "STATUS,...", "also run again the cases that ended so: timeout,failed", true};
 }
 
+Option variant_option() { return {"variant", "NAME", "only this variant's cases may win"}; }
+Option winners_of_option() { return {"winners-of", "RUN", "plan only the case that won each problem of RUN"}; }
+
+double percentage(const Arguments& arguments, const std::string& option) {
+  const std::string text = arguments.one(option);
+  double percent = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), percent);
+  if (error != std::errc{} || trimmed(end) != "%" || !(percent >= 0))
+    throw UserError(fmt::format("--{} does not take `{}`; write a percentage, such as 3%", option, text));
+  return percent / 100;
+}
+
 std::vector<std::filesystem::path> plugin_paths(const Arguments& arguments) {
   const std::vector<std::string> given = arguments.all("plugins");
   return {given.begin(), given.end()};

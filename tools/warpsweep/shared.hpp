@@ -14,8 +14,12 @@ Option plugins_option();
 Option set_option();
 Option retry_option();
 Option device_option();
+Option variant_option();
+Option winners_of_option();
 
 std::vector<std::filesystem::path> plugin_paths(const Arguments& arguments);
+// The option's value, such as 3%, as a share.
+double percentage(const Arguments& arguments, const std::string& option);
 std::vector<Status> statuses_to_retry(const Arguments& arguments);
 Devices chosen_devices(const Arguments& arguments);
 // For a command whose first operand is a spec.

@@ -7,7 +7,7 @@
 
 namespace warpsweep {
 
-// A line for each thing about the winners' problems that should give a user pause. The table ends with these.
+// A line for each thing about the winners' problems that should give a user pause.
 std::vector<std::string> remarks_on(const std::vector<Winner>& winners);
 
 void write_best_table(std::ostream& out, const std::vector<Winner>& winners);

@@ -18,7 +18,7 @@ constexpr size_t most_problems = 500;
 constexpr size_t most_ties_named = 3;
 constexpr size_t most_judgements_shown = 6;
 
-Json winner_of(const Contest& contest, const Objective& objective) {
+Json winner_data(const Contest& contest, const Objective& objective) {
   const Summary* best = contest.best;
   const Record record = best->read();
   Json winner{{"name", case_name(record)},
@@ -64,7 +64,7 @@ Json problem_data(const Results& results, const Contest& contest, const ContestA
   problem["audit"] = audit_findings(contest);
   if (contest.against_reference > 0) problem["dispute"] = reference_remark(contest);
   if (findings) problem["search"] = findings->extent;
-  if (contest.best != nullptr) problem["winner"] = winner_of(contest, objective);
+  if (contest.best != nullptr) problem["winner"] = winner_data(contest, objective);
   return problem;
 }
 

@@ -5,6 +5,7 @@
 
 #include "build/builder.hpp"
 #include "build/commands.hpp"
+#include "model/text.hpp"
 #include "ptx/excerpt.hpp"
 #include "support/program.hpp"
 #include "system/program.hpp"
@@ -96,8 +97,20 @@ TEST_F(Handover, AnIncludedHeaderSeesTheMacrosAndTheFlagsAreCarried) {
   EXPECT_EQ(expect_same_ptx({"WIDE=0;SHAPE=Shape<1, 2>", "WIDE=1;SHAPE=Shape<1, 2>", "WIDE=0;SHAPE=Shape<64, 64>",
                              "WIDE=1;SHAPE=Shape<64, 64>"}),
             4);
-  EXPECT_THAT(nlohmann::json::parse(best("json").out).at(0).at("flags").get<Words>(),
-              testing::IsSupersetOf({"-DSHAPE=Shape<64\\, 64>", "--use_fast_math", "-arch=sm_90a"}));
+  EXPECT_THAT(
+      nlohmann::json::parse(best("json").out).at(0).at("flags").get<Words>(),
+      testing::IsSupersetOf({"-DSHAPE=Shape<64\\, 64>", "--use_fast_math", "-gencode=arch=compute_90a,code=sm_90a"}));
+}
+
+TEST_F(Handover, TheFlagsBuildAKernelThatOnlyItsOwnGpuCanRun) {
+  write("",
+        "asm volatile(\"wgmma.fence.sync.aligned;\");\n" +
+            std::string("if (threadIdx.x < n) y[threadIdx.x] = STEP * x[threadIdx.x];"),
+        "", "{STEP: 2}");
+  run("run", {"--set=block=128"});
+  const ProgramResult built =
+      run_program({"bash", "-c", "cd " + shell_line({scratch.path()}) + " && nvcc -c k.cu " + best("flags").out});
+  EXPECT_TRUE(built.succeeded) << built.err;
 }
 
 TEST_F(Handover, AMacroInAPragmaUnrollCanBeSwept) {
@@ -112,7 +125,7 @@ TEST_F(Handover, AnAxisThatChangesNothingIsNamedAndNotHandedOn) {
         "{THREADS: [4, 256], NEEDED: [1, 2], STEP: [1, 2]}");
   run("run");
   EXPECT_THAT(warpsweep({"report", "run"}).out, HasSubstr("`THREADS` is not tuned"));
-  EXPECT_THAT(best("flags").out, testing::MatchesRegex("-DNEEDED=. -DSTEP=1 -arch=sm_90a\n"));
+  EXPECT_THAT(best("flags").out, testing::MatchesRegex("-DNEEDED=. -DSTEP=1 -gencode=arch=compute_90a,code=sm_90a\n"));
   EXPECT_THAT(
       best("table").out,
       AllOf(HasSubstr("`THREADS` is not tuned: its values all give `k` one binary and one launch, so it is left"),
