@@ -69,6 +69,26 @@ Sweep with_shape_of(Sweep sweep, const Description* description, const Variant& 
   return sweep;
 }
 
+// The sweep, narrowed to one case. An axis that --set gives stays as it is, unless it belongs to the case's problem.
+Sweep pinned_to(const Case& which, Sweep sweep, const Benchmark& benchmark, const std::vector<Axis>& overrides) {
+  const Location where{"--winners-of"};
+  std::vector<Axis> pins;
+  const auto pin = [&](const std::string& name, const std::string& value) {
+    const bool may_be_set = name != "variant" && find_named(benchmark.params, name) == nullptr;
+    if (!may_be_set || find_named(overrides, name) == nullptr)
+      pins.push_back({lower(name), where, {Text{value, where}}, short_name(name)});
+  };
+  pin("variant", which.variant);
+  for (const Settings& settings : {users_parameters(which.problem->params), which.knobs}) {
+    for (const auto& [name, value] : settings) pin(name, to_text(value));
+  }
+  if (which.launch) pin("block", which.launch->block);
+  if (which.launch) pin("grid", which.launch->grid);
+  require_axes(pins, {&benchmark});
+  replace_axes(sweep, benchmark, pins);
+  return sweep;
+}
+
 void require_new_names(const std::vector<NamedText>& lets, const Aliases& aliases) {
   for (const NamedText& let : lets) {
     if (contains(aliases.others, let.name.text) || contains(aliases.macros, let.name.text))
@@ -121,8 +141,15 @@ void Sweeps::for_each_space(const std::function<void(Space)>& visit) const {
     for (const Text& text : swept.conditions)
       conditions.push_back(std::make_shared<Expression>(read_condition(text, {&benchmark}, aliases)));
     const Description* description = find_named(spec_->descriptions, benchmark.name);
-    for (const Variant* variant : swept_variants(swept, benchmark))
-      visit({with_shape_of(swept, description, *variant), benchmark, *variant, conditions, aliases});
+    const auto visit_variants = [&](const Sweep& one) {
+      for (const Variant* variant : swept_variants(one, benchmark))
+        visit({with_shape_of(one, description, *variant), benchmark, *variant, conditions, aliases});
+    };
+    if (spec_->pinned.empty()) visit_variants(swept);
+    for (const Case& which : spec_->pinned) {
+      if (same_name(which.problem->benchmark, benchmark.name))
+        visit_variants(pinned_to(which, swept, benchmark, spec_->overrides));
+    }
   }
 }
 

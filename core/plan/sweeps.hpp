@@ -16,7 +16,7 @@ class Sweeps {
   [[nodiscard]] std::vector<Plugin> used_plugins() const;
   // With the axes that --set and `emulator` replace.
   [[nodiscard]] Sweep sweep(size_t index) const;
-  // One for each variant of each sweep, in the spec's order.
+  // One for each variant of each sweep, in the spec's order. With pinned cases, one for each of those.
   void for_each_space(const std::function<void(Space)>& visit) const;
 
  private:

@@ -53,6 +53,7 @@ struct Spec {
   std::vector<Text> conditions;  // For every sweep.
   std::vector<Axis> emulator;    // They replace axes on the emulator.
   std::vector<Axis> overrides;   // From --set.
+  std::vector<Case> pinned;      // From --winners-of. If there are any, the sweeps give only these cases.
   Measure measure;
   std::optional<Search> search;
   Location search_place, objective_place;

@@ -110,8 +110,10 @@ Plan plan_for(Spec spec, const PlanRequest& request, DeviceKind kind, Unbuildabl
   for (const Text& option : spec.sbatch_options) require_open_option(option.text, option.where);
   const AvailableBenchmarks available =
       gather_benchmarks(spec, request.plugin_paths, kind, spec.plugin_sources.empty() ? nullptr : gpu());
-  Plan plan =
-      spec.search ? plan_search(spec, *spec.search, available.plugins, kind) : make_plan(spec, available.plugins, kind);
+  Plan plan = !request.winners_of.empty()
+                  ? plan_winners_of(request.winners_of, request.winning_variant, spec, available.plugins, kind)
+              : spec.search ? plan_search(spec, *spec.search, available.plugins, kind)
+                            : make_plan(spec, available.plugins, kind);
   if (plan.search && kind == DeviceKind::emulator && plan.search->objective.favours_speed()) {
     notice(
         "the emulator gives no times, so this search will only verify cases drawn at random; to steer it by a count, "

@@ -14,6 +14,8 @@ struct PlanRequest {
   std::vector<std::filesystem::path> plugin_paths;  // Searched before the spec's own plugin paths.
   std::filesystem::path out;                        // The new run's folder. Empty for results/NAME-TIME.
   bool links_data = false;  // For a run that is not kept: it links to the data files, which must each hold one array.
+  std::filesystem::path winners_of{};  // If not empty, only this run's winners are planned.
+  std::string winning_variant{};       // If not empty, those winners are this variant's best cases.
 
   [[nodiscard]] Spec load_spec() const { return warpsweep::load_spec(spec_file, overrides); }
 };

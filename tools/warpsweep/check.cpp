@@ -108,7 +108,7 @@ int check(const Arguments& arguments) {
   const DeviceKind device_kind = chosen_devices(arguments).kind.value_or(DeviceKind::cuda);
   const PlanRequest request = plan_request(arguments);
   const Spec spec = request.load_spec();
-  if (spec.search && format == "jsonl")
+  if (spec.search && !arguments.has("winners-of") && format == "jsonl")
     throw UserError("a search chooses its cases as it goes, so there are none to list");
   const Plan plan = plan_for(spec, request, device_kind, Unbuildable::is_an_error);
   if (!has_cases(plan)) return exit_bad_result;
@@ -141,6 +141,8 @@ Command check_command() {
           {{"format", "table|jsonl", "jsonl prints each planned case"},
            {"out", "DIR", "make the run folder, and run nothing"},
            set_option(),
+           winners_of_option(),
+           variant_option(),
            plugins_option(),
            device_option()},
           check};

@@ -67,6 +67,8 @@ Command run_command() {
           "Verify and time each case of a spec, or those that a run still lacks.",
           {{"out", "DIR", "the new run's folder; by default results/NAME-TIME"},
            set_option(),
+           winners_of_option(),
+           variant_option(),
            plugins_option(),
            device_option(),
            {"counters", "", "also read the hardware's counters, in a launch of their own"},

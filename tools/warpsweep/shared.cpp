@@ -56,7 +56,7 @@ std::optional<Run> existing_run(const Arguments& arguments) {
     return {};
   }
   Run run = Run::open(arguments.operands.front());
-  for (const char* option : {"out", "set", "plugins"}) {
+  for (const char* option : {"out", "set", "plugins", "winners-of", "variant"}) {
     if (arguments.has(option) && !(run.manifest().search && option == std::string_view("set")))
       throw UserError(fmt::format("a run's plan is frozen, so --{} goes only with a spec", option));
   }
@@ -88,7 +88,16 @@ Devices chosen_devices(const Arguments& arguments) {
 }
 
 PlanRequest plan_request(const Arguments& arguments) {
-  return {arguments.operands.front(), arguments.all("set"), plugin_paths(arguments), arguments.one("out")};
+  if (arguments.has("variant") && !arguments.has("winners-of"))
+    throw UserError(
+        "with a spec, --variant chooses among the winners of --winners-of; to sweep one variant, write --set variant=" +
+        arguments.one("variant"));
+  return {.spec_file = arguments.operands.front(),
+          .overrides = arguments.all("set"),
+          .plugin_paths = plugin_paths(arguments),
+          .out = arguments.one("out"),
+          .winners_of = arguments.one("winners-of"),
+          .winning_variant = arguments.one("variant")};
 }
 
 }  // namespace warpsweep::cli

@@ -57,6 +57,8 @@ Command submit_command() {
           "Send a spec's cases, or those that a run still lacks, to Slurm as one job array.",
           {{"out", "DIR", "the new run's folder, which the nodes must see; by default results/NAME-TIME"},
            set_option(),
+           winners_of_option(),
+           variant_option(),
            plugins_option(),
            device_option(),
            {"shards", "N", "the number of tasks; by default one for each 1000 cases, up to 64"},
