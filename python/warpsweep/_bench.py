@@ -14,7 +14,7 @@ from ._adapter import Adapter, Layout, is_array, items_in
 from ._pickling import write_sources
 from ._probing import Probe, as_arguments, free_cached_memory, make_inputs, probe, save_arrays, signature_of, type_word
 from ._program import Error
-from ._runs import RESERVED_NAMES, AnyPath, Run, new_folder, run, to_json
+from ._runs import AnyPath, Run, new_folder, run, spec_name, to_json
 
 Function = Callable[..., Any]
 
@@ -54,10 +54,6 @@ def names_of_arrays(value: Any, name: str) -> list[str]:
     if isinstance(value, (tuple, list)):
         return [one for i, part in enumerate(value) for one in names_of_arrays(part, f"{name}{i}")]
     return [name if name[:1].isalpha() else "input" + name] if isinstance(value, Layout) else []
-
-
-def spec_name(name: str) -> str:
-    return name + "_" if name.lower() in RESERVED_NAMES else name
 
 
 def words_for(given: Any) -> dict[Any, Any]:

@@ -28,6 +28,10 @@ def users_name(name: str) -> str:
     return name[:-1] if name.lower() in (reserved + "_" for reserved in RESERVED_NAMES) else name
 
 
+def spec_name(name: str) -> str:
+    return name + "_" if name.lower() in RESERVED_NAMES else name
+
+
 @dataclass(frozen=True)
 class Winner:
     """A problem's best case, which has passed its audit if `audited` is true. `time` is in seconds."""
@@ -62,8 +66,8 @@ class Run:
         table = table.fillna({"message": "", "warnings": ""})
         return table.rename(columns=lambda name: ".".join(map(users_name, name.split("."))))
 
-    def winners(self) -> list[Winner]:
-        """One for each problem that has a winner. Raises Error if none has, as on the emulator."""
+    def _winners(self, variant: str | None, *options: str) -> list[Winner]:
+        words = ["best", str(self.folder), "--format=json", *options, *([f"--variant={variant}"] if variant else [])]
         return [
             Winner(
                 variant=found["variant"],
@@ -74,16 +78,26 @@ class Run:
                 case=found["case"],
                 details=found,
             )
-            for found in json.loads(output_of("best", str(self.folder), "--format", "json", needs_output=True))
+            for found in json.loads(output_of(*words, needs_output=True))
         ]
 
-    def best(self, **params: Any) -> Winner:
-        """The winner of the one problem that has these values. Raises Error if there is none, or several."""
-        winners = self.winners()
-        found = [one for one in winners if all(one.params.get(name) == value for name, value in params.items())]
+    def winners(self, variant: str | None = None) -> list[Winner]:
+        """One for each problem that has a winner, or with `variant`, that variant's best case.
+
+        Raises Error if no problem has one, as on the emulator.
+        """
+        return self._winners(variant)
+
+    def best(self, variant: str | None = None, **params: Any) -> Winner:
+        """The winner of the one problem that has these values, or with `variant`, that variant's best case.
+
+        A problem that was not swept takes the nearest problem's winner that suits it, and has no `time`.
+        Raises Error if no winner suits the problem, or if several problems match.
+        """
+        found = self._winners(variant, *(f"--at={spec_name(n)}={value_text(v)}" for n, v in params.items()))
         if len(found) != 1:
-            choices = "; ".join(", ".join(f"{n}={v}" for n, v in one.params.items()) for one in found or winners)
-            raise Error(f"{'several problems match' if found else 'no winner matches'}; choose among {choices}")
+            choices = "; ".join(", ".join(f"{n}={v}" for n, v in one.params.items()) for one in found)
+            raise Error(f"several problems match; choose among {choices}")
         return found[0]
 
     def resume(self) -> Run:
@@ -119,12 +133,16 @@ def to_json(value: Any, indent: int | None = None) -> str:
     return json.dumps(value, default=plain, ensure_ascii=False, indent=indent)
 
 
+def value_text(value: Any) -> str:
+    return value if isinstance(value, str) else to_json(value)
+
+
 def set_options(settings: Mapping[str, Any], prefix: str = "") -> Iterator[str]:
     for name, value in settings.items():
         if isinstance(value, Mapping):
             yield from set_options(value, f"{prefix}{name}.")
         else:
-            yield f"--set={prefix}{name}={value if isinstance(value, str) else to_json(value)}"
+            yield f"--set={prefix}{name}={value_text(value)}"
 
 
 def new_folder(name: str) -> Path:

@@ -26,8 +26,11 @@ def test_a_stored_run_gives_its_table_its_winner_and_its_page():
     assert len(run.table) == 17
     assert "best: tuned" in str(run)
     assert run._repr_html_().startswith('<iframe srcdoc="&lt;!')
-    with pytest.raises(warpsweep.Error, match="no winner matches; choose among dtype=f32, rows=10000"):
-        run.best(rows=5)
+    assert run.best("cublas").time > winner.time
+    unswept = run.best(rows=5000)
+    assert (unswept.variant, unswept.params["rows"], unswept.time, unswept.audited) == ("tuned", 5000, None, False)
+    with pytest.raises(warpsweep.Error, match="dtype=f64 .* was not swept, and no swept problem's kernel suits it"):
+        run.best(dtype="f64")
     with pytest.raises(warpsweep.Error, match="nowhere"):
         warpsweep.open("nowhere")
 
@@ -39,7 +42,7 @@ def test_a_dict_is_a_spec_and_keywords_act_as_set(capsys):
     assert run.table.audit.isna().all()
     assert "[2/2] ok" in capsys.readouterr().err
     assert os.listdir(".") == ["results"]
-    with pytest.raises(warpsweep.Error, match="^this run is the emulator's"):
+    with pytest.raises(warpsweep.Error, match="no winner: the run is the emulator's"):
         run.best()
     with pytest.raises(warpsweep.Error, match=r"^--set rws=1: unknown axis `rws`; did you mean `rows`\?$"):
         warpsweep.run(spec, device="emulator", rws=1)
