@@ -174,9 +174,9 @@ RunComparison compare_sides(const Side& before, const Side& after, MatchingKey k
   require_one_method(before.results, after.results);
   const Manifest& old = before.results.manifest;
   const Manifest& now = after.results.manifest;
-  RunComparison comparison{.threshold = threshold, .before = before.results.records, .after = after.results.records};
+  RunComparison comparison{.threshold = threshold, .earlier_runs = {before.results}, .after = after.results.records};
   Unmatched earlier;
-  comparison.before->for_each_case([&](const Case& which, const Summary* summary) {
+  before.results.records->for_each_case([&](const Case& which, const Summary* summary) {
     if (before.has(summary)) earlier.emplace(key(which, old, now), summary);
   });
   const auto later_key = [&](const Case& which) { return key(which, now, old); };
@@ -199,9 +199,11 @@ RunComparison compare_sides(const Side& before, const Side& after, MatchingKey k
 }
 
 // Each contest's winner. In a contest with no winner, the case with the worst status stands in.
-Side winners_in(const Results& results) {
+Side winners_in(const Results& results, const CaseFilter& may_win) {
   std::vector<const Summary*> winners;
-  for (const Contest& contest : results.contests()) {
+  for (Contest& contest : results.contests()) {
+    narrow_winner(contest, may_win);
+    std::erase_if(contest.others, [&](const Summary* other) { return !may_win(*other); });
     if (contest.models > 1) {
       throw UserError(fmt::format("in {}, {} was split across GPU models, so it has no one winner; leave out --best",
                                   results.run, problem_label(contest.problem())));
@@ -239,9 +241,12 @@ RunComparison compare_runs(const Results& before, const Results& after, double t
   return compare_sides({before}, {after}, key_of_case, threshold);
 }
 
-RunComparison compare_winners(const Results& before, const Results& after, double threshold) {
+RunComparison compare_winners(const Results& before, const Results& after, double threshold,
+                              const std::string& variant) {
+  const CaseFilter may_win = only_variant(variant, {&before.manifest, &after.manifest});
   const Objective objective = shared_objective(before, after);
-  RunComparison comparison = compare_sides(winners_in(before), winners_in(after), key_of_contest, threshold);
+  RunComparison comparison =
+      compare_sides(winners_in(before, may_win), winners_in(after, may_win), key_of_contest, threshold);
   comparison.is_of_winners = true;
   comparison.objective = objective;
   if (after.search) set_open_searches_aside(comparison, *after.search);
@@ -259,6 +264,31 @@ RunComparison compare_winners(const Results& before, const Results& after, doubl
   }
   comparison.sort_matches();
   return comparison;
+}
+
+RunComparison against_best_of(std::vector<RunComparison> comparisons) {
+  if (comparisons.size() == 1) return std::move(comparisons.front());
+  RunComparison joined = comparisons.back();
+  joined.earlier_runs.clear();
+  const auto key = [&](const Summary* later) { return joined.is_of_winners ? later->problem : later->id; };
+  const auto badness = [&](const Match& match) {
+    const Summary& old = *match.before;
+    return std::tuple(old.status, old.was_gpu_shared, joined.objective.is_time() ? old.time.median : old.score);
+  };
+  std::unordered_map<uint64_t, Match> best;
+  for (RunComparison& comparison : comparisons) {
+    for (Match& match : comparison.matches) {
+      match.earlier_run = joined.earlier_runs.size();
+      Match& held = best.try_emplace(key(match.after), match).first->second;
+      if (badness(match) <= badness(held)) held = match;
+    }
+    joined.earlier_runs.push_back(std::move(comparison.earlier_runs.front()));
+  }
+  joined.matches.clear();
+  for (const auto& [its_key, match] : best) joined.matches.push_back(match);
+  std::erase_if(joined.only_after, [&](const Summary* later) { return best.contains(key(later)); });
+  joined.sort_matches();
+  return joined;
 }
 
 }  // namespace warpsweep

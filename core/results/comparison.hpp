@@ -21,6 +21,7 @@ struct Match {
   std::optional<Estimate> ratio{};  // The later time over the earlier. Empty if they cannot be compared.
   Change change = Change::same;
   std::string remark{};                 // If not empty, it is shown in place of the later record's message.
+  size_t earlier_run = 0;               // Which of the earlier runs `before` is from.
   bool is_by_looser_tolerance = false;  // The later case is `ok`, and would not be under the earlier case's tolerance.
 };
 
@@ -33,8 +34,9 @@ struct RunComparison {
   double threshold = 0;
   Objective objective{};  // If this is not the time, a Match's "times" hold its metric, and `slower` means worse.
   bool is_of_winners = false, is_live = false;
-  std::shared_ptr<const RecordIndex> before, after;  // Every Summary pointer here points into these indexes.
-  std::deque<Match> matches;                         // In the order of is_listed_before().
+  std::vector<Results> earlier_runs;  // Every Summary pointer here points into their records, or into `after`.
+  std::shared_ptr<const RecordIndex> after;
+  std::deque<Match> matches;  // In the order of is_listed_before().
   std::vector<const Summary*> only_before, only_after;
   // The earlier run's cases whose counterparts the later run planned and has not finished.
   std::vector<const Summary*> unfinished;
@@ -56,6 +58,12 @@ void leave_unjudged(Match& match, std::string_view when);
 // Cases match by their fields. A parameter or knob that one run lacks counts as having the other run's default.
 RunComparison compare_runs(const Results& before, const Results& after, double threshold);
 // Each problem's winner in one run against its winner in the other, whatever their variants and knobs.
-RunComparison compare_winners(const Results& before, const Results& after, double threshold);
+// With a `variant`, the winners are that variant's best cases.
+RunComparison compare_winners(const Results& before, const Results& after, double threshold,
+                              const std::string& variant = "");
+
+// Joins the comparisons of several earlier runs with one later run, so that each case stands against its best result in
+// any of them. What the later run lacks is judged by the last of the earlier runs.
+RunComparison against_best_of(std::vector<RunComparison> comparisons);
 
 }  // namespace warpsweep

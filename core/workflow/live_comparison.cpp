@@ -9,9 +9,9 @@
 
 namespace warpsweep {
 
-void time_again(RunComparison& comparison, const Run& earlier, const Run& later, const Devices& asked) {
+void time_again(RunComparison& comparison, const std::vector<Run>& earlier, const Run& later, const Devices& asked) {
   const Devices devices = devices_for(later, asked);
-  require_same_program(earlier);
+  std::ranges::for_each(earlier, require_same_program);
   require_same_program(later);
   if (devices.ordinals.size() != 1) throw UserError("--live takes one GPU");
   const DeferredStop deferred;
@@ -29,7 +29,7 @@ void time_again(RunComparison& comparison, const Run& earlier, const Run& later,
     const std::vector records{&before, &after};
     const std::vector<TurnTimes> times = take_turns(
         records, live_limits(later.manifest().measure, comparison.threshold), [&](size_t side, const Turn& turn) {
-          return worker.outcome_of(side == 0 ? earlier : later, records[side]->which, turn);
+          return worker.outcome_of(side == 0 ? earlier[match->earlier_run] : later, records[side]->which, turn);
         });
     judge_live(*match, times, comparison.threshold);
   }

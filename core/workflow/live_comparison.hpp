@@ -7,6 +7,6 @@
 namespace warpsweep {
 
 // Times and judges again each match that has a time in both runs. The runs' original GPUs then no longer matter.
-void time_again(RunComparison& comparison, const Run& earlier, const Run& later, const Devices& asked);
+void time_again(RunComparison& comparison, const std::vector<Run>& earlier, const Run& later, const Devices& asked);
 
 }  // namespace warpsweep

@@ -1,6 +1,5 @@
 #include <fmt/format.h>
 
-#include <charconv>
 #include <iostream>
 
 #include "model/text.hpp"
@@ -13,23 +12,17 @@
 namespace warpsweep::cli {
 namespace {
 
-double threshold_of(const std::string& text) {
-  double percent = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), percent);
-  if (error != std::errc{} || trimmed(end) != "%" || !(percent >= 0))
-    throw UserError(fmt::format("--threshold does not take `{}`; write a percentage, such as 3%", text));
-  return percent / 100;
-}
-
 int compare(const Arguments& arguments) {
-  const double threshold = arguments.has("threshold") ? threshold_of(arguments.one("threshold"))
+  const double threshold = arguments.has("threshold") ? percentage(arguments, "threshold")
                            : arguments.has("live")    ? usual_live_threshold
                                                       : usual_threshold;
   if (arguments.has("device") && !arguments.has("live")) throw UserError("--device goes with --live");
   const std::string format = arguments.choice("format", {"table", "markdown", "jsonl"});
-  const Run earlier = Run::open(arguments.operands[0]);
-  const Results before = read_results(earlier);
-  const Run later = Run::open(arguments.operands[1]);
+  if (arguments.has("variant") && !arguments.has("best")) throw UserError("--variant goes with --best");
+  std::vector<Run> earlier;
+  for (const std::string& folder : arguments.operands) earlier.push_back(Run::open(folder));
+  const Run later = std::move(earlier.back());
+  earlier.pop_back();
   const Results after = read_results(later);
   const bool is_by_time = !arguments.has("best") || after.manifest.objective().favours_speed();
   if (!is_by_time && arguments.has("live"))
@@ -39,7 +32,15 @@ int compare(const Arguments& arguments) {
     if (is_by_time && arguments.has(option) && after.manifest.device_kind == DeviceKind::emulator)
       throw UserError(fmt::format("--{} needs times, and {} ran on the emulator, which gives none", option, after.run));
   }
-  RunComparison comparison = (arguments.has("best") ? compare_winners : compare_runs)(before, after, threshold);
+  std::vector<RunComparison> comparisons;
+  comparisons.reserve(earlier.size());
+  for (const Run& run : earlier) {
+    comparisons.push_back(arguments.has("best")
+                              ? compare_winners(read_results(run), after, threshold, arguments.one("variant"))
+                              : compare_runs(read_results(run), after, threshold));
+  }
+  RunComparison comparison = against_best_of(std::move(comparisons));
+  const Results& before = comparison.earlier_runs.back();
   if (arguments.has("live")) time_again(comparison, earlier, later, chosen_devices(arguments));
   for (const Results* results : {&before, &after}) {
     if (const Tally tally = results->tally(); !tally.is_finished())
@@ -64,14 +65,15 @@ int compare(const Arguments& arguments) {
 
 Command compare_command() {
   return {"compare",
-          "OLD NEW",
+          "OLD... NEW",
           2,
-          2,
-          "Show which cases got slower, faster or broke between two runs.",
+          SIZE_MAX,
+          "Show which cases got slower, faster or broke since an earlier run, or against the best of several.",
           {{"threshold", "PERCENT", "the least change that counts; by default 3%, or 1% with --live"},
            {"live", "", "time both runs' cases again, in turns, on this machine's GPU"},
            {"device", "N", "the GPU for --live; by default 0"},
            {"best", "", "compare each problem's winners, whatever their knobs"},
+           variant_option(),
            {"all", "", "list every case"},
            {"format", "table|markdown|jsonl", "for a terminal, a pull request or a script"},
            strict_option()},

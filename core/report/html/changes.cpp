@@ -82,9 +82,10 @@ Json comparison_data(const RunComparison& comparison) {
 
 Json changes_between(const Results& before, const Results& after) {
   Json changes;
-  for (const auto& [key, compare] : {std::pair{"cases", &compare_runs}, {"winners", &compare_winners}}) {
+  for (const std::string key : {"cases", "winners"}) {
     try {
-      changes[key] = comparison_data(compare(before, after, usual_threshold));
+      changes[key] = comparison_data(key == "cases" ? compare_runs(before, after, usual_threshold)
+                                                    : compare_winners(before, after, usual_threshold));
     } catch (const UserError& error) {
       changes[key] = {{"refusal", error.what()}};
     }

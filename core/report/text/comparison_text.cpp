@@ -117,7 +117,8 @@ nlohmann::ordered_json side_json(const Summary* summary, std::optional<double> v
   return side;
 }
 
-void write_line(std::ostream& out, const char* change, const Match& match, const Objective& objective = {}) {
+void write_line(std::ostream& out, const char* change, const Match& match, const Objective& objective = {},
+                const Results* old_run = nullptr) {
   nlohmann::ordered_json line{{"change", change}};
   if (const std::optional<Estimate>& ratio = match.ratio)
     line.update({{"ratio", ratio->median}, {"ratio_low", ratio->low}, {"ratio_high", ratio->high}});
@@ -125,6 +126,7 @@ void write_line(std::ostream& out, const char* change, const Match& match, const
       {{"old", side_json(match.before, match.time_before, objective)},
        {"new", side_json(match.after, match.time_after, objective)},
        {"message", match.before != nullptr && match.after != nullptr ? message_of(match, match.after->read()) : ""}});
+  if (old_run != nullptr) line["old_run"] = old_run->run;
   out << line.dump(-1, ' ', false, nlohmann::ordered_json::error_handler_t::replace) << '\n';
 }
 
@@ -140,7 +142,8 @@ void write_comparison_markdown(std::ostream& out, const RunComparison& compariso
 
 void write_comparison_jsonl(std::ostream& out, const RunComparison& comparison) {
   for (const Match& match : comparison.matches)
-    write_line(out, name_of(match.change, comparison.objective), match, comparison.objective);
+    write_line(out, name_of(match.change, comparison.objective), match, comparison.objective,
+               &comparison.earlier_runs[match.earlier_run]);
   const auto time_in = [](const Summary* one) {
     return one->has_time() ? std::optional(one->time.median) : std::nullopt;
   };

@@ -32,9 +32,11 @@ std::string message_of(const Match& match, const Record& after) {
 }
 
 std::string label_of(const Match& match, const Record& after, const RunComparison& comparison) {
-  if (!comparison.is_of_winners) return full_label(after.which);
-  const std::string old_winner = case_name(match.before->read());
-  return full_label(after.which) + (old_winner == case_name(after) ? "" : " (was " + old_winner + ")");
+  std::string label = full_label(after.which);
+  const std::string old_winner = comparison.is_of_winners ? case_name(match.before->read()) : case_name(after);
+  if (old_winner != case_name(after)) label += " (was " + old_winner + ")";
+  if (comparison.earlier_runs.size() > 1) label += ", against " + run_label(comparison.earlier_runs[match.earlier_run]);
+  return label;
 }
 
 std::vector<std::string> notes_on_runs(const RunComparison& comparison) {
@@ -53,6 +55,11 @@ std::vector<std::string> notes_on_runs(const RunComparison& comparison) {
     notes.insert(
         "A time from a shared GPU holds the other process's work, so it gets no verdict. Run again on an idle GPU.");
   return {notes.begin(), notes.end()};
+}
+
+std::string run_label(const Results& results) {
+  const std::string commit = results.manifest.commit.short_text();
+  return commit.empty() ? results.run : fmt::format("{} ({})", results.run, commit);
 }
 
 const char* noun_of(const RunComparison& comparison) { return comparison.is_of_winners ? "problem" : "case"; }

@@ -18,6 +18,8 @@ std::string label_of(const Match& match, const Record& after, const RunCompariso
 
 // A sentence for each pair of different GPU models that were compared, and one if a looser tolerance let cases pass.
 std::vector<std::string> notes_on_runs(const RunComparison& comparison);
+// The run's folder, and its commit if it has one: "nightly/41 (3fa9c2e1d0)".
+std::string run_label(const Results& results);
 // "case", or "problem" for a comparison of winners.
 const char* noun_of(const RunComparison& comparison);
 // "17 cases in both, at a threshold of 3%: 1 slower, 16 unchanged".
