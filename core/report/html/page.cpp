@@ -5,6 +5,7 @@
 
 #include "page_files.hpp"
 #include "report/html/changes.hpp"
+#include "report/html/history.hpp"
 #include "report/html/run_data.hpp"
 
 namespace warpsweep::html {
@@ -15,9 +16,10 @@ void write_page(std::ostream& out, const std::vector<Results>& runs, const std::
     Json& run = data["runs"].emplace_back(run_data(results));
     if (&results != runs.data()) run["changes"] = changes_between(runs.front(), results);
   }
+  if (runs.size() > 2) data["history"] = history_of(runs);
   std::string script;
   for (const char* file : {format_js, elements_js, colours_js, axes_js, figure_js, bar_charts_js, line_charts_js,
-                           heat_maps_js, table_js, reasons_js, cases_js, problems_js, changes_js, page_js})
+                           heat_maps_js, table_js, reasons_js, cases_js, problems_js, changes_js, history_js, page_js})
     script += file;
 
   // Every `<` in the data is escaped, so that no text in the data can close its <script> element early.

@@ -97,6 +97,7 @@ Json run_data(const Results& results) {
           {"name", manifest.name},
           {"description", manifest.description},
           {"created", manifest.created},
+          {"commit", manifest.commit.short_text()},
           {"spec", manifest.spec_text},
           {"overrides", manifest.overrides},
           {"emulated", manifest.device_kind == DeviceKind::emulator},

@@ -3,6 +3,7 @@
 const mostChangesDrawn = 20;
 const isWorse = (row) => ["broken", "slower", "worse", "not finished"].includes(row.verdict);
 const isBetter = (row) => ["mended", "faster", "better"].includes(row.verdict);
+const verdictCell = (row) => make(isWorse(row) ? "span.fault" : isBetter(row) ? "span.winner" : "span", row.verdict);
 
 // A point for each of the largest changes, with its interval, against the band within which no change counts.
 function changePlot(comparison, view) {
@@ -57,7 +58,6 @@ function changePlot(comparison, view) {
 function comparisonBlock(comparison, subject) {
   if (comparison.refusal) return make("p.hint", `These cannot be compared: ${comparison.refusal}.`);
   const {rows, noun} = comparison;
-  const verdict = (row) => make(isWorse(row) ? "span.fault" : isBetter(row) ? "span.winner" : "span", row.verdict);
   const side = (key) => ({
     title: key,
     key: (row) => row[`${key}_value`] ?? (row[key] ? Infinity : undefined),
@@ -65,7 +65,7 @@ function comparisonBlock(comparison, subject) {
     isNumber: true
   });
   const columns = [
-    textColumn("verdict", (row) => row.verdict, verdict),
+    textColumn("verdict", (row) => row.verdict, verdictCell),
     numberColumn("change", (row) => row.ratio, changeText),
     numberColumn("±", (row) => row.high > row.low ? (row.high - row.low) / 2 : undefined,
                  (spread) => `${(100 * spread).toFixed(1)}%`),

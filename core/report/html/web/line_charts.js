@@ -5,6 +5,11 @@ const symbols = ["circle", "square", "diamond", "triangle-up", "cross", "triangl
 const lineChartHeight = 380;
 
 // Each line has its own dash and open marker, so that a line that lies on another still shows.
+const lineStyle = (line, i, view) => ({
+  line: {color: colourOf(line, view), dash: dashes[i % dashes.length]},
+  marker: {symbol: `${symbols[i % symbols.length]}-open`, size: 7 + 2 * (i % 3), line: {width: 1.5}},
+});
+
 function lineTraces(series, xName, metric, place, view) {
   return series.map(
       (line, i) => ({
@@ -15,8 +20,7 @@ function lineTraces(series, xName, metric, place, view) {
                              `${xName}=${countText(x)} ${line.beside[point]}: ${metricText(metric, line.y[point])}`)),
         hoverinfo: "name+text",
         mode: line.x.length > 70 ? "lines" : "lines+markers",
-        line: {color: colourOf(line, view), dash: dashes[i % dashes.length]},
-        marker: {symbol: `${symbols[i % symbols.length]}-open`, size: 7 + 2 * (i % 3), line: {width: 1.5}},
+        ...lineStyle(line, i, view),
       }));
 }
 

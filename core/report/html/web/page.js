@@ -10,7 +10,10 @@ function unfinishedHint(run) {
 
 function runSection(run, runNumber) {
   const method = `${run.cache} cache${run.timed ? `, each case timed ${run.timed}` : ""}`;
-  const facts = [run.devices.join(" and "), !run.emulated && method, run.created.slice(0, 10), run.folder];
+  const facts = [
+    run.devices.join(" and "), !run.emulated && method, run.created.slice(0, 10), run.commit && `commit ${run.commit}`,
+    run.folder
+  ];
   const hasRecords = run.problems.length > 0;
   const problem = hasRecords && problemPart(run, runNumber);
   const cases = hasRecords && casesPart(run, runNumber);
@@ -41,8 +44,12 @@ function buildPage() {
   const names = data.runs.map((run) => run.folder.replace(/\/+$/, "").split("/").at(-1));
   data.runs.forEach((run, i) => run.shortName = distinct(names).length === names.length ? names[i] : run.folder);
   const hasSeveral = data.runs.length > 1;
-  const contents = [link("What changed", "changes"), ...data.runs.map((run, i) => link(run.shortName, `run${i}`))];
-  fill(document.querySelector("main"), hasSeveral && [make("nav", contents), changesSection()],
+  const contents = [
+    data.history && link("History", "history"), link("What changed", "changes"),
+    ...data.runs.map((run, i) => link(run.shortName, `run${i}`))
+  ];
+  fill(document.querySelector("main"),
+       hasSeveral && [make("nav", contents), data.history && historySection(), changesSection()],
        data.runs.map(runSection));
 }
 
