@@ -28,16 +28,12 @@ __global__ void __launch_bounds__(most_block_keys / Row, resident_sorts<T, Row>)
                         unsigned(ws::blocks_for(bucket.size(), size_t{32} * Row)));
 }
 
-// The same for the buckets of at least `least` keys. Very rarely its threads cannot hold one. That is cut into halves
-// of what they can, which go through a bitonic network whose every exchange sorts two of them together.
+// Sorts a bucket of any size. Very rarely the block's threads cannot hold it. It is then cut into halves of what they
+// can, which go through a bitonic network whose every exchange sorts two of the halves together.
 template <class T, unsigned Row>
-__global__ void __launch_bounds__(most_block_keys / Row, resident_sorts<T, Row>)
-    sort_large_buckets(Level<T> level, unsigned least) {
+__device__ __forceinline__ void sort_any_bucket(const Level<T>& level, Range bucket) {
   constexpr unsigned warp_keys = 32 * Row;
-  ws::wait_for_last_kernel();
-  const Range bucket = level.buckets[blockIdx.x];
   const unsigned warp_start = threadIdx.x / 32 * warp_keys;
-  if (bucket.size() < least || warp_start >= bucket.size() || level.holds_one_key(blockIdx.x)) return;
   const unsigned half = blockDim.x / 64 * warp_keys;
   const bool fits = bucket.size() <= 2 * half;
   const unsigned halves = fits ? 2 : unsigned(ws::blocks_for(bucket.size(), half));
@@ -54,6 +50,16 @@ __global__ void __launch_bounds__(most_block_keys / Row, resident_sorts<T, Row>)
       }
     }
   }
+}
+
+// As sort_buckets, for the buckets of at least `least` keys.
+template <class T, unsigned Row>
+__global__ void __launch_bounds__(most_block_keys / Row, resident_sorts<T, Row>)
+    sort_large_buckets(Level<T> level, unsigned least) {
+  ws::wait_for_last_kernel();
+  const Range bucket = level.buckets[blockIdx.x];
+  if (bucket.size() < least || threadIdx.x / 32 * 32 * Row >= bucket.size() || level.holds_one_key(blockIdx.x)) return;
+  sort_any_bucket<T, Row>(level, bucket);
 }
 
 template <class T>

@@ -30,7 +30,7 @@ struct Level {
   unsigned n, from_size, tile_size, depth;
   const Range* ranges;  // Null at the first level. These and the buckets are places in the output.
   // For each way of each range:
-  T* pivots;  // Way w takes the keys above pivot w, up to pivot w + 1. Pivot 0 is not used.
+  Key<T>* pivots;  // Way w takes the keys above pivot w, up to pivot w + 1. Pivot 0 is not used.
   unsigned* counts;
   Range* buckets;
   // For each tile, for each of its ways, and a byte for each of its keys:

@@ -1,5 +1,5 @@
 // A u32 key with its u32 value. The sort's input and output keep them in two arrays. In between they travel as one
-// 64-bit number, with the key on top, and are sorted as that.
+// 64-bit number, with the key on top.
 #pragma once
 
 #include <cstdint>
@@ -15,6 +15,19 @@ constexpr bool is_pair = std::is_same_v<T, Pair>;
 
 __device__ inline Pair pair_of(unsigned key, unsigned value) { return Pair(uint64_t{key} << 32 | value); }
 
+// The part of an element that decides its place.
+template <class T>
+using Key = std::conditional_t<is_pair<T>, unsigned, T>;
+
+template <class T>
+__device__ Key<T> key_of(T element) {
+  if constexpr (is_pair<T>) {
+    return unsigned(element >> 32);
+  } else {
+    return element;
+  }
+}
+
 // It is indexed like a Pair*.
 struct PairArrays {
   unsigned *keys, *values;
@@ -23,7 +36,7 @@ struct PairArrays {
     unsigned &key, &value;
     __device__ operator Pair() const { return pair_of(key, value); }
     __device__ Element& operator=(Pair pair) {
-      key = unsigned(pair >> 32);
+      key = key_of(pair);
       value = unsigned(pair);
       return *this;
     }

@@ -28,14 +28,15 @@ __global__ void __launch_bounds__(most_block_keys / short_row) choose_pivots(Lev
   }
 
   const Range stored{first * level.tile_size, first * level.tile_size + range.size()};
-  T keys[short_row] = {};
+  Key<T> keys[short_row] = {};
   if (range.size() > 0) {
     level.with_source([&](auto source) {
 #pragma unroll
-      for (unsigned k = 0; k < short_row; ++k) keys[k] = source[sample_place(stored, threadIdx.x * short_row + k)];
+      for (unsigned k = 0; k < short_row; ++k)
+        keys[k] = key_of<T>(source[sample_place(stored, threadIdx.x * short_row + k)]);
     });
   }
-  sort_rows(keys, ws::dynamic_shared<T>(), blockDim.x / 32);
+  sort_rows(keys, ws::dynamic_shared<Key<T>>(), blockDim.x / 32);
 
   const unsigned spacing = blockDim.x >> level.depth;
   if (threadIdx.x % spacing != 0) return;
@@ -47,26 +48,26 @@ __global__ void __launch_bounds__(most_block_keys / short_row) choose_pivots(Lev
 // A binary search for each key, all in step so that their loads overlap. Pivot w is at code(w), which puts the
 // pivots of each step side by side, in different banks.
 template <class T, unsigned Count>
-__device__ __forceinline__ void search(const T* pivots, unsigned ways, const T* keys, unsigned (&codes)[Count]) {
+__device__ __forceinline__ void search(const Key<T>* pivots, unsigned ways, const T* keys, unsigned (&codes)[Count]) {
   unsigned offsets[Count] = {};
 #pragma unroll
   for (unsigned bit = 1; bit < most_ways; bit *= 2) {
     if (bit >= ways) break;
 #pragma unroll
     for (unsigned k = 0; k < Count; ++k) {
-      if (at_offset(pivots + bit, offsets[k]) < keys[k]) offsets[k] += bit * unsigned(sizeof(T));
+      if (at_offset(pivots + bit, offsets[k]) < key_of(keys[k])) offsets[k] += bit * unsigned(sizeof(Key<T>));
     }
   }
 #pragma unroll
-  for (unsigned k = 0; k < Count; ++k) codes[k] = offsets[k] / unsigned(sizeof(T));
+  for (unsigned k = 0; k < Count; ++k) codes[k] = offsets[k] / unsigned(sizeof(Key<T>));
 }
 
 // A block for each tile. It notes each key's way, and claims room in each bucket for the keys that go there.
 template <class T>
 __global__ void __launch_bounds__(most_ways) find_ways(Level<T> level) {
   constexpr unsigned nowhere = most_ways;
-  __shared__ T pivots[most_ways];
-  __shared__ T common_keys[most_ways];
+  __shared__ Key<T> pivots[most_ways];
+  __shared__ Key<T> common_keys[most_ways];
   __shared__ unsigned counts[most_ways + 1];
   follow_last_kernel();
   Portion<T> portion;
@@ -79,12 +80,12 @@ __global__ void __launch_bounds__(most_ways) find_ways(Level<T> level) {
   const unsigned bucket = tile.range * level.ways() + way;
   bool next_is_common = false;
   if (has_way) {
-    const T pivot = level.pivots[bucket];
+    const Key<T> pivot = level.pivots[bucket];
     pivots[level.code(way)] = pivot;
     counts[way] = 0;
     // A key that comes this way and equals this moves on to the next. Where none should, it is one that never comes.
     next_is_common = way + 1 < level.ways() && level.holds_one_key(bucket + 1);
-    common_keys[level.code(way)] = next_is_common ? level.pivots[bucket + 1] : way > 0 ? pivot : highest<T>;
+    common_keys[level.code(way)] = next_is_common ? level.pivots[bucket + 1] : way > 0 ? pivot : highest<Key<T>>;
   }
   if (way == 0) counts[nowhere] = 0;
   const bool has_common_keys = __syncthreads_or(next_is_common) != 0;
@@ -95,7 +96,7 @@ __global__ void __launch_bounds__(most_ways) find_ways(Level<T> level) {
     if (has_common_keys) {
 #pragma unroll
       for (unsigned k = 0; k < portion.keys.size; ++k) {
-        if (portion.keys[k] == common_keys[codes[k]]) codes[k] = level.code(level.code(codes[k]) + 1);
+        if (key_of(portion.keys[k]) == common_keys[codes[k]]) codes[k] = level.code(level.code(codes[k]) + 1);
       }
     }
 #pragma unroll

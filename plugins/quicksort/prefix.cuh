@@ -14,6 +14,15 @@ __device__ inline unsigned warp_sum(unsigned value) {
 #endif
 }
 
+__device__ inline unsigned warp_max(unsigned value) {
+#if __CUDA_ARCH__ >= 800
+  return __reduce_max_sync(~0U, value);
+#else
+  for (int distance = 16; distance > 0; distance /= 2) value = max(value, __shfl_xor_sync(~0U, value, distance));
+  return value;
+#endif
+}
+
 // The sum of this lane's value and those before it. Each step doubles the lanes that it covers.
 template <class T>
 __device__ T warp_prefix(T value, unsigned lane) {

@@ -1,6 +1,7 @@
 // A sample sort, which uses nothing of a key but comparisons. Each level of partition.cuh does the work of up to
 // eight levels of quicksort while reading the keys twice and writing them once. Once a bucket fits in a block,
-// buckets.cuh finishes it. The levels follow from n alone, so the host queues every launch without waiting.
+// buckets.cuh finishes it. Pairs are the exception: pair_buckets.cuh finishes them, and reads their keys as numbers.
+// The levels follow from n alone, so the host queues every launch without waiting.
 #pragma once
 
 #include <algorithm>
@@ -11,6 +12,7 @@
 #include <warpsweep/plugin.cuh>
 
 #include "buckets.cuh"
+#include "pair_buckets.cuh"
 #include "partition.cuh"
 
 namespace quicksort {
@@ -20,12 +22,14 @@ struct SortSizes {
   unsigned bucket;   // The most keys that the last level's buckets have on average.
   unsigned row;      // Keys that a thread holds while it sorts one: short_row or long_row.
   unsigned samples;  // For each pivot.
-  double room;       // In the first launch of buckets.cuh, as a multiple of the mean. With 0 there is only the second.
+  double room;       // In the first launch over buckets, as a multiple of the mean. Keys need no first launch, with 0.
 };
 
 template <class T>
 SortSizes sizes_for(size_t n, const ws_device& device) {
   const size_t share = ws::blocks_for(n, std::bit_floor(device.sms));  // Of each multiprocessor.
+  // Counting has room for nearly every bucket, since the network that takes the rest is far slower.
+  if (is_pair<T>) return share <= 8192 ? SortSizes{4096, short_row, 16, 2.6} : SortSizes{4096, short_row, 32, 2.25};
   // While each has a bucket or two, what matters is the length of the chain of steps.
   if (share <= 4096) return {unsigned(std::max<size_t>(share, 512)), short_row, 16, 0};
   if (share <= 8192) return {4096, short_row, 32, 0};
@@ -75,7 +79,7 @@ class TunedSort {
                          .tile_size = tile_size,
                          .depth = depth,
                          .ranges = is_first ? nullptr : levels_.back().buckets,
-                         .pivots = s.scratch<T>("pivots", buckets).data(),
+                         .pivots = s.scratch<Key<T>>("pivots", buckets).data(),
                          .counts = s.scratch<unsigned>("counts", buckets).data(),
                          .buckets = s.scratch<Range>("buckets", buckets).data(),
                          .tiles = s.scratch<Tile>("tiles", tiles).data(),
@@ -99,7 +103,11 @@ class TunedSort {
       next.with(tiles, most_ways, level.tile_size * grouped_bytes)(move_keys<T>, level);
       ranges *= level.ways();
     }
-    sizes_.row == short_row ? finish<short_row>(next, ranges) : finish<long_row>(next, ranges);
+    if constexpr (is_pair<T>) {
+      finish_by_counting(next, ranges);
+    } else {
+      sizes_.row == short_row ? finish<short_row>(next, ranges) : finish<long_row>(next, ranges);
+    }
   }
 
  private:
@@ -112,6 +120,13 @@ class TunedSort {
     return launch.with(blocks, unsigned(threads), threads * row_bytes<T, Row>);
   }
 
+  // Blocks for sort_any_bucket, which needs an even number of warps. Fewer samples give buckets that differ more.
+  template <unsigned Row>
+  [[nodiscard]] ws::Launch sorting_any(const ws::Launch& launch, size_t blocks, size_t mean) const {
+    constexpr size_t two_warps = size_t{64} * Row;
+    return sorting<Row>(launch, blocks, ws::blocks_for((sizes_.samples < 32 ? 3 : 2) * mean, two_warps) * two_warps);
+  }
+
   template <unsigned Row>
   void finish(const ws::Launch& launch, unsigned buckets) const {
     const size_t mean = ws::blocks_for(n_, buckets);
@@ -121,11 +136,19 @@ class TunedSort {
       usual.as_main()(sort_buckets<T, Row>, levels_.back());
       least += usual.block.x * Row;
     }
-    // Fewer samples give buckets that differ more. The network for one that does not fit needs an even number of warps.
-    constexpr size_t two_warps = size_t{64} * Row;
-    const size_t keys = ws::blocks_for((sizes_.samples < 32 ? 3 : 2) * mean, two_warps) * two_warps;
-    const ws::Launch rest = sorting<Row>(launch, buckets, keys);
+    const ws::Launch rest = sorting_any<Row>(launch, buckets, mean);
     (sizes_.room > 0 ? rest : rest.as_main())(sort_large_buckets<T, Row>, levels_.back(), least);
+  }
+
+  void finish_by_counting(const ws::Launch& launch, unsigned buckets) const {
+    const size_t mean = ws::blocks_for(n_, buckets);
+    constexpr size_t other_shared_bytes = 256;
+    const size_t fitting = (launch.device().shared_bytes_per_block - other_shared_bytes) / counted_row_bytes / 32;
+    const size_t wanted = ws::blocks_for(size_t(sizes_.room * double(mean)), size_t{32} * counted_row);
+    const size_t threads = 32 * std::clamp<size_t>(wanted, 1, std::min<size_t>(fitting, 32));
+    launch.with(buckets, unsigned(threads), threads * counted_row_bytes).as_main()(count_buckets, levels_.back());
+    sorting_any<short_row>(launch, std::min(buckets, 4 * launch.device().sms), mean)(sort_uncounted_buckets,
+                                                                                     levels_.back(), buckets);
   }
 
   // As large as lets two blocks share a multiprocessor, and leaves each four tiles; but a portion for every warp.
