@@ -1,28 +1,16 @@
 // memory.reuse: what tiling gains, in a matrix product.
 #pragma once
 
-#include <algorithm>
 #include <array>
-#include <cmath>
 #include <optional>
 #include <vector>
 #include <warpsweep/plugin.cuh>
 
 #include "../common/cublas.cuh"
 #include "reuse_kernels.cuh"
-#include "reuse_tuned.cuh"
+#include "reuse_tilings.cuh"
 
 namespace memory {
-
-// The sizes are those of reuse_tuned.cuh. Width is 4 where that divides n, and otherwise 1.
-template <unsigned Width>
-using LargeTiles = Tiling<128, 256, 16, 16, 8, 4, 3, 1, Width, 8, 1, Width == 4>;
-template <unsigned Width>
-using WideTiles = Tiling<96, 256, 16, 12, 8, 4, 3, 1, Width, 8, 1, false>;
-template <unsigned Width>
-using MediumTiles = Tiling<64, 128, 16, 8, 8, 4, 2, 1, Width, 8, 3, false>;
-template <unsigned Width>
-using SmallTiles = Tiling<32, 128, 16, 8, 8, 4, 2, 1, Width, 8, 6, true>;
 
 struct Reuse {
   size_t n = 2048;
@@ -89,33 +77,15 @@ struct Reuse {
     launch.with(tiles_of(patch_tile, patch_tile), block)(multiply_prefetched, a.data(), b.data(), c.data(), n);
   }
 
-  template <class T>
-  void run_tiling(ws::Launch& launch) {
-    launch.with(ws::blocks_for(n, T::rows) * ws::blocks_for(n, T::cols), T::threads, T::shared_bytes)(
-        multiply_tuned<T>, a.data(), b.data(), c.data(), unsigned(n));
+  void run_tiling(ws::Launch& launch, size_t chosen) {
+    size_t index = 0;
+    for_each_tiling(n, [&]<class T>(Rated<T> /*rated*/) {
+      if (index++ != chosen) return;
+      launch.with(ws::blocks_for(n, T::rows) * ws::blocks_for(n, T::cols), T::threads, T::shared_bytes)(
+          multiply_tuned<T>, a.data(), b.data(), c.data(), unsigned(n));
+    });
   }
-
-  // Larger tiles are faster, but waste more at the matrix's edge and in the last round of blocks.
-  // A rate is about a tiling's TFLOP/s on an H100 with no such waste. Only their ratios matter.
-  struct Choice {
-    double time;
-    void (Reuse::*run)(ws::Launch&);
-    bool operator<(const Choice& other) const { return time < other.time; }
-  };
-  template <class T>
-  [[nodiscard]] Choice choice(const ws::Launch& launch, double rate) const {
-    if (T::shared_bytes > launch.device().shared_bytes_per_block) return {HUGE_VAL, nullptr};
-    const size_t rounds = ws::blocks_for(ws::blocks_for(n, T::rows) * ws::blocks_for(n, T::cols), launch.device().sms);
-    return {double(rounds * T::rows * T::cols) / rate, &Reuse::run_tiling<T>};
-  }
-  void run_tuned(ws::Launch& launch) {
-    const Choice best = n % 4 == 0
-                            ? std::min({choice<LargeTiles<4>>(launch, 52.7), choice<WideTiles<4>>(launch, 52.7),
-                                        choice<MediumTiles<4>>(launch, 50.3), choice<SmallTiles<4>>(launch, 49.5)})
-                            : std::min({choice<LargeTiles<1>>(launch, 51.3), choice<WideTiles<1>>(launch, 50.6),
-                                        choice<MediumTiles<1>>(launch, 48.6), choice<SmallTiles<1>>(launch, 46.7)});
-    (this->*best.run)(launch);
-  }
+  void run_tuned(ws::Launch& launch) { run_tiling(launch, quickest_tiling(n, launch.device())); }
 
   std::optional<common::Cublas<float>> cublas;
   void open_cublas(ws::Setup& s) { cublas.emplace(s.launch().stream); }

@@ -5,6 +5,8 @@
 // Every size is a template parameter. experiments/tuning/product.yaml searches them.
 #pragma once
 
+#include <algorithm>
+
 #include "../common/async_copy.cuh"
 
 namespace memory {
@@ -16,37 +18,49 @@ using Floats = common::Run<float, Count>;
 // A stage holds Depth columns of a and as many rows of b. One copy takes WidthA or WidthB floats, which must divide n.
 // Consecutive blocks go down a band of Band tiles, so that those which run together share more in L2.
 // The registers must leave room for Blocks blocks on a multiprocessor. A thread goes through its patch by rows, or
-// ByCols.
+// ByCols. A small tile has too few patches to keep a multiprocessor busy, so the block may be several Teams. Each takes
+// its share of every stage's Depth, for the whole tile, and their sums are added at the end.
 template <unsigned Rows, unsigned Cols, unsigned Depth, unsigned PatchRows, unsigned PatchCols, unsigned LaneRows,
-          unsigned Stages, unsigned WidthA, unsigned WidthB, unsigned Band, unsigned Blocks, bool ByCols>
+          unsigned Stages, unsigned WidthA, unsigned WidthB, unsigned Band, unsigned Blocks, bool ByCols,
+          unsigned Teams = 1>
 struct Tiling {
   static constexpr unsigned rows = Rows, cols = Cols, depth = Depth, patch_rows = PatchRows, patch_cols = PatchCols;
   static constexpr unsigned lane_rows = LaneRows, lane_cols = 32 / LaneRows, stages = Stages;
   static constexpr unsigned width_a = WidthA, width_b = WidthB, band = Band, blocks = Blocks;
   static constexpr bool by_cols = ByCols;
-  static constexpr unsigned threads = Rows / PatchRows * (Cols / PatchCols);
+  static constexpr unsigned teams = Teams, team_threads = Rows / PatchRows * (Cols / PatchCols), steps = Depth / Teams;
+  static constexpr unsigned threads = Teams * team_threads;
 
   // A stage of a is Depth / WidthA slices. A slice has one copy's floats from each row, and then padding that spreads
   // the copies of a warp over the banks.
   static constexpr unsigned slice = Rows * WidthA + (32 * WidthA / Depth > 4 ? 32 * WidthA / Depth : 4);
+  static constexpr unsigned across_a = Teams > 1 ? 8 : 32;  // A warp's copies of a deep stage would share banks.
   static constexpr unsigned floats_of_a = Depth / WidthA * slice;
   static constexpr unsigned stage_floats = floats_of_a + Depth * Cols;
-  static constexpr unsigned shared_bytes = sizeof(float) * Stages * stage_floats;
+  static constexpr unsigned shared_bytes =
+      sizeof(float) * std::max(Stages * stage_floats, Teams > 1 ? Teams * Rows * Cols : 0);
 
   static_assert(Rows % (lane_rows * PatchRows) == 0 && Cols % (lane_cols * PatchCols) == 0, "warps must fill the tile");
-  static_assert(PatchRows % 4 == 0 && PatchCols % 4 == 0 && Depth % (2 * WidthA) == 0 && Stages >= 2);
+  static_assert(PatchRows % 4 == 0 && PatchCols % 4 == 0 && Depth % (2 * WidthA * Teams) == 0 && Stages >= 2);
   static_assert(Rows * Depth % (threads * WidthA) == 0 && Depth * Cols % (threads * WidthB) == 0,
                 "every thread must make as many copies");
 };
 
+// How many threads stand side by side to copy rows of so many pieces. It is `fewest`, or as many more as let every
+// thread take the same number of rows.
+constexpr __host__ __device__ unsigned across_for(unsigned rows, unsigned pieces, unsigned threads, unsigned fewest) {
+  unsigned across = fewest;
+  while (rows % (threads / across) != 0) across *= 2;
+  return across < pieces ? across : pieces;
+}
+
 // Starts the copy of Rows x Cols floats of a matrix, from (top, left). Each goes `offset(row, col)` floats into `tile`,
 // and is zero unless `exists(row, col)`.
-template <unsigned Rows, unsigned Cols, unsigned Width, unsigned Threads, class Offset, class Exists>
+template <unsigned Rows, unsigned Cols, unsigned Width, unsigned Threads, unsigned Across, class Offset, class Exists>
 __device__ __forceinline__ void start_tile(float* tile, const float* matrix, unsigned n, int top, int left,
                                            Offset offset, Exists exists) {
   // A thread takes as few rows as it can: each needs an address worked out, and a further column only a constant.
-  constexpr unsigned fewest_across = Threads / Rows > 32 ? Threads / Rows : 32;
-  constexpr unsigned across = Cols / Width < fewest_across ? Cols / Width : fewest_across;
+  constexpr unsigned across = across_for(Rows, Cols / Width, Threads, Across);
   const unsigned own_row = threadIdx.x / across, own_col = threadIdx.x % across * Width;
   const float* from = matrix + ptrdiff_t{top + int(own_row)} * int(n) + (left + int(own_col));
   float* to = tile + offset(own_row, own_col);
@@ -72,11 +86,12 @@ class Patch {
     if (k % T::width_a == 0) {
 #pragma unroll
       for (unsigned run = 0; run < T::patch_rows / row_run; ++run)
-        from_a_[slice % 2][run] = four_at(stage + slice * T::slice + row_of(run * row_run) * T::width_a);
+        from_a_[slice % 2][run] =
+            four_at(stage + (first_step() / T::width_a + slice) * T::slice + row_of(run * row_run) * T::width_a);
     }
 #pragma unroll
     for (unsigned run = 0; run < T::patch_cols / 4; ++run)
-      from_b_[k % 2][run] = four_at(stage + T::floats_of_a + k * T::cols + col_of(4 * run));
+      from_b_[k % 2][run] = four_at(stage + T::floats_of_a + (first_step() + k) * T::cols + col_of(4 * run));
   }
 
   // Every other line of the patch is taken backwards, so that each multiply-add shares an operand with the one before.
@@ -110,19 +125,52 @@ class Patch {
     }
   }
 
+  // As `store`, for several teams. Each leaves its whole tile in `shared`, and then all threads add the tiles up.
+  __device__ __forceinline__ void store_with_teams(float* shared, float* c, unsigned n, unsigned top,
+                                                   unsigned left) const {
+    constexpr unsigned tile = T::rows * T::cols;
+    using Piece = Floats<T::width_b>;
+    __syncthreads();
+#pragma unroll
+    for (unsigned i = 0; i < T::patch_rows; ++i) {
+#pragma unroll
+      for (unsigned j = 0; j < T::patch_cols; j += 4)
+        *reinterpret_cast<Floats<4>*>(shared + team() * tile + row_of(i) * T::cols + col_of(j)) = {
+            sums_[i][j], sums_[i][j + 1], sums_[i][j + 2], sums_[i][j + 3]};
+    }
+    __syncthreads();
+#pragma unroll
+    for (unsigned first = 0; first < tile; first += T::threads * T::width_b) {
+      const unsigned place = first + threadIdx.x * T::width_b;
+      const unsigned row = top + place / T::cols, col = left + place % T::cols;
+      if (place >= tile || row >= n || col >= n) continue;
+      Piece total{};
+#pragma unroll
+      for (unsigned other = 0; other < T::teams; ++other) {
+        const Piece part = *reinterpret_cast<const Piece*>(shared + other * tile + place);
+#pragma unroll
+        for (unsigned k = 0; k < T::width_b; ++k) total.at[k] += part.at[k];
+      }
+      *reinterpret_cast<Piece*>(c + size_t{row} * n + col) = total;
+    }
+  }
+
  private:
   static constexpr unsigned row_run = 4 / T::width_a;
   static constexpr unsigned warp_rows = T::lane_rows * T::patch_rows, warp_cols = T::lane_cols * T::patch_cols;
   static constexpr unsigned warps_across = T::cols / warp_cols;
 
   __device__ static Floats<4> four_at(const float* place) { return *reinterpret_cast<const Floats<4>*>(place); }
+  __device__ static unsigned team() { return T::teams > 1 ? threadIdx.x / T::team_threads : 0; }
+  __device__ static unsigned first_step() { return team() * T::steps; }
+  __device__ static unsigned warp_in_team() { return (threadIdx.x - team() * T::team_threads) / 32; }
   // Where the patch's row i and column j are in the tile.
   __device__ static unsigned row_of(unsigned i) {
-    const unsigned first = threadIdx.x / 32 / warps_across * warp_rows + threadIdx.x % 32 / T::lane_cols * row_run;
+    const unsigned first = warp_in_team() / warps_across * warp_rows + threadIdx.x % 32 / T::lane_cols * row_run;
     return first + i / row_run * T::lane_rows * row_run + i % row_run;
   }
   __device__ static unsigned col_of(unsigned j) {
-    const unsigned first = threadIdx.x / 32 % warps_across * warp_cols + threadIdx.x % T::lane_cols * 4;
+    const unsigned first = warp_in_team() % warps_across * warp_cols + threadIdx.x % T::lane_cols * 4;
     return first + j / 4 * T::lane_cols * 4 + j % 4;
   }
 
@@ -149,11 +197,11 @@ __global__ void __launch_bounds__(T::threads, T::blocks)
   const auto start_stage = [&](float* stage, int start, bool is_first) {
     const unsigned end = start < int(n) ? n : 0;
     const auto has_step = [&](unsigned k) { return !is_first || start + int(k) >= 0; };
-    start_tile<T::rows, T::depth, T::width_a, T::threads>(
+    start_tile<T::rows, T::depth, T::width_a, T::threads, T::across_a>(
         stage, a, n, int(top), start,
         [](unsigned row, unsigned k) { return k / T::width_a * T::slice + row * T::width_a; },
         [&](unsigned row, unsigned k) { return top + row < end && has_step(k); });
-    start_tile<T::depth, T::cols, T::width_b, T::threads>(
+    start_tile<T::depth, T::cols, T::width_b, T::threads, 32>(
         stage + T::floats_of_a, b, n, start, int(left), [](unsigned k, unsigned col) { return k * T::cols + col; },
         [&](unsigned k, unsigned col) { return left + col < end && has_step(k); });
     common::end_copy_group();
@@ -173,19 +221,23 @@ __global__ void __launch_bounds__(T::threads, T::blocks)
 #pragma unroll 1
   for (int start = first; start < int(n); start += int(T::depth)) {
 #pragma unroll
-    for (unsigned k = 0; k < T::depth; ++k) {
-      if (k + 1 == T::depth) {
+    for (unsigned k = 0; k < T::steps; ++k) {
+      if (k + 1 == T::steps) {
         wait_for_stage();
         spent = in_use;
         in_use = in_use + 1 == T::stages ? 0 : in_use + 1;
       }
-      patch.read(stage_at(in_use), (k + 1) % T::depth);
+      patch.read(stage_at(in_use), (k + 1) % T::steps);
       if (k == 0) start_stage(stage_at(spent), start + int((T::stages - 1) * T::depth), false);
       patch.multiply(k);
     }
   }
   common::wait_for_all_but<0>();
-  patch.store(c, n, top, left);
+  if constexpr (T::teams > 1) {
+    patch.store_with_teams(stage_at(0), c, n, top, left);
+  } else {
+    patch.store(c, n, top, left);
+  }
 }
 
 }  // namespace memory

@@ -101,20 +101,16 @@ struct EachTiling : memory::Reuse {
   static void describe(ws::Schema<EachTiling>& s) {
     s.name("each_tiling");
     s.param("n", &EachTiling::side);
-    s.variant("large", &EachTiling::run<memory::LargeTiles>).own_shape();
-    s.variant("wide", &EachTiling::run<memory::WideTiles>).own_shape();
-    s.variant("medium", &EachTiling::run<memory::MediumTiles>).own_shape();
+    const auto tiling = s.knob("tiling", &EachTiling::tiling);
+    s.variant("chosen", &EachTiling::run).own_shape().knob(tiling);
   }
   void setup(ws::Setup& s) {
     n = side;
     memory::Reuse::setup(s);
   }
-  template <template <unsigned> class Tiles>
-  void run(ws::Launch& launch) {
-    n % 4 == 0 ? run_tiling<Tiles<4>>(launch) : run_tiling<Tiles<1>>(launch);
-  }
+  void run(ws::Launch& launch) { run_tiling(launch, tiling); }
 
-  size_t side = 1;
+  size_t side = 1, tiling = 0;
 };
 
 template <class T>

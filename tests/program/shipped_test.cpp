@@ -85,7 +85,7 @@ TEST_P(Shipped, TheTunedSortIsRightThroughItsLevels) {
 
 TEST_P(Shipped, EverySortOfPairsIsRight) {
   expect_right("benchmark: quicksort.sort_pairs\nsweep:\n- {n: " + sizes + "}\n- {n: 1000, keys: " + every_shape +
-               "}\n- {variant: tuned, n: [8193, 20001], ways: [4, 256], keys: [uniform, few_unique]}\n"
+               "}\n- {variant: tuned, n: [8193, 20001], ways: [4, 256], keys: [uniform, few_unique, zipf, equal]}\n"
                "- {variant: tuned, n: 65537, ways: 4}");
 }
 
@@ -138,8 +138,8 @@ TEST_P(ShippedEmulated, TilingsDrawnFromTheProductsSearchAreRight) {
 }
 
 TEST_P(ShippedEmulated, EachShippedTilingOfTheProductIsRightAtItsEdges) {
-  expect_right("benchmark: each_tiling\nsweep: {n: [17, 20, 97, 132]}");
-  EXPECT_EQ(records().size(), 12U);
+  expect_right("benchmark: each_tiling\nsweep: {n: [17, 20, 97, 132], tiling: [0, 1, 2, 3, 4, 5, 6]}");
+  EXPECT_EQ(records().size(), 28U);
 }
 
 // They reach sizes that the shipped variants take only for large problems.
@@ -219,7 +219,7 @@ TEST_P(ShippedLarge, OurSortsTakeEveryShapeOfKeys) {
 
 TEST_P(ShippedLarge, TheLargeTilesOfTheProductAndOfSmallElementsAreRight) {
   expect_right(R"(sweep:
-- {benchmark: memory.reuse, variant: tuned, n: [2049, 2052, 2177, 2300, 2433, 3000, 4095, 4096]}
+- {benchmark: memory.reuse, variant: tuned, n: [512, 601, 620, 1121, 1156, 1157, 2049, 2052, 2177, 2300, 2433, 3000, 4095, 4096]}
 - {benchmark: transpose, variant: tuned, dtype: [f16, u8], rows: [10000, 10001], cols: [10000, 10001]})");
 }
 
