@@ -7,6 +7,7 @@
 #include <link.h>
 
 #include <filesystem>
+#include <mutex>
 #include <vector>
 
 #include "gpu/handles.hpp"
@@ -33,22 +34,35 @@ void* open_cupti() {
   for (const fs::path& folder : cupti_folders()) {
     if (found == nullptr) found = dlopen((folder / file).c_str(), RTLD_NOW | RTLD_LOCAL);
   }
-  // CUPTI opens these libraries by their bare names. Outside the loader's path, that works only if they are loaded.
-  if (link_map* loaded = nullptr; found != nullptr && dlinfo(found, RTLD_DI_LINKMAP, &loaded) == 0) {
+  return found;
+}
+
+void* cupti() {
+  static void* const library = open_cupti();
+  return library;
+}
+
+// CUPTI opens these libraries by their bare names. Outside the loader's path, that works only if they are loaded.
+void open_profiling_libraries() {
+  if (link_map* loaded = nullptr; cupti() != nullptr && dlinfo(cupti(), RTLD_DI_LINKMAP, &loaded) == 0) {
     for (const char* needed : {"libnvperf_host.so", "libnvperf_target.so"})
       dlopen(fs::path(loaded->l_name).replace_filename(needed).c_str(), RTLD_NOW | RTLD_LOCAL);
   }
-  return found;
 }
 
 }  // namespace
 
 void* find_in_cupti(const char* function) {
-  static void* const library = open_cupti();
-  void* found = library == nullptr ? nullptr : dlsym(library, function);
+  void* found = cupti() == nullptr ? nullptr : dlsym(cupti(), function);
   if (found == nullptr)
     throw CountersUnavailable("CUPTI was not found; add the toolkit's library folder to LD_LIBRARY_PATH");
   return found;
+}
+
+void* find_in_profiler(const char* function) {
+  static std::once_flag opened;
+  std::call_once(opened, open_profiling_libraries);
+  return find_in_cupti(function);
 }
 
 void check_cupti(const char* function, CUptiResult result) {

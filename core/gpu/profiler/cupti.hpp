@@ -9,6 +9,8 @@
 namespace warpsweep::cuda {
 
 void* find_in_cupti(const char* function);
+// The same for a function of the profiler, whose further libraries take a tenth of a second to load.
+void* find_in_profiler(const char* function);
 void check_cupti(const char* function, CUptiResult result);
 
 // Returns the name of the GPU's chip.
@@ -17,11 +19,11 @@ CUcontext current_context();
 
 template <class Parameters>
 Parameters call_cupti(const char* function, Parameters parameters) {
-  check_cupti(function, reinterpret_cast<CUptiResult (*)(Parameters*)>(find_in_cupti(function))(&parameters));
+  check_cupti(function, reinterpret_cast<CUptiResult (*)(Parameters*)>(find_in_profiler(function))(&parameters));
   return parameters;
 }
 
-// Most CUPTI functions take one struct, which starts with its own size and also receives the results.
+// The profiler's functions take one struct, which starts with its own size and also receives the results.
 #define WARPSWEEP_CUPTI(function, Parameters, ...) \
   call_cupti(#function, Parameters{.structSize = Parameters##_STRUCT_SIZE, __VA_ARGS__})
 
