@@ -109,8 +109,8 @@ Recipe element_recipe(const CaseValues& values, const ElementCode& code, const s
   return recipe;
 }
 
-std::string work_out_elements(const CaseValues& values, const ElementCode& code, const DeviceCode& built,
-                              const std::map<std::string, Region>& regions, std::string_view only, Device& device) {
+HostCopy work_out_elements(const CaseValues& values, const ElementCode& code, const DeviceCode& built,
+                           const std::map<std::string, Region>& regions, std::string_view only, Device& device) {
   struct Fault {
     int64_t mention = 0, index = 0;
   } fault;
@@ -145,9 +145,7 @@ std::string work_out_elements(const CaseValues& values, const ElementCode& code,
     code.code->where.fail(fmt::format("this reads `{}` at index {}, and it has {}", read.name, fault.index,
                                       counted(values.size_of(*read.buffer), "element")));
   }
-  std::string answer(bytes, '\0');
-  device.read(answer.data(), answer_region);
-  return answer;
+  return {device, answer_region};
 }
 
 }  // namespace warpsweep

@@ -4,7 +4,7 @@
 
 #include "build/recipe.hpp"
 #include "described/described.hpp"
-#include "device/device.hpp"
+#include "device/host_copy.hpp"
 
 namespace warpsweep {
 
@@ -22,7 +22,7 @@ Recipe element_recipe(const CaseValues& values, const ElementCode& code, const s
 
 // `regions` has each buffer's. An element whose byte in `only` is 0 is not worked out, and is left as 0; an empty
 // `only` leaves out none. Throws a UserError if the code reads outside a buffer.
-std::string work_out_elements(const CaseValues& values, const ElementCode& code, const DeviceCode& built,
-                              const std::map<std::string, Region>& regions, std::string_view only, Device& device);
+HostCopy work_out_elements(const CaseValues& values, const ElementCode& code, const DeviceCode& built,
+                           const std::map<std::string, Region>& regions, std::string_view only, Device& device);
 
 }  // namespace warpsweep

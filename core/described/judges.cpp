@@ -11,7 +11,7 @@ namespace {
 
 ws_status select_by_function(void* selection, uint8_t* is_compared, uint64_t count, ws_reason* reason) {
   return serve(reason, [&] {
-    (*static_cast<std::function<std::string()>*>(selection))().copy(reinterpret_cast<char*>(is_compared), count);
+    (*static_cast<std::function<HostCopy()>*>(selection))().bytes().copy(reinterpret_cast<char*>(is_compared), count);
   });
 }
 
@@ -49,19 +49,18 @@ const StatedTolerance& Judges::tolerance_of(const BufferDescription& buffer) con
   return inherits ? values_.described().description.tolerance : buffer.tolerance;
 }
 
-std::string Judges::work_out(const ElementCode& code, std::string_view only) const {
+HostCopy Judges::work_out(const ElementCode& code, std::string_view only) const {
   return provider_->work_out(values_, code, *regions_, only);
 }
 
 void Judges::declare_answer(const BufferDescription& buffer, const ws_setup& setup) const {
   Generator answer;
-  std::string worked_out;
   if (buffer.expected_file) answer = expected_contents(values_, buffer, *buffer.expected_file, provider_->read_array);
   if (buffer.expected_code) {
     // `expect` may read out of bounds for an element that is not compared, such as a row's padding.
     const bool can_select = buffer.only && !reads_a_result(values_, *buffer.only);
-    worked_out = work_out({&buffer, &*buffer.expected_code}, can_select ? work_out({&buffer, &*buffer.only}) : "");
-    answer = generator_of(worked_out, values_.type_of(buffer).bytes);
+    answer = work_out({&buffer, &*buffer.expected_code}, can_select ? work_out({&buffer, &*buffer.only}).bytes() : "")
+                 .generator(values_.type_of(buffer).bytes);
   }
   const Elements elements(values_, buffer);
   answer = elements.generator_from(answer, *addresses_);

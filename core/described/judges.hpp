@@ -27,14 +27,14 @@ class Judges {
   void declare_comparing(const BufferDescription& buffer, const ws_setup& setup);
   void declare_check(const BufferDescription& owner, const ws_setup& setup);
   [[nodiscard]] const StatedTolerance& tolerance_of(const BufferDescription& buffer) const;
-  [[nodiscard]] std::string work_out(const ElementCode& code, std::string_view only = {}) const;
+  [[nodiscard]] HostCopy work_out(const ElementCode& code, std::string_view only = {}) const;
 
   const DescribedProvider* provider_;
   CaseValues values_;
   const std::map<std::string, Region>* regions_;
   const AddressMap* addresses_;
   const std::optional<KernelLaunch>* launch_;
-  std::deque<std::function<std::string()>> selections_;
+  std::deque<std::function<HostCopy()>> selections_;
   std::deque<Action> checks_;
 };
 

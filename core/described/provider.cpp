@@ -117,9 +117,7 @@ class DescribedProblem {
     if (!buffer.has_contents()) return {};
     if (!buffer.values)
       return first_contents(values, buffer, setup.seed, provider_->other_contents, provider_->read_array);
-    const auto bytes = std::make_shared<std::string>(provider_->work_out(values, {&buffer, &*buffer.values}, regions_));
-    return [bytes, read = generator_of(*bytes, values.type_of(buffer).bytes)](uint64_t first, uint64_t count,
-                                                                              void* out) { read(first, count, out); };
+    return provider_->work_out(values, {&buffer, &*buffer.values}, regions_).generator(values.type_of(buffer).bytes);
   }
 
   // A file's pointers can be moved only once every buffer has its place.
@@ -200,8 +198,8 @@ DeviceCode DescribedProvider::code_from(const Recipe& recipe) const {
           recipe.source ? tree_folder + recipe.source->files.front().path : generated_file};
 }
 
-std::string DescribedProvider::work_out(const CaseValues& values, const ElementCode& code,
-                                        const std::map<std::string, Region>& regions, std::string_view only) const {
+HostCopy DescribedProvider::work_out(const CaseValues& values, const ElementCode& code,
+                                     const std::map<std::string, Region>& regions, std::string_view only) const {
   const DeviceCode built = code_from(element_recipe(values, code, architecture_of(device->info())));
   return work_out_elements(values, code, built, regions, only, *device);
 }

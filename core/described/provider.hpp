@@ -7,6 +7,7 @@
 #include "described/contents.hpp"
 #include "described/expected.hpp"
 #include "device/device.hpp"
+#include "device/host_copy.hpp"
 #include "device/returned_results.hpp"
 
 namespace warpsweep {
@@ -29,8 +30,8 @@ struct DescribedProvider {
   // Builds the recipe, or finds it in the cache. Throws CaseEnded if the build fails.
   [[nodiscard]] DeviceCode code_from(const Recipe& recipe) const;
   // Builds the code, and runs it as work_out_elements does.
-  [[nodiscard]] std::string work_out(const CaseValues& values, const ElementCode& code,
-                                     const std::map<std::string, Region>& regions, std::string_view only = {}) const;
+  [[nodiscard]] HostCopy work_out(const CaseValues& values, const ElementCode& code,
+                                  const std::map<std::string, Region>& regions, std::string_view only = {}) const;
 };
 
 }  // namespace warpsweep

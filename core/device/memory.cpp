@@ -27,6 +27,12 @@ Allocation allocate_on_host(uint64_t bytes) {
   return {static_cast<std::byte*>(data), [bytes](std::byte* mapped) { munmap(mapped, bytes); }};
 }
 
+Allocation allocate_in_large_pages(uint64_t bytes) {
+  Allocation memory = allocate_on_host(bytes);
+  madvise(memory.get(), bytes, MADV_HUGEPAGE);
+  return memory;
+}
+
 void for_each_piece(uint64_t count, uint64_t element_bytes, unsigned threads,
                     const std::function<void(unsigned, uint64_t, uint64_t)>& make) {
   const uint64_t per_piece = std::max<uint64_t>(1, generated_piece_bytes / element_bytes);

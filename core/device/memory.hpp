@@ -38,6 +38,8 @@ Generator generator_of(std::string_view bytes, uint64_t element_bytes);
 
 // Throws CaseEnded, as skipped, when there is not enough memory.
 Allocation allocate_on_host(uint64_t bytes);
+// The same for memory that will be written whole, which large pages make several times quicker.
+Allocation allocate_in_large_pages(uint64_t bytes);
 [[noreturn]] void skip_for_memory(MemoryKind space, uint64_t bytes);
 
 // Cuts `count` elements into pieces of about `generated_piece_bytes`, and calls make(thread, first, count) on each.

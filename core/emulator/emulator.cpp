@@ -47,7 +47,7 @@ void Emulator::require_room_for(uint64_t bytes) const {
 
 Allocation Emulator::allocate(uint64_t bytes) {
   require_room_for(bytes);
-  Allocation memory = allocate_on_host(bytes);
+  Allocation memory = allocate_in_large_pages(bytes);
   allocated_bytes_ += bytes;
   const auto unmap = memory.get_deleter();
   return {memory.release(), [this, bytes, unmap](std::byte* data) {

@@ -1,7 +1,6 @@
 #include "emulator/emulator_device.hpp"
 
 #include <algorithm>
-#include <cstring>
 
 #include "emulator/ptx_kernels.hpp"
 
@@ -19,17 +18,17 @@ class EmulatorDevice final : public Device {
   Allocation allocate(MemoryKind /*space*/, uint64_t bytes) override { return emulator_.allocate(bytes); }
   void generate(const Region& region, uint64_t element_bytes, const Generator& generator) override {
     // The generator is the plugin's host code, which may not touch device memory.
-    const Allocation staging = allocate_on_host(region.size + 1);
+    const Allocation staging = allocate_in_large_pages(region.size + 1);
     generate_on_host({staging.get(), region.size}, element_bytes, generator);
     copy(region, staging.get());
   }
   void fill(const Region& region, uint8_t byte) override {
     const Undo lowered = emulator_.guard().lower();
-    std::memset(region.data, byte, region.size);
+    fill_on_host(region, byte);
   }
   void copy(const Region& to, const std::byte* from) override {
     const Undo lowered = emulator_.guard().lower();
-    std::memcpy(to.data, from, to.size);
+    copy_on_host(to, from);
   }
   void rewrite(const Rewrite& rewrite) override {
     const Undo lowered = emulator_.guard().lower();

@@ -3,6 +3,7 @@
 #include <cuda_profiler_api.h>
 
 #include <algorithm>
+#include <cstring>
 
 #include "gpu/comparer.hpp"
 #include "gpu/cubin.hpp"
@@ -22,8 +23,8 @@
 namespace warpsweep::cuda {
 namespace {
 
-// With more threads than this, the link limits an upload, and pinning more memory only delays the start.
-constexpr unsigned most_upload_threads = 16;
+// With more threads than this, the link limits a copy, and pinning more memory only delays the start.
+constexpr unsigned most_copying_threads = 16;
 
 class CudaDevice final : public Device {
  public:
@@ -50,14 +51,10 @@ class CudaDevice final : public Device {
   void generate(const Region& region, uint64_t element_bytes, const Generator& generator) override {
     if (is_on_host(region)) return generate_on_host(region, element_bytes, generator);
     if (element_bytes > generated_piece_bytes) throw CaseEnded(Status::failed, "an element may be at most 1 MiB");
-    for_each_piece(region.size / element_bytes, element_bytes, upload_threads_,
+    for_each_piece(region.size / element_bytes, element_bytes, copying_threads_,
                    [&](unsigned thread, uint64_t first, uint64_t count) {
-                     std::byte* piece = staging_.get() + thread * generated_piece_bytes;
-                     generator(first, count, piece);
-                     check(cudaSetDevice(ordinal_));
-                     check(cudaMemcpyAsync(region.data + first * element_bytes, piece, count * element_bytes,
-                                           cudaMemcpyHostToDevice, main_stream()));
-                     wait();
+                     generator(first, count, staging_of(thread));
+                     copy_on_any_thread(region.data + first * element_bytes, staging_of(thread), count * element_bytes);
                    });
   }
 
@@ -88,7 +85,14 @@ class CudaDevice final : public Device {
     }
   }
 
+  // The driver would copy a large region out of its own pinned memory on one thread.
   void read(void* to, const Region& from) override {
+    if (from.space == MemoryKind::device && from.size > 4 * generated_piece_bytes) {
+      return for_each_piece(from.size, 1, copying_threads_, [&](unsigned thread, uint64_t first, uint64_t count) {
+        copy_on_any_thread(staging_of(thread), from.data + first, count);
+        std::memcpy(static_cast<std::byte*>(to) + first, staging_of(thread), count);
+      });
+    }
     check(cudaMemcpyAsync(to, from.data, from.size, cudaMemcpyDefault, main_stream()));
     wait();
   }
@@ -169,14 +173,21 @@ class CudaDevice final : public Device {
     return region.space != MemoryKind::device;
   }
 
+  [[nodiscard]] std::byte* staging_of(unsigned thread) const { return staging_.get() + thread * generated_piece_bytes; }
+  void copy_on_any_thread(void* to, const void* from, uint64_t bytes) const {
+    check(cudaSetDevice(ordinal_));
+    check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, main_stream()));
+    wait();
+  }
+
   int ordinal_;
   std::optional<TimerKind> timer_kind_;
   Properties properties_;
   Streams streams_{timer_kind_ && timer_kind_ != TimerKind::graph ? make_quickest_stream() : make_stream()};
   SavedSettings first_settings_{streams_};
   OwnedEvent start_ = make_event(cudaEventDisableTiming);
-  unsigned upload_threads_ = std::min(usable_cores(), most_upload_threads);
-  Allocation staging_ = cuda::allocate(MemoryKind::pinned, size_t{upload_threads_} * generated_piece_bytes);
+  unsigned copying_threads_ = std::min(usable_cores(), most_copying_threads);
+  Allocation staging_ = cuda::allocate(MemoryKind::pinned, size_t{copying_threads_} * generated_piece_bytes);
   Comparer comparer_{main_stream(), info().sms};
   Placements placements_{ordinal_, main_stream(), info().l2_bytes};
   std::optional<EventTimer> timer_;

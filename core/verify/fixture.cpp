@@ -229,15 +229,15 @@ std::vector<const Buffer*> Fixture::results() const {
 
 ReferenceAnswers Fixture::read_answers() const {
   ReferenceAnswers answers;
-  for (const Buffer* buffer : results())
-    device_->read(answers.emplace_back(buffer->region().size, '\0').data(), buffer->region());
+  for (const Buffer* buffer : results()) answers.emplace_back(*device_, buffer->region());
   return answers;
 }
 
 void Fixture::expect_answers(const ReferenceAnswers& answers) {
   const std::vector<const Buffer*> all = results();
   require(std::ranges::equal(
-              all, answers, {}, [](const Buffer* one) { return one->region().size; }, &std::string::size),
+              all, answers, {}, [](const Buffer* one) { return one->region().size; },
+              [](const HostCopy& one) { return one.bytes().size(); }),
           "its results differ in size from the reference's, which is built with each macro's first value");
   for (size_t i = 0; i < all.size(); ++i) {
     const Buffer& buffer = *all[i];
@@ -247,7 +247,7 @@ void Fixture::expect_answers(const ReferenceAnswers& answers) {
       parts.push_back({.data = buffer.region().data, .count = buffer.spec().count, .tolerance = WS_USUAL_TOLERANCE});
     for (const ws_expectation& part : parts) {
       const auto offset = static_cast<size_t>(static_cast<const std::byte*>(part.data) - buffer.region().data);
-      add_expectation(part, generator_of(std::string_view(answers[i]).substr(offset), buffer.spec().element_bytes));
+      add_expectation(part, answers[i].generator(buffer.spec().element_bytes, offset));
     }
   }
 }

@@ -9,6 +9,7 @@
 #include <optional>
 #include <vector>
 
+#include "device/host_copy.hpp"
 #include "store/run.hpp"
 #include "verify/expectation.hpp"
 
@@ -26,7 +27,7 @@ struct OwnCheck {
 };
 
 // The bytes that a reference variant left in each of a problem's outputs and inouts, in the buffers' order.
-using ReferenceAnswers = std::vector<std::string>;
+using ReferenceAnswers = std::vector<HostCopy>;
 
 // Owns the buffers, expectations, checks and metrics that a plugin declares: in `setup` for a problem, or in `prepare`
 // for a case. A case's expectations or checks of a buffer replace all of the problem's for that buffer.

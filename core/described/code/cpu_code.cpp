@@ -81,7 +81,7 @@ CpuBuffer cpu_buffer_for(const CaseValues& values, const BufferDescription& buff
     skip_for_memory(MemoryKind::pageable, UINT64_MAX);
   // Pages that are never touched cost nothing.
   const uint64_t margin = (std::min<uint64_t>(size, 1 << 30) / checked_margin + 1) * checked_margin;
-  Allocation memory = allocate_on_host(size + 2 * margin);
+  Allocation memory = allocate_in_large_pages(size + 2 * margin);
   std::byte* const data = memory.get() + margin;
   return {&buffer, std::move(memory), data, size, element_bytes};
 }
