@@ -63,12 +63,16 @@ void trim(const fs::path& part, uint64_t most_bytes) {
 
 // Empty if there is none. The entry counts as used.
 std::string read_entry(const fs::path& file) {
-  std::ostringstream contents;
-  contents << std::ifstream(file, std::ios::binary).rdbuf();
+  std::ifstream stream(file, std::ios::binary | std::ios::ate);
+  std::string contents(static_cast<size_t>(std::max<std::streamoff>(stream.tellg(), 0)), '\0');
+  stream.seekg(0).read(contents.data(), std::ssize(contents));
   std::error_code ignored;
   last_write_time(file, fs::file_time_type::clock::now(), ignored);
-  return std::move(contents).str();
+  return contents;
 }
+
+// A line that starts an entry, and shows whether the rest is whole.
+std::string seal_of(std::string_view bytes) { return to_hex(std::hash<std::string_view>{}(bytes)); }
 
 // `most_bytes` is for the file's folder.
 void store_entry(const fs::path& file, const std::string& text, uint64_t most_bytes) {
@@ -92,12 +96,12 @@ std::string encode_build(const Build& build) {
       fmt::format("{0} {1} {2}{3}{4}{3}{5}{3}", static_cast<int>(build.status), static_cast<int>(build.cause),
                   build.peak_bytes, '\0', build.message.c_str(), build.ptx) +
       build.binary;
-  return to_hex(hash_of(body)) + "\n" + body;
+  return seal_of(body) + "\n" + body;
 }
 
 std::optional<Build> decode_build(std::string_view text) {
   const std::string_view hash = take_line(text);
-  if (hash != to_hex(hash_of(text))) return {};
+  if (hash != seal_of(text)) return {};
   int status = 0;
   int cause = 0;
   uint64_t peak_bytes = 0;
@@ -151,14 +155,15 @@ CachedResult::CachedResult(uint64_t key) : file_(cache_folder() / "results" / to
 }
 
 std::optional<std::string> CachedResult::find() const {
-  const std::string text = read_entry(file_);
+  std::string text = read_entry(file_);
   std::string_view bytes = text;
-  if (const std::string_view hash = take_line(bytes); hash != to_hex(std::hash<std::string_view>{}(bytes))) return {};
-  return std::string(bytes);
+  if (const std::string_view hash = take_line(bytes); hash != seal_of(bytes)) return {};
+  text.erase(0, text.size() - bytes.size());
+  return text;
 }
 
 void CachedResult::store(const std::string& bytes) const {
-  store_entry(file_, to_hex(std::hash<std::string>{}(bytes)) + "\n" + bytes, cache_bytes());
+  store_entry(file_, seal_of(bytes) + "\n" + bytes, cache_bytes());
 }
 
 }  // namespace warpsweep
