@@ -41,6 +41,6 @@ const Choice* nearest_choice(const Choices& choices, const Problem& problem, con
 
 // What the rule of the nearest loses on the swept problems, each left out in turn: a sentence with no capital or full
 // stop. Empty unless a described benchmark has winners for several problems.
-std::string cost_of_borrowing(const Choices& choices);
+std::string cost_of_borrowing(const Choices& all);
 
 }  // namespace warpsweep

@@ -243,7 +243,7 @@ class TaskWriter {
     if (target.empty()) return "";
     const int number = std::stoi(target.substr(3));
     const bool is_own = target.ends_with('a');
-    const std::string check = fmt::format(
+    std::string check = fmt::format(
         "#ifdef __CUDA_ARCH_LIST__\nstatic_assert(warpsweep_best::has_target({0}, {1}, __CUDA_ARCH_LIST__),\n"
         "              \"the winner of `{2}` is the tuned kernel only when built for {3}{4}; add "
         "-gencode=arch=compute_{5},code={3}\");\n#endif\n",

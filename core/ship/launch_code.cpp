@@ -133,8 +133,8 @@ class LaunchWriter {
     if (!variable) return;
     code_.has_variables = true;
     const std::string own = fmt::format("steps.variable({})", string_literal(variable->name));
-    limits_.push_back(
-        {formulas().of(size_name(buffer)), 0, static_cast<double>(variable->bytes / values_.type_of(buffer).bytes)});
+    const uint64_t room = variable->bytes / values_.type_of(buffer).bytes;
+    limits_.push_back({formulas().of(size_name(buffer)), 0, static_cast<double>(room)});
     if (buffer.has_contents()) line(fmt::format("steps.copy({}, {}, {});", own, address, bytes_text(buffer)));
     if (!buffer.is_result()) return;
     copies_back_.push_back(fmt::format("steps.copy({}, {}, {});", address, own, bytes_text(buffer)));
@@ -155,8 +155,8 @@ class LaunchWriter {
       }
       const TensorMap& map = *link.map;
       const size_t sides = map.sizes.size();
-      std::vector<std::string> numbers;
-      for (size_t i = 0; i < 4 * sides - 1; ++i) numbers.push_back(count_text(link.map_numbers.at(i)));
+      std::vector<std::string> numbers(4 * sides - 1);
+      for (size_t i = 0; i < numbers.size(); ++i) numbers[i] = count_text(link.map_numbers.at(i));
       for (size_t i = sides; i < 2 * sides - 1; ++i)  // The driver takes only strides of a multiple of 16 bytes.
         count_text(applied(Kind::divide, {link.map_numbers[i], constant(int64_t{16})}));
       line(fmt::format("const double {}_map_{}[] = {{{}}};", name, link.place, join(numbers, ", ")));

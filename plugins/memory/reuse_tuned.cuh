@@ -135,7 +135,7 @@ class Patch {
     for (unsigned i = 0; i < T::patch_rows; ++i) {
 #pragma unroll
       for (unsigned j = 0; j < T::patch_cols; j += 4)
-        *reinterpret_cast<Floats<4>*>(shared + team() * tile + row_of(i) * T::cols + col_of(j)) = {
+        *reinterpret_cast<Floats<4>*>(&shared[team() * tile + row_of(i) * T::cols + col_of(j)]) = {
             sums_[i][j], sums_[i][j + 1], sums_[i][j + 2], sums_[i][j + 3]};
     }
     __syncthreads();
@@ -147,7 +147,7 @@ class Patch {
       Piece total{};
 #pragma unroll
       for (unsigned other = 0; other < T::teams; ++other) {
-        const Piece part = *reinterpret_cast<const Piece*>(shared + other * tile + place);
+        const Piece part = *reinterpret_cast<const Piece*>(&shared[other * tile + place]);
 #pragma unroll
         for (unsigned k = 0; k < T::width_b; ++k) total.at[k] += part.at[k];
       }

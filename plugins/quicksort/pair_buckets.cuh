@@ -41,7 +41,7 @@ __device__ inline void raise_to(unsigned& greatest, unsigned value) {
 // Turns each cell's count into the place where the cell ends, and raises `fullest` to the greatest count.
 __device__ inline void place_cells(unsigned* counts, unsigned& fullest) {
   ws::Packs<unsigned, counted_row / 4> own;
-  own.load(counts, SIZE_MAX, threadIdx.x * counted_row);
+  own.load(counts, SIZE_MAX, size_t{threadIdx.x} * counted_row);
   unsigned total = 0, most = 0;
 #pragma unroll
   for (unsigned& count : own.elements) {
@@ -52,7 +52,7 @@ __device__ inline void place_cells(unsigned* counts, unsigned& fullest) {
   const unsigned earlier = block_prefix(total) - total;
 #pragma unroll
   for (unsigned& end : own.elements) end += earlier;
-  own.store(counts, SIZE_MAX, threadIdx.x * counted_row);
+  own.store(counts, SIZE_MAX, size_t{threadIdx.x} * counted_row);
 }
 
 // Where the key at `place` belongs among the keys of its cell.
@@ -70,9 +70,9 @@ static __global__ void __maxnreg__(40) count_buckets(Level<Pair> level) {
   __shared__ unsigned highest_key, lowest_key_inverted, fullest;
   const unsigned room = blockDim.x * counted_row;
   unsigned* bounds = ws::dynamic_shared<unsigned>();  // Each cell's count, then its end, and at last its start.
-  const PairArrays grouped{bounds + room, bounds + 2 * room};
+  const PairArrays grouped{bounds + room, bounds + room + room};
   if (threadIdx.x == 0) highest_key = lowest_key_inverted = fullest = 0;
-  ws::Packs<unsigned, counted_row / 4>{}.store(bounds, SIZE_MAX, threadIdx.x * counted_row);
+  ws::Packs<unsigned, counted_row / 4>{}.store(bounds, SIZE_MAX, size_t{threadIdx.x} * counted_row);
   ws::wait_for_last_kernel();
   const Range bucket = level.buckets[blockIdx.x];
   if (bucket.size() > room) return;

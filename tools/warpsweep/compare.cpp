@@ -20,6 +20,7 @@ int compare(const Arguments& arguments) {
   const std::string format = arguments.choice("format", {"table", "markdown", "jsonl"});
   if (arguments.has("variant") && !arguments.has("best")) throw UserError("--variant goes with --best");
   std::vector<Run> earlier;
+  earlier.reserve(arguments.operands.size());
   for (const std::string& folder : arguments.operands) earlier.push_back(Run::open(folder));
   const Run later = std::move(earlier.back());
   earlier.pop_back();
