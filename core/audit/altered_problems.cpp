@@ -125,10 +125,15 @@ void AlteredProblems::judge_contents(bool has_any_case_passed) {
   judge_inputs(trial, reply);
 }
 
+// Kept contents spare most of a set-up. They may hold pointers into the old buffers, so only fresh contents can
+// convict.
 void AlteredProblems::try_starts() {
   const Trial trial = trial_with(Fence::start);
   if (trial.alteration.fence == Fence::none) return;
-  const Reply reply = reply_to(trial);
+  Trial quick = trial;
+  quick.keeps_contents = true;
+  Reply reply = reply_to(quick);
+  if (reply.outcome.status != Status::ok) reply = reply_to(trial);
   has_passed_starts_ = reply.outcome.status == Status::ok;
   judge_bounds(trial, reply);
 }

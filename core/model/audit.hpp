@@ -49,6 +49,8 @@ struct Alteration {
 struct Trial {
   Alteration alteration{};
   bool has_extreme_contents = false;  // The contents are beyond what the benchmark's own checks were written for.
+  // The set-up takes its inputs and answers from the last trial's, if that differed only in fencing the buffers' ends.
+  bool keeps_contents = false;
   bool lists_kernels = false;
   bool is_disturbed = false;    // Disturbed builds replace the case's kernels.
   bool is_emulated = false;     // A GPU's case runs on the emulator.

@@ -295,6 +295,7 @@ void fields(auto& io, Trial& trial) {
   io.extra("fenced_buffer", trial.alteration.fenced_buffer);
   io.extra("no_answers", trial.alteration.has_no_answers);
   io.extra("extreme", trial.has_extreme_contents);
+  io.extra("keeps_contents", trial.keeps_contents);
   io.extra("lists_kernels", trial.lists_kernels);
   io.extra("disturbed", trial.is_disturbed);
   io.extra("emulated", trial.is_emulated);

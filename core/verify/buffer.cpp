@@ -32,7 +32,7 @@ uint8_t BufferSpec::byte_of(Poison poison) const {
   return std::array<uint8_t, 4>{0xff, large, static_cast<uint8_t>(large | sign_bit), 0}.at(static_cast<size_t>(poison));
 }
 
-Buffer::Buffer(Device& device, BufferSpec spec, const Generator& initial, size_t number, Fence fence)
+Buffer::Buffer(Device& device, BufferSpec spec, const Generator& initial, size_t number, Fence fence, KeptContents kept)
     : device_(&device), spec_(std::move(spec)), guard_byte_(guard_byte_for(spec_.role, number)) {
   if (spec_.count > largest_buffer_bytes / spec_.element_bytes) {
     throw CaseEnded(Status::skipped,
@@ -56,8 +56,14 @@ Buffer::Buffer(Device& device, BufferSpec spec, const Generator& initial, size_t
   if (spec_.role == BufferRole::scratch) mark_blank();
   if (bytes == 0 || (spec_.role != BufferRole::input && spec_.role != BufferRole::inout)) return;
 
-  pristine_ = device.allocate(space_of_copies(spec_.space), bytes);
-  refill(initial);
+  if (kept.fit(region_)) {
+    pristine_ = std::move(kept.memory);
+    sample_ = std::move(kept.sample);
+    reset();
+  } else {
+    pristine_ = device.allocate(space_of_copies(spec_.space), bytes);
+    refill(initial);
+  }
 }
 
 void Buffer::refill(const Generator& initial) {

@@ -44,8 +44,9 @@ class Buffer {
 
   // `initial` fills an input or inout. `number` gives this buffer's guards a different pattern from its neighbours'.
   // With a `fence`, a buffer in device memory lies against an unmapped page, and its guards are what is left of its
-  // pages.
-  Buffer(Device& device, BufferSpec spec, const Generator& initial, size_t number, Fence fence = Fence::none);
+  // pages. Contents that are `kept` and fit take the place of `initial`.
+  Buffer(Device& device, BufferSpec spec, const Generator& initial, size_t number, Fence fence = Fence::none,
+         KeptContents kept = {});
 
   [[nodiscard]] const BufferSpec& spec() const { return spec_; }
   [[nodiscard]] const Region& region() const { return region_; }
@@ -70,6 +71,8 @@ class Buffer {
   void restore() const {
     if (spec_.role == BufferRole::inout) reset();
   }
+  // The buffer is of no use afterwards.
+  KeptContents give_up_contents() { return {std::move(pristine_), region_.size, spec_.space, std::move(sample_)}; }
   // Adds the inspections that show whether the guards are intact and, for an input, whether the contents are unchanged.
   void add_inspections(std::vector<Inspection>& inspections) const;
 

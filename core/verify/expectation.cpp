@@ -41,16 +41,21 @@ const ElementType* type_to_sort(const BufferSpec& spec) {
 }  // namespace
 
 Expectation::Expectation(Device& device, const Buffer& buffer, const Region& actual, const Generator& answer,
-                         const AskedTolerance& asked, bool is_from_reference)
+                         const AskedTolerance& asked, bool is_from_reference, KeptContents kept)
     : device_(&device),
       buffer_(&buffer),
       actual_(actual),
       asked_(asked),
       is_from_reference_(is_from_reference),
       sample_(actual.size / element_bytes(), element_bytes()),
-      values_(device.allocate(actual.space, actual.size + 1)),
       compared_count_(actual.size / element_bytes()) {
-  device.generate(region_of(values_), element_bytes(), sample_.collecting(answer));
+  if (kept.fit(actual)) {
+    values_ = std::move(kept.memory);
+    sample_ = std::move(kept.sample);
+  } else {
+    values_ = device.allocate(actual.space, actual.size + 1);
+    device.generate(region_of(values_), element_bytes(), sample_.collecting(answer));
+  }
 }
 
 void Expectation::seal(const Comparing& comparing, const std::vector<const Buffer*>& buffers) {

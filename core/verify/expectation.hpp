@@ -51,9 +51,10 @@ class Expectation {
     [[nodiscard]] double typical() const { return comparison.survey.typical; }
   };
 
-  // `actual` is a part of `buffer`, and `answer` generates the values that should be there.
+  // `actual` is a part of `buffer`, and `answer` generates the values that should be there. Values that are
+  // `kept` and fit take the place of `answer`.
   Expectation(Device& device, const Buffer& buffer, const Region& actual, const Generator& answer,
-              const AskedTolerance& asked, bool is_from_reference);
+              const AskedTolerance& asked, bool is_from_reference, KeptContents kept = {});
   // Makes the parts. Call it once, when the benchmark has declared everything. `buffers` are all of the fixture's.
   void seal(const Comparing& comparing, const std::vector<const Buffer*>& buffers);
 
@@ -70,6 +71,8 @@ class Expectation {
   // The index in the buffer of the expectation's element `index`.
   [[nodiscard]] uint64_t index_in_buffer(uint64_t index) const { return start() / element_bytes() + index; }
 
+  // The expectation is of no use afterwards.
+  KeptContents give_up_answer() { return {std::move(values_), actual_.size, actual_.space, std::move(sample_)}; }
   void write_answer() const { device_->copy(actual_, values_.get()); }
   // Call after a launch, before the parts are compared. The parts of an unordered result compare a sorted copy.
   void arrange() const;

@@ -142,8 +142,8 @@ void* Fixture::add_buffer(const ws_buffer& buffer) {
                         read_value_bits(buffer)};
   const Fence fence =
       alteration_.fenced_buffer.value_or(earlier.size()) == earlier.size() ? alteration_.fence : Fence::none;
-  const Buffer& added =
-      buffers_.emplace_back(*device_, spec, generator_from(buffer.fill, buffer.source), earlier.size(), fence);
+  const Buffer& added = buffers_.emplace_back(*device_, spec, generator_from(buffer.fill, buffer.source),
+                                              earlier.size(), fence, std::move(kept_.buffers[buffers_.size()]));
   if (alteration_.is_jittered) {
     constexpr double jitter = 0.125;
     for (const Jitter& one : jitters_for({&added}, jitter)) device_->rewrite(one);
@@ -173,7 +173,7 @@ void Fixture::add_expectation(const ws_expectation& expectation, const Generator
           fmt::format("{} is compared bit for bit; for a tolerance, give it a check of its own", spec.label));
   expectations_.push_back(std::make_unique<Expectation>(
       *device_, buffer, buffer.region().part(offset, expectation.count * spec.element_bytes), answer, asked,
-      expectation.fill == nullptr));
+      expectation.fill == nullptr, std::move(kept_.answers[expectations_.size()])));
 }
 
 void Fixture::add_comparing(const ws_comparing& comparing) {
@@ -211,6 +211,7 @@ const Comparing& Fixture::comparing_of(const Buffer& buffer) const {
 void Fixture::seal() {
   if (outer_ != nullptr && !outer_->is_sealed_) return;
   is_sealed_ = true;
+  kept_ = {};
   select_elements();
   for (const std::unique_ptr<Expectation>& expectation : expectations_) {
     expectation->seal(comparing_of(expectation->buffer()), buffers());
@@ -219,6 +220,13 @@ void Fixture::seal() {
       has_wide_tolerance_ = true;
     }
   }
+}
+
+KeptProblem Fixture::give_up_contents() {
+  KeptProblem kept;
+  for (size_t i = 0; i < buffers_.size(); ++i) kept.buffers[i] = buffers_[i].give_up_contents();
+  for (size_t i = 0; i < expectations_.size(); ++i) kept.answers[i] = expectations_[i]->give_up_answer();
+  return kept;
 }
 
 std::vector<const Buffer*> Fixture::results() const {

@@ -29,13 +29,24 @@ struct OwnCheck {
 // The bytes that a reference variant left in each of a problem's outputs and inouts, in the buffers' order.
 using ReferenceAnswers = std::vector<HostCopy>;
 
+// The first contents of a fixture's buffers, and its right answers, each by its number in the fixture.
+struct KeptProblem {
+  std::map<size_t, KeptContents> buffers{}, answers{};
+};
+
 // Owns the buffers, expectations, checks and metrics that a plugin declares: in `setup` for a problem, or in `prepare`
 // for a case. A case's expectations or checks of a buffer replace all of the problem's for that buffer.
 class Fixture {
  public:
   // A case's fixture has the problem's fixture as `outer`. A problem's has null.
-  Fixture(Device& device, const Run& run, const Problem& problem, const Alteration& alteration, const Fixture* outer)
-      : device_(&device), run_(&run), found_(run.benchmark_for(problem)), alteration_(alteration), outer_(outer) {}
+  Fixture(Device& device, const Run& run, const Problem& problem, const Alteration& alteration, const Fixture* outer,
+          KeptProblem kept = {})
+      : device_(&device),
+        run_(&run),
+        found_(run.benchmark_for(problem)),
+        alteration_(alteration),
+        outer_(outer),
+        kept_(std::move(kept)) {}
   Fixture(const Fixture&) = delete;
   Fixture& operator=(const Fixture&) = delete;
 
@@ -49,6 +60,8 @@ class Fixture {
   // Call once every right answer is known. The expectations are of no use before that. For a case's fixture, it does
   // nothing unless the problem's is sealed.
   void seal();
+  // For another fixture of the same problem and seed. This fixture is of no use afterwards.
+  KeptProblem give_up_contents();
 
   // True if the benchmark is described in the spec, with no C++. Advice must then name the spec's keys.
   [[nodiscard]] bool is_described() const { return found_.plugin->is_described; }
@@ -90,6 +103,7 @@ class Fixture {
   FoundBenchmark found_;
   Alteration alteration_;
   const Fixture* outer_;
+  KeptProblem kept_;
   std::deque<Buffer> buffers_;
   std::vector<std::unique_ptr<Expectation>> expectations_;
   std::map<const Buffer*, ws_comparing> asked_comparings_;

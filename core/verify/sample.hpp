@@ -29,6 +29,16 @@ class Sample {
   std::vector<std::byte> bytes_;
 };
 
+// Contents that a generator has made, taken from a set-up that is closing so that the next need not make them again.
+struct KeptContents {
+  Allocation memory{};
+  uint64_t bytes = 0;
+  MemoryKind space = MemoryKind::device;  // Of the buffer that the contents belong to.
+  Sample sample{};
+
+  [[nodiscard]] bool fit(const Region& region) const { return memory && bytes == region.size && space == region.space; }
+};
+
 // The median magnitude of the values, leaving out zeros, infinities, NaN and fillers: values that are often repeated.
 // Where a group of small values lies well apart from the rest, it is the median of that group. 0 if nothing is left.
 double typical_size(const std::vector<double>& values);

@@ -156,7 +156,9 @@ Outcome CaseRunner::attempt(const Case& which, const Trial* trial, bool is_judgi
       outcome.engine = "ptx";
     }
     const Shape shape = shape_of(
-        bound, *device_, [&]() -> const OpenProblem& { return set_up(bound, alteration); }, outcome);
+        bound, *device_,
+        [&]() -> const OpenProblem& { return set_up(bound, alteration, trial != nullptr && trial->keeps_contents); },
+        outcome);
     if (is_judging) verify_on_other_contents(which, shape);
     open_->while_prepared(bound, shape, [&](const ReadyCase& ready) { action(ready, outcome); });
     std::ranges::copy(memory_.remedy.warnings, std::back_inserter(outcome.warnings));
@@ -203,14 +205,15 @@ Outcome CaseRunner::attempt(const Case& which, const Trial* trial, bool is_judgi
 }
 
 // The reference runs with no fence, so that its own stray reads convict only the reference.
-std::unique_ptr<OpenProblem> CaseRunner::open_problem(const Case& which, const Alteration& alteration) {
+std::unique_ptr<OpenProblem> CaseRunner::open_problem(const Case& which, const Alteration& alteration,
+                                                      KeptProblem kept) {
   const BoundCase bound = loader_.bind(which, alteration);
   const Alteration inputs{.has_other_seed = alteration.has_other_seed,
                           .contents = alteration.contents,
                           .is_jittered = alteration.is_jittered};
   const std::optional<Case> reference = loader_.recipes().reference_case(which);
   if (!reference || alteration.has_no_answers)
-    return std::make_unique<OpenProblem>(place_, bound, alteration, std::nullopt);
+    return std::make_unique<OpenProblem>(place_, bound, alteration, std::nullopt, std::move(kept));
   std::optional<ReferenceAnswers>& answers = memory_.answers[inputs];
   // Only the cache makes a `setup` repeat itself, and the cache may have been emptied.
   const Described* described = loader_.recipes().described(*which.problem);
@@ -220,7 +223,7 @@ std::unique_ptr<OpenProblem> CaseRunner::open_problem(const Case& which, const A
     answers = opened->take_answers_from(bound_reference);
     if (opened->serves(bound, alteration)) return opened;
   }
-  return std::make_unique<OpenProblem>(place_, bound, alteration, answers);
+  return std::make_unique<OpenProblem>(place_, bound, alteration, answers, std::move(kept));
 }
 
 // A variant that has shown once that it reads its inputs is spared the cost of another set-up.
@@ -245,8 +248,12 @@ void CaseRunner::close_problem() {
   open_.reset();
 }
 
-const OpenProblem& CaseRunner::set_up(const BoundCase& bound, const Alteration& alteration) {
+const OpenProblem& CaseRunner::set_up(const BoundCase& bound, const Alteration& alteration, bool keeps_contents) {
   if (open_ && open_->serves(bound, alteration)) return *open_;
+  Alteration at_ends = alteration;
+  at_ends.fence = Fence::end;
+  KeptProblem kept =
+      keeps_contents && open_ && open_->serves(bound, at_ends) ? open_->give_up_contents() : KeptProblem{};
   close_problem();  // Before the listener is told, or a crash in this teardown would fail all the next problem's cases.
   listener_(true);
   const Case& which = bound.which();
@@ -256,7 +263,7 @@ const OpenProblem& CaseRunner::set_up(const BoundCase& bound, const Alteration& 
     return entry.first.contents && entry.first.contents != memory_.remedy.contents &&
            entry.first.contents != alteration.contents;
   });
-  std::unique_ptr<OpenProblem> opened = open_problem(which, alteration);
+  std::unique_ptr<OpenProblem> opened = open_problem(which, alteration, std::move(kept));
   if (alteration == Alteration{}) {
     const auto open_with = [&](const OtherContents& contents) { return open_problem(which, {.contents = contents}); };
     if (!memory_.has_remedy) memory_.remedy = remedy_for(*opened, which, loader_, open_with);

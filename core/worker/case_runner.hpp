@@ -42,8 +42,8 @@ class CaseRunner {
   // With no `trial`, the problem is set up as the spec gives it.
   Outcome attempt(const Case& which, const Trial* trial, bool is_judging,
                   const std::function<void(const ReadyCase&, Outcome&)>& action);
-  const OpenProblem& set_up(const BoundCase& bound, const Alteration& alteration);
-  std::unique_ptr<OpenProblem> open_problem(const Case& which, const Alteration& alteration);
+  const OpenProblem& set_up(const BoundCase& bound, const Alteration& alteration, bool keeps_contents);
+  std::unique_ptr<OpenProblem> open_problem(const Case& which, const Alteration& alteration, KeptProblem kept = {});
   void lend_other_inputs(const Case& which, const std::function<void(const Fixture&)>& use);
   void close_problem();
   [[nodiscard]] std::optional<EndCause> trap_on_device() const;

@@ -20,14 +20,14 @@ ws_shape wanted_shape(const BoundCase& bound, const Dim3& block) {
 }  // namespace
 
 OpenProblem::OpenProblem(Workplace& place, const BoundCase& bound, const Alteration& alteration,
-                         const std::optional<ReferenceAnswers>& answers)
+                         const std::optional<ReferenceAnswers>& answers, KeptProblem kept)
     : place_(&place),
       problem_(*bound.which().problem),
       alteration_(alteration),
       table_(&bound.table()),
       settings_(place.device.keep_settings()),
       folder_(keep_current_folder()),
-      fixture_(place.device, place.run, problem_, alteration, nullptr),
+      fixture_(place.device, place.run, problem_, alteration, nullptr, std::move(kept)),
       instance_(nullptr, table_->destroy) {
   const ws_launch launch = place.launcher.announced({});
   const ws_setup setup = fixture_.services(&launch);

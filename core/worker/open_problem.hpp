@@ -21,7 +21,7 @@ class OpenProblem {
  public:
   // `bound` is any case of the problem. `answers` are those that the reference gave when the problem was last open.
   OpenProblem(Workplace& place, const BoundCase& bound, const Alteration& alteration,
-              const std::optional<ReferenceAnswers>& answers);
+              const std::optional<ReferenceAnswers>& answers, KeptProblem kept = {});
 
   [[nodiscard]] const Problem& problem() const { return problem_; }
   [[nodiscard]] bool serves(const BoundCase& bound, const Alteration& alteration) const {
@@ -33,6 +33,7 @@ class OpenProblem {
     return find_idle_results(place_->device, fixture_, tries_own_checks ? &launch : nullptr);
   }
 
+  KeptProblem give_up_contents() { return fixture_.give_up_contents(); }
   // Runs the reference variant, whose results become the right answers. Returns those results.
   ReferenceAnswers take_answers_from(const BoundCase& reference);
   // Prepares the case's variant, calls `action`, and releases the variant.

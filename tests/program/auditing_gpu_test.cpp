@@ -64,6 +64,31 @@ TEST_P(AuditingGpu, AStrayReadNamesItsBufferItsEndAndItsLine) {
   EXPECT_THAT(replay_last().out, HasSubstr("illegal memory access"));
 }
 
+// The last set-up of `bounds` starts from the contents of the set-up before, whose pointers are then stale.
+TEST_P(AuditingGpu, AnInputThatPointsIntoAnotherBufferIsNotConvicted) {
+  scratch.write("pointing.cu", R"(#include <warpsweep/plugin.cuh>
+__global__ void follow(const uint64_t* addresses, int* y) { y[threadIdx.x] = *(const int*)addresses[threadIdx.x]; }
+struct Pointing {
+  ws::Buffer<int> x, y;
+  ws::Buffer<uint64_t> addresses;
+  static void describe(ws::Schema<Pointing>& s) {
+    s.name("pointing");
+    s.variant("follow", &Pointing::run).own_shape();
+  }
+  void setup(ws::Setup& s) {
+    x = s.input(s.random<int>(32));
+    addresses = s.input(ws::Values<uint64_t>(32, [first = x.data()](size_t i) { return uint64_t(first + i); }));
+    y = s.output<int>(32);
+    s.expect(y, x.initial);
+  }
+  void run(ws::Launch& launch) { launch.with(1, 32)(follow, addresses.data(), y.data()); }
+};
+WARPSWEEP_PLUGIN(Pointing))");
+  run("plugins: pointing.cu\nbenchmark: pointing\nmeasure: {passes: bounds}");
+  EXPECT_THAT(statuses(), ElementsAre("follow ok"));
+  EXPECT_THAT(records().back().outcome.audit, ElementsAre(::testing::Field(&PassResult::end, PassResult::End::passed)));
+}
+
 TEST_P(AuditingGpu, TheEmulatorFindsAnOverrunInAFewBlocksAndStrictAsksForASmallSize) {
   const std::string source = R"(template <int Slip> __global__ void copy(const float* x, float* y, int) {
   extern __shared__ volatile float held[];
