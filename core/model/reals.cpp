@@ -11,7 +11,7 @@ constexpr int double_bias = 1023;
 
 // `rest` is what is cut off, and `half` is half of the last place that is kept.
 bool rounds_away(Rounding rounding, bool is_negative, uint64_t kept, uint64_t rest, uint64_t half) {
-  if (rounding == Rounding::nearest_even) return rest > half || (rest == half && kept % 2 == 1);
+  if (rounding == Rounding::nearest_even) return rest + kept % 2 > half;
   if (rounding == Rounding::nearest_away) return rest >= half;
   return rest != 0 && rounding == (is_negative ? Rounding::down : Rounding::up);
 }
@@ -35,7 +35,7 @@ uint32_t real_to_bits(RealFormat format, double value, Rounding rounding, bool s
   // The significand's leading bit adds one to the exponent's field, as a carry out of it does.
   uint64_t encoded =
       (static_cast<uint64_t>(std::max(0, exponent - least_exponent)) << fraction_bits) + (significand >> cut);
-  if (rounds_away(rounding, is_negative, encoded, significand & low_bits(cut), uint64_t{1} << (cut - 1))) ++encoded;
+  encoded += rounds_away(rounding, is_negative, encoded, significand & low_bits(cut), uint64_t{1} << (cut - 1)) ? 1 : 0;
 
   const uint64_t largest = (has_infinity ? low_bits(exponent_bits) << fraction_bits : nan) - 1;
   if (encoded > largest) {
