@@ -59,8 +59,7 @@ void AlteredProblems::judge_bounds(Trial trial, Reply reply) {
   audit_->convict(AuditPass::bounds, {audit_->which(), trial}, reply.outcome);
 }
 
-const Variant& AlteredProblems::variant() const {
-  const Case& which = audit_->which();
+const Variant& AlteredProblems::variant_of(const Case& which) const {
   return *find_named(runner_->run.benchmark_for(*which.problem).benchmark->variants, which.variant);
 }
 
@@ -72,7 +71,7 @@ void AlteredProblems::find_code(const Outcome& listed) {
     code = runner_->disturber.code_for(audit_->which(), listed.kernels, audit_->record().device);
   }
   // With no list, only the plugin's own word tells of a library.
-  code.has_closed_code |= listed.kernels.empty() && variant().gpu_only;
+  code.has_closed_code |= listed.kernels.empty() && variant_of(audit_->which()).gpu_only;
 }
 
 void AlteredProblems::try_other_seed_and_ends() {
@@ -97,7 +96,7 @@ void AlteredProblems::try_other_seed_and_ends() {
   if (has_fence && audit_->needs(AuditPass::bounds)) judge_bounds(fenced, fenced_reply);
 }
 
-bool AlteredProblems::try_contents(const OtherContents& contents) {
+bool AlteredProblems::suits(const OtherContents& contents) {
   const Described* described = runner_->recipes.described(*audit_->which().problem);
   if (described == nullptr || !audit_->needs(AuditPass::inputs) ||
       !can_take_contents({*described, audit_->which()}, contents))
@@ -108,6 +107,26 @@ bool AlteredProblems::try_contents(const OtherContents& contents) {
                       "the `expect` of `" + buffer.name + "` reads no input, so it may not suit extreme ones");
     return false;
   }
+  return true;
+}
+
+// A `cpu` reference uses one core, and takes a thousand times as long as a kernel. So spare cores work its answers out
+// ahead, and the GPU's worker finds them in the cache. Nothing depends on their success.
+void AlteredProblems::start_answering(const OtherContents& contents) {
+  constexpr double least_kernel_seconds = 10e-6;
+  const std::optional<Case> reference = runner_->recipes.reference_case(audit_->which());
+  if (!reference || !variant_of(*reference).is_on_cpu ||
+      audit_->record().outcome.metric("time") < least_kernel_seconds || !suits(contents))
+    return;
+  runner_->emulations.request(
+      {*reference,
+       {.alteration = {.contents = contents, .answers_for = architecture_of(audit_->record().device)},
+        .is_emulated = true,
+        .seconds = audit_->plain_trial().seconds}});
+}
+
+bool AlteredProblems::try_contents(const OtherContents& contents) {
+  if (!suits(contents)) return false;
   Trial trial = audit_->plain_trial();
   trial.alteration.contents = contents;
   trial.has_extreme_contents = true;

@@ -13,6 +13,7 @@ class AlteredProblems {
   AlteredProblems(TrialRunner& runner, CaseAudit& audit) : runner_(&runner), audit_(&audit) {}
 
   // The steps, in their order. Call each for all cases of a problem before the next, so that they share its set-up.
+  void start_answering(const OtherContents& contents);
   void try_other_seed_and_ends();
   bool try_contents(const OtherContents& contents);  // Returns whether the case passed.
   void judge_contents(bool has_any_case_passed);
@@ -25,7 +26,8 @@ class AlteredProblems {
 
  private:
   [[nodiscard]] Trial trial_with(Fence fence) const;
-  [[nodiscard]] const Variant& variant() const;
+  [[nodiscard]] const Variant& variant_of(const Case& which) const;
+  bool suits(const OtherContents& contents);
   void find_code(const Outcome& listed);
   Reply reply_to(const Trial& trial);
   void judge_inputs(const Trial& trial, const Reply& reply);

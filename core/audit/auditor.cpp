@@ -28,6 +28,7 @@ class OpenAudit {
       emulator_.start(audit_.plain_trial().alteration.contents);
   }
   void try_other_seed_and_start_building() {
+    for (const OtherContents& contents : extreme_contents) altered_.start_answering(contents);
     altered_.try_other_seed_and_ends();
     if (awaits_schedules()) schedules_->is_built(altered_.code);
   }

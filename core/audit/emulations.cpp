@@ -14,7 +14,8 @@ size_t most_lanes() { return std::clamp(usable_cores() / 3, 2U, 6U); }
 const Emulation& Emulations::request(const Emulation& wanted) {
   const std::string key = canonical_text(wanted.which) + to_json_text(wanted.trial);
   const auto [found, is_new] = all_.try_emplace(key, wanted);
-  if (is_new) waiting_.push_back(&found->second);
+  if (is_new)
+    waiting_.insert(wanted.trial.alteration.answers_for.empty() ? waiting_.end() : waiting_.begin(), &found->second);
   return found->second;
 }
 

@@ -21,6 +21,7 @@ class Emulations {
   Emulations(const Run& run, BuildAhead& builds) : run_(&run), builds_(&builds) {}
 
   // The result lives as long as this object. An emulation that was requested before is not made again.
+  // One that works out answers goes ahead of the others, since the GPU will soon wait for it.
   const Emulation& request(const Emulation& wanted);
   // Starts what can start, and notes what has ended. `seconds` have passed since the last call.
   void advance(double seconds);

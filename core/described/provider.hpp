@@ -24,6 +24,7 @@ struct DescribedProvider {
   Action still_working;
   std::optional<OtherContents> other_contents{};
   bool has_no_answers = false;
+  std::string cpu_architecture{};  // `cpu` code is built as for a device of this architecture, which keys its answers.
 
   // It points to this.
   [[nodiscard]] ws_benchmark table() const;

@@ -84,6 +84,7 @@ void list_kernels(const ReadyCase& ready, Checker& checker, Outcome& outcome) {
 
 void run_trial(const ReadyCase& ready, const Trial& trial, const std::vector<Replacement>& replacements,
                Outcome& outcome) {
+  if (!trial.alteration.answers_for.empty()) return;  // The set-up has left the answers in the cache.
   Checker checker(ready);
   checker.start_afresh(Poison::all_ones, Poison::all_ones);
   checker.launch();

@@ -41,6 +41,8 @@ struct Alteration {
   std::optional<uint64_t> fenced_buffer{};  // The number of the only buffer that is fenced. Empty: all are.
   bool has_no_answers = false;              // The results are not judged, so no right answers are worked out.
   bool is_jittered = false;                 // Inputs of reals are moved by about a tenth. No trial asks for this.
+  // A GPU's architecture, for an emulated trial that only works a `cpu` reference's answers out for that GPU's worker.
+  std::string answers_for{};
 
   auto operator<=>(const Alteration&) const = default;
 };

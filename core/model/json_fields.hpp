@@ -294,6 +294,7 @@ void fields(auto& io, Trial& trial) {
   io.extra("fence", trial.alteration.fence);
   io.extra("fenced_buffer", trial.alteration.fenced_buffer);
   io.extra("no_answers", trial.alteration.has_no_answers);
+  io.extra("answers_for", trial.alteration.answers_for);
   io.extra("extreme", trial.has_extreme_contents);
   io.extra("keeps_contents", trial.keeps_contents);
   io.extra("lists_kernels", trial.lists_kernels);

@@ -210,7 +210,8 @@ std::unique_ptr<OpenProblem> CaseRunner::open_problem(const Case& which, const A
   const BoundCase bound = loader_.bind(which, alteration);
   const Alteration inputs{.has_other_seed = alteration.has_other_seed,
                           .contents = alteration.contents,
-                          .is_jittered = alteration.is_jittered};
+                          .is_jittered = alteration.is_jittered,
+                          .answers_for = alteration.answers_for};
   const std::optional<Case> reference = loader_.recipes().reference_case(which);
   if (!reference || alteration.has_no_answers)
     return std::make_unique<OpenProblem>(place_, bound, alteration, std::nullopt, std::move(kept));

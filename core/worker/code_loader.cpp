@@ -14,12 +14,15 @@ BoundCase CodeLoader::bind(const Case& which, const Alteration& alteration) {
 }
 
 const CodeLoader::LoadedDescription& CodeLoader::load(const Described& described, const Alteration& alteration) {
-  std::unique_ptr<LoadedDescription>& loaded = described_[{&described, alteration.contents, alteration.has_no_answers}];
+  const std::string architecture =
+      alteration.answers_for.empty() ? architecture_of(device_->info()) : alteration.answers_for;
+  std::unique_ptr<LoadedDescription>& loaded =
+      described_[{&described, alteration.contents, alteration.has_no_answers, architecture}];
   if (!loaded) {
     const ArrayReader read_array = [this](const std::string& name) { return run_->array_named(name); };
     const auto with_every_macro = std::bind_front(&Recipes::with_every_macro, &recipes_);
     loaded.reset(new LoadedDescription{{&described, device_, &builder(), returned_, read_array, with_every_macro,
-                                        still_working_, alteration.contents, alteration.has_no_answers}});
+                                        still_working_, alteration.contents, alteration.has_no_answers, architecture}});
   }
   return *loaded;
 }

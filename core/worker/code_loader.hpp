@@ -48,7 +48,8 @@ class CodeLoader {
   Recipes recipes_;
   std::optional<Builder> builder_;
   std::map<std::string, Library> libraries_;  // By the plugin's file, or by its build's key.
-  std::map<std::tuple<const Described*, std::optional<OtherContents>, bool>, std::unique_ptr<LoadedDescription>>
+  std::map<std::tuple<const Described*, std::optional<OtherContents>, bool, std::string>,
+           std::unique_ptr<LoadedDescription>>
       described_;
 };
 

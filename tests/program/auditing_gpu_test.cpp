@@ -1,4 +1,6 @@
 // The passes of an audit that need a GPU's case: `schedules`, `bounds` and `emulator`.
+#include <set>
+
 #include "model/text.hpp"
 #include "support/verdicts.hpp"
 
@@ -86,7 +88,29 @@ struct Pointing {
 WARPSWEEP_PLUGIN(Pointing))");
   run("plugins: pointing.cu\nbenchmark: pointing\nmeasure: {passes: bounds}");
   EXPECT_THAT(statuses(), ElementsAre("follow ok"));
-  EXPECT_THAT(records().back().outcome.audit, ElementsAre(::testing::Field(&PassResult::end, PassResult::End::passed)));
+  EXPECT_THAT(records().back().outcome.audit.value_or(Audit{}).passes,
+              ElementsAre(::testing::Field(&PassResult::end, PassResult::End::passed)));
+}
+
+TEST_P(AuditingGpu, ASlowReferencesAnswersAreWorkedOutOnceEachByMoreThanOneProcess) {
+  variables["WARPSWEEP_CACHE_DIR"] = scratch.path() / "cache";
+  variables["CALLS"] = scratch.path() / "calls";
+  scratch.write("k.cu", R"(#include <unistd.h>
+#include <fstream>
+__global__ void twice(const float* x, float* y) { y[threadIdx.x] = 2 * x[threadIdx.x]; __nanosleep(100000); }
+void slowly_twice(const float* x, float* y) {
+  std::ofstream(getenv("CALLS"), std::ios::app) << getpid() << std::endl;
+  sleep(1);
+  for (int i = 0; i < 32; ++i) y[i] = 2 * x[i];
+})");
+  EXPECT_THAT(verdicts(R"yaml(
+  buffers: {x: {input: f32, size: 32}, y: {output: f32, size: 32}}
+  variants: {twice: {call: "twice(x, y)", grid: 1, block: 32}, slow: {cpu: "slowly_twice(x, y)"}}
+measure: {passes: inputs})yaml"),
+              ElementsAre("twice ok"));
+  const Words callers = lines_of(read_file(scratch.path() / "calls"));
+  EXPECT_EQ(callers.size(), 5U);
+  EXPECT_GT(std::set(callers.begin(), callers.end()).size(), 1U);
 }
 
 TEST_P(AuditingGpu, TheEmulatorFindsAnOverrunInAFewBlocksAndStrictAsksForASmallSize) {

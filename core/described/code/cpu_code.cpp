@@ -95,8 +95,7 @@ void run_on_cpu(const DescribedProvider& provider, const CaseValues& values, con
                 const ws_device& device, uint64_t seed, const std::vector<CpuBuffer>& buffers) {
   constexpr double quick_seconds = 0.02, cached_bytes_per_second = 1e9;
   const bool is_setup = code.key == "setup";
-  const std::string library =
-      provider.code_from(library_recipe(values, code, architecture_of(provider.device->info()))).cubin;
+  const std::string library = provider.code_from(library_recipe(values, code, provider.cpu_architecture)).cubin;
   Written written;
   for (const CpuBuffer& buffer : buffers) {
     if (is_setup || buffer.description->is_result()) written.push_back(&buffer);
