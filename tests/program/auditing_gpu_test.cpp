@@ -86,7 +86,8 @@ struct Pointing {
   void run(ws::Launch& launch) { launch.with(1, 32)(follow, addresses.data(), y.data()); }
 };
 WARPSWEEP_PLUGIN(Pointing))");
-  run("plugins: pointing.cu\nbenchmark: pointing\nmeasure: {passes: bounds}");
+  scratch.write("spec.yaml", "plugins: pointing.cu\nbenchmark: pointing\nmeasure: {passes: bounds}");
+  warpsweep({"run", "spec.yaml", "--out", "run", "--device", GetParam()});
   EXPECT_THAT(statuses(), ElementsAre("follow ok"));
   EXPECT_THAT(records().back().outcome.audit.value_or(Audit{}).passes,
               ElementsAre(::testing::Field(&PassResult::end, PassResult::End::passed)));
