@@ -3,10 +3,7 @@ description: The tuned product and the sort of pairs, beside cuBLAS and CUB, at 
 sweep:
   - benchmark: memory.reuse
     variant: [tuned, cublas]
-    n: {from: 256, to: 4096, step: 30}
-  - benchmark: memory.reuse
-    variant: [tuned, cublas]
-    n: {from: 257, to: 4096, step: 54}
+    n: [{from: 256, to: 4096, step: 30}, {from: 257, to: 4096, step: 54}]
   - benchmark: quicksort.sort_pairs
     variant: [tuned, cub_radix]
     n: [2^20, 1_300_021, 2^21, 3_000_001, 2^22, 2^23, 11_000_003, 2^24, 20_000_003, 2^25, 2^26, 2^27, 150_000_001, 2^28]
