@@ -23,10 +23,10 @@ let:
   bytes: 4 * max(stages * (depth * (rows + cols) + max(32, 4 * depth / width_a)), (teams > 1) * teams * rows * cols)
 sweep:
   variant: tuned
-  rows: [32, 48, 64, 96, 128, 192, 256]
+  rows: [32, 48, 64, 80, 96, 128, 192, 256]
   cols: [64, 128, 256]
   depth: [8, 16, 32, 64]
-  patch_rows: [4, 8, 12, 16]
+  patch_rows: [4, 8, 12, 16, 20]
   patch_cols: [4, 8, 16]
   lane_rows: [2, 4, 8, 16]
   stages: [2, 3, 4]

@@ -28,13 +28,14 @@ struct Rated {
   }
 };
 
-// The numbers are Tiling's parameters. The last three of each list have teams, for matrices with few tiles.
+// The numbers are Tiling's parameters. The last four of each list have teams, for matrices with few tiles.
 inline constexpr std::tuple tilings_if_four_divides_n{
     Rated<Tiling<128, 256, 16, 16, 8, 4, 3, 1, 4, 8, 1, true>>{52.7},
     Rated<Tiling<96, 256, 16, 12, 8, 4, 3, 1, 4, 8, 1, false>>{52.7},
     Rated<Tiling<64, 128, 16, 8, 8, 4, 2, 1, 4, 8, 3, false>>{49.8},
     Rated<Tiling<32, 128, 16, 8, 8, 4, 2, 1, 4, 8, 6, true>>{48, 2},
     Rated<Tiling<96, 64, 32, 12, 8, 4, 3, 2, 4, 8, 2, true, 2>>{46.8, 2},
+    Rated<Tiling<80, 64, 32, 20, 4, 4, 3, 2, 4, 8, 1, false, 4>>{41},
     Rated<Tiling<48, 64, 32, 12, 8, 4, 3, 2, 4, 8, 2, true, 4>>{42.2, 2},
     Rated<Tiling<32, 64, 32, 8, 8, 4, 3, 2, 4, 8, 3, false, 4>>{40.3},
 };
@@ -44,6 +45,7 @@ inline constexpr std::tuple tilings_for_any_n{
     Rated<Tiling<64, 128, 16, 8, 8, 4, 2, 1, 1, 8, 3, false>>{47.3},
     Rated<Tiling<32, 128, 16, 8, 8, 4, 2, 1, 1, 8, 6, true>>{45, 2},
     Rated<Tiling<96, 64, 16, 12, 8, 4, 3, 1, 1, 8, 3, true, 2>>{41.7},
+    Rated<Tiling<80, 64, 32, 20, 4, 4, 3, 1, 1, 8, 1, false, 4>>{37},
     Rated<Tiling<48, 64, 32, 12, 4, 4, 3, 1, 1, 8, 2, false, 4>>{37.7},
     Rated<Tiling<32, 64, 32, 16, 4, 2, 3, 1, 1, 8, 2, false, 4>>{37.3},
 };

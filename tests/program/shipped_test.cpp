@@ -138,8 +138,8 @@ TEST_P(ShippedEmulated, TilingsDrawnFromTheProductsSearchAreRight) {
 }
 
 TEST_P(ShippedEmulated, EachShippedTilingOfTheProductIsRightAtItsEdges) {
-  expect_right("benchmark: each_tiling\nsweep: {n: [17, 20, 97, 132], tiling: [0, 1, 2, 3, 4, 5, 6]}");
-  EXPECT_EQ(records().size(), 28U);
+  expect_right("benchmark: each_tiling\nsweep: {n: [17, 20, 97, 132], tiling: [0, 1, 2, 3, 4, 5, 6, 7]}");
+  EXPECT_EQ(records().size(), 32U);
 }
 
 // They reach sizes that the shipped variants take only for large problems.
