@@ -27,7 +27,7 @@ SearchScheduler::SearchScheduler(const Run& run, Search search, Shard shard, con
     ProblemSearch stored(run, search_, space_, problem, results_);
     if (!stored.is_finished()) unfinished_[problem] = stored.cases_left();
   }
-  if (shard.count > 1 && !unfinished_.empty()) locks_.emplace(run);
+  if (shard.count > 1 && !unfinished_.empty()) locks_.emplace(run, shard.index);
 }
 
 void SearchScheduler::set_workers(std::vector<std::string> models) {

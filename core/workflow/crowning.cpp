@@ -96,11 +96,12 @@ Results crown_winners(const Run& run, const Devices& devices, Workers& workers) 
   return results_of(run, settle(run, nullptr, audits, devices, workers));
 }
 
-AuditProgress crown_within_shard(const Run& run, const PendingCases& shard, const Devices& devices, Workers& workers) {
+AuditProgress crown_within_shard(const Run& run, const Shard& shard, const PendingCases& cases, const Devices& devices,
+                                 Workers& workers) {
   std::optional<CaseLocks> locks;
-  if (run.manifest().search && !locks.emplace(run).take_crowning()) return {};
+  if (run.manifest().search && !locks.emplace(run, shard.index).take_crowning()) return {};
   std::unordered_set<uint64_t> ids;
-  for (const PendingCase& item : shard) ids.insert(item.id);
+  for (const PendingCase& item : cases) ids.insert(item.id);
   const std::unordered_set<uint64_t>* only = locks ? nullptr : &ids;
   DueAudits audits(run, only, devices, workers);
   const std::shared_ptr<const RecordIndex> records = settle(run, only, audits, devices, workers);

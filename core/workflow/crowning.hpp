@@ -3,6 +3,7 @@
 
 #include <unordered_set>
 
+#include "plan/plan.hpp"
 #include "results/results.hpp"
 #include "store/pending.hpp"
 #include "workflow/devices.hpp"
@@ -22,7 +23,8 @@ struct AuditProgress {
 
 // Holds the playoffs of the contests that have no case outside the shard, and audits the shard's own best cases, among
 // which any winner must be. The first process to end a shared search does all that for the whole search.
-AuditProgress crown_within_shard(const Run& run, const PendingCases& shard, const Devices& devices, Workers& workers);
+AuditProgress crown_within_shard(const Run& run, const Shard& shard, const PendingCases& cases, const Devices& devices,
+                                 Workers& workers);
 
 // Audits the best among these cases, with no playoff, until each variant's best has passed. Returns whether any failed.
 bool audit_leaders(const Run& run, const std::unordered_set<uint64_t>& cases, const Devices& devices, Workers& workers);

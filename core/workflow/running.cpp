@@ -24,7 +24,7 @@ PlanRange range_of(const Run& run, const Shard& shard) {
 std::optional<Results> crown_and_profile(const Run& run, const RunRequest& request, const Devices& devices,
                                          Workers& workers) {
   if (request.shard.count > 1) {
-    crown_within_shard(run, cases_of_shard(run, request.shard), devices, workers);
+    crown_within_shard(run, request.shard, cases_of_shard(run, request.shard), devices, workers);
     return {};
   }
   Results results = crown_winners(run, devices, workers);

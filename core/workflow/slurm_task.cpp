@@ -75,7 +75,7 @@ Tally work_as_task(const TaskRequest& request, const Watcher& watcher) {
   const Devices devices = devices_for(run, request.devices);
   hold_to_one_program(run);
   const WorkDone done = work_through(run, still_open(run, all), part, devices, workers, watcher);
-  const AuditProgress audits = done.is_all ? crown_within_shard(run, all, devices, workers) : AuditProgress{};
+  const AuditProgress audits = done.is_all ? crown_within_shard(run, part, all, devices, workers) : AuditProgress{};
   workers.clear();
   if (!done.is_all || audits.is_cut_short) requeue(submission, shard, done.cases + audits.stored);
   return tally_of_shard(run, is_search ? cases_of_shard(run, part) : all);

@@ -8,6 +8,7 @@
 #include "cluster/shards.hpp"
 #include "model/text.hpp"
 #include "store/batches.hpp"
+#include "store/case_locks.hpp"
 #include "store/submission.hpp"
 #include "system/signals.hpp"
 #include "workflow/live_job.hpp"
@@ -113,6 +114,7 @@ Submitted submit_from(Run run, const std::filesystem::path& shown, const SubmitR
   const std::string what = fmt::format("{} as {}", work.what, counted(work.tasks, "task"));
   if (request.is_dry_run) return {what, words};
 
+  CaseLocks::clear(run);
   const DeferredStop until_the_job_is_noted;
   Job job = hand_in(submission, work.shards, words);
   accepted = true;

@@ -81,6 +81,23 @@ TEST_F(Searching, KillsWorkersAndShardsChangeNoCaseAndRepeatNone) {
   EXPECT_EQ(cases_of(), cases_of("alone"));
 }
 
+TEST_F(Searching, ShardsRepeatNoCaseWhereTheFileSystemsLocksAreMissingOrHoldOnOneNode) {
+  variables["LD_PRELOAD"] = installed("lib/warpsweep/stand-ins/no_locks.so");
+  for (const std::string locks : {"none", "local"}) {
+    variables["LOCKS"] = locks;
+    plan(landscape_search("cases: 40", "n: 1, pause_ms: 10"), locks);
+    std::vector<pid_t> shards;
+    for (const char* shard : {"0/3", "1/3", "2/3"}) shards.push_back(start({"run", locks, "--shard", shard}));
+    for (const pid_t shard : shards) {
+      const Result result = finish(shard);
+      EXPECT_LT(result.status, 2) << result.err;
+      EXPECT_EQ(result.err.find("cannot lock") != std::string::npos, locks == "none");
+    }
+    EXPECT_EQ(record_lines(locks).size(), 40U) << locks;
+    EXPECT_TRUE(is_empty(scratch.path() / locks / "search/taken"));
+  }
+}
+
 TEST_F(Searching, ALargerBudgetTakesAMovedRunFurtherAndNothingElseCanChange) {
   search(landscape_search("cases: 20"), "first");
   const Words before = cases_of("first");
