@@ -3,29 +3,12 @@
 #include <algorithm>
 #include <array>
 
+#include "cluster/option_values.hpp"
 #include "model/text.hpp"
 #include "system/host.hpp"
 
 namespace warpsweep {
 namespace {
-
-// So that each option is one word: "--gres", "gpu:1" becomes "--gres=gpu:1".
-void join_to_its_value(std::vector<std::string>& options, const std::string& name) {
-  for (size_t i = 0; i + 1 < options.size(); ++i) {
-    if (options[i] != name) continue;
-    options[i] += "=" + options[i + 1];
-    options.erase(options.begin() + static_cast<std::ptrdiff_t>(i) + 1);
-  }
-}
-
-// As sbatch reads it: the last such option, or else the variable.
-std::string value_in_force(const std::vector<std::string>& options, const std::string& name, const char* variable) {
-  std::string value = environment(variable);
-  for (const std::string& option : options) {
-    if (option.starts_with(name + "=")) value = option.substr(name.size() + 1);
-  }
-  return value;
-}
 
 // Of a list such as "lscratch:10,gpu:h100:1" or "cpu=4,gres/gpu=1". A shard or an MPS share is part of a GPU.
 bool lists_a_gpu(const std::string& resources) {

@@ -4,8 +4,10 @@
 
 #include <algorithm>
 #include <array>
+#include <regex>
 
 #include "cluster/gpu_request.hpp"
+#include "cluster/option_values.hpp"
 #include "model/text.hpp"
 #include "system/host.hpp"
 
@@ -40,6 +42,28 @@ void refuse_stray_words(const std::vector<std::string>& words) {
   }
 }
 
+// Reads the forms of Slurm's that can be short: M, M:S, 0:M:S, 0-0:M and 0-0:M:S. Any other gives 0, as no limit does.
+int seconds_in_limit(const std::string& limit) {
+  static const std::regex form(R"((?:0+-0+:|0+:(?=\d+:))?(\d{1,4})(?::(\d{1,4}))?)");
+  std::smatch parts;
+  if (!std::regex_match(limit, parts, form)) return 0;
+  return 60 * std::stoi(parts[1]) + (parts[2].matched ? std::stoi(parts[2]) : 0);
+}
+
+void refuse_short_limit(std::vector<std::string> options) {
+  for (std::string& option : options) {
+    if (option.starts_with("-t")) option.replace(0, 2, option.size() == 2 ? "--time" : "--time=");
+  }
+  join_to_its_value(options, "--time");
+  const std::string limit = value_in_force(options, "--time", "SBATCH_TIMELIMIT");
+  const int seconds = seconds_in_limit(limit);
+  if (seconds == 0 || seconds > warning_seconds) return;
+  throw UserError(
+      fmt::format("Slurm reads the time limit {} as {} s, and a task stops {} s before its limit; ask for "
+                  "3 minutes or more, as in --time=00:10:00",
+                  limit, seconds, warning_seconds));
+}
+
 std::string log_pattern(const std::filesystem::path& folder) {
   std::string pattern;
   for (const char c : folder.string()) {
@@ -66,6 +90,7 @@ std::vector<std::string> sbatch_options(const Manifest& manifest, const std::vec
   refuse_stray_words(given);
   std::vector<std::string> users = manifest.sbatch_options;
   users.insert(users.end(), given.begin(), given.end());
+  refuse_short_limit(users);
 
   std::vector<std::string> options{"--job-name=" + manifest.name, "--nodes=1", "--ntasks=1"};
   if (environment("SBATCH_NO_REQUEUE").empty() && !contains(users, "--no-requeue")) options.emplace_back("--requeue");

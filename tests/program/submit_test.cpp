@@ -120,6 +120,18 @@ TEST_F(Submit, AMissingSbatchOrAMistakenOptionIsNamedAndLeavesNothing) {
   expect_refusal("", {"--shards", "0"}, "at least 1");
 }
 
+TEST_F(Submit, ATimeLimitWithinTheWarningIsRefusedHoweverItIsGiven) {
+  expect_refusal("slurm: {time: 1:00}", {}, "Slurm reads the time limit 1:00 as 60 s, and a task stops 90 s before");
+  for (const char* limit : {"--time=1", "-t1", "--time=0:90", "--time=00:01:30", "--time=0-0:1", "--time=0-00:00:45"})
+    expect_refusal("slurm: {time: 30}", {"--", limit}, "Slurm reads the time limit");
+  expect_refusal("", {"--", "-t", "1"}, "Slurm reads the time limit");
+  for (const char* limit : {"0", "2", "1:00:00", "0-1", "0-1:00", "1-0", "0:2:00", "UNLIMITED"})
+    EXPECT_EQ(submit("slurm: {time: 1}", {"--device", "emulator", "--dry-run", "--", "--time", limit}).status, 0)
+        << limit;
+  variables["SBATCH_TIMELIMIT"] = "1";
+  expect_refusal("", {}, "Slurm reads the time limit");
+}
+
 TEST_F(Submit, ItReadsASitesLimitAndFindsTheJobIdAmongItsBanners) {
   fake("scontrol",
        "echo; echo 'MaxArraySize = 1001'; echo 'SchedulerParameters = bf_continue,max_array_tasks=2,defer'");
