@@ -1,14 +1,53 @@
-# Enables CUDA as a language, for this machine's GPUs unless others are asked for. It stops if there is no nvcc.
+# Enables CUDA as a language, for this machine's GPUs unless others are asked for. It stops unless there is an nvcc that
+# can compile C++20, and that is of release WARPSWEEP_LEAST_CUDA or later, if that is set.
 
 option(WARPSWEEP_ALL_GPUS "Build for every family of GPUs, and not only for this machine's" OFF)
-if(NOT CMAKE_CUDA_COMPILER)
-  unset(CMAKE_CUDA_COMPILER CACHE)  # An earlier attempt found none, and this one must look again.
-endif()
-include(CheckLanguage)
-check_language(CUDA)
-if(NOT CMAKE_CUDA_COMPILER)
-  message(FATAL_ERROR "Kernels are built with nvcc, for the emulator too, and no working nvcc was found. Put the bin "
-                      "folder of the CUDA Toolkit, 12.9 or later, on the PATH. It needs no GPU or driver.")
+
+# CMake would remember a compiler that fails. So nvcc is tried first, and reaches the cache only once it has worked.
+function(warpsweep_find_working_nvcc)
+  set(nvcc ${CMAKE_CUDA_COMPILER})
+  if(NOT nvcc AND NOT "$ENV{CUDACXX}" STREQUAL "")
+    get_filename_component(nvcc "$ENV{CUDACXX}" PROGRAM PROGRAM_ARGS words)
+  endif()
+  if(NOT nvcc)
+    unset(nvcc)
+    find_program(nvcc nvcc PATHS ENV CUDA_PATH PATH_SUFFIXES bin NO_CACHE)
+  endif()
+  if(NOT nvcc)
+    message(FATAL_ERROR "Kernels are built with nvcc, for the emulator too, and no nvcc was found. Put the bin "
+                        "folder of the CUDA Toolkit, 12.9 or later, on the PATH. It needs no GPU or driver.")
+  endif()
+
+  execute_process(COMMAND ${nvcc} --version OUTPUT_VARIABLE version ERROR_QUIET)
+  if(version MATCHES "release ([0-9.]+)" AND CMAKE_MATCH_1 VERSION_LESS "${WARPSWEEP_LEAST_CUDA}")
+    message(FATAL_ERROR "${nvcc} is of CUDA ${CMAKE_MATCH_1}, and warpsweep needs ${WARPSWEEP_LEAST_CUDA} or later. "
+                        "Put a later toolkit first on the PATH, or get one from conda-forge with environment.yml.")
+  endif()
+
+  separate_arguments(flags UNIX_COMMAND "${words} $ENV{CUDAFLAGS} ${CMAKE_CUDA_FLAGS}")
+  set(host_compilers ${CMAKE_CUDA_HOST_COMPILER} $ENV{CUDAHOSTCXX})
+  if(host_compilers)
+    list(POP_BACK host_compilers host_compiler)
+    list(APPEND flags -ccbin=${host_compiler})
+  endif()
+  set(probe ${CMAKE_BINARY_DIR}/CMakeFiles/warpsweep_probe)
+  file(WRITE ${probe}.cu "template <class> concept Any = true;\n__global__ void probe() {}\n")
+  execute_process(COMMAND ${nvcc} ${flags} -std=c++20 -ptx ${probe}.cu -o ${probe}.ptx
+    RESULT_VARIABLE failure OUTPUT_VARIABLE reason ERROR_VARIABLE reason)
+  if(failure)
+    string(REPLACE "\n" "\n  " reason "${reason}")
+    message(FATAL_ERROR "${nvcc} cannot compile a kernel (${failure}):\n  ${reason}\n"
+                        "If nvcc refuses this machine's g++, name another with -DCMAKE_CUDA_HOST_COMPILER.")
+  endif()
+  set(CMAKE_CUDA_COMPILER ${nvcc} CACHE FILEPATH "nvcc" FORCE)
+  if(words)
+    set(CMAKE_CUDA_COMPILER_ARG1 "${words}" CACHE STRING "The arguments that CUDACXX gave nvcc")
+  endif()
+  set(WARPSWEEP_WORKING_NVCC ${nvcc} CACHE INTERNAL "")
+endfunction()
+
+if(NOT WARPSWEEP_WORKING_NVCC AND NOT CMAKE_CUDA_COMPILER_LOADED)
+  warpsweep_find_working_nvcc()
 endif()
 
 if(NOT CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
