@@ -19,6 +19,7 @@ if ldd "$prefix/bin/warpsweep" | grep -vF "$prefix" | grep -vE 'linux-vdso|ld-li
   echo "The libraries above were not installed." >&2
   exit 1
 fi
+"$tests/../tools/check-runtimes" "$prefix" || (($? == 77))
 notices=$prefix/share/warpsweep/notices
 if command -v dpkg-query >/dev/null; then
   grep -q 'apt-get source elfutils=' "$notices/README.txt"

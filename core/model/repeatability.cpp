@@ -58,7 +58,10 @@ Estimate allowing_for(const Unsampled& unsampled, const Estimate& sampled) {
   const double launching = process_seconds + of_stream + (unsampled.is_ungated ? ungated_seconds : 0);
   const double allowance = launching * (unsampled.is_in_graph ? share_in_graph : 1) +
                            (process_share + wandering_share_of_drop * drop) * time;
-  const auto reach_of = [&](double end) { return std::max(std::hypot(end - time, allowance), unsampled.tick); };
+  // std::hypot would need glibc 2.35, which is newer than that of RHEL 9.
+  const auto reach_of = [&](double end) {
+    return std::max(std::sqrt((end - time) * (end - time) + allowance * allowance), unsampled.tick);
+  };
   return {time, std::max(time - reach_of(sampled.low), 0.0), time + reach_of(sampled.high)};
 }
 

@@ -18,6 +18,8 @@ class Turnstile {
   void open();
 
  private:
+  std::unique_lock<std::mutex> wait_until_open();
+
   std::mutex mutex_;
   std::condition_variable changed_;
   int inside_ = 0;
