@@ -32,6 +32,7 @@ if(NOT WARPSWEEP_CUDA)
   return()
 endif()
 
+target_link_libraries(warpsweep_tests PRIVATE CUDA::toolkit)
 gtest_discover_tests(warpsweep_tests NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST TEST_FILTER -*/Gpu:Slurm.*
   PROPERTIES TIMEOUT 300)
 # One process runs all of Slurm's tests, so that they share a cluster. They mostly wait, so they start first.
@@ -43,6 +44,8 @@ gtest_discover_tests(warpsweep_tests NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST TE
 
 add_test(NAME Building.ItIsForThisMachinesGpusOrElseForEveryFamily
   COMMAND ${CMAKE_COMMAND} -P ${CMAKE_CURRENT_SOURCE_DIR}/architectures_test.cmake)
+add_test(NAME Building.ACompilerThatCannotBuildItStopsCMakeWithTheReason
+  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/toolchain_test.sh ${CMAKE_CUDA_COMPILER} -DWARPSWEEP_PLOTLY=${WARPSWEEP_PLOTLY})
 add_test(NAME Building.APartCannotIncludeOneThatItDoesNotLink
   COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -M "-I$<JOIN:$<TARGET_PROPERTY:warpsweep_report,INCLUDE_DIRECTORIES>,;-I>"
           -include plan/plan.hpp -include store/run.hpp -x c++ /dev/null COMMAND_EXPAND_LISTS)

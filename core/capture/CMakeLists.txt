@@ -3,8 +3,8 @@ warpsweep_add_part(EXCEPT injected/ PUBLIC warpsweep_draft
 
 # The library that is loaded into users' programs. It shares a few files with core/gpu, and not that part's CUDA runtime.
 if(WARPSWEEP_CUDA AND CUPTI_INCLUDE_DIR AND TARGET CUDA::cupti)
-  set(shared activity callbacks cupti launch_calls)
-  list(TRANSFORM shared REPLACE .+ ../gpu/profiler/\\0.cpp)
+  set(shared driver profiler/activity profiler/callbacks profiler/cupti profiler/launch_calls)
+  list(TRANSFORM shared REPLACE .+ ../gpu/\\0.cpp)
   file(GLOB sources CONFIGURE_DEPENDS injected/*.cpp)
   add_library(warpsweep_injected MODULE ${sources} ${shared})
   target_include_directories(warpsweep_injected PRIVATE ..)

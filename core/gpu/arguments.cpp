@@ -1,17 +1,15 @@
 #include "gpu/arguments.hpp"
 
-#include <cudaTypedefs.h>
-
 #include <cstring>
 
 #include "device/timer.hpp"
-#include "gpu/handles.hpp"
+#include "gpu/driver.hpp"
 
 namespace warpsweep::cuda {
 
 RelocatedArguments::RelocatedArguments(CUfunction kernel, void* const* arguments, const Relocate& relocate) {
-  static const auto parameter_at = driver_function<PFN_cuFuncGetParamInfo_v12040>("cuFuncGetParamInfo");
-  if (parameter_at == nullptr) throw CannotRetime("the driver is from before CUDA 12.5");
+  const auto parameter_at = WARPSWEEP_DRIVER(cuFuncGetParamInfo, 12040);
+  if (parameter_at == nullptr) throw CannotRetime("the driver is from before CUDA 12.4");
   for (size_t offset = 0, bytes = 0; parameter_at(kernel, values_.size(), &offset, &bytes) == CUDA_SUCCESS;)
     values_.emplace_back(static_cast<const char*>(arguments[values_.size()]), bytes);
   for (std::string& value : values_) {

@@ -1,11 +1,11 @@
 #include "gpu/cubin.hpp"
 
-#include <cudaTypedefs.h>
 #include <fmt/format.h>
 #include <warpsweep/abi.h>
 
 #include <bit>
 
+#include "gpu/driver.hpp"
 #include "gpu/handles.hpp"
 
 namespace warpsweep::cuda {
@@ -122,7 +122,7 @@ class CubinKernel final : public LoadedKernel {
 }  // namespace
 
 std::string encode_tensor_map(const TensorMap& map) {
-  static const auto encode = driver_function<PFN_cuTensorMapEncodeTiled_v12000>("cuTensorMapEncodeTiled");
+  const auto encode = WARPSWEEP_DRIVER(cuTensorMapEncodeTiled, 12000);
   std::vector<uint64_t> strides = map.strides;
   strides.push_back(0);  // The driver refuses a null pointer, even for a map of one side.
   CUtensorMap encoded{};

@@ -1,10 +1,9 @@
 #include "gpu/graph.hpp"
 
-#include <cudaTypedefs.h>
-
 #include <bit>
 
 #include "gpu/arguments.hpp"
+#include "gpu/driver.hpp"
 
 namespace warpsweep::cuda {
 namespace {
@@ -20,8 +19,8 @@ void require_captured(cudaError_t error) {
 
 // A plugin has its own copy of the CUDA runtime, so only the driver API knows the plugin's kernels.
 void relocate_kernel(cudaGraphNode_t node, const Relocate& relocate) {
-  static const auto get = driver_function<PFN_cuGraphKernelNodeGetParams_v12000>("cuGraphKernelNodeGetParams");
-  static const auto set = driver_function<PFN_cuGraphKernelNodeSetParams_v12000>("cuGraphKernelNodeSetParams");
+  const auto get = WARPSWEEP_DRIVER(cuGraphKernelNodeGetParams, 12000);
+  const auto set = WARPSWEEP_DRIVER(cuGraphKernelNodeSetParams, 12000);
   CUDA_KERNEL_NODE_PARAMS kernel{};
   if (get == nullptr || get(node, &kernel) != CUDA_SUCCESS || kernel.extra != nullptr)
     throw CannotRetime("a kernel's arguments cannot be read");

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "model/record.hpp"
+#include "system/host.hpp"
 
 namespace warpsweep::cuda {
 
@@ -14,13 +15,6 @@ void check(cudaError_t error) {
                              ? EndCause::stray_access
                              : EndCause::other;
   throw CaseEnded(Status::failed, std::string("CUDA error: ") + cudaGetErrorString(error), cause);
-}
-
-void* find_in_driver(const char* name) {
-  void* function = nullptr;
-  if (cudaGetDriverEntryPointByVersion(name, &function, driver_function_version, cudaEnableDefault) != cudaSuccess)
-    cudaGetLastError();
-  return function;
 }
 
 OwnedStream make_stream() {
@@ -44,6 +38,12 @@ double seconds_between(const OwnedEvent& start, const OwnedEvent& stop) {
 Allocation allocate(MemoryKind space, uint64_t bytes) {
   if (space == MemoryKind::pageable) return allocate_on_host(bytes);
   const bool pinned = space == MemoryKind::pinned;
+  if (!pinned && is_wsl()) {
+    // Windows lets cudaMalloc exceed the card's memory. Kernels would then reach the excess over PCIe.
+    size_t free = 0, total = 0;
+    check(cudaMemGetInfo(&free, &total));
+    if (bytes > free) skip_for_memory(space, bytes);
+  }
   void* data = nullptr;
   const cudaError_t error = pinned ? cudaHostAlloc(&data, bytes, cudaHostAllocMapped) : cudaMalloc(&data, bytes);
   if (error == cudaErrorMemoryAllocation) {

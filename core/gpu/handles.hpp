@@ -12,15 +12,6 @@ namespace warpsweep::cuda {
 // Throws CaseEnded, as failed, unless `error` is cudaSuccess.
 void check(cudaError_t error);
 
-// Looks up a function of the driver API, in its CUDA 12.5 version. Null if the driver lacks the function.
-void* find_in_driver(const char* name);
-constexpr unsigned driver_function_version = 12050;
-
-template <class Function>
-Function driver_function(const char* name) {
-  return reinterpret_cast<Function>(find_in_driver(name));
-}
-
 struct Destroy {
   void operator()(cudaStream_t stream) const { cudaStreamDestroy(stream); }
   void operator()(cudaEvent_t event) const { cudaEventDestroy(event); }

@@ -1,10 +1,9 @@
 #include "gpu/kernel_swap.hpp"
 
-#include <cudaTypedefs.h>
-
 #include <list>
 
 #include "gpu/arguments.hpp"
+#include "gpu/driver.hpp"
 #include "gpu/driver_calls.hpp"
 #include "gpu/handles.hpp"
 #include "gpu/kernels.hpp"
@@ -14,14 +13,14 @@ namespace {
 
 // A plugin has its own copy of the CUDA runtime, so only the driver API knows the plugin's kernels.
 struct ModuleFunctions {
-  PFN_cuModuleLoadData_v2000 load = driver_function<decltype(load)>("cuModuleLoadData");
-  PFN_cuModuleUnload_v2000 unload = driver_function<decltype(unload)>("cuModuleUnload");
-  PFN_cuModuleGetFunction_v2000 function = driver_function<decltype(function)>("cuModuleGetFunction");
-  PFN_cuModuleGetGlobal_v3020 variable = driver_function<decltype(variable)>("cuModuleGetGlobal");
-  PFN_cuFuncGetModule_v11000 module_of = driver_function<decltype(module_of)>("cuFuncGetModule");
-  PFN_cuFuncGetAttribute_v2020 attribute = driver_function<decltype(attribute)>("cuFuncGetAttribute");
-  PFN_cuFuncSetAttribute_v9000 set_attribute = driver_function<decltype(set_attribute)>("cuFuncSetAttribute");
-  PFN_cuMemcpyDtoD_v3020 copy = driver_function<decltype(copy)>("cuMemcpyDtoD");
+  PFN_cuModuleLoadData_v2000 load = WARPSWEEP_DRIVER(cuModuleLoadData, 2000);
+  PFN_cuModuleUnload_v2000 unload = WARPSWEEP_DRIVER(cuModuleUnload, 2000);
+  PFN_cuModuleGetFunction_v2000 function = WARPSWEEP_DRIVER(cuModuleGetFunction, 2000);
+  PFN_cuModuleGetGlobal_v3020 variable = WARPSWEEP_DRIVER(cuModuleGetGlobal, 3020);
+  PFN_cuFuncGetModule_v11000 module_of = WARPSWEEP_DRIVER(cuFuncGetModule, 11000);
+  PFN_cuFuncGetAttribute_v2020 attribute = WARPSWEEP_DRIVER(cuFuncGetAttribute, 2020);
+  PFN_cuFuncSetAttribute_v9000 set_attribute = WARPSWEEP_DRIVER(cuFuncSetAttribute, 9000);
+  PFN_cuMemcpyDtoD_v3020 copy = WARPSWEEP_DRIVER(cuMemcpyDtoD, 3020);
 };
 
 const ModuleFunctions& modules() {
@@ -58,7 +57,6 @@ class DriverKernelSwap final : public KernelSwap, DriverListener {
  public:
   DriverKernelSwap(Device& device, const std::vector<Replacement>& replacements) : device_(&device) {
     static const bool can_change = can_change_launches(device);
-    require_swapped(driver_function<void*>("cuFuncGetParamInfo") != nullptr, "the driver is from before CUDA 12.5");
     require_swapped(can_change, "this driver does not let a launch be changed");
     for (const Replacement& replacement : replacements) {
       CUmodule module = nullptr;
@@ -120,6 +118,7 @@ class DriverKernelSwap final : public KernelSwap, DriverListener {
   // An argument may point to a variable too.
   void share_variables(const Loaded& loaded, DriverLaunch& launch) {
     require_swapped(!launch.is_captured && launch.arguments != nullptr, "a kernel's variables cannot be copied");
+    require_swapped(WARPSWEEP_DRIVER(cuFuncGetParamInfo, 12040) != nullptr, "the driver is from before CUDA 12.4");
     arguments_.emplace(launch.function, launch.arguments, [&](uintptr_t address) -> uintptr_t {
       for (const auto& [original, replacement, bytes] : loaded.variables) {
         if (address - original < bytes) return replacement + (address - original);

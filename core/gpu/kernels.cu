@@ -183,6 +183,11 @@ cudaError_t queue_number_reading(cudaStream_t stream, volatile Signals* signals)
 
 extern "C" __global__ void warpsweep_sample_edge() {}
 
+cudaError_t load_own_kernels() {
+  cudaFuncAttributes unused{};
+  return cudaFuncGetAttributes(&unused, warpsweep_sample_edge);
+}
+
 cudaError_t queue_edge(cudaStream_t stream) { return queue(stream, 1, 1, warpsweep_sample_edge); }
 
 cudaError_t queue_pause_watch(cudaStream_t stream, volatile Signals* signals, uint64_t duration_ns) {

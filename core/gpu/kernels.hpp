@@ -1,4 +1,4 @@
-// The runner's own kernels. Each function queues one kernel, and returns the launch's error.
+// The runner's own kernels. Each `queue` function queues one kernel, and returns the launch's error.
 #pragma once
 
 #include <cuda_runtime_api.h>
@@ -19,6 +19,8 @@ struct Signals {
   uint64_t longest_pause_ns = 0;
 };
 
+// Loads the kernels, and launches none. An error means that this build has no code that the current GPU can run.
+cudaError_t load_own_kernels();
 // Holds the stream until the host releases `ticket`, or `patience_ns` have passed.
 cudaError_t queue_gate(cudaStream_t stream, volatile Signals* signals, uint32_t ticket, uint64_t patience_ns);
 // Counts a multiprocessor's cycles against the wall clock, and sets `sm_clock`.

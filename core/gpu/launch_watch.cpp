@@ -1,9 +1,8 @@
 #include "gpu/launch_watch.hpp"
 
-#include <cudaTypedefs.h>
-
 #include <thread>
 
+#include "gpu/driver.hpp"
 #include "gpu/driver_calls.hpp"
 #include "gpu/handles.hpp"
 #include "model/text.hpp"
@@ -32,9 +31,8 @@ constexpr auto host_calls = std::to_array<HostCall>({{"cuMemAlloc", "allocates m
 
 // A launch may come from any copy of the CUDA runtime, so only the driver API knows its kernel.
 ws_kernel facts_of(const DriverLaunch& launch) {
-  static const auto read = driver_function<PFN_cuFuncGetAttribute_v2020>("cuFuncGetAttribute");
-  static const auto fitting_blocks = driver_function<PFN_cuOccupancyMaxActiveBlocksPerMultiprocessor_v6050>(
-      "cuOccupancyMaxActiveBlocksPerMultiprocessor");
+  const auto read = WARPSWEEP_DRIVER(cuFuncGetAttribute, 2020);
+  const auto fitting_blocks = WARPSWEEP_DRIVER(cuOccupancyMaxActiveBlocksPerMultiprocessor, 6050);
   const auto attribute = [&](CUfunction_attribute which) {
     int value = 0;
     read(&value, which, launch.function);

@@ -5,6 +5,8 @@
 
 #include <fstream>
 
+#include "gpu/kernels.hpp"
+
 namespace warpsweep::cuda {
 namespace {
 
@@ -61,6 +63,14 @@ Properties start_gpu(int ordinal) {
   require(cudaSetDevice(ordinal));
   cudaDeviceProp gpu{};
   require(cudaGetDeviceProperties(&gpu, ordinal));
+  const cudaError_t loading = load_own_kernels();
+  if (loading != cudaSuccess && loading != cudaErrorMemoryAllocation) {
+    throw NoDevice(
+        fmt::format("this warpsweep has no code for GPU {0}, the {1} ({2}); rebuild warpsweep with "
+                    "-DCMAKE_CUDA_ARCHITECTURES={3}{4}",
+                    ordinal, gpu.name, cudaGetErrorString(loading), gpu.major, gpu.minor));
+  }
+  require(loading);
   const auto hertz = [&](cudaDeviceAttr attribute) {
     int kilohertz = 0;
     require(cudaDeviceGetAttribute(&kilohertz, attribute, ordinal));

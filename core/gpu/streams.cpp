@@ -1,7 +1,6 @@
 #include "gpu/streams.hpp"
 
-#include <cudaTypedefs.h>
-
+#include "gpu/driver.hpp"
 #include "model/text.hpp"
 
 namespace warpsweep::cuda {
@@ -43,8 +42,8 @@ void Streams::enclose(Stream stream, cudaEvent_t start, const Action& action) {
 }
 
 void Streams::join_all(Stream stream) {
-  static const auto current_context = driver_function<PFN_cuCtxGetCurrent_v4000>("cuCtxGetCurrent");
-  static const auto record_context = driver_function<PFN_cuCtxRecordEvent_v12050>("cuCtxRecordEvent");
+  const auto current_context = WARPSWEEP_DRIVER(cuCtxGetCurrent, 4000);
+  const auto record_context = WARPSWEEP_DRIVER(cuCtxRecordEvent, 12050);
   CUcontext context = nullptr;
   if (current_context != nullptr && record_context != nullptr && current_context(&context) == CUDA_SUCCESS &&
       record_context(context, everything_.get()) == CUDA_SUCCESS)

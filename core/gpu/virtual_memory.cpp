@@ -18,8 +18,7 @@ CUmemAllocationProp memory_of_gpu(int ordinal) {
 }
 
 uint64_t page_bytes_of(int ordinal) {
-  static const auto granularity =
-      driver_function<PFN_cuMemGetAllocationGranularity_v10020>("cuMemGetAllocationGranularity");
+  const auto granularity = WARPSWEEP_DRIVER(cuMemGetAllocationGranularity, 10020);
   const CUmemAllocationProp properties = memory_of_gpu(ordinal);
   size_t page = 0;
   return granularity != nullptr && granularity(&page, &properties, CU_MEM_ALLOC_GRANULARITY_MINIMUM) == CUDA_SUCCESS
@@ -28,8 +27,8 @@ uint64_t page_bytes_of(int ordinal) {
 }
 
 void map_pages(CUdeviceptr address, uint64_t bytes, CUmemGenericAllocationHandle pages, int ordinal) {
-  static const auto map = driver_function<PFN_cuMemMap_v10020>("cuMemMap");
-  static const auto allow = driver_function<PFN_cuMemSetAccess_v10020>("cuMemSetAccess");
+  const auto map = WARPSWEEP_DRIVER(cuMemMap, 10020);
+  const auto allow = WARPSWEEP_DRIVER(cuMemSetAccess, 10020);
   const CUmemAccessDesc access{memory_of_gpu(ordinal).location, CU_MEM_ACCESS_FLAGS_PROT_READWRITE};
   if (map(address, bytes, 0, pages, 0) != CUDA_SUCCESS || allow(address, bytes, &access, 1) != CUDA_SUCCESS)
     throw CaseEnded(Status::failed, "CUDA error: a buffer's memory cannot be mapped");

@@ -1,19 +1,18 @@
 // The driver's functions that map physical pages at chosen addresses.
 #pragma once
 
-#include <cudaTypedefs.h>
-
 #include "device/device.hpp"
+#include "gpu/driver.hpp"
 #include "gpu/handles.hpp"
 
 namespace warpsweep::cuda {
 
 struct VirtualMemory {
-  PFN_cuMemAddressReserve_v10020 reserve = driver_function<decltype(reserve)>("cuMemAddressReserve");
-  PFN_cuMemAddressFree_v10020 unreserve = driver_function<decltype(unreserve)>("cuMemAddressFree");
-  PFN_cuMemCreate_v10020 create = driver_function<decltype(create)>("cuMemCreate");
-  PFN_cuMemRelease_v10020 release = driver_function<decltype(release)>("cuMemRelease");
-  PFN_cuMemUnmap_v10020 unmap = driver_function<decltype(unmap)>("cuMemUnmap");
+  PFN_cuMemAddressReserve_v10020 reserve = WARPSWEEP_DRIVER(cuMemAddressReserve, 10020);
+  PFN_cuMemAddressFree_v10020 unreserve = WARPSWEEP_DRIVER(cuMemAddressFree, 10020);
+  PFN_cuMemCreate_v10020 create = WARPSWEEP_DRIVER(cuMemCreate, 10020);
+  PFN_cuMemRelease_v10020 release = WARPSWEEP_DRIVER(cuMemRelease, 10020);
+  PFN_cuMemUnmap_v10020 unmap = WARPSWEEP_DRIVER(cuMemUnmap, 10020);
 };
 const VirtualMemory& virtual_memory();
 

@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <sched.h>
+#include <sys/utsname.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -22,6 +23,11 @@ std::string host_name() {
   std::array<char, 256> name{};
   gethostname(name.data(), name.size() - 1);
   return name.data();
+}
+
+bool is_wsl() {
+  utsname system{};
+  return uname(&system) == 0 && std::string_view(system.release).find("microsoft") != std::string_view::npos;
 }
 
 std::string environment(const char* name) {

@@ -10,6 +10,8 @@
 namespace warpsweep {
 
 std::string host_name();
+// True under the Windows Subsystem for Linux, where the GPU's driver is that of Windows.
+bool is_wsl();
 // Empty when it is not set.
 std::string environment(const char* name);
 // "1234", or "1234_5" for a task of an array. Empty outside Slurm.

@@ -1,16 +1,12 @@
 #include "capture/injected/holdings.hpp"
 
-#include <cudaTypedefs.h>
-
 #include <cstring>
 
-#include "gpu/handles.hpp"
+#include "gpu/driver.hpp"
 #include "model/text.hpp"
 
 namespace warpsweep::capture {
 namespace {
-
-using cuda::driver_function;
 
 // The modules that the present call of this thread has loaded, as indexes.
 thread_local std::vector<size_t> new_modules;
@@ -28,7 +24,7 @@ Value first_of(const void* parameters) {
 }
 
 CUmodule module_of(CUfunction function) {
-  static const auto find = driver_function<PFN_cuFuncGetModule_v11000>("cuFuncGetModule");
+  const auto find = WARPSWEEP_DRIVER(cuFuncGetModule, 11000);
   CUmodule module = nullptr;
   find(&module, function);
   return module;
@@ -45,7 +41,7 @@ std::string key_of_map(const void* bytes) {
 }
 
 ProgramAllocation::Place place_of(uint64_t address, int ordinal) {
-  static const auto ask = driver_function<PFN_cuPointerGetAttributes_v7000>("cuPointerGetAttributes");
+  const auto ask = WARPSWEEP_DRIVER(cuPointerGetAttributes, 7000);
   std::array attributes{CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_IS_MANAGED,
                         CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL};
   int type = 0, is_managed = 0, owner = 0;
@@ -148,7 +144,7 @@ std::string Holdings::cubin_of(CUfunction function, const std::string& symbol) {
 
 // An allocator that maps pages itself lets one array span several mappings. The end of a context frees memory unseen.
 std::vector<ProgramAllocation> Holdings::allocations(int ordinal) {
-  static const auto range_of = driver_function<PFN_cuMemGetAddressRange_v3020>("cuMemGetAddressRange");
+  const auto range_of = WARPSWEEP_DRIVER(cuMemGetAddressRange, 3020);
   const std::map<uint64_t, Held> held = (std::scoped_lock(mutex_), held_);
   std::vector<ProgramAllocation> all;
   bool follows_mapping = false;

@@ -1,27 +1,15 @@
 // The entry of the library that CUDA's driver loads into the program, as CUDA_INJECTION64_PATH asks. The library counts
 // and times the program's launches, and pauses at the one that `warpsweep capture` wants. It decides nothing itself.
-#include <cudaTypedefs.h>
-#include <dlfcn.h>
 #include <pthread.h>
 
 #include <thread>
 
 #include "capture/injected/pause.hpp"
 #include "capture/protocol.hpp"
-#include "gpu/handles.hpp"
 #include "gpu/profiler/activity.hpp"
 #include "gpu/profiler/callbacks.hpp"
 #include "gpu/profiler/cupti.hpp"
 #include "system/host.hpp"
-
-// The library has no CUDA runtime, which would start itself within the program's first call.
-void* warpsweep::cuda::find_in_driver(const char* name) {
-  static const auto find =
-      reinterpret_cast<PFN_cuGetProcAddress_v12000>(dlsym(dlopen("libcuda.so.1", RTLD_NOW), "cuGetProcAddress_v2"));
-  void* function = nullptr;
-  if (find != nullptr) find(name, &function, driver_function_version, CU_GET_PROC_ADDRESS_LEGACY_STREAM, nullptr);
-  return function;
-}
 
 namespace warpsweep::capture {
 namespace {

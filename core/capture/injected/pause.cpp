@@ -1,6 +1,5 @@
 #include "capture/injected/pause.hpp"
 
-#include <cudaTypedefs.h>
 #include <fcntl.h>
 #include <sys/mman.h>
 
@@ -9,14 +8,11 @@
 #include <thread>
 
 #include "capture/protocol.hpp"
-#include "gpu/handles.hpp"
+#include "gpu/driver.hpp"
 #include "system/host.hpp"
 
 namespace warpsweep::capture {
 namespace {
-
-// Calls a function of the driver, given by its name and the version of its signature.
-#define WARPSWEEP_DRIVER(name, version) cuda::driver_function<PFN_##name##_v##version>(#name)
 
 constexpr std::chrono::seconds longest_wait{60};
 
@@ -54,6 +50,9 @@ const char* block_of_arguments(void** extra) {
 
 std::vector<std::string> arguments_of(const cuda::DriverLaunch& launch, CUfunction function) {
   const auto parameter_at = WARPSWEEP_DRIVER(cuFuncGetParamInfo, 12040);
+  if (parameter_at == nullptr)
+    throw Refusal(
+        "the driver is from before CUDA 12.4, and cannot tell a kernel's parameters; use driver 550 or later");
   std::vector<std::string> arguments;
   for (size_t offset = 0, bytes = 0; parameter_at(function, arguments.size(), &offset, &bytes) == CUDA_SUCCESS;) {
     arguments.emplace_back(launch.arguments != nullptr ? static_cast<const char*>(launch.arguments[arguments.size()])
@@ -65,9 +64,15 @@ std::vector<std::string> arguments_of(const cuda::DriverLaunch& launch, CUfuncti
 
 }  // namespace
 
-void Turnstile::enter() {
+// A plain `wait` would need the C++ runtime of g++ 12, which is newer than that of RHEL 9.
+std::unique_lock<std::mutex> Turnstile::wait_until_open() {
   std::unique_lock lock(mutex_);
-  changed_.wait(lock, [this] { return !is_closed_; });
+  while (is_closed_) changed_.wait_for(lock, longest_wait);
+  return lock;
+}
+
+void Turnstile::enter() {
+  const std::unique_lock lock = wait_until_open();
   ++inside_;
 }
 
@@ -78,8 +83,7 @@ void Turnstile::leave() {
 }
 
 bool Turnstile::close() {
-  std::unique_lock lock(mutex_);
-  changed_.wait(lock, [this] { return !is_closed_; });
+  std::unique_lock lock = wait_until_open();
   is_closed_ = true;
   return changed_.wait_for(lock, longest_wait, [this] { return inside_ == 0; });
 }
@@ -144,7 +148,7 @@ void Pause::open_window() {
 }
 
 void Pause::read(const Range& range) const {
-  static const auto copy = WARPSWEEP_DRIVER(cuMemcpyDtoH, 3020);
+  const auto copy = WARPSWEEP_DRIVER(cuMemcpyDtoH, 3020);
   auto* out = static_cast<char*>(window_);
   uint64_t done = range.begin;
   auto held = std::ranges::upper_bound(readable_, range.begin, {}, &Range::end);

@@ -10,7 +10,8 @@
 #include <mutex>
 #include <vector>
 
-#include "gpu/handles.hpp"
+#include "gpu/driver.hpp"
+#include "system/host.hpp"
 #include "system/program.hpp"
 
 namespace warpsweep::cuda {
@@ -67,9 +68,12 @@ void* find_in_profiler(const char* function) {
 
 void check_cupti(const char* function, CUptiResult result) {
   if (result == CUPTI_SUCCESS) return;
-  if (result == CUPTI_ERROR_INSUFFICIENT_PRIVILEGES)
-    throw CountersUnavailable(
-        "this user may not read the GPU's counters (the driver's NVreg_RestrictProfilingToAdminUsers)");
+  if (result == CUPTI_ERROR_INSUFFICIENT_PRIVILEGES) {
+    throw CountersUnavailable(fmt::format(
+        "this user may not read the GPU's counters ({})",
+        is_wsl() ? "in Windows, allow that under Developer, Manage GPU Performance Counters, in NVIDIA's control panel"
+                 : "the driver's NVreg_RestrictProfilingToAdminUsers"));
+  }
   const char* text = "an unknown error";
   WARPSWEEP_PLAIN_CUPTI(cuptiGetResultString, result, &text);
   throw CountersRefused(fmt::format("{} gave {}", function, text));
@@ -84,7 +88,7 @@ const char* start_cupti(int ordinal) {
 
 CUcontext current_context() {
   CUcontext context = nullptr;
-  driver_function<decltype(&cuCtxGetCurrent)>("cuCtxGetCurrent")(&context);
+  WARPSWEEP_DRIVER(cuCtxGetCurrent, 4000)(&context);
   return context;
 }
 

@@ -1,10 +1,8 @@
 #include "gpu/profiler/launch_calls.hpp"
 
-#include <cudaTypedefs.h>
-
 #include <span>
 
-#include "gpu/handles.hpp"
+#include "gpu/driver.hpp"
 
 namespace warpsweep::cuda {
 namespace {
@@ -12,7 +10,7 @@ namespace {
 // `shape` has the launch's grid, block, shared memory and stream, which are named alike in each of the driver's calls.
 template <class Parameters, class Shape>
 DriverLaunch launch_from(const CUpti_CallbackData& call, Parameters& parameters, const Shape& shape) {
-  static const auto capture_status = driver_function<PFN_cuStreamIsCapturing_v10000>("cuStreamIsCapturing");
+  const auto capture_status = WARPSWEEP_DRIVER(cuStreamIsCapturing, 10000);
   CUstream stream = shape.hStream;
   // NOLINTBEGIN(performance-no-int-to-ptr): CUDA's own constants.
   if (stream == nullptr && std::string_view(call.functionName).ends_with("_ptsz")) stream = CU_STREAM_PER_THREAD;
@@ -67,8 +65,8 @@ std::optional<DriverLaunch> launch_in(const CUpti_CallbackData& call) {
 }
 
 CUfunction function_of(CUfunction handle) {
-  static const auto attribute = driver_function<PFN_cuFuncGetAttribute_v2020>("cuFuncGetAttribute");
-  static const auto of_kernel = driver_function<PFN_cuKernelGetFunction_v12000>("cuKernelGetFunction");
+  const auto attribute = WARPSWEEP_DRIVER(cuFuncGetAttribute, 2020);
+  const auto of_kernel = WARPSWEEP_DRIVER(cuKernelGetFunction, 12000);
   CUfunction function = handle;
   if (int unused = 0; attribute(&unused, CU_FUNC_ATTRIBUTE_NUM_REGS, handle) != CUDA_SUCCESS)
     of_kernel(&function, reinterpret_cast<CUkernel>(handle));
