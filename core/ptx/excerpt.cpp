@@ -102,4 +102,10 @@ std::vector<const Declarations::Declaration*> Declarations::needed_by(const std:
   return needed;
 }
 
+std::set<std::string> Declarations::names_needed_by(const std::string& kernel) const {
+  std::set<std::string> names;
+  for (const Declaration* needed : needed_by({kernel})) names.insert(needed->names.begin(), needed->names.end());
+  return names;
+}
+
 }  // namespace warpsweep::ptx

@@ -30,6 +30,8 @@ class Declarations {
   [[nodiscard]] bool has_kernel(const std::string& name) const;
   // The declarations of `roots`, and of everything that they name, in the text's order.
   [[nodiscard]] std::vector<const Declaration*> needed_by(const std::vector<std::string>& roots) const;
+  // The functions and variables that the kernel reaches, and the kernel itself.
+  [[nodiscard]] std::set<std::string> names_needed_by(const std::string& kernel) const;
   // Whether the declaration names another, as a variable does whose first contents are an address.
   [[nodiscard]] bool names_another(const Declaration& declaration) const;
 

@@ -23,11 +23,8 @@ bool may_write_variables(const std::string& ptx, const BuiltKernel& kernel, std:
     return one.is_constant || one.starts_with_addresses || !is_sources_own(one);
   });
   if (variables.empty() || ptx.empty()) return !variables.empty();
-  const ptx::Declarations declarations(ptx);
-  return std::ranges::any_of(declarations.needed_by({kernel.symbol}), [&](const auto* needed) {
-    return std::ranges::any_of(
-        variables, [&](const VariableSymbol& one) { return find_word(needed->text, one.name) != std::string::npos; });
-  });
+  const std::set<std::string> reached = ptx::Declarations(ptx).names_needed_by(kernel.symbol);
+  return std::ranges::any_of(variables, [&](const VariableSymbol& one) { return reached.contains(one.name); });
 }
 
 class LaunchWriter {

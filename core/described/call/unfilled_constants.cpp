@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <regex>
 #include <set>
 
 #include "build/scan.hpp"
@@ -11,35 +10,18 @@
 #include "described/call/kernel.hpp"
 #include "described/variables.hpp"
 #include "model/text.hpp"
+#include "ptx/excerpt.hpp"
 
 namespace warpsweep {
 namespace {
 
-// The words in a kernel's PTX, and in that of each function which the kernel can reach.
-std::set<std::string> words_reached_from(const std::string& kernel, std::string_view ptx) {
-  static const std::regex header(R"(\.(?:entry|func)\s+(?:\([^)]*\)\s*)?([\w$]+))");
-  std::map<std::string, std::string_view> bodies;
-  for (size_t start = 0, end = 0; (end = ptx.find("\n}", start)) != std::string_view::npos; start = end + 2) {
-    // Declarations of variables and of other functions come before the function's own header.
-    const std::string_view piece = ptx.substr(start, end - start);
-    const size_t body = piece.find("\n{");
-    if (body == std::string_view::npos) continue;
-    std::string name;
-    const std::string before_body(piece.substr(0, body));
-    for (std::sregex_iterator found(before_body.begin(), before_body.end(), header); found != std::sregex_iterator();
-         ++found)
-      name = found->str(1);
-    bodies[name] = piece.substr(body);
+// Empty if the PTX cannot be read.
+std::set<std::string> names_reached_from(const std::string& kernel, std::string_view ptx) {
+  try {
+    return ptx::Declarations(ptx).names_needed_by(kernel);
+  } catch (const ptx::SyntaxError&) {
+    return {};
   }
-  std::set<std::string> words;
-  for (std::vector<std::string> open{kernel}; !open.empty();) {
-    const std::string_view body = bodies[open.back()];
-    open.pop_back();
-    for (const std::string& word : identifiers_in(body)) {
-      if (words.insert(word).second && bodies.contains(word)) open.push_back(word);
-    }
-  }
-  return words;
 }
 
 }  // namespace
@@ -61,10 +43,10 @@ std::string unfilled_constant_text(const DescribedProvider& provider, const Case
   const CaseValues values(described, provider.with_every_macro(which), device.sms);
   const DeviceCode code = provider.code_from(kernel_recipe(values, architecture_of(device)));
   const ObjectFile object(code.cubin);
-  const std::set<std::string> words = words_reached_from(find_kernel(values, object).symbol, code.ptx);
+  const std::set<std::string> reached = names_reached_from(find_kernel(values, object).symbol, code.ptx);
   for (const Declared& constant : unfilled) {
     const std::optional<VariableSymbol> variable = find_variable(object.variables(), constant.name);
-    if (!variable || !words.contains(variable->name)) continue;
+    if (!variable || !reached.contains(variable->name)) continue;
     return fmt::format("nothing fills the __constant__ `{0}`, which `{1}` reads, so add an input with `symbol: {0}`",
                        constant.name, which.variant);
   }
