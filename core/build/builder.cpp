@@ -169,10 +169,7 @@ std::vector<Build> BuildPool::build_all(const std::vector<Recipe>& recipes) {
     stop_if_asked();
     for (Finished& finished : take_finished()) builds[finished.key] = std::move(finished.build);
   }
-  std::vector<Build> in_order;
-  in_order.reserve(recipes.size());
-  for (const Recipe& recipe : recipes) in_order.push_back(builds.at(builder_.key_of(recipe)));
-  return in_order;
+  return transformed(recipes, [&](const Recipe& recipe) { return builds.at(builder_.key_of(recipe)); });
 }
 
 }  // namespace warpsweep

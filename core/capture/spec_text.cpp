@@ -1,6 +1,7 @@
 #include "capture/spec_text.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "capture/argument_text.hpp"
 #include "described/call/kernel.hpp"
@@ -35,10 +36,7 @@ std::string comparing_text(const CapturedBuffer& buffer, const SpecChoices& choi
     text += fmt::format(", tolerance: {{absolute: {:.2g}}}", leeway * buffer.noise->worst());
   if (buffer.is_unordered) text += ", unordered: true";
   if (buffer.members.types.size() == 1) return text;
-  std::vector<std::string> types;
-  types.reserve(buffer.members.types.size());
-  for (const ElementType* type : buffer.members.types) types.emplace_back(type->name);
-  return fmt::format(", members: [{}]{}", join(types, ", "), text);
+  return fmt::format(", members: [{}]{}", fmt::join(transformed(buffer.members.types, &ElementType::name), ", "), text);
 }
 
 DraftEntry entry_of(const CapturedBuffer& buffer, bool needs_address, const SpecChoices& choices) {
@@ -145,8 +143,7 @@ std::string spec_text(const PausedLaunch& paused, const Signature& signature, co
   DraftEntries entries;
   for (const CapturedBuffer& buffer : buffers)
     entries.push_back(entry_of(buffer, std::ranges::any_of(buffers, &CapturedBuffer::has_pointers), choices));
-  std::vector<std::string> flags(setting.flags.size());
-  std::ranges::transform(setting.flags, flags.begin(), yaml_word);
+  const std::vector<std::string> flags = transformed(setting.flags, yaml_word);
   return fmt::format(
              "# {0}. The files beside this one hold that program's data and code.\n"
              "name: {1}\nbenchmark:\n  name: {1}\n  source: {2}\n",

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "capture/answers.hpp"
+#include "model/text.hpp"
 
 namespace warpsweep::capture {
 namespace {
@@ -121,8 +122,7 @@ void trim(Replay& replay) {
       if (const std::optional<Cut> cut = cut_for(replay, extent, stretch)) cuts.push_back(*cut);
     }
   }
-  std::vector<Range> made(cuts.size());
-  std::ranges::transform(cuts, made.begin(), &Cut::range);
+  std::vector<Range> made = transformed(cuts, &Cut::range);
   if (!made.empty() && !can_cut(replay, made)) {
     made.clear();
     for (const auto& [range, warier] : cuts) {

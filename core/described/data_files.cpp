@@ -32,9 +32,7 @@ std::vector<FileUse> file_uses_in(const Description& description) {
 }
 
 std::string pattern_of(const std::vector<FileUse>& uses) {
-  std::vector<std::string> paths(uses.size());
-  std::ranges::transform(uses, paths.begin(), [](const FileUse& use) { return use.path.text; });
-  return join(paths, ", ");
+  return join(transformed(uses, [](const FileUse& use) { return use.path.text; }), ", ");
 }
 
 // The axes that give the parameter its values in a run on this kind of device.

@@ -213,9 +213,8 @@ Plugin declare(const Spec& spec, const Description& description, DeviceKind kind
     benchmark.params.push_back(of_file ? *of_file : read_parameter(parameter, swept, aliases));
   }
   declare_data_files(spec, description, kind, aliases, benchmark, data);
-  std::vector<Parameter> knobs;
-  knobs.reserve(description.knobs.size());
-  for (const NamedText& knob : description.knobs) knobs.push_back(read_parameter(knob, swept, aliases));
+  const std::vector<Parameter> knobs =
+      transformed(description.knobs, [&](const NamedText& knob) { return read_parameter(knob, swept, aliases); });
   benchmark.variants = declare_variants(description, source, knobs, benchmark.macros);
 
   Plugin plugin{description.name, shown_path(whole), hash_of_source(whole), {benchmark}, whole, true};

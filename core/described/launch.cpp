@@ -11,10 +11,7 @@ namespace {
 using DescribedRole = BufferDescription::Role;
 
 std::vector<Value> values_of(const CaseValues& values, const std::vector<Expression>& formulas) {
-  std::vector<Value> sides;
-  sides.reserve(formulas.size());
-  for (const Expression& side : formulas) sides.push_back(values.of(side));
-  return sides;
+  return transformed(formulas, [&](const Expression& side) { return values.of(side); });
 }
 
 std::vector<Value> sides_of(const CaseValues& values, const Text& shape) {

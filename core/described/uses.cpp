@@ -122,10 +122,8 @@ std::vector<std::vector<std::string>> check_names(const Described& described) {
   for (const std::optional<Text>& work : {description.items, description.bytes, description.flops})
     checker.check(work, Known::knobs);
   if (description.setup) checker.check_code(*description.setup, Known::parameters);
-  std::vector<std::vector<std::string>> used;
-  used.reserve(description.variants.size());
-  for (const VariantDescription& variant : description.variants) used.push_back(checker.check_variant(variant));
-  return used;
+  return transformed(description.variants,
+                     [&](const VariantDescription& variant) { return checker.check_variant(variant); });
 }
 
 void add_names_behind(std::vector<std::string>& names, const std::vector<Axis>& axes, const Aliases& aliases) {

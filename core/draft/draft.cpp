@@ -21,10 +21,9 @@ namespace warpsweep {
 namespace {
 
 std::string flags_line(const BuildableSource& found, const std::filesystem::path& folder, const std::string& code) {
-  std::vector<std::string> flags;
-  flags.reserve(found.include_folders.size());
-  for (const std::filesystem::path& one : found.include_folders)
-    flags.push_back(yaml_word("-I" + relative(one, folder).string()));
+  std::vector<std::string> flags = transformed(found.include_folders, [&](const std::filesystem::path& one) {
+    return yaml_word("-I" + relative(one, folder).string());
+  });
   for (const auto& [word, library] : {std::pair{"cublasHandle_t", "-lcublas"}, {"CUtensorMap", "-lcuda"}}) {
     if (find_word(code, word) != std::string::npos) flags.emplace_back(library);
   }

@@ -35,10 +35,8 @@ std::string DraftedNames::add_entry(DraftEntries& entries, DraftEntry entry, con
 }
 std::vector<std::string> DraftedNames::for_template(const DeclaredFunction& function) {
   type_parameters_.clear();
-  std::vector<std::string> arguments;
-  arguments.reserve(function.template_parameters.size());
-  for (const Declared& parameter : function.template_parameters) arguments.push_back(for_template(parameter, function));
-  return arguments;
+  return transformed(function.template_parameters,
+                     [&](const Declared& parameter) { return for_template(parameter, function); });
 }
 
 std::string DraftedNames::for_template(const Declared& parameter, const DeclaredFunction& kernel) {

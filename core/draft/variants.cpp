@@ -134,9 +134,8 @@ std::string DraftedVariants::argument_of_reference(const Declared& parameter) co
 
 // Where the names do not tell, the order of a like function's arguments does.
 std::string DraftedVariants::add_reference(const DeclaredFunction& reference) {
-  std::vector<std::string> arguments;
-  arguments.reserve(reference.parameters.size());
-  for (const Declared& parameter : reference.parameters) arguments.push_back(argument_of_reference(parameter));
+  std::vector<std::string> arguments =
+      transformed(reference.parameters, [&](const Declared& parameter) { return argument_of_reference(parameter); });
   const auto twin = std::ranges::find_if(
       drafted_, [&](const Drafted& one) { return have_like_parameters(reference, *one.function); });
   for (size_t i = 0; i < arguments.size() && twin != drafted_.end(); ++i) {

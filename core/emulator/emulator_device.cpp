@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "emulator/ptx_kernels.hpp"
+#include "model/text.hpp"
 
 namespace warpsweep::emulator {
 namespace {
@@ -37,9 +38,7 @@ class EmulatorDevice final : public Device {
   void read(void* to, const Region& from) override { copy({static_cast<std::byte*>(to), from.size}, from.data); }
   std::vector<Difference> compare(const std::vector<Comparison>& comparisons) override {
     const Undo lowered = emulator_.guard().lower();
-    std::vector<Difference> differences(comparisons.size());
-    std::ranges::transform(comparisons, differences.begin(), compare_on_host);
-    return differences;
+    return transformed(comparisons, compare_on_host);
   }
 
   Undo keep_settings() override { return {}; }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "gpu/kernels.hpp"
+#include "model/text.hpp"
 
 namespace warpsweep::cuda {
 
@@ -30,9 +31,7 @@ std::vector<Difference> Comparer::differences() const {
   check(cudaMemcpyAsync(tallies.data(), tallies_.get(), tallies.size() * sizeof(DifferenceTally),
                         cudaMemcpyDeviceToHost, stream_));
   check(cudaStreamSynchronize(stream_));
-  std::vector<Difference> differences(tallies.size());
-  std::ranges::transform(tallies, differences.begin(), &DifferenceTally::difference);
-  return differences;
+  return transformed(tallies, &DifferenceTally::difference);
 }
 
 }  // namespace warpsweep::cuda

@@ -16,10 +16,7 @@ bool is_reserved(std::string_view name) {
 }
 
 std::vector<std::string> choice_texts(const Parameter& parameter) {
-  std::vector<std::string> texts;
-  texts.reserve(parameter.choices.size());
-  for (const Value& choice : parameter.choices) texts.push_back(to_text(choice));
-  return texts;
+  return transformed(parameter.choices, [](const Value& choice) { return to_text(choice); });
 }
 
 std::vector<std::string> names_in_pattern(const std::string& pattern) {

@@ -10,10 +10,7 @@ namespace warpsweep {
 namespace {
 
 std::vector<std::string> assignments(const Settings& settings) {
-  std::vector<std::string> parts;
-  parts.reserve(settings.size());
-  for (const Setting& setting : settings) parts.push_back(setting.name + "=" + to_text(setting.value));
-  return parts;
+  return transformed(settings, [](const Setting& setting) { return setting.name + "=" + to_text(setting.value); });
 }
 
 }  // namespace

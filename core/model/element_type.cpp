@@ -7,6 +7,8 @@
 #include <bit>
 #include <cstring>
 
+#include "model/text.hpp"
+
 namespace warpsweep {
 namespace {
 
@@ -52,11 +54,7 @@ const ElementType* find_element_type(std::string_view name, uint64_t bytes) {
   return found != nullptr && found->bytes == bytes ? found : nullptr;
 }
 
-std::vector<std::string> element_type_names() {
-  std::vector<std::string> names(element_types.size());
-  std::ranges::transform(element_types, names.begin(), &ElementType::name);
-  return names;
-}
+std::vector<std::string> element_type_names() { return names_of(element_types); }
 
 long double number_value(const ElementType& type, const void* number) {
   if (type.is_real()) return real_value(type, number);

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -33,6 +34,15 @@ bool contains(const Items& items, const Item& item) {
   return std::find(items.begin(), items.end(), item) != items.end();
 }
 
+// What `change` gives for each of the items, in their order.
+template <class Items, class Change>
+auto transformed(const Items& items, const Change& change) {
+  std::vector<std::decay_t<decltype(std::invoke(change, *items.begin()))>> results;
+  results.reserve(items.size());
+  for (const auto& item : items) results.push_back(std::invoke(change, item));
+  return results;
+}
+
 // The element of `items` with this name, whatever its letter case, or null.
 template <class Items>
 const typename Items::value_type* find_named(const Items& items, std::string_view name) {
@@ -44,10 +54,7 @@ const typename Items::value_type* find_named(const Items& items, std::string_vie
 
 template <class Items>
 std::vector<std::string> names_of(const Items& items) {
-  std::vector<std::string> names;
-  names.reserve(items.size());
-  for (const auto& item : items) names.push_back(item.name);
-  return names;
+  return transformed(items, [](const auto& item) { return std::string(item.name); });
 }
 
 // 64-bit FNV-1a, which case ids and plugin hashes use.

@@ -88,9 +88,8 @@ std::vector<double> shares_of_ranks(const KnobTable& table) {
   ranks.reserve(cases.size());
   for (size_t i = 0; i < cases.size(); ++i)
     ranks.push_back(i > 0 && cases[i]->score == cases[i - 1]->score ? ranks.back() : static_cast<double>(i));
-  std::vector<Levels> factors;
-  factors.reserve(table.axes.size());
-  for (const auto& axis : table.axes) factors.push_back(levels_of(axis.second, true));
+  const std::vector<Levels> factors =
+      transformed(table.axes, [](const auto& axis) { return levels_of(axis.second, true); });
   return explained_shares(factors, ranks);
 }
 

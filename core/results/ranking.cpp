@@ -128,11 +128,9 @@ bool may_match(const Summary& summary, const Summary& leader, double slack) {
 }
 
 std::vector<Row> read_rows(std::span<const Entry> entries) {
-  std::vector<Row> rows;
-  rows.reserve(entries.size());
-  for (const auto& [summary, rank, is_barred] : entries)
-    rows.push_back({std::make_shared<Record>(summary->read()), rank});
-  return rows;
+  return transformed(entries, [](const Entry& entry) {
+    return Row{std::make_shared<Record>(entry.summary->read()), entry.rank};
+  });
 }
 
 Problem Contest::problem() const {

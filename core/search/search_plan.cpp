@@ -21,8 +21,7 @@ constexpr double most_planning_work = 3 * Listing::second_of_work;
 SearchSpace space_from(const Spec& spec, const Sweeps& sweeps) {
   std::deque<Space> spaces;
   sweeps.for_each_space([&](Space space) { spaces.push_back(std::move(space)); });
-  std::vector<std::string> baselines(spec.baselines.size());
-  std::ranges::transform(spec.baselines, baselines.begin(), &Text::text);
+  const std::vector<std::string> baselines = transformed(spec.baselines, &Text::text);
   std::vector<Selector> claimed;
   for (const Text& text : spec.claims)
     std::ranges::copy(read_claim(text, sweeps.benchmarks()).selectors, std::back_inserter(claimed));

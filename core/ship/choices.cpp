@@ -68,9 +68,8 @@ double distance_between(const Choice& swept, const Problem& problem) {
 }  // namespace
 
 Choices choose_winners(std::deque<TunedRun>& runs, const ChoiceRequest& request) {
-  std::vector<const Manifest*> manifests;
-  manifests.reserve(runs.size());
-  for (const TunedRun& run : runs) manifests.push_back(&run.run().manifest());
+  const std::vector<const Manifest*> manifests =
+      transformed(runs, [](const TunedRun& run) { return &run.run().manifest(); });
   const CaseFilter is_wanted = only_variant(request.variant, manifests);
   Choices choices;
   std::map<uint64_t, size_t> places;

@@ -61,9 +61,8 @@ Problem whole_problem(const Choices& group, Settings given) {
 }
 
 Dim3 shape_at(const CaseFormulas& formulas, const std::vector<Expression>& sides, const Settings& parameters) {
-  std::vector<Value> values;
-  values.reserve(sides.size());
-  for (const Expression& side : sides) values.push_back(formulas.value_at(parameters, side));
+  const std::vector<Value> values =
+      transformed(sides, [&](const Expression& side) { return formulas.value_at(parameters, side); });
   return to_shape(values, {}, "the shape");
 }
 

@@ -95,8 +95,7 @@ class TaskLauncher {
     signature_ = {users_parameters(first.problem().params), buffers_of(first)};
     own_parameters_ = signature_.parameters.size();
     for (const Choice& choice : choices) add_to_signature(choice);
-    std::vector<Recipe> recipes(choices.size());
-    std::ranges::transform(choices, recipes.begin(), recipe_of_call);
+    const std::vector<Recipe> recipes = transformed(choices, recipe_of_call);
     const std::vector<Build> builds = BuildPool().build_all(recipes);
     for (size_t i = 0; i < choices.size(); ++i) add_winner(choices[i], recipes[i], builds[i]);
     Identifiers names({"stream", "scratch", "tuned", "ws_reals", "ws_wholes", "ws_buffers"});
@@ -222,8 +221,7 @@ class TaskLauncher {
 
   // Each array ends with a 0, so that none is empty.
   [[nodiscard]] std::string problem_code() const {
-    std::vector<std::string> words(words_.size());
-    std::ranges::transform(words_, words.begin(), string_literal);
+    const std::vector<std::string> words = transformed(words_, string_literal);
     std::string reals, wholes;
     for (size_t i = 0; i < parameter_names_.size(); ++i) {
       const Value& value = signature_.parameters[i].value;

@@ -22,10 +22,7 @@ std::optional<Text> scalar_at(const YamlNode& mapping, std::string_view key) {
 std::vector<const YamlNode*> items_of(const YamlNode* node) {
   if (node == nullptr || node->kind == Form::empty) return {};
   if (node->kind != Form::list) return {node};
-  std::vector<const YamlNode*> items;
-  items.reserve(node->children.size());
-  for (const YamlNode& child : node->children) items.push_back(&child);
-  return items;
+  return transformed(node->children, [](const YamlNode& child) { return &child; });
 }
 
 std::vector<Text> scalars(const YamlNode* node, std::string_view what) {

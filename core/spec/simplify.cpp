@@ -53,11 +53,9 @@ std::string to_text(const Expression& expression) {
 
   const Spelling& spelling = *std::ranges::find(spellings(), expression.kind, &Spelling::kind);
   const std::string symbol(spelling.text);
-  std::vector<std::string> operands;
-  operands.reserve(expression.operands.size());
-  for (const Expression& operand : expression.operands) {
-    operands.push_back(spelling.precedence == 0 ? to_text(operand) : operand_text(operand));
-  }
+  const std::vector<std::string> operands = transformed(expression.operands, [&](const Expression& operand) {
+    return spelling.precedence == 0 ? to_text(operand) : operand_text(operand);
+  });
   if (spelling.precedence == 0) return symbol + "(" + join(operands, ",") + ")";
   return join(operands, expression.is_condition() ? " " + symbol + " " : symbol);
 }

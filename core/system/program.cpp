@@ -83,10 +83,6 @@ std::string find_program(const std::string& name) {
   return "";
 }
 
-std::string shell_line(const std::vector<std::string>& words) {
-  std::vector<std::string> quoted(words.size());
-  std::ranges::transform(words, quoted.begin(), shell_word);
-  return join(quoted, " ");
-}
+std::string shell_line(const std::vector<std::string>& words) { return join(transformed(words, shell_word), " "); }
 
 }  // namespace warpsweep

@@ -34,10 +34,8 @@ uint64_t end_of_written(Device& device, const Region& region, uint64_t first, ui
 CarriedState::CarriedState(Device& device, const Fixture& fixture) : device_(&device) {
   std::vector<const Buffer*> scratch = fixture.buffers();
   std::erase_if(scratch, [](const Buffer* buffer) { return buffer->spec().role != BufferRole::scratch; });
-  std::vector<Comparison> comparisons(scratch.size());
-  std::ranges::transform(scratch, comparisons.begin(),
-                         [](const Buffer* buffer) { return with_blank(buffer->region()); });
-  const std::vector<Difference> differences = device.compare(comparisons);
+  const std::vector<Difference> differences =
+      device.compare(transformed(scratch, [](const Buffer* buffer) { return with_blank(buffer->region()); }));
   for (size_t i = 0; i < scratch.size(); ++i) add_scratch(*scratch[i], differences[i].first);
   for (const DeviceVariable& variable : fixture.variables()) watch(label_of(variable), variable.region, true);
 }

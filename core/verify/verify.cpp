@@ -43,9 +43,7 @@ void poison(const Fixture& fixture, BufferRole role, Poison poison) {
 void verify_unharmed(Device& device, const Fixture& fixture) {
   std::vector<Inspection> inspections;
   for (const Buffer* buffer : fixture.buffers()) buffer->add_inspections(inspections);
-  std::vector<Comparison> comparisons(inspections.size());
-  std::ranges::transform(inspections, comparisons.begin(), &Inspection::comparison);
-  const std::vector<Difference> differences = device.compare(comparisons);
+  const std::vector<Difference> differences = device.compare(transformed(inspections, &Inspection::comparison));
   for (size_t i = 0; i < differences.size(); ++i) {
     if (differences[i].first)
       throw CaseEnded(Status::wrong, inspections[i].explain(*differences[i].first), inspections[i].cause);

@@ -58,10 +58,9 @@ std::string conditions_of(const Trial& trial, const Case& which, const Described
 }
 
 std::vector<Replacement> replacements_in(const std::vector<std::string>& cubins) {
-  std::vector<Replacement> replacements;
-  replacements.reserve(cubins.size());
-  for (const std::string& cubin : cubins) replacements.push_back({cubin, names_of(ObjectFile(cubin).variables())});
-  return replacements;
+  return transformed(cubins, [](const std::string& cubin) {
+    return Replacement{cubin, names_of(ObjectFile(cubin).variables())};
+  });
 }
 
 }  // namespace

@@ -43,9 +43,7 @@ class DueAudits {
  private:
   void hold_round(const std::vector<const Summary*>& due) {
     if (due.empty()) return;
-    std::vector<Record> records;
-    records.reserve(due.size());
-    for (const Summary* summary : due) records.push_back(summary->read());
+    std::vector<Record> records = transformed(due, &Summary::read);
     const DeferredStop deferred;
     const OutliveClosedPipes notices_may_go_unread;
     try {

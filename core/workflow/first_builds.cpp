@@ -8,6 +8,7 @@
 #include "build/source.hpp"
 #include "described/generated_code.hpp"
 #include "described/variant.hpp"
+#include "model/text.hpp"
 #include "verify/shape.hpp"
 #include "worker/recipes.hpp"
 
@@ -125,9 +126,7 @@ void try_building(const Spec& spec, const Plan& plan, DeviceKind kind, const Dev
   const std::vector<std::vector<Case>> variants = cases_to_try(plan);
   if (variants.empty()) return;
   FirstBuilder builder(spec, plan, kind, gpu);
-  std::vector<Case> firsts;
-  firsts.reserve(variants.size());
-  for (const std::vector<Case>& cases : variants) firsts.push_back(cases.front());
+  const std::vector<Case> firsts = transformed(variants, [](const std::vector<Case>& cases) { return cases.front(); });
   const std::vector<FirstBuild> of_first_cases =
       builder.try_each(firsts, unbuildable == Unbuildable::is_left_to_the_run && !plan.search);
 

@@ -76,10 +76,9 @@ Plugin build_plugin(const Source& source, const std::vector<Parameter>& macros, 
 void add_built_plugins(std::vector<Plugin>& plugins, const Spec& spec, DeviceKind kind, const DeviceInfo* gpu) {
   if (spec.plugin_sources.empty()) return;
   const std::vector<Axis> axes = axes_for(spec, "", kind);
-  std::vector<Source> sources;
-  sources.reserve(spec.plugin_sources.size());
-  for (const PluginSource& given : spec.plugin_sources)
-    sources.push_back(gather_source(spec.folder(), given.file, given.flags));
+  const std::vector<Source> sources = transformed(spec.plugin_sources, [&](const PluginSource& given) {
+    return gather_source(spec.folder(), given.file, given.flags);
+  });
   check_macros(axes, sources);
   for (const Source& source : sources)
     plugins.push_back(build_plugin(source, macros_of_plugin(spec, axes, code_of(source)), kind, gpu));

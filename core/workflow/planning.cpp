@@ -16,12 +16,6 @@
 namespace warpsweep {
 namespace {
 
-std::vector<std::string> texts_of(const std::vector<Text>& pieces) {
-  std::vector<std::string> texts(pieces.size());
-  std::ranges::transform(pieces, texts.begin(), &Text::text);
-  return texts;
-}
-
 // Cases are ranked together only if their parameters are the same.
 void warn_of_unlike_rivals(const Plan& plan) {
   std::map<std::string, const Benchmark*> first_of_task;
@@ -80,9 +74,9 @@ Manifest manifest_for(const Spec& spec, const Plan& plan, const PlanRequest& req
           .device_kind = kind,
           .fell_back = fell_back,
           .measure = measure_for(spec, plan, kind),
-          .baselines = texts_of(spec.baselines),
-          .claims = texts_of(spec.claims),
-          .sbatch_options = texts_of(spec.sbatch_options),
+          .baselines = transformed(spec.baselines, &Text::text),
+          .claims = transformed(spec.claims, &Text::text),
+          .sbatch_options = transformed(spec.sbatch_options, &Text::text),
           .plugins = plan.plugins,
           .data = plan.data,
           .search = plan.search,

@@ -60,8 +60,7 @@ void warn_of_unplanned(const Spec& spec, const Plan& plan) {
   if (!spec.baselines.empty() && std::ranges::none_of(spec.baselines, is_planned))
     notice("the baseline is not among the variants that are swept");
   if (spec.claims.empty() || plan.search) return;
-  Manifest manifest{.plugins = plan.plugins};
-  for (const Text& claim : spec.claims) manifest.claims.push_back(claim.text);
+  const Manifest manifest{.claims = transformed(spec.claims, &Text::text), .plugins = plan.plugins};
   for (const JudgedClaim& claim : judge_claims(manifest, HeldRecords({}, {plan.cases.begin(), plan.cases.end()}))) {
     if (std::ranges::all_of(claim.judgements, [](const Judgement& one) { return one.ruling.is_unplanned; }))
       notice(

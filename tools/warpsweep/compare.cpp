@@ -19,9 +19,7 @@ int compare(const Arguments& arguments) {
   if (arguments.has("device") && !arguments.has("live")) throw UserError("--device goes with --live");
   const std::string format = arguments.choice("format", {"table", "markdown", "jsonl"});
   if (arguments.has("variant") && !arguments.has("best")) throw UserError("--variant goes with --best");
-  std::vector<Run> earlier;
-  earlier.reserve(arguments.operands.size());
-  for (const std::string& folder : arguments.operands) earlier.push_back(Run::open(folder));
+  std::vector<Run> earlier = transformed(arguments.operands, Run::open);
   const Run later = std::move(earlier.back());
   earlier.pop_back();
   const Results after = read_results(later);

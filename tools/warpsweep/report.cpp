@@ -53,9 +53,8 @@ int report(const Arguments& arguments) {
   if (!arguments.has("format") && format == "table" && !contains(std::array{"", "txt", "log", "table"}, extension))
     throw UserError(fmt::format("no format goes by .{}; add --format and one of {}", extension, join(formats, ", ")));
   const Detail detail = arguments.has("all") ? Detail::all : Detail::summary;
-  std::vector<Results> runs;
-  runs.reserve(arguments.operands.size());
-  for (const std::string& folder : arguments.operands) runs.push_back(read_results(Run::open(folder)));
+  const std::vector<Results> runs =
+      transformed(arguments.operands, [](const std::string& folder) { return read_results(Run::open(folder)); });
 
   if (!output.empty()) refuse_run_file(output);
   if (format == "gbench") require_times_for_gbench(runs);

@@ -100,10 +100,7 @@ bool is_infinity_or_nan(const std::string& text) {
 }
 
 std::vector<Argument> read_arguments(const Described& described, const Call& call) {
-  std::vector<Argument> arguments;
-  arguments.reserve(call.arguments.size());
-  for (const Text& text : call.arguments) arguments.push_back(read_whole_argument(described, text));
-  return arguments;
+  return transformed(call.arguments, [&](const Text& text) { return read_whole_argument(described, text); });
 }
 
 std::vector<Argument> all_parts_of(const Described& described, const Call& call) {

@@ -89,10 +89,7 @@ std::string call_code(const CaseValues& values, const std::vector<MacroValue>& m
 
 std::string declaration_text(const DeclaredFunction& kernel) {
   const auto list = [](const std::vector<Declared>& all) {
-    std::vector<std::string> texts;
-    texts.reserve(all.size());
-    for (const Declared& one : all) texts.push_back(one.type + " " + one.name);
-    return join(texts, ", ");
+    return join(transformed(all, [](const Declared& one) { return one.type + " " + one.name; }), ", ");
   };
   return fmt::format("{}{}({})", kernel.name,
                      kernel.template_parameters.empty() ? "" : "<" + list(kernel.template_parameters) + ">",

@@ -34,10 +34,7 @@ json json_of(const Value& value) {
 std::vector<uint64_t> sides_of_buffer(const CaseValues& values, const BufferDescription& buffer) {
   const std::optional<Text>& file = buffer.file ? buffer.file : buffer.expected_file;
   if (buffer.shape.empty() && file) return values.file_at(*file).shape;
-  std::vector<uint64_t> sides(buffer.shape.size());
-  std::ranges::transform(buffer.shape, sides.begin(),
-                         [&](const Text& side) { return values.count_of(side, "a size"); });
-  return sides;
+  return transformed(buffer.shape, [&](const Text& side) { return values.count_of(side, "a size"); });
 }
 
 }  // namespace

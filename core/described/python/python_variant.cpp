@@ -7,6 +7,7 @@
 #include "described/python/emulated_triton.hpp"
 #include "described/python/python_request.hpp"
 #include "described/slow_code.hpp"
+#include "model/text.hpp"
 #include "python/interpreter.hpp"
 
 namespace warpsweep {
@@ -44,9 +45,7 @@ class PreparedPython {
 };
 
 std::vector<const void*> addresses_in(const std::vector<CpuBuffer>& buffers) {
-  std::vector<const void*> addresses(buffers.size());
-  std::ranges::transform(buffers, addresses.begin(), &CpuBuffer::data);
-  return addresses;
+  return transformed(buffers, [](const CpuBuffer& buffer) -> const void* { return buffer.data; });
 }
 
 // Python gets the buffers themselves, and the runner's stream.

@@ -1,6 +1,7 @@
 #include "report/html/changes.hpp"
 
 #include "model/error.hpp"
+#include "model/text.hpp"
 #include "report/html/case_rows.hpp"
 #include "report/text/comparison_words.hpp"
 
@@ -19,9 +20,7 @@ bool is_change_that_counts(const Match* match) { return listing_place(match->cha
 // In the order of listing, and the largest first within each verdict. If the matches do not all fit, keeps the changes
 // that count, and then the largest of the other changes.
 std::vector<const Match*> matches_to_show(const RunComparison& comparison) {
-  std::vector<const Match*> shown;
-  shown.reserve(comparison.matches.size());
-  for (const Match& match : comparison.matches) shown.push_back(&match);
+  std::vector<const Match*> shown = transformed(comparison.matches, [](const Match& match) { return &match; });
   std::ranges::stable_sort(shown, {}, [](const Match* match) {
     return std::tuple(!is_change_that_counts(match), match->change == Change::same, match->change != Change::broken,
                       -size_of_change(match));

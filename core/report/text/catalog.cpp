@@ -65,11 +65,9 @@ void write_overview(std::ostream& out, const Plugin& plugin) {
   for (const Benchmark& benchmark : plugin.benchmarks) {
     out << "  " << heading(benchmark) << '\n';
     if (!benchmark.params.empty()) out << "    parameters: " << join(names_of(benchmark.params), ", ") << '\n';
-    std::vector<std::string> variants;
-    variants.reserve(benchmark.variants.size());
-    for (const Variant& variant : benchmark.variants) {
-      variants.push_back(variant.name + (variant.knobs.empty() ? "" : "(" + join(names_of(variant.knobs), ", ") + ")"));
-    }
+    const std::vector<std::string> variants = transformed(benchmark.variants, [&](const Variant& variant) {
+      return variant.name + (variant.knobs.empty() ? "" : "(" + join(names_of(variant.knobs), ", ") + ")");
+    });
     out << "    variants: " << join(variants, ", ") << '\n';
   }
 }
