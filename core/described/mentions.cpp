@@ -27,7 +27,7 @@ std::vector<Mention> mentions_in(const CaseValues& values, const Text& code) {
     } else if (contains(names_of(described.benchmark.params), name) ||
                std::ranges::any_of(described.aliases.lets, is_let)) {
       const Value value = values.of(Text{name, where});
-      if (!std::holds_alternative<std::string>(value)) mentions.push_back({name, where, nullptr, value});
+      if (!is_word(value)) mentions.push_back({name, where, nullptr, value});
     }
   }
   return mentions;

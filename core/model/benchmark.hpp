@@ -35,7 +35,7 @@ struct Parameter {
 
 // Whether a spec would take this name for something other than a parameter or knob.
 bool is_reserved(std::string_view name);
-inline bool takes_words(const Parameter& parameter) { return std::holds_alternative<std::string>(parameter.preset); }
+inline bool takes_words(const Parameter& parameter) { return is_word(parameter.preset); }
 std::vector<std::string> choice_texts(const Parameter& parameter);
 
 // The names that stand within {braces} in a pattern, and the pattern with their values in their place.

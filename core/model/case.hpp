@@ -14,6 +14,7 @@ namespace warpsweep {
 // An integer, a real or a word.
 using Value = std::variant<int64_t, double, std::string>;
 std::string to_text(const Value& value);
+inline bool is_word(const Value& value) { return std::holds_alternative<std::string>(value); }
 
 struct Setting {
   std::string name;

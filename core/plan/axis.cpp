@@ -190,7 +190,7 @@ std::vector<Value> evaluate_grid(const Sides& sides, const Lookup& lookup) {
 }
 
 std::string shape_text(const std::vector<Value>& sides, AxisType type, const Location& where) {
-  if (type == AxisType::grid && std::holds_alternative<std::string>(sides.front())) return to_text(sides.front());
+  if (type == AxisType::grid && is_word(sides.front())) return to_text(sides.front());
   return to_text(to_shape(sides, where, type == AxisType::grid ? "`grid`" : "`block`"));
 }
 

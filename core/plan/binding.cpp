@@ -39,7 +39,7 @@ Value Binding::look_up(const Expression& name) {
   const std::vector<Value>& sides = value_of(dimension);
   const AxisType type = space_->dimensions()[dimension].type;
   if (type != AxisType::block && type != AxisType::grid) return sides.front();
-  if (std::holds_alternative<std::string>(sides.front())) {
+  if (is_word(sides.front())) {
     name.where.fail(fmt::format("the size of the grid `{}` is known only on the device", to_text(sides.front())));
   }
   if (side) return *side < sides.size() ? sides[*side] : Value(int64_t{1});

@@ -169,7 +169,7 @@ Claim read_claim(const Text& text, const Benchmarks& benchmarks) {
 
   std::vector<std::string> parameters;
   for (const Expression* name : names_in(claim.condition)) {
-    if (!std::holds_alternative<std::string>(name->value)) continue;
+    if (!is_word(name->value)) continue;
     const auto declares_it = [&](const Benchmark* one) { return find_named(one->params, name->name()) != nullptr; };
     if (!std::ranges::any_of(benchmarks, declares_it) || claim.always_pins(name->name())) {
       name->where.fail(fmt::format(

@@ -81,7 +81,7 @@ std::optional<Value> value_in(const Benchmark& benchmark, const Case& which, con
 std::string cpp_text(const Value& value, const Benchmark& benchmark, const Case& which) {
   std::string text = to_text(value);
   if (std::holds_alternative<double>(value) && text.find_first_of(".e") == std::string::npos) return text + ".0";
-  if (!std::holds_alternative<std::string>(value)) return text;
+  if (!is_word(value)) return text;
   if (contains(names_of(benchmark.params), text)) text = to_text(value_in(benchmark, which, text).value_or(text));
   const ElementType* type = find_element_type(text);
   return type != nullptr ? std::string(type->cpp_name) : text;

@@ -24,7 +24,7 @@ Levels levels_of(const AxisColumn& column, bool may_group) {
   size_t next = most_levels;
   size_t before = 0;
   for (auto& [value, count_then_level] : levels) {
-    const bool is_in_range = has_many && value && !std::holds_alternative<std::string>(*value);
+    const bool is_in_range = has_many && value && !is_word(*value);
     before += std::exchange(count_then_level, is_in_range ? before * most_levels / column.size() : next++);
   }
   Levels all;
@@ -129,8 +129,7 @@ std::optional<std::string> edge_remark(const std::string& name, const AxisColumn
   }
   const Value& winners = *ranked.front();
   const auto is_like_winners = [&](const Value& value) { return value.index() == winners.index(); };
-  if (tried.size() < 3 || std::holds_alternative<std::string>(winners) || !std::ranges::all_of(tried, is_like_winners))
-    return {};
+  if (tried.size() < 3 || is_word(winners) || !std::ranges::all_of(tried, is_like_winners)) return {};
   if (winners != *tried.begin() && winners != *tried.rbegin()) return {};
   const bool is_least = winners == *tried.begin();
   return fmt::format("The winner's {}={} is at the edge of the range tried: a {} value may be better still.", name,

@@ -96,7 +96,7 @@ class Judge {
   }
 
   [[nodiscard]] bool is_sure(const Expression& comparison) const {
-    if (std::holds_alternative<std::string>(value_of(comparison.operands.front()))) return true;
+    if (is_word(value_of(comparison.operands.front()))) return true;
     const Bounds left = bounds_of(comparison.operands.front());
     const Bounds right = bounds_of(comparison.operands.back());
     return left.high < right.low || right.high < left.low || (left.low == left.high && right.low == right.high);

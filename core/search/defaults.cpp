@@ -12,8 +12,7 @@ namespace {
 constexpr uint32_t most_values_compared = 4096;
 
 double gap_between(const Value& value, const Value& wanted) {
-  if (std::holds_alternative<std::string>(value) || std::holds_alternative<std::string>(wanted))
-    return value == wanted ? 0 : 1;
+  if (is_word(value) || is_word(wanted)) return value == wanted ? 0 : 1;
   return std::abs(std::asinh(to_real(value, {}, "")) - std::asinh(to_real(wanted, {}, "")));
 }
 

@@ -20,8 +20,6 @@ bool is_power_of_two(const Value& value) {
   return number != nullptr && *number > 0 && std::has_single_bit(static_cast<uint64_t>(*number));
 }
 
-bool is_word(const Value& value) { return std::holds_alternative<std::string>(value); }
-
 // Numbers by their size, whether whole or real, and then words.
 struct InOrder {
   bool operator()(const Value& a, const Value& b) const {

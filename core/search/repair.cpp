@@ -40,7 +40,7 @@ double distance_from_true(Binding& binding, const Expression& condition) {
   if (!condition.is_condition() || condition.kind == Kind::logical_not) return 1;
   const Value left = binding.evaluate(condition.operands.front());
   const Value right = binding.evaluate(condition.operands.back());
-  if (std::holds_alternative<std::string>(left) || std::holds_alternative<std::string>(right)) return 1;
+  if (is_word(left) || is_word(right)) return 1;
   return 1 + std::log1p(std::abs(to_real(left, condition.where, "") - to_real(right, condition.where, "")));
 }
 

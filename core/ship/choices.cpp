@@ -56,9 +56,7 @@ double distance_between(const Choice& swept, const Problem& problem) {
   std::vector<double> given;
   for (const auto& [name, value] : swept.problem().params) {
     const Setting* other = find_named(problem.params, name);
-    if (other == nullptr || std::holds_alternative<std::string>(value) ||
-        std::holds_alternative<std::string>(other->value))
-      continue;
+    if (other == nullptr || is_word(value) || is_word(other->value)) continue;
     own.push_back({to_real(value, {}, ""), false});
     given.push_back(to_real(other->value, {}, ""));
   }

@@ -23,7 +23,7 @@ void add_quotients(const Expression& formula, std::vector<Expression>& quotients
 Fit::Fit(CaseFormulas formulas, const Described* described) : formulas_(std::move(formulas)) {
   const Case& which = formulas_.record().which;
   for (const auto& [name, value] : which.problem->params) {
-    if (std::holds_alternative<std::string>(value)) fixed_.insert(lower(name));
+    if (is_word(value)) fixed_.insert(lower(name));
   }
   for (const std::string& name : formulas_.untraced_parameters()) fixed_.insert(name);
   for (const Parameter& macro : formulas_.benchmark().macros) {
@@ -125,7 +125,7 @@ bool Fit::suits(const Settings& parameters) const {
   const auto matches = [&](const Setting& own) {
     const Setting* given = find_named(parameters, own.name);
     if (given == nullptr || !must_match(own.name) || given->value == own.value) return true;
-    return !std::holds_alternative<std::string>(own.value) && !std::holds_alternative<std::string>(given->value) &&
+    return !is_word(own.value) && !is_word(given->value) &&
            warpsweep_launching::matches(to_real(own.value, {}, ""), to_real(given->value, {}, ""));
   };
   const auto holds = [&](const Limit& limit) {

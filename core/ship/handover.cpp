@@ -28,7 +28,7 @@ bool can_do_without(const IdleKnob& macro, const Source& source) {
 
 // `text` as a value of the parameter's type.
 Value value_like(const Setting& parameter, const Text& text) {
-  if (std::holds_alternative<std::string>(parameter.value)) return text.text;
+  if (is_word(parameter.value)) return text.text;
   return checked_value({parameter.name, "", parameter.value}, evaluate_constant(parse_expression(text)), text.where);
 }
 

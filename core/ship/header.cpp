@@ -98,9 +98,8 @@ struct HeaderField {
 // The field's value as a C++ literal. A winner that lacks the knob gets zero, or an empty string.
 std::string literal_of(const HeaderField& field, const Settings& settings) {
   const Setting* setting = find_named(settings, field.name);
-  if (std::holds_alternative<std::string>(field.example))
-    return string_literal(setting != nullptr ? to_text(setting->value) : "");
-  return setting != nullptr && !std::holds_alternative<std::string>(setting->value) ? to_text(setting->value) : "0";
+  if (is_word(field.example)) return string_literal(setting != nullptr ? to_text(setting->value) : "");
+  return setting != nullptr && !is_word(setting->value) ? to_text(setting->value) : "0";
 }
 
 std::string shape_literal(const std::optional<Dim3>& shape) {

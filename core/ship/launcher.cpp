@@ -134,9 +134,9 @@ class TaskLauncher {
 
   void add_to_signature(const Choice& choice) {
     const Settings parameters = users_parameters(choice.problem().params);
-    const auto is_word = [](const Setting& one) { return std::holds_alternative<std::string>(one.value); };
+    const auto has_word = [](const Setting& one) { return is_word(one.value); };
     if (names_of(parameters) != names_of(signature_.parameters) || buffers_of(choice) != signature_.buffers ||
-        !std::ranges::equal(parameters, signature_.parameters, {}, is_word, is_word)) {
+        !std::ranges::equal(parameters, signature_.parameters, {}, has_word, has_word)) {
       throw UserError(
           fmt::format("one `launch` cannot serve both {} and {}, whose parameters or buffers differ; export them "
                       "apart, or choose with --variant",
@@ -145,7 +145,7 @@ class TaskLauncher {
     }
     for (size_t i = 0; i < parameters.size(); ++i) {
       if (std::holds_alternative<double>(parameters[i].value)) signature_.parameters[i] = parameters[i];
-      if (is_word(parameters[i]) && !contains(words_, to_text(parameters[i].value)))
+      if (has_word(parameters[i]) && !contains(words_, to_text(parameters[i].value)))
         words_.push_back(to_text(parameters[i].value));
     }
     const CaseValues values = values_at_launch(choice);
@@ -193,7 +193,7 @@ class TaskLauncher {
       const std::string& name = signature_.parameters[i].name;
       const Value value =
           i < own_parameters_ ? find_named(choice.problem().params, name)->value : values.of(Text{name, {}});
-      const double number = std::holds_alternative<std::string>(value)
+      const double number = is_word(value)
                                 ? static_cast<double>(std::ranges::find(words_, to_text(value)) - words_.begin())
                                 : to_real(value, {}, "");
       row += fmt::format("{{{}, {}}}, ", real_literal(number), choice.fit().must_match(name));
@@ -225,10 +225,9 @@ class TaskLauncher {
     std::string reals, wholes;
     for (size_t i = 0; i < parameter_names_.size(); ++i) {
       const Value& value = signature_.parameters[i].value;
-      reals +=
-          std::holds_alternative<std::string>(value)
-              ? fmt::format("::warpsweep_launching::index_of({}, {{{}}}), ", parameter_names_[i], join(words, ", "))
-              : fmt::format("static_cast<double>({}), ", parameter_names_[i]);
+      reals += is_word(value) ? fmt::format("::warpsweep_launching::index_of({}, {{{}}}), ", parameter_names_[i],
+                                            join(words, ", "))
+                              : fmt::format("static_cast<double>({}), ", parameter_names_[i]);
       wholes += std::holds_alternative<int64_t>(value) ? parameter_names_[i] + ", " : "0, ";
     }
     return fmt::format("  const double ws_reals[] = {{{}0}};\n  const long long ws_wholes[] = {{{}0}};\n", reals,

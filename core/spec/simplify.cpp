@@ -46,7 +46,7 @@ std::string to_text(const Expression& expression) {
   if (expression.kind == Kind::name) return expression.name();
   if (expression.kind == Kind::constant) {
     const std::string text = to_text(expression.value);
-    return std::holds_alternative<std::string>(expression.value) ? "'" + text + "'" : text;
+    return is_word(expression.value) ? "'" + text + "'" : text;
   }
   if (expression.kind == Kind::negate) return "-" + operand_text(expression.operands[0]);
   if (expression.kind == Kind::logical_not) return "not " + operand_text(expression.operands[0]);

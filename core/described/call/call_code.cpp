@@ -65,7 +65,7 @@ std::string template_argument(const CaseValues& values, const Text& argument) {
   } catch (const UserError&) {
     return text;
   }
-  if (std::holds_alternative<std::string>(value)) return text;
+  if (is_word(value)) return text;
   return std::to_string(to_integer(value, argument.where, "a template's argument"));
 }
 

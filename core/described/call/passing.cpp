@@ -85,8 +85,7 @@ PassedArgument field_from(const CaseValues& values, const Argument& argument, co
   if (!argument.value) return {word_argument(0)};
   const Location& where = argument.text.where;
   const Value value = values.of(*argument.value);
-  if (std::holds_alternative<std::string>(value))
-    where.fail(fmt::format("a field cannot be the word `{}`", to_text(value)));
+  if (is_word(value)) where.fail(fmt::format("a field cannot be the word `{}`", to_text(value)));
   const Text name = given_type.value_or(Text{is_real_number(value, argument) ? "f32"
                                              : exact_number(value) < 0       ? "i32"
                                                                              : "u32"});
@@ -187,16 +186,16 @@ class ArgumentPasser {
   }
 
   [[nodiscard]] PassedArgument pass_number(Value value) const {
-    const bool is_word = std::holds_alternative<std::string>(value);
+    const bool was_word = is_word(value);
     if (value == Value("true") || value == Value("false")) value = int64_t{value == Value("true")};
-    if (std::holds_alternative<std::string>(value)) refuse(fmt::format("the word `{}`", to_text(value)));
+    if (is_word(value)) refuse(fmt::format("the word `{}`", to_text(value)));
     const ElementType* type = type_for(value);
     if (type == nullptr)
       refuse("a number", "; to pass a struct or a vector, list it under `structs`, or write the launch as `host`");
     const long double number = exact_number(value);
     const bool is_bool = parameter_->type == "bool";
     if (std::string bytes = bytes_of_number(*type, is_bool ? number != 0 : number); !bytes.empty()) {
-      const Expression formula = argument_->value && !is_word ? *argument_->value : constant(value);
+      const Expression formula = argument_->value && !was_word ? *argument_->value : constant(value);
       return {std::move(bytes), {}, {{0, type, is_bool ? as_condition(formula) : formula}}};
     }
     refuse(to_text(value), !type->is_real() && number != std::floor(number) ? "; round it with floor() or ceil()"

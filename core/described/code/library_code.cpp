@@ -123,7 +123,7 @@ class CodeWriter {
     const Value value = assumed_.of(name);
     const std::string own = name_in_cpp(name.text);
     const auto in_cpp = [&](const Value& one) { return cpp_text(one, described_->benchmark, compiled_.which()); };
-    if (std::holds_alternative<std::string>(value)) {
+    if (is_word(value)) {
       if (find_element_type(to_text(value)) == nullptr) replacements_[name.text] = in_cpp(value);
       if (!replacements_.contains(name.text)) constants_ += fmt::format("typedef {} {};\n", in_cpp(value), own);
     } else if (is_constant) {

@@ -60,7 +60,7 @@ std::optional<size_t> swept_parameter(const Family& contests) {
   for (size_t i = 0; i < contests.front().problem.params.size(); ++i) {
     std::set<Value> values;
     for (const SampledContest& contest : contests) values.insert(contest.problem.params[i].value);
-    if (values.size() <= most || std::holds_alternative<std::string>(*values.begin())) continue;
+    if (values.size() <= most || is_word(*values.begin())) continue;
     most = values.size();
     swept = i;
   }
