@@ -90,7 +90,7 @@ class ArgumentWriter {
       return "";
     const ElementType& number = field.number != nullptr ? *field.number : guess_type_of_number(bytes);
     if (spelling == "bool") return bytes.front() == 0 ? "false" : "true";
-    return spelling.empty() && number.is_real() && number.bytes < sizeof(float) ? "" : exact_text(number, bytes.data());
+    return spelling.empty() && number.is_narrow_real() ? "" : exact_text(number, bytes.data());
   }
 
   struct FieldText {

@@ -14,10 +14,7 @@ struct Members {
   bool is_guess = false;
 
   [[nodiscard]] uint64_t bytes() const { return layout_of(types).bytes; }
-  [[nodiscard]] bool has_narrow_reals() const {
-    return std::ranges::any_of(types,
-                               [](const ElementType* type) { return type->is_real() && type->bytes < sizeof(float); });
-  }
+  [[nodiscard]] bool has_narrow_reals() const { return std::ranges::any_of(types, &ElementType::is_narrow_real); }
   [[nodiscard]] bool has_nan_in(std::string_view elements) const;
 };
 

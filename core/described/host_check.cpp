@@ -84,12 +84,10 @@ std::vector<std::string> shapes_in(const Text& code, const std::vector<Mention>&
   return shapes;
 }
 
-bool is_narrow(const ElementType& type) { return type.is_real() && type.bytes < sizeof(float); }
-
 std::string read_for_host(Device& device, const Region& region, const ElementType& type) {
   std::string bytes(region.size, '\0');
   device.read(bytes.data(), region);
-  if (!is_narrow(type)) return bytes;
+  if (!type.is_narrow_real()) return bytes;
   std::string floats(region.size / type.bytes * sizeof(float), '\0');
   generate_on_host({reinterpret_cast<std::byte*>(floats.data()), floats.size()}, sizeof(float),
                    [&](uint64_t first, uint64_t count, void* out) {
@@ -136,7 +134,7 @@ Recipe check_recipe(const CaseValues& values, const BufferDescription& buffer) {
     const ElementType& type = values.type_of(*mention.buffer);
     // An input's copy is kept from launch to launch, so the condition may not change it.
     const std::string held = fmt::format("{}{}", mention.buffer->role == BufferDescription::Role::input ? "const " : "",
-                                         is_narrow(type) ? "float" : type.cpp_name);
+                                         type.is_narrow_real() ? "float" : type.cpp_name);
     declarations += fmt::format("static ws_buffer<{}> {};\n", held, mention.name);
     assignments += fmt::format("  {} = {{ws_take<{}*>(ws_words), ws_take<long long>(ws_words), {}, 0}};\n",
                                mention.name, held, i + 1);

@@ -29,6 +29,7 @@ struct ElementType {
     return encoding == Encoding::f64 ? 0x1p-52 : 1.0 / (1U << format.fraction_bits);
   }
   [[nodiscard]] bool is_real() const { return encoding > Encoding::signed_integer; }
+  [[nodiscard]] bool is_narrow_real() const { return is_real() && bytes < sizeof(float); }
 };
 
 // Null unless it is a known type of that size.

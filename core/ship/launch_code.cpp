@@ -84,7 +84,7 @@ class LaunchWriter {
   void write_number(const std::string& place, const ElementType& type, const Expression& expression) {
     const Expression formula = fit_->folded(formulas().of(expression));
     if (formula.kind == Kind::constant) return;
-    if (type.is_real() && type.bytes < sizeof(float)) {  // Plain C++ cannot round to such a type.
+    if (type.is_narrow_real()) {  // Plain C++ cannot round to such a type.
       limits_.push_back({applied(Kind::equal, {formula, constant(formulas().value_at({}, formula))})});
       return;
     }
