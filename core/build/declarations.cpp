@@ -112,7 +112,7 @@ bool is_named(const std::string& whole, const std::string& name) {
 }
 
 std::string in_namespaces_of(const DeclaredFunction& kernel, const std::string& code) {
-  const std::vector<std::string> names = split(kernel.name.substr(0, kernel.name.rfind(':') + 1), ":");
+  const std::vector<std::string> names = split(scope_of(kernel.name), ":");
   std::string openings;
   for (const std::string& name : names) openings.append("namespace ").append(name).append(" { ");
   return openings + code + std::string(names.size(), '}');

@@ -52,6 +52,11 @@ struct Declared {
   [[nodiscard]] bool is_type_parameter() const { return type == "typename" || type == "class"; }
 };
 
+// "scale" for "outer::inner::scale".
+inline std::string unqualified(const std::string& name) { return name.substr(name.rfind(':') + 1); }
+// "outer::inner::" for the same. Empty at file scope.
+inline std::string scope_of(const std::string& name) { return name.substr(0, name.rfind(':') + 1); }
+inline std::string without_template_arguments(const std::string& name) { return name.substr(0, name.find('<')); }
 // A name may leave out its namespaces, as it may after a `using`.
 bool is_named(const std::string& whole, const std::string& name);
 

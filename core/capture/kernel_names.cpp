@@ -49,7 +49,7 @@ NameMatch match_of(const std::string& wanted, const std::string& symbol) {
   if (given == id_of(symbol) || (given == symbol && given.starts_with("_Z"))) return NameMatch::exact;
   // A profiler shows a kernel with its type and its parameters.
   const std::string name = whole_name_of(symbol), asked = read_kernel({given, {}}).name;
-  const auto base = [](const std::string& text) { return std::string(trimmed(text.substr(0, text.find('<')))); };
+  const auto base = [](const std::string& text) { return std::string(trimmed(without_template_arguments(text))); };
   if (is_named(base(name), base(asked))) {
     static const std::regex namespaces(R"(\w+::)");
     const auto plain = [](const std::string& text) { return std::regex_replace(text, namespaces, ""); };

@@ -3,6 +3,7 @@
 #include <cstring>
 #include <set>
 
+#include "build/scan.hpp"
 #include "described/variables.hpp"
 #include "model/text.hpp"
 
@@ -254,7 +255,7 @@ std::vector<Extent> find_reach(const PausedLaunch& paused, const Signature& sign
   for (const Extent& variable : variables) {
     const std::string name = demangled(variable.variable->name);
     reacher.add(variable.range.begin, {.is_pointed_to = true,
-                                       .name = name.substr(name.rfind(':') + 1),
+                                       .name = unqualified(name),
                                        .type = signature.type_of_variable(variable.variable->name)});
   }
   for (const auto& [argument, offset, map] : paused.maps)

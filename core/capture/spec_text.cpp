@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "build/scan.hpp"
 #include "capture/argument_text.hpp"
 #include "described/call/kernel.hpp"
 #include "draft/draft.hpp"
@@ -45,8 +46,8 @@ DraftEntry entry_of(const CapturedBuffer& buffer, bool needs_address, const Spec
     return {buffer.name, "{" + text + "}", "It differs from launch to launch, and so is not checked."};
   if (!buffer.symbol.empty())
     text +=
-        ", symbol: " + yaml_word(buffer.symbol.substr(
-                           buffer.symbol.find("_INTERNAL_") == std::string::npos ? 0 : buffer.symbol.rfind(':') + 1));
+        ", symbol: " +
+        yaml_word(buffer.symbol.find("_INTERNAL_") == std::string::npos ? buffer.symbol : unqualified(buffer.symbol));
   text += comparing_text(buffer, choices);
   if (needs_address) text += fmt::format(", address: {:#x}", buffer.range.begin);
   if (buffer.has_pointers) text += ", pointers: true";

@@ -36,7 +36,7 @@ void check_symbol(const CaseValues& values, const BufferDescription& buffer, con
                   const std::vector<VariableSymbol>& variables) {
   const Source& source = values.source();
   const std::string code = language_of(source) == Language::cuda ? code_of(source) : "";
-  const std::string name = symbol.text.substr(symbol.text.rfind(':') + 1);
+  const std::string name = unqualified(symbol.text);
   require_type_of_symbol(values.type_of(buffer), symbol, constants_in(code), name);
   if (const std::optional<VariableSymbol> variable = find_variable(variables, symbol.text))
     return require_room(buffer, values.size_of(buffer) * values.type_of(buffer).bytes, *variable);

@@ -29,7 +29,7 @@ struct TypeQuestions {
     const auto is_in_type = [&](const Declared& parameter) { return contains(words, parameter.name); };
     if (numbers_of({type, ""}).number_type() != nullptr || std::ranges::any_of(kernel.template_parameters, is_in_type))
       return;
-    const std::string scope = kernel.name.substr(0, kernel.name.rfind(':') + 1);
+    const std::string scope = scope_of(kernel.name);
     const std::string marker = type_marker + to_hex(hash_of(scope + " " + type));
     std::vector<std::string*>& same = places[scope + marker];
     same.push_back(&type);
@@ -82,7 +82,7 @@ void resolve_types(std::vector<DeclaredFunction>& kernels, std::vector<DeclaredF
     for (std::string* type : questions.places[built.name]) {
       if (built.parameters.size() == 1) take_type(*type, built.parameters.front());
     }
-    instances[built.name.substr(0, built.name.find('<'))].push_back(built);
+    instances[without_template_arguments(built.name)].push_back(built);
   }
   for (DeclaredFunction& kernel : kernels) {
     for (Declared& parameter : kernel.template_parameters) {

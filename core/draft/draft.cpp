@@ -36,7 +36,7 @@ std::string flags_line(const BuildableSource& found, const std::filesystem::path
 
 bool is_named_by_any(const std::string& name, const std::vector<DeclaredFunction>& launchers) {
   return std::ranges::any_of(launchers, [&](const DeclaredFunction& launcher) {
-    return find_word(launcher.body, name.substr(name.rfind(':') + 1)) != std::string::npos;
+    return find_word(launcher.body, unqualified(name)) != std::string::npos;
   });
 }
 

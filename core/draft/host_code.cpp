@@ -37,8 +37,6 @@ std::set<std::string> names_that_launch(std::string_view code) {
       .names;
 }
 
-std::string own_name(const DeclaredFunction& function) { return function.name.substr(function.name.rfind(':') + 1); }
-
 }  // namespace
 
 std::vector<DeclaredFunction> launchers_among(const std::vector<DeclaredFunction>& functions, std::string_view code) {
@@ -46,7 +44,7 @@ std::vector<DeclaredFunction> launchers_among(const std::vector<DeclaredFunction
   std::vector<DeclaredFunction> launchers = functions;
   // One that copies both ways takes the host's memory, and one that reads a clock is a benchmark of its own.
   std::erase_if(launchers, [&](const DeclaredFunction& one) {
-    return !launching.contains(own_name(one)) || pointers_of(one, code) == 0 ||
+    return !launching.contains(unqualified(one.name)) || pointers_of(one, code) == 0 ||
            (has_any_of(one.body, {"HostToDevice"}) && has_any_of(one.body, {"DeviceToHost"})) ||
            has_any_of(one.body, {"cudaEventElapsedTime", "chrono", "gettimeofday"});
   });
@@ -67,8 +65,8 @@ std::optional<DeclaredFunction> likely_reference(const std::vector<DeclaredFunct
   std::optional<DeclaredFunction> best;
   int best_score = 0;
   for (const DeclaredFunction& function : functions) {
-    const std::string name = lower(own_name(function));
-    if (launching.contains(own_name(function)) || std::regex_search(name, tester) ||
+    const std::string name = lower(unqualified(function.name));
+    if (launching.contains(unqualified(function.name)) || std::regex_search(name, tester) ||
         has_any_of(function.body, {"cuda", "cublas"}) || pointers_of(function, code) < (function.returns_value ? 1 : 2))
       continue;
     const bool has_twin =

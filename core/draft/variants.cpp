@@ -48,8 +48,7 @@ std::string DraftedVariants::role_of(const Declared& pointer, const DeclaredFunc
   std::string own = roles_.role_of(pointer, function);
   std::set<std::string> roles;
   for (const DeclaredFunction& kernel : *kernels_) {
-    if (own != mark || find_word(function.body, kernel.name.substr(kernel.name.rfind(':') + 1)) == std::string::npos)
-      continue;
+    if (own != mark || find_word(function.body, unqualified(kernel.name)) == std::string::npos) continue;
     for (const Declared& parameter : kernel.parameters) {
       if (contains(parameter.type, '*') && without_place(parameter.name) == without_place(pointer.name))
         roles.insert(roles_.role_of(parameter, kernel));
@@ -98,7 +97,7 @@ std::pair<std::string, std::string> DraftedVariants::call_of(const DeclaredFunct
 
 std::string DraftedVariants::add(const DeclaredFunction& function, const std::string& value,
                                  const std::string& comment) {
-  std::string name = function.name.substr(function.name.rfind(':') + 1);
+  std::string name = unqualified(function.name);
   while (is_reserved(name) || !variant_names_.insert(lower(name)).second) name += "_";
   const std::string prepare = prepare_.empty() ? "" : fmt::format("prepare: \"{}\", ", trimmed(prepare_));
   variants_.push_back({name, "{" + prepare + value + "}", comment});

@@ -52,8 +52,6 @@ void set_types(BuiltKernel& kernel, const std::vector<std::string>& types) {
   for (size_t i = 0; i < types.size(); ++i) kernel.parameters[i].type = types[i];
 }
 
-std::string without_template_arguments(const std::string& name) { return name.substr(0, name.find('<')); }
-
 // Whether each template argument that the call leaves out, and that has a number as its default, is that number.
 bool has_template_defaults(const BuiltKernel& kernel, const Call& call, const std::vector<DeclaredFunction>& declared) {
   const std::string name = without_template_arguments(kernel.name);
