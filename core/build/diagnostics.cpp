@@ -10,37 +10,35 @@
 namespace warpsweep {
 namespace {
 
-bool has_any(std::string_view text, std::initializer_list<std::string_view> phrases) {
-  return std::ranges::any_of(phrases, [&](std::string_view phrase) { return text.find(phrase) != text.npos; });
-}
-
 // An indented line is the source's own, or goes on with the one above.
 bool is_error(const std::string& line) {
-  return !line.starts_with(' ') && has_any(line, {": error", "catastrophic error", "fatal error",
-                                                  " error   :", " fatal   :", "undefined reference", "cannot find -l"});
+  return !line.starts_with(' ') &&
+         has_any_of(line, {": error", "catastrophic error", "fatal error",
+                           " error   :", " fatal   :", "undefined reference", "cannot find -l"});
 }
 
 bool tells_of_machine(const std::string& line) {
-  return !line.starts_with(' ') && !has_any(line, {"static assertion", "#error"}) &&
-         has_any(line, {"No space left", "quota exceeded", "File size limit", "File too large", "Read-only file system",
-                        "Input/output error", "error while writing", "Could not open output", "Killed", "Terminated",
-                        "signal 9", "signal 15", "signal 25", "out of memory", "Cannot allocate memory", "bad_alloc",
-                        "Memory allocation failure", "memory exhausted", "Resource temporarily unavailable"});
+  return !line.starts_with(' ') && !has_any_of(line, {"static assertion", "#error"}) &&
+         has_any_of(line,
+                    {"No space left", "quota exceeded", "File size limit", "File too large", "Read-only file system",
+                     "Input/output error", "error while writing", "Could not open output", "Killed", "Terminated",
+                     "signal 9", "signal 15", "signal 25", "out of memory", "Cannot allocate memory", "bad_alloc",
+                     "Memory allocation failure", "memory exhausted", "Resource temporarily unavailable"});
 }
 
 bool tells_of_crash(const std::string& line) {
-  return !line.starts_with(' ') && has_any(lower(line), {"internal error", "internal compiler error",
-                                                         "died due to signal", "segmentation fault"});
+  return !line.starts_with(' ') && has_any_of(lower(line), {"internal error", "internal compiler error",
+                                                            "died due to signal", "segmentation fault"});
 }
 
 // A macro replaces its name in a declaration too, and the compiler then sees only the number.
 std::string advice_on_macros(const std::string& error, const std::string& source_line,
                              const std::vector<MacroValue>& macros) {
-  if (!has_any(error, {"expected"})) return "";
+  if (!has_any_of(error, {"expected"})) return "";
   const std::vector<std::string> words = identifiers_in(source_line);
   if (!contains(words, "template") && !contains(words, "constexpr") && !contains(words, "const")) return "";
   for (const MacroValue& macro : macros) {
-    if (!macro.text || !has_any(source_line, {" " + *macro.text})) continue;
+    if (!macro.text || !has_any_of(source_line, {" " + *macro.text})) continue;
     return "; `define` gives values to macros, and cannot replace a constant or a template parameter: for the latter, "
            "use `knobs`";
   }
@@ -81,14 +79,14 @@ CompilerError first_error(const std::string& output, const std::vector<MacroValu
   const std::string& error = *found;
   if (const size_t missing = error.find("undefined reference"); missing != std::string::npos)
     return {{Status::failed, error.substr(missing, longest_message) + advice_on_linking(error), ""}};
-  const bool is_beyond_limit =
-      has_any(error, {"static assertion failed", "static_assert failed"}) ||
-      (error.starts_with("ptxas") && has_any(error, {"too much", "too many", "exceeds", "Register allocation failed"}));
-  const std::string advice = has_any(error, {"No such file or directory", "file not found"})
+  const bool is_beyond_limit = has_any_of(error, {"static assertion failed", "static_assert failed"}) ||
+                               (error.starts_with("ptxas") &&
+                                has_any_of(error, {"too much", "too many", "exceeds", "Register allocation failed"}));
+  const std::string advice = has_any_of(error, {"No such file or directory", "file not found"})
                                  ? "; name its folder in the spec, as in `flags: [-Iinclude]`"
                                  : advice_on_macros(error, found + 1 == lines.end() ? "" : found[1], macros);
   return {{is_beyond_limit ? Status::skipped : Status::failed, error.substr(0, longest_message) + advice, ""},
-          is_beyond_limit || has_any(error, {"): error"})};
+          is_beyond_limit || has_any_of(error, {"): error"})};
 }
 
 std::string missing_header(const std::string& output) {

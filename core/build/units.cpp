@@ -175,10 +175,9 @@ bool has_device_code(const Source& unit) {
 }
 
 bool is_relocatable(const Source& source) {
-  const std::string flags = " " + join(source.flags, " ") + " ";
-  return std::ranges::any_of(std::array{" -rdc=true ", " -rdc true ", " --relocatable-device-code=true ",
-                                        " --relocatable-device-code true ", " -dc "},
-                             [&](const char* flag) { return flags.find(flag) != std::string::npos; });
+  return has_any_of(
+      " " + join(source.flags, " ") + " ",
+      {" -rdc=true ", " -rdc true ", " --relocatable-device-code=true ", " --relocatable-device-code true ", " -dc "});
 }
 
 }  // namespace warpsweep

@@ -33,7 +33,7 @@ bool mentions_maths(const std::vector<std::string>& words, const std::filesystem
   if (!exists(header, ignored)) return true;
   std::set<std::string> functions;
   for (const std::string& line : split(without_comments(read_file(header)), "\n")) {
-    if (line.find("__device__") == line.npos && line.find("DECL__") == line.npos) continue;
+    if (!has_any_of(line, {"__device__", "DECL__"})) continue;
     for (const std::string& before_bracket : split(line.substr(0, line.rfind('(')), "(")) {
       const std::vector<std::string> names = identifiers_in(before_bracket);
       if (contains(line, '(') && !names.empty() && !names.back().starts_with('_')) functions.insert(names.back());

@@ -59,9 +59,8 @@ bool has_small_integers(std::string_view sample, size_t width) {
 std::string_view narrow_real(const Lane& top, std::string_view symbol) {
   constexpr int least_spread_of_f16 = 7;
   const std::string name = lower(symbol);
-  const auto has = [&](const char* word) { return name.find(word) != std::string::npos; };
-  if (has("bfloat16") || has("bf16")) return "bf16";
-  return has("half") || top.quantile(0.75) - top.quantile(0.25) >= least_spread_of_f16 ? "f16" : "bf16";
+  if (has_any_of(name, {"bfloat16", "bf16"})) return "bf16";
+  return has_any_of(name, {"half"}) || top.quantile(0.75) - top.quantile(0.25) >= least_spread_of_f16 ? "f16" : "bf16";
 }
 
 // Empty for integers. A few numbers cannot show that they are narrow.

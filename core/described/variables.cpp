@@ -58,8 +58,7 @@ std::string demangled(const std::string& symbol) {
 // The toolkit's headers bring tables, and dozens of empty function objects.
 bool is_sources_own(const VariableSymbol& variable) {
   const std::string& name = variable.name;
-  const bool is_toolkits =
-      variable.bytes == 1 && (name.find("4cuda") != name.npos || name.find("6thrust") != name.npos);
+  const bool is_toolkits = variable.bytes == 1 && has_any_of(name, {"4cuda", "6thrust"});
   return !is_toolkits && name != kernel_pointer && !name.starts_with(default_variable_prefix) &&
          !name.starts_with("__cudart") && !name.starts_with('$');
 }

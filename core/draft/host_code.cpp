@@ -9,10 +9,6 @@
 namespace warpsweep {
 namespace {
 
-bool has_any_of(std::string_view text, std::initializer_list<std::string_view> phrases) {
-  return std::ranges::any_of(phrases, [&](std::string_view phrase) { return text.find(phrase) != text.npos; });
-}
-
 bool is_pointer(const Declared& parameter) { return contains(parameter.type, '*'); }
 
 // With those within its structs.

@@ -62,6 +62,10 @@ std::vector<std::string> split(std::string_view text, std::string_view separator
   return parts;
 }
 
+bool has_any_of(std::string_view text, std::initializer_list<std::string_view> phrases) {
+  return std::ranges::any_of(phrases, [&](std::string_view phrase) { return text.find(phrase) != text.npos; });
+}
+
 bool is_identifier(std::string_view text) {
   const auto is_allowed = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };
   return !text.empty() && text.find_first_of("0123456789") != 0 && std::ranges::all_of(text, is_allowed);

@@ -17,6 +17,7 @@ std::string_view trimmed(std::string_view text);
 std::string join(const std::vector<std::string>& parts, std::string_view separator);
 // The parts between any of these characters, without empty ones.
 std::vector<std::string> split(std::string_view text, std::string_view separators);
+bool has_any_of(std::string_view text, std::initializer_list<std::string_view> phrases);
 // A name as C writes it.
 bool is_identifier(std::string_view text);
 

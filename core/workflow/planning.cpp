@@ -39,10 +39,9 @@ Measure measure_for(const Spec& spec, const Plan& plan, DeviceKind kind) {
   Measure measure = spec.measure;
   if (!plan.search || kind != DeviceKind::cuda) return measure;
   const std::string& metric = plan.search->objective.metric;
-  const auto has = [&](const char* part) { return metric.find(part) != std::string::npos; };
   measure.energy |= metric == joules_metric || metric == watts_metric;
   measure.counters |= is_hardware_counter(metric) ||
-                      (find_runner_metric(metric) != nullptr && (has("load_") || has("store_") || has("conflicts")));
+                      (find_runner_metric(metric) != nullptr && has_any_of(metric, {"load_", "store_", "conflicts"}));
   if (is_hardware_counter(metric) && !contains(measure.further_counters, metric))
     measure.further_counters.push_back(metric);
   return measure;

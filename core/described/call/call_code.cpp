@@ -130,7 +130,7 @@ void blame_call(const CaseValues& values, const Build& build) {
     called.where.fail(fmt::format("cannot call `{}`: {}; the source has `{}`", kernel_text(values), error,
                                   declaration_text(*declared)));
   }
-  const bool is_missing = error.find("is undefined") != error.npos || error.find("has no member") != error.npos;
+  const bool is_missing = has_any_of(error, {"is undefined", "has no member"});
   called.where.fail(is_missing ? no_such_kernel(source, called.text, names_of(kernels))
                                : fmt::format("cannot call `{}`: {}", kernel_text(values), error));
 }

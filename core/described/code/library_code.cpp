@@ -252,11 +252,10 @@ void blame_code(const SpecCode& code, const Build& build) {
     const auto last_line = static_cast<int>(std::ranges::count(trimmed(text.text), '\n'));
     where.line += std::min(std::stoi(match.str(2)) - 1, last_line);
   }
-  where.fail(
-      fmt::format("`{}` does not compile: {}", is_prepare ? "prepare" : code.key,
-                  error + (error.find("has no member") != error.npos || error.find("is not a member") != error.npos
-                               ? "; an #include may stand on a line among the statements"
-                               : "")));
+  where.fail(fmt::format("`{}` does not compile: {}", is_prepare ? "prepare" : code.key,
+                         error + (has_any_of(error, {"has no member", "is not a member"})
+                                      ? "; an #include may stand on a line among the statements"
+                                      : "")));
 }
 
 }  // namespace warpsweep
