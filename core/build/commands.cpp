@@ -192,10 +192,7 @@ std::string main_text(const Recipe& recipe) {
   if (main_file(recipe).ends_with(".ptx")) return recipe.source->files.front().text;
   std::string text = "#include <cuda_runtime.h>\n";
   for (const std::string& flag : recipe.source ? recipe.source->flags : Words{}) {
-    if (!is_defined_in_file(flag)) continue;
-    const size_t equals = flag.find('=');
-    text +=
-        fmt::format("#define {} {}\n", flag.substr(2, equals - 2), equals == flag.npos ? "1" : flag.substr(equals + 1));
+    if (is_defined_in_file(flag)) text += definition_for(flag);
   }
   text += macro_definitions(recipe.macros, recipe.source.get());
   for (const std::string& header : recipe.source ? recipe.source->pre_includes : Words{})

@@ -81,6 +81,12 @@ bool holds_system_headers(const fs::path& folder) {
          text.starts_with("/usr/local/cuda") || exists(folder / "cuda_runtime.h");
 }
 
+std::string definition_for(const std::string& flag) {
+  const size_t equals = flag.find('=');
+  return fmt::format("#define {} {}\n", flag.substr(2, equals - 2),
+                     equals == flag.npos ? "1" : flag.substr(equals + 1));
+}
+
 bool is_plain_word(std::string_view word) {
   return std::ranges::all_of(word, [](char c) {
     return std::isalnum(static_cast<unsigned char>(c)) != 0 || contains(std::string_view("_-+=/.,:"), c);

@@ -20,6 +20,9 @@ Flags read_flags(const std::vector<Text>& flags, const std::filesystem::path& fo
 // Whether the folder is the system's or the toolkit's, and so holds no header of the user's.
 bool holds_system_headers(const std::filesystem::path& folder);
 
+// The #define line that does what a -D flag does.
+std::string definition_for(const std::string& flag);
+
 // nvcc gives its words to a shell, so no other may be on its command line.
 bool is_plain_word(std::string_view word);
 

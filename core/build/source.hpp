@@ -36,6 +36,9 @@ std::string shown_path(const Source& source);
 // All its files' text, without the comments.
 std::string code_of(const Source& source);
 
+// The #include lines, with `macros` undefined around them.
+std::string hidden_from(const std::vector<std::string>& macros, std::string includes);
+
 // Writes the files into `folder`/tree, changed so that each of `macros` holds the value that it has before they are
 // included: their own definitions of it are dropped, but for a default under #ifndef or one after an #undef, and no
 // system header sees it. No line moves.

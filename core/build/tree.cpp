@@ -1,4 +1,4 @@
-// Writes a source's files for one build: `write_tree`.
+// Writes a source's files for one build: `write_tree` and `hidden_from`.
 #include <fmt/format.h>
 
 #include <map>
@@ -15,15 +15,6 @@ namespace warpsweep {
 namespace {
 
 namespace fs = std::filesystem;
-
-std::string include_with_macros_hidden(const Directive& include, const std::string& path,
-                                       const std::vector<std::string>& macros) {
-  std::string text;
-  for (const std::string& macro : macros) text += fmt::format("#pragma push_macro(\"{0}\")\n#undef {0}\n", macro);
-  text += fmt::format("#line {} \"{}{}\"\n#include {}\n", include.line, tree_folder, path, include.quoted_file());
-  for (const std::string& macro : macros) text += fmt::format("#pragma pop_macro(\"{}\")\n", macro);
-  return text;
-}
 
 // Whether the directive is a #define that a swept value replaces. A default under #ifndef gives way by itself, and a
 // #define after an #undef is the source's own rule, which holds in the user's build too.
@@ -76,7 +67,8 @@ class TreeWriter {
     if (!found.empty()) return '"' + found.lexically_relative((root_ / includer).parent_path()).string() + '"';
     if (macros_->empty()) return std::string(include.quoted_file());
     const std::string name = fmt::format("warpsweep_include_{}.h", ++headers_);
-    write_file(folder_ / name, include_with_macros_hidden(include, includer, *macros_));
+    write_file(folder_ / name, hidden_from(*macros_, fmt::format("#line {} \"{}{}\"\n#include {}\n", include.line,
+                                                                 tree_folder, includer, include.quoted_file())));
     return '"' + name + '"';
   }
 
@@ -90,6 +82,13 @@ class TreeWriter {
 };
 
 }  // namespace
+
+std::string hidden_from(const std::vector<std::string>& macros, std::string includes) {
+  if (includes.empty()) return "";
+  for (const std::string& macro : macros)
+    includes = fmt::format("#pragma push_macro(\"{0}\")\n#undef {0}\n{1}#pragma pop_macro(\"{0}\")\n", macro, includes);
+  return includes;
+}
 
 void write_tree(const Source& source, const std::vector<std::string>& macros, const fs::path& folder) {
   TreeWriter writer(source, macros, folder);

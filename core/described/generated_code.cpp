@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include "build/source.hpp"
+#include "model/text.hpp"
+
 namespace warpsweep {
 
 std::string includes_for(const std::string& code, const std::vector<MacroValue>& macros) {
@@ -9,15 +12,7 @@ std::string includes_for(const std::string& code, const std::vector<MacroValue>&
   for (const auto& [type, header] : {std::pair{"__half", "fp16"}, {"__nv_bfloat16", "bf16"}, {"__nv_fp8", "fp8"}}) {
     if (code.find(type) != std::string::npos) includes += fmt::format("#include <cuda_{}.h>\n", header);
   }
-  return hidden_from(macros, includes);
-}
-
-std::string hidden_from(const std::vector<MacroValue>& macros, std::string includes) {
-  for (const MacroValue& macro : includes.empty() ? std::vector<MacroValue>{} : macros) {
-    includes =
-        fmt::format("#pragma push_macro(\"{0}\")\n#undef {0}\n{1}#pragma pop_macro(\"{0}\")\n", macro.name, includes);
-  }
-  return includes;
+  return hidden_from(names_of(macros), includes);
 }
 
 std::string error_in_generated(const Build& build) {

@@ -7,8 +7,6 @@ namespace warpsweep {
 
 // The #include lines that the code needs for f16, bf16 and fp8. The headers do not see `macros`.
 std::string includes_for(const std::string& code, const std::vector<MacroValue>& macros = {});
-// The #include lines, with `macros` undefined around them.
-std::string hidden_from(const std::vector<MacroValue>& macros, std::string includes);
 // The compiler's words, if its error lies in generated code. Otherwise empty.
 std::string error_in_generated(const Build& build);
 

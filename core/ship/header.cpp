@@ -7,6 +7,7 @@
 #include <filesystem>
 #include <map>
 
+#include "build/flags.hpp"
 #include "model/text.hpp"
 #include "ship/cpp_text.hpp"
 #include "system/program.hpp"
@@ -113,11 +114,8 @@ std::string preamble_of(const Winner& winner) {
   std::string text;
   for (const std::string& flag : winner.source->flags) {
     if (!flag.starts_with("-D") && !flag.starts_with("-U")) continue;
-    const size_t equals = flag.find('=');
     text += fmt::format("#undef {}\n", flag.substr(2, flag.find_first_of("=(") - 2));
-    if (flag.starts_with("-D"))
-      text += fmt::format("#define {} {}\n", flag.substr(2, equals - 2),
-                          equals == flag.npos ? "1" : flag.substr(equals + 1));
+    if (flag.starts_with("-D")) text += definition_for(flag);
   }
   text += macro_definitions(winner.macros, winner.source);
   for (const std::string& header : winner.source->pre_includes) {

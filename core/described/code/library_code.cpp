@@ -88,7 +88,7 @@ class CodeWriter {
         fmt::format(function_template, fmt::arg("declarations", declarations), fmt::arg("copies", copies),
                     fmt::arg("prepare", piece(code_->prepare.value_or(Text{}), prepare_file, includes)),
                     fmt::arg("statements", piece(code_->statements, statements_file, includes)));
-    return includes_for(function, macros) + hidden_from(macros, includes) + function;
+    return includes_for(function, macros) + hidden_from(names_of(macros), includes) + function;
   }
 
  private:
