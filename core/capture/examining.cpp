@@ -39,8 +39,7 @@ std::vector<Extent> variables_to_take(const PausedLaunch& paused, PausedProgram&
     if (!loaded) continue;
     variable.is_as_loaded = true;
     for_each_part(variable.range, 1, [&](const Range& part) {
-      std::string bytes(part.bytes(), '\0');
-      device.read(bytes.data(), loaded->part(part.begin - variable.range.begin, part.bytes()));
+      const std::string bytes = read_bytes(device, loaded->part(part.begin - variable.range.begin, part.bytes()));
       variable.is_as_loaded = variable.is_as_loaded && bytes == program.read(part);
     });
     taken.push_back(variable);

@@ -96,12 +96,6 @@ Region Replay::expected(const Range& range) const {
   return placed_.at(i).expected ? part_of(placed_[i].expected.get(), pieces_[i].range, range) : answer(range);
 }
 
-std::string Replay::read(const Region& region) const {
-  std::string bytes(region.size, '\0');
-  device_->read(bytes.data(), region);
-  return bytes;
-}
-
 // An unfenced piece has some room on each side, since the program may get away with reading a little too far. A fenced
 // one lies as an audit would lay it.
 Replay::Placed Replay::place(const Piece& piece, Fence fence) const {

@@ -59,7 +59,7 @@ class Replay {
   // range need only lie within an extent.
   [[nodiscard]] Region first(const Range& range) const;
   [[nodiscard]] Region answer(const Range& range) const;
-  [[nodiscard]] std::string read(const Region& region) const;
+  [[nodiscard]] std::string read(const Region& region) const { return read_bytes(*device_, region); }
 
   // Takes what the last launch left in the extent as its answer. Call `lay_out` afterwards.
   void keep_answer(const Extent& extent);

@@ -85,8 +85,7 @@ std::vector<std::string> shapes_in(const Text& code, const std::vector<Mention>&
 }
 
 std::string read_for_host(Device& device, const Region& region, const ElementType& type) {
-  std::string bytes(region.size, '\0');
-  device.read(bytes.data(), region);
+  std::string bytes = read_bytes(device, region);
   if (!type.is_narrow_real()) return bytes;
   std::string floats(region.size / type.bytes * sizeof(float), '\0');
   generate_on_host({reinterpret_cast<std::byte*>(floats.data()), floats.size()}, sizeof(float),

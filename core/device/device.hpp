@@ -207,6 +207,18 @@ class Device {
   virtual Tracer* tracer() = 0;
 };
 
+inline std::string read_bytes(Device& device, const Region& region) {
+  std::string bytes(region.size, '\0');
+  device.read(bytes.data(), region);
+  return bytes;
+}
+
+// The bytes of the comparison's number in element `index` of `region`, which is laid out like the compared one.
+inline std::string read_number(Device& device, const Comparison& comparison, const Region& region, uint64_t index) {
+  return read_bytes(device,
+                    region.part(index * comparison.element_bytes + comparison.number_offset, comparison.number->bytes));
+}
+
 // The device that was asked for does not exist, or cannot start.
 class NoDevice : public UserError {
  public:

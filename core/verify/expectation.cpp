@@ -104,8 +104,7 @@ Allocation Expectation::upload(std::string_view bytes) const {
 void Expectation::select_and_sort(const Comparing& comparing) {
   const uint64_t size = element_bytes();
   const uint64_t count = actual_.size / size;
-  std::string answer(actual_.size, '\0');
-  device_->read(answer.data(), region_of(values_));
+  std::string answer = read_bytes(*device_, region_of(values_));
   if (!comparing.only.empty()) {
     const auto only = std::span(comparing.only).subspan(index_in_buffer(0), count);
     only_on_host_.assign(only.begin(), only.end());
@@ -210,8 +209,7 @@ bool Expectation::holds_answer_in_any_order(const Region& region) const {
 void Expectation::arrange() const {
   if (!is_unordered()) return;
   if (holds_answer_in_any_order(actual_)) return device_->copy(region_of(sorted_), values_.get());
-  std::string result(actual_.size, '\0');
-  device_->read(result.data(), actual_);
+  std::string result = read_bytes(*device_, actual_);
   sort(result);
   device_->generate(region_of(sorted_), 1, generator_of(result, 1));
 }

@@ -76,13 +76,6 @@ class SuspectNumbers {
     const std::optional<OtherContents>& contents = trial_->alteration.contents;
     return contents && contents->low == contents->high;
   }
-  [[nodiscard]] std::array<std::byte, 8> number_at(const Region& region, uint64_t index) const {
-    std::array<std::byte, 8> number{};
-    device().read(number.data(),
-                  region.part(index * comparison_.element_bytes + comparison_.number_offset, type().bytes));
-    return number;
-  }
-
   [[nodiscard]] Difference compare(const Region& actual, const std::byte* expected, double allowed) const {
     Comparison plain = comparison_;
     plain.actual = actual;
@@ -137,7 +130,7 @@ class SuspectNumbers {
 
   [[nodiscard]] std::string message(const Difference& found) const {
     const auto text_at = [&](const Region& region) {
-      return number_text(type(), number_at(region, found.worst_index).data());
+      return number_text(type(), read_number(device(), comparison_, region, found.worst_index).data());
     };
     return fmt::format("{:.0f} of {} elements {} far off; at worst, {} has {} at index {}, where {} {}",
                        found.sums.failures, expectation_->compared_count(), found.sums.failures == 1 ? "is" : "are",
@@ -204,7 +197,7 @@ class SuspectNumbers {
       long double value, error;
     };
     const auto value_at = [&](const Region& region, uint64_t index) {
-      return number_value(type(), number_at(region, index).data());
+      return number_value(type(), read_number(device(), comparison_, region, index).data());
     };
     std::vector<Failure> steady;
     for (const uint64_t index : some_failures(lenient)) {

@@ -222,9 +222,7 @@ void learn_rounding(Device& device, const std::vector<const Buffer*>& buffers,
 double allowed_error(Device& device, const Expectation& expectation, const Part& part, uint64_t index) {
   const Comparison& comparison = part.comparison;
   const Region answer = expectation.answer();
-  std::array<std::byte, 8> expected{};
-  device.read(expected.data(),
-              answer.part(index * comparison.element_bytes + comparison.number_offset, comparison.number->bytes));
+  const std::string expected = read_number(device, comparison, answer, index);
   Allowance allowance = comparison.allowance;
   uint16_t scale = 0;
   if (part.scales) device.read(&scale, {part.scales.get() + index * sizeof scale, sizeof scale, answer.space});

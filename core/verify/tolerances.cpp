@@ -46,10 +46,7 @@ std::vector<double> telling_values(Device& device, const Expectation& expectatio
   const Comparison& comparison = part.comparison;
   const std::optional<uint64_t> first = device.compare({{expectation.answer()}}).front().first;
   if (!first) return {};
-  std::array<std::byte, 8> number{};
-  device.read(number.data(),
-              expectation.answer().part(*first - *first % comparison.element_bytes + comparison.number_offset,
-                                        comparison.number->bytes));
+  const std::string number = read_number(device, comparison, expectation.answer(), *first / comparison.element_bytes);
   return {static_cast<double>(number_value(*comparison.number, number.data()))};
 }
 
