@@ -28,9 +28,7 @@ std::optional<SeenLaunch> launch_on_changed_inputs(const ReadyCase& ready, const
     seen.reset();
   }
   checker.collect_results();
-  for (const Buffer* buffer : ready.fixture.buffers()) {
-    if (buffer->spec().role == BufferRole::input) buffer->reset();
-  }
+  reset_inputs(ready.fixture.buffers());
   return seen;
 }
 

@@ -106,6 +106,12 @@ void Buffer::reset() const {
   if (pristine_) device_->copy(region_, pristine_.get());
 }
 
+void reset_inputs(const std::vector<const Buffer*>& buffers) {
+  for (const Buffer* buffer : buffers) {
+    if (buffer->spec().role == BufferRole::input) buffer->reset();
+  }
+}
+
 void Buffer::add_inspections(std::vector<Inspection>& inspections) const {
   const uint64_t size = spec_.element_bytes;
   inspections.push_back({{after_, nullptr, guard_byte_},

@@ -88,4 +88,7 @@ class Buffer {
   Region region_, before_, after_;
 };
 
+// Gives the inputs their first contents back, after a launch on altered ones.
+void reset_inputs(const std::vector<const Buffer*>& buffers);
+
 }  // namespace warpsweep

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "verify/rounding.hpp"
 #include "verify/wrong_result.hpp"
 
 namespace warpsweep {
@@ -112,18 +113,14 @@ class SuspectNumbers {
     if (may_overflow(largest))
       leave_unjudged("the right answer for " + label() + " is not finite, or nearly overflows");
     double terms = static_cast<double>(ready_->fixture.work().flops) / 2;
-    double input_size = 1;
     for (const Buffer* buffer : ready_->fixture.buffers()) {
-      if (buffer->first_contents() == nullptr) continue;
-      terms = std::max(terms, static_cast<double>(buffer->spec().count));
-      for (const Member& member : buffer->spec().members) {
-        if (member.type->is_real()) input_size = std::max(input_size, typical_size(buffer->sample().values_of(member)));
-      }
+      if (buffer->first_contents() != nullptr) terms = std::max(terms, static_cast<double>(buffer->spec().count));
     }
     const double results = std::max(compare(expectation_->answer(), zeros.data, 0).sums.failures, 1.0);
     Comparison lenient = comparison_;
     Allowance& allowance = lenient.allowance;
-    allowance.least = std::max({allowance.least, trial_->leeway * largest, share_of_inputs * input_size});
+    allowance.least = std::max(
+        {allowance.least, trial_->leeway * largest, share_of_inputs * input_size_of(ready_->fixture.buffers())});
     if (type().is_real()) allowance.tolerance.relative += terms / results * sum_epsilon;
     return lenient;
   }
@@ -142,21 +139,18 @@ class SuspectNumbers {
   void launch_nudged(uint64_t number) const {
     Checker checker(*ready_);
     checker.start_afresh(Poison::all_ones, Poison::all_ones);
-    const std::optional<OtherContents>& contents = trial_->alteration.contents;
     uint64_t seed = number;
     for (const Buffer* buffer : ready_->fixture.buffers()) {
       if (buffer->first_contents() == nullptr) continue;
       jitter_reals(device(), *buffer, random_bits(++seed, number));
-      if (contents && contents->low == contents->high) break_ties(device(), *buffer, *contents, number);
+      if (has_constant_contents()) break_ties(device(), *buffer, *trial_->alteration.contents, number);
     }
     try {
       checker.launch();
     } catch (const CaseEnded& ended) {
       leave_unjudged(std::string("with its inputs nudged, ") + ended.what());
     }
-    for (const Buffer* buffer : ready_->fixture.buffers()) {
-      if (buffer->spec().role == BufferRole::input) buffer->reset();
-    }
+    reset_inputs(ready_->fixture.buffers());
     expectation_->arrange();
   }
 

@@ -16,17 +16,6 @@ using Part = Expectation::Part;
 
 constexpr uint64_t most_sampled_scales = 4096;
 
-// The largest typical size of any input's reals, or 1 if that is more: a formula's constants are often near 1.
-double input_size_of(const std::vector<const Buffer*>& buffers) {
-  double size = 1;
-  for (const Buffer* buffer : buffers) {
-    for (const Member& member : buffer->spec().members) {
-      if (member.type->is_real()) size = std::max(size, typical_size(buffer->sample().values_of(member)));
-    }
-  }
-  return size;
-}
-
 // Raises the part's scales to what the jittered launch shows, and sets their typical size. The sample of the scales
 // lies after the scales themselves.
 void note_movement(Device& device, const Expectation& expectation, Part& part, std::byte* unjittered, double jitter) {
@@ -182,9 +171,7 @@ class RoundingLearner {
   }
 
   void restore(const SavedResults& saved) const {
-    for (const Buffer* buffer : *buffers_) {
-      if (buffer->spec().role == BufferRole::input) buffer->reset();
-    }
+    reset_inputs(*buffers_);
     saved.restore();
   }
 
@@ -205,6 +192,16 @@ class RoundingLearner {
 };
 
 }  // namespace
+
+double input_size_of(const std::vector<const Buffer*>& buffers) {
+  double size = 1;
+  for (const Buffer* buffer : buffers) {
+    for (const Member& member : buffer->spec().members) {
+      if (member.type->is_real()) size = std::max(size, typical_size(buffer->sample().values_of(member)));
+    }
+  }
+  return size;
+}
 
 // The least error covers a difference of near values, such as 1 - exp(-x), which keeps its operands' error. Those
 // operands are no larger than a typical result, and seldom far larger than the inputs.

@@ -7,6 +7,9 @@
 
 namespace warpsweep {
 
+// The largest typical size of any input's reals, or 1 if that is more: a formula's constants are often near 1.
+double input_size_of(const std::vector<const Buffer*>& buffers);
+
 // What a few operations for each element may lose. `typical` is the answer's typical size.
 Allowance default_allowance(const ElementType& type, double typical, const std::vector<const Buffer*>& buffers);
 
