@@ -97,7 +97,7 @@ Timing time_in_graph(const ReadyCase& ready, Checker& checker, const Outcome& al
   try {
     copies.allocate(launches);
     const Action queue_graph = ready.device.timer()->capture(
-        launches, [&] { checker.queue(ready.launcher.quiet(ready.shape)); },
+        launches, [&] { checker.queue(); },
         [&](size_t set, uintptr_t address) { return copies.relocated(set, address); });
     size_t checked = 0;
     // L2 starts clean even under `cold`, since each launch already writes back the lines that the launch before it

@@ -138,11 +138,14 @@ void launch_after_stall(const ReadyCase& ready, Timer& timer, Checker& checker) 
   checker.launch_and_check();
 }
 
+bool needs_second_launch(const ReadyCase& ready) {
+  return ready.carried.has_changed() ||
+         (ready.device.timer() != nullptr && (ready.watch.is_due() || checks_would_disturb_a_cache(ready)));
+}
+
 void launch_further(const ReadyCase& ready, Checker& checker, std::optional<CaseTimer>& timing, Outcome& outcome) {
   Timer* timer = ready.device.timer();
-  if (ready.carried.has_changed() ||
-      (timer != nullptr && (ready.watch.is_due() || checks_would_disturb_a_cache(ready))))
-    launch_second(ready, checker);
+  if (needs_second_launch(ready)) launch_second(ready, checker);
   if (timer == nullptr) return launch_with_later_poisons(ready, checker);
   timing.emplace(ready, checker, *timer).add_times(outcome);
   verify_unharmed(ready.device, ready.fixture);
@@ -169,8 +172,7 @@ void add_error_metrics(const Checker& checker, Outcome& outcome) {
 void add_counters(const ReadyCase& ready, Checker& checker, Outcome& outcome) {
   checker.keep_leftovers();
   try {
-    outcome.metrics.merge(
-        ready.device.count(ready.measure.further_counters, [&] { checker.queue(ready.launcher.quiet(ready.shape)); }));
+    outcome.metrics.merge(ready.device.count(ready.measure.further_counters, [&] { checker.queue(); }));
   } catch (const CountersRefused& refusal) {
     outcome.warnings.push_back(std::string("no counters: ") + refusal.what() + "; the emulator counts the same");
   }
@@ -181,8 +183,7 @@ void add_profile(const ReadyCase& ready, Checker& checker, Outcome& outcome) {
   ProfiledLaunch found;
   try {
     found = ready.device.profile(
-        ready.measure.cache, [&] { checker.keep_leftovers(); },
-        [&] { checker.queue(ready.launcher.quiet(ready.shape)); });
+        ready.measure.cache, [&] { checker.keep_leftovers(); }, [&] { checker.queue(); });
   } catch (const CountersUnavailable&) {
     throw;
   } catch (const CountersRefused& refusal) {
@@ -197,7 +198,7 @@ void add_energy(const ReadyCase& ready, Checker& checker, Outcome& outcome) {
   const auto run_launches = [&](uint64_t count) {
     for (uint64_t i = 0; i < count; ++i) {
       checker.keep_leftovers();
-      ready.device.queue([&] { checker.queue(ready.launcher.quiet(ready.shape)); });
+      ready.device.queue([&] { checker.queue(); });
     }
     ready.device.run([] {});
   };
@@ -233,7 +234,7 @@ void look_for_rare_faults(const ReadyCase& ready, Checker& checker, bool is_vari
     while (checker.launches() < enough_launches && spent.seconds() + checker.launch_seconds() < allowed &&
            checker.has_time_for(1)) {
       checker.start_afresh();
-      ready.device.run([&] { checker.queue(ready.launcher.quiet(ready.shape)); });
+      ready.device.run([&] { checker.queue(); });
       checker.check_results();
     }
   } catch (const CaseEnded& ended) {
@@ -298,8 +299,7 @@ void take_turn(const ReadyCase& ready, const Turn& turn, Outcome& outcome) {
   Checker checker(ready);
   launch_first(ready, checker, Purpose::measure, outcome);
   as_later_launches(checker, [&] {
-    if (ready.carried.has_changed() || ready.watch.is_due() || checks_would_disturb_a_cache(ready))
-      launch_second(ready, checker);
+    if (needs_second_launch(ready)) launch_second(ready, checker);
     CaseTimer timing(ready, checker, timer, turn);
     timing.add_times(outcome);
     if (turn.is_retimed) timing.retime(outcome);

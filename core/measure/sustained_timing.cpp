@@ -37,7 +37,7 @@ Timing time_sustained(const ReadyCase& ready, Checker& checker, const Outcome& a
   const Action restore = [&] { checker.keep_leftovers(); };
   const Action launch = [&] {
     restore();
-    checker.queue(ready.launcher.quiet(ready.shape));
+    checker.queue();
   };
   const auto launches_in = [](double seconds, double each) { return static_cast<size_t>(std::ceil(seconds / each)); };
   const size_t few = launches_in(rough_sample_seconds, alone.metrics.at("time"));

@@ -61,7 +61,7 @@ void launch_disturbed(const ReadyCase& ready, Checker& checker, const Trial& tri
   for (int launch = 0; launch < fewest_launches || (launch < most_launches && spent.seconds() < most_seconds);
        ++launch) {
     checker.start_afresh();
-    swap.run([&] { checker.queue(ready.launcher.quiet(ready.shape)); });
+    swap.run([&] { checker.queue(); });
     require_nearly_right(checker);
   }
   verify_unharmed(ready.device, ready.fixture);

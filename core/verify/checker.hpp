@@ -48,9 +48,10 @@ class Checker {
   // Makes what the last launch wrote slightly wrong.
   void nudge_leftovers(bool upward, bool spares_flags);
 
-  // Queues the launch, and does not wait for it.
-  void queue(const ws_launch& launch);
-  // The same within a timed sample, where the timer has already waited for what a launcher may need to be done.
+  // Queues a quiet launch, and does not wait for it.
+  void queue() { queue(ready_->launcher.quiet(ready_->shape)); }
+  // Queues the launch within a timed sample, where the timer has already waited for what a launcher may need to be
+  // done.
   void queue_timed(const ws_launch& launch);
   // Launches with each kernel checked against the device's limits, and waits for the launch to finish.
   void launch();
@@ -87,6 +88,7 @@ class Checker {
   [[nodiscard]] std::string start_text() const;
 
  private:
+  void queue(const ws_launch& launch);
   Poison next_poison();
   void start_scratch_afresh(Poison scratch);
   void spoil_returned_arrays() const;
