@@ -42,7 +42,7 @@ Build build_python(const Recipe& recipe) {
 std::optional<size_t> asked_jobs() {
   const Text asked{environment("WARPSWEEP_BUILD_JOBS"), {"WARPSWEEP_BUILD_JOBS"}};
   if (asked.text.empty()) return {};
-  const int64_t jobs = to_integer(evaluate_constant(parse_expression(asked)), asked.where, "it");
+  const int64_t jobs = read_integer(asked, "it");
   if (jobs < 1) asked.where.fail("it must be at least 1");
   return static_cast<size_t>(jobs);
 }

@@ -30,7 +30,7 @@ fs::path cache_folder() {
 uint64_t cache_bytes() {
   const std::string asked = environment("WARPSWEEP_CACHE_SIZE");
   const Text size{asked.empty() ? "2Gi" : asked, {"WARPSWEEP_CACHE_SIZE"}};
-  const int64_t bytes = to_integer(evaluate_constant(parse_expression(size)), size.where, "it");
+  const int64_t bytes = read_integer(size, "it");
   if (bytes < 1) size.where.fail("it must be above 0");
   return static_cast<uint64_t>(bytes);
 }

@@ -117,9 +117,7 @@ Shard parse_shard(const std::string& text) {
   const Location where{"--shard " + text};
   const size_t slash = text.find('/');
   if (slash == std::string::npos) where.fail("write I/N, such as 0/4");
-  const auto number = [&](const std::string& part) {
-    return to_integer(evaluate_constant(parse_expression({part, where})), where, "each part");
-  };
+  const auto number = [&](const std::string& part) { return read_integer({part, where}, "each part"); };
   const int64_t index = number(text.substr(0, slash));
   const int64_t count = number(text.substr(slash + 1));
   if (count < 1 || static_cast<double>(count) > PlanLimits{}.cases) where.fail("N must be from 1 to 2 million");

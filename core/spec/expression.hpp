@@ -102,6 +102,10 @@ uint64_t count_nodes(const Expression& expression);
 // `what` names the value in the error.
 int64_t to_integer(const Value& value, const Location& where, std::string_view what);
 double to_real(const Value& value, const Location& where, std::string_view what);
+// What a text that may use no name comes to.
+inline int64_t read_integer(const Text& text, std::string_view what) {
+  return to_integer(evaluate_constant(parse_expression(text)), text.where, what);
+}
 // One to three counts as a grid or block.
 Dim3 to_shape(const std::vector<Value>& sides, const Location& where, std::string_view what);
 

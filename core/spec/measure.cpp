@@ -132,7 +132,7 @@ void set_measure(Measure& measure, const Text& key, const Text& value) {
   } else if (key.text == "counters") {
     read_counters(measure, value);
   } else if (key.text == "seed") {
-    const int64_t seed = to_integer(evaluate_constant(parse_expression(value)), value.where, "`seed`");
+    const int64_t seed = read_integer(value, "`seed`");
     if (seed < 0) value.where.fail("`seed` cannot be negative");
     measure.seed = static_cast<uint64_t>(seed);
   } else {

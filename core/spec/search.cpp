@@ -14,7 +14,7 @@ constexpr int64_t most_search_cases = 1'000'000;
 constexpr int64_t most_parallel_cases = 1024;
 
 uint64_t read_count(const Text& value, const Text& key, int64_t most) {
-  const int64_t count = to_integer(evaluate_constant(parse_expression(value)), value.where, "`" + key.text + "`");
+  const int64_t count = read_integer(value, "`" + key.text + "`");
   if (count < 1 || count > most) value.where.fail(fmt::format("`{}` must be from 1 to {}", key.text, most));
   return static_cast<uint64_t>(count);
 }

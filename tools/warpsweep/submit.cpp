@@ -14,7 +14,7 @@ namespace {
 std::optional<uint64_t> asked_shards(const Arguments& arguments) {
   if (!arguments.has("shards")) return {};
   const Location where{"--shards " + arguments.one("shards")};
-  const int64_t count = to_integer(evaluate_constant(parse_expression({arguments.one("shards"), where})), where, "it");
+  const int64_t count = read_integer({arguments.one("shards"), where}, "it");
   if (count < 1) where.fail("it must be at least 1");
   return count;
 }
