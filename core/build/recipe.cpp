@@ -23,6 +23,11 @@ std::string assumed_architecture(const Source& source) {
   return architecture_of({.compute_capability = 90});
 }
 
+std::string planned_architecture(DeviceKind kind, const DeviceInfo* gpu, const Source& source) {
+  if (kind == DeviceKind::emulator) return "";
+  return gpu != nullptr ? architecture_of(*gpu) : assumed_architecture(source);
+}
+
 Recipe cubin_recipe(std::shared_ptr<const Source> source, const std::string& architecture) {
   std::string chosen = architecture.empty() ? assumed_architecture(source ? *source : Source{}) : architecture;
   return {std::move(source), Target::cubin, std::move(chosen)};

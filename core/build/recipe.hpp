@@ -35,6 +35,8 @@ std::string architecture_of(const DeviceInfo& device);
 // The architecture to build for on a machine with no GPU: the one that the source's flags name, or else Hopper's.
 std::string assumed_architecture(const Source& source);
 
+// The architecture to build the source for before a run starts. `gpu` is null if none is known. Empty for the emulator.
+std::string planned_architecture(DeviceKind kind, const DeviceInfo* gpu, const Source& source);
 // An empty `architecture` means the emulator: the recipe then has the assumed architecture.
 Recipe cubin_recipe(std::shared_ptr<const Source> source, const std::string& architecture);
 

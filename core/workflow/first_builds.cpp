@@ -75,8 +75,7 @@ class FirstBuilder {
 
   [[nodiscard]] std::string architecture_for(const Case& which) const {
     const Plugin& plugin = *find_benchmark(plan_->plugins, which.problem->benchmark).plugin;
-    if (kind_ == DeviceKind::emulator) return "";
-    return gpu_ != nullptr ? architecture_of(*gpu_) : assumed_architecture(plugin.source.value_or(Source{}));
+    return planned_architecture(kind_, gpu_, plugin.source.value_or(Source{}));
   }
 
   // The run would otherwise start these only once the first builds have ended, which may take a minute.

@@ -33,9 +33,7 @@ std::vector<Parameter> macros_of_plugin(const Spec& spec, const std::vector<Axis
 // Builds the source with each macro's first value, and asks the resulting plugin for its benchmarks.
 Plugin build_plugin(const Source& source, const std::vector<Parameter>& macros, DeviceKind kind,
                     const DeviceInfo* gpu) {
-  const std::string architecture = kind == DeviceKind::emulator ? ""
-                                   : gpu != nullptr             ? architecture_of(*gpu)
-                                                                : assumed_architecture(source);
+  const std::string architecture = planned_architecture(kind, gpu, source);
   const Recipe recipe = plugin_recipe(std::make_shared<Source>(source),
                                       macros_in({.macros = macros}, {0, std::make_shared<Problem>()}), architecture);
   BuildPool pool;
