@@ -1,6 +1,7 @@
 // Groups a run's cases into contests, and ranks the cases of each contest.
 #pragma once
 
+#include <algorithm>
 #include <deque>
 #include <span>
 #include <string>
@@ -53,6 +54,15 @@ struct Contest {
     return is_by_time ? summary.time.median : summary.score;
   }
   [[nodiscard]] const Summary& any_case() const { return entries.empty() ? *others.front() : *entries.front().summary; }
+  // The first case that matches, or null. The `ok` cases are tried first, from the fastest.
+  template <class Matches>
+  [[nodiscard]] const Summary* first_case(const Matches& matches) const {
+    for (const Entry& entry : entries) {
+      if (matches(*entry.summary)) return entry.summary;
+    }
+    const auto other = std::ranges::find_if(others, [&](const Summary* summary) { return matches(*summary); });
+    return other == others.end() ? nullptr : *other;
+  }
   // Reads a record to find the problem. The result's `benchmark` field holds the task's name.
   [[nodiscard]] Problem problem() const;
   [[nodiscard]] const std::string& device() const { return any_case().labels->device; }

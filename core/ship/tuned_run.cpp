@@ -63,11 +63,7 @@ const Summary* TunedRun::counterpart_in(const Contest& contest, const Fit& fit) 
   const Problem& problem = problem_of(contest);
   if (!same_name(problem.benchmark, fit.formulas().record().task) || !fit.suits(problem.params)) return nullptr;
   const uint64_t id = fit.formulas().case_at(problem.params).id;
-  for (const Entry& entry : contest.entries) {
-    if (entry.summary->id == id) return entry.summary;
-  }
-  const auto other = std::ranges::find(contest.others, id, &Summary::id);
-  return other != contest.others.end() ? *other : nullptr;
+  return contest.first_case([&](const Summary& summary) { return summary.id == id; });
 }
 
 }  // namespace warpsweep

@@ -9,15 +9,6 @@
 namespace warpsweep {
 namespace {
 
-// The contest's first case that matches, or null. The `ok` cases are tried first, from the fastest.
-const Summary* first_case_in(const Contest& contest, const std::function<bool(const Summary&)>& matches) {
-  for (const Entry& entry : contest.entries) {
-    if (matches(*entry.summary)) return entry.summary;
-  }
-  const auto other = std::ranges::find_if(contest.others, [&](const Summary* summary) { return matches(*summary); });
-  return other == contest.others.end() ? nullptr : *other;
-}
-
 bool starts_an_id(const Run& run, const std::string& word) {
   bool starts = false;
   run.for_each_case_id([&](uint64_t id, uint64_t /*position*/) { starts |= to_hex(id).starts_with(word); });
@@ -48,7 +39,7 @@ CaseChoice::CaseChoice(const Run& run, const Contests& contests, std::string wor
   if (starts_an_id(run, lower(word_))) {
     const uint64_t id = find_case(run, word_).id;
     for (auto contest = contests.begin(); contest != contests.end() && single_ == nullptr; ++contest)
-      single_ = first_case_in(*contest, [&](const Summary& summary) { return summary.id == id; });
+      single_ = contest->first_case([&](const Summary& summary) { return summary.id == id; });
     return;
   }
   if (same_name(word_, "best") || same_name(word_, "baseline")) {
@@ -61,9 +52,9 @@ CaseChoice::CaseChoice(const Run& run, const Contests& contests, std::string wor
 }
 
 const Summary* CaseChoice::in(const Contest& contest) const {
-  if (single_ != nullptr) return first_case_in(contest, [&](const Summary& summary) { return &summary == single_; });
+  if (single_ != nullptr) return contest.first_case([&](const Summary& summary) { return &summary == single_; });
   const auto is_named = [&](const Summary& summary) { return same_name(summary.labels->variant, word_); };
-  if (const Summary* named = first_case_in(contest, is_named)) return named;
+  if (const Summary* named = contest.first_case(is_named)) return named;
   if (means_best()) return contest.best;
   return same_name(word_, "baseline") ? contest.baseline : nullptr;
 }
