@@ -58,12 +58,16 @@ FoundBenchmark find_benchmark(const std::vector<Plugin>& plugins, std::string_vi
   return {};
 }
 
-std::vector<std::string> benchmark_names(const std::vector<Plugin>& plugins) {
-  std::vector<std::string> names;
+std::vector<const Benchmark*> benchmarks_in(const std::vector<Plugin>& plugins) {
+  std::vector<const Benchmark*> benchmarks;
   for (const Plugin& plugin : plugins) {
-    for (const Benchmark& benchmark : plugin.benchmarks) names.push_back(benchmark.name);
+    for (const Benchmark& benchmark : plugin.benchmarks) benchmarks.push_back(&benchmark);
   }
-  return names;
+  return benchmarks;
+}
+
+std::vector<std::string> benchmark_names(const std::vector<Plugin>& plugins) {
+  return transformed(benchmarks_in(plugins), &Benchmark::name);
 }
 
 }  // namespace warpsweep

@@ -110,6 +110,7 @@ struct FoundBenchmark {
 
 // The first of `plugins` to offer the benchmark. Both pointers are null if none does.
 FoundBenchmark find_benchmark(const std::vector<Plugin>& plugins, std::string_view name);
+std::vector<const Benchmark*> benchmarks_in(const std::vector<Plugin>& plugins);
 std::vector<std::string> benchmark_names(const std::vector<Plugin>& plugins);
 
 }  // namespace warpsweep

@@ -193,10 +193,7 @@ std::vector<JudgedClaim> judge_claims(const Manifest& manifest, const RecordInde
       judged.push_back({text, {{{}, "", {Verdict::not_judged, "the search is not finished"}}}});
     return judged;
   }
-  std::vector<const Benchmark*> benchmarks;
-  for (const Plugin& plugin : manifest.plugins) {
-    for (const Benchmark& benchmark : plugin.benchmarks) benchmarks.push_back(&benchmark);
-  }
+  const std::vector<const Benchmark*> benchmarks = benchmarks_in(manifest.plugins);
   std::vector<ClaimJudge> judges;
   judges.reserve(manifest.claims.size());
   for (const std::string& text : manifest.claims)

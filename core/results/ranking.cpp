@@ -183,11 +183,8 @@ void narrow_winner(Contest& contest, const CaseFilter& allows) {
 
 CaseFilter only_variant(const std::string& name, const std::vector<const Manifest*>& runs) {
   std::vector<const Benchmark*> benchmarks;
-  for (const Manifest* manifest : runs) {
-    for (const Plugin& plugin : manifest->plugins) {
-      for (const Benchmark& benchmark : plugin.benchmarks) benchmarks.push_back(&benchmark);
-    }
-  }
+  for (const Manifest* manifest : runs)
+    std::ranges::copy(benchmarks_in(manifest->plugins), std::back_inserter(benchmarks));
   if (const std::vector<std::string> known = variant_names(benchmarks); !name.empty() && !contains(known, lower(name)))
     throw UserError(fmt::format("unknown variant `{}`; {}", name, suggest(name, known)));
   return [name](const Summary& summary) { return name.empty() || same_name(summary.labels->variant, name); };
