@@ -11,6 +11,7 @@
 
 #include "capture/protocol.hpp"
 #include "system/host.hpp"
+#include "system/program.hpp"
 #include "system/signals.hpp"
 
 namespace warpsweep::capture {
@@ -61,14 +62,11 @@ class LiveProgram final : public PausedProgram {
   const Window* window_;
 };
 
-pid_t spawn(std::vector<std::string>& words, std::vector<std::string> added) {
-  std::vector<char*> arguments(words.size() + 1), variables;
-  std::ranges::transform(words, arguments.begin(), [](std::string& word) { return word.data(); });
-  for (std::string& variable : added) variables.push_back(variable.data());
-  for (char** variable = environ; *variable != nullptr; ++variable) variables.push_back(*variable);
-  variables.push_back(nullptr);
+pid_t spawn(std::vector<std::string>& words, std::vector<std::string> variables) {
+  for (char** variable = environ; *variable != nullptr; ++variable) variables.emplace_back(*variable);
   pid_t process = 0;
-  errno = posix_spawnp(&process, arguments.front(), nullptr, nullptr, arguments.data(), variables.data());
+  errno = posix_spawnp(&process, words.front().c_str(), nullptr, nullptr, pointers_to(words).data(),
+                       pointers_to(variables).data());
   if (errno != 0) fail_to("run", words.front());
   return process;
 }

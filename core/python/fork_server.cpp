@@ -33,9 +33,7 @@ void become_python(const std::string& python, const std::vector<std::string>& ar
   const std::filesystem::path libraries = program_folder().parent_path() / "lib/warpsweep";
   std::vector<std::string> words{python, libraries / "python/warpsweep_host", libraries / "libwarpsweep.so"};
   words.insert(words.end(), arguments.begin(), arguments.end());
-  std::vector<char*> pointers(words.size() + 1);
-  std::ranges::transform(words, pointers.begin(), [](std::string& word) { return word.data(); });
-  execv(pointers.front(), pointers.data());
+  execv(python.c_str(), pointers_to(words).data());
 }
 
 Channel& server() {

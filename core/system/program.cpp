@@ -42,10 +42,15 @@ std::string shell_word(const std::string& text) {
 
 }  // namespace
 
+std::vector<char*> pointers_to(std::vector<std::string>& words) {
+  std::vector<char*> pointers(words.size() + 1);
+  std::ranges::transform(words, pointers.begin(), [](std::string& word) { return word.data(); });
+  return pointers;
+}
+
 ProgramResult run_program(std::vector<std::string> words, const std::vector<std::string>& hidden,
                           std::vector<std::string> added) {
-  std::vector<char*> arguments(words.size() + 1);
-  std::ranges::transform(words, arguments.begin(), [](std::string& word) { return word.data(); });
+  const std::vector<char*> arguments = pointers_to(words);
   std::vector<char*> variables;
   for (char** variable = environ; *variable != nullptr; ++variable) {
     const auto hides_it = [&](const std::string& start) { return std::string_view(*variable).starts_with(start); };

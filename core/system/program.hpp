@@ -17,6 +17,9 @@ struct ProgramResult {
 ProgramResult run_program(std::vector<std::string> words, const std::vector<std::string>& hidden = {},
                           std::vector<std::string> added = {});
 
+// The words as `exec` takes them, with a null at the end. The result points into `words`.
+std::vector<char*> pointers_to(std::vector<std::string>& words);
+
 // The absolute path of a program on the PATH, or of a name with a slash. Empty if there is none.
 std::string find_program(const std::string& name);
 
