@@ -32,14 +32,14 @@ bool is_clean(const Emulation* emulation) {
 void EmulatorPass::start(const std::optional<OtherContents>& contents) {
   const Case& which = audit_->which();
   const auto [plugin, benchmark] = runner_->run.benchmark_for(*which.problem);
-  if (find_named(benchmark->variants, which.variant)->gpu_only) {
+  const Variant& variant = *find_named(benchmark->variants, which.variant);
+  if (variant.gpu_only) {
     why_not_ = "the variant is for a GPU only";
     is_avoidable_ = false;
     return;
   }
   const std::vector<LaunchedKernel>& kernels = audit_->record().outcome.kernels;
-  if (find_named(benchmark->variants, which.variant)->is_python &&
-      std::ranges::none_of(kernels, &LaunchedKernel::is_triton)) {
+  if (variant.is_python && std::ranges::none_of(kernels, &LaunchedKernel::is_triton)) {
     why_not_ = "the case launches closed code, which has no PTX";
     is_avoidable_ = false;
     return;
@@ -62,8 +62,7 @@ void EmulatorPass::start(const std::optional<OtherContents>& contents) {
     why_not_ = fmt::format("the case does not suit the size under `emulator:`: {}", error.what());
   }
   // A later kernel would read what the blocks that were left out should have written.
-  const bool is_one_launch = !find_named(benchmark->variants, which.variant)->is_launcher ||
-                             (kernels.size() == 1 && kernels.front().launches == 1);
+  const bool is_one_launch = !variant.is_launcher || (kernels.size() == 1 && kernels.front().launches == 1);
   if (plugin->is_described && is_one_launch && !is_quick) sample_ = &runner_->emulations.request({which, sampled});
 }
 
@@ -102,9 +101,8 @@ void EmulatorPass::judge_whole() {
         sampled->outcome.cause == EndCause::other)
       return audit_->leave_out(pass, sampled->outcome.message);
     // Data files give a capture its only size.
-    const bool has_size = std::ranges::any_of(audit_->which().problem->params,
-                                              [](const Setting& one) { return one.name != "data.hash"; }) ||
-                          audit_->which().problem->params.empty();
+    const Settings& params = audit_->which().problem->params;
+    const bool has_size = params.empty() || !users_parameters(params).empty();
     return audit_->leave_out(pass,
                              fmt::format("the problem is too large to emulate whole{}",
                                          has_size ? "; give a smaller size under `emulator:`" : ""),

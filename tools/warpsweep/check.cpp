@@ -22,11 +22,7 @@ void print_counts(const Spec& spec, const Plan& plan) {
   for (const Case& which : plan.cases) ++counts[{which.problem->benchmark, which.variant}];
   std::vector<Column> columns{
       {"benchmark", Align::left, {}}, {"variant", Align::left, {}}, {"cases", Align::right, {}}};
-  for (const auto& [names, count] : counts) {
-    columns[0].cells.push_back(names.first);
-    columns[1].cells.push_back(names.second);
-    columns[2].cells.push_back(std::to_string(count));
-  }
+  for (const auto& [names, count] : counts) add_row(columns, {names.first, names.second, std::to_string(count)});
   std::cout << lay_out(columns);
 }
 
@@ -45,8 +41,7 @@ void print_sizes(const Spec& spec, const Plan& plan, const Search& search) {
   SpaceSize total;
   for (const auto& [names, size] : plan.sizes) {
     total += size;
-    const std::array cells{names.first, names.second, count_text(size.combinations), legal_text(size)};
-    for (size_t i = 0; i < cells.size(); ++i) columns[i].cells.push_back(cells.at(i));
+    add_row(columns, {names.first, names.second, count_text(size.combinations), legal_text(size)});
   }
   std::cout << fmt::format("{}: a search of {}; {} combinations, of which {} are legal\n", printable(spec.name),
                            budget_text(search), count_text(total.combinations), legal_text(total))
