@@ -28,7 +28,6 @@ class Warp {
   [[nodiscard]] uint16_t thread_of(unsigned lane) const { return static_cast<uint16_t>(number * warp_size + lane); }
   [[nodiscard]] unsigned thread_in_block(unsigned lane) const { return number_in_block * warp_size + lane; }
   [[nodiscard]] LaneMask alive() const { return alive_; }
-  [[nodiscard]] CodeOffset pc_of(unsigned lane) const { return pcs_[lane]; }
   void jump(unsigned lane, CodeOffset pc) { pcs_[lane] = pc; }
   void exit(LaneMask lanes);
   void suspend(LaneMask lanes) { runnable_ &= ~lanes; }
