@@ -1,4 +1,4 @@
-// The default tolerance: the error that rounding would give, in any order of adding. docs/verifying.md explains it.
+// The default tolerance: the error that rounding would give, in any order of adding. docs/verifying.md has its limits.
 #pragma once
 
 #include <functional>
