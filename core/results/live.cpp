@@ -26,7 +26,9 @@ void judge_live(Match& match, const std::vector<TurnTimes>& times, double thresh
     return fmt::format("the {} case is {} here: {}", side, to_text(outcome.status), outcome.message);
   };
   if (is_fault(now.last.status)) {
-    match = {match.before, match.after, match.time_before, match.time_after, {}, Change::broken, note("new", now.last)};
+    match.ratio.reset();
+    match.change = Change::broken;
+    match.remark = note("new", now.last);
   } else if (old.last.status != Status::ok || now.last.status != Status::ok) {
     match.remark =
         "as stored, since " + (old.last.status != Status::ok ? note("old", old.last) : note("new", now.last));

@@ -160,7 +160,7 @@ TEST_F(Turns, APairThatCannotBeTimedAgainIsLeftAsStored) {
 TEST_F(Turns, ACaseThatIsNowWrongEndsTheTurnsAndHasBroken) {
   const Record old = timed_record("old", 1);
   int calls = 0;
-  Match match;
+  Match match{.earlier_run = 2};
   judge_live(match,
              take_turns({&old, &old}, live_limits({}, 0.01),
                         [&](size_t side, const Turn& /*turn*/) {
@@ -171,6 +171,7 @@ TEST_F(Turns, ACaseThatIsNowWrongEndsTheTurnsAndHasBroken) {
              0.01);
   EXPECT_EQ(calls, 2);
   EXPECT_EQ(match.change, Change::broken);
+  EXPECT_EQ(match.earlier_run, 2U);
   EXPECT_EQ(match.remark, "the new case is wrong here: at index 3");
 }
 
