@@ -18,8 +18,8 @@ bool can_do_without(const IdleKnob& macro, const Source& source) {
   const std::string name = short_name(macro.name);
   std::vector<Declared> defaults = definitions_in(code_of(source));
   std::erase_if(defaults, [&](const Declared& one) { return one.name != name; });
-  if (std::ranges::any_of(source.flags, [&](const std::string& flag) { return flag.starts_with("-D" + name); }))
-    return false;
+  const auto defines_it = [&](const std::string& flag) { return flag.substr(0, flag.find('=')) == "-D" + name; };
+  if (std::ranges::any_of(source.flags, defines_it)) return false;
   const auto was_tried = [&](const std::string& text) {
     return std::ranges::any_of(macro.values, [&](const Value& value) { return to_text(value) == text; });
   };

@@ -121,11 +121,12 @@ TEST_F(Handover, AMacroInAPragmaUnrollCanBeSwept) {
 }
 
 TEST_F(Handover, AnAxisThatChangesNothingIsNamedAndNotHandedOn) {
-  write("#define THREADS 256\nint threads() { return THREADS + NEEDED; }", stepped_loop, "",
+  write("#define THREADS 256\nint threads() { return THREADS + NEEDED; }", stepped_loop, "-DTHREADS_EACH=1",
         "{THREADS: [4, 256], NEEDED: [1, 2], STEP: [1, 2]}");
   run("run");
   EXPECT_THAT(warpsweep({"report", "run"}).out, HasSubstr("`THREADS` is not tuned"));
-  EXPECT_THAT(best("flags").out, testing::MatchesRegex("-DNEEDED=. -DSTEP=1 -gencode=arch=compute_90a,code=sm_90a\n"));
+  EXPECT_THAT(best("flags").out,
+              testing::MatchesRegex("-DNEEDED=. -DSTEP=1 -DTHREADS_EACH=1 -gencode=arch=compute_90a,code=sm_90a\n"));
   EXPECT_THAT(
       best("table").out,
       AllOf(HasSubstr("`THREADS` is not tuned: its values all give `k` one binary and one launch, so it is left"),
