@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "build/builder.hpp"
+#include "build/python_source.hpp"
 #include "build/source.hpp"
 #include "capture/protocol.hpp"
 #include "described/call/kernel.hpp"
@@ -15,7 +16,7 @@ namespace fs = std::filesystem;
 
 // Headers are looked for only if the first build fails, since looking takes a build of its own.
 KeptSource::KeptSource(fs::path file, const std::vector<std::string>& flags) : file_(std::move(file)) {
-  if (!is_regular_file(file_) || language_of(file_) != Language::cuda || file_.extension() == ".py")
+  if (!is_regular_file(file_) || language_of(file_) != Language::cuda || is_python_file(file_))
     throw UserError(fmt::format("--source {}: there is no such file of CUDA C++", file_.string()));
   for (const std::string& flag : flags) flags_.push_back({flag, {"--flag"}});
   std::ignore = gather();
