@@ -18,7 +18,7 @@ namespace {
 void print_usage(std::ostream& out, const std::vector<Command>& commands) {
   out << "warpsweep: which kernel and launch shape is fastest, and why?\n\nUsage: warpsweep COMMAND [OPTIONS]\n\n";
   for (const Command& command : commands)
-    out << fmt::format("  {:<25}{}\n", command.name + " " + command.operands, command.summary);
+    out << fmt::format("  {:<31}{}\n", command.name + " " + command.operands, command.summary);
   out << "\n`warpsweep COMMAND --help` gives a command's options, and `warpsweep --version` the version.\n";
 }
 
