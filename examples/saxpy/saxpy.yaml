@@ -9,3 +9,4 @@ benchmark:
 sweep:
   block: [128, 256, 512]
   define: {PER_THREAD: [1, 2, 4, 8]}
+emulator: {n: 2^14}
