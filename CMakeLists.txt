@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(warpsweep VERSION 0.2.0 DESCRIPTION "Which kernel and launch shape is fastest, and why?" LANGUAGES CXX)
+project(warpsweep VERSION 0.3.0 DESCRIPTION "Which kernel and launch shape is fastest, and why?" LANGUAGES CXX)
 
 option(WARPSWEEP_CUDA "Use the CUDA Toolkit. Without it, the program has no plugins and uses no GPU" ON)
 option(WARPSWEEP_TESTS "Build the tests" OFF)
