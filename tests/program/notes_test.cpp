@@ -42,6 +42,33 @@ __global__ void differing(const float* x, float* y) { copy<true, false>(x, y); }
   EXPECT_THAT(message_of("differing"), StartsWith("k.cu:3: a race in shared memory"));
 }
 
+TEST_P(EmulatorNotes, TwoWarpsMayStoreTheSameMatrixButNotDifferentOnes) {
+  EXPECT_THAT(verdicts_of(R"(#include <mma.h>
+using namespace nvcuda::wmma;
+template <bool Wmma, bool Same> __device__ void copy(const float* x, float* y) {
+  __shared__ __align__(32) float held[256];
+  const float value = x[Same ? 0 : threadIdx.x / 32];
+  if (Wmma) {
+    fragment<accumulator, 16, 16, 16, float> tile;
+    fill_fragment(tile, value);
+    store_matrix_sync(held, tile, 16, mem_row_major);
+  } else {
+    asm volatile("stmatrix.sync.aligned.m8n8.x1.shared.b16 [%0], {%1};" ::
+                 "r"(unsigned(__cvta_generic_to_shared(held + threadIdx.x % 8 * 4))), "r"(__float_as_uint(value)) : "memory");
+  }
+  __syncthreads();
+  y[threadIdx.x] = threadIdx.x == 0 ? held[0] : x[threadIdx.x];
+}
+__global__ void same_tile(const float* x, float* y) { copy<false, true>(x, y); }
+__global__ void other_tile(const float* x, float* y) { copy<false, false>(x, y); }
+__global__ void same_wmma(const float* x, float* y) { copy<true, true>(x, y); }
+__global__ void other_wmma(const float* x, float* y) { copy<true, false>(x, y); })",
+                          {"same_tile", "other_tile", "same_wmma", "other_wmma"}),
+              ElementsAre("same_tile ok", "other_tile wrong", "same_wmma ok", "other_wmma wrong"));
+  for (const char* kernel : {"other_tile", "other_wmma"})
+    EXPECT_THAT(message_of(kernel), HasSubstr("a race in shared memory"));
+}
+
 TEST_P(EmulatorNotes, StoresOfOneValueStillRaceWithALaterStoreOfAnother) {
   EXPECT_THAT(verdicts_of(R"(__global__ void flag(const float* x, float* y) {
   __shared__ float found;

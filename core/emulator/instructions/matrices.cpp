@@ -81,6 +81,7 @@ struct FragmentTransfer {
           changed |= move(warp.registers, lane, first + i, places.of_lane[lane] + i * bytes) ? lane_bits[lane] : 0;
       });
       warp.cluster.memory.note_changed(warp, access, addresses, changed & places.global);
+      if (access.is_noted_once_stored) warp.cluster.memory.note_shared(warp, access, places, ~changed);
     }
   }
 
@@ -133,9 +134,10 @@ void decode_warp_matrix(Decoder& decoder) {
   const Slot stride =
       decoder.operand_count() > 2 ? decoder.input(2) : decoder.constant(is_by_rows ? fragment.columns : fragment.rows);
   const bool transposes_tiles = is_load && !is_by_rows && fragment.type.bits == 16;
-  const MemoryAccess access =
+  MemoryAccess access =
       decoder.access(address, is_load ? AccessKind::load : AccessKind::store,
                      (is_by_rows || transposes_tiles ? fragment.run : 1) * fragment.type.bits / 8, true);
+  access.is_noted_once_stored = !is_load;
   emit_for_whole_warp(decoder,
                       [=, transfer = FragmentTransfer{fragment, address, stride, is_by_rows, access}](Warp& warp) {
                         transposes_tiles ? transfer.load_transposed_tiles(warp) : transfer(warp);
@@ -153,22 +155,26 @@ void decode_tile_transfer(Decoder& decoder) {
   for (const Operand& part : decoder.parts(is_load ? 0 : 1))
     tiles.push_back(is_load ? decoder.output(part, false) : decoder.input(part, type_named("b32")));
   if (tiles.size() > 4) decoder.fail("has a list of the wrong length");
-  const MemoryAccess access = decoder.access(address, is_load ? AccessKind::load : AccessKind::store, row_bytes);
+  MemoryAccess access = decoder.access(address, is_load ? AccessKind::load : AccessKind::store, row_bytes);
+  access.is_noted_once_stored = !is_load;
   emit_for_whole_warp(decoder, [=](Warp& warp) {
     const auto givers = static_cast<LaneMask>(low_bits(8 * static_cast<unsigned>(tiles.size())));
     const Places rows = warp.cluster.memory.locate(warp, access, address.in(warp.registers), givers);
+    LaneMask changed = 0;
     for (size_t tile = 0; tile < tiles.size(); ++tile) {
       for (unsigned lane = 0; lane < warp_size; ++lane) {
         auto halves = warp.registers.at<std::array<uint16_t, 2>>(tiles[tile], lane);
         for (unsigned half = 0; half < 2; ++half) {
           const auto [row, column] = half_in_tile(lane, half, is_transposed);
           std::byte* place = rows.of_lane[8 * tile + row] + column * sizeof(uint16_t);
+          if (read_bytes(place, sizeof(uint16_t)) != halves[half]) changed |= lane_bits[8 * tile + row];
           is_load ? std::memcpy(&halves[half], place, sizeof(uint16_t))
                   : std::memcpy(place, &halves[half], sizeof(uint16_t));
         }
         if (is_load) warp.registers.set(tiles[tile], lane, std::bit_cast<uint32_t>(halves));
       }
     }
+    if (!is_load) warp.cluster.memory.note_shared(warp, access, rows, ~changed);
   });
 }
 
