@@ -50,6 +50,7 @@ enum class Effect : uint8_t { none, shared_read, shared_write, global_read, glob
 
 Effect effect_of(std::string_view opcode) {
   const std::vector<std::string> parts = split(opcode, ".:");
+  if (parts.empty()) return Effect::none;
   const std::string& name = parts.front();
   const auto has = [&](const char* modifier) { return contains(parts, modifier); };
   const bool is_barrier = (name == "bar" || name == "barrier") && !has("warp") && !has("arrive");
