@@ -43,6 +43,10 @@ class VariantKind {
                                                       const Case& /*which*/) const {
     return "";
   }
+  // What in the case's code may have made its last launch's result wrong. Empty if nothing stands out.
+  [[nodiscard]] virtual std::string likely_cause(const DescribedProvider& provider, const Case& which) const {
+    return unfilled_constant(provider, which);
+  }
 };
 
 const VariantKind& kind_of(const VariantDescription& variant);

@@ -180,8 +180,7 @@ Outcome CaseRunner::attempt(const Case& which, const Trial* trial, bool is_judgi
       if (std::isfinite(wrong->facts.worst)) outcome.metrics[worst_error_metric] = wrong->facts.worst;
       outcome.fingerprint = wrong->facts.fingerprint;
       outcome.accuracy = wrong->facts.accuracy;
-      if (const std::string cause = loader_.unfilled_constant_of(which); !cause.empty())
-        outcome.message += "; " + cause;
+      if (const std::string cause = loader_.likely_cause_of(which); !cause.empty()) outcome.message += "; " + cause;
     }
     if (const Described* described = loader_.recipes().described(*which.problem);
         described != nullptr && is_fault(outcome.status))

@@ -33,6 +33,12 @@ std::string CodeLoader::unfilled_constant_of(const Case& which) {
   return kind_of(CaseValues(*described, which).variant()).unfilled_constant(load(*described, {}).provider, which);
 }
 
+std::string CodeLoader::likely_cause_of(const Case& which) {
+  const Described* described = recipes_.described(*which.problem);
+  if (described == nullptr) return "";
+  return kind_of(CaseValues(*described, which).variant()).likely_cause(load(*described, {}).provider, which);
+}
+
 void CodeLoader::complete(const Case& which, bool is_stored, Outcome& outcome) {
   if (const Described* described = recipes_.described(*which.problem)) {
     kind_of(CaseValues(*described, which).variant()).complete(load(*described, {}).provider, which, is_stored, outcome);

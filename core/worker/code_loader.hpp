@@ -24,6 +24,8 @@ class CodeLoader {
   BoundCase bind(const Case& which, const Alteration& alteration = {});
   // Names a __constant__ that the kernel of a described case reads and nothing fills. Empty for any other case.
   std::string unfilled_constant_of(const Case& which);
+  // What in a described case's code may have made its result wrong. Empty if nothing stands out.
+  std::string likely_cause_of(const Case& which);
   // Adds to a finished case's outcome what only its code can tell. A trial's outcome is not `is_stored`.
   void complete(const Case& which, bool is_stored, Outcome& outcome);
   // The GPU architectures that the case's plugin was built for, for a message. The case must have been bound.

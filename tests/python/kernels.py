@@ -55,3 +55,11 @@ def product(c, a, N: tl.constexpr, TILE: tl.constexpr):
 def double_in_place(y, TILE: tl.constexpr):
     i = tl.program_id(0) * TILE + tl.arange(0, TILE)
     tl.store(y + i, 2 * tl.load(y + i))
+
+
+@triton.jit
+def double_by_product(y, x, PRECISION: tl.constexpr):
+    i = tl.arange(0, 16)
+    twice = tl.where(i[:, None] == i[None, :], 2.0, 0.0)
+    places = 16 * i[:, None] + i[None, :]
+    tl.store(y + places, tl.dot(tl.load(x + places), twice, input_precision=PRECISION))

@@ -40,6 +40,15 @@ def test_check_compiles_with_no_gpu_and_names_a_kernels_faulty_line(tmp_path):
     )
 
 
+def test_a_result_that_tf32_has_spoiled_says_so(device):
+    variants = {
+        precision: f"double_by_product[(n // tile,)](y, x, '{precision}'); None" for precision in ("tf32", "ieee")
+    }
+    rows = rows_of(spec_with("sweep: {n: 256}\nmeasure: {audit: false}", **variants), device)
+    assert statuses(rows) == {"tf32": "wrong", "ieee": "ok"}
+    assert "rounds f32 to TF32" in str(rows["tf32"])
+
+
 def test_latent_faults_are_convicted_and_their_twins_are_not(device):
     rows = rows_of(
         spec_with(

@@ -153,6 +153,12 @@ class PythonKind final : public VariantKind {
       if (kernel.is_triton) kernel.ptx = report.at("ptx").at(kernel.name);
     }
   }
+
+  [[nodiscard]] std::string likely_cause(const DescribedProvider& /*provider*/, const Case& /*which*/) const override {
+    const bool uses_tf32 = call_python("report", "null").find(".tf32") != std::string::npos;
+    return uses_tf32 ? "the kernel's `tl.dot` rounds f32 to TF32; pass input_precision=\"ieee\", or state a tolerance"
+                     : "";
+  }
 };
 
 }  // namespace
