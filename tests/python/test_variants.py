@@ -119,6 +119,12 @@ def test_a_mistake_is_found_before_any_run(ops, code, message):
     assert not Path("run").exists()
 
 
+def test_a_buffer_whose_name_is_a_keyword_is_named():
+    write(ops_py="")
+    with pytest.raises(warpsweep.Error, match="`in` is a keyword of Python"):
+        rows_of(spec_with('right: {python: "in.sum(1)"}').replace(" x:", " in:"), "emulator")
+
+
 def test_a_run_keeps_its_modules_and_its_versions():
     Path("helpers").mkdir()
     Path("helpers/adding.py").write_text("\ufeffdef total(x):\r\n    return x.sum(1)\r\n")

@@ -6,6 +6,7 @@ import ast
 import builtins
 import difflib
 import importlib
+import keyword
 from typing import Any
 
 from .failures import Refusal
@@ -53,7 +54,12 @@ class Code:
 
     def __init__(self, request: dict[str, Any]) -> None:
         self.given: list[str] = request["given"]
-        self.statements = Statements(**request["statements"])
+        try:
+            self.statements = Statements(**request["statements"])
+        except SyntaxError as error:
+            if reserved := next(filter(keyword.iskeyword, self.given), None):
+                error.msg += f"; `{reserved}` is a keyword of Python, so give the spec's `{reserved}` another name"
+            raise
         self.prepare = Statements(**request["prepare"] or {"text": "", "file": self.statements.file, "line": 0})
 
     def complete(self, namespace: dict[str, Any]) -> None:
