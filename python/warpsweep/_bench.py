@@ -12,9 +12,10 @@ from typing import Any
 
 from ._adapter import Adapter, Layout, is_array, items_in
 from ._pickling import write_sources
-from ._probing import Probe, as_arguments, free_cached_memory, make_inputs, probe, save_arrays, signature_of, type_word
+from ._probing import Probe, as_arguments, free_cached_memory, make_inputs, probe, save_arrays, signature_of
 from ._program import Error
-from ._runs import AnyPath, Run, new_folder, run, spec_name, to_json
+from ._runs import AnyPath, Run, new_folder, run, to_json
+from ._words import spec_name, with_spec_names, words_for
 
 Function = Callable[..., Any]
 
@@ -54,22 +55,6 @@ def names_of_arrays(value: Any, name: str) -> list[str]:
     if isinstance(value, (tuple, list)):
         return [one for i, part in enumerate(value) for one in names_of_arrays(part, f"{name}{i}")]
     return [name if name[:1].isalpha() else "input" + name] if isinstance(value, Layout) else []
-
-
-def words_for(given: Any) -> dict[Any, Any]:
-    """A swept keyword's values, by what stands for each in the spec."""
-    values = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
-    values = [value.item() if hasattr(value, "item") and not isinstance(value, type) else value for value in values]
-    if {type(value) for value in values} in ({int}, {float}, {int, float}, {bool}):
-        return {value: value for value in values}
-    words = {}
-    for value in values:
-        text = getattr(value, "__name__", str(value))
-        word = type_word(text) if re.fullmatch(r"(\w+\.)?(b?float|u?int)\d+\w*", text) else re.sub(r"\W+", "_", text)
-        words[word if word[:1].isalpha() else "v" + word.rstrip("_")] = value
-    if len(words) < len(values):
-        raise Error(f"a table could not tell these values apart: {values}")
-    return words
 
 
 def share_out(tolerance: Mapping[str, Any], buffers: dict[str, dict[str, Any]]) -> dict[str, Any]:
@@ -235,10 +220,11 @@ def bench(
     with tempfile.TemporaryDirectory(prefix="bench-") as folder:
         benchmark = writer.benchmark(reference, tolerance or {}, Path(folder))
         spec = {
-            "benchmark": {"name": name, **benchmark, **({"work": work} if work else {})},
+            "benchmark": {"name": name, **benchmark, **({"work": with_spec_names(work, writer.axes)} if work else {})},
             "sweep": {spec_name(axis): list(words) for axis, words in writer.axes.items()},
             "baseline": reference,
             **keys,
+            **{key: with_spec_names(keys[key], writer.axes) for key in ("where", "let", "expect") if key in keys},
         }
         path = Path(folder) / "bench.yaml"
         path.write_text(to_json({"name": name, **spec}, indent=1), encoding="utf-8")

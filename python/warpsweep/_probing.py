@@ -12,13 +12,7 @@ from typing import Any
 
 from ._adapter import Layout, Problem, is_array, is_module, is_result, items_in, mapped
 from ._program import Error
-
-
-def type_word(dtype: Any) -> str:
-    """A type as a spec takes it, such as "bf16" for torch.bfloat16."""
-    name = str(dtype).rpartition(".")[2]
-    words = {"bool": "u8", "float8_e4m3fn": "e4m3", "float8_e5m2": "e5m2", "complex64": "f32", "complex128": "f64"}
-    return words.get(name) or name.replace("float", "f").replace("uint", "u").replace("int", "i")
+from ._words import type_word
 
 
 @dataclass

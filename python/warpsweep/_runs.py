@@ -15,21 +15,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ._program import Error, output_of, run_with_progress
+from ._words import spec_name, users_name, words_for
 
 if TYPE_CHECKING:
     import pandas
 
 AnyPath = str | os.PathLike[str]
-# A spec has its own `block` and `grid`, in any letter case. So `bench` puts `_` after a knob's such name.
-RESERVED_NAMES = ("block", "grid")
-
-
-def users_name(name: str) -> str:
-    return name[:-1] if name.lower() in (reserved + "_" for reserved in RESERVED_NAMES) else name
-
-
-def spec_name(name: str) -> str:
-    return name + "_" if name.lower() in RESERVED_NAMES else name
 
 
 @dataclass(frozen=True)
@@ -94,7 +85,8 @@ class Run:
         A problem that was not swept takes the nearest problem's winner that suits it, and has no `time`.
         Raises Error if no winner suits the problem, or if several problems match.
         """
-        found = self._winners(variant, *(f"--at={spec_name(n)}={value_text(v)}" for n, v in params.items()))
+        words = {name: one if isinstance(one, str) else next(iter(words_for([one]))) for name, one in params.items()}
+        found = self._winners(variant, *(f"--at={spec_name(n)}={value_text(v)}" for n, v in words.items()))
         if len(found) != 1:
             choices = "; ".join(", ".join(f"{n}={v}" for n, v in one.params.items()) for one in found)
             raise Error(f"several problems match; choose among {choices}")

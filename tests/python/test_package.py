@@ -31,6 +31,7 @@ def test_a_stored_run_gives_its_table_its_winner_and_its_page():
     assert (unswept.variant, unswept.params["rows"], unswept.time, unswept.audited) == ("tuned", 5000, None, False)
     with pytest.raises(warpsweep.Error, match="dtype=f64 .* was not swept, and no swept problem's kernel suits it"):
         run.best(dtype="f64")
+    assert run.best(dtype=torch.float32).variant == "tuned"
     with pytest.raises(warpsweep.Error, match="nowhere"):
         warpsweep.open("nowhere")
 
@@ -153,6 +154,15 @@ def test_bench_takes_a_compiled_function_and_values_of_any_kind(device):
     functions = {"eager": torch.nn.functional.gelu, "compiled": torch.compile(gelu)}
     run = warpsweep.bench(functions, torch.randn(4096), sweep={"approximate": [None, "tanh"]}, device=device)
     assert list(run.table.status) == ["ok", "ok", "wrong"]
+
+
+def test_benchs_where_may_name_a_keyword_that_the_spec_reserves(device):
+    def total(x, BLOCK):
+        return x[:BLOCK].sum()
+
+    sweep = {"N": [100], "BLOCK": [64, 128]}
+    run = warpsweep.bench([torch.sum, total], lambda N: torch.randn(N), sweep=sweep, where="BLOCK >= N", device=device)
+    assert list(run.table.status) == ["ok", "ok"]
 
 
 def test_bench_takes_nested_inputs_and_varies_them_though_they_seed_themselves(device):
