@@ -57,10 +57,15 @@ std::string benchmark_text(const std::vector<DeclaredFunction>& kernels, const s
   }
   const std::optional<DeclaredFunction> reference = likely_reference(functions, drafted, code);
   const std::string name = reference ? variants.add_reference(*reference) : std::string(to_fill_in);
+  const bool leaves_kernels_out = drafted.size() < launchers.size() + kernels.size();
   return fmt::format(
-      "{}{}  reference: {}  # A variant that is right. Or give each output `expect: y.npy`, or `expect: \"2 * "
+      "{}{}{}  reference: {}  # A variant that is right. Or give each output `expect: y.npy`, or `expect: \"2 * "
       "x[i]\"`.\n",
-      names.text(), variants.text(), name);
+      names.text(), variants.text(),
+      leaves_kernels_out
+          ? "    # To ship a kernel with `best --format launcher`, give that kernel a `call` variant too.\n"
+          : "",
+      name);
 }
 
 }  // namespace

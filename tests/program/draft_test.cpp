@@ -61,10 +61,10 @@ void forward(real* d_out, const real* d_in, int n, int block_size, cudaStream_t 
 void fill_random(float* a, float* b, int n) {}
 void square_cpu(float* result, const float* in, int count) { for (int i = 0; i < count; ++i) result[i] = in[i] * in[i]; }
 int main() { ops::forward(0, 0, 0, 0, 0); })");
-  EXPECT_THAT(draft,
-              AllOf(HasSubstr("forward: {host: \"ops::forward(d_out, d_in, n, block.x, stream)\", block: TODO}"),
-                    HasSubstr("square_cpu: {cpu: \"square_cpu(d_out, d_in, n)\"}"), HasSubstr("reference: square_cpu"),
-                    HasSubstr("d_out: {output: f32"), Not(HasSubstr("call:"))));
+  EXPECT_THAT(draft, AllOf(HasSubstr("forward: {host: \"ops::forward(d_out, d_in, n, block.x, stream)\", block: TODO}"),
+                           HasSubstr("square_cpu: {cpu: \"square_cpu(d_out, d_in, n)\"}"),
+                           HasSubstr("reference: square_cpu"), HasSubstr("d_out: {output: f32"),
+                           Not(HasSubstr("call:")), HasSubstr("give that kernel a `call` variant")));
   EXPECT_EQ(
       warpsweep({"run", spec(replace_all_copy(draft, "TODO", "256")), "--device", "emulator", "--out", "run"}).status,
       0);
