@@ -101,7 +101,7 @@ Command capture_command() {
           {{"kernel", "NAME", "the kernel to capture: its name, some words of that, or its id in the list"},
            {"out", "DIR", "the new folder for the capture"},
            {"launch", "N", "which of the kernel's launches, from 1; by default the first"},
-           {"source", "FILE.cu", "the kernel's source, so that macros can be swept and edits raced"},
+           {"source", "FILE.cu", "the kernel's source, so that macros can be swept and edits tried"},
            {"flag", "FLAG", "a flag for building the source, as in --flag=-DTILE=32; repeat it for more", true}},
           list_or_capture,
           "PROGRAM ARGS"};
