@@ -42,13 +42,15 @@ std::string bare_declarations(const fs::path& header) {
 TEST_P(Frozen, TheAbiHasOnlyGrownAtTheEndsOfItsStructs) {
   const std::regex declaration(
       R"(typedef struct \w+ \{[^}]*;|typedef [^;{]*;|WS_\w+ = \d+\b|#define [^;]*;|const ws_plugin\* \w+\([^;]*;)");
-  const std::string then = bare_declarations(frozen("0.2/include/warpsweep/abi.h"));
   const std::string now = bare_declarations(installed("include/warpsweep/abi.h"));
-  size_t count = 0;
-  for (std::sregex_iterator found(then.begin(), then.end(), declaration); found != std::sregex_iterator();
-       ++found, ++count)
-    EXPECT_NE(now.find(found->str()), std::string::npos) << found->str();
-  EXPECT_EQ(count, 55U);
+  for (const std::string release : {"0.2", "0.3"}) {
+    const std::string then = bare_declarations(frozen(release + "/include/warpsweep/abi.h"));
+    size_t count = 0;
+    for (std::sregex_iterator found(then.begin(), then.end(), declaration); found != std::sregex_iterator();
+         ++found, ++count)
+      EXPECT_NE(now.find(found->str()), std::string::npos) << found->str();
+    EXPECT_GE(count, 55U);
+  }
 }
 
 #define EXPECT_SAME_FIELD(type, field)                               \
@@ -107,6 +109,13 @@ TEST_P(Frozen, TheOldDescribedSpecPlansTheSameIdsAndRuns) {
   EXPECT_EQ(planned_ids("0.2/described.yaml", {}), lines_of(read_file(frozen("0.2/cases.txt"))));
   warpsweep({"run", frozen("0.2/described.yaml"), "--device", "emulator", "--out", "run"});
   EXPECT_THAT(statuses(), ElementsAre("plain ok", "unrolled ok", "unrolled ok", "unrolled wrong"));
+}
+
+TEST_P(Frozen, AnOldCaptureReplaysAndAnOldRunsWinnerShips) {
+  WARPSWEEP_NEED_NVCC();
+  warpsweep({"run", frozen("0.3/capture/spec.yaml"), "--device", "emulator", "--out", "run"});
+  EXPECT_THAT(statuses(), ElementsAre("program skipped", "rebuilt ok"));
+  EXPECT_THAT(warpsweep({"best", frozen("0.3/gpu-run"), "--format", "header"}).out, HasSubstr("mirror<true>"));
 }
 
 TEST_P(Frozen, AnUnfinishedOldSearchGoesOn) {

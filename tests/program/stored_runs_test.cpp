@@ -24,7 +24,7 @@ class StoredRuns : public ProgramTest {
 
 TEST_F(StoredRuns, SweepsOpenWhole) {
   variables["PATH"] = scratch.path();  // No real Slurm is to be asked about their job.
-  for (const std::string name : {"0.1/gpu-run", "0.1/emulator-run", "0.2/gpu-run"}) {
+  for (const std::string name : {"0.1/gpu-run", "0.1/emulator-run", "0.2/gpu-run", "0.3/gpu-run"}) {
     const std::string folder = frozen(name);
     expect_whole(name);
     // Each holds a wrong case.
@@ -45,6 +45,15 @@ TEST_F(StoredRuns, ARunFromBeforeAuditsStillRanksAndSaysThatItIsNotAudited) {
   EXPECT_THAT(warpsweep({"report", run}).out, HasSubstr("; not audited"));
   EXPECT_THAT(warpsweep({"best", run}).out, HasSubstr("the winner is not audited"));
   EXPECT_THAT(warpsweep({"best", run, "--format", "json"}).out, HasSubstr("\"audited\": false"));
+}
+
+TEST_F(StoredRuns, AuditsPythonVariantsAndCapturesOpenWhole) {
+  EXPECT_THAT(warpsweep({"report", frozen("0.3/gpu-run")}).out,
+              AllOf(HasSubstr("the speed of torch"), HasSubstr("; audited"),
+                    HasSubstr("racy block=64: the audit's `schedules` pass")));
+  EXPECT_THAT(warpsweep({"best", frozen("0.3/gpu-run"), "--format", "json"}).out, HasSubstr("\"audited\": true"));
+  expect_whole("0.3/capture-run");
+  EXPECT_THAT(warpsweep({"status", frozen("0.3/capture-run")}).out, HasSubstr("2 ok"));
 }
 
 TEST_F(StoredRuns, SearchesOpenWhole) {
