@@ -69,6 +69,24 @@ __global__ void other_wmma(const float* x, float* y) { copy<true, false>(x, y); 
     EXPECT_THAT(message_of(kernel), HasSubstr("a race in shared memory"));
 }
 
+TEST_P(EmulatorNotes, ACopysShortTailIsNoAccessToOtherElements) {
+  EXPECT_THAT(verdicts_of(R"(__global__ void copy(const float* x, float* y) {
+  __shared__ __align__(16) float held[4];
+  if (threadIdx.x >= 32) y[threadIdx.x] = y[threadIdx.x - 16] = 0;
+  if (threadIdx.x == 0) {
+#pragma unroll 1
+    for (int i = 0; i < 2; ++i) {
+      asm volatile("cp.async.ca.shared.global [%0], [%1], 16, %2; cp.async.wait_all;" ::
+                   "r"(unsigned(__cvta_generic_to_shared(held))), "l"(y + 12 * i), "r"(i == 0 ? 16 : 1) : "memory");
+    }
+  }
+  __syncthreads();
+  y[threadIdx.x] = x[threadIdx.x];
+})",
+                          {"copy"}),
+              ElementsAre("copy ok"));
+}
+
 TEST_P(EmulatorNotes, StoresOfOneValueStillRaceWithALaterStoreOfAnother) {
   EXPECT_THAT(verdicts_of(R"(__global__ void flag(const float* x, float* y) {
   __shared__ float found;

@@ -102,7 +102,8 @@ void GlobalHistory::note(const Accessor& accessor, const MemoryAccess& access, c
                          const Lanes<uint64_t>& addresses, LaneMask lanes, SiteCache& cache) {
   // Accesses of one and of two bytes have cells of their own, so that neighbours in a word do not seem to race.
   const unsigned cell_bits = access.bytes >= 4 ? 2 : access.bytes >= 2 ? 1 : 0;
-  if (cache.buffer != &buffer) cache = {&buffer, cells_for(buffer, cell_bits), cache.request};
+  if (cache.buffer != &buffer || cache.cell_bits != cell_bits)
+    cache = {&buffer, cells_for(buffer, cell_bits), cache.request, cell_bits};
   const Request request{accessor.order->now(accessor.warp), static_cast<uint32_t>(launches_.size() - 1),
                         static_cast<uint32_t>(accessor.cluster), accessor.warp, access.pc};
   // A strong access is checked against plain writes, and is not recorded.

@@ -35,6 +35,7 @@ class GlobalHistory {
     const GlobalMemory::Extent* buffer = nullptr;
     Cell* cells = nullptr;
     uint32_t request = 0;
+    unsigned cell_bits = 0;  // A copy's tail may be narrower than the instruction's other accesses.
   };
 
   explicit GlobalHistory(const GlobalMemory& memory) : memory_(&memory) {}
