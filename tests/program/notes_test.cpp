@@ -87,6 +87,19 @@ TEST_P(EmulatorNotes, ACopysShortTailIsNoAccessToOtherElements) {
               ElementsAre("copy ok"));
 }
 
+TEST_P(EmulatorNotes, LanesThatRecurseToDifferentDepthsKeepTheirRegisters) {
+  EXPECT_THAT(verdicts_of(R"(__device__ __noinline__ long ways(long n) {
+  asm volatile(".reg .b32 never_used;");
+  return n < 2 ? 1 : ways(n - 1) + ways(n - 2) * 3 + n;
+}
+__global__ void copy(const float* x, float* y) {
+  const long n = threadIdx.x * 5 % 7, known[] = {1, 1, 6, 12, 34, 75, 183};
+  y[threadIdx.x] = x[threadIdx.x] + (ways(n) - known[n]);
+})",
+                          {"copy"}),
+              ElementsAre("copy ok"));
+}
+
 TEST_P(EmulatorNotes, StoresOfOneValueStillRaceWithALaterStoreOfAnother) {
   EXPECT_THAT(verdicts_of(R"(__global__ void flag(const float* x, float* y) {
   __shared__ float found;

@@ -38,7 +38,8 @@ Slot new_slot(Kernel& kernel, bool is_wide) {
 
 std::vector<Slot> assign_slots(const Function& function, Kernel& kernel) {
   const std::vector<Lifetime> lifetimes = lifetimes_in(function);
-  std::vector<Slot> slots(lifetimes.size());
+  // Unused registers share a slot of their own, since a recursive call saves and restores every register's slot.
+  std::vector<Slot> slots(lifetimes.size(), new_slot(kernel, false));
   std::vector<std::vector<uint32_t>> starting(function.statements.size()), ending(starting);
   const auto is_wide = [&](uint32_t number) { return function.register_bits[number] > 32; };
   for (uint32_t number = 0; number < lifetimes.size(); ++number) {
