@@ -119,8 +119,8 @@ struct Function {
   std::vector<unsigned> register_bits;
   std::vector<Statement> statements;                 // The last is a `ret`.
   uint64_t most_threads = 1024;                      // As __launch_bounds__ gives it.
-  uint64_t least_blocks_per_sm = 1;                  // The same.
-  uint64_t most_registers = 255;                     // As __maxnreg__ gives it.
+  std::optional<uint64_t> least_blocks_per_sm{};     // The second argument of __launch_bounds__.
+  std::optional<uint64_t> most_registers{};          // As __maxnreg__ gives it.
   std::optional<std::array<uint64_t, 3>> cluster{};  // As __cluster_dims__ gives it.
 };
 

@@ -69,6 +69,26 @@ __global__ void other_wmma(const float* x, float* y) { copy<true, false>(x, y); 
     EXPECT_THAT(message_of(kernel), HasSubstr("a race in shared memory"));
 }
 
+TEST_P(EmulatorNotes, SetmaxnregCountsOnlyWherePtxasKnowsTheRegistersAtEntry) {
+  scratch.write("k.cu", R"(__device__ void copy(const float* x, float* y) {
+  if (threadIdx.x < 128) asm volatile("setmaxnreg.dec.sync.aligned.u32 40;");
+  else asm volatile("setmaxnreg.inc.sync.aligned.u32 232;");
+  if (threadIdx.x < 64) y[threadIdx.x] = x[threadIdx.x];
+}
+__global__ void __maxnreg__(168) enough(const float* x, float* y) { copy(x, y); }
+__global__ void __maxnreg__(128) too_few(const float* x, float* y) { copy(x, y); }
+__global__ void ignored(const float* x, float* y) { copy(x, y); })");
+  EXPECT_THAT(verdicts(R"yaml(
+  buffers:
+    x: {input: f32, size: 64}
+    y: {output: f32, size: 64, expect: "x[i]"}
+  variants:
+    enough: {call: "enough(x, y)", grid: 1, block: 384}
+    too_few: {call: "too_few(x, y)", grid: 1, block: 384}
+    ignored: {call: "ignored(x, y)", grid: 1, block: 384})yaml"),
+              ElementsAre("enough ok", "too_few wrong", "ignored ok"));
+}
+
 TEST_P(EmulatorNotes, ACopysShortTailIsNoAccessToOtherElements) {
   EXPECT_THAT(verdicts_of(R"(__global__ void copy(const float* x, float* y) {
   __shared__ __align__(16) float held[4];

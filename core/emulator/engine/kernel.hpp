@@ -84,7 +84,7 @@ struct Kernel {
   std::vector<SharedArray> shared_arrays{};  // The dynamic array is first, and a launch gives its size.
   uint64_t smallest_shared_access = 16;
   uint64_t most_threads = 0;
-  uint64_t first_registers = 0;  // A thread's, until its setmaxnreg.
+  std::optional<uint64_t> first_registers{};  // Each thread's registers at entry. If empty, setmaxnreg does nothing.
   std::optional<Dim3> cluster{};
   uint32_t compute_capability = 0;
   bool is_tritons = false;       // Its author chose neither its threads' work nor its use of shared memory.

@@ -94,11 +94,14 @@ void decode_function(KernelSymbols& shared, Function& function, Routine& routine
   }
 }
 
-// ptxas gives a kernel with setmaxnreg as many registers as its launch bounds allow.
-uint64_t first_registers_of(const Function& kernel) {
-  constexpr uint64_t sm_registers = 65536, unit = 8;
-  const uint64_t threads = std::max<uint64_t>(kernel.most_threads * kernel.least_blocks_per_sm, 1);
-  return std::min(sm_registers / threads / unit * unit, (kernel.most_registers + 1) / unit * unit);
+// ptxas gives a kernel with setmaxnreg as many registers as __maxnreg__ or both launch bounds allow. With neither
+// limit, ptxas ignores setmaxnreg.
+std::optional<uint64_t> first_registers_of(const Function& kernel) {
+  constexpr uint64_t sm_registers = 65536, thread_registers = 256, unit = 8;
+  if (kernel.most_registers) return (*kernel.most_registers + 1) / unit * unit;
+  if (!kernel.least_blocks_per_sm) return {};
+  const uint64_t threads = std::max<uint64_t>(kernel.most_threads * *kernel.least_blocks_per_sm, 1);
+  return std::min(sm_registers / threads / unit * unit, thread_registers);
 }
 
 }  // namespace

@@ -63,8 +63,9 @@ void Warpgroups::wait(Warp& warp, uint64_t groups_left, CodeOffset pc) {
 }
 
 void Warpgroups::set_registers(Warp& warp, uint64_t registers, CodeOffset pc) {
+  if (!warp.kernel.first_registers) return;
   WarpState& own = state_of(warp);
-  const auto more = static_cast<int64_t>(registers - warp.kernel.first_registers);
+  const auto more = static_cast<int64_t>(registers - *warp.kernel.first_registers);
   int64_t lacking = more - own.more_registers;
   for (const Warp& other : cluster_->warps) lacking += other.rank == warp.rank ? state_of(other).more_registers : 0;
   if (lacking > 0 && more > own.more_registers) {
