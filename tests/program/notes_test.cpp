@@ -89,6 +89,19 @@ __global__ void ignored(const float* x, float* y) { copy(x, y); })");
               ElementsAre("enough ok", "too_few wrong", "ignored ok"));
 }
 
+TEST_P(EmulatorNotes, AStoreThatBypassesTheCacheRacesWithAPlainStore) {
+  EXPECT_THAT(verdicts_of(R"(template <bool Sync> __device__ void copy(const float* x, float* y) {
+  if (threadIdx.x < 32) y[threadIdx.x] = y[threadIdx.x + 32] = 5;
+  if (Sync) __syncthreads();
+  if (threadIdx.x >= 32) for (int i = threadIdx.x - 32; i < 64; i += 32) __stcg(y + i, x[i]);
+}
+__global__ void ordered(const float* x, float* y) { copy<true>(x, y); }
+__global__ void racy(const float* x, float* y) { copy<false>(x, y); })",
+                          {"ordered", "racy"}),
+              ElementsAre("ordered ok", "racy wrong"));
+  EXPECT_THAT(message_of("racy"), HasSubstr("a race in global memory"));
+}
+
 TEST_P(EmulatorNotes, ACopysShortTailIsNoAccessToOtherElements) {
   EXPECT_THAT(verdicts_of(R"(__global__ void copy(const float* x, float* y) {
   __shared__ __align__(16) float held[4];

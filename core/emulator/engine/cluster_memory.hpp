@@ -23,7 +23,7 @@ class ClusterMemory {
 
   void begin_cluster();
   Places locate(Warp& warp, const MemoryAccess& access, const Lanes<uint64_t>& addresses, LaneMask lanes);
-  // Call after a plain global store, with the lanes that changed memory. Storing an unchanged value is never a race.
+  // Call after a global store, with the lanes that changed memory. Storing an unchanged value is never a race.
   void note_changed(const Warp& warp, const MemoryAccess& access, const Lanes<uint64_t>& addresses, LaneMask lanes);
   // The same for one lane, and any number of bytes.
   void note_changed(const Warp& warp, unsigned lane, MemoryAccess access, const Region& region);

@@ -135,8 +135,7 @@ void store(const Transfer& store, Warp& warp, LaneMask lanes) {
       std::memcpy(places.of_lane[lane] + i * sizeof value, &value, sizeof value);
     });
   }
-  if (store.access.strength == Strength::plain)
-    memory.note_changed(warp, store.access, addresses, changed & places.global);
+  memory.note_changed(warp, store.access, addresses, changed & places.global);
   memory.note_shared(warp, store.access, places, ~changed);
   if (store.access.strength != Strength::plain) memory.pass_flags(warp, store.access, places, lanes, false);
 }
