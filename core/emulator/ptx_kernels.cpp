@@ -25,7 +25,7 @@ ws_kernel facts_of(const Kernel& kernel, const PtxLaunch& launch) {
           .grid = {narrow(launch.grid.x), narrow(launch.grid.y), narrow(launch.grid.z)},
           .block = {narrow(launch.block.x), narrow(launch.block.y), narrow(launch.block.z)},
           .max_threads = narrow(kernel.most_threads),
-          .shared_bytes = kernel.static_shared_bytes() + launch.shared_bytes,
+          .shared_bytes = kernel.static_shared_bytes + launch.shared_bytes,
           .blocks_per_sm = blocks_per_sm(kernel, static_cast<uint64_t>(launch.block.volume()), launch.shared_bytes)};
 }
 

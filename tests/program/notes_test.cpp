@@ -89,6 +89,24 @@ __global__ void ignored(const float* x, float* y) { copy(x, y); })");
               ElementsAre("enough ok", "too_few wrong", "ignored ok"));
 }
 
+TEST_P(EmulatorNotes, CooperativeGroupsTakeNoneOfAKernelsSharedMemory) {
+  scratch.write("k.cu", R"(#include <cooperative_groups.h>
+namespace cg = cooperative_groups;
+__global__ void copy(const float* x, float* y) {
+  extern __shared__ float held[];
+  held[threadIdx.x] = x[threadIdx.x];
+  cg::tiled_partition<64>(cg::this_thread_block()).sync();
+  y[63 - threadIdx.x] = held[63 - threadIdx.x];
+})");
+  EXPECT_THAT(verdicts(R"yaml(
+  buffers:
+    x: {input: f32, size: 64}
+    y: {output: f32, size: 64, expect: "x[i]"}
+  variants:
+    copy: {call: "copy(x, y)", grid: 1, block: 64, shared: 227 * 1024})yaml"),
+              ElementsAre("copy ok"));
+}
+
 TEST_P(EmulatorNotes, AStoreThatBypassesTheCacheRacesWithAPlainStore) {
   EXPECT_THAT(verdicts_of(R"(template <bool Sync> __device__ void copy(const float* x, float* y) {
   if (threadIdx.x < 32) y[threadIdx.x] = y[threadIdx.x + 32] = 5;

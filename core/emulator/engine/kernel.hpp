@@ -82,6 +82,7 @@ struct Kernel {
   std::vector<std::byte> arguments;  // The argument bytes of the running launch.
 
   std::vector<SharedArray> shared_arrays{};  // The dynamic array is first, and a launch gives its size.
+  uint64_t static_shared_bytes = 0;          // Without the part that CUDA reserves.
   uint64_t smallest_shared_access = 16;
   uint64_t most_threads = 0;
   std::optional<uint64_t> first_registers{};  // Each thread's registers at entry. If empty, setmaxnreg does nothing.
@@ -90,12 +91,6 @@ struct Kernel {
   bool is_tritons = false;       // Its author chose neither its threads' work nor its use of shared memory.
   bool lets_next_start = false;  // It has a griddepcontrol.launch_dependents.
   uint64_t launches = 0;
-
-  [[nodiscard]] uint64_t static_shared_bytes() const {
-    uint64_t sum = 0;
-    for (const SharedArray& array : shared_arrays) sum += array.bytes;
-    return sum;
-  }
 };
 
 }  // namespace warpsweep::emulator

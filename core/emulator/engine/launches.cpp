@@ -12,8 +12,6 @@
 namespace warpsweep::emulator {
 namespace {
 
-constexpr uint64_t reserved_shared_bytes = 1 << 10;  // For each block.
-
 constexpr uint64_t workspace_bytes = 64;
 
 // The limit for each core. It exceeds any cooperative grid, and is enough for a block on each of a large GPU's SMs.
@@ -98,7 +96,7 @@ void require_fits_architecture(const Kernel& kernel, uint64_t shared_bytes) {
 uint64_t blocks_per_sm(const Kernel& kernel, uint64_t threads, uint64_t dynamic_shared_bytes) {
   if (threads == 0 || threads > kernel.most_threads || dynamic_shared_bytes > most_shared_bytes) return 0;
   const SmLimits sm = sm_limits_of(kernel.compute_capability);
-  const uint64_t shared_bytes = kernel.static_shared_bytes() + dynamic_shared_bytes;
+  const uint64_t shared_bytes = kernel.static_shared_bytes + dynamic_shared_bytes;
   require_fits_architecture(kernel, shared_bytes);
   return std::min({sm.blocks, sm.warps / ((threads + warp_size - 1) / warp_size),
                    (sm.shared_bytes_per_block + reserved_shared_bytes) / (shared_bytes + reserved_shared_bytes)});
@@ -111,7 +109,7 @@ void PtxLaunches::run(Kernel& kernel, const PtxLaunch& launch, const LaunchLimit
   LaunchShape shape{launch.grid, launch.block, cluster_of(kernel, launch), launch.shared_bytes};
   if (limits.samples_blocks && launch.is_cooperative) skip_as_too_large("a cooperative grid runs only whole");
   BlockQueue queue(shape.clusters(), launch.block, shape.cluster_blocks(),
-                   launch.shared_bytes + kernel.static_shared_bytes(), limits);
+                   launch.shared_bytes + kernel.static_shared_bytes, limits);
   if (launch.block.volume() > static_cast<double>(kernel.most_threads)) {
     throw CaseEnded(Status::failed, fmt::format("a launch has more threads in a block than its kernel's "
                                                 "__launch_bounds__ of {}",

@@ -9,7 +9,6 @@ namespace {
 
 // A block's shared memory starts with this, where cooperative groups keep their own state for large tiles.
 constexpr std::string_view reserved_name = "%reserved_smem_offset";
-constexpr uint64_t reserved_bytes = 1024;
 constexpr uint64_t widest_swizzle_bytes = 1024;
 
 uint64_t rounded_up(uint64_t bytes, uint64_t unit) { return (bytes + unit - 1) / unit * unit; }
@@ -30,7 +29,7 @@ void find_arrays(const Module& module, const Function& function, const Operand& 
       return one.space == Space::shared && one.name == operand.name;
     });
     if (found != module.variables().end()) variable = *found;
-    if (operand.name.starts_with(reserved_name)) variable = {.space = Space::shared, .bytes = reserved_bytes};
+    if (operand.name.starts_with(reserved_name)) variable = {.space = Space::shared, .bytes = reserved_shared_bytes};
   }
   if (variable && variable->space == Space::shared) arrays.try_emplace(array_key(function, operand), *variable);
 }
@@ -54,7 +53,7 @@ SharedLayout::SharedLayout(const Module& module, const std::vector<Function>& fu
   };
 
   kernel.shared_arrays.resize(dynamic_shared_array + 1);
-  uint64_t end = reserved_bytes, packed_bytes = 0, dynamic_alignment = 16;
+  uint64_t end = reserved_shared_bytes, packed_bytes = 0, dynamic_alignment = 16;
   for (const auto& [key, array] : arrays) {
     if (array.is_extern) {
       dynamic_alignment = std::max(dynamic_alignment, array.alignment);
@@ -64,7 +63,10 @@ SharedLayout::SharedLayout(const Module& module, const std::vector<Function>& fu
     const uint64_t best = std::clamp<uint64_t>(std::bit_floor(array.bytes), 16, widest_swizzle_bytes);
     const uint64_t address = key == reserved_name ? 0 : rounded_up(end, std::max(best, array.alignment));
     end = std::max(end, address + array.bytes);
-    if (key != reserved_name) packed_bytes = rounded_up(packed_bytes, array.alignment) + array.bytes;
+    if (key != reserved_name) {
+      packed_bytes = rounded_up(packed_bytes, array.alignment) + array.bytes;
+      kernel.static_shared_bytes += array.bytes;
+    }
     kernel.shared_arrays.push_back({addresses_[key] = marked(address, kernel.shared_arrays.size()), array.bytes});
   }
   end = rounded_up(end, widest_swizzle_bytes) + rounded_up(packed_bytes, dynamic_alignment) % widest_swizzle_bytes;

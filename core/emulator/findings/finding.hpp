@@ -17,6 +17,7 @@ constexpr unsigned warpgroup_warps = 4;
 constexpr unsigned most_block_threads = 1024;
 constexpr unsigned most_cluster_blocks = 16;
 constexpr uint64_t most_shared_bytes = 227 << 10;
+constexpr uint64_t reserved_shared_bytes = 1 << 10;  // CUDA's own part of each block's shared memory.
 
 constexpr unsigned warpgroups_for(unsigned warps) { return (warps + warpgroup_warps - 1) / warpgroup_warps; }
 
