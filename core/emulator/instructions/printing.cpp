@@ -90,12 +90,11 @@ void emit_failed_assertion(Decoder& decoder, const CallStack::Call& call) {
   decoder.emit([call, access = access_for_text(decoder)](Warp& warp, LaneMask lanes) {
     const unsigned lane = first_lane(lanes);
     const CallReader reader(warp, lane, access);
-    throw Finding{
-        fmt::format("the assertion `{}` failed, in thread {} of block {}",
-                    reader.text_at(reader.argument(call.arguments[0])), warp.thread_of(lane), warp.cluster.number),
-        call.pc,
-        {},
-        Status::failed};
+    throw Finding{fmt::format("the assertion `{}` failed, in {}", reader.text_at(reader.argument(call.arguments[0])),
+                              warp.cluster.order.name_of(warp.thread_of(lane), warp.cluster.number)),
+                  call.pc,
+                  {},
+                  Status::failed};
   });
 }
 
