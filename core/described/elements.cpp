@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "model/multiples.hpp"
 #include "model/text.hpp"
 #include "spec/buffers.hpp"
 
@@ -9,7 +10,7 @@ namespace warpsweep {
 
 StructLayout layout_of(const std::vector<const ElementType*>& members) {
   StructLayout layout;
-  const auto align_to = [&](uint64_t bytes) { return layout.bytes = (layout.bytes + bytes - 1) / bytes * bytes; };
+  const auto align_to = [&](uint64_t bytes) { return layout.bytes = rounded_up(layout.bytes, bytes); };
   uint64_t widest = 1;
   for (const ElementType* member : members) {
     layout.offsets.push_back(align_to(member->bytes));

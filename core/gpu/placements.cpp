@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "gpu/virtual_memory.hpp"
+#include "model/multiples.hpp"
 #include "model/repeatability.hpp"
 
 namespace warpsweep::cuda {
@@ -73,7 +74,7 @@ Placements::Slot* Placements::add_slot(uint64_t bytes) {
 
 Allocation Placements::allocate(uint64_t bytes) {
   if (page_bytes_ == 0) return nullptr;
-  const uint64_t padded = (bytes + page_bytes_ - 1) / page_bytes_ * page_bytes_;
+  const uint64_t padded = rounded_up(bytes, page_bytes_);
   if (padded > l2_bytes_) return nullptr;
   if (!contents_) contents_ = cuda::allocate(MemoryKind::device, l2_bytes_);
   const auto found = std::ranges::find_if(slots_, [&](const Slot& one) { return !one.is_used && one.bytes == padded; });

@@ -1,5 +1,6 @@
 #include "gpu/virtual_memory.hpp"
 
+#include "model/multiples.hpp"
 #include "model/record.hpp"
 
 namespace warpsweep::cuda {
@@ -38,7 +39,7 @@ void map_pages(CUdeviceptr address, uint64_t bytes, CUmemGenericAllocationHandle
 FencedMemory allocate_fenced(uint64_t bytes, int ordinal) {
   const uint64_t page = page_bytes_of(ordinal);
   if (page == 0) throw CaseEnded(Status::skipped, "the driver cannot map this GPU's memory page by page");
-  const uint64_t mapped = std::max((bytes + page - 1) / page * page, page);
+  const uint64_t mapped = std::max(rounded_up(bytes, page), page);
   const CUmemAllocationProp properties = memory_of_gpu(ordinal);
   CUdeviceptr range = 0;
   CUmemGenericAllocationHandle pages = 0;

@@ -5,6 +5,7 @@
 #include <charconv>
 #include <cmath>
 
+#include "model/multiples.hpp"
 #include "model/statistics.hpp"
 #include "model/text.hpp"
 #include "verify/shape.hpp"
@@ -17,8 +18,6 @@ constexpr double near_timer_floor = 5e-6;
 constexpr double throttled_clock_fraction = 0.9;
 
 constexpr uint64_t warp_size = 32;
-
-uint64_t rounded_up(uint64_t value, uint64_t unit) { return (value + unit - 1) / unit * unit; }
 
 uint64_t warps_in_block(const ws_kernel& kernel) {
   return rounded_up(static_cast<uint64_t>(to_dim3(kernel.block).volume()), warp_size) / warp_size;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "model/multiples.hpp"
 #include "model/text.hpp"
 #include "ptx/declarations.hpp"
 
@@ -90,8 +91,7 @@ class FunctionRewriter {
     }
     out_.append(text_since(first, tokens_)).append("\n");
     if (kernel_ != nullptr && !has_limit && tokens_.peek() == "{") {
-      const uint64_t threads =
-          (static_cast<uint64_t>(kernel_->block.volume()) + threads_granule - 1) / threads_granule * threads_granule;
+      const uint64_t threads = rounded_up(static_cast<uint64_t>(kernel_->block.volume()), threads_granule);
       const uint64_t registers = block_registers / threads / registers_granule * registers_granule;
       if (registers < most_registers) out_ += fmt::format(".maxnreg {}\n", registers);
     }

@@ -6,6 +6,7 @@
 
 #include "emulator/engine/addresses.hpp"
 #include "emulator/engine/cluster.hpp"
+#include "model/multiples.hpp"
 
 namespace warpsweep::emulator {
 namespace {
@@ -51,7 +52,7 @@ ClusterMemory::ClusterMemory(Cluster& cluster) : cluster_(&cluster), sites_(clus
   for (const auto& [address, declared] : kernel.shared_arrays) {
     const uint64_t bytes = arrays_.size() == dynamic_shared_array ? shape.shared_bytes : declared;
     arrays_.push_back({address, block_bytes_, bytes});
-    block_bytes_ += (bytes + shared_alignment - 1) / shared_alignment * shared_alignment;
+    block_bytes_ += rounded_up(bytes, shared_alignment);
   }
   shared_.resize(block_bytes_ * shape.cluster_blocks());
   shared_history_.resize(shared_.size(), static_cast<unsigned>(std::countr_zero(kernel.smallest_shared_access)));

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "emulator/engine/addresses.hpp"
+#include "model/multiples.hpp"
 
 namespace warpsweep::emulator {
 namespace {
@@ -10,8 +11,6 @@ namespace {
 // A block's shared memory starts with this, where cooperative groups keep their own state for large tiles.
 constexpr std::string_view reserved_name = "%reserved_smem_offset";
 constexpr uint64_t widest_swizzle_bytes = 1024;
-
-uint64_t rounded_up(uint64_t bytes, uint64_t unit) { return (bytes + unit - 1) / unit * unit; }
 
 // Equal keys are one array.
 std::string array_key(const Function& function, const Operand& operand) {

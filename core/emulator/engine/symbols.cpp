@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "emulator/engine/slots.hpp"
+#include "model/multiples.hpp"
 
 namespace warpsweep::emulator {
 namespace {
@@ -13,7 +14,7 @@ constexpr uint64_t most_frame_bytes = 512 << 10;
 
 // Adds the variable to the end of a layout of `bytes`, and returns the variable's offset.
 uint64_t append(uint64_t& bytes, const Variable& variable) {
-  const uint64_t offset = (bytes + variable.alignment - 1) / variable.alignment * variable.alignment;
+  const uint64_t offset = rounded_up(bytes, variable.alignment);
   bytes = offset + variable.bytes;
   return offset;
 }

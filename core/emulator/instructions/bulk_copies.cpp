@@ -7,6 +7,7 @@
 #include "emulator/instructions/mbarriers.hpp"
 #include "emulator/instructions/real_formats.hpp"
 #include "emulator/instructions/tensor_maps.hpp"
+#include "model/multiples.hpp"
 
 namespace warpsweep::emulator {
 namespace {
@@ -159,7 +160,7 @@ struct BulkStoreInstruction {
     for (size_t i = 0; i < box.rows.size(); ++i) {
       const auto [far_address, start, inside] = box.rows[i];
       // An H100 stores whole chunks, even where a row of the tensor ends within one.
-      const uint32_t bytes = (inside + swizzle_chunk_bytes - 1) / swizzle_chunk_bytes * swizzle_chunk_bytes;
+      const auto bytes = static_cast<uint32_t>(rounded_up(inside, swizzle_chunk_bytes));
       if (bytes == 0) continue;
       for_each_chunk(box, i, address, [&](uint32_t in_row, uint32_t in_shared) {
         std::memcpy(&row[in_row], place + in_shared, swizzle_chunk_bytes);

@@ -5,6 +5,7 @@
 #include <regex>
 
 #include "emulator/instructions/accesses.hpp"
+#include "model/multiples.hpp"
 
 namespace warpsweep::emulator {
 namespace {
@@ -42,7 +43,7 @@ std::pair<std::string, uint32_t> formatted(const CallReader& reader, const std::
   uint32_t used = 0;
   const auto next = [&](uint64_t bytes) {
     ++used;
-    values = (values + bytes - 1) / bytes * bytes + bytes;
+    values = rounded_up(values, bytes) + bytes;
     return reader.number_at(values - bytes, bytes);
   };
   const auto converted = [&](const std::smatch& found) -> std::string {
