@@ -24,7 +24,7 @@ struct AsyncCopy {
 
 // A copy from shared memory to global memory, in one of a thread's bulk groups.
 struct BulkStore {
-  std::optional<SharedHistory::AsyncRead> read;  // Empty once the thread has waited for that.
+  std::optional<SharedHistory::AsyncRead> read;  // The store's read of shared memory, until the thread waits for it.
   MemoryAccess store;
   std::vector<Region> changed;  // The global memory that it has changed, unless it is a reduction.
   uint64_t group = 0;

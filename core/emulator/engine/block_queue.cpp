@@ -11,8 +11,8 @@
 namespace warpsweep::emulator {
 namespace {
 
-// Only the simplest kernels are emulated this quickly, with all of a case's launches. Any case may have two seconds'
-// worth.
+// The emulator's best pace, which only the simplest kernels reach. A launch is skipped at once if it has more threads
+// than this pace allows in the case's time.
 constexpr double most_threads_per_second = 1 << 23;
 // Starting a host thread costs about as much as emulating this many GPU threads.
 constexpr double threads_worth_a_core = 2048;

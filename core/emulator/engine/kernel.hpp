@@ -88,8 +88,8 @@ struct Kernel {
   std::optional<uint64_t> first_registers{};  // Each thread's registers at entry. If empty, setmaxnreg does nothing.
   std::optional<Dim3> cluster{};
   uint32_t compute_capability = 0;
-  bool is_tritons = false;       // Its author chose neither its threads' work nor its use of shared memory.
-  bool lets_next_start = false;  // It has a griddepcontrol.launch_dependents.
+  bool is_tritons = false;  // Triton, not the kernel's author, chose the threads' work and the use of shared memory.
+  bool lets_next_start = false;  // The kernel has a griddepcontrol.launch_dependents.
   uint64_t launches = 0;
 };
 

@@ -40,10 +40,11 @@ class LaneOrder {
 // volatile flag that the other thread reads. Each warp has one logical clock, and so has each warpgroup's wgmma.
 class ClusterOrder {
  public:
-  // A write is seen by other clusters, or by the copy engine and wgmma, only if such a fence has followed it.
+  // The kind of fence that has followed a write. Other clusters see the write only after a device fence, and the copy
+  // engine and wgmma only after a proxy fence.
   enum class Fenced : uint8_t { not_at_all, for_device, for_async_proxy };
-  // A vector clock for each kind of Fenced: whatever a warp did before its time there is known to have happened, and to
-  // have been fenced so. An empty one knows nothing.
+  // A vector clock for each kind of Fenced. A warp's accesses before the warp's entry in a clock are known to have
+  // happened, and to have had that kind of fence. Empty Knowledge knows nothing.
   using Knowledge = std::vector<uint64_t>;
 
   ClusterOrder(unsigned blocks, unsigned warps_per_block);

@@ -125,7 +125,8 @@ class SharedHistory {
            other.warp() == access.warp();
   }
 
-  // Only two reads fit in a cell. One in flight, or else one by another warp, is the better to keep: less orders it.
+  // A cell holds only two reads. It keeps a read in flight, or else another warp's read, because fewer barriers order
+  // such reads, and so a later write is likelier to race with them.
   static void remember_read(Cell& cell, const Touch& now, const ClusterOrder& order) {
     const ThreadAccess& last = cell.read.access;
     const bool is_worth_keeping =
