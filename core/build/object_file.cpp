@@ -158,7 +158,7 @@ std::string ObjectFile::pointed_to_by(const std::string& variable) const {
   if (pointer == all.end()) return "";
   const auto relocated = relocations();
   const auto found = relocated.find({pointer->section, pointer->entry.st_value});
-  return found != relocated.end() ? all.at(found->second).name : "";
+  return found != relocated.end() && found->second < all.size() ? all[found->second].name : "";
 }
 
 std::map<std::pair<std::string, uint64_t>, size_t> ObjectFile::relocations() const {
