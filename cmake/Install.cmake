@@ -26,6 +26,11 @@ install(CODE [[
     ${bundled} ${compiled_in} COMMAND_ERROR_IS_FATAL ANY)]] COMPONENT runtime)
 
 warpsweep_ship(share/warpsweep runtime CHANGELOG.md README.md docs examples experiments plugins)
+if(SKBUILD)
+  # A wheel's command is a script in the environment's bin, and the docs look for the examples beside that folder.
+  install(DIRECTORY docs examples experiments DESTINATION ${SKBUILD_DATA_DIR}/share/warpsweep COMPONENT runtime
+    PATTERN __pycache__ EXCLUDE)
+endif()
 warpsweep_ship(${WARPSWEEP_LIBRARY_DIR}/python runtime core/python/warpsweep_host)
 warpsweep_ship(include sdk core/sdk/include/warpsweep)
 warpsweep_ship(lib/cmake/warpsweep sdk
