@@ -4,12 +4,12 @@
 
 #include <array>
 #include <boost/algorithm/string/replace.hpp>
-#include <regex>
 
 #include "build/compiler.hpp"
 #include "build/flags.hpp"
 #include "build/source.hpp"
 #include "build/units.hpp"
+#include "model/regex.hpp"
 #include "model/text.hpp"
 #include "system/files.hpp"
 #include "system/host.hpp"
@@ -161,7 +161,7 @@ Words own_libraries(const Source& source) {
 
 // Listed files often have a `main` each.
 std::string include_of_listed(const Source& source, const std::string& path, bool has_rivals) {
-  static const std::regex main(R"(\bint\s+main\s*\()");
+  static const Regex main(R"(\bint\s+main\s*\()");
   std::string include = fmt::format("#include \"{}{}\"\n", tree_folder, path);
   if (!has_rivals || !std::regex_search(std::ranges::find(source.files, path, &SourceFile::path)->text, main))
     return include;

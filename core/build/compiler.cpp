@@ -3,13 +3,13 @@
 #include <fmt/format.h>
 
 #include <boost/algorithm/string/replace.hpp>
-#include <regex>
 
 #include "build/commands.hpp"
 #include "build/diagnostics.hpp"
 #include "build/includes.hpp"
 #include "build/source.hpp"
 #include "build/unused_headers.hpp"
+#include "model/regex.hpp"
 #include "model/text.hpp"
 #include "system/files.hpp"
 #include "system/host.hpp"
@@ -52,7 +52,7 @@ std::string tools_behind(std::vector<std::string> command, const Recipe& recipe)
                                 trimmed(result.err + result.out)));
   }
   std::string text = BuildFolder::run({command.front(), "--version"}).out;
-  static const std::regex temporary_name("tmpxft_[0-9a-f_]+");
+  static const Regex temporary_name("tmpxft_[0-9a-f_]+");
   for (const std::string& line : split(result.err + result.out, "\n")) {
     if (!line.starts_with("#$ PATH=") && !line.starts_with("#$ LD_LIBRARY_PATH="))
       text +=
@@ -92,7 +92,7 @@ const Compiler::Tools& Compiler::tools_for(const Recipe& recipe) {
   if (const auto known = tools_.find(command); known != tools_.end()) return known->second;
   const std::string text = tools_behind(command, recipe);
   std::smatch includes;
-  std::regex_search(text, includes, std::regex(R"(#\$ INCLUDES="-I([^"]*))"));
+  std::regex_search(text, includes, Regex(R"(#\$ INCLUDES="-I([^"]*))"));
   return tools_[command] = {to_hex(hash_of(text)), includes.str(1)};
 }
 

@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include <deque>
-#include <regex>
 #include <set>
 
 #include "build/commands.hpp"
@@ -14,6 +13,7 @@
 #include "build/scan.hpp"
 #include "build/source.hpp"
 #include "build/units.hpp"
+#include "model/regex.hpp"
 #include "model/text.hpp"
 #include "python/fork_server.hpp"
 #include "system/files.hpp"
@@ -29,14 +29,14 @@ constexpr std::string_view header_prefix = "the header ";
 std::string nvcc_version() {
   const std::string text = run_program({nvcc(), "--version"}).out;
   std::smatch match;
-  return std::regex_search(text, match, std::regex(R"(, V([\d.]+))")) ? match.str(1) : "";
+  return std::regex_search(text, match, Regex(R"(, V([\d.]+))")) ? match.str(1) : "";
 }
 
 // The user's folders in which the compiler looks for headers, and which the run does not copy.
 std::vector<std::filesystem::path> uncopied_folders(const Source& source) {
   std::string flags = join(source.flags, " ");
   for (const char* variable : flag_variables) flags += " " + environment(variable);
-  static const std::regex option(R"((?:^| )(?:-I|-isystem|--include-path|--system-include)[= ]*(/\S+))");
+  static const Regex option(R"((?:^| )(?:-I|-isystem|--include-path|--system-include)[= ]*(/\S+))");
   std::vector<std::filesystem::path> folders;
   for (std::sregex_iterator found(flags.begin(), flags.end(), option), end; found != end; ++found)
     folders.emplace_back(found->str(1));

@@ -1,9 +1,9 @@
 // Kernels, constants and macros, from their declarations' text.
 #include <array>
-#include <regex>
 #include <utility>
 
 #include "build/scan.hpp"
+#include "model/regex.hpp"
 #include "model/text.hpp"
 #include "spec/call.hpp"
 
@@ -198,15 +198,15 @@ std::vector<Declared> definitions_in(std::string_view code) {
 }
 
 std::vector<std::string> FileScopePart::names() const {
-  static const std::regex noise(R"(<[^<>]*>|\[[^\]]*\]|\b(?:__\w+__|alignas|decltype|static_assert)\s*\(\))");
-  static const std::regex assigned(R"((\w+)\s*=)"), function(R"((\w+)\s*\()");
-  static const std::regex type(R"(\b(?:struct|class|union)\b\s*(\w*))");
+  static const Regex noise(R"(<[^<>]*>|\[[^\]]*\]|\b(?:__\w+__|alignas|decltype|static_assert)\s*\(\))");
+  static const Regex assigned(R"((\w+)\s*=)"), function(R"((\w+)\s*\()");
+  static const Regex type(R"(\b(?:struct|class|union)\b\s*(\w*))");
   constexpr size_t longest_head = 4000;
   std::string text = head.substr(0, longest_head);
   for (std::string last; text != last;) text = std::regex_replace(last = text, noise, " ");
   std::vector<std::string> found;
   if (find_word(text, "operator") != std::string::npos) return found;
-  for (const std::regex* form : {&assigned, &function, &type}) {
+  for (const Regex* form : {&assigned, &function, &type}) {
     for (std::sregex_iterator one(text.begin(), text.end(), *form); one != std::sregex_iterator(); ++one) {
       if (one->length(1) > 0) found.push_back(one->str(1));
       if (form != &assigned) return found;

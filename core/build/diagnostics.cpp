@@ -2,9 +2,8 @@
 
 #include <fmt/format.h>
 
-#include <regex>
-
 #include "build/scan.hpp"
+#include "model/regex.hpp"
 #include "model/text.hpp"
 
 namespace warpsweep {
@@ -46,7 +45,7 @@ std::string advice_on_macros(const std::string& error, const std::string& source
 }
 
 std::string advice_on_linking(const std::string& error) {
-  static const std::regex toolkits("`(cublasLt|cu(?:blas|dnn|fft|rand|solver|sparse)|cu(?=[A-Z]))");
+  static const Regex toolkits("`(cublasLt|cu(?:blas|dnn|fft|rand|solver|sparse)|cu(?=[A-Z]))");
   if (std::smatch match; std::regex_search(error, match, toolkits))
     return fmt::format("; add -l{} to `flags`", match.str(1) == "cu" ? "cuda" : match.str(1));
   return "; list the file that defines it under `source`, or name its library in `flags`, with -L and -l";

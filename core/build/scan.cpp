@@ -1,8 +1,8 @@
 #include "build/scan.hpp"
 
 #include <cctype>
-#include <regex>
 
+#include "model/regex.hpp"
 #include "model/text.hpp"
 
 namespace warpsweep {
@@ -116,7 +116,7 @@ std::string without_disabled_code(std::string code) {
 }
 
 std::vector<std::string> macros_tested_in(std::string_view code) {
-  static const std::regex known(
+  static const Regex known(
       R"((_|CU|NV|THRUST_|U?INT\d*_|SIZE_|M_|WIN\d)\w*|NULL|NDEBUG|defined|true|false|and|or|not)");
   std::vector<std::string> names;
   for (const Directive& directive : directives_in(code)) {

@@ -1,9 +1,8 @@
 #include "capture/kernel_names.hpp"
 
-#include <regex>
-
 #include "build/scan.hpp"
 #include "described/call/kernel.hpp"
+#include "model/regex.hpp"
 #include "model/text.hpp"
 
 namespace warpsweep::capture {
@@ -26,7 +25,7 @@ void add_to(ShapeTally& sum, const ShapeTally& more) {
 }  // namespace
 
 std::vector<KernelTally> tally_kernels(const std::vector<ShapeTally>& tallies) {
-  static const std::regex namespaces(R"(\w+::)");
+  static const Regex namespaces(R"(\w+::)");
   std::map<std::string, std::map<std::pair<Dim3, Dim3>, ShapeTally>> by_symbol;
   for (const ShapeTally& one : tallies)
     add_to(by_symbol[one.symbol]
@@ -51,7 +50,7 @@ NameMatch match_of(const std::string& wanted, const std::string& symbol) {
   const std::string name = whole_name_of(symbol), asked = read_kernel({given, {}}).name;
   const auto base = [](const std::string& text) { return std::string(trimmed(without_template_arguments(text))); };
   if (is_named(base(name), base(asked))) {
-    static const std::regex namespaces(R"(\w+::)");
+    static const Regex namespaces(R"(\w+::)");
     const auto plain = [](const std::string& text) { return std::regex_replace(text, namespaces, ""); };
     if (starts_with_arguments(plain(name), plain(asked))) return NameMatch::by_name;
   }

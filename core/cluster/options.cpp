@@ -4,10 +4,10 @@
 
 #include <algorithm>
 #include <array>
-#include <regex>
 
 #include "cluster/gpu_request.hpp"
 #include "cluster/option_values.hpp"
+#include "model/regex.hpp"
 #include "model/text.hpp"
 #include "system/host.hpp"
 
@@ -44,7 +44,7 @@ void refuse_stray_words(const std::vector<std::string>& words) {
 
 // Reads the forms of Slurm's that can be short: M, M:S, 0:M:S, 0-0:M and 0-0:M:S. Any other gives 0, as no limit does.
 int seconds_in_limit(const std::string& limit) {
-  static const std::regex form(R"((?:0+-0+:|0+:(?=\d+:))?(\d{1,4})(?::(\d{1,4}))?)");
+  static const Regex form(R"((?:0+-0+:|0+:(?=\d+:))?(\d{1,4})(?::(\d{1,4}))?)");
   std::smatch parts;
   if (!std::regex_match(limit, parts, form)) return 0;
   return 60 * std::stoi(parts[1]) + (parts[2].matched ? std::stoi(parts[2]) : 0);

@@ -2,12 +2,11 @@
 
 #include <fmt/format.h>
 
-#include <regex>
-
 #include "build/scan.hpp"
 #include "build/source.hpp"
 #include "described/call/arguments.hpp"
 #include "described/code/constant_names.hpp"
+#include "model/regex.hpp"
 #include "model/text.hpp"
 #include "plan/axis.hpp"
 #include "plan/macros.hpp"
@@ -28,7 +27,7 @@ bool mentions_any(const std::string& code, const std::vector<Declared>& names) {
 
 // A literal means the same to the spec as to C++. A default that depends on the template has no value outside it.
 bool is_left_to_compiler(const Declared& parameter, const DeclaredFunction& kernel) {
-  static const std::regex literal(R"(-?(0|[1-9]\d*|\d*\.\d*)(e-?\d+)?f?|true|false)");
+  static const Regex literal(R"(-?(0|[1-9]\d*|\d*\.\d*)(e-?\d+)?f?|true|false)");
   return !contains(parameter.type, '*') && !std::regex_match(parameter.value, literal) &&
          !mentions_any(parameter.type + " " + parameter.value, kernel.template_parameters);
 }

@@ -3,12 +3,12 @@
 #include <fmt/format.h>
 
 #include <boost/algorithm/string/erase.hpp>
-#include <regex>
 
 #include "build/scan.hpp"
 #include "described/generated_code.hpp"
 #include "described/mentions.hpp"
 #include "described/operator_slips.hpp"
+#include "model/regex.hpp"
 #include "model/text.hpp"
 
 namespace warpsweep {
@@ -50,7 +50,7 @@ std::vector<Mention> readable_mentions(const CaseValues& values, const ElementCo
   for (const auto& [name, where, buffer, number] : mentions) {
     if (buffer == nullptr) continue;
     const bool is_scratch = buffer->role == BufferDescription::Role::scratch;
-    const bool is_read = std::regex_search(text, std::regex("\\b" + name + "\\s*\\["));
+    const bool is_read = std::regex_search(text, Regex("\\b" + name + "\\s*\\["));
     if (element.is_values()) {
       if (is_scratch || (is_read && (buffer >= element.buffer || !buffer->has_contents() || buffer->is_set_up)))
         where.fail(

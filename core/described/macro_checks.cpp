@@ -2,11 +2,10 @@
 
 #include <fmt/format.h>
 
-#include <regex>
-
 #include "build/scan.hpp"
 #include "build/source.hpp"
 #include "described/uses.hpp"
+#include "model/regex.hpp"
 #include "model/text.hpp"
 #include "plan/axis.hpp"
 #include "plan/inference.hpp"
@@ -135,7 +134,7 @@ void require_exact_names(const Spec& spec, const Described& described, const std
   for (const auto* named : {&spec.lets, &description.params, &description.knobs}) {
     for (const NamedText& one : *named) own.push_back(one.name.text);
   }
-  static const std::regex member(R"((::|\.)\s*[A-Za-z_]\w*)");
+  static const Regex member(R"((::|\.)\s*[A-Za-z_]\w*)");
   std::optional<std::set<std::string>> defined;
   for (const Text& text : texts_with_names(spec, description, swept)) {
     for (const std::string& word : identifiers_in(std::regex_replace(text.text, member, " "))) {

@@ -1,9 +1,9 @@
 #include "described/mentions.hpp"
 
 #include <bit>
-#include <regex>
 
 #include "build/scan.hpp"
+#include "model/regex.hpp"
 #include "model/text.hpp"
 
 namespace warpsweep {
@@ -16,7 +16,7 @@ uint64_t Mention::bits() const {
 std::vector<Mention> mentions_in(const CaseValues& values, const Text& code) {
   const Described& described = values.described();
   // The `x` of `grid.x` is no buffer.
-  static const std::regex member(R"(\.\s*[A-Za-z_]\w*)");
+  static const Regex member(R"(\.\s*[A-Za-z_]\w*)");
   std::vector<Mention> mentions;
   for (const std::string& name : identifiers_in(std::regex_replace(code.text, member, " "))) {
     if (name == "i" || contains(names_of(mentions), name)) continue;

@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include <cmath>
-#include <regex>
 
 #include "described/mentions.hpp"
+#include "model/regex.hpp"
 #include "model/text.hpp"
 
 namespace warpsweep {
@@ -38,7 +38,7 @@ class SlipFinder {
       : values_(&values), code_(&code), mentions_(mentions_in(values, code)), is_real_(is_real) {}
 
   void check() {
-    static const std::regex token(R"(0[xX]\w+|[\d.]*\d\.?([eE][-+]?\d+)?\w*|\w+|[-+*/^<>=!&|]=|<<|>>|&&|\|\||\S)");
+    static const Regex token(R"(0[xX]\w+|[\d.]*\d\.?([eE][-+]?\d+)?\w*|\w+|[-+*/^<>=!&|]=|<<|>>|&&|\|\||\S)");
     std::vector<CodeTokens> open(1);  // The tokens within each bracket that is not closed yet.
     for (std::sregex_iterator found(code_->text.begin(), code_->text.end(), token), end; found != end; ++found) {
       const auto start = static_cast<size_t>(found->position());
@@ -58,8 +58,8 @@ class SlipFinder {
 
  private:
   CodeToken classified(CodeToken token, const CodeTokens& before) {
-    static const std::regex whole(R"(\d{1,18}[uUlL]*)");
-    static const std::regex real(R"([\d.]*\d\.?([eE][-+]?\d+)?[fF]?)");
+    static const Regex whole(R"(\d{1,18}[uUlL]*)");
+    static const Regex real(R"([\d.]*\d\.?([eE][-+]?\d+)?[fF]?)");
     if (std::regex_match(token.text, whole))
       return {token.text, token.start, token.end, CodeToken::Kind::whole, std::stoll(token.text)};
     if (std::regex_match(token.text, real)) token.kind = CodeToken::Kind::real;
@@ -89,8 +89,7 @@ class SlipFinder {
       outer.pop_back();
       group.start = name.start;
       const BufferDescription* buffer = values_->described().buffer_named(name.text);
-      static const std::regex of_reals(
-          "(a?(sin|cos|tan)h?|r?sqrt|cbrt|exp2?|log(2|10)?|pow|erf|ceil|round)f?|float|double");
+      static const Regex of_reals("(a?(sin|cos|tan)h?|r?sqrt|cbrt|exp2?|log(2|10)?|pow|erf|ceil|round)f?|float|double");
       const bool takes_reals = std::regex_match(name.text, of_reals);
       if (takes_reals || (buffer != nullptr && (is_real_ || values_->type_of(*buffer).is_real())))
         group.kind = CodeToken::Kind::real;

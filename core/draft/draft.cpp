@@ -4,7 +4,6 @@
 
 #include <boost/algorithm/string/replace.hpp>
 #include <map>
-#include <regex>
 
 #include "build/scan.hpp"
 #include "build/source.hpp"
@@ -13,6 +12,7 @@
 #include "draft/host_code.hpp"
 #include "draft/macros.hpp"
 #include "draft/variants.hpp"
+#include "model/regex.hpp"
 #include "model/text.hpp"
 #include "spec/description.hpp"
 #include "system/host.hpp"
@@ -71,7 +71,7 @@ std::string benchmark_text(const std::vector<DeclaredFunction>& kernels, const s
 }  // namespace
 
 std::string yaml_word(const std::string& text) {
-  static const std::regex plain(R"([\w.-][\w./-]*)");
+  static const Regex plain(R"([\w.-][\w./-]*)");
   return std::regex_match(text, plain) ? text : "'" + boost::replace_all_copy(text, "'", "''") + "'";
 }
 

@@ -1,9 +1,9 @@
 #include "draft/host_code.hpp"
 
-#include <regex>
 #include <span>
 
 #include "build/users.hpp"
+#include "model/regex.hpp"
 #include "model/text.hpp"
 
 namespace warpsweep {
@@ -55,7 +55,7 @@ bool have_like_parameters(const DeclaredFunction& one, const DeclaredFunction& o
 
 std::optional<DeclaredFunction> likely_reference(const std::vector<DeclaredFunction>& functions,
                                                  const std::vector<DeclaredFunction>& drafted, std::string_view code) {
-  static const std::regex hint("cpu|host|ref|gold|serial|seq|naive|plain"),
+  static const Regex hint("cpu|host|ref|gold|serial|seq|naive|plain"),
       tester("check|verif|valid|compar|init|fill|rand|print");
   const std::set<std::string> launching = names_that_launch(code);
   std::optional<DeclaredFunction> best;
@@ -76,7 +76,7 @@ std::optional<DeclaredFunction> likely_reference(const std::vector<DeclaredFunct
 }
 
 std::string without_place(const std::string& name) {
-  static const std::regex mark("^(d|h|dev|host|g)_|_(d|h|dev|host|gpu|cpu|ref)$");
+  static const Regex mark("^(d|h|dev|host|g)_|_(d|h|dev|host|gpu|cpu|ref)$");
   return lower(std::regex_replace(name, mark, ""));
 }
 

@@ -1,8 +1,7 @@
 #include "draft/macros.hpp"
 
-#include <regex>
-
 #include "build/source.hpp"
+#include "model/regex.hpp"
 #include "model/text.hpp"
 #include "spec/spec.hpp"
 
@@ -17,7 +16,7 @@ bool is_called(const std::string& code, const std::string& name) {
 }  // namespace
 
 std::string number_or_mark(const std::string& text) {
-  static const std::regex arithmetic(R"([\d\s.+*/()<-]{1,80}|-?[\d.]{1,40}(e[-+]?\d{1,3})?[fu]?|true|false)");
+  static const Regex arithmetic(R"([\d\s.+*/()<-]{1,80}|-?[\d.]{1,40}(e[-+]?\d{1,3})?[fu]?|true|false)");
   return std::regex_match(text, arithmetic) ? text : std::string(to_fill_in);
 }
 

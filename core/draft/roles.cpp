@@ -1,8 +1,7 @@
 #include "draft/roles.hpp"
 
-#include <regex>
-
 #include "build/users.hpp"
+#include "model/regex.hpp"
 #include "model/text.hpp"
 #include "spec/spec.hpp"
 
@@ -33,7 +32,7 @@ std::string enclosing_call(std::string_view text) {
 RoleFinder::RoleFinder(std::string_view code)
     : shared_users_(
           users_in(code, [](std::string_view text) { return declares_dynamic_shared(identifiers_in(text)); }).names) {
-  static const std::regex writes(R"([^=!<>]=[^=]|\+\+|--|asm|atomic|\w\s*\(\s*&)");
+  static const Regex writes(R"([^=!<>]=[^=]|\+\+|--|asm|atomic|\w\s*\(\s*&)");
   for (const Directive& directive : directives_in(code)) {
     const std::vector<std::string> words = identifiers_in(directive.rest);
     if (directive.name == "define" && !words.empty() &&
@@ -54,14 +53,14 @@ RoleFinder::Use RoleFinder::use_at(const std::string& body, size_t start, size_t
   const std::string call = enclosing_call(before);
   while (before.ends_with('(')) before = trimmed(before.substr(0, before.size() - 1));
   const bool is_address = before.ends_with('&') && !before.ends_with("&&");
-  static const std::regex pointed_to(R"((^|[;{}=,)])\s*\*$)");
+  static const Regex pointed_to(R"((^|[;{}=,)])\s*\*$)");
   const bool is_element =
       body[end] == '[' ||
       (before.ends_with('*') && std::regex_search(before.end() - std::min<std::ptrdiff_t>(std::ssize(before), 40),
                                                   before.end(), pointed_to, std::regex_constants::match_not_bol));
   if (call.starts_with("atomic") && (before.ends_with(call) || is_address)) return Use::updated;
   if (call == "__ldg" || call == "__ldcs") return Use::read;
-  static const std::regex bound_reference(R"(&\s*\w+\s*=$)");
+  static const Regex bound_reference(R"(&\s*\w+\s*=$)");
   const bool is_bound =
       std::regex_search(before.end() - std::min<std::ptrdiff_t>(std::ssize(before), 80), before.end(), bound_reference);
   if (!is_element || is_address || is_bound || before.ends_with('"') || writers_.contains(call)) return Use::unknown;
@@ -69,8 +68,7 @@ RoleFinder::Use RoleFinder::use_at(const std::string& body, size_t start, size_t
   for (int depth = 0; end < body.size() && (depth > 0 || body[end] == '['); ++end)
     depth += static_cast<int>(body[end] == '[') - static_cast<int>(body[end] == ']');
   // A macro's brackets may stand between the element and the assignment, as in `FLOAT4(c[i]) = v`.
-  static const std::regex assignment(
-      R"((?:[\s)]|\.\w{1,40}){0,20}(?:(=)[^=]|[-+*/%&|^]=|<<=|>>=|(?:\+\+|--)(?!\s*\w)))");
+  static const Regex assignment(R"((?:[\s)]|\.\w{1,40}){0,20}(?:(=)[^=]|[-+*/%&|^]=|<<=|>>=|(?:\+\+|--)(?!\s*\w)))");
   std::cmatch match;
   if (!std::regex_search(body.c_str() + end, match, assignment, std::regex_constants::match_continuous))
     return Use::read;

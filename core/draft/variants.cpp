@@ -2,10 +2,9 @@
 
 #include <fmt/format.h>
 
-#include <regex>
-
 #include "described/call/kernel.hpp"
 #include "draft/host_code.hpp"
+#include "model/regex.hpp"
 #include "model/text.hpp"
 #include "spec/buffers.hpp"
 
@@ -29,13 +28,13 @@ std::string with_template_arguments(const DeclaredFunction& function, const std:
 
 // An enum counts, since a `call` takes its number.
 bool DraftedVariants::is_number(const Declared& parameter) const {
-  static const std::regex vector(R"(.*[a-z][1-4]|.*bfloat162)");
+  static const Regex vector(R"(.*[a-z][1-4]|.*bfloat162)");
   const std::string type = bare_type(parameter);
   if (names_->type_word(parameter) != mark)
     return find_element_type(element_type_word(type)) != nullptr || !std::regex_match(type, vector);
   const std::string name = type.substr(type.find_last_of(": ") + 1);
-  return is_identifier(name) && std::regex_search(code_.begin(), code_.end(),
-                                                  std::regex(R"(\benum\s+(class\s+|struct\s+)?)" + name + R"(\b)"));
+  return is_identifier(name) &&
+         std::regex_search(code_.begin(), code_.end(), Regex(R"(\benum\s+(class\s+|struct\s+)?)" + name + R"(\b)"));
 }
 
 bool DraftedVariants::takes_only_plain_arguments(const DeclaredFunction& kernel) const {
@@ -58,7 +57,7 @@ std::string DraftedVariants::role_of(const Declared& pointer, const DeclaredFunc
 }
 
 std::string DraftedVariants::argument_for(const Declared& parameter, const DeclaredFunction& function) {
-  static const std::regex threads("block_?(size|dim)|(num_?|n)?threads(_?per_?block)?");
+  static const Regex threads("block_?(size|dim)|(num_?|n)?threads(_?per_?block)?");
   const std::string type = bare_type(parameter);
   const std::string& name = parameter.name;
   const bool is_kernel = contains(names_of(*kernels_), function.name);
@@ -78,7 +77,7 @@ std::string DraftedVariants::argument_for(const Declared& parameter, const Decla
   const bool is_in_call = is_kernel && takes_only_plain_arguments(function);
   if (!is_in_call && is_number(parameter) && names_->type_word(parameter) == mark)
     return names_->for_choice(parameter, fmt::format("An enumerator of {}, as C++ writes it.", type));
-  if (!is_kernel && std::regex_search(function.body, std::regex(R"(switch\s*\(\s*)" + name + R"(\s*\))")))
+  if (!is_kernel && std::regex_search(function.body, Regex(R"(switch\s*\(\s*)" + name + R"(\s*\))")))
     return names_->for_choice(parameter, "");
   if (is_number(parameter)) return names_->for_number(parameter);
   std::vector<std::string> members;

@@ -1,7 +1,6 @@
 #include "model/benchmark.hpp"
 
-#include <regex>
-
+#include "model/regex.hpp"
 #include "model/text.hpp"
 
 namespace warpsweep {
@@ -20,7 +19,7 @@ std::vector<std::string> choice_texts(const Parameter& parameter) {
 }
 
 std::vector<std::string> names_in_pattern(const std::string& pattern) {
-  static const std::regex placeholder(R"(\{(\w+)\})");
+  static const Regex placeholder(R"(\{(\w+)\})");
   return {std::sregex_token_iterator(pattern.begin(), pattern.end(), placeholder, 1), {}};
 }
 

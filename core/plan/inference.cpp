@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include <cctype>
-#include <regex>
 
 #include "model/element_type.hpp"
+#include "model/regex.hpp"
 #include "model/text.hpp"
 #include "spec/buffers.hpp"
 
@@ -15,9 +15,9 @@ namespace {
 // What the compiler is to read: `float`, `Layout::row`, `unsigned int`; and in a macro, a number whose
 // spelling gives its type, as that of `0.5f` or `0xffffffff` does.
 bool is_word(const Text& value, const Aliases& aliases, bool is_of_macro) {
-  static const std::regex cpp_word(R"([A-Za-z_][\w: <>]*(<[\w: <>,]*>[\w:]*)?\*?)", std::regex::icase);
-  static const std::regex typed_number(R"(-?[\d.]+(e[-+]?\d+)?(f|u|l|ul|ll|ull)|0x[\da-f]+[ul]+|0x[\da-f]{8,})",
-                                       std::regex::icase);
+  static const Regex cpp_word(R"([A-Za-z_][\w: <>]*(<[\w: <>,]*>[\w:]*)?\*?)", Regex::icase);
+  static const Regex typed_number(R"(-?[\d.]+(e[-+]?\d+)?(f|u|l|ul|ll|ull)|0x[\da-f]+[ul]+|0x[\da-f]{8,})",
+                                  Regex::icase);
   constexpr size_t longest_word = 200;
   if (value.text.size() > longest_word) return false;
   if (!std::regex_match(value.text, cpp_word)) return is_of_macro && std::regex_match(value.text, typed_number);
@@ -72,7 +72,7 @@ std::vector<Text> texts_in(const std::vector<Axis>& axes) {
 }
 
 bool is_written_as_real(const std::string& text) {
-  static const std::regex decimal(R"((^|[^\w.])(\d+\.\d*|\.\d+)f?(?![\w.]| ?[KMGT]i))");
+  static const Regex decimal(R"((^|[^\w.])(\d+\.\d*|\.\d+)f?(?![\w.]| ?[KMGT]i))");
   return std::regex_search(text.substr(0, 1000), decimal);
 }
 

@@ -2,15 +2,15 @@
 
 #include <algorithm>
 #include <charconv>
-#include <regex>
 
+#include "model/regex.hpp"
 #include "ptx/declarations.hpp"
 #include "ptx/function_reader.hpp"
 
 namespace warpsweep::ptx {
 
 bool is_library_path(const std::string& path) {
-  static const std::regex library(
+  static const Regex library(
       R"(^/usr/include/|/targets/[^/]+/include/|/bin/\.\./+include/|/include/(c\+\+|cccl|cub|thrust|cuda)/|/warpsweep/sdk/)");
   constexpr size_t longest_path = 4096;
   return path.size() < longest_path && std::regex_search(path, library);

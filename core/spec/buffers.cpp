@@ -4,9 +4,9 @@
 
 #include <array>
 #include <map>
-#include <regex>
 
 #include "model/element_type.hpp"
+#include "model/regex.hpp"
 #include "model/text.hpp"
 #include "spec/measure.hpp"
 #include "spec/nodes.hpp"
@@ -59,7 +59,7 @@ std::optional<Text> read_unordered(const YamlNode& buffer) {
 std::optional<uint64_t> read_address(const YamlNode& buffer) {
   const std::optional<Text> given = scalar_at(buffer, "address");
   if (!given) return {};
-  static const std::regex hexadecimal("0[xX][0-9a-fA-F]{1,15}");
+  static const Regex hexadecimal("0[xX][0-9a-fA-F]{1,15}");
   if (!std::regex_match(given->text, hexadecimal))
     given->where.fail("an `address` is hexadecimal, such as 0x7f2c40000000");
   return std::stoull(given->text, nullptr, 16);

@@ -1,7 +1,6 @@
 #include "spec/code.hpp"
 
-#include <regex>
-
+#include "model/regex.hpp"
 #include "model/text.hpp"
 
 namespace warpsweep {
@@ -11,12 +10,11 @@ namespace {
 // name does not.
 void for_each_free_name(const std::string& code, const std::function<void(const std::string&, size_t)>& visit,
                         bool is_python = false) {
-  static const std::regex cpp_token(
+  static const Regex cpp_token(
       R"(//.*|/\*[\s\S]*?\*/|#\s*include.*|"(?:\\.|[^"\\])*"|'\\?.'|(?:\.|->|::)\s*\w+|\d[\w.']*)"
       R"(|([A-Za-z_]\w*(?:\.size\b(?!\s*\())?))");
-  static const std::regex python_token(
-      R"(#.*|"[^"{\n]*"|'[^'{\n]*'|\.\s*\w+|\d\w*|[(,]\s*\w+\s*=(?!=)|([A-Za-z_]\w*))");
-  const std::regex& token = is_python ? python_token : cpp_token;
+  static const Regex python_token(R"(#.*|"[^"{\n]*"|'[^'{\n]*'|\.\s*\w+|\d\w*|[(,]\s*\w+\s*=(?!=)|([A-Za-z_]\w*))");
+  const Regex& token = is_python ? python_token : cpp_token;
   for (std::sregex_iterator found(code.begin(), code.end(), token); found != std::sregex_iterator(); ++found) {
     if ((*found)[1].matched) visit(found->str(), static_cast<size_t>(found->position()));
   }
@@ -36,7 +34,7 @@ std::vector<Text> SpecCode::names() const {
 }
 
 bool SpecCode::takes(const std::string& name) const {
-  static const std::regex declarator(R"(\s*([({]|=[^=]))");
+  static const Regex declarator(R"(\s*([({]|=[^=]))");
   const std::string code = whole();
   std::optional<bool> is_taken;
   size_t end_of_last = std::string::npos;

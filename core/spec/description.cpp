@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include <filesystem>
-#include <regex>
 
 #include "model/benchmark.hpp"
+#include "model/regex.hpp"
 #include "model/text.hpp"
 #include "spec/buffers.hpp"
 #include "spec/measure.hpp"
@@ -119,7 +119,7 @@ std::string Description::all_code() const {
 
 const BufferDescription* Description::check_that_reads(const BufferDescription& buffer) const {
   if (buffer.check) return &buffer;
-  const std::regex name("(^|[^\\w.])" + buffer.name + "\\b");
+  const Regex name("(^|[^\\w.])" + buffer.name + "\\b");
   const auto found = std::ranges::find_if(buffers, [&](const BufferDescription& other) {
     return other.check && std::regex_search(other.check->text, name);
   });

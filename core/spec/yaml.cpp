@@ -9,11 +9,11 @@
 #include <array>
 #include <map>
 #include <optional>
-#include <regex>
 #include <set>
 #include <sstream>
 #include <utility>
 
+#include "model/regex.hpp"
 #include "model/text.hpp"
 
 namespace warpsweep {
@@ -59,7 +59,7 @@ class SpecText {
       at.column = static_cast<int>(column);
       if (column != std::string_view::npos) place(at).fail(no_break_advice);
     }
-    static const std::regex leading_negation(R"([:\[,-]\s*![^=])");
+    static const Regex leading_negation(R"([:\[,-]\s*![^=])");
     if (std::regex_search(std::string(text.substr(0, 1000)), leading_negation)) place(mark).fail(negation_advice);
     if (text.starts_with("```")) place(mark).fail("this is a Markdown fence; remove the lines of backticks");
     if (trimmed(text).find('\r') != std::string_view::npos) place(mark).fail(lone_return_advice);

@@ -2,8 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <regex>
-
+#include "model/regex.hpp"
 #include "model/text.hpp"
 
 namespace warpsweep {
@@ -15,11 +14,11 @@ Text part_matched(const Text& whole, const std::ssub_match& part) {
 
 // Takes `(type)`, `type(...)` or `static_cast<type>(...)` off the text, and returns the type.
 std::string take_cast(Text& text, const Described& described) {
-  static const std::array casts{std::regex(R"(\(\s*([A-Za-z_][\w:<> ]*\*?)\s*\)\s*([\w&(.].*))"),
-                                std::regex(R"(\w+_cast\s*<(.+)>\s*(\(.+\)))"),
-                                std::regex(R"((float|double|int|unsigned|long|size_t|u?int\d+_t)\s*(\(.+))")};
+  static const std::array casts{Regex(R"(\(\s*([A-Za-z_][\w:<> ]*\*?)\s*\)\s*([\w&(.].*))"),
+                                Regex(R"(\w+_cast\s*<(.+)>\s*(\(.+\)))"),
+                                Regex(R"((float|double|int|unsigned|long|size_t|u?int\d+_t)\s*(\(.+))")};
   std::smatch match;
-  for (const std::regex& cast : casts) {
+  for (const Regex& cast : casts) {
     if (!std::regex_match(text.text, match, cast)) continue;
     std::string type(trimmed(match.str(1)));
     if (!type.ends_with('*') && type != "dtype" && described.aliases.knows(type)) continue;
@@ -41,10 +40,9 @@ Argument read_argument(const Described& described, const Text& given) {
 
   const bool is_enclosed = cast.ends_with('*') && text.text.starts_with('(') && text.text.ends_with(')');
   if (is_enclosed) text = {text.text.substr(1, text.text.size() - 2), text.at(1)};
-  static const std::array pointers{std::regex(R"(\s*(\w+)\s*(?:\+(.+))?)"),
-                                   std::regex(R"(\s*&\s*(\w+)\s*\[(.+)\]\s*)")};
+  static const std::array pointers{Regex(R"(\s*(\w+)\s*(?:\+(.+))?)"), Regex(R"(\s*&\s*(\w+)\s*\[(.+)\]\s*)")};
   std::smatch match;
-  for (const std::regex& pointer : pointers) {
+  for (const Regex& pointer : pointers) {
     const BufferDescription* buffer =
         std::regex_match(text.text, match, pointer) ? described.buffer_named(match.str(1)) : nullptr;
     if (buffer == nullptr) continue;
@@ -55,7 +53,7 @@ Argument read_argument(const Described& described, const Text& given) {
     argument.value = described.aliases.read(part_matched(text, match[2]));
     return argument;
   }
-  static const std::regex aggregate(R"((dim3|make_\w+)\s*\(.*|[\w:<> ]*\{.*)");
+  static const Regex aggregate(R"((dim3|make_\w+)\s*\(.*|[\w:<> ]*\{.*)");
   if (std::regex_match(text.text, aggregate))
     text.where.fail("to pass a struct or a vector, list it under `structs`, or write the launch as `host`");
   if (text.text.find("::") != std::string::npos)

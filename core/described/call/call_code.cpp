@@ -2,13 +2,12 @@
 
 #include <fmt/format.h>
 
-#include <regex>
-
 #include "build/scan.hpp"
 #include "build/source.hpp"
 #include "described/call/arguments.hpp"
 #include "described/call/kernel.hpp"
 #include "described/generated_code.hpp"
+#include "model/regex.hpp"
 #include "model/text.hpp"
 #include "plan/macros.hpp"
 
@@ -36,7 +35,7 @@ void ws_instantiate() {{ ws_use(ws_pick<void>(0)); }}
 
 // Each of the spec's names becomes its value, and each element type its name in C++. The rest is the source's.
 std::string with_values(const CaseValues& values, const Text& code) {
-  static const std::regex word(R"((::\s*)?\b[A-Za-z_]\w*(\.[xyz]\b)?)");
+  static const Regex word(R"((::\s*)?\b[A-Za-z_]\w*(\.[xyz]\b)?)");
   std::string text;
   size_t copied = 0;
   for (std::sregex_iterator found(code.text.begin(), code.text.end(), word), end; found != end; ++found) {

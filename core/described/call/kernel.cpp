@@ -3,13 +3,13 @@
 #include <fmt/format.h>
 
 #include <boost/algorithm/string/erase.hpp>
-#include <regex>
 
 #include "build/scan.hpp"
 #include "build/source.hpp"
 #include "described/call/call_code.hpp"
 #include "described/call/passing.hpp"
 #include "described/variables.hpp"
+#include "model/regex.hpp"
 #include "model/text.hpp"
 #include "spec/buffers.hpp"
 
@@ -113,8 +113,8 @@ std::string KernelParameter::plain_type() const {
 }
 
 const ElementType* KernelParameter::number_type() const {
-  static const std::regex vector(R"((u?)(char|short|int|long|float|double)(?:long)?[1-4](?:_\d+a)?)");
-  static const std::regex pair_or_four(R"(((?:__)?(?:half|nv_bfloat16))2|(__nv_fp8)x[24](_\w+))");
+  static const Regex vector(R"((u?)(char|short|int|long|float|double)(?:long)?[1-4](?:_\d+a)?)");
+  static const Regex pair_or_four(R"(((?:__)?(?:half|nv_bfloat16))2|(__nv_fp8)x[24](_\w+))");
   std::string plain = plain_type();
   if (std::smatch match; std::regex_match(plain, match, vector)) {
     plain = (match.length(1) > 0 ? "unsigned " : "") + match.str(2);
@@ -146,7 +146,7 @@ std::string BuiltKernel::signature() const {
 // The demangler writes `8u` and `(Mode)1`, and adds those that were deduced.
 bool starts_with_arguments(const std::string& name, const std::string& wanted) {
   const auto arguments_of = [](const std::string& text) {
-    static const std::regex noise(R"((\d)u?l{0,2}\b|\([\w:]+\)| )");
+    static const Regex noise(R"((\d)u?l{0,2}\b|\([\w:]+\)| )");
     return split(std::regex_replace(text.substr(without_template_arguments(text).size()), noise, "$1"), "<,>");
   };
   const std::vector<std::string> given = arguments_of(wanted);

@@ -1,9 +1,8 @@
 #include "described/code/constant_names.hpp"
 
-#include <regex>
-
 #include "build/scan.hpp"
 #include "build/source.hpp"
+#include "model/regex.hpp"
 #include "model/text.hpp"
 
 namespace warpsweep {
@@ -23,7 +22,7 @@ size_t closing_angle(std::string_view code, size_t opening) {
 // The parts of the code that are worked out by the compiler: templates' arguments, and statements that have any of
 // `keywords`.
 std::string constant_parts_of(const std::string& text, const std::set<std::string>& keywords) {
-  static const std::regex launch("<<<([^;]*?)>>>"), other_operator("<<|<=|->| >=");
+  static const Regex launch("<<<([^;]*?)>>>"), other_operator("<<|<=|->| >=");
   const std::string code = std::regex_replace(std::regex_replace(text, launch, "($1)"), other_operator, " ");
   std::string parts;
   for (size_t at = code.find('<'); at != code.npos; at = code.find('<', at + 1)) {
@@ -58,7 +57,7 @@ std::set<std::string> constant_names_in(const std::string& code, const Source& u
   // After `const int half = tile / 2`, a constant `half` needs a constant `tile`.
   for (size_t i = 0; i < names.size(); ++i) {
     if (!found.insert(names[i]).second) continue;
-    const std::regex definition(R"(\bconst\b.*\b)" + names[i] + R"(\s*[=({])");
+    const Regex definition(R"(\bconst\b.*\b)" + names[i] + R"(\s*[=({])");
     for (const std::string& statement : split(plain, ";")) {
       if (std::regex_search(statement, definition))
         std::ranges::move(identifiers_in(statement), std::back_inserter(names));

@@ -3,12 +3,12 @@
 #include <fmt/format.h>
 
 #include <bit>
-#include <regex>
 
 #include "build/scan.hpp"
 #include "build/source.hpp"
 #include "described/code/constant_names.hpp"
 #include "described/generated_code.hpp"
+#include "model/regex.hpp"
 #include "model/text.hpp"
 #include "plan/macros.hpp"
 
@@ -34,15 +34,15 @@ const std::string statements_file = generated_file + std::string("_statements");
 
 // The #include lines for the commonest of the libraries' names, since there is seldom room for one in a line of YAML.
 std::string usual_includes_for(const std::string& code) {
-  static const auto headers = std::to_array<std::pair<std::regex, const char*>>(
-      {{std::regex(R"(std::\w*(sort|min|max|fill|copy|shuffle|swap|reverse|bound|unique\b|transform))"), "algorithm"},
-       {std::regex(R"(std::(accumulate|iota|partial_sum|inner_product|\w+_scan))"), "numeric"},
-       {std::regex(R"(std::(mt19937|\w+_distribution|\w*random_))"), "random"},
-       {std::regex(R"(std::vector)"), "vector"},
-       {std::regex(R"(std::(make_)?(unique|shared))"), "memory"},
-       {std::regex(R"(std::\w+_(error|argument))"), "stdexcept"},
-       {std::regex(R"(\bf?printf\b)"), "cstdio"},
-       {std::regex(R"(\bcublas(Create|[SDH]gemm|Gemm))"), "cublas_v2.h"}});
+  static const auto headers = std::to_array<std::pair<Regex, const char*>>(
+      {{Regex(R"(std::\w*(sort|min|max|fill|copy|shuffle|swap|reverse|bound|unique\b|transform))"), "algorithm"},
+       {Regex(R"(std::(accumulate|iota|partial_sum|inner_product|\w+_scan))"), "numeric"},
+       {Regex(R"(std::(mt19937|\w+_distribution|\w*random_))"), "random"},
+       {Regex(R"(std::vector)"), "vector"},
+       {Regex(R"(std::(make_)?(unique|shared))"), "memory"},
+       {Regex(R"(std::\w+_(error|argument))"), "stdexcept"},
+       {Regex(R"(\bf?printf\b)"), "cstdio"},
+       {Regex(R"(\bcublas(Create|[SDH]gemm|Gemm))"), "cublas_v2.h"}});
   std::string includes;
   for (const auto& [names, header] : headers) {
     if (std::regex_search(code, names)) includes += fmt::format("#include <{}>\n", header);
@@ -241,7 +241,7 @@ std::vector<uint64_t> words_for(const CaseValues& values, const SpecCode& code, 
 }
 
 void blame_code(const SpecCode& code, const Build& build) {
-  static const std::regex place(R"((\w+)[(:](\d+))");
+  static const Regex place(R"((\w+)[(:](\d+))");
   const std::string error = error_in_generated(build);
   std::smatch match;
   if (error.empty() || !std::regex_search(build.message, match, place)) return;

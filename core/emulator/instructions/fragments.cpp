@@ -1,12 +1,13 @@
 #include "emulator/instructions/fragments.hpp"
 
 #include <algorithm>
-#include <regex>
+
+#include "model/regex.hpp"
 
 namespace warpsweep::emulator {
 
 MatrixShape take_matrix_shape(Decoder& decoder) {
-  static const std::regex pattern("m(8|16|32|64)n([1-9][0-9]{0,2})k(4|8|16|32|64)");
+  static const Regex pattern("m(8|16|32|64)n([1-9][0-9]{0,2})k(4|8|16|32|64)");
   const std::string text = decoder.take_starting("m");
   std::smatch found;
   if (!std::regex_match(text, found, pattern)) decoder.refuse();

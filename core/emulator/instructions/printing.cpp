@@ -2,10 +2,9 @@
 
 #include <fmt/printf.h>
 
-#include <regex>
-
 #include "emulator/instructions/accesses.hpp"
 #include "model/multiples.hpp"
+#include "model/regex.hpp"
 
 namespace warpsweep::emulator {
 namespace {
@@ -39,7 +38,7 @@ class CallReader {
 
 // The values are packed from address `values`, each aligned to its size. Returns the text, and how many were used.
 std::pair<std::string, uint32_t> formatted(const CallReader& reader, const std::string& format, uint64_t values) {
-  static const std::regex conversion(R"(%([-+ #0]{0,5}\d{0,4}(?:\.\d{0,4})?)(hh?|ll?|z|)([diouxXcpseEfFgGaA%]))");
+  static const Regex conversion(R"(%([-+ #0]{0,5}\d{0,4}(?:\.\d{0,4})?)(hh?|ll?|z|)([diouxXcpseEfFgGaA%]))");
   uint32_t used = 0;
   const auto next = [&](uint64_t bytes) {
     ++used;
