@@ -17,3 +17,14 @@ else()
   target_sources(warpsweep_gpu PRIVATE profiler/counters.cpp profiler/decoder.cpp profiler/line_table.cpp
     profiler/units.cpp profiler/without_cupti.cpp)
 endif()
+
+# The runner's own kernels use nothing that the oldest GPU lacks. So a build for several GPUs makes their PTX once.
+if(CMAKE_CUDA_ARCHITECTURES MATCHES "^[0-9]+(-real)?(;[0-9]+(-real)?)+$")
+  string(REPLACE "-real" "" numbers "${CMAKE_CUDA_ARCHITECTURES}")
+  list(SORT numbers COMPARE NATURAL)
+  list(GET numbers 0 oldest)
+  list(JOIN numbers ",sm_" codes)
+  set_target_properties(warpsweep_gpu PROPERTIES CUDA_ARCHITECTURES OFF)
+  target_compile_options(warpsweep_gpu PRIVATE
+    "$<$<COMPILE_LANGUAGE:CUDA>:-arch=compute_${oldest};-code=compute_${oldest},sm_${codes}>")
+endif()
