@@ -33,6 +33,7 @@ function(warpsweep_add_part)
   # Its sources share most of their headers, which take longer to read than they do themselves.
   set_target_properties(warpsweep_${name} PROPERTIES UNITY_BUILD ON)
   set_target_properties(warpsweep_${name} PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
+  target_precompile_headers(warpsweep_${name} REUSE_FROM warpsweep_common_headers)
 endfunction()
 
 # Gives a target a header that holds each of these text files as a string: page.css becomes page_css.

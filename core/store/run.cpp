@@ -29,7 +29,9 @@ void write_cases(NewFile& file, const std::deque<Case>& cases) {
   std::string batch;
   for (const Case& which : cases) {
     batch.append(to_json_text(which)).push_back('\n');
-    if (batch.size() >= batch_bytes) file.write(std::exchange(batch, {}));
+    if (batch.size() < batch_bytes) continue;
+    file.write(batch);
+    batch.clear();
   }
   file.write(batch);
   file.sync();
