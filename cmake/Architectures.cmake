@@ -14,11 +14,10 @@ function(warpsweep_choose_architectures result gpus known)
   endforeach()
   if(NOT chosen)
     # Machine code runs on the later members of its family. Only the newest also has PTX, for GPUs yet to come.
-    # Jetson's GPUs, sm_87 and sm_101, run only machine code that was built for them.
     set(families "")
     foreach(architecture ${known})
       math(EXPR family "${architecture} / 10")
-      if(NOT family IN_LIST families OR architecture MATCHES "^(87|101)$")
+      if(NOT family IN_LIST families)
         list(APPEND families ${family})
         list(TRANSFORM chosen REPLACE "^([0-9]+)$" "\\1-real")
         list(APPEND chosen ${architecture})

@@ -18,7 +18,8 @@ else()
     profiler/units.cpp profiler/without_cupti.cpp)
 endif()
 
-# The runner's own kernels use nothing that the oldest GPU lacks. So a build for several GPUs makes their PTX once.
+# The runner's own kernels use nothing that the oldest GPU lacks. So a build for several GPUs makes their PTX once,
+# and keeps that PTX for GPUs that run no family's machine code, such as Jetson's sm_87.
 if(CMAKE_CUDA_ARCHITECTURES MATCHES "^[0-9]+(-real)?(;[0-9]+(-real)?)+$")
   string(REPLACE "-real" "" numbers "${CMAKE_CUDA_ARCHITECTURES}")
   list(SORT numbers COMPARE NATURAL)
