@@ -34,6 +34,8 @@ function(warpsweep_add_part)
   set_target_properties(warpsweep_${name} PROPERTIES UNITY_BUILD ON)
   set_target_properties(warpsweep_${name} PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
   target_precompile_headers(warpsweep_${name} REUSE_FROM warpsweep_common_headers)
+  # A later g++ cannot use those headers in a part that has another -O, and then just parses them.
+  set_target_properties(warpsweep_${name} PROPERTIES PCH_WARN_INVALID OFF)
 endfunction()
 
 # Gives a target a header that holds each of these text files as a string: page.css becomes page_css.
