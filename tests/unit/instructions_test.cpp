@@ -2,6 +2,7 @@
 #include "support/instructions.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cfenv>
 #include <fstream>

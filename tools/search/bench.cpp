@@ -1,5 +1,6 @@
 // Replays measured tuning spaces through the search. See tools/bench-search.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <array>
 #include <cmath>
