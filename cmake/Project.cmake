@@ -34,7 +34,7 @@ function(warpsweep_add_part)
   set_target_properties(warpsweep_${name} PROPERTIES UNITY_BUILD ON)
   set_target_properties(warpsweep_${name} PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
   target_precompile_headers(warpsweep_${name} REUSE_FROM warpsweep_common_headers)
-  # A later g++ cannot use those headers in a part that has another -O, and then just parses them.
+  # g++ 14 cannot use the precompiled headers in a part that is built at -O1, and parses the headers again instead.
   set_target_properties(warpsweep_${name} PROPERTIES PCH_WARN_INVALID OFF)
 endfunction()
 

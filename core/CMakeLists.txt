@@ -1,5 +1,5 @@
-# The libraries' headers that nearly every part reads are parsed once. tools/lint builds without this, and so still finds
-# a missing #include.
+# The libraries' headers that nearly every part reads are parsed once. tools/lint uses no precompiled headers,
+# and so still finds a missing #include.
 file(CONFIGURE OUTPUT common_headers.cpp CONTENT "")
 add_library(warpsweep_common_headers OBJECT ${CMAKE_CURRENT_BINARY_DIR}/common_headers.cpp)
 target_link_libraries(warpsweep_common_headers PRIVATE fmt::fmt)
