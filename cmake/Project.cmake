@@ -8,6 +8,10 @@ set(WARPSWEEP_SYSTEM_LIBRARIES "^ld-linux" "^lib(c|m|dl|rt|pthread|gcc_s|stdc\\+
 
 # A designated initializer may leave fields to their defaults.
 set(warnings -Wall -Wextra -Wno-missing-field-initializers)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 13)
+  # This warning fires whenever a function takes a temporary and returns a reference, whatever the reference points to.
+  list(APPEND warnings -Wno-dangling-reference)
+endif()
 if(WARPSWEEP_WERROR)
   list(APPEND warnings -Werror)
   add_compile_options($<$<COMPILE_LANGUAGE:CUDA>:--Werror=all-warnings>)

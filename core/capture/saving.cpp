@@ -27,7 +27,10 @@ void save_first_contents(CapturedBuffer& buffer, const Replay& replay, const fs:
   std::string bytes;
   for_each_part(buffer.range, 1, [&](const Range& part) {
     bytes.resize(part.bytes());
-    (std::scoped_lock(device), replay.device().read(bytes.data(), replay.first(part)));
+    {
+      const std::scoped_lock lock(device);
+      replay.device().read(bytes.data(), replay.first(part));
+    }
     file.write(bytes);
   });
 }

@@ -145,7 +145,10 @@ std::string Holdings::cubin_of(CUfunction function, const std::string& symbol) {
 // An allocator that maps pages itself lets one array span several mappings. The end of a context frees memory unseen.
 std::vector<ProgramAllocation> Holdings::allocations(int ordinal) {
   const auto range_of = WARPSWEEP_DRIVER(cuMemGetAddressRange, 3020);
-  const std::map<uint64_t, Held> held = (std::scoped_lock(mutex_), held_);
+  const std::map<uint64_t, Held> held = [&] {
+    const std::scoped_lock lock(mutex_);
+    return held_;
+  }();
   std::vector<ProgramAllocation> all;
   bool follows_mapping = false;
   for (const auto& [address, one] : held) {
