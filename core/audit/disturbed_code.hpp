@@ -4,7 +4,7 @@
 #include <list>
 
 #include "build/builder.hpp"
-#include "ptx/excerpt.hpp"
+#include "ptx/declarations.hpp"
 #include "worker/recipes.hpp"
 
 namespace warpsweep {

@@ -1,126 +1,119 @@
 #include "ptx/declarations.hpp"
 
-#include <bit>
+#include <algorithm>
+#include <charconv>
+
+#include "model/text.hpp"
+#include "ptx/variables.hpp"
 
 namespace warpsweep::ptx {
-namespace {
 
-constexpr uint64_t most_variable_bytes = uint64_t{1} << 36;
-constexpr uint64_t most_alignment = 1 << 16;
-
-struct Element {
-  Type type;
-  uint64_t bytes = 0;  // With all its components.
-  uint64_t alignment = 1;
-};
-
-Element read_element(Tokens& tokens) {
-  Element element;
-  uint64_t components = 1;
-  bool is_about_pointee = false;
-  while (tokens.is_at_directive()) {
-    const std::string_view word = tokens.next().substr(1);
-    if (word == "align") {
-      const uint64_t alignment = tokens.count(most_alignment);
-      if (!std::has_single_bit(alignment)) tokens.fail("an alignment must be a power of two");
-      if (!is_about_pointee) element.alignment = alignment;
-    } else if (word == "v2" || word == "v4") {
-      components = word == "v2" ? 2 : 4;
-    } else if (word == "attribute") {
-      tokens.skip_past(")");
-    } else if (word == "ptr" || find_space(word)) {
-      is_about_pointee = true;
+Declarations::Declarations(std::string_view text) {
+  for (Tokens tokens(text); !tokens.peek().empty();) {
+    const std::string_view word = tokens.peek();
+    if (word == ".version" || word == ".target" || word == ".address_size") {
+      read_preamble_line(tokens);
+    } else if (tokens.take(".file")) {
+      const auto number = static_cast<int>(tokens.count(INT32_MAX));
+      files_[number] = tokens.quoted();
+      while (tokens.take(",")) tokens.next();
+    } else if (word == ".pragma" || word == ".alias") {
+      tokens.skip_past(";");
+    } else if (tokens.take(".section")) {
+      tokens.next();
+      tokens.skip_braces();
     } else {
-      element.type = type_named(word.ends_with("ref") ? "b64" : word);  // A .texref is a handle.
-      if (element.type.bits < 8) tokens.fail("`." + std::string(word) + "` is no type of a variable");
+      read_declaration(tokens);
     }
   }
-  if (element.type.bits == 0) tokens.fail_expecting("a type");
-  element.bytes = components * element.type.bits / 8;
-  element.alignment = std::max(element.alignment, element.bytes);
-  return element;
 }
 
-// `name`, `generic(name)`, or either plus a number.
-void read_pointer(Tokens& tokens, Variable& variable) {
-  const bool is_wrapped = tokens.take("generic");
-  if (is_wrapped) tokens.expect("(");
-  Variable::Pointer pointer{variable.contents.size(), std::string(tokens.name())};
-  if (is_wrapped) tokens.expect(")");
-  if (tokens.peek() == "+") pointer.offset = tokens.constant().value;
-  variable.pointers.push_back(std::move(pointer));
+void Declarations::read_preamble_line(Tokens& tokens) {
+  constexpr std::string_view prefix = "sm_";
+  const std::string_view directive = tokens.next();
+  std::vector<std::string> values;
+  do {
+    const std::string_view value = tokens.next();
+    if (directive == ".address_size") has_64_bit_addresses_ = value == "64";
+    if (value.starts_with(prefix))
+      std::from_chars(value.data() + prefix.size(), value.data() + value.size(), architecture_);
+    if (value != "debug") values.emplace_back(value);
+  } while (tokens.take(","));
+  preamble_.append(directive).append(" ").append(join(values, ", ")).append("\n");
 }
 
-void read_value(Tokens& tokens, const Type& type, Variable& variable) {
-  std::array<int64_t, 2> bits{};
-  if (tokens.is_at_name()) {
-    if (type.bits != 64) tokens.fail("an address needs 64 bits");
-    read_pointer(tokens, variable);
+void Declarations::read_declaration(Tokens& tokens) {
+  const std::string_view first = tokens.peek();
+  bool is_extern = false;
+  for (; tokens.peek() == ".extern" || tokens.peek() == ".visible" || tokens.peek() == ".weak" ||
+         tokens.peek() == ".common";
+       tokens.next())
+    is_extern |= tokens.peek() == ".extern";
+  if (!tokens.is_at_directive()) tokens.fail_expecting("a directive such as `.entry`");
+  Declaration declaration;
+  const int line = tokens.line();
+  const std::string_view word = tokens.next();
+  if (const std::optional<Space> space = find_space(word.substr(1))) {
+    declaration.variables = read_variables(tokens, *space, is_extern);
+    declaration.names = names_of(declaration.variables);
+  } else if (word == ".entry" || word == ".func") {
+    declaration.kind = word == ".entry" ? Declaration::Kind::kernel : Declaration::Kind::function;
+    const Tokens after_keyword = tokens;
+    if (tokens.take("(")) tokens.skip_past(")");
+    declaration.names.emplace_back(tokens.name());
+    while (tokens.peek() != "{" && tokens.peek() != ";") {
+      if (tokens.next() == ".pragma") tokens.skip_past(";");
+    }
+    if (!tokens.take(";")) {
+      tokens.skip_braces();
+      declaration.definition = after_keyword;
+    }
   } else {
-    const Operand number = tokens.constant();
-    const bool is_narrowed = type.name == "f32" && number.form == Operand::Form::f64;
-    bits[0] =
-        is_narrowed ? std::bit_cast<int32_t>(static_cast<float>(std::bit_cast<double>(number.value))) : number.value;
-    // A packed struct has each byte of a pointer apart, as `0xFF00(name)`. The first stands for them all.
-    if (tokens.take("(")) {
-      if (number.value == 0xFF) read_pointer(tokens, variable);
-      for (int depth = 1; depth > 0;) {
-        const std::string_view token = tokens.next();
-        depth += static_cast<int>(token == "(") - static_cast<int>(token == ")");
-      }
-    }
+    throw SyntaxError(line, "unknown directive `" + std::string(word) + "`");
   }
-  variable.contents.append(reinterpret_cast<const char*>(bits.data()), type.bits / 8);
+  declaration.text = text_since(first, tokens);
+  for (const std::string& name : declaration.names) numbers_.emplace(name, declarations_.size());
+  declarations_.push_back(std::move(declaration));
 }
 
-void read_contents(Tokens& tokens, const Type& type, Variable& variable) {
-  size_t depth = 0;
-  do {
-    while (tokens.take("{")) ++depth;
-    if (tokens.peek() != "}") read_value(tokens, type, variable);
-    while (depth > 0 && tokens.take("}")) --depth;
-  } while (depth > 0 && tokens.take(","));
-  if (depth > 0) tokens.expect("}");
-  if (variable.bytes == 0) variable.bytes = variable.contents.size();
-  const bool has_loose_pointer = !variable.pointers.empty() && variable.pointers.back().at + 8 > variable.bytes;
-  if (variable.contents.size() > variable.bytes || has_loose_pointer)
-    tokens.fail("`" + variable.name + "` is given more values than it holds");
+bool Declarations::has_kernel(const std::string& name) const {
+  const auto found = numbers_.find(name);
+  return found != numbers_.end() && declarations_[found->second].kind == Declaration::Kind::kernel;
 }
 
-Variable read_variable(Tokens& tokens, const Element& element, Space space) {
-  Variable variable{std::string(tokens.name()), space, element.bytes, element.alignment};
-  while (tokens.take("[")) {
-    variable.bytes *=
-        tokens.peek() == "]" ? 0 : tokens.count(most_variable_bytes / std::max<uint64_t>(variable.bytes, 1));
-    tokens.expect("]");
+std::set<size_t> Declarations::named_by(const Declaration& declaration) const {
+  std::set<size_t> named;
+  for (Tokens tokens(declaration.text); !tokens.peek().empty();) {
+    const std::string_view token = tokens.next();
+    if (token.starts_with('%') || std::ranges::count(declaration.names, token) > 0) continue;
+    for (auto [found, end] = numbers_.equal_range(token); found != end; ++found) named.insert(found->second);
   }
-  if (tokens.take("=")) read_contents(tokens, element.type, variable);
-  return variable;
+  return named;
 }
 
-}  // namespace
+bool Declarations::names_another(const Declaration& declaration) const { return !named_by(declaration).empty(); }
 
-std::vector<Variable> read_variables(Tokens& tokens, Space space, bool is_extern) {
-  const Element element = read_element(tokens);
-  std::vector<Variable> variables;
-  do {
-    variables.push_back(read_variable(tokens, element, space));
-    variables.back().is_extern = is_extern;
-  } while (tokens.take(","));
-  tokens.expect(";");
-  return variables;
+std::vector<const Declarations::Declaration*> Declarations::needed_by(const std::vector<std::string>& roots) const {
+  std::vector<size_t> unread;
+  for (const std::string& root : roots) {
+    for (auto [found, end] = numbers_.equal_range(root); found != end; ++found) unread.push_back(found->second);
+  }
+  std::set<size_t> numbers;
+  while (!unread.empty()) {
+    const size_t number = unread.back();
+    unread.pop_back();
+    if (numbers.insert(number).second) std::ranges::copy(named_by(declarations_[number]), std::back_inserter(unread));
+  }
+  std::vector<const Declaration*> needed;
+  needed.reserve(numbers.size());
+  for (const size_t number : numbers) needed.push_back(&declarations_[number]);
+  return needed;
 }
 
-std::vector<Variable> read_parameters(Tokens& tokens) {
-  std::vector<Variable> parameters;
-  if (!tokens.take("(") || tokens.take(")")) return parameters;
-  do {
-    if (tokens.peek() == ".reg") throw Unsupported("a function whose parameters are registers");
-    tokens.expect(".param");
-    parameters.push_back(read_variable(tokens, read_element(tokens), Space::parameter));
-  } while (tokens.take(","));
-  tokens.expect(")");
-  return parameters;
+std::set<std::string> Declarations::names_needed_by(const std::string& kernel) const {
+  std::set<std::string> names;
+  for (const Declaration* needed : needed_by({kernel})) names.insert(needed->names.begin(), needed->names.end());
+  return names;
 }
 
 }  // namespace warpsweep::ptx

@@ -6,7 +6,7 @@
 
 #include "model/multiples.hpp"
 #include "model/text.hpp"
-#include "ptx/declarations.hpp"
+#include "ptx/variables.hpp"
 
 namespace warpsweep::ptx {
 namespace {
@@ -152,7 +152,8 @@ class FunctionRewriter {
 std::vector<Variable> shared_arrays_of(const Declarations& module, const std::string& kernel) {
   std::vector<Variable> arrays;
   for (const Declaration* needed : module.needed_by({kernel}))
-    std::ranges::copy(needed->shared, std::back_inserter(arrays));
+    std::ranges::copy_if(needed->variables, std::back_inserter(arrays),
+                         [](const Variable& one) { return one.space == Space::shared; });
   return arrays;
 }
 

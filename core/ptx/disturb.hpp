@@ -2,7 +2,7 @@
 #pragma once
 
 #include "model/record.hpp"
-#include "ptx/excerpt.hpp"
+#include "ptx/declarations.hpp"
 
 namespace warpsweep::ptx {
 

@@ -3,7 +3,7 @@
 #include <charconv>
 #include <map>
 
-#include "ptx/declarations.hpp"
+#include "ptx/variables.hpp"
 
 namespace warpsweep::ptx {
 namespace {

@@ -1,7 +1,6 @@
 #include "ptx/module.hpp"
 
 #include <algorithm>
-#include <charconv>
 
 #include "model/regex.hpp"
 #include "ptx/declarations.hpp"
@@ -17,56 +16,17 @@ bool is_library_path(const std::string& path) {
 }
 
 Module::Module(std::string_view text) {
-  Tokens tokens(text);
-  if (!tokens.take(".version")) tokens.fail_expecting("`.version`, with which PTX starts");
-  tokens.next();
-  while (!tokens.peek().empty()) read_directive(tokens);
-}
-
-void Module::read_directive(Tokens& tokens) {
-  const bool is_extern = tokens.take(".extern");
-  if (!tokens.is_at_directive()) tokens.fail_expecting("a directive such as `.entry`");
-  const int line = tokens.line();
-  const std::string_view word = tokens.next().substr(1);
-  if (const std::optional<Space> space = find_space(word)) {
-    std::ranges::move(read_variables(tokens, *space, is_extern), std::back_inserter(variables_));
-  } else if (word == "entry" || word == "func") {
-    note_function(tokens, word == "entry");
-  } else if (word == "target") {
-    do {
-      const std::string_view name = tokens.name();
-      if (name.starts_with("sm_")) std::from_chars(name.data() + 3, name.data() + name.size(), compute_capability_);
-    } while (tokens.take(","));
-  } else if (word == "address_size") {
-    if (tokens.next() != "64") throw Unsupported("addresses of 32 bits");
-  } else if (word == "file") {
-    File& file = files_[static_cast<int>(tokens.count(INT32_MAX))];
-    file.name = tokens.quoted();
-    file.is_library = is_library_path(file.name);
-    while (tokens.take(",")) tokens.next();
-  } else if (word == "section") {
-    tokens.next();
-    tokens.skip_braces();
-  } else if (word == "pragma" || word == "alias") {
-    tokens.skip_past(";");
-  } else if (word != "visible" && word != "weak" && word != "common") {
-    throw SyntaxError(line, "unknown directive `." + std::string(word) + "`");
+  if (const Tokens tokens(text); tokens.peek() != ".version")
+    tokens.fail_expecting("`.version`, with which PTX starts");
+  const Declarations declarations(text);
+  if (!declarations.has_64_bit_addresses()) throw Unsupported("addresses of 32 bits");
+  compute_capability_ = declarations.architecture();
+  for (const auto& [number, name] : declarations.files()) files_[number] = {name, is_library_path(name)};
+  for (const Declarations::Declaration& one : declarations.all()) {
+    std::ranges::copy(one.variables, std::back_inserter(variables_));
+    const bool is_kernel = one.kind == Declarations::Declaration::Kind::kernel;
+    if (one.definition) functions_.insert_or_assign(one.names.front(), Definition{*one.definition, is_kernel});
   }
-}
-
-void Module::note_function(Tokens& tokens, bool is_kernel) {
-  const Tokens start = tokens;
-  if (tokens.take("(")) tokens.skip_past(")");
-  const std::string name(tokens.name());
-  while (tokens.peek() != "{") {
-    if (tokens.take(".pragma")) {
-      tokens.skip_past(";");
-    } else if (tokens.next() == ";") {
-      return;
-    }
-  }
-  tokens.skip_braces();
-  functions_.insert_or_assign(name, Definition{start, is_kernel});
 }
 
 std::vector<std::string> Module::names_of_functions(bool are_kernels) const {

@@ -41,8 +41,6 @@ class Module {
   };
 
   [[nodiscard]] std::vector<std::string> names_of_functions(bool are_kernels) const;
-  void read_directive(Tokens& tokens);
-  void note_function(Tokens& tokens, bool is_kernel);
 
   uint32_t compute_capability_ = 0;
   std::vector<Variable> variables_;

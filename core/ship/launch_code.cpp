@@ -9,7 +9,7 @@
 #include "described/contents.hpp"
 #include "described/variables.hpp"
 #include "model/text.hpp"
-#include "ptx/excerpt.hpp"
+#include "ptx/declarations.hpp"
 #include "ship/cpp_text.hpp"
 
 namespace warpsweep {

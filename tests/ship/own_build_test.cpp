@@ -6,7 +6,7 @@
 #include "build/builder.hpp"
 #include "build/commands.hpp"
 #include "model/text.hpp"
-#include "ptx/excerpt.hpp"
+#include "ptx/declarations.hpp"
 #include "support/program.hpp"
 #include "system/program.hpp"
 #include "worker/recipes.hpp"

@@ -7,7 +7,7 @@
 #include "described/call/passing.hpp"
 #include "described/launch.hpp"
 #include "model/text.hpp"
-#include "ptx/excerpt.hpp"
+#include "ptx/declarations.hpp"
 
 namespace warpsweep {
 

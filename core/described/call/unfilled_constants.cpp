@@ -10,7 +10,7 @@
 #include "described/call/kernel.hpp"
 #include "described/variables.hpp"
 #include "model/text.hpp"
-#include "ptx/excerpt.hpp"
+#include "ptx/declarations.hpp"
 
 namespace warpsweep {
 namespace {
