@@ -22,7 +22,7 @@ endif()
 
 foreach(part
     model system python data spec plan search build registry store
-    ptx device gpu emulator
+    binary ptx device gpu emulator
     described draft capture verify measure worker schedule audit cluster
     results explain report ship workflow)
   add_subdirectory(${part})

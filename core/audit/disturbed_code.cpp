@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "build/fat_binary.hpp"
+#include "binary/fat_binary.hpp"
 #include "model/text.hpp"
 #include "ptx/disturb.hpp"
 

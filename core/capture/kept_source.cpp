@@ -59,6 +59,7 @@ void KeptSource::wait() {
 // A template has code only where a file launches it, or takes its address.
 std::string KeptSource::debug_cubin(const std::string& symbol) {
   wait();
+  if (debug_cubin_.empty()) return "";
   try {
     if (describes_kernel(debug_cubin_, symbol)) return debug_cubin_;
     return compile(fmt::format("void* ws_wanted() {{ return (void*)&{}; }}", read_kernel({symbol, {}}).name));

@@ -1,7 +1,7 @@
 // The program's memory that a launch can reach: through its arguments, its variables, and the pointers held in those.
 #pragma once
 
-#include "build/object_file.hpp"
+#include "binary/object_file.hpp"
 #include "capture/argument_words.hpp"
 #include "capture/spread.hpp"
 

@@ -4,6 +4,7 @@
 #include <elfutils/libdw.h>
 #include <fmt/format.h>
 
+#include "binary/object_file.hpp"
 #include "described/call/kernel.hpp"
 #include "described/variables.hpp"
 #include "model/text.hpp"
@@ -83,29 +84,16 @@ std::string plain_name(const std::string& symbol) {
   return internal == std::string::npos ? name : name.substr(0, internal) + name.substr(name.find("::", internal) + 2);
 }
 
-class DebugInfo {
- public:
-  explicit DebugInfo(std::string cubin) : bytes_(std::move(cubin)) {
-    elf_version(EV_CURRENT);
-    elf_.reset(elf_memory(bytes_.data(), bytes_.size()));
-    if (elf_) dwarf_.reset(dwarf_begin_elf(elf_.get(), DWARF_C_READ, nullptr));
+// The entries of this kind at file scope, by their plain names. They live as long as the cubin.
+std::map<std::string, Entry> entries_in(ObjectFile& cubin, int tag) {
+  std::map<std::string, Entry> all;
+  Dwarf* const dwarf = cubin.debug_info();
+  Dwarf_CU* unit = nullptr;
+  for (Entry top{}; dwarf != nullptr && dwarf_get_units(dwarf, unit, &unit, nullptr, nullptr, &top, nullptr) == 0;) {
+    for (const Entry& entry : children_of(top, tag)) all[plain_name(text_in(entry, DW_AT_MIPS_linkage_name))] = entry;
   }
-
-  // The entries of this kind at file scope, by their plain names.
-  [[nodiscard]] std::map<std::string, Entry> entries(int tag) const {
-    std::map<std::string, Entry> all;
-    Dwarf_CU* unit = nullptr;
-    for (Entry top{}; dwarf_ && dwarf_get_units(dwarf_.get(), unit, &unit, nullptr, nullptr, &top, nullptr) == 0;) {
-      for (const Entry& entry : children_of(top, tag)) all[plain_name(text_in(entry, DW_AT_MIPS_linkage_name))] = entry;
-    }
-    return all;
-  }
-
- private:
-  std::string bytes_;
-  std::unique_ptr<Elf, int (*)(Elf*)> elf_{nullptr, elf_end};
-  std::unique_ptr<Dwarf, int (*)(Dwarf*)> dwarf_{nullptr, dwarf_end};
-};
+  return all;
+}
 
 }  // namespace
 
@@ -194,8 +182,9 @@ Signature::Signature(const PausedLaunch& paused, const std::string& debug_cubin)
     parameters_.push_back({"", &types_.emplace_back(Type{field.bytes, {field}}), parameter.type});
   }
 
-  const DebugInfo info(debug_cubin);
-  const std::map<std::string, Entry> functions = info.entries(DW_TAG_subprogram);
+  if (debug_cubin.empty()) return;
+  ObjectFile cubin(debug_cubin);
+  const std::map<std::string, Entry> functions = entries_in(cubin, DW_TAG_subprogram);
   const auto kernel = functions.find(plain_name(paused.symbol));
   if (kernel == functions.end()) return;
   DebugReader reader(*this);
@@ -205,7 +194,7 @@ Signature::Signature(const PausedLaunch& paused, const std::string& debug_cubin)
     const std::optional<Entry> type = type_of(declared[i]);
     if (type && bytes_of(*type) == parameters_[i].type->bytes) parameters_[i].type = reader.read(*type);
   }
-  for (const auto& [name, variable] : info.entries(DW_TAG_variable))
+  for (const auto& [name, variable] : entries_in(cubin, DW_TAG_variable))
     variables_[name] = reader.read_elements(type_of(variable));
 }
 
@@ -215,7 +204,8 @@ const Type* Signature::type_of_variable(const std::string& symbol) const {
 }
 
 bool describes_kernel(const std::string& cubin, const std::string& symbol) {
-  return DebugInfo(cubin).entries(DW_TAG_subprogram).contains(plain_name(symbol));
+  ObjectFile file(cubin);
+  return entries_in(file, DW_TAG_subprogram).contains(plain_name(symbol));
 }
 
 }  // namespace warpsweep::capture

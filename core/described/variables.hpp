@@ -1,7 +1,7 @@
 // The __constant__ and __device__ variables of a described benchmark's code.
 #pragma once
 
-#include "build/object_file.hpp"
+#include "binary/object_file.hpp"
 #include "described/variant.hpp"
 
 namespace warpsweep {

@@ -6,7 +6,7 @@ if(NOT WARPSWEEP_CUDA)
 endif()
 
 find_path(CUPTI_INCLUDE_DIR cupti_range_profiler.h HINTS ${CUDAToolkit_INCLUDE_DIRS} ${CUDAToolkit_LIBRARY_ROOT}/extras/CUPTI/include)
-set(links PUBLIC warpsweep_device PRIVATE warpsweep_ptx CUDA::cudart_static elfutils ${CMAKE_DL_LIBS})
+set(links PUBLIC warpsweep_device PRIVATE warpsweep_binary warpsweep_ptx CUDA::cudart_static elfutils ${CMAKE_DL_LIBS})
 if(CUPTI_INCLUDE_DIR AND TARGET CUDA::cupti)
   warpsweep_add_part(EXCEPT without_ ${links})
   get_filename_component(cupti_folder ${CUDA_cupti_LIBRARY} DIRECTORY)

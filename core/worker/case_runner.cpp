@@ -5,7 +5,7 @@
 #include <cmath>
 #include <utility>
 
-#include "build/object_file.hpp"
+#include "binary/object_file.hpp"
 #include "build/source.hpp"
 #include "described/launch.hpp"
 #include "measure/trials.hpp"

@@ -2,7 +2,7 @@
 foreach(name array binary ptx run source spec)
   add_library(warpsweep_fuzz_${name} OBJECT ${name}.cpp)
   target_include_directories(warpsweep_fuzz_${name} PRIVATE ..)
-  target_link_libraries(warpsweep_fuzz_${name} PUBLIC warpsweep_build warpsweep_data warpsweep_emulator warpsweep_report)
+  target_link_libraries(warpsweep_fuzz_${name} PUBLIC warpsweep_binary warpsweep_build warpsweep_data warpsweep_emulator warpsweep_report)
   if(CMAKE_CXX_FLAGS MATCHES "fuzzer-no-link")
     add_executable(fuzz_${name})
     target_link_libraries(fuzz_${name} PRIVATE warpsweep_fuzz_${name} -fsanitize=fuzzer)

@@ -1,7 +1,7 @@
 // For libFuzzer: any bytes are a cubin or a plugin whose symbols and PTX can be listed, or are refused with a
 // UserError.
-#include "build/fat_binary.hpp"
-#include "build/object_file.hpp"
+#include "binary/fat_binary.hpp"
+#include "binary/object_file.hpp"
 #include "model/error.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {

@@ -1,8 +1,8 @@
 // The parts of an audit that need no device: whom it is due for, the small case, and the disturbed PTX.
 #include "audit/small_case.hpp"
+#include "binary/fat_binary.hpp"
+#include "binary/object_file.hpp"
 #include "build/builder.hpp"
-#include "build/fat_binary.hpp"
-#include "build/object_file.hpp"
 #include "model/json.hpp"
 #include "model/text.hpp"
 #include "plan/plan.hpp"

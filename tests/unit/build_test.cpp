@@ -3,8 +3,8 @@
 #include <set>
 #include <thread>
 
+#include "binary/object_file.hpp"
 #include "build/builder.hpp"
-#include "build/object_file.hpp"
 #include "build/source.hpp"
 #include "build/unused_headers.hpp"
 #include "support/program.hpp"

@@ -1,7 +1,7 @@
 // The kernel that a call names, as its cubin has it.
 #pragma once
 
-#include "build/object_file.hpp"
+#include "binary/object_file.hpp"
 #include "build/scan.hpp"
 #include "described/described.hpp"
 

@@ -1,60 +1,17 @@
 #include "gpu/profiler/line_table.hpp"
 
 #include <elfutils/libdw.h>
-#include <gelf.h>
 
 #include <algorithm>
 #include <cstring>
-#include <memory>
 #include <set>
 #include <vector>
 
+#include "binary/object_file.hpp"
 #include "ptx/module.hpp"
 
 namespace warpsweep {
 namespace {
-
-struct Section {
-  GElf_Shdr header{};
-  Elf_Data* data = nullptr;
-  size_t index = 0;
-};
-
-std::unique_ptr<Elf, int (*)(Elf*)> open_elf(std::string& bytes) {
-  elf_version(EV_CURRENT);
-  return {elf_memory(bytes.data(), bytes.size()), elf_end};
-}
-
-Section section_named(Elf* elf, std::string_view wanted) {
-  size_t names = 0;
-  elf_getshdrstrndx(elf, &names);
-  for (Elf_Scn* section = nullptr; (section = elf_nextscn(elf, section)) != nullptr;) {
-    GElf_Shdr header{};
-    gelf_getshdr(section, &header);
-    const char* name = elf_strptr(elf, names, header.sh_name);
-    if (name != nullptr && name == wanted) return {header, elf_getdata(section, nullptr), elf_ndxscn(section)};
-  }
-  return {};
-}
-
-// The offset in .debug_line at which each function's rows begin: three bytes before the function's relocated address.
-std::map<uint64_t, std::string> starts_of_functions(Elf* elf) {
-  const Section symbols = section_named(elf, ".symtab");
-  std::map<uint64_t, std::string> starts;
-  const auto add = [&](const auto& relocation) {
-    GElf_Sym symbol{};
-    gelf_getsym(symbols.data, static_cast<int>(GELF_R_SYM(relocation.r_info)), &symbol);
-    const char* name = elf_strptr(elf, symbols.header.sh_link, symbol.st_name);
-    if (name != nullptr && GELF_ST_TYPE(symbol.st_info) == STT_FUNC) starts[relocation.r_offset - 3] = name;
-  };
-  Elf_Data* plain = section_named(elf, ".rel.debug_line").data;
-  GElf_Rel rel{};
-  for (int i = 0; gelf_getrel(plain, i, &rel) != nullptr; ++i) add(rel);
-  Elf_Data* with_addends = section_named(elf, ".rela.debug_line").data;
-  GElf_Rela rela{};
-  for (int i = 0; gelf_getrela(with_addends, i, &rela) != nullptr; ++i) add(rela);
-  return starts;
-}
 
 // An inlined row names its caller by a number that counts from its function's first row, but libdw counts from the
 // table's first row. So libdw is given a table with only the rows from `first` up to `end`.
@@ -138,50 +95,39 @@ std::map<uint64_t, SourceLine> lines_in(Dwarf* dwarf, Dwarf_Lines* rows, size_t 
 }
 
 // nvcc's own routines, such as a division's slow path, follow the function's code in its section, and have no rows.
-void add_routines_of_nvcc(std::map<uint64_t, SourceLine>& lines, Elf* elf, const std::string& function) {
-  const Section symbols = section_named(elf, ".symtab");
-  const Section code = section_named(elf, ".text." + function);
-  GElf_Sym symbol{};
-  for (int i = 0; gelf_getsym(symbols.data, i, &symbol) != nullptr; ++i) {
-    const char* text = elf_strptr(elf, symbols.header.sh_link, symbol.st_name);
-    const std::string_view name = text == nullptr ? "" : text;
-    const size_t routine = name.rfind("$__cuda_");
-    if (symbol.st_shndx == code.index && routine != std::string_view::npos)
-      lines[symbol.st_value] = {std::string(name.substr(routine + 1)), 0};
+void add_routines_of_nvcc(std::map<uint64_t, SourceLine>& lines, const ObjectFile& cubin, const std::string& function) {
+  for (const auto& [offset, name] : cubin.symbols_in(".text." + function)) {
+    if (const size_t routine = name.rfind("$__cuda_"); routine != std::string::npos)
+      lines[offset] = {name.substr(routine + 1), 0};
   }
 }
 
 }  // namespace
 
 std::string code_in(const std::string& cubin, const std::string& function) {
-  std::string bytes = cubin;
-  const auto elf = open_elf(bytes);
-  const Elf_Data* code = section_named(elf.get(), ".text." + function).data;
-  return code == nullptr || code->d_buf == nullptr ? ""
-                                                   : std::string(static_cast<const char*>(code->d_buf), code->d_size);
+  return cubin.empty() ? "" : std::string(ObjectFile(cubin).section_named(".text." + function));
 }
 
 LineTable::LineTable(const std::string& cubin, const std::string& function) {
-  std::string bytes = cubin;
-  const auto elf = open_elf(bytes);
-  Elf_Data* tables = section_named(elf.get(), ".debug_line").data;
-  const std::map<uint64_t, std::string> starts = starts_of_functions(elf.get());
-  const auto start = std::ranges::find_if(starts, [&](const auto& one) { return one.second == function; });
-  if (tables == nullptr || tables->d_buf == nullptr || start == starts.end()) return;
-  const auto next = std::next(start);
-  std::string table = table_of_rows({static_cast<const char*>(tables->d_buf), tables->d_size}, start->first,
-                                    next == starts.end() ? UINT64_MAX : next->first);
-  tables->d_buf = table.data();
-  tables->d_size = table.size();
+  constexpr uint64_t bytes_before_address = 3;  // A function's rows begin with an opcode that sets its address.
+  if (cubin.empty()) return;
+  std::string table;
+  ObjectFile file(cubin);
+  const std::map<uint64_t, std::string> addresses = file.functions_addressed_in(".debug_line");
+  const auto own = std::ranges::find_if(addresses, [&](const auto& one) { return one.second == function; });
+  if (own == addresses.end()) return;
+  const auto next = std::next(own);
+  table = table_of_rows(file.section_named(".debug_line"), own->first - bytes_before_address,
+                        next == addresses.end() ? UINT64_MAX : next->first - bytes_before_address);
+  file.replace_section(".debug_line", table);
 
-  const std::unique_ptr<Dwarf, int (*)(Dwarf*)> dwarf(dwarf_begin_elf(elf.get(), DWARF_C_READ, nullptr), dwarf_end);
   Dwarf_Off end = 0;
   Dwarf_CU* unit = nullptr;
   Dwarf_Lines* rows = nullptr;
   size_t count = 0;
-  if (dwarf_next_lines(dwarf.get(), 0, &end, &unit, nullptr, nullptr, &rows, &count) == 0)
-    lines_ = lines_in(dwarf.get(), rows, count);
-  add_routines_of_nvcc(lines_, elf.get(), function);
+  if (dwarf_next_lines(file.debug_info(), 0, &end, &unit, nullptr, nullptr, &rows, &count) == 0)
+    lines_ = lines_in(file.debug_info(), rows, count);
+  add_routines_of_nvcc(lines_, file, function);
 }
 
 std::optional<SourceLine> LineTable::line_at(uint64_t offset) const {

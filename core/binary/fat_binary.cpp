@@ -1,11 +1,11 @@
-#include "build/fat_binary.hpp"
+#include "binary/fat_binary.hpp"
 
 #include <lz4.h>
 #include <zstd.h>
 
 #include <optional>
 
-#include "build/object_file.hpp"
+#include "binary/object_file.hpp"
 
 namespace warpsweep {
 namespace {

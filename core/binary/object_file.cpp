@@ -1,5 +1,6 @@
-#include "build/object_file.hpp"
+#include "binary/object_file.hpp"
 
+#include <elfutils/libdw.h>
 #include <gelf.h>
 
 #include <algorithm>
@@ -65,7 +66,8 @@ std::vector<uint32_t> parameter_bytes_in(const Elf_Data* info) {
 
 }  // namespace
 
-ObjectFile::ObjectFile(std::string bytes) : bytes_(std::move(bytes)), elf_(open_elf(bytes_), elf_end) {
+ObjectFile::ObjectFile(std::string bytes)
+    : bytes_(std::move(bytes)), elf_(open_elf(bytes_), elf_end), dwarf_(nullptr, dwarf_end) {
   if (!elf_ || elf_kind(elf_.get()) != ELF_K_ELF) throw UserError("it is no cubin; make one with nvcc -cubin");
 }
 
@@ -161,10 +163,42 @@ std::string ObjectFile::pointed_to_by(const std::string& variable) const {
   return found != relocated.end() && found->second < all.size() ? all[found->second].name : "";
 }
 
+std::vector<std::pair<uint64_t, std::string>> ObjectFile::symbols_in(const std::string& section) const {
+  std::vector<std::pair<uint64_t, std::string>> found;
+  for (const Symbol& symbol : symbols()) {
+    if (symbol.section == section) found.emplace_back(symbol.entry.st_value, symbol.name);
+  }
+  return found;
+}
+
+std::map<uint64_t, std::string> ObjectFile::functions_addressed_in(const std::string& section) const {
+  const std::vector<Symbol> all = symbols();
+  std::map<uint64_t, std::string> found;
+  for (const auto& [place, number] : relocations()) {
+    if (place.first == section && number < all.size() && all[number].type() == STT_FUNC)
+      found[place.second] = all[number].name;
+  }
+  return found;
+}
+
+void ObjectFile::replace_section(const std::string& name, std::string& contents) {
+  for (const Section& section : sections()) {
+    if (section.name != name || section.data == nullptr) continue;
+    section.data->d_buf = contents.data();
+    section.data->d_size = contents.size();
+  }
+}
+
+Dwarf* ObjectFile::debug_info() {
+  if (!dwarf_) dwarf_.reset(dwarf_begin_elf(elf_.get(), DWARF_C_READ, nullptr));
+  return dwarf_.get();
+}
+
 std::map<std::pair<std::string, uint64_t>, size_t> ObjectFile::relocations() const {
   std::map<std::pair<std::string, uint64_t>, size_t> all;
   for (const Section& section : sections()) {
-    const size_t target = section.name.find(".nv.");
+    // The relocations of `.text` are in `.rel.text` or `.rela.text`.
+    const size_t target = section.name.find('.', 1);
     if (!section.name.starts_with(".rel") || target == std::string::npos) continue;
     GElf_Rel plain{};
     GElf_Rela added{};

@@ -1,4 +1,4 @@
-// What a cubin, or another ELF file, says about its symbols and sections.
+// What a cubin, or another ELF file, says about its symbols, its sections and its source.
 #pragma once
 
 #include <cstdint>
@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+struct Dwarf;
 struct Elf;
 
 namespace warpsweep {
@@ -40,6 +41,15 @@ class ObjectFile {
   [[nodiscard]] std::optional<uint64_t> first_bits_of(const std::string& variable) const;
   // The symbol whose address the variable starts with. Empty if there is none.
   [[nodiscard]] std::string pointed_to_by(const std::string& variable) const;
+  // The symbols that lie in the section, each with its offset there.
+  [[nodiscard]] std::vector<std::pair<uint64_t, std::string>> symbols_in(const std::string& section) const;
+  // By each offset in the section where the loader puts a function's address, that function's name.
+  [[nodiscard]] std::map<uint64_t, std::string> functions_addressed_in(const std::string& section) const;
+
+  // Gives an existing section other contents, in this object alone. The contents must outlive the object.
+  void replace_section(const std::string& name, std::string& contents);
+  // libdw's handle, which lives as long as this object. Null if the file has no debugging information.
+  Dwarf* debug_info();
 
  private:
   struct Section;
@@ -51,6 +61,7 @@ class ObjectFile {
 
   std::string bytes_;
   std::unique_ptr<Elf, int (*)(Elf*)> elf_;
+  std::unique_ptr<Dwarf, int (*)(Dwarf*)> dwarf_;
 };
 
 }  // namespace warpsweep

@@ -1,0 +1,2 @@
+warpsweep_add_part(PUBLIC warpsweep_model
+  PRIVATE elfutils decompressors)
