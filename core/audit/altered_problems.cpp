@@ -59,10 +59,6 @@ void AlteredProblems::judge_bounds(Trial trial, Reply reply) {
   audit_->convict(AuditPass::bounds, {audit_->which(), trial}, reply.outcome);
 }
 
-const Variant& AlteredProblems::variant_of(const Case& which) const {
-  return *find_named(runner_->run.benchmark_for(*which.problem).benchmark->variants, which.variant);
-}
-
 // `listed` is the outcome of a trial that lists the kernels. Its message says why, if there is no list.
 void AlteredProblems::find_code(const Outcome& listed) {
   if (!listed.message.empty()) {
@@ -71,7 +67,7 @@ void AlteredProblems::find_code(const Outcome& listed) {
     code = runner_->disturber.code_for(audit_->which(), listed.kernels, audit_->record().device);
   }
   // With no list, only the plugin's own word tells of a library.
-  code.has_closed_code |= listed.kernels.empty() && variant_of(audit_->which()).gpu_only;
+  code.has_closed_code |= listed.kernels.empty() && runner_->run.variant_of(audit_->which()).gpu_only;
 }
 
 void AlteredProblems::try_other_seed_and_ends() {
@@ -115,7 +111,7 @@ bool AlteredProblems::suits(const OtherContents& contents) {
 void AlteredProblems::start_answering(const OtherContents& contents) {
   constexpr double least_kernel_seconds = 10e-6;
   const std::optional<Case> reference = runner_->recipes.reference_case(audit_->which());
-  if (!reference || !variant_of(*reference).is_on_cpu ||
+  if (!reference || !runner_->run.variant_of(*reference).is_on_cpu ||
       audit_->record().outcome.metric("time") < least_kernel_seconds || !suits(contents))
     return;
   runner_->emulations.request(

@@ -26,7 +26,6 @@ class AlteredProblems {
 
  private:
   [[nodiscard]] Trial trial_with(Fence fence) const;
-  [[nodiscard]] const Variant& variant_of(const Case& which) const;
   bool suits(const OtherContents& contents);
   void find_code(const Outcome& listed);
   Reply reply_to(const Trial& trial);

@@ -51,9 +51,7 @@ DisturbedCode CodeDisturber::code_for(const Case& which, const std::vector<Launc
   DisturbedCode code;
   try {
     const Binary of_triton = binary_of_triton(kernels);
-    const bool is_python =
-        find_named(run_->benchmark_for(*which.problem).benchmark->variants, which.variant)->is_python;
-    const Binary& binary = is_python ? of_triton : binary_of(which, device);
+    const Binary& binary = run_->variant_of(which).is_python ? of_triton : binary_of(which, device);
     // A plugin holds the names of its own kernels, to register them with CUDA.
     const auto is_closed = [&](const LaunchedKernel& kernel) {
       return binary.bytes.find(kernel.name) == std::string::npos;

@@ -31,8 +31,8 @@ bool is_clean(const Emulation* emulation) {
 
 void EmulatorPass::start(const std::optional<OtherContents>& contents) {
   const Case& which = audit_->which();
-  const auto [plugin, benchmark] = runner_->run.benchmark_for(*which.problem);
-  const Variant& variant = *find_named(benchmark->variants, which.variant);
+  const Plugin* plugin = runner_->run.benchmark_for(*which.problem).plugin;
+  const Variant& variant = runner_->run.variant_of(which);
   if (variant.gpu_only) {
     why_not_ = "the variant is for a GPU only";
     is_avoidable_ = false;

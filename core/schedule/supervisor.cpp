@@ -16,10 +16,9 @@ constexpr double grace_seconds = 30;
 
 Record blank_record(const Run& run, const Case& which, int64_t attempt) {
   const auto [plugin, benchmark] = run.benchmark_for(*which.problem);
-  const Variant* variant = find_named(benchmark->variants, which.variant);
   return {.which = which,
           .task = benchmark->task,
-          .role = variant != nullptr ? variant->role : Role::contender,
+          .role = run.variant_of(which).role,
           .attempt = attempt,
           .plugin_name = plugin->name,
           .plugin_hash = plugin->hash,
@@ -121,8 +120,7 @@ class Supervisor {
     }
     std::optional<Outcome> outcome = builds_.readiness(which, (*workers_)[worker].device());
     if (!outcome || outcome->status != Status::ok) return outcome;
-    const Variant* variant = find_named(run_->benchmark_for(*which.problem).benchmark->variants, which.variant);
-    slot.needs_idle_host = variant != nullptr && variant->waits_on_host;
+    slot.needs_idle_host = run_->variant_of(which).waits_on_host;
     return slot.needs_idle_host && builds_.running() > 0 ? std::nullopt : outcome;
   }
 

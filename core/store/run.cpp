@@ -163,6 +163,13 @@ FoundBenchmark Run::benchmark_for(const Problem& problem) const {
   return found;
 }
 
+const Variant& Run::variant_of(const Case& which) const {
+  const Variant* variant = find_named(benchmark_for(*which.problem).benchmark->variants, which.variant);
+  if (variant == nullptr)
+    throw UserError(fmt::format("{} is damaged: its plan has no variant `{}`", folder_.string(), which.variant));
+  return *variant;
+}
+
 void Run::replace_search(const Search& search, const std::vector<std::string>& overrides) {
   if (manifest_.search == search) return;
   manifest_.search = search;

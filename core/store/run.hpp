@@ -44,6 +44,7 @@ class Run {
   [[nodiscard]] const Manifest& manifest() const { return manifest_; }
 
   [[nodiscard]] FoundBenchmark benchmark_for(const Problem& problem) const;
+  [[nodiscard]] const Variant& variant_of(const Case& which) const;
 
   // Each of these throws if the run's copy is no longer what it was planned with.
   [[nodiscard]] std::filesystem::path unchanged_file_of(const Plugin& plugin) const;
