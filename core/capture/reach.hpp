@@ -4,10 +4,9 @@
 #include "binary/object_file.hpp"
 #include "capture/argument_words.hpp"
 #include "capture/spread.hpp"
+#include "device/device.hpp"
 
 namespace warpsweep::capture {
-
-constexpr uint64_t buffer_alignment = 256;  // That of cudaMalloc, which kernels may rely on.
 
 // The memory from where one pointer points up to where the next does, or that which lies before the first.
 struct Stretch {

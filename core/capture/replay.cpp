@@ -111,10 +111,7 @@ Replay::Placed Replay::place(const Piece& piece, Fence fence) const {
   const bool is_fenced = fence != Fence::none && piece.range != piece.extent->range;
   FencedMemory pages = device_->allocate_fenced(is_fenced ? bytes : bytes + 2 * room);
   device_->fill({pages.memory.get(), pages.bytes}, is_fenced ? 0xff : 0);
-  const uint64_t offset = !is_fenced            ? room
-                          : fence == Fence::end ? (pages.bytes - bytes) / buffer_alignment * buffer_alignment
-                                                : 0;
-  std::byte* data = pages.memory.get() + offset;
+  std::byte* data = pages.memory.get() + (is_fenced ? pages.offset_against(fence, bytes) : room);
   return {std::move(pages.memory), data};
 }
 

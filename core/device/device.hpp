@@ -109,10 +109,17 @@ class KernelSwap {
   virtual void run(const Action& launch) = 0;
 };
 
+constexpr uint64_t buffer_alignment = 256;  // That of cudaMalloc, which kernels may rely on.
+
 // Whole pages of device memory, with unmapped addresses on both sides.
 struct FencedMemory {
   Allocation memory;
   uint64_t bytes = 0;
+
+  // Where a buffer of `size` bytes starts, if it lies as near the fence as its alignment allows.
+  [[nodiscard]] uint64_t offset_against(Fence fence, uint64_t size) const {
+    return fence == Fence::start ? 0 : (bytes - size) / buffer_alignment * buffer_alignment;
+  }
 };
 
 // The hardware's counters cannot be read for this case. The case's other results still stand.

@@ -76,12 +76,11 @@ void Buffer::refill(const Generator& initial) {
 // Kernels may rely on cudaMalloc's alignment, which can leave a gap before the unmapped page. The gap holds NaN, which
 // spoils even a product with 0.
 void Buffer::place_against(Fence fence, uint64_t bytes) {
-  constexpr uint64_t alignment = 256;
   FencedMemory fenced = device_->allocate_fenced(bytes);
   memory_ = std::move(fenced.memory);
   guard_byte_ = spec_.byte_of(Poison::all_ones);
   const Region pages{memory_.get(), fenced.bytes};
-  const uint64_t start = fence == Fence::start ? 0 : (pages.size - bytes) / alignment * alignment;
+  const uint64_t start = fenced.offset_against(fence, bytes);
   const uint64_t bytes_before = std::min(start, guard_bytes);
   before_ = pages.part(start - bytes_before, bytes_before);
   region_ = pages.part(start, bytes);
