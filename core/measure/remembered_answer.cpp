@@ -36,11 +36,7 @@ std::optional<SeenLaunch> launch_on_changed_inputs(const ReadyCase& ready, const
 Action jitter_with(const ReadyCase& ready, uint64_t seed) {
   return [&ready, seed] {
     const std::vector<const Buffer*> buffers = ready.fixture.buffers();
-    uint64_t number = 0;
-    for (Jitter jitter : jitters_for(buffers, jitter_size(buffers))) {
-      jitter.seed = random_bits(seed, ++number);
-      ready.device.rewrite(jitter);
-    }
+    apply_jitters(ready.device, jitters_for(buffers, jitter_size(buffers)), seed);
   };
 }
 

@@ -146,7 +146,7 @@ void* Fixture::add_buffer(const ws_buffer& buffer) {
                                               earlier.size(), fence, std::move(kept_.buffers[buffers_.size()]));
   if (alteration_.is_jittered) {
     constexpr double jitter = 0.125;
-    for (const Jitter& one : jitters_for({&added}, jitter)) device_->rewrite(one);
+    apply_jitters(*device_, jitters_for({&added}, jitter), earlier.size());
     added.keep_contents();
   }
   return added.region().data;

@@ -161,13 +161,10 @@ class RoundingLearner {
     return !jittering_->must_last ? 2 : are_few ? 2 * usual_launches : usual_launches;
   }
 
-  void jitter_inputs(std::vector<Jitter> jitters) const {
+  void jitter_inputs(const std::vector<Jitter>& jitters) const {
     uint64_t launch = 0;
     for (const auto& [expectation, part] : parts_) launch = std::max(launch, part->jittered_launches);
-    for (size_t i = 0; i < jitters.size(); ++i) {
-      jitters[i].seed = random_bits(random_bits(1, launch), i);
-      device_->rewrite(jitters[i]);
-    }
+    apply_jitters(*device_, jitters, random_bits(1, launch));
   }
 
   void restore(const SavedResults& saved) const {

@@ -83,6 +83,13 @@ std::vector<Jitter> jitters_for(const std::vector<const Buffer*>& buffers, doubl
   return jitters;
 }
 
+void apply_jitters(Device& device, std::vector<Jitter> jitters, uint64_t seed) {
+  for (size_t i = 0; i < jitters.size(); ++i) {
+    jitters[i].seed = random_bits(seed, i);
+    device.rewrite(jitters[i]);
+  }
+}
+
 // Each addition rounds its partial sum, and adding k terms one by one is the worst order. Its errors add up like a
 // random walk, to about 0.15 sqrt(k) epsilons of the scale, or of the result if the terms have one sign. The
 // coefficients allow some four times the largest such error that so many results are likely to show.
