@@ -4,6 +4,8 @@
 
 namespace warpsweep {
 
+bool Measure::audits_with(AuditPass pass) const { return audit != AuditScope::none && !contains(skipped_passes, pass); }
+
 std::string method_text(const Measure& measure) {
   std::string text = fmt::format("cache={} seed={}", to_text(measure.cache), measure.seed);
   if (measure.timer != TimerKind::events) text += fmt::format(" timer={}", to_text(measure.timer));

@@ -43,6 +43,8 @@ struct Measure {
   bool energy = false;
   bool counters = false;
   std::vector<std::string> further_counters;  // By the hardware's names.
+
+  [[nodiscard]] bool audits_with(AuditPass pass) const;
 };
 
 // What a case's result depends on, beside its plugin and its device: "cache=cold seed=1".

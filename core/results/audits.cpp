@@ -45,8 +45,7 @@ std::vector<const Summary*> cases_to_audit(const Contests& contests, const Manif
   std::vector<const Summary*> cases;
   const Measure& measure = manifest.measure;
   const bool is_emulated = manifest.device_kind == DeviceKind::emulator;
-  if (measure.audit == AuditScope::none || (is_emulated && contains(measure.skipped_passes, AuditPass::inputs)))
-    return cases;
+  if (measure.audit == AuditScope::none || (is_emulated && !measure.audits_with(AuditPass::inputs))) return cases;
   std::set<VariantName> seen_in_run;
   for (const Contest& contest : contests) {
     if (contest.against_reference > 0) continue;

@@ -67,9 +67,8 @@ void require_unchanged(bool is_unchanged, const fs::path& file) {
 }  // namespace
 
 void copy_files_in(Manifest& manifest, const fs::path& folder) {
-  const bool has_emulator_pass = manifest.device_kind == DeviceKind::cuda &&
-                                 manifest.measure.audit != AuditScope::none &&
-                                 !contains(manifest.measure.skipped_passes, AuditPass::emulator);
+  const bool has_emulator_pass =
+      manifest.device_kind == DeviceKind::cuda && manifest.measure.audits_with(AuditPass::emulator);
   for (Plugin& plugin : manifest.plugins) {
     if (!plugin.source && has_emulator_pass) copy_emulator_build(plugin, folder);
     plugin.source ? copy_source(plugin, *plugin.source, folder) : copy_binary(plugin, folder);

@@ -31,14 +31,18 @@ std::vector<Parameter> macros_of_plugin(const Spec& spec, const std::vector<Axis
 }
 
 // Builds the source with each macro's first value, and asks the resulting plugin for its benchmarks.
-Plugin build_plugin(const Source& source, const std::vector<Parameter>& macros, DeviceKind kind,
+Plugin build_plugin(const Source& source, const std::vector<Parameter>& macros, const Measure& measure, DeviceKind kind,
                     const DeviceInfo* gpu) {
   const std::string architecture = planned_architecture(kind, gpu, source);
   const Recipe recipe = plugin_recipe(std::make_shared<Source>(source),
                                       macros_in({.macros = macros}, {0, std::make_shared<Problem>()}), architecture);
   BuildPool pool;
   if (!pool.builder().find(recipe)) notice("building " + shown_path(source));
-  const Build build = pool.build_all({recipe}).front();
+  std::vector<Recipe> recipes{recipe};
+  // The audit will want a build for the emulator, which takes as long. A spare core makes that build now.
+  if (kind == DeviceKind::cuda && gpu != nullptr && measure.audits_with(AuditPass::emulator) && pool.most_jobs() > 1)
+    recipes.push_back(plugin_recipe(recipe.source, recipe.macros, ""));
+  const Build build = pool.build_all(recipes).front();
   if (build.status != Status::ok) {
     std::string first_values;
     for (const auto& [name, value] : recipe.macros)
@@ -79,7 +83,7 @@ void add_built_plugins(std::vector<Plugin>& plugins, const Spec& spec, DeviceKin
   });
   check_macros(axes, sources);
   for (const Source& source : sources)
-    plugins.push_back(build_plugin(source, macros_of_plugin(spec, axes, code_of(source)), kind, gpu));
+    plugins.push_back(build_plugin(source, macros_of_plugin(spec, axes, code_of(source)), spec.measure, kind, gpu));
 }
 
 // A data file's name as a parameter's value: "weights.npy@3fa9c2e1". The hash makes the contents part of the name.
