@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <atomic>
+
 #include "described/code/library_code.hpp"
 #include "described/code/loaded_code.hpp"
 #include "described/slow_code.hpp"
@@ -42,13 +44,22 @@ class ChangedShare {
   std::vector<std::pair<const volatile uint64_t*, uint64_t>> sample_;
 };
 
+// Unlike `hash_of`, this uses every core, and may differ between builds of the program.
+uint64_t quick_hash_of(std::string_view bytes) {
+  std::atomic<uint64_t> sum = 0;
+  for_each_piece(bytes.size(), 1, usable_cores(), [&](unsigned /*thread*/, uint64_t first, uint64_t count) {
+    sum += random_bits(std::hash<std::string_view>{}(bytes.substr(first, count)), first);
+  });
+  return sum;
+}
+
 // The result depends on the code, on its numbers and on what the buffers start with, but not on where the buffers lie.
 uint64_t key_of_result(const std::string& library, const CaseValues& values, const SpecCode& code, uint64_t seed,
                        const std::vector<CpuBuffer>& buffers) {
   uint64_t key = random_bits(seed, std::hash<std::string>{}(library));
   for (const uint64_t word : words_for(values, code, {.address_of = [](const BufferDescription&) { return nullptr; }}))
     key = random_bits(key, word);
-  for (const CpuBuffer& buffer : buffers) key = random_bits(key, std::hash<std::string_view>{}(buffer.bytes()));
+  for (const CpuBuffer& buffer : buffers) key = random_bits(key, quick_hash_of(buffer.bytes()));
   return key;
 }
 
@@ -111,12 +122,13 @@ void run_on_cpu(const DescribedProvider& provider, const CaseValues& values, con
   }
   const Stopwatch running;
   call_on_cpu(library, values, code, device, seed, buffers);
-  const double seconds = running.seconds();
+  uint64_t bytes = 0;
+  for (const CpuBuffer* buffer : written) bytes += buffer->size;
+  // A `setup` may seed itself from the clock, and every case must still get the same inputs.
+  if (!is_setup && running.seconds() <= quick_seconds + static_cast<double>(bytes) / cached_bytes_per_second) return;
   std::string result;
   for (const CpuBuffer* buffer : written) result += buffer->bytes();
-  // A `setup` may seed itself from the clock, and every case must still get the same inputs.
-  if (is_setup || seconds > quick_seconds + static_cast<double>(result.size()) / cached_bytes_per_second)
-    cached.store(result);
+  cached.store(result);
 }
 
 }  // namespace warpsweep
