@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <cstring>
+#include <set>
 
 #include "build/source.hpp"
 #include "described/code/cpu_code.hpp"
@@ -12,6 +13,7 @@
 #include "described/python/python_variant.hpp"
 #include "described/variant.hpp"
 #include "registry/abi_support.hpp"
+#include "system/host.hpp"
 
 namespace warpsweep {
 namespace {
@@ -56,6 +58,7 @@ class DescribedProblem {
         values_(*provider.described, problem_of(provider, which), provider.device->info().sms),
         judges_(provider, values_, regions_, addresses_, launch_) {
     if (!provider.described->whole_source->python_libraries.empty()) import_python_source(provider);
+    open_files();
     std::vector<CpuBuffer> set_up;
     for (const BufferDescription& buffer : buffers()) {
       if (buffer.role == BufferDescription::Role::scratch) continue;
@@ -104,6 +107,19 @@ class DescribedProblem {
  private:
   [[nodiscard]] const std::vector<BufferDescription>& buffers() const {
     return provider_->described->description.buffers;
+  }
+
+  // The first reading of a file checks its hash, which takes longer than uploading it. So the files share the wait.
+  void open_files() const {
+    std::set<std::string> distinct;
+    for (const BufferDescription& buffer : buffers()) {
+      if (buffer.file) distinct.insert(values_.file_at(*buffer.file).name);
+      if (buffer.expected_file && !provider_->has_no_answers)
+        distinct.insert(values_.file_at(*buffer.expected_file).name);
+    }
+    const std::vector names(distinct.begin(), distinct.end());
+    parallel_for(names.size(), usable_cores(),
+                 [&](unsigned /*thread*/, uint64_t i) { provider_->read_array(names[i]); });
   }
 
   static void declare_work(const CaseValues& values, const ws_setup& setup) {

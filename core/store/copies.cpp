@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <future>
 #include <mutex>
 
 #include "model/text.hpp"
@@ -51,11 +52,12 @@ void copy_data(const DataFile& file, const fs::path& folder) {
   create_directories((folder / data_copy(file)).parent_path());
   if (file.is_linked) return create_symlink(absolute(path_from(file.folder, file.path)), folder / data_copy(file));
   const Array array = load_array(file.folder, file.path);
-  if (hash_of_array(array) != file.hash) throw UserError(file.path + " changed while the run was being planned");
+  std::future<std::string> hash = std::async(std::launch::async, hash_of_array, array);
   NewFile copy(folder / data_copy(file));
   copy.write(safetensors_header(array));
   copy.write(array.bytes);
   copy.sync();
+  if (hash.get() != file.hash) throw UserError(file.path + " changed while the run was being planned");
 }
 
 void require_unchanged(bool is_unchanged, const fs::path& file) {
