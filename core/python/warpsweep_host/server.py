@@ -7,6 +7,7 @@ import ctypes
 import gc
 import importlib
 import importlib.metadata
+import importlib.util
 import json
 import os
 import platform
@@ -63,6 +64,8 @@ def versions_of(libraries: list[str]) -> dict[str, str]:
         try:
             versions[name] = importlib.metadata.version(name)
         except importlib.metadata.PackageNotFoundError:
+            if importlib.util.find_spec(name) is None:
+                continue
             owners = owners or importlib.metadata.packages_distributions()  # This reads every package's list of files.
             if name in owners:
                 versions[name] = importlib.metadata.version(owners[name][0])
