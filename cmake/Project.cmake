@@ -8,10 +8,6 @@ set(WARPSWEEP_SYSTEM_LIBRARIES "^ld-linux" "^lib(c|m|dl|rt|pthread|gcc_s|stdc\\+
 
 # A designated initializer may leave fields to their defaults.
 set(warnings -Wall -Wextra -Wno-missing-field-initializers)
-if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 13)
-  # This warning fires whenever a function takes a temporary and returns a reference, whatever the reference points to.
-  list(APPEND warnings -Wno-dangling-reference)
-endif()
 if(WARPSWEEP_WERROR)
   list(APPEND warnings -Werror)
   add_compile_options($<$<COMPILE_LANGUAGE:CUDA>:--Werror=all-warnings>)
@@ -19,6 +15,10 @@ endif()
 list(JOIN warnings "," nvcc_warnings)
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${warnings};-Wpedantic;-Wconversion>"
                     "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=${nvcc_warnings}>")
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 13)
+  # This warning fires whenever a function takes a temporary and returns a reference, whatever the reference points to.
+  add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Wno-dangling-reference>)
+endif()
 
 # The current folder of core/, with all its .cpp and .cu files but those that match EXCEPT, as the target warpsweep_FOLDER. Its
 # include folder holds only a link to it, so a source finds "FOLDER/file.hpp" only if its target links this one.
