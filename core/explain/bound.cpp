@@ -59,9 +59,17 @@ std::string advice_on_unit(const UnitShare& unit, const Outcome& outcome) {
   return is_issuing_them ? fewer_multiply_adds : unit.advice;
 }
 
+// All of device memory's traffic passes through L2. So where the two are about as busy, more reuse would not help.
+UnitShare unit_to_blame(const std::vector<UnitShare>& units) {
+  constexpr double nearly = 0.9;
+  const auto memory = std::ranges::find(units, std::string_view("device memory"), &UnitShare::label);
+  const bool only_passes_on =
+      units.front().label == "L2" && memory != units.end() && memory->share >= nearly * units.front().share;
+  return only_passes_on ? *memory : units.front();
+}
+
 std::string grounds_for(Bound bound, const Outcome& outcome) {
   const Profile& profile = *outcome.profile;
-  const std::vector<UnitShare> units = unit_shares(outcome);
   if (bound == Bound::launch) {
     return fmt::format(
         "kernels run for {}, and the rest is launching, copying or waiting. Give each launch more work, fuse kernels, "
@@ -81,8 +89,9 @@ std::string grounds_for(Bound bound, const Outcome& outcome) {
         whole_percent(bounding_share),
         is_limited ? fmt::format(", or fit more warps: now the limit is {}", outcome.occupancy_limit) : "");
   }
-  return fmt::format("the use of {} is at {} of its peak. {}", units.front().label, whole_percent(units.front().share),
-                     advice_on_unit(units.front(), outcome));
+  const UnitShare unit = unit_to_blame(unit_shares(outcome));
+  return fmt::format("the use of {} is at {} of its peak. {}", unit.label, whole_percent(unit.share),
+                     advice_on_unit(unit, outcome));
 }
 
 }  // namespace

@@ -15,6 +15,15 @@ TEST(Bounds, TheBusiestUnitBoundsAKernel) {
   EXPECT_EQ(bound_of(profiled_record("product", "tensor", 0.7).outcome), Bound::arithmetic);
 }
 
+TEST(Bounds, L2IsNotBlamedForPassingOnDeviceMemorysTraffic) {
+  Outcome outcome = profiled_record("add", "l2", 0.91).outcome;
+  auto& seconds = outcome.profile->unit_seconds;
+  seconds["device_memory"] = seconds.at("l2") * 90 / 91;
+  EXPECT_THAT(bound_text(outcome), StartsWith("Bound by memory: the use of device memory is at 90%"));
+  seconds["device_memory"] = seconds.at("l2") / 2;
+  EXPECT_THAT(bound_text(outcome), StartsWith("Bound by memory: the use of L2 is at 91%"));
+}
+
 TEST(Bounds, WithNoBusyUnitItIsTheLaunchTooFewBlocksOrLatency) {
   Outcome outcome = profiled_record("idle", "issue", 0.2).outcome;
   outcome.metrics["occupancy"] = 0.25;
