@@ -58,7 +58,7 @@ class DescribedProblem {
         values_(*provider.described, problem_of(provider, which), provider.device->info().sms),
         judges_(provider, values_, regions_, addresses_, launch_) {
     if (!provider.described->whole_source->python_libraries.empty()) import_python_source(provider);
-    open_files();
+    if (provider.device->info().kind == DeviceKind::cuda) open_files();  // The emulator may refuse their size.
     std::vector<CpuBuffer> set_up;
     for (const BufferDescription& buffer : buffers()) {
       if (buffer.role == BufferDescription::Role::scratch) continue;
@@ -114,8 +114,7 @@ class DescribedProblem {
     std::set<std::string> distinct;
     for (const BufferDescription& buffer : buffers()) {
       if (buffer.file) distinct.insert(values_.file_at(*buffer.file).name);
-      if (buffer.expected_file && !provider_->has_no_answers)
-        distinct.insert(values_.file_at(*buffer.expected_file).name);
+      if (buffer.expected_file) distinct.insert(values_.file_at(*buffer.expected_file).name);
     }
     const std::vector names(distinct.begin(), distinct.end());
     parallel_for(names.size(), usable_cores(),
