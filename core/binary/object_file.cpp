@@ -181,12 +181,12 @@ std::map<uint64_t, std::string> ObjectFile::functions_addressed_in(const std::st
   return found;
 }
 
-void ObjectFile::replace_section(const std::string& name, std::string& contents) {
-  for (const Section& section : sections()) {
-    if (section.name != name || section.data == nullptr) continue;
-    section.data->d_buf = contents.data();
-    section.data->d_size = contents.size();
-  }
+// Newer versions of libdw read the file's own bytes, and would not see a change to libelf's record of the section.
+void ObjectFile::overwrite_section(const std::string& name, std::string_view contents) {
+  const size_t room = section_named(name).size();
+  if (room == 0) return;
+  const std::vector<Section> all = sections();
+  contents.copy(&bytes_.at(std::ranges::find(all, name, &Section::name)->header.sh_offset), room);
 }
 
 Dwarf* ObjectFile::debug_info() {

@@ -46,8 +46,8 @@ class ObjectFile {
   // By each offset in the section where the loader puts a function's address, that function's name.
   [[nodiscard]] std::map<uint64_t, std::string> functions_addressed_in(const std::string& section) const;
 
-  // Gives an existing section other contents, in this object alone. The contents must outlive the object.
-  void replace_section(const std::string& name, std::string& contents);
+  // Overwrites the start of a section in this object's copy of the file, with as much of `contents` as fits.
+  void overwrite_section(const std::string& name, std::string_view contents);
   // libdw's handle, which lives as long as this object. Null if the file has no debugging information.
   Dwarf* debug_info();
 

@@ -111,15 +111,14 @@ std::string code_in(const std::string& cubin, const std::string& function) {
 LineTable::LineTable(const std::string& cubin, const std::string& function) {
   constexpr uint64_t bytes_before_address = 3;  // A function's rows begin with an opcode that sets its address.
   if (cubin.empty()) return;
-  std::string table;
   ObjectFile file(cubin);
   const std::map<uint64_t, std::string> addresses = file.functions_addressed_in(".debug_line");
   const auto own = std::ranges::find_if(addresses, [&](const auto& one) { return one.second == function; });
   if (own == addresses.end()) return;
   const auto next = std::next(own);
-  table = table_of_rows(file.section_named(".debug_line"), own->first - bytes_before_address,
-                        next == addresses.end() ? UINT64_MAX : next->first - bytes_before_address);
-  file.replace_section(".debug_line", table);
+  const std::string table = table_of_rows(file.section_named(".debug_line"), own->first - bytes_before_address,
+                                          next == addresses.end() ? UINT64_MAX : next->first - bytes_before_address);
+  file.overwrite_section(".debug_line", table);
 
   Dwarf_Off end = 0;
   Dwarf_CU* unit = nullptr;
