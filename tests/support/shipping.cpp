@@ -37,7 +37,8 @@ Result Shipping::best(const std::string& format, Words more) {
 }
 
 ProgramResult Shipping::build(const std::string& program, const Words& flags) {
-  Words words{"nvcc", "-std=c++14", scratch.write("main.cu", program), "-o", scratch.path() / "main"};
+  Words words{"nvcc", "-std=c++14",           "-Wno-deprecated-gpu-targets", scratch.write("main.cu", program),
+              "-o",   scratch.path() / "main"};
   words.insert(words.end(), flags.begin(), flags.end());
   return run_program(words);
 }

@@ -279,9 +279,7 @@ TEST(Plan, YamlThatMeansSomethingElseIsRefusedWithTheCause) {
                  {"sweep:\n  \u00a0rows: 1", "no-break space"},
                  {"name:\u00a0a\nwhere: rows > 1", "no-break space"},
                  {"where: rows\u00a0> 1", ":2:12: this line has a no-break space"},
-                 {"sweep:\r  rows: 1\r", "CR alone"},
                  {"```\n", "Markdown fence"},
-                 {"name: a\rwhere: rows > 1", "CR alone"},
                  {"---\nbenchmark: pick", ":3:1: this lies outside the spec"},
                  {"name: &a [1, *a]", "inside the value"},
                  {bomb, "at most 100000 nodes"},
@@ -299,6 +297,21 @@ TEST(Plan, YamlThatMeansSomethingElseIsRefusedWithTheCause) {
                      {"  name: a\nbenchmark: demo", "outside the spec"},
                      {"name: a", "no `benchmark`"},
                      {"benchmark: deno", "did you mean `demo`?"}});
+}
+
+// yaml-cpp takes such a CR for a line's end from version 0.8 on.
+TEST(Plan, ALineThatEndsInCrAloneIsReadAsALineOrRefusedWithTheCause) {
+  for (std::string spec : {"benchmark: demo\nsweep:\r  rows: [1, 2, 3]\r",
+                           "benchmark: demo\nsweep: {rows: [1, 2, 3]}\nname: a\rwhere: rows > 1"}) {
+    std::optional<size_t> cases;
+    const std::string error = error_of([&] { cases = plan_of(spec).cases.size(); });
+    std::ranges::replace(spec, '\r', '\n');
+    if (cases) {
+      EXPECT_EQ(*cases, plan_of(spec).cases.size());
+    } else {
+      EXPECT_THAT(error, HasSubstr("CR alone"));
+    }
+  }
 }
 
 TEST(StoredSpec, OpensWithAListThatANewSpecCannotHave) {
