@@ -11,7 +11,8 @@ function(warpsweep_find_working_nvcc)
   endif()
   if(NOT nvcc)
     unset(nvcc)
-    find_program(nvcc nvcc PATHS ENV CUDA_PATH PATH_SUFFIXES bin NO_CACHE)
+    # The PATH comes first, as it does when the program builds a source.
+    find_program(nvcc nvcc PATHS ENV CUDA_PATH ENV CMAKE_PREFIX_PATH PATH_SUFFIXES bin NO_CMAKE_ENVIRONMENT_PATH NO_CACHE)
   endif()
   if(NOT nvcc)
     message(FATAL_ERROR "Kernels are built with nvcc, for the emulator too, and no nvcc was found. Put the bin "
