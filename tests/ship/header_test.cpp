@@ -105,6 +105,8 @@ TEST_F(OwnHeader, ItCarriesTheSpecsMacrosAndHeadersAndAsksForLargeSharedMemory) 
 }
 
 TEST_F(OwnHeader, AWinnerThatNeedsItsGpusOwnTargetSaysSo) {
+  if (run_program({"nvcc", "--version"}).out.find("release 12.") != std::string::npos)
+    GTEST_SKIP() << "before CUDA 13, no target takes over 48 KiB of static shared memory";
   const Result exported = export_copy(
       "big.cu", copy_kernel + std::string("__shared__ volatile float tile[16384]; tile[i] = x[i]; y[i] = tile[i]; }"));
   EXPECT_THAT(exported.err, HasSubstr("the winner must be built for sm_90a"));
