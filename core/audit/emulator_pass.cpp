@@ -108,8 +108,8 @@ void EmulatorPass::judge_whole() {
                                          has_size ? "; give a smaller size under `emulator:`" : ""),
                              has_size);
   }
-  if (outcome.cause == EndCause::gpu_only) return audit_->leave_out(pass, "the case runs machine code, with no PTX");
-  if (outcome.status == Status::skipped && !is_resized(*whole_)) return audit_->leave_out(pass, outcome.message);
+  if (outcome.cause == EndCause::gpu_only || (outcome.status == Status::skipped && !is_resized(*whole_)))
+    return audit_->leave_out(pass, outcome.message);
   audit_->leave_out(pass,
                     is_resized(*whole_)
                         ? fmt::format("at {}, {}", to_text(whole_->which.problem->params), outcome.message)

@@ -90,7 +90,8 @@ PtxLaunch launch_of(const ws_ptx_launch& sized) {
 }  // namespace
 
 std::unique_ptr<LoadedKernel> load_ptx_kernel(Emulator& emulator, const DeviceCode& code, const std::string& symbol) {
-  if (code.ptx.empty()) skip_as_gpu_only();
+  if (code.ptx.empty())
+    throw CaseEnded(Status::skipped, "GPU only: the kernel is machine code, with no PTX", EndCause::gpu_only);
   return skipping_what_it_lacks([&] { return std::make_unique<PtxKernel>(emulator, code, symbol); });
 }
 

@@ -62,7 +62,6 @@ class CaseEnded : public std::runtime_error {
 };
 
 // Skips a variant that the emulator must not try.
-[[noreturn]] inline void skip_as_gpu_only() { throw CaseEnded(Status::skipped, "GPU only", EndCause::gpu_only); }
 
 struct DeviceInfo {
   DeviceKind kind = DeviceKind::cuda;

@@ -111,7 +111,8 @@ void OpenProblem::while_prepared(const BoundCase& bound, const Shape& shape,
 
 Shape shape_of(const BoundCase& bound, Device& device, const std::function<const OpenProblem&()>& open,
                Outcome& outcome) {
-  if (bound.variant().gpu_only && device.info().kind != DeviceKind::cuda) skip_as_gpu_only();
+  if (bound.variant().gpu_only && device.info().kind != DeviceKind::cuda)
+    throw CaseEnded(Status::skipped, "GPU only", EndCause::gpu_only);
   Shape shape;
   const std::optional<Launch>& asked = bound.which().launch;
   if (!asked) {
