@@ -52,7 +52,7 @@ void copy_data(const DataFile& file, const fs::path& folder) {
   create_directories((folder / data_copy(file)).parent_path());
   if (file.is_linked) return create_symlink(absolute(path_from(file.folder, file.path)), folder / data_copy(file));
   const Array array = load_array(file.folder, file.path);
-  std::future<std::string> hash = std::async(std::launch::async, hash_of_array, array);
+  std::future<std::string> hash = std::async(std::launch::async | std::launch::deferred, hash_of_array, array);
   NewFile copy(folder / data_copy(file));
   copy.write(safetensors_header(array));
   copy.write(array.bytes);
