@@ -37,11 +37,12 @@ Plugin build_plugin(const Source& source, const std::vector<Parameter>& macros, 
   const Recipe recipe = plugin_recipe(std::make_shared<Source>(source),
                                       macros_in({.macros = macros}, {0, std::make_shared<Problem>()}), architecture);
   BuildPool pool;
-  if (!pool.builder().find(recipe)) notice("building " + shown_path(source));
   std::vector<Recipe> recipes{recipe};
   // The audit will want a build for the emulator, which takes as long. A spare core makes that build now.
   if (kind == DeviceKind::cuda && gpu != nullptr && measure.audits_with(AuditPass::emulator) && pool.most_jobs() > 1)
     recipes.push_back(plugin_recipe(recipe.source, recipe.macros, ""));
+  if (std::ranges::any_of(recipes, [&](const Recipe& one) { return !pool.builder().find(one); }))
+    notice("building " + shown_path(source));
   const Build build = pool.build_all(recipes).front();
   if (build.status != Status::ok) {
     std::string first_values;
