@@ -181,7 +181,7 @@ std::map<uint64_t, std::string> ObjectFile::functions_addressed_in(const std::st
   return found;
 }
 
-// Newer versions of libdw read the file's own bytes, and would not see a change to libelf's record of the section.
+// This writes into `bytes_`, since newer versions of libdw read a section from there and not from its Elf_Data.
 void ObjectFile::overwrite_section(const std::string& name, std::string_view contents) {
   const size_t room = section_named(name).size();
   if (room == 0) return;

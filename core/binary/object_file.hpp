@@ -47,6 +47,7 @@ class ObjectFile {
   [[nodiscard]] std::map<uint64_t, std::string> functions_addressed_in(const std::string& section) const;
 
   // Overwrites the start of a section in this object's copy of the file, with as much of `contents` as fits.
+  // Call this before `debug_info`.
   void overwrite_section(const std::string& name, std::string_view contents);
   // libdw's handle, which lives as long as this object. Null if the file has no debugging information.
   Dwarf* debug_info();

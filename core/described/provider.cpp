@@ -58,7 +58,8 @@ class DescribedProblem {
         values_(*provider.described, problem_of(provider, which), provider.device->info().sms),
         judges_(provider, values_, regions_, addresses_, launch_) {
     if (!provider.described->whole_source->python_libraries.empty()) import_python_source(provider);
-    if (provider.device->info().kind == DeviceKind::cuda) open_files();  // The emulator may refuse their size.
+    // The emulator refuses a large buffer before reading its file.
+    if (provider.device->info().kind == DeviceKind::cuda) check_files();
     std::vector<CpuBuffer> set_up;
     for (const BufferDescription& buffer : buffers()) {
       if (buffer.role == BufferDescription::Role::scratch) continue;
@@ -109,8 +110,9 @@ class DescribedProblem {
     return provider_->described->description.buffers;
   }
 
-  // The first reading of a file checks its hash, which takes longer than uploading it. So the files share the wait.
-  void open_files() const {
+  // The run checks a file's hash on the first reading only, and that takes longer than the upload. So this reads each
+  // of the problem's files once, in parallel.
+  void check_files() const {
     std::set<std::string> distinct;
     for (const BufferDescription& buffer : buffers()) {
       if (buffer.file) distinct.insert(values_.file_at(*buffer.file).name);

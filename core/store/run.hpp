@@ -43,6 +43,7 @@ class Run {
   [[nodiscard]] std::filesystem::path build_conditions_file() const { return folder_ / "sources/built_with.txt"; }
   [[nodiscard]] const Manifest& manifest() const { return manifest_; }
 
+  // Both throw a UserError if the plan is damaged, and lacks what is asked for.
   [[nodiscard]] FoundBenchmark benchmark_for(const Problem& problem) const;
   [[nodiscard]] const Variant& variant_of(const Case& which) const;
 
