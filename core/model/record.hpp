@@ -61,8 +61,6 @@ class CaseEnded : public std::runtime_error {
   EndCause cause_;
 };
 
-// Skips a variant that the emulator must not try.
-
 struct DeviceInfo {
   DeviceKind kind = DeviceKind::cuda;
   std::string name;
